@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 STAMP := github.com/driftscan/driftscan/internal/version.stamp
 LDFLAGS := $(if $(VERSION),-ldflags '-X $(STAMP)=$(VERSION)')
 
-.PHONY: build demo test lint bench record-demo test-programs
+.PHONY: build demo test race lint bench bench-fleet record-demo test-programs
 
 build:
 	go build $(LDFLAGS) -o bin/driftscan ./cmd/driftscan
@@ -16,11 +16,20 @@ demo: build
 test: test-programs
 	go test -p 1 -timeout 30m $(TESTFLAGS) ./...
 
+# The race detector needs cgo, and so a C compiler.
+race: test-programs
+	CGO_ENABLED=1 go test -race -short $(TESTFLAGS) ./internal/... ./report/... ./rules/... ./scanner/... ./cmd/driftscan
+	CGO_ENABLED=1 go test -race $(TESTFLAGS) ./cmd/internal/fleettest
+
 lint:
 	golangci-lint run ./...
 
 bench:
-	go test -p 1 -run '^$$' -bench . -benchmem ./...
+	go test -short -p 1 -run '^$$' -bench . -benchmem ./...
+
+RELEASES ?= 500
+bench-fleet: test-programs
+	go test ./cmd/internal/fleettest -timeout 60m -run '^$$' -bench Fleet -benchtime 9x -releases $(RELEASES)
 
 record-demo: test-programs
 	go test ./cmd/internal/e2e -count 1 -v -run '^TestDemoHistory$$' -record

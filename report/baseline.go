@@ -1,90 +1,109 @@
 package report
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
-	"reflect"
 	"slices"
 )
 
 // ApplyBaseline marks each finding as new, changed or unchanged since an earlier report. The earlier findings that are
 // gone go to Resolved if this report checked them, and are otherwise carried forward as stale. A nil baseline stands
 // for the first night: everything is new.
+//
+// A finding that has only moved within a list keeps the ID that it had in the baseline.
 func (r *Report) ApplyBaseline(baseline *Report) {
 	baseline = cmp.Or(baseline, &Report{})
 	r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) bool { return f.Baseline == Stale })
 	r.Resolved = nil
 
-	earlier := map[string]Finding{}
-	for _, f := range baseline.Findings {
-		f.FirstSeen = cmp.Or(f.FirstSeen, baseline.StartedAt)
-		earlier[f.ID] = f
-	}
+	pairs := pairFindings(baseline.Findings, r.Findings)
 	for i := range r.Findings {
-		f := &r.Findings[i]
-		before, known := earlier[f.ID]
-		switch {
-		case !known:
-			f.Baseline, f.FirstSeen = New, r.StartedAt
-		case sameDrift(&before, f):
-			f.Baseline, f.FirstSeen = Unchanged, before.FirstSeen
-		default:
-			f.Baseline, f.FirstSeen = Changed, before.FirstSeen
+		now := &r.Findings[i]
+		before := pairs.earlier[now]
+		if before == nil {
+			now.ID = pairs.freeID(now)
+			now.Baseline = New
+			now.FirstSeen = r.StartedAt
+			continue
 		}
-		delete(earlier, f.ID)
-	}
-	for _, id := range r.Rules.Accepted {
-		delete(earlier, id)
-	}
-	checked := newCoverage(r)
-	for _, f := range earlier {
-		if baseline.Unmasked && !r.Unmasked {
-			f.dropValues()
-		}
-		if checked.covers(&f) {
-			f.Baseline = ""
-			r.Resolved = append(r.Resolved, f)
-		} else {
-			f.Baseline = Stale
-			r.Findings = append(r.Findings, f)
-		}
-		if i := slices.IndexFunc(baseline.Checks, func(c Check) bool { return c.ID == f.Check }); i >= 0 {
-			r.Checks = append(r.Checks, baseline.Checks[i])
+
+		now.ID = before.ID
+		now.FirstSeen = cmp.Or(before.FirstSeen, baseline.StartedAt)
+		now.Baseline = Changed
+		if sameDrift(before, now) {
+			now.Baseline = Unchanged
 		}
 	}
+
+	r.carryOver(baseline, pairs)
 	r.Summary.Baseline = &BaselineCounts{}
 	r.Settle()
 }
 
+// carryOver adds the baseline's findings that have no counterpart: to Resolved, or to Findings as stale.
+func (r *Report) carryOver(baseline *Report, pairs *pairing) {
+	accepted := map[string]bool{}
+	for _, id := range r.Rules.Accepted {
+		accepted[id] = true
+	}
+	charts := map[releaseKey]string{}
+	for _, release := range baseline.Releases {
+		charts[releaseKey{release.Cluster, release.Ref()}] = release.Chart
+	}
+
+	checked := newCoverage(r)
+	var stale []Finding
+	for _, gone := range pairs.gone() {
+		isInside, isAround := pairs.overlap(gone)
+		// What a rule now accepts is not put right, and neither is what is now reported in parts.
+		if accepted[gone.Identity()] || isAround {
+			continue
+		}
+
+		f := *gone
+		f.FirstSeen = cmp.Or(f.FirstSeen, baseline.StartedAt)
+		f.Chart = cmp.Or(f.Chart, charts[releaseKey{f.Cluster, f.Release}])
+		if baseline.Unmasked && !r.Unmasked {
+			f.dropValues()
+		}
+		if checked.covers(&f) && !isInside {
+			f.Baseline = ""
+			r.Resolved = append(r.Resolved, f)
+		} else {
+			f.Baseline = Stale
+			stale = append(stale, f)
+		}
+
+		if i := slices.IndexFunc(baseline.Checks, func(c Check) bool { return c.ID == f.Check }); i >= 0 {
+			r.Checks = append(r.Checks, baseline.Checks[i])
+		}
+	}
+	r.Findings = append(r.Findings, stale...)
+}
+
+// sameDrift reports whether a finding is as it was in the baseline, and no more severe.
 func sameDrift(before, now *Finding) bool {
 	// A masked value shows only its size, so another write is the only sign of a new value of the same size.
 	if now.Redacted {
-		if a, b := orZero(before.ChangedBy), orZero(now.ChangedBy); a.Manager != b.Manager || !a.Time.Equal(b.Time) {
+		a := orZero(before.ChangedBy)
+		b := orZero(now.ChangedBy)
+		if a.Manager != b.Manager || !a.Time.Equal(b.Time) {
 			return false
 		}
 	}
-	return now.Severity.Rank() <= before.Severity.Rank() && before.Digest == now.Digest &&
-		sameValue(before.Expected, now.Expected) && sameValue(before.Actual, now.Actual)
-}
-
-// sameValue looks past spelling, since a baseline may have been through jq.
-func sameValue(a, b json.RawMessage) bool {
-	decode := func(raw json.RawMessage) (value any) {
-		decoder := json.NewDecoder(bytes.NewReader(raw))
-		decoder.UseNumber()
-		_ = decoder.Decode(&value) // an absent value stays nil
-		return value
-	}
-	return bytes.Equal(a, b) || reflect.DeepEqual(decode(a), decode(b))
+	return now.Severity.Rank() <= before.Severity.Rank() && valuesOf(before) == valuesOf(now)
 }
 
 // dropValues hides every value, since which of them are secret is no longer known.
 func (f *Finding) dropValues() {
 	for _, value := range []*json.RawMessage{&f.Expected, &f.Actual} {
 		if *value != nil {
-			*value, f.Redacted = json.RawMessage(`"<redacted>"`), true
+			*value = json.RawMessage(`"<redacted>"`)
+			f.Redacted = true
 		}
 	}
-	f.Diff, f.ChangedKeys, f.Digest, f.Truncated = "", nil, "", false
+	f.Diff = ""
+	f.ChangedKeys = nil
+	f.Digest = ""
+	f.Truncated = false
 }

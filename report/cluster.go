@@ -28,7 +28,17 @@ type Scope struct {
 	Selector          string   `json:"selector"`
 	// Storage lists the kinds of record that were read in full.
 	Storage []Storage `json:"storage"`
-	Notes   []Note    `json:"notes"`
+	// Searched lists where unlisted objects were sought. It is nil in a report that kept no such record.
+	Searched []Search `json:"searched,omitzero"`
+	Notes    []Note   `json:"notes"`
+}
+
+// Search is some kinds that were searched for unlisted objects, to the end, in some namespaces.
+type Search struct {
+	// Kinds are written as Kind.group, and as Kind for the core group.
+	Kinds []string `json:"kinds"`
+	// Namespaces is empty if the kinds were searched in all of them, or have none.
+	Namespaces []string `json:"namespaces,omitempty"`
 }
 
 // Includes reports whether the filters by name let a release through. It cannot judge the selector.
@@ -61,4 +71,6 @@ const (
 	TopicStoredElsewhere Topic = "stored-elsewhere"
 	TopicAuthors         Topic = "authors"
 	TopicOptOut          Topic = "opt-out"
+	TopicAggregation     Topic = "aggregation"
+	TopicGeneratedNames  Topic = "generated-names"
 )

@@ -22,6 +22,7 @@ func newCoverage(r *Report) coverage {
 	return c
 }
 
+// covers reports whether the report would hold a finding if it still stood.
 func (c coverage) covers(f *Finding) bool {
 	release := releaseKey{f.Cluster, f.Release}
 	if slices.ContainsFunc(c.errors[release], func(e Error) bool { return hides(e, f) }) {
@@ -31,7 +32,7 @@ func (c coverage) covers(f *Finding) bool {
 		if cluster.Name != f.Cluster || cluster.Aborted || !cluster.Scope.Includes(f.Release) {
 			return false
 		}
-		if f.Type == TypeUnlisted && cluster.Scope.notes(TopicUnlisted, f.Resource.Kind, f.Resource.Namespace) {
+		if f.Type == TypeUnlisted && !cluster.Scope.searchedFor(f) {
 			return false
 		}
 		// A release that is not listed is known to be gone only if every record of its namespace was seen.
@@ -40,12 +41,38 @@ func (c coverage) covers(f *Finding) bool {
 	})
 }
 
+// hides reports whether an error of a finding's release kept the finding's object from being checked.
 func hides(e Error, f *Finding) bool {
 	return e.Resource == nil || (f.Resource != nil && compareResources(*e.Resource, *f.Resource) == 0)
 }
 
+// searchedFor reports whether the scan looked where an unlisted object was, and would have reported it.
+func (s Scope) searchedFor(f *Finding) bool {
+	object := *f.Resource
+	if s.notes(TopicUnlisted, object.Kind, object.Namespace) {
+		return false
+	}
+	// A note without kinds is on the objects of a namespace's unknown releases, wherever those objects are.
+	if s.notes(TopicUnlisted, "", f.Release.Namespace) {
+		return false
+	}
+	// The first release kept no record of its search. Only a scan that was not narrowed went everywhere.
+	if s.Searched == nil {
+		return len(s.Namespaces)+len(s.Releases) == 0 && s.Selector == ""
+	}
+
+	kind := object.Kind
+	if object.Group() != "" {
+		kind += "." + object.Group()
+	}
+	return slices.ContainsFunc(s.Searched, func(search Search) bool {
+		return slices.Contains(search.Kinds, kind) && admits(search.Namespaces, nil, object.Namespace)
+	})
+}
+
+// notes reports whether a note on a topic applies to a kind in a namespace.
 func (s Scope) notes(topic Topic, kind, namespace string) bool {
 	return slices.ContainsFunc(s.Notes, func(n Note) bool {
-		return n.Topic == topic && (len(n.Kinds) == 0 || slices.Contains(n.Kinds, kind)) && (n.Namespace == "" || n.Namespace == namespace)
+		return n.Topic == topic && admits(n.Kinds, nil, kind) && (n.Namespace == "" || n.Namespace == namespace)
 	})
 }

@@ -8,6 +8,9 @@ type Error struct {
 	Cluster  string      `json:"cluster"`
 	Release  *ReleaseRef `json:"release,omitempty"`
 	Resource *Resource   `json:"resource,omitempty"`
+	// Topic is TopicUnlisted if the search for unlisted objects failed: in Namespace, or in all if that is empty.
+	Topic     Topic  `json:"topic,omitempty"`
+	Namespace string `json:"namespace,omitempty"`
 	// Acknowledged is set when a rule accepts the error, which then leaves the report complete.
 	Acknowledged *Waiver `json:"acknowledged,omitempty"`
 }

@@ -38,11 +38,14 @@ type Finding struct {
 	ChangedBy   *Author   `json:"changedBy,omitempty"`
 	Baseline    Novelty   `json:"baseline,omitempty"`
 	FirstSeen   time.Time `json:"firstSeen,omitzero"`
+	// Chart is set on a stale or resolved finding, whose release the report may not list.
+	Chart string `json:"chart,omitempty"`
 	// IgnoredBy is set in Report.Ignored, and in a preview's drift.
 	IgnoredBy *Waiver `json:"ignoredBy,omitempty"`
 }
 
 // Identity returns the value for ID. It leaves out values, API versions, revisions and times, so that it outlives them.
+// ApplyBaseline can give a finding another ID: the one that it had before it moved within a list.
 func (f *Finding) Identity() string {
 	parts := []string{f.Cluster, f.Release.Namespace, f.Release.Name, string(f.Type), f.Field}
 	if r := f.Resource; r != nil {

@@ -66,7 +66,7 @@ func (r *Report) refuseOverlap(other *Report) error {
 	}
 	for _, a := range r.Clusters {
 		for _, b := range other.Clusters {
-			if a.Name == b.Name && a.Scope.sameFilters(b.Scope) {
+			if a.Name == b.Name && a.Scope.SameFilters(b.Scope) {
 				return fmt.Errorf("cluster %q was scanned twice over the same scope; leave one report out, or name "+
 					"different clusters apart with --cluster-name", a.Name)
 			}
@@ -82,7 +82,8 @@ func (r *Report) refuseOverlap(other *Report) error {
 	return nil
 }
 
-func (s Scope) sameFilters(other Scope) bool {
+// SameFilters reports whether two scans were asked for the same releases.
+func (s Scope) SameFilters(other Scope) bool {
 	return s.Selector == other.Selector &&
 		slices.Equal(s.Namespaces, other.Namespaces) && slices.Equal(s.ExcludeNamespaces, other.ExcludeNamespaces) &&
 		slices.Equal(s.Releases, other.Releases) && slices.Equal(s.ExcludeReleases, other.ExcludeReleases)
@@ -92,12 +93,23 @@ func (s Scope) sameFilters(other Scope) bool {
 func (r *Report) dropSuperseded() {
 	checked := newCoverage(r)
 	current := map[string]bool{}
+	var tonight []Finding
 	for _, f := range r.Findings {
-		current[f.ID] = current[f.ID] || f.Baseline != Stale
+		if f.Baseline != Stale {
+			current[f.ID] = true
+			tonight = append(tonight, f)
+		}
 	}
+	// A stale finding that is folded into a current one is not checked by itself.
+	folds := pairFindings(nil, tonight)
+	isChecked := func(f *Finding) bool {
+		isInside, _ := folds.overlap(f)
+		return current[f.ID] || (checked.covers(f) && !isInside)
+	}
+
 	kept := map[string]bool{}
 	r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) bool {
-		if kept[f.ID] || (f.Baseline == Stale && (current[f.ID] || checked.covers(&f))) {
+		if kept[f.ID] || (f.Baseline == Stale && isChecked(&f)) {
 			return true
 		}
 		kept[f.ID] = true

@@ -29,6 +29,7 @@ type releaseKey struct {
 	ReleaseRef
 }
 
+// judge derives the state of each release, and what is complete.
 func (r *Report) judge() {
 	states := map[releaseKey]State{}
 	for _, f := range r.Findings {
@@ -36,17 +37,28 @@ func (r *Report) judge() {
 			states[releaseKey{f.Cluster, f.Release}] = Drifted
 		}
 	}
+	var failedSearches []Error
 	for _, e := range r.Errors {
 		if e.Release != nil {
 			states[releaseKey{e.Cluster, *e.Release}] = Incomplete
+		} else if e.Topic == TopicUnlisted {
+			failedSearches = append(failedSearches, e)
 		}
 	}
+
 	for i := range r.Releases {
-		// A release that an aborted scan did not finish has no error of its own.
-		if release := &r.Releases[i]; release.State != Incomplete {
-			release.State = cmp.Or(states[releaseKey{release.Cluster, release.Ref()}], InSync)
+		release := &r.Releases[i]
+		state := states[releaseKey{release.Cluster, release.Ref()}]
+		switch {
+		case release.State == Incomplete && r.wasAborted(release):
+			// A release that an aborted scan did not finish has no error of its own.
+		case state == "" && slices.ContainsFunc(failedSearches, release.wasToBeSearched):
+			release.State = Incomplete
+		default:
+			release.State = cmp.Or(state, InSync)
 		}
 	}
+
 	r.Complete = !slices.ContainsFunc(r.Errors, func(e Error) bool { return e.Acknowledged == nil })
 	for i := range r.Clusters {
 		c := &r.Clusters[i]
@@ -54,6 +66,18 @@ func (r *Report) judge() {
 			return e.Acknowledged == nil && e.Cluster == c.Name && (e.Release == nil || c.Scope.Includes(*e.Release))
 		})
 	}
+}
+
+// wasAborted reports whether the scan that a release comes from ended early.
+func (r *Report) wasAborted(release *Release) bool {
+	return slices.ContainsFunc(r.Clusters, func(c Cluster) bool {
+		return c.Aborted && c.Name == release.Cluster && c.Scope.Includes(release.Ref())
+	})
+}
+
+// wasToBeSearched reports whether a search that failed might have found an unlisted object of the release.
+func (r Release) wasToBeSearched(search Error) bool {
+	return search.Cluster == r.Cluster && (search.Namespace == "" || search.Namespace == r.TargetNamespace)
 }
 
 func (r *Report) count() {

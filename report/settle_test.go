@@ -101,3 +101,24 @@ func TestIdentity(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestSettleClearsAStateWhoseCauseIsGone(t *testing.T) {
+	r := scenario.Scan("prod", "app")
+	for _, c := range []struct {
+		cause func()
+		want  report.State
+	}{
+		{func() { r.Errors = []report.Error{{Cluster: "prod", Release: new(r.Releases[0].Ref())}} }, report.Incomplete},
+		{func() { r.Errors = nil }, report.InSync},
+		{func() { r.Errors = []report.Error{{Cluster: "prod", Topic: report.TopicUnlisted}} }, report.Incomplete},
+		{func() { r.Errors[0].Namespace = "another" }, report.InSync},
+		{func() { r.Clusters[0].Aborted, r.Releases[0].State = true, report.Incomplete }, report.Incomplete},
+		{func() { r.Clusters[0].Aborted = false }, report.InSync},
+	} {
+		c.cause()
+		r.Settle()
+		if got := r.Releases[0].State; got != c.want {
+			t.Errorf("with the errors %+v, the release is %s, want %s", r.Errors, got, c.want)
+		}
+	}
+}

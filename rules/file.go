@@ -40,6 +40,10 @@ func parseFile(open func(string) (fs.File, error), name string, builtin bool) (f
 		return file{}, fmt.Errorf("cannot read the rules: %w", err)
 	}
 	defer func() { _ = source.Close() }()
+	return parseStream(name, source, builtin)
+}
+
+func parseStream(name string, source io.Reader, builtin bool) (file, error) {
 	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(source), maxFileBytes+1))
 	if err != nil {
 		return file{}, fmt.Errorf("cannot read the rules: %w", err)

@@ -3,6 +3,7 @@
 package rules
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"embed"
 	"encoding/json"
@@ -52,6 +53,15 @@ func Load(paths ...string) (*Set, error) {
 		user.disabled = append(user.disabled, parsed.disabled...)
 	}
 	if err := errors.Join(mistakes...); err != nil {
+		return nil, err
+	}
+	return combine(user, time.Now())
+}
+
+// Parse is Load for the content of one rule file. Errors, and rules without an id, go by the given name.
+func Parse(name string, content []byte) (*Set, error) {
+	user, err := parseStream(name, bytes.NewReader(content), false)
+	if err != nil {
 		return nil, err
 	}
 	return combine(user, time.Now())

@@ -138,3 +138,13 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestParseReadsWhatLoadReads(t *testing.T) {
+	set, err := Parse("site.yaml", []byte("\ufeff"+smallest))
+	if err != nil || set.Digest() != digest(t, smallest) || set.List()[0].ID != "site.yaml:2" {
+		t.Errorf("got another set, or %v", err)
+	}
+	if _, err := Parse("inline", []byte("ignore: {kind: Job}")); err == nil || !strings.HasPrefix(err.Error(), "inline:1") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -36,9 +36,9 @@ func (s *Set) IgnoreStale(r *report.Report, list bool) {
 }
 
 func subjectOf(f *report.Finding, r *report.Report) *policy.Subject {
-	object := &policy.Object{Cluster: f.Cluster, Release: f.Release, Resource: *cmp.Or(f.Resource, &report.Resource{})}
+	object := &policy.Object{Cluster: f.Cluster, Release: f.Release, Chart: f.Chart, Resource: *cmp.Or(f.Resource, &report.Resource{})}
 	if i := slices.IndexFunc(r.Releases, func(other report.Release) bool { return other.Cluster == f.Cluster && other.Ref() == f.Release }); i >= 0 {
-		object.Chart = r.Releases[i].Chart
+		object.Chart = cmp.Or(r.Releases[i].Chart, f.Chart)
 	}
 	return &policy.Subject{
 		Object: object, Type: f.Type, Path: field.Reread(f.Field, f.Path), Value: valueOf(f), Check: f.Check,

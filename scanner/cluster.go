@@ -23,38 +23,59 @@ type clusterScan struct {
 
 func (c *clusterScan) run(ctx context.Context, options *Options, config sweep.Config) {
 	config.Cluster = report.Cluster{
-		Name: cmp.Or(c.Name, c.Context), Context: c.Context, ScannedAt: time.Now().UTC().Truncate(time.Second), Scope: options.scope(),
+		Name:      cmp.Or(c.Name, c.Context),
+		Context:   c.Context,
+		ScannedAt: time.Now().UTC().Truncate(time.Second),
+		Scope:     options.scope(),
 	}
+	config.Log = options.Log
+	if len(options.Clusters) > 1 {
+		config.Log = options.Log.With("cluster", config.Cluster.Name)
+	}
+
 	if c.Config != nil {
 		c.err = c.connect(ctx, options, &config)
 	} else {
-		c.err = c.open(&config)
+		c.err = c.open(ctx, &config)
 	}
 	if c.err == nil {
+		config.AlsoSearch = options.unlistedBefore(config.Cluster)
 		c.result, c.err = sweep.Run(ctx, config)
 	}
+
 	if c.err != nil {
 		config.Cluster.Name = cmp.Or(config.Cluster.Name, "unknown")
-		c.result, c.err = &report.Report{Clusters: []report.Cluster{config.Cluster}}, sweep.Explain(c.err)
+		c.err = sweep.Explain(c.err)
+		c.result = &report.Report{Clusters: []report.Cluster{config.Cluster}}
 		sweep.Abort(c.result, c.err)
 	}
 }
 
+// connect makes the cluster's API server the source of the scan, and names the cluster if it has no name.
 func (c *clusterScan) connect(ctx context.Context, options *Options, config *sweep.Config) error {
 	restConfig, err := c.Config()
-	var client *live.Client
-	if err == nil {
-		client, err = live.New(restConfig, options.Concurrency, options.QPS)
-	}
 	if err != nil {
-		return &source.Error{Code: report.CodeUnreachable, Message: err.Error()}
+		return source.Errorf(report.CodeUnreachable, "%v", err)
+	}
+	client, err := live.New(restConfig, live.Options{
+		Concurrency: options.Concurrency,
+		QPS:         options.QPS,
+		PageBytes:   config.ManifestBytes / pagesPerBudget,
+		Log:         config.Log,
+	})
+	if err != nil {
+		return source.Errorf(report.CodeUnreachable, "%v", err)
 	}
 	config.Source = client
-	if config.Cluster.ServerVersion, err = client.ServerVersion(ctx); errors.Is(err, source.ErrNotFound) {
-		return &source.Error{Code: report.CodeUnreachable, Message: "the address is not that of a Kubernetes API server; check the kubeconfig"}
-	} else if err != nil || config.Cluster.Name != "" {
+
+	config.Cluster.ServerVersion, err = client.ServerVersion(ctx)
+	if errors.Is(err, source.ErrNotFound) || errors.Is(err, live.ErrNoRoute) {
+		return source.Errorf(report.CodeUnreachable, "the address is not that of a Kubernetes API server; check the kubeconfig")
+	}
+	if err != nil || config.Cluster.Name != "" {
 		return err
 	}
+
 	uid, err := client.UID(ctx)
 	if err != nil {
 		return fmt.Errorf("%w, or name the cluster with --cluster-name", err)
@@ -63,24 +84,29 @@ func (c *clusterScan) connect(ctx context.Context, options *Options, config *swe
 	return nil
 }
 
-func (c *clusterScan) open(config *sweep.Config) (err error) {
+// open makes the cluster's saved files the source of the scan.
+func (c *clusterScan) open(ctx context.Context, config *sweep.Config) (err error) {
 	config.Cluster.Name = cmp.Or(config.Cluster.Name, "saved")
 	var files *saved.Cluster
 	switch {
 	case c.Stream != nil:
-		files, err = saved.Read("the input", c.Stream)
+		files, err = saved.Read(ctx, "the input", c.Stream)
 	case c.Path != "":
-		files, err = saved.Open(c.Path)
+		files, err = saved.Open(ctx, c.Path)
 	default:
 		err = errors.New("a cluster needs a Config, a Path or a Stream")
 	}
-	if err == nil && !files.HasRecords() {
-		err = errors.New("the files hold no Helm record; add the output of `kubectl get secrets -A -l owner=helm -o yaml`")
+	switch {
+	case source.IsCutShort(err):
+		return err
+	case err != nil:
+		return source.Errorf(report.CodeNotChecked, "%v", err)
+	case !files.HasRecords():
+		return source.Errorf(report.CodeNotChecked, "the files hold no Helm record; add the output of `kubectl get secrets -A -l owner=helm -o yaml`")
 	}
-	if err != nil {
-		return &source.Error{Code: report.CodeNotChecked, Message: err.Error()}
-	}
-	config.Source, config.Frozen = files, true
+
+	config.Source = files
+	config.Frozen = true
 	if !files.HasAuthors() {
 		config.Cluster.Scope.Notes = []report.Note{{Topic: report.TopicAuthors,
 			Message: "The files hold no managedFields, so no change has an author, and what controllers write shows as drift. Save them with --show-managed-fields."}}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/rules"
+	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 )
 
 // The values that a zero in Options stands for.
@@ -42,11 +44,17 @@ type Options struct {
 	// DiffContext is the number of lines around a change in a diff. Nil stands for DefaultDiffContext.
 	DiffContext *int
 
+	// Baseline is the report that the result will be held against, if any. The scan also looks where that found unlisted
+	// objects under the same filters, so that they can be resolved although no release uses their kind any more.
+	Baseline *report.Report
+
 	// Concurrency and QPS bound the requests to each cluster: how many are open, and how many begin in a second.
 	Concurrency int
 	QPS         float64
 	// Progress is called, never concurrently, as objects are found in manifests and as they are checked.
 	Progress func(checked, found int)
+	// Log is told, at debug level, of each request, retry and pass. It is never given a value or a credential.
+	Log *slog.Logger
 }
 
 // Cluster is a cluster to scan. Give one of Config, Path and Stream.
@@ -73,11 +81,22 @@ const (
 	ShowSecretsDecoded
 )
 
+// complete fills in the defaults, checks the options, and returns the selector parsed.
 func (o *Options) complete() (labels.Selector, error) {
-	o.Concurrency, o.QPS = cmp.Or(o.Concurrency, DefaultConcurrency), cmp.Or(o.QPS, DefaultQPS)
-	o.Storage, o.DiffContext = cmp.Or(o.Storage, report.StorageSecret), cmp.Or(o.DiffContext, new(DefaultDiffContext))
+	o.Concurrency = cmp.Or(o.Concurrency, DefaultConcurrency)
+	o.QPS = cmp.Or(o.QPS, DefaultQPS)
+	o.Storage = cmp.Or(o.Storage, report.StorageSecret)
+	o.DiffContext = cmp.Or(o.DiffContext, new(DefaultDiffContext))
+	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	if o.Rules == nil {
 		o.Rules = rules.Builtin()
+	}
+
+	if len(o.Clusters) == 0 {
+		return nil, errors.New("there is no cluster to scan; give at least one in Options.Clusters")
+	}
+	if !slices.Contains(helmstore.Storages(), o.Storage) {
+		return nil, fmt.Errorf("%q is no kind of storage; choose one of %q", o.Storage, helmstore.Storages())
 	}
 	if o.Concurrency < 0 || !(o.QPS > 0) || *o.DiffContext < 0 {
 		return nil, errors.New("the concurrency, the requests a second and the lines of context cannot be negative")
@@ -100,6 +119,20 @@ func (o *Options) complete() (labels.Selector, error) {
 		return nil, fmt.Errorf("bad selector %q: %w; write it as for kubectl, such as team=shop", o.Selector, err)
 	}
 	return selector, nil
+}
+
+// unlistedBefore returns the objects that the baseline found unlisted in a cluster, if it scanned that with the same filters.
+func (o *Options) unlistedBefore(cluster report.Cluster) (objects []report.Resource) {
+	isSameScan := func(c report.Cluster) bool { return c.Name == cluster.Name && c.Scope.SameFilters(cluster.Scope) }
+	if o.Baseline == nil || !slices.ContainsFunc(o.Baseline.Clusters, isSameScan) {
+		return nil
+	}
+	for _, f := range o.Baseline.Findings {
+		if f.Type == report.TypeUnlisted && f.Cluster == cluster.Name && cluster.Scope.Includes(f.Release) {
+			objects = append(objects, *f.Resource)
+		}
+	}
+	return objects
 }
 
 func (o *Options) scope() report.Scope {

@@ -21,11 +21,19 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/sweep"
 )
 
-// clustersAtOnce bounds the memory of a scan of many clusters.
-const clustersAtOnce = 8
+// The memory budget. A scan takes about four times the manifests that it holds: there are also pages of live objects,
+// other revisions, and the garbage of all three.
+const (
+	clustersAtOnce = 8
+	// The clusters that are scanned at once share allManifestBytes, and none gets more than maxManifestBytes.
+	allManifestBytes = 96 << 20
+	maxManifestBytes = 48 << 20
+	// A page of a list is this many times smaller than its cluster's share.
+	pagesPerBudget = 16
+)
 
 // Scan returns a report on every release in scope. What could not be checked is an error in the report, also when ctx
-// ends early. Scan itself fails only for bad options, for a named release that does not exist, and when no cluster
+// ends early. Scan itself fails only for bad options, such as no cluster at all, for a named release that does not exist, and when no cluster
 // could be read.
 func Scan(ctx context.Context, options Options) (*report.Report, error) {
 	started := time.Now()
@@ -40,6 +48,7 @@ func Scan(ctx context.Context, options Options) (*report.Report, error) {
 			DiffContext: *options.DiffContext, ShowIgnored: options.ShowIgnored,
 		},
 		Selector: selector, Storage: options.Storage, Concurrency: options.Concurrency, Progress: tally(options.Progress),
+		ManifestBytes: min(maxManifestBytes, allManifestBytes/min(len(options.Clusters), clustersAtOnce)),
 	}
 	scans := make([]*clusterScan, len(options.Clusters))
 	for i, cluster := range options.Clusters {
@@ -55,13 +64,16 @@ func Scan(ctx context.Context, options Options) (*report.Report, error) {
 		return nil, err
 	}
 	whole.Tool = report.Tool{Name: "driftscan", Version: version.String()}
-	whole.StartedAt, whole.DurationSeconds = started.UTC().Truncate(time.Second), time.Since(started).Round(time.Millisecond).Seconds()
-	whole.Rules.Digest, whole.Rules.Unused = options.Rules.Digest(), set.Unused(config.Used)
+	whole.StartedAt = started.UTC().Truncate(time.Second)
+	whole.DurationSeconds = time.Since(started).Round(time.Millisecond).Seconds()
+	whole.Rules.Digest = options.Rules.Digest()
+	whole.Rules.Unused = set.Unused(config.Used)
 	whole.Unmasked = options.Secrets != MaskSecrets
 	whole.Settle()
 	return whole, nil
 }
 
+// tally turns the increments that all clusters report into running totals.
 func tally(progress func(checked, found int)) func(checked, found int) {
 	if progress == nil {
 		return func(int, int) {}
@@ -71,15 +83,14 @@ func tally(progress func(checked, found int)) func(checked, found int) {
 	return func(checked, found int) {
 		mutex.Lock()
 		defer mutex.Unlock()
-		allFound, allChecked = allFound+found, allChecked+checked
+		allFound += found
+		allChecked += checked
 		progress(allChecked, allFound)
 	}
 }
 
+// join merges the scans of the clusters, and fails if none could be read.
 func join(scans []*clusterScan) (*report.Report, error) {
-	if len(scans) == 0 {
-		return &report.Report{}, nil
-	}
 	var parts []*report.Report
 	var failures []string
 	for _, scan := range scans {
@@ -99,7 +110,7 @@ func join(scans []*clusterScan) (*report.Report, error) {
 	}
 }
 
-// refuseUnknownReleases lets a release pass that may be where the scan could not look.
+// refuseUnknownReleases returns an error for a name that no release has, unless it may be where the scan could not look.
 func refuseUnknownReleases(r *report.Report, names []string) error {
 	if slices.ContainsFunc(r.Errors, func(e report.Error) bool { return e.Release == nil }) {
 		return nil

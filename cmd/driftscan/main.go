@@ -7,6 +7,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	// The oidc provider, which kubeconfigs can name, as Helm has it.
 	_ "k8s.io/client-go/plugin/pkg/client/auth"
 
@@ -14,6 +15,12 @@ import (
 )
 
 func main() {
+	// In a container, the collector works harder as the memory limit nears. Where none can be read, there is none to keep.
+	_, _ = memlimit.Set()
+
+	// With this, a write to a closed pipe is an error. Otherwise it ends the process, which may still have files to write.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal ends the scan and has its report written. A second ends the process.
 	context.AfterFunc(ctx, stop)

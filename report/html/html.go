@@ -33,7 +33,7 @@ type page struct {
 	Verdict            string
 	Tally, Notes       []string
 	Where              string
-	Open, Acknowledged []report.Error
+	Open, Acknowledged []view.Failure
 	Severities         []report.Severity
 	Namespaces         []namespace
 	Data               data
@@ -66,7 +66,7 @@ func Write(w io.Writer, r *report.Report) error {
 		Style:  template.CSS(style), Script: template.JS(script), //nolint:gosec // embedded files, not input
 	}
 	p.Outcome, p.Verdict = view.Verdict(r)
-	p.Open, p.Acknowledged = view.Errors(r)
+	p.Open, p.Acknowledged = view.Failures(r)
 	return t.Execute(w, p)
 }
 

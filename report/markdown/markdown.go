@@ -26,14 +26,14 @@ var icons = map[view.Outcome]string{view.Clean: "✅", view.Partial: "⚪", view
 // Write writes GitHub-flavoured Markdown that fits a comment. It keeps the worst findings, and says what it left out.
 func Write(w io.Writer, r *report.Report) error {
 	names := view.NewNames(r)
-	showError := func(e report.Error) string {
-		item := fmt.Sprintf("%s, %s: %s", code(names.Error(e)), code(string(e.Code)), prose(e.Message))
+	showError := func(e view.Failure) string {
+		item := fmt.Sprintf("%s, %s: %s", code(e.Where), code(string(e.Code)), prose(e.Message))
 		if e.Acknowledged != nil {
 			item += " Acknowledged: " + prose(view.Waiver(e.Acknowledged))
 		}
 		return item
 	}
-	open, acknowledged := view.Errors(r)
+	open, acknowledged := view.Failures(r)
 	outcome, verdict := view.Verdict(r)
 	head := fmt.Sprintf("## %s driftscan: %s\n\n%s.\n\n%s\n\n", icons[outcome], verdict, strings.Join(view.Tally(r), "; "), origin(r)) +
 		list("Could not be checked", open, showError)

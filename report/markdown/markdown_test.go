@@ -5,6 +5,7 @@ import (
 	"html"
 	"maps"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -75,8 +76,12 @@ func TestWhatGitHubActsOnStaysInCode(t *testing.T) {
 func TestAnyReportFitsAComment(t *testing.T) {
 	crowded := scenario.Large(3000)
 	crowded.Resolved, crowded.Ignored = crowded.Findings, crowded.Findings
-	for range 3000 {
-		crowded.Errors = append(crowded.Errors, scenario.Incomplete().Errors[0], scenario.Acknowledged().Errors[0])
+	for i := range 3000 {
+		// Errors with one cause would be shown as one.
+		for _, e := range []report.Error{scenario.Incomplete().Errors[0], scenario.Acknowledged().Errors[0]} {
+			e.Message += strconv.Itoa(i)
+			crowded.Errors = append(crowded.Errors, e)
+		}
 		crowded.Rules.Unused = append(crowded.Rules.Unused, "rules.yaml:1")
 	}
 	crowded.Settle()

@@ -33,14 +33,14 @@ func Write(w io.Writer, r *report.Report, opts Options) error {
 		p.detail("because", terminal.Plain, view.Waiver(f.IgnoredBy))
 	})
 	section(p, terminal.Bold, "Notes", view.Notes(r), func(note string) { p.line(2, p.Paint(terminal.Plain, note)) })
-	showError := func(e report.Error) {
-		p.line(2, p.Paint(terminal.Bold, names.Error(e)), p.Paint(terminal.Faint, string(e.Code)))
+	showError := func(e view.Failure) {
+		p.line(2, p.Paint(terminal.Bold, e.Where), p.Paint(terminal.Faint, string(e.Code)))
 		p.line(4, p.Paint(terminal.Plain, e.Message))
 		if e.Acknowledged != nil {
 			p.line(4, p.Paint(terminal.Faint, "Acknowledged: "+view.Waiver(e.Acknowledged)))
 		}
 	}
-	open, acknowledged := view.Errors(r)
+	open, acknowledged := view.Failures(r)
 	section(p, terminal.Bold, "Known gaps", acknowledged, showError)
 	section(p, terminal.BoldRed, "Could not be checked", open, showError)
 

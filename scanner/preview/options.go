@@ -7,7 +7,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"regexp"
+	"slices"
 
 	"helm.sh/helm/v3/pkg/chartutil"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -17,14 +19,12 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/rules"
 	"github.com/driftscan/driftscan/scanner"
-	"github.com/driftscan/driftscan/scanner/internal/live"
+	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
-	"github.com/driftscan/driftscan/scanner/internal/record"
-	"github.com/driftscan/driftscan/scanner/preview/internal/stored"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
-// Target names a release, and says how much to show of it. The last four fields are those of scanner.Options.
+// Target names a release, and says how much to show of it. The last five fields are those of scanner.Options.
 type Target struct {
 	Config *rest.Config
 	// Context is the name of the kubeconfig context: the cluster's name in rules, and in suggested commands.
@@ -35,6 +35,7 @@ type Target struct {
 	Rules       *rules.Set
 	Secrets     scanner.Secrets
 	DiffContext *int
+	Log         *slog.Logger
 }
 
 // Chart says where a chart is, as the argument and the flags of `helm upgrade` do.
@@ -88,27 +89,26 @@ type Options struct {
 }
 
 // open completes the target, and finds its release's records, which may be none.
-func (t *Target) open(ctx context.Context) (*live.Client, record.History, error) {
-	t.Storage, t.DiffContext = cmp.Or(t.Storage, report.StorageSecret), cmp.Or(t.DiffContext, new(scanner.DefaultDiffContext))
+func (t *Target) open(ctx context.Context) (*records, error) {
+	t.Storage = cmp.Or(t.Storage, report.StorageSecret)
+	t.DiffContext = cmp.Or(t.DiffContext, new(scanner.DefaultDiffContext))
+	t.Log = cmp.Or(t.Log, slog.New(slog.DiscardHandler))
 	if t.Rules == nil {
 		t.Rules = rules.Builtin()
 	}
 	switch {
 	case t.Config == nil || t.Config.Host == "":
-		return nil, nil, errors.New("the target names no server")
+		return nil, errors.New("the target names no server")
+	case !slices.Contains(helmstore.Storages(), t.Storage):
+		return nil, fmt.Errorf("%q is no kind of storage; choose one of %q", t.Storage, helmstore.Storages())
 	case *t.DiffContext < 0:
-		return nil, nil, errors.New("the lines of context cannot be negative")
+		return nil, errors.New("the lines of context cannot be negative")
 	case chartutil.ValidateReleaseName(t.Release.Name) != nil:
-		return nil, nil, fmt.Errorf("%q cannot be the name of a release; give its name first and alone, and its namespace with -n", t.Release.Name)
+		return nil, fmt.Errorf("%q cannot be the name of a release; give its name first and alone, and its namespace with -n", t.Release.Name)
 	case len(validation.IsDNS1123Label(t.Release.Namespace)) > 0:
-		return nil, nil, fmt.Errorf("%q cannot be the name of a namespace; give a whole name, in lower case", t.Release.Namespace)
+		return nil, fmt.Errorf("%q cannot be the name of a namespace; give a whole name, in lower case", t.Release.Namespace)
 	}
-	client, err := live.New(t.Config, scanner.DefaultConcurrency, scanner.DefaultQPS)
-	if err != nil {
-		return nil, nil, err
-	}
-	history, err := stored.History(ctx, client, t.Release, t.Storage)
-	return client, history, err
+	return t.listRecords(ctx)
 }
 
 // valuesMasker returns a masker for a chart's values.

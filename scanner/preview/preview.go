@@ -15,19 +15,18 @@ import (
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
-	"github.com/driftscan/driftscan/scanner/internal/record"
 	"github.com/driftscan/driftscan/scanner/preview/internal/plan"
 	"github.com/driftscan/driftscan/scanner/preview/internal/render"
 	"github.com/driftscan/driftscan/scanner/preview/internal/secrets"
-	"github.com/driftscan/driftscan/scanner/preview/internal/stored"
 	"github.com/driftscan/driftscan/scanner/preview/internal/valuediff"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
 // Upgrade returns what `helm upgrade --install` would do. An object that cannot be read is an error in the result.
 func Upgrade(ctx context.Context, o Options) (*result.Preview, error) {
-	client, history, err := o.open(ctx)
+	stored, err := o.open(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +35,7 @@ func Upgrade(ctx context.Context, o Options) (*result.Preview, error) {
 		return nil, oneMessage(fmt.Errorf("cannot load the chart: %w", err), nil)
 	}
 	p := &plan.Plan{
-		Client: client, Context: o.Context, Storage: o.Storage, Ledger: &secrets.Ledger{},
+		Client: stored.client, Store: stored.store, Log: o.Log, Context: o.Context, Storage: o.Storage, Ledger: &secrets.Ledger{},
 		Settings: compare.Settings{Rules: (*policy.Set)(o.Rules), Secrets: mask.Mode(o.Secrets), DiffContext: *o.DiffContext},
 		Filter: plan.Filter{
 			Kinds: o.SuppressKinds, Lines: o.SuppressLines, StripCR: o.StripTrailingCR,
@@ -45,15 +44,17 @@ func Upgrade(ctx context.Context, o Options) (*result.Preview, error) {
 		Out: blank(o.Release, next),
 	}
 	masker := o.valuesMasker(next.Name())
-	if history != nil {
+	history := stored.history
+	if len(history) > 0 {
 		p.Out.To.Revision = history.Newest().Revision + 1
 	}
-	if history != nil && history.Newest().Status != record.Uninstalled {
-		if p.Current, err = stored.Read(ctx, client, history.Base()); err != nil {
+	if history.IsInstalled() {
+		p.Current, p.CurrentObjects, err = stored.read(ctx, 0)
+		if err != nil {
 			return nil, err
 		}
 		p.Continue(history.Newest())
-		p.Ledger.AddRevision(p.Current, masker)
+		p.Ledger.AddRevision(p.Current, p.CurrentObjects, masker)
 	}
 	p.Out.Apply = cmp.Or(o.Apply, p.Out.Apply)
 	given, err := render.ReadValues(values.Options(o.Values), p.Current.IsHelm4() || o.Apply == result.ServerSide)
@@ -94,12 +95,12 @@ func blank(release report.ReleaseRef, next *chart.Chart) *result.Preview {
 // starts from the chart's defaults.
 func (o *Options) render(ctx context.Context, p *plan.Plan, next *chart.Chart, given map[string]any, masker *mask.Masker) (before, after map[string]any, err error) {
 	if p.Current != nil {
-		if before, err = render.Computed(p.Current.Defaults(), p.Current.Exact()); err != nil {
+		if before, err = render.Computed(render.StoredChart(p.Current), p.Current.Exact()); err != nil {
 			return nil, nil, err
 		}
 		given = o.Reuse.merge(given, p.Current)
 		if o.Reuse == ReuseValues {
-			next.Values, _ = render.Computed(p.Current.Defaults(), p.Current.Given()) // as above; Helm's SDK changes what it is given
+			next.Values, _ = render.Computed(render.StoredChart(p.Current), p.Current.Given()) // as above; Helm's SDK changes what it is given
 		}
 	}
 	p.Ledger.AddValues(given, masker)
@@ -124,13 +125,13 @@ func (o *Options) render(ctx context.Context, p *plan.Plan, next *chart.Chart, g
 		release.Revision, release.IsInstall, release.IsUpgrade = p.Out.To.Revision, false, true
 	}
 	p.Objects, p.Hooks, err = render.Job{
-		Chart: next, Given: given, Release: release, Definitions: p.Definitions, OnSecret: p.Ledger.AddSecret,
+		Chart: next, Given: given, Release: release, Definitions: p.Definitions, OnSecret: p.Ledger.AddSecret, Log: o.Log,
 		SkipSchemaValidation: o.SkipSchemaValidation, PostRenderer: o.PostRenderer, PostRendererArgs: o.PostRendererArgs,
 	}.Run(ctx, o.Config)
 	return before, after, err
 }
 
-func (r Reuse) merge(given map[string]any, current *stored.Revision) map[string]any {
+func (r Reuse) merge(given map[string]any, current *helmstore.Revision) map[string]any {
 	switch {
 	case r == ReuseValues || r == ResetThenReuseValues:
 		return chartutil.CoalesceTables(given, current.Given())

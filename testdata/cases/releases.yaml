@@ -110,7 +110,18 @@
     interrupt upgrade 2 await deploy/api '.metadata.annotations.example\.test/owner' archive
   findings:
   - release - - info
-  - changed Deployment/api /metadata/annotations/example.test~1owner low helm
+  - changed Deployment/api /metadata/annotations/example.test~1owner info helm
+
+# An upgrade copies the label modifiedAt from the revision before, so on an old release that label is old.
+- name: upgrade-in-progress-on-an-old-release
+  install: [deployment]
+  then: |
+    backdate 1
+    perl -pi -e s/proxy:8/proxy:9/ "$TEMPLATE"
+    interrupt upgrade 2 await deploy/api '.spec.template.spec.containers[1].image' images.test/proxy:9
+  findings:
+  - release - - info
+  - changed Deployment/api $POD/containers/1/image info helm
 
 - name: upgrade-stuck
   install: [deployment]
@@ -183,3 +194,15 @@
   then: |
     upgrade s/light/dark/
     echo nonsense | write_record 1
+
+- name: name-left-to-the-server
+  helm: helm4
+  install: [deployment]
+  manifest: |
+    apiVersion: v1
+    kind: ConfigMap
+    metadata: {generateName: run-}
+  instead: helm install app "$CHART" --server-side=false
+  then: k scale deploy/api --replicas 7
+  findings:
+  - changed Deployment/api /spec/replicas medium manual kubectl

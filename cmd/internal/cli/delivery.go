@@ -18,7 +18,7 @@ import (
 
 const exitCodesHelp = `Exit codes:
   0  complete, with nothing at or above --fail-on
-  1  no report: bad usage, or no cluster could be read
+  1  no report: bad usage, no cluster could be read, or an output could not be written
   2  complete, with findings at or above --fail-on
   3  incomplete: the report is written, but something could not be checked`
 
@@ -49,7 +49,9 @@ func thresholds() (words []string) {
 
 // delivery is deliveryFlags once they are known to work.
 type delivery struct {
-	outputs                  []output
+	outputs []output
+	// replacing holds the outputs that take the place of the baseline, or of another report that was read.
+	replacing                []output
 	threshold                report.Severity
 	rules                    *rules.Set
 	hasBaseline, showIgnored bool
@@ -57,17 +59,35 @@ type delivery struct {
 	baseline *report.Report
 }
 
-// prepare finds out before the scan what would go wrong after it.
-func (f *deliveryFlags) prepare(cmd *cobra.Command, set *rules.Set) (d delivery, err error) {
-	d.rules = set
-	d.threshold, d.hasBaseline = report.Severity(strings.ToLower(f.failOn)), f.baseline != ""
+// prepare finds out before the scan what would go wrong after it. inputs are the command's own, besides the baseline.
+func (f *deliveryFlags) prepare(cmd *cobra.Command, set *rules.Set, inputs []input) (d delivery, err error) {
+	d = delivery{rules: set, threshold: report.Severity(strings.ToLower(f.failOn)), hasBaseline: f.baseline != ""}
 	if d.threshold != never && d.threshold.Rank() < 0 {
 		return d, fmt.Errorf("unknown severity %q for --fail-on; choose one of %s", f.failOn, strings.Join(thresholds(), ", "))
 	}
-	if d.outputs, err = parseOutputs(f.outputs, false); err != nil || !d.hasBaseline {
+
+	outputs, err := parseOutputs(f.outputs, false)
+	if err != nil {
 		return d, err
 	}
-	if d.baseline, err = readReport(cmd, f.baseline); errors.Is(err, fs.ErrNotExist) {
+	baseline := input{path: f.baseline, role: "the baseline", isReport: true}
+	inputs = append(inputs, baseline)
+	if err := refuseReplacing(cmd, outputs, inputs); err != nil {
+		return d, err
+	}
+	for _, o := range outputs {
+		if slices.ContainsFunc(inputs, func(in input) bool { return in.holds(cmd.InOrStdin(), o.path) }) {
+			d.replacing = append(d.replacing, o)
+		} else {
+			d.outputs = append(d.outputs, o)
+		}
+	}
+	if !d.hasBaseline {
+		return d, nil
+	}
+
+	d.baseline, err = readReport(cmd, f.baseline)
+	if errors.Is(err, fs.ErrNotExist) {
 		warn(cmd, "the baseline %s does not exist yet, so every finding is new", f.baseline)
 		return d, nil
 	}
@@ -104,11 +124,8 @@ func (d delivery) deliver(cmd *cobra.Command, r *report.Report) error {
 			warn(cmd, "rule %s matched nothing (%s)", rule.ID, cmp.Or(rule.Summary, rule.Section))
 		}
 	}
-	var failures []error
-	for _, o := range d.outputs {
-		failures = append(failures, o.write(cmd.OutOrStdout(), r))
-	}
-	switch err := errors.Join(failures...); {
+
+	switch err := d.write(cmd, r); {
 	case err != nil:
 		return err
 	case !r.Complete:
@@ -119,4 +136,18 @@ func (d delivery) deliver(cmd *cobra.Command, r *report.Report) error {
 	default:
 		return exitClean
 	}
+}
+
+// write replaces the baseline last, and only if all else was written. Otherwise the next run would take for known the
+// drift that this one failed to deliver.
+func (d delivery) write(cmd *cobra.Command, r *report.Report) error {
+	write := func(o output) error { return o.write(cmd.OutOrStdout(), r) }
+	err := writeAll(d.outputs, write)
+	if err == nil {
+		return writeAll(d.replacing, write)
+	}
+	for _, o := range d.replacing {
+		say(cmd, "%s is left as it was, since another output could not be written", o.path)
+	}
+	return err
 }

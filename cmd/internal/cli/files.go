@@ -32,7 +32,6 @@ func destination(path string) (target string, isStream bool, err error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return path, false, nil
 	case err != nil:
 		return "", false, err
 	case info.IsDir():
@@ -40,8 +39,41 @@ func destination(path string) (target string, isStream bool, err error) {
 	case !info.Mode().IsRegular() || filepath.Dir(path) == "/dev" || filepath.Dir(path) == "/dev/fd":
 		return path, true, nil
 	}
-	target, err = filepath.EvalSymlinks(path)
+	target, err = resolve(path)
 	return target, false, err
+}
+
+// resolve returns the absolute path, without links, at which a file is or would be created.
+func resolve(path string) (string, error) {
+	target, err := filepath.EvalSymlinks(path)
+	if !errors.Is(err, fs.ErrNotExist) {
+		absolute, _ := filepath.Abs(target) // it fails only without a working folder, where nothing can be written
+		return absolute, err
+	}
+
+	folder, err := filepath.EvalSymlinks(filepath.Dir(path))
+	if err != nil {
+		return "", err
+	}
+	link, err := os.Readlink(path)
+	switch {
+	case err != nil:
+		return filepath.Abs(filepath.Join(folder, filepath.Base(path)))
+	case filepath.IsAbs(link):
+		return resolve(link)
+	default:
+		return resolve(filepath.Join(folder, link))
+	}
+}
+
+// samePlace reports whether two paths lead to one file, which need not exist yet. An empty one is standard output.
+func samePlace(a, b string) bool {
+	if a == b || a == "" || b == "" {
+		return a == b
+	}
+	targetA, errA := resolve(a)
+	targetB, errB := resolve(b)
+	return errA == nil && errB == nil && targetA == targetB
 }
 
 // probeFile finds out whether writeFile could work, and leaves nothing behind.

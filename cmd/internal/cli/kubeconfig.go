@@ -20,9 +20,19 @@ type kubeconfig struct {
 
 var errNoKubeconfig = errors.New("found no kubeconfig with a current context; set KUBECONFIG, give --kubeconfig or --kube-context, or scan saved files with --from")
 
-func loadKubeconfig(path string) (kubeconfig, error) {
+func kubeconfigLoader(path string) *clientcmd.ClientConfigLoadingRules {
 	loader := clientcmd.NewDefaultClientConfigLoadingRules()
-	loader.ExplicitPath, loader.MigrationRules = path, nil // a migration would write a file
+	loader.ExplicitPath = path
+	loader.MigrationRules = nil // a migration would write a file
+	return loader
+}
+
+func kubeconfigInputs(path string) []input {
+	return inputsAs("the kubeconfig", kubeconfigLoader(path).GetLoadingPrecedence()...)
+}
+
+func loadKubeconfig(path string) (kubeconfig, error) {
+	loader := kubeconfigLoader(path)
 	config, err := loader.Load()
 	if err != nil {
 		return kubeconfig{}, fmt.Errorf("cannot read the kubeconfig: %s; check --kubeconfig and KUBECONFIG", firstLine(err))

@@ -43,7 +43,8 @@ func parseOutputs(values []string, holdsSecrets bool) ([]output, error) {
 			}
 			return nil, fmt.Errorf("two formats would go to %s; give each a file of its own", o.path)
 		}
-		if o.mode = 0o644; holdsSecrets {
+		o.mode = 0o644
+		if holdsSecrets {
 			o.mode = ownerOnly
 		}
 		outputs = append(outputs, o)
@@ -54,12 +55,6 @@ func parseOutputs(values []string, holdsSecrets bool) ([]output, error) {
 		}
 	}
 	return outputs, nil
-}
-
-func samePlace(a, b string) bool {
-	absoluteA, errA := filepath.Abs(a)
-	absoluteB, errB := filepath.Abs(b)
-	return a == b || (a != "" && b != "" && errA == nil && errB == nil && absoluteA == absoluteB)
 }
 
 func parseOutput(value string) (output, error) {
@@ -90,6 +85,19 @@ func (o output) probe() error {
 	default:
 		return probeFile(o.path)
 	}
+}
+
+// writeAll writes every output that it can. Files come before standard output, whose reader may leave or stall.
+func writeAll(outputs []output, write func(output) error) error {
+	var failures []error
+	for _, toStdout := range []bool{false, true} {
+		for _, o := range outputs {
+			if (o.path == "") == toStdout {
+				failures = append(failures, write(o))
+			}
+		}
+	}
+	return errors.Join(failures...)
 }
 
 func (o output) write(stdout io.Writer, r *report.Report) error {

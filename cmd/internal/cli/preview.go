@@ -78,7 +78,7 @@ func (f *previewFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	options.Chart.Reference = args[1]
-	if options.Target, err = f.target.resolve(cmd, args[0]); err != nil {
+	if options.Target, err = f.target.resolve(cmd, args[0], input{path: args[1], role: "part of the chart"}); err != nil {
 		return err
 	}
 	found, err := preview.Upgrade(cmd.Context(), options)

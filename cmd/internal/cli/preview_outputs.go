@@ -2,7 +2,6 @@ package cli
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -19,8 +18,7 @@ func parseTextOrJSON(values []string, holdsSecrets bool) ([]output, error) {
 }
 
 func writeTextOrJSON(stdout io.Writer, outputs []output, found interface{ Text(color bool) string }) error {
-	var failures []error
-	for _, o := range outputs {
+	return writeAll(outputs, func(o output) error {
 		render := func(w io.Writer) error {
 			if o.format == "text" {
 				_, err := io.WriteString(w, found.Text(wantsColor(w)))
@@ -32,10 +30,8 @@ func writeTextOrJSON(stdout io.Writer, outputs []output, found interface{ Text(c
 			return encoder.Encode(found)
 		}
 		if o.path == "" {
-			failures = append(failures, render(stdout))
-		} else {
-			failures = append(failures, o.save(o.path, render))
+			return render(stdout)
 		}
-	}
-	return errors.Join(failures...)
+		return o.save(o.path, render)
+	})
 }

@@ -7,6 +7,8 @@ import (
 	"io"
 	"log"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,6 +24,7 @@ type targetFlags struct {
 	formats                        []string
 	rules                          ruleFlags
 	display                        displayFlags
+	verbose                        verboseFlag
 
 	// outputs is set by resolve.
 	outputs []output
@@ -42,9 +45,22 @@ func (f *targetFlags) register(cmd *cobra.Command) {
 	f.rules.register(cmd)
 	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "kubeconfig `file`, in place of KUBECONFIG")
 	flags.StringVar(&f.context, "kube-context", "", "kubeconfig `context` to use")
+	f.verbose.register(cmd)
 }
 
-func (f *targetFlags) resolve(cmd *cobra.Command, release string) (target preview.Target, err error) {
+// inputs returns the files that the flags name.
+func (f *targetFlags) inputs() []input {
+	inputs := slices.Concat(f.rules.inputs(), kubeconfigInputs(f.kubeconfig), inputsAs("a values file", f.values.ValueFiles...))
+	for _, flag := range f.values.FileValues {
+		for assignment := range strings.SplitSeq(flag, ",") {
+			_, path, _ := strings.Cut(assignment, "=")
+			inputs = append(inputs, input{path: path, role: "a file of --set-file"})
+		}
+	}
+	return inputs
+}
+
+func (f *targetFlags) resolve(cmd *cobra.Command, release string, more ...input) (target preview.Target, err error) {
 	// Helm's SDK logs warnings that quote values.
 	log.SetOutput(io.Discard)
 	// An unset shell variable must not send the command to whichever cluster or namespace is current.
@@ -53,8 +69,11 @@ func (f *targetFlags) resolve(cmd *cobra.Command, release string) (target previe
 			return target, fmt.Errorf("--%s is empty; give it a value, or leave it out", name)
 		}
 	}
-	target = preview.Target{Secrets: f.display.secrets(), DiffContext: &f.display.context}
+	target = preview.Target{Secrets: f.display.secrets(), DiffContext: &f.display.context, Log: f.verbose.logger(cmd)}
 	if f.outputs, err = parseTextOrJSON(f.formats, target.Secrets != scanner.MaskSecrets); err != nil {
+		return target, err
+	}
+	if err := refuseReplacing(cmd, f.outputs, append(f.inputs(), more...)); err != nil {
 		return target, err
 	}
 	if target.Storage, err = helmStorage(); err != nil {

@@ -25,7 +25,11 @@ when they were scanned.
 			if err != nil {
 				return err
 			}
-			delivery, err := flags.prepare(cmd, set)
+			inputs := ruleFiles.inputs()
+			for _, path := range paths {
+				inputs = append(inputs, input{path: path, role: "a report to merge", isReport: true})
+			}
+			delivery, err := flags.prepare(cmd, set, inputs)
 			if err != nil {
 				return err
 			}

@@ -24,6 +24,10 @@ func (f *ruleFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.files, "rules", nil, "rule `file` (repeatable; default: "+defaultRuleFile+" in the working folder, if there is one)")
 }
 
+func (f *ruleFlags) inputs() []input {
+	return inputsAs("a rule file", append([]string{defaultRuleFile}, f.files...)...)
+}
+
 func (f *ruleFlags) load(cmd *cobra.Command) (*rules.Set, error) {
 	files := f.files
 	if _, err := os.Lstat(defaultRuleFile); len(files) == 0 && !errors.Is(err, fs.ErrNotExist) {

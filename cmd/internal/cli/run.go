@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
@@ -42,6 +43,10 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	err := root.ExecuteContext(ctx)
 	if code, ok := errors.AsType[exitCode](err); ok || err == nil {
 		return int(code)
+	}
+	// Whoever pipes the output into head knows that it was cut short. Of several errors, each has a line.
+	if errors.Is(err, syscall.EPIPE) && !strings.Contains(err.Error(), "\n") {
+		return int(exitFailed)
 	}
 	for line := range strings.Lines(err.Error()) {
 		say(root, "%s", strings.TrimSpace(line))

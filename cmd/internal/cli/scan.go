@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftscan/driftscan/internal/policy"
+	"github.com/driftscan/driftscan/internal/version"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner"
 )
@@ -18,6 +20,7 @@ type scanFlags struct {
 	rules         ruleFlags
 	display       displayFlags
 	delivery      deliveryFlags
+	verbose       verboseFlag
 	allNamespaces bool
 	timeout       time.Duration
 }
@@ -54,6 +57,7 @@ func newScan() *cobra.Command {
 	flags.IntVar(&o.Concurrency, "concurrency", scanner.DefaultConcurrency, "most requests open at once, for each cluster")
 	flags.Float64Var(&o.QPS, "qps", scanner.DefaultQPS, "most requests a second, for each cluster")
 	flags.DurationVar(&f.timeout, "timeout", 10*time.Minute, "end the scan after this long, and report what it has; 0 for never")
+	f.verbose.register(cmd)
 	return cmd
 }
 
@@ -67,15 +71,15 @@ func (f *scanFlags) run(cmd *cobra.Command, releases []string) error {
 	if err != nil {
 		return err
 	}
-	delivery, err := f.delivery.prepare(cmd, options.Rules)
+	inputs := slices.Concat(f.rules.inputs(), kubeconfigInputs(f.clusters.kubeconfig), inputsAs("what --from reads", f.clusters.from))
+	delivery, err := f.delivery.prepare(cmd, options.Rules, inputs)
 	if err != nil {
 		return err
 	}
 	delivery.showIgnored = options.ShowIgnored
-	meter := newMeter(cmd.ErrOrStderr())
-	options.Progress = meter.show
-	result, err := scanner.Scan(cmd.Context(), options)
-	meter.clear()
+	options.Baseline = delivery.baseline
+
+	result, err := f.scan(cmd, options)
 	if err != nil {
 		return err
 	}
@@ -84,6 +88,32 @@ func (f *scanFlags) run(cmd *cobra.Command, releases []string) error {
 	}
 	warnAbout(cmd, result)
 	return delivery.deliver(cmd, result)
+}
+
+// scan runs the scan, and shows its progress or its log.
+func (f *scanFlags) scan(cmd *cobra.Command, options scanner.Options) (*report.Report, error) {
+	if len(options.Clusters) == 0 {
+		return emptyShard(options), nil
+	}
+	options.Log = f.verbose.logger(cmd)
+	if options.Log == nil {
+		meter := newMeter(cmd.ErrOrStderr())
+		defer meter.clear()
+		options.Progress = meter.show
+	}
+	return scanner.Scan(cmd.Context(), options)
+}
+
+// emptyShard returns the report of a shard to which no context falls. The merge needs it, to know that none is lost.
+func emptyShard(options scanner.Options) *report.Report {
+	empty := &report.Report{
+		Tool:      report.Tool{Name: "driftscan", Version: version.String()},
+		StartedAt: time.Now().UTC().Truncate(time.Second),
+		Unmasked:  options.Secrets != scanner.MaskSecrets,
+		Rules:     report.Rules{Digest: options.Rules.Digest(), Unused: (*policy.Set)(options.Rules).Unused(policy.NewUsage())},
+	}
+	empty.Settle()
+	return empty
 }
 
 func (f *scanFlags) scannerOptions(cmd *cobra.Command, releases []string) (options scanner.Options, err error) {

@@ -112,12 +112,12 @@ func (w *world) testSignals(t *testing.T) {
 		})
 	}
 	t.Run("what was found is kept", func(t *testing.T) {
-		r := w.signalAt(t, confirmingRecords, syscall.SIGTERM)
+		r := w.signalAt(t, allSecrets, syscall.SIGTERM)
 		expect(t, "findings", without(findings(r), agentLeftover), without(allDrift, agentLeftover)...)
 	})
 	for name, part := range map[string]string{
 		"the version": "/version", "the index": "owner%3Dhelm", "the records": readingRecords, "discovery": "/apis/example.test/v1",
-		"a schema": "/openapi/", "autoscalers": "/horizontalpodautoscalers?limit",
+		"a schema": "/openapi/", "autoscalers": "/horizontalpodautoscalers?limit=1024",
 	} {
 		t.Run("waiting for "+name, func(t *testing.T) {
 			r := w.signalAt(t, part, syscall.SIGTERM)

@@ -9,12 +9,14 @@ import (
 	"github.com/driftscan/driftscan/report"
 )
 
-// pausedHelm returns the means to run a script up to Helm's first write to a Deployment, and then to its end.
+// pausedHelm returns the means to run a script until Helm is halfway, and then to its end. Helm writes the
+// Deployment last, and deletes the ServiceAccount last.
 func (w *world) pausedHelm(t *testing.T, script string, env []string) (begin, finish func()) {
 	paused, resumed, ended := make(chan struct{}), make(chan struct{}), make(chan struct{})
 	pause := sync.OnceFunc(func() { close(paused) })
 	p := proxyAs(t, w.Admin, func(c call) {
-		if c.Method != http.MethodGet && c.is("/deployments") {
+		deletes := c.Method == http.MethodDelete
+		if (deletes && c.is("/serviceaccounts")) || (!deletes && c.Method != http.MethodGet && c.is("/deployments")) {
 			pause()
 			<-resumed
 		}
@@ -30,7 +32,7 @@ func (w *world) pausedHelm(t *testing.T, script string, env []string) (begin, fi
 		select {
 		case <-paused:
 		case <-ended:
-			t.Error("Helm wrote no Deployment")
+			t.Error("Helm never got halfway")
 		}
 	})
 	return begin, sync.OnceFunc(func() {
@@ -59,10 +61,10 @@ func (w *world) testHelmHalfway(t *testing.T) {
 					begin()
 				}
 				p := w.proxy(t, func(c call) {
-					if c.is(listingWanted) || c.is(listingOthers) {
+					if c.listsObjects() {
 						begin()
 					}
-					if timing == "ends" && c.is(confirmingRecords) {
+					if timing == "ends" && c.isSecondLook() {
 						finish()
 					}
 					c.pass()

@@ -19,22 +19,33 @@ const (
 	uninstall    = `$HELM uninstall moving -n "$NS"`
 )
 
-// Parts of the requests for the current records in full, for the same records' metadata, and for a kind's objects,
-// whether any are wanted or not.
-const (
-	readingRecords    = "status%21%3Dsuperseded&limit=50"
-	confirmingRecords = "status%21%3Dsuperseded&limit=2000"
-	listingWanted     = "labelSelector=app.kubernetes.io"
-	listingOthers     = "labelSelector=owner%21%3Dhelm"
-)
+// readingRecords is part of the request for the current records in full.
+const readingRecords = "status%21%3Dsuperseded"
 
-// Each stage is known by a part of its first request.
-var stages = []struct{ name, part string }{
-	{"before the records are read", "/secrets/sh.helm.release.v1.|" + readingRecords},
-	{"before any object", listingWanted + "|" + listingOthers},
-	{"between two kinds", "/deployments?"},
-	{"before the last kind", "/validatingwebhookconfigurations?"},
-	{"before the records are confirmed", confirmingRecords},
+func (c call) readsRecords() bool {
+	return c.is(readingRecords) || c.is("metadata.name%3Dsh.helm.release")
+}
+
+func (c call) listsObjects() bool { return c.is("limit=") && !c.is("owner%3Dhelm") }
+
+// isSecondLook is true of the list of all Secrets in a scan of the cluster. In a scan of some namespaces, the second look
+// repeats the first list of records.
+func (c call) isSecondLook() bool {
+	return c.is(allSecrets) || (c.is("/secrets?labelSelector=owner%3Dhelm&") && c.attempt > 1)
+}
+
+const allSecrets = "/api/v1/secrets?limit="
+
+// Each stage is known by its first request.
+var stages = []struct {
+	name     string
+	beginsAt func(call) bool
+}{
+	{"before the records are read", call.readsRecords},
+	{"before any object", call.listsObjects},
+	{"between two kinds", func(c call) bool { return c.is("/deployments?") }},
+	{"before the last kind", func(c call) bool { return c.is("/validatingwebhookconfigurations?") }},
+	{"before the records are confirmed", call.isSecondLook},
 }
 
 func (w *world) testHelmAtWork(t *testing.T) {
@@ -68,7 +79,7 @@ func (w *world) testHelmAtWork(t *testing.T) {
 				shell(operation.before)
 				var once sync.Once
 				p := w.proxy(t, func(c call) {
-					if slices.ContainsFunc(strings.Split(stage.part, "|"), c.is) {
+					if stage.beginsAt(c) {
 						once.Do(func() { shell(operation.during) })
 					}
 					c.pass()
@@ -111,8 +122,9 @@ func (w *world) testHelmAtWork(t *testing.T) {
 	t.Run("a release that never stands still", func(t *testing.T) {
 		namespace, _, shell := prepare(t)
 		shell(installFirst)
-		p := w.failing(t, "/deployments?"+listingWanted, func(c call) {
-			shell(fmt.Sprintf("%s --set mode=pass-%d", upgrade, c.attempt))
+		var passes atomic.Int32
+		p := w.failing(t, "/deployments?", func(c call) {
+			shell(fmt.Sprintf("%s --set mode=pass-%d", upgrade, passes.Add(1)))
 			c.pass()
 		})
 		r := scan(t, exitIncomplete, p.kubeconfig, "-n", namespace)

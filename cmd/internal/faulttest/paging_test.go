@@ -40,7 +40,7 @@ func (w *world) testPaging(t *testing.T) {
 			c.passInPagesOfOne()
 		})
 		sameReport(t, scan(t, exitDrift, p.kubeconfig), w.undisturbed)
-		if p.count(holding("/deployments?"+listingWanted)) != 2 {
+		if p.count(holding("/deployments?limit")) != 2 {
 			t.Errorf("the list of Deployments did not start twice: %v", p.seen())
 		}
 	})
@@ -54,7 +54,7 @@ func (w *world) testPaging(t *testing.T) {
 		})
 		// api is on the first page.
 		expect(t, "errors", failures(scan(t, exitIncomplete, p.kubeconfig)), "unavailable shop/web Deployment/web")
-		if starts := p.count(holding("/deployments?" + listingWanted)); starts != 4 {
+		if starts := p.count(holding("/deployments?limit")); starts != 4 {
 			t.Errorf("the list started %d times, want 4", starts)
 		}
 	})

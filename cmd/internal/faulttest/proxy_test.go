@@ -30,7 +30,7 @@ type call struct {
 	proxy   *proxy
 }
 
-// proxy stands on loopback between driftscan and an API server, and like that speaks HTTP/2 over TLS.
+// proxy stands on loopback between driftscan and an API server, and like that speaks TLS.
 type proxy struct {
 	kubeconfig string
 	server     *httptest.Server

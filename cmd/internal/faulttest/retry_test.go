@@ -10,6 +10,7 @@ import (
 
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner"
 )
 
 const (
@@ -41,6 +42,10 @@ func breakOff(c call) {
 }
 
 func (w *world) testPassingFaults(t *testing.T) {
+	healthy := w.proxy(t, call.pass)
+	scan(t, exitDrift, healthy.kubeconfig)
+	needed := healthy.seen()
+
 	run, wait := sideBySide(t)
 	defer wait()
 	for name, fault := range map[string]func(call){
@@ -66,7 +71,7 @@ func (w *world) testPassingFaults(t *testing.T) {
 			})
 			sameReport(t, scan(t, exitDrift, p.kubeconfig, "--concurrency", "16"), w.undisturbed)
 			for uri, attempts := range p.seen() {
-				if attempts > 2 {
+				if attempts > max(1, needed[uri])+1 {
 					t.Errorf("%s was asked for %d times", uri, attempts)
 				}
 			}
@@ -123,12 +128,13 @@ func (w *world) testLastingFaults(t *testing.T) {
 	run, wait := sideBySide(t)
 	defer wait()
 	for name, c := range map[string]struct {
-		fault func(call)
-		code  string
+		fault  func(call)
+		code   string
+		resent int
 	}{
-		"503":              {status(http.StatusServiceUnavailable), "unavailable"},
-		"stream reset":     {reset, "unreachable"},
-		"reply ends early": {endEarly, "unavailable"},
+		"503":              {status(http.StatusServiceUnavailable), "unavailable", 0},
+		"stream reset":     {reset, "unreachable", maxAttempts * scanner.DefaultConcurrency},
+		"reply ends early": {endEarly, "unavailable", 0},
 	} {
 		run(name+" for one kind", func(t *testing.T) {
 			p := w.failing(t, "/deployments", c.fault)
@@ -136,7 +142,8 @@ func (w *world) testLastingFaults(t *testing.T) {
 			expect(t, "errors", failures(r), c.code+" shop/web Deployment/web", c.code+" shop/api Deployment/api")
 			expect(t, "findings", findings(r), without(allDrift, webImage)...)
 			expect(t, "incomplete", releasesIn(report.Incomplete, r), "shop/web", "shop/api")
-			if got := p.count(holding("/deployments")); got != maxAttempts {
+			// net/http itself sends a request again when a connection that it had kept open closes without a reply.
+			if got := p.count(holding("/deployments")); got < maxAttempts || got > maxAttempts+c.resent {
 				t.Errorf("%d attempts, want %d", got, maxAttempts)
 			}
 			if strings.Contains(errorText(r), replyText) {
@@ -169,7 +176,7 @@ func (w *world) testLastingFaults(t *testing.T) {
 	run("a server that stays down is not pressed", func(t *testing.T) {
 		var down atomic.Bool
 		p := w.proxy(t, func(c call) {
-			if c.is("managed-by") {
+			if c.listsObjects() {
 				down.Store(true)
 			}
 			if down.Load() {

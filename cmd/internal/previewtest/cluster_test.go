@@ -33,6 +33,7 @@ func TestAgainstARealCluster(t *testing.T) {
 		{"documents", testDocuments, both},
 		{"errors", testErrors, both[:1]},
 		{"rights", testRights, both[:1]},
+		{"requests", testRequests, both[1:]},
 		{"values", testValues, both[1:]},
 	}
 	t.Run("each", func(t *testing.T) {

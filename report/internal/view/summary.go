@@ -91,7 +91,7 @@ func Tally(r *report.Report) []string {
 	if s.Findings > 0 {
 		parts[1] += " (" + strings.Join(severities, ", ") + ")"
 	}
-	open, acknowledged := Errors(r)
+	open, acknowledged := Failures(r)
 	if len(open) > 0 {
 		parts = append(parts, Count(len(open), "error"))
 	}
@@ -122,18 +122,6 @@ func Count(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// Errors parts the errors that make the report incomplete from those that a rule accepts.
-func Errors(r *report.Report) (open, acknowledged []report.Error) {
-	for _, e := range r.Errors {
-		if e.Acknowledged == nil {
-			open = append(open, e)
-		} else {
-			acknowledged = append(acknowledged, e)
-		}
-	}
-	return open, acknowledged
 }
 
 // Notes says what was not looked at, and which rules did nothing.

@@ -14,6 +14,8 @@ import (
 type evidence struct {
 	cause report.Cause
 	owner *owners.Entry
+	// unfinished says that the cause is an operation of Helm's that failed or has not ended.
+	unfinished bool
 }
 
 func (e evidence) manager() string {
@@ -52,10 +54,10 @@ func (c *comparison) isChosen(path field.Path) bool {
 // byOwner leaves the cause empty where no person or controller owns the field.
 func (c *comparison) byOwner(entries []*owners.Entry) evidence {
 	if i := slices.IndexFunc(entries, c.isTool); i >= 0 {
-		return evidence{report.CauseManual, entries[i]}
+		return evidence{cause: report.CauseManual, owner: entries[i]}
 	}
 	if i := slices.IndexFunc(entries, func(e *owners.Entry) bool { return !c.isApplier(e) && !isAnonymous(e) }); i >= 0 {
-		return evidence{report.CauseController, entries[i]}
+		return evidence{cause: report.CauseController, owner: entries[i]}
 	}
 	if i := slices.IndexFunc(entries, c.isApplier); i >= 0 {
 		return evidence{owner: entries[i]}
@@ -75,7 +77,12 @@ func (c *comparison) explain(change diff.Change) evidence {
 	switch {
 	case c.newer().explain(change):
 		found.cause = report.CauseHelm
+		found.unfinished = true
 	case found.cause != "":
+	case c.IsInProgress && c.IsUnfinished && c.older().explain(change):
+		// With no revision deployed, the pending one is compared, and Helm has not come to this object yet.
+		found.cause = report.CauseHelm
+		found.unfinished = true
 	case c.wasDroppedOnArrival(change):
 		found.cause = report.CauseAdmission
 	case ownerless || !c.isTracked():
@@ -101,7 +108,7 @@ func (c *comparison) mayHaveInherited(change diff.Change, applier *owners.Entry,
 	case depth < len(change.Path):
 		return c.older().declareOtherwise(change.Path[:depth].Declared(), c.declared)
 	default:
-		return c.Pruned && change.Type == report.TypeAdded
+		return c.IsPruned && change.Type == report.TypeAdded
 	}
 }
 

@@ -12,9 +12,9 @@ import (
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/defaults"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/owners"
@@ -38,21 +38,17 @@ type Lookups struct {
 	// IsAutoscaled says whether an autoscaler accounts for the replicas; known is false if that cannot be found out.
 	IsAutoscaled func(workload report.Resource, replicas int64) (scaled, known bool)
 	// IsAggregating says whether an aggregated ClusterRole selects by a label with either value.
-	IsAggregating func(label string, declared, live any) bool
-	// Newer returns an object as each failed or pending revision declares it, with nil for one that does not.
-	// Older does the same for the revisions before the compared one. ok is false if some could not be fetched.
-	Newer, Older func(report.Resource) (versions []*manifest.Object, ok bool)
+	IsAggregating func(role report.Resource, label string, declared, live any) bool
+	// NewerVersions returns an object as each failed or pending revision declares it, with nil for one that does not.
+	// OlderVersions does the same for the revisions before the compared one. ok is false if some could not be fetched.
+	NewerVersions, OlderVersions func(report.Resource) (versions []*declared.Object, ok bool)
 }
 
 // Release compares the objects of one release. It is safe for concurrent use.
 type Release struct {
 	Settings
 	Lookups
-	Entry report.Release
-	// InFlight says that Helm is known to be at work on the release right now, so what it explains is no drift.
-	InFlight bool
-	// Pruned says that Older does not reach back to the first revision.
-	Pruned bool
+	*declared.Release
 }
 
 // Result is what was found about some objects.
@@ -99,7 +95,6 @@ type comparison struct {
 	differ         diff.Differ
 	masker         mask.Masker
 	optOut         optOut
-	inProgress     bool
 
 	owners       owners.Table
 	ownersParsed bool
@@ -113,39 +108,40 @@ func (r *Release) begin(resource report.Resource, kind schema.GroupVersionKind) 
 	c := &comparison{Release: r}
 	c.object = policy.Object{Cluster: r.Entry.Cluster, Release: r.Entry.Ref(), Chart: r.Entry.Chart, Resource: resource}
 	c.differ.Shape = shape.Of(kind)
-	c.newer = sync.OnceValue(func() *revisions { return c.compareWith(r.Newer) })
-	c.older = sync.OnceValue(func() *revisions { return c.compareWith(r.Older) })
+	c.newer = sync.OnceValue(func() *revisions { return c.compareWith(r.NewerVersions) })
+	c.older = sync.OnceValue(func() *revisions { return c.compareWith(r.OlderVersions) })
 	c.masker = mask.Masker{Rules: r.Rules, Object: &c.object, Shape: c.differ.Shape, Mode: r.Secrets, Copies: r.Copies}
 	return c
 }
 
-func (c *comparison) prepare(declared manifest.Object) (object.Object, error) {
-	decoded, err := declared.Decode()
+// prepare returns a declared object as Helm sent it, normalised.
+func (c *comparison) prepare(declaration declared.Object) (object.Object, error) {
+	decoded, err := declaration.AsSent()
 	if err == nil {
-		decoded.Mark(c.Entry.Name, c.Entry.TargetNamespace)
 		c.differ.Shape.Normalize(decoded.Fields)
 	}
 	return decoded, err
 }
 
-func (c *comparison) declare(declared manifest.Object) error {
-	decoded, err := c.prepare(declared)
+// declare sets the comparison's declared side.
+func (c *comparison) declare(declaration declared.Object) error {
+	decoded, err := c.prepare(declaration)
 	c.declared, c.object.Labels = decoded.Fields, decoded.Labels()
 	c.optOut, c.result.Notes = readOptOut(decoded, c.object.Resource)
 	return err
 }
 
 // Compare returns the findings about the fields of an object that exists.
-func (r *Release) Compare(resource report.Resource, declared manifest.Object, live Live) (Result, error) {
+func (r *Release) Compare(resource report.Resource, declaration declared.Object, live Live) (Result, error) {
 	c := r.begin(resource, live.Kind)
-	if err := c.declare(declared); err != nil {
+	if err := c.declare(declaration); err != nil {
 		return Result{}, err
 	}
 	c.source, c.live, c.uid = live, live.Fields, field.Get[string](live.Fields, "metadata", "uid")
 	c.differ.Shape.Normalize(c.live)
 
 	changes, unstored := c.againstSchema(c.diff(c.declared))
-	if len(unstored) > 0 && declared.Kind != live.Kind {
+	if len(unstored) > 0 && declaration.Kind != live.Kind {
 		return Result{}, ErrOtherVersion
 	}
 	for _, change := range changes {

@@ -27,13 +27,13 @@ func (c *comparison) holds(condition policy.Condition, v *verdict) bool {
 		}
 		return isBlank(v.change.Expected)
 	case policy.Aggregating:
-		return c.IsAggregating != nil && len(v.change.Path) == 3 && c.IsAggregating(v.change.Path.Last().Key, v.change.Expected, v.change.Actual)
+		return c.IsAggregating != nil && len(v.change.Path) == 3 && c.IsAggregating(resource, v.change.Path.Last().Key, v.change.Expected, v.change.Actual)
 	case policy.SelfRemoving:
 		return resource.Kind == "Job" && field.Get[any](c.declared, "spec", "ttlSecondsAfterFinished") != nil
 	case policy.Kept:
 		return strings.EqualFold(strings.TrimSpace(c.source.Annotation(object.ResourcePolicyAnnotation)), "keep")
 	case policy.InProgress:
-		return c.inProgress
+		return c.IsInProgress && v.change.Type == report.TypeRelease
 	case policy.TokenSecret:
 		return resource.Kind == "Secret" && c.declared["type"] == "kubernetes.io/service-account-token"
 	case policy.Unowned:

@@ -88,10 +88,14 @@ func (c *comparison) weigh(change diff.Change, unstored bool, explain func() evi
 
 var noteFields = field.MustParse("**.metadata.{labels,annotations}", "metadata.finalizers")
 
+// isUnderWay reports whether Helm is at work on the release, and that explains the change.
+func (c *comparison) isUnderWay(v *verdict) bool { return c.IsInProgress && v.evidence().unfinished }
+
+// isHarmless reports whether the evidence lowers a change to info.
 func (c *comparison) isHarmless(v *verdict) bool {
 	switch cause := v.evidence().cause; {
 	case cause == report.CauseHelm:
-		return c.InFlight && v.change.Type != report.TypeRelease
+		return c.isUnderWay(v)
 	case v.check.IsFirm():
 		return false
 	case cause == report.CauseController:

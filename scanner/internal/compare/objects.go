@@ -8,24 +8,21 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
 	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/record"
 )
 
 // Missing returns the finding for a declared object that is not there. how completes "..., but it".
-func (r *Release) Missing(resource report.Resource, declared manifest.Object, how string) (Result, error) {
-	c := r.begin(resource, declared.Kind)
-	if err := c.declare(declared); err != nil {
+func (r *Release) Missing(resource report.Resource, declaration declared.Object, how string) (Result, error) {
+	c := r.begin(resource, declaration.Kind)
+	if err := c.declare(declaration); err != nil {
 		return Result{}, err
 	}
 	message := fmt.Sprintf("Release %s declares %s, but it %s.", r.Entry.Name, resource, how)
 	c.judgeWhole(report.TypeMissing, message, func() evidence {
-		status := record.Status(r.Entry.Status)
-		unfinished := status == record.Uninstalling || (status != record.Deployed && status != record.Superseded && r.Entry.Revision == r.Entry.ComparedRevision)
-		if unfinished || c.newer().lacking {
-			return evidence{cause: report.CauseHelm}
+		if r.IsUnfinished || c.newer().lacking {
+			return evidence{cause: report.CauseHelm, unfinished: true}
 		}
 		return evidence{cause: report.CauseUnknown}
 	})
@@ -44,11 +41,15 @@ func (r *Release) Unlisted(resource report.Resource, live object.Object) Result 
 	c.judgeWhole(report.TypeUnlisted, message, func() evidence {
 		entries, _ := c.table().Of(field.Keys("metadata", "annotations", object.ReleaseNameAnnotation), c.live)
 		found := c.byOwner(entries)
-		if found.cause == "" {
+		switch {
+		case found.cause != "":
+		case c.newer().declaring, r.IsUnfinished && c.older().declaring:
+			found.cause = report.CauseHelm
+			found.unfinished = true
+		case slices.ContainsFunc(entries, c.isApplier):
+			found.cause = report.CauseHelm
+		default:
 			found.cause = report.CauseUnknown
-			if slices.ContainsFunc(entries, c.isApplier) {
-				found.cause = report.CauseHelm
-			}
 		}
 		return found
 	})
@@ -56,9 +57,8 @@ func (r *Release) Unlisted(resource report.Resource, live object.Object) Result 
 }
 
 // Unsettled returns the finding for a release whose newest revision failed or is pending.
-func (r *Release) Unsettled(inProgress bool) Result {
+func (r *Release) Unsettled() Result {
 	c := r.begin(report.Resource{}, schema.GroupVersionKind{})
-	c.inProgress = inProgress
 	message := fmt.Sprintf("Revision %d of release %s is %s.", r.Entry.Revision, r.Entry.Name, r.Entry.Status)
 	if r.Entry.ComparedRevision != r.Entry.Revision {
 		message += fmt.Sprintf(" Its objects were compared with revision %d.", r.Entry.ComparedRevision)

@@ -6,15 +6,17 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
 )
 
 // revisions is an object as some other revisions declare it.
 type revisions struct {
 	versions []version
-	// lacking says that some revision does not declare the object, and complete that all could be fetched.
-	lacking, complete bool
+	// lacking says that some revision does not declare the object, and declaring that some does.
+	lacking, declaring bool
+	// complete says that all could be fetched.
+	complete bool
 }
 
 type version struct {
@@ -23,21 +25,22 @@ type version struct {
 	differing map[string]bool
 }
 
-func (c *comparison) compareWith(fetch func(report.Resource) ([]*manifest.Object, bool)) *revisions {
+func (c *comparison) compareWith(fetch func(report.Resource) ([]*declared.Object, bool)) *revisions {
 	if fetch == nil {
 		return &revisions{complete: true}
 	}
 	objects, complete := fetch(c.object.Resource)
 	r := &revisions{complete: complete, lacking: slices.Contains(objects, nil)}
 	for _, o := range objects {
-		if o == nil || c.live == nil {
+		r.declaring = r.declaring || o != nil
+		if o == nil || c.source.JSON == nil {
 			continue
 		}
-		declared, err := c.prepare(*o)
+		prepared, err := c.prepare(*o)
 		if err != nil {
 			continue
 		}
-		v := version{declared: declared.Fields, differing: map[string]bool{}}
+		v := version{declared: prepared.Fields, differing: map[string]bool{}}
 		for _, change := range c.diff(v.declared) {
 			around, own := places(change)
 			for _, place := range around {

@@ -13,6 +13,7 @@ import (
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/rules"
+	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/fixture"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
 	"github.com/driftscan/driftscan/scanner/internal/object"
@@ -30,7 +31,7 @@ func newRelease(t testing.TB, userRules string) *Release {
 	}
 	return &Release{
 		Settings: Settings{Rules: (*policy.Set)(set), DiffContext: 1, ShowIgnored: true},
-		Entry:    report.Release{Cluster: "prod", Namespace: "shop", TargetNamespace: "shop", Name: "app", Chart: "storefront"},
+		Release:  &declared.Release{Entry: report.Release{Cluster: "prod", Namespace: "shop", TargetNamespace: "shop", Name: "app", Chart: "storefront"}},
 	}
 }
 
@@ -64,13 +65,19 @@ func edited(t testing.TB, live, patch []byte) []byte {
 	return live
 }
 
-func (r *Release) run(t testing.TB, declared, live []byte) Result {
+// declare returns the one object of a document as the release app declares it.
+func declare(t testing.TB, document []byte) *declared.Object {
 	t.Helper()
-	objects, err := manifest.ParseDocument(declared, 1<<30)
+	objects, err := manifest.ParseDocument(document, 1<<30)
 	if err != nil {
 		t.Fatal(err)
 	}
-	o := objects[0]
+	return &declared.Object{Object: objects[0], Owner: report.ReleaseRef{Namespace: "shop", Name: "app"}}
+}
+
+func (r *Release) run(t testing.TB, document, live []byte) Result {
+	t.Helper()
+	o := *declare(t, document)
 	resource := report.Resource{APIVersion: o.Kind.GroupVersion().String(), Kind: o.Kind.Kind, Namespace: "shop", Name: o.Name}
 	result, err := r.Compare(resource, o, Live{Object: decode(t, live), Kind: o.Kind, JSON: live})
 	if err != nil {

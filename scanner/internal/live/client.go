@@ -3,8 +3,11 @@ package live
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"io"
+	"log/slog"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -22,24 +25,42 @@ import (
 // An API server gives up on a request after a minute.
 const requestTimeout = 70 * time.Second
 
+// Options bound what a Client asks of a server.
+type Options struct {
+	// Concurrency is how many requests may be open, and QPS how many may begin in a second.
+	Concurrency int
+	QPS         float64
+	// PageBytes is the size that a page of a list should have. Zero stands for MaxPageBytes.
+	PageBytes int
+	// Log is told of each request and retry.
+	Log *slog.Logger
+}
+
 // Client is a source.Source.
 type Client struct {
-	http  *http.Client
-	base  *url.URL
-	slots *semaphore.Weighted
-	pace  *rate.Limiter
+	http      *http.Client
+	base      *url.URL
+	slots     *semaphore.Weighted
+	pace      *rate.Limiter
+	pageBytes int
+	log       *slog.Logger
 	// givenUp counts the requests that used up their attempts since the server last gave a proper answer.
 	givenUp atomic.Int32
 
 	discovery discovery
 }
 
-// New sends no request. The client keeps at most concurrency requests open, and begins at most qps a second.
-func New(config *rest.Config, concurrency int, qps float64) (*Client, error) {
+// New returns a client for a server. It sends no request.
+func New(config *rest.Config, options Options) (*Client, error) {
 	config = rest.CopyConfig(config)
 	config.UserAgent = "driftscan/" + version.String()
 	// Records, which are most of the bytes, are compressed already; trying again only costs the server.
 	config.DisableCompression = true
+	// A few large replies cost both sides less on connections of their own than in the small frames of HTTP/2.
+	if len(config.NextProtos) == 0 {
+		config.NextProtos = []string{"http/1.1"}
+	}
+
 	client, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return nil, err
@@ -48,7 +69,14 @@ func New(config *rest.Config, concurrency int, qps float64) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{http: client, base: base, slots: semaphore.NewWeighted(int64(concurrency)), pace: rate.NewLimiter(rate.Limit(qps), max(1, int(qps)))}, nil
+	return &Client{
+		http:      client,
+		base:      base,
+		slots:     semaphore.NewWeighted(int64(options.Concurrency)),
+		pace:      rate.NewLimiter(rate.Limit(options.QPS), max(1, int(options.QPS))),
+		pageBytes: min(cmp.Or(options.PageBytes, MaxPageBytes), MaxPageBytes),
+		log:       options.Log,
+	}, nil
 }
 
 type request struct {
@@ -57,8 +85,30 @@ type request struct {
 	accept string
 	// action completes "could not ...", and grant "grant ...".
 	action, grant string
-	// likelySize spares the copying that a growing buffer does.
-	likelySize int
+	// mayLackRoute says that an API server itself can answer with a bare 404, which is then not tried again.
+	mayLackRoute bool
+	// buffer is what the reply is read into. It spares the copying that a growing one does.
+	buffer []byte
+	// reusesBuffer says that nothing points into a page once it is parsed, so the next can take its place.
+	reusesBuffer bool
+	// maxBytes, unless it is zero, is the size at which the reply is abandoned with errTooLarge.
+	maxBytes int
+}
+
+// String returns the request as the log shows it. That leaves out the server's address, which can hold credentials.
+func (r request) String() string {
+	text := "/" + strings.Join(r.path, "/")
+	separator := "?"
+	for _, key := range []string{"labelSelector", "fieldSelector", "limit", "resourceVersionMatch"} {
+		if r.query.Has(key) {
+			text += separator + key + "=" + r.query.Get(key)
+			separator = "&"
+		}
+	}
+	if r.query.Has("continue") {
+		text += "&continue"
+	}
+	return text
 }
 
 type reply struct {
@@ -67,53 +117,77 @@ type reply struct {
 	body       []byte
 }
 
+var (
+	errSilent   = errors.New("no answer came from it, or from the credential plugin")
+	errTooLarge = errors.New("its reply is too large")
+)
+
+// send makes one attempt at a request, once the limits on concurrency and pace allow it.
 func (c *Client) send(ctx context.Context, r request) (reply, error) {
 	if err := c.slots.Acquire(ctx, 1); err != nil {
 		return reply{}, err
 	}
 	defer c.slots.Release(1)
+
 	// Limiter.Wait would fail early for a deadline that it foresees, and the scan would not know that its time is up.
 	select {
 	case <-time.After(c.pace.Reserve().Delay()):
 	case <-ctx.Done():
 		return reply{}, ctx.Err()
 	}
+
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 
+	// A credential plugin runs inside the exchange, and heeds no context.
+	started := time.Now()
+	var answer reply
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		answer, err = c.exchange(ctx, r)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		took := time.Since(started).Round(time.Millisecond)
+		c.log.Debug("request", "get", r.String(), "status", answer.status, "bytes", len(answer.body), "took", took)
+		return answer, err
+	case <-ctx.Done():
+		c.log.Debug("request abandoned", "get", r.String())
+		return reply{}, errSilent
+	}
+}
+
+func (c *Client) exchange(ctx context.Context, r request) (reply, error) {
 	target := *c.base
-	target.Path, target.RawQuery = strings.TrimSuffix(target.Path, "/")+"/"+strings.Join(r.path, "/"), r.query.Encode()
+	target.Path = strings.TrimSuffix(target.Path, "/") + "/" + strings.Join(r.path, "/")
+	target.RawQuery = r.query.Encode()
 	outgoing, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
 	if err != nil {
 		return reply{}, err
 	}
 	outgoing.Header.Set("Accept", r.accept)
-	// A credential plugin runs inside the exchange, and heeds no context.
-	var answer reply
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		answer, err = c.exchange(outgoing, r.likelySize)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return answer, err
-	case <-ctx.Done():
-		return reply{}, errSilent
-	}
-}
 
-var errSilent = errors.New("no answer came from it, or from the credential plugin")
-
-func (c *Client) exchange(outgoing *http.Request, likelySize int) (reply, error) {
 	response, err := c.http.Do(outgoing)
 	if err != nil {
 		return reply{}, errors.Unwrap(err) // without the URL that net/http wraps it in
 	}
 	defer func() { _ = response.Body.Close() }()
-	body := bytes.NewBuffer(make([]byte, 0, likelySize))
-	_, err = body.ReadFrom(response.Body)
-	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-	return reply{status: response.StatusCode, retryAfter: time.Duration(seconds) * time.Second, body: body.Bytes()}, err
+
+	body, err := readBody(response.Body, r)
+	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // without the header, the usual pause holds
+	return reply{status: response.StatusCode, retryAfter: time.Duration(seconds) * time.Second, body: body}, err
+}
+
+func readBody(from io.Reader, r request) ([]byte, error) {
+	if r.maxBytes > 0 {
+		from = io.LimitReader(from, int64(r.maxBytes))
+	}
+	body := bytes.NewBuffer(r.buffer[:0])
+	_, err := body.ReadFrom(from)
+	if r.maxBytes > 0 && body.Len() == r.maxBytes {
+		return nil, errTooLarge
+	}
+	return body.Bytes(), err
 }

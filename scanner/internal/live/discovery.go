@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -21,14 +22,16 @@ import (
 type discovery struct {
 	resources parallel.Memo[schema.GroupVersion, metav1.APIResourceList]
 	groups    parallel.Memo[string, metav1.APIGroup]
+	root      parallel.Memo[struct{}, metav1.APIGroupList]
 	schemas   parallel.Memo[schema.GroupVersion, map[schema.GroupVersionKind]*shape.Shape]
 }
 
 func pathRequest(action string, path ...string) request {
-	return request{path: path, accept: acceptJSON, action: action, grant: "get on the URL /" + strings.Join(path, "/")}
+	return request{path: path, accept: acceptJSON, action: action, grant: "get on the URL /" + strings.Join(path, "/"), mayLackRoute: true}
 }
 
-// getJSON wants a member that every true reply has. A gateway's own JSON would otherwise read as an API with no kinds.
+// getJSON fetches a JSON object that must have the given member. A gateway's own JSON would otherwise read as an API
+// with no kinds.
 func getJSON[T any](ctx context.Context, c *Client, r request, member string) (value T, err error) {
 	err = c.get(ctx, r, func(body []byte) error {
 		if !hasMember(body, member) {
@@ -65,11 +68,14 @@ func (c *Client) Resolve(ctx context.Context, kind schema.GroupVersionKind) (sou
 	if !errors.Is(err, source.ErrNotFound) {
 		return resource, err
 	}
-	if kind.Group = source.CurrentGroup(kind.GroupKind()); kind.Group == "" {
+
+	kind.Group = source.CurrentGroup(kind.GroupKind())
+	if kind.Group == "" {
 		return resource, err
 	}
 	group, err := c.discovery.groups.Get(kind.Group, func() (metav1.APIGroup, error) {
-		return getJSON[metav1.APIGroup](ctx, c, pathRequest("discover the API group "+kind.Group, "apis", kind.Group), "versions")
+		group, err := getJSON[metav1.APIGroup](ctx, c, pathRequest("discover the API group "+kind.Group, "apis", kind.Group), "versions")
+		return group, c.confirmAbsence(ctx, schema.GroupVersion{Group: kind.Group}, err)
 	})
 	if err != nil {
 		return resource, err
@@ -84,10 +90,12 @@ func (c *Client) Resolve(ctx context.Context, kind schema.GroupVersionKind) (sou
 	return resource, source.ErrNotFound
 }
 
+// served returns a kind if the server has it at that very version.
 func (c *Client) served(ctx context.Context, kind schema.GroupVersionKind) (source.Resource, error) {
 	api := kind.GroupVersion()
 	list, err := c.discovery.resources.Get(api, func() (metav1.APIResourceList, error) {
-		return getJSON[metav1.APIResourceList](ctx, c, pathRequest("discover the API "+api.String(), apiPath(api)...), "resources")
+		list, err := getJSON[metav1.APIResourceList](ctx, c, pathRequest("discover the API "+api.String(), apiPath(api)...), "resources")
+		return list, c.confirmAbsence(ctx, api, err)
 	})
 	if err != nil {
 		return source.Resource{}, err
@@ -100,25 +108,31 @@ func (c *Client) served(ctx context.Context, kind schema.GroupVersionKind) (sour
 	return source.Resource{}, source.ErrNotFound
 }
 
-// Schema implements source.Source. It reads the published OpenAPI document, which every user may, where a
-// CustomResourceDefinition would need a grant across the cluster.
-func (c *Client) Schema(ctx context.Context, kind schema.GroupVersionKind) (*shape.Shape, error) {
-	api := kind.GroupVersion()
-	shapes, err := c.discovery.schemas.Get(api, func() (shapes map[schema.GroupVersionKind]*shape.Shape, err error) {
-		r := pathRequest("read the schema of "+api.String(), append([]string{"openapi", "v3"}, apiPath(api)...)...)
-		err = c.get(ctx, r, func(body []byte) (err error) {
-			if !hasMember(body, "openapi") {
-				return errGarbled
-			}
-			shapes, err = shape.FromOpenAPI(body)
-			return err
-		})
-		return shapes, err
-	})
-	if err == nil && shapes[kind] == nil {
-		err = source.ErrNotFound
+// confirmAbsence turns a bare 404 from discovery into ErrNotFound if the server's list of groups lacks the API too.
+// An API server answers so for a group that it does not have, and so does a gateway that has lost its route. An empty
+// version stands for the whole group.
+func (c *Client) confirmAbsence(ctx context.Context, api schema.GroupVersion, cause error) error {
+	if !errors.Is(cause, ErrNoRoute) || api == corev1.SchemeGroupVersion {
+		return cause
 	}
-	return shapes[kind], err
+	root, err := c.discovery.root.Get(struct{}{}, func() (metav1.APIGroupList, error) {
+		return getJSON[metav1.APIGroupList](ctx, c, pathRequest("list the API groups", "apis"), "groups")
+	})
+	switch {
+	case errors.Is(err, source.ErrNotFound):
+		return cause
+	case err != nil:
+		return err
+	}
+
+	for _, group := range root.Groups {
+		for _, served := range group.Versions {
+			if group.Name == api.Group && (api.Version == "" || served.Version == api.Version) {
+				return cause
+			}
+		}
+	}
+	return source.ErrNotFound
 }
 
 // Forget implements source.Source.

@@ -3,10 +3,8 @@ package live
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"net/url"
-	"strconv"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -18,19 +16,7 @@ import (
 )
 
 // Objects come as JSON, not protobuf, so that fields newer than our types survive.
-const (
-	acceptJSON     = "application/json"
-	asMetadataList = ";as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
-)
-
-// Objects per page. They keep a page to a few megabytes at usual sizes.
-const (
-	objectPage   = 500
-	metadataPage = 2000
-	recordPage   = 50
-)
-
-const maxListRestarts = 3
+const acceptJSON = "application/json"
 
 func apiPath(version schema.GroupVersion) []string {
 	if version.Group == "" {
@@ -44,35 +30,31 @@ func resourceRequest(verb string, resource source.Resource, namespace string) re
 	where := ""
 	switch {
 	case resource.Namespaced && namespace != "":
-		r.path, where = append(r.path, "namespaces", namespace), " in namespace "+namespace
+		r.path = append(r.path, "namespaces", namespace)
+		where = " in namespace " + namespace
 	case resource.Namespaced:
 		where = " in all namespaces"
 	}
 	r.path = append(r.path, resource.Plural)
-	r.action, r.grant = fmt.Sprintf("%s %s%s", verb, resource, where), fmt.Sprintf("%s on %s", verb, resource)
+	r.action = fmt.Sprintf("%s %s%s", verb, resource, where)
+	r.grant = fmt.Sprintf("%s on %s", verb, resource)
 	return r
-}
-
-func getRequest(resource source.Resource, namespace, name string) (request, error) {
-	// A manifest could otherwise steer the request to a subresource, or to another path altogether.
-	if len(rest.IsValidPathSegmentName(name))+len(rest.IsValidPathSegmentName(namespace)) > 0 {
-		return request{}, source.ErrNotFound
-	}
-	r := resourceRequest("get", resource, namespace)
-	r.path = append(r.path, name)
-	return r, nil
 }
 
 // Get implements source.Source.
 func (c *Client) Get(ctx context.Context, resource source.Resource, namespace, name string) (found []byte, err error) {
-	r, err := getRequest(resource, namespace, name)
-	if err != nil {
-		return nil, err
+	// A manifest could otherwise steer the request to a subresource, or to another path altogether.
+	if len(rest.IsValidPathSegmentName(name))+len(rest.IsValidPathSegmentName(namespace)) > 0 {
+		return nil, source.ErrNotFound
 	}
+	r := resourceRequest("get", resource, namespace)
+	r.path = append(r.path, name)
+
 	err = c.get(ctx, r, func(body []byte) error {
-		if found = body; !hasMember(body, "metadata") {
+		if !hasMember(body, "metadata") {
 			return errGarbled
 		}
+		found = body
 		return nil
 	})
 	return found, err
@@ -88,57 +70,11 @@ func hasMember(body []byte, name string) bool {
 
 // List implements source.Source.
 func (c *Client) List(ctx context.Context, resource source.Resource, query source.Query, page func([][]byte)) error {
-	if len(rest.IsValidPathSegmentName(query.Namespace)) > 0 {
-		return nil
-	}
-	r, limit := resourceRequest("list", resource, query.Namespace), objectPage
-	if query.MetadataOnly {
-		r.accept, limit = acceptJSON+asMetadataList+","+acceptJSON, metadataPage
-	}
-	return listPages(ctx, c, r, query, limit, splitList, page)
+	return listPages(ctx, c, resourceRequest("list", resource, query.Namespace), query, splitList, page)
 }
 
-// listPages fetches each page while the one before it is being handled.
-func listPages[T any](ctx context.Context, c *Client, r request, query source.Query, limit int,
-	parse func([]byte) (items []T, next string, err error), handle func([]T),
-) (err error) {
-	r.query.Set("limit", strconv.Itoa(limit))
-	if query.Selector != "" {
-		r.query.Set("labelSelector", query.Selector)
-	}
-	if query.Cached {
-		r.query.Set("resourceVersion", "0")
-	}
-	pages := make(chan []T)
-	go func() {
-		defer close(pages)
-		for restarts := 0; ; {
-			var items []T
-			var next string
-			err = c.get(ctx, r, func(body []byte) (err error) {
-				items, next, err = parse(body)
-				r.likelySize = len(body) + len(body)/8
-				return err
-			})
-			if errors.Is(err, errExpired) && restarts < maxListRestarts {
-				restarts++
-				r.query.Del("continue")
-				continue
-			}
-			if err != nil {
-				return
-			}
-			if pages <- items; next == "" {
-				return
-			}
-			r.query.Set("continue", next)
-		}
-	}()
-	for items := range pages {
-		handle(items)
-	}
-	return err
-}
+// isListKind tells a list from a gateway's own JSON, which would otherwise read as a list of nothing.
+func isListKind(kind string) bool { return kind != "" && kind != "Status" }
 
 // inPlace is an item that points into the reply, where jsontext.Value would be a copy.
 type inPlace struct{ start, end int64 }
@@ -150,6 +86,7 @@ func (p *inPlace) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	return err
 }
 
+// splitList returns the items of a page, and the token for the next one.
 func splitList(body []byte) (items [][]byte, next string, err error) {
 	var list struct {
 		Kind     string `json:"kind"`
@@ -158,7 +95,7 @@ func splitList(body []byte) (items [][]byte, next string, err error) {
 		} `json:"metadata"`
 		Items []inPlace `json:"items"`
 	}
-	if err := json.Unmarshal(body, &list, object.Lenient...); err != nil || list.Kind == "" || list.Kind == "Status" {
+	if err := json.Unmarshal(body, &list, object.Lenient...); err != nil || !isListKind(list.Kind) {
 		return nil, "", errGarbled
 	}
 	for _, item := range list.Items {

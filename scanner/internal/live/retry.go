@@ -3,12 +3,15 @@ package live
 import (
 	"context"
 	"crypto/tls"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"strings"
 	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/source"
@@ -24,8 +27,13 @@ const (
 	maxGivenUp = 8
 )
 
-// errExpired says that the server no longer holds the list that a continue token points into.
-var errExpired = errors.New("the list expired")
+var (
+	// errExpired says that the server no longer holds the list that a continue token points into.
+	errExpired = errors.New("the list expired")
+	errGarbled = errors.New("its reply was cut short, or is not that of a Kubernetes API server")
+	// ErrNoRoute marks a 404 that is not Kubernetes' own word that something does not exist. Gateways send it too.
+	ErrNoRoute = errors.New("check the gateway or proxy in front of the API server")
+)
 
 // get hands the reply to parse. A reply that does not parse was cut short, and is fetched again like any other fault.
 func (c *Client) get(ctx context.Context, r request, parse func([]byte) error) error {
@@ -41,56 +49,75 @@ func (c *Client) get(ctx context.Context, r request, parse func([]byte) error) e
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		pause := firstPause << (attempt - 1)
-		allowed := reply.attemptsAllowed(err)
+
+		r.buffer = nil // an attempt that was given up on may still write to it
+		allowed := reply.attemptsAllowed(r, err)
 		if attempt >= allowed || c.givenUp.Load() >= maxGivenUp {
 			if allowed > 1 {
 				c.givenUp.Add(1)
 			}
-			return c.explain(r, reply.status, err)
+			return c.explain(r, reply, err)
 		}
+
+		pause := firstPause << (attempt - 1)
+		pause = min(max(pause+rand.N(pause/4), reply.retryAfter), longestPause)
+		// The log has the code and not the message, which can quote a credential plugin.
+		cause := source.CodeOf(c.explain(r, reply, err))
+		c.log.Debug("retry", "get", r.String(), "cause", cause, "attempt", attempt+1, "after", pause.Round(time.Millisecond))
 		select {
-		case <-time.After(min(max(pause+rand.N(pause/4), reply.retryAfter), longestPause)):
+		case <-time.After(pause):
 		case <-ctx.Done():
 			return ctx.Err()
 		}
 	}
 }
 
-var errGarbled = errors.New("its reply was cut short, or is not that of a Kubernetes API server")
-
-func (r reply) attemptsAllowed(err error) int {
+// attemptsAllowed returns how often a request that fails in this way is sent in all.
+func (r reply) attemptsAllowed(sent request, err error) int {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
-	case untrusted || isCredentialFailure(err):
+	case untrusted || isCredentialFailure(err) || errors.Is(err, errTooLarge):
 		return 1
 	case r.status == http.StatusTooManyRequests:
 		return maxThrottledAttempts
 	case err != nil || r.status >= http.StatusInternalServerError || r.status == http.StatusRequestTimeout:
+		return maxAttempts
+	case r.status == http.StatusNotFound && !r.isStatus() && !sent.mayLackRoute:
 		return maxAttempts
 	default:
 		return 1
 	}
 }
 
-// isCredentialFailure goes by the text, since client-go gives a credential plugin's failure no type.
+// isCredentialFailure reports whether a credential plugin failed. It goes by the text: client-go gives that no type.
 func isCredentialFailure(err error) bool {
 	return err != nil && strings.Contains(err.Error(), "getting credentials")
 }
 
-func (c *Client) explain(r request, status int, err error) error {
+// isStatus reports whether the reply is a Status object, in which an API server words its refusals.
+func (r reply) isStatus() bool {
+	var status metav1.Status
+	return json.Unmarshal(r.body, &status) == nil && status.Kind == "Status"
+}
+
+// explain returns the error that a report shows for a request that has failed for good.
+func (c *Client) explain(r request, answer reply, err error) error {
 	failure := func(code report.Code, format string, args ...any) error {
-		return &source.Error{Code: code, Message: "could not " + r.action + ": " + fmt.Sprintf(format, args...)}
+		return source.Errorf(code, "could not %s: %s", r.action, fmt.Sprintf(format, args...))
 	}
-	switch {
+	switch status := answer.status; {
 	case isCredentialFailure(err):
 		return failure(report.CodeUnauthorized, "%s; log in to the cluster again", strings.SplitN(err.Error(), "\n", 2)[0])
 	case errors.Is(err, errGarbled):
 		return failure(report.CodeUnavailable, "%v", err)
+	case errors.Is(err, errTooLarge):
+		return fmt.Errorf("%w: %w", failure(report.CodeUnavailable, "the server does not keep a page below %d MiB", r.maxBytes>>20), err)
 	case err != nil:
 		return failure(report.CodeUnreachable, "the server at %s is unreachable (%v); check the kubeconfig and the network", c.base.Host, err)
-	case status == http.StatusNotFound:
+	case status == http.StatusNotFound && answer.isStatus():
 		return fmt.Errorf("could not %s: %w", r.action, source.ErrNotFound)
+	case status == http.StatusNotFound:
+		return fmt.Errorf("%w; %w", failure(report.CodeUnavailable, "the answer was a 404 that does not say what is not found"), ErrNoRoute)
 	case status == http.StatusGone:
 		return fmt.Errorf("%w: %w", failure(report.CodeUnavailable, "try again later"), errExpired)
 	case status == http.StatusUnauthorized:

@@ -3,7 +3,6 @@ package manifest
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -15,45 +14,61 @@ import (
 
 const maxListDepth = 10
 
+// ListType is the type of a list. The items of a typed one, such as a SecretList, take theirs from it.
+type ListType struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+}
+
+// head is what identifies an object or a list.
 type head struct {
 	APIVersion string `json:"apiVersion"`
 	Kind       string `json:"kind"`
 	Metadata   struct {
-		Name      string `json:"name"`
-		Namespace string `json:"namespace"`
+		Name         string `json:"name"`
+		GenerateName string `json:"generateName"`
+		Namespace    string `json:"namespace"`
 	} `json:"metadata"`
 	Items jsontext.Value `json:"items"`
 }
 
-var errNoObject = errors.New("holds something that is no Kubernetes object with an apiVersion, a kind and a name")
+// ErrNoObject marks a document that parses, but lacks what identifies an object.
+var ErrNoObject = errors.New("holds something that is no Kubernetes object with an apiVersion, a kind and a name")
 
-// flatten appends the object in raw, or the items of a list. The items of a typed list take their kind from it.
-func flatten(objects []Object, raw []byte, list head, depth int) ([]Object, error) {
+// flatten appends the object in raw, or the items of a list.
+func flatten(objects []Object, raw []byte, list ListType, depth int) ([]Object, error) {
 	if len(raw) == 0 || string(raw) == "null" {
 		return objects, nil
 	}
 	var h head
 	if json.Unmarshal(raw, &h, object.Lenient...) != nil {
-		return nil, errNoObject
+		return nil, ErrNoObject
 	}
-	h.APIVersion, h.Kind = cmp.Or(h.APIVersion, list.APIVersion), cmp.Or(h.Kind, strings.TrimSuffix(list.Kind, "List"))
+	h.APIVersion = cmp.Or(h.APIVersion, list.APIVersion)
+	h.Kind = cmp.Or(h.Kind, strings.TrimSuffix(list.Kind, "List"))
+
 	if h.Items == nil {
+		name := cmp.Or(h.Metadata.Name, h.Metadata.GenerateName)
 		version, err := schema.ParseGroupVersion(h.APIVersion)
-		if err != nil || version.Version == "" || h.Kind == "" || h.Metadata.Name == "" {
-			return nil, errNoObject
+		if err != nil || version.Version == "" || h.Kind == "" || name == "" {
+			return nil, ErrNoObject
 		}
-		return append(objects, Object{Kind: version.WithKind(h.Kind), Namespace: h.Metadata.Namespace, Name: h.Metadata.Name, JSON: raw}), nil
+		return append(objects, Object{
+			Kind: version.WithKind(h.Kind), Namespace: h.Metadata.Namespace, Name: name, IsGenerated: h.Metadata.Name == "", JSON: raw,
+		}), nil
 	}
+
 	if depth == maxListDepth {
-		return nil, fmt.Errorf("nests lists more than %d deep", maxListDepth)
+		return nil, object.OverLimit("nests lists more than %d deep", maxListDepth)
 	}
 	var items []jsontext.Value
 	err := json.Unmarshal(h.Items, &items, object.Lenient...)
 	if err != nil {
-		return nil, errNoObject
+		return nil, ErrNoObject
 	}
 	for _, item := range items {
-		if objects, err = flatten(objects, item, h, depth+1); err != nil {
+		objects, err = flatten(objects, item, ListType{APIVersion: h.APIVersion, Kind: h.Kind}, depth+1)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -2,12 +2,12 @@ package manifest
 
 import (
 	"bytes"
-	"fmt"
 	"regexp"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/driftscan/driftscan/internal/yamlsize"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 )
 
 // Limits, far above real charts. An API server takes no request above 3 MiB. Values are bounded as well as bytes,
@@ -27,7 +27,7 @@ type budget struct{ objects, values int }
 func (b *budget) admit(document []byte) error {
 	values := countValues(document)
 	if values > MaxDocumentValues {
-		return fmt.Errorf("holds more than %d values", MaxDocumentValues)
+		return object.OverLimit("holds more than %d values", MaxDocumentValues)
 	}
 	b.values += values
 	return b.check()
@@ -46,7 +46,7 @@ func (b *budget) add(document []byte, found []Object) error {
 
 func (b *budget) check() error {
 	if b.objects > MaxObjects || b.values > MaxValues {
-		return fmt.Errorf("brings it to more than %d objects or %d values", MaxObjects, MaxValues)
+		return object.OverLimit("brings it to more than %d objects or %d values", MaxObjects, MaxValues)
 	}
 	return nil
 }
@@ -75,12 +75,18 @@ func countValues(document []byte) (count int) {
 
 var anchor = regexp.MustCompile(`(?:^|[\s\[{,:])&[\w-]`)
 
+// MayHaveAnchor reports false for YAML that defines no anchor. It does not parse, and so can take text for one.
+func MayHaveAnchor(document []byte) bool {
+	return bytes.IndexByte(document, '&') >= 0 && anchor.Match(document)
+}
+
+// refuseOversize returns an error if a document, or what its aliases expand to, is larger than maxBytes.
 func refuseOversize(document []byte, maxBytes int) error {
 	if len(document) > maxBytes {
-		return fmt.Errorf("is larger than %d MiB", maxBytes>>20)
+		return object.OverLimit("is larger than %d MiB", maxBytes>>20)
 	}
 	// The second parse is worth its time only where there can be an alias.
-	if bytes.IndexByte(document, '&') < 0 || bytes.IndexByte(document, '*') < 0 || !anchor.Match(document) {
+	if bytes.IndexByte(document, '*') < 0 || !MayHaveAnchor(document) {
 		return nil
 	}
 	var tree yaml.Node
@@ -88,7 +94,7 @@ func refuseOversize(document []byte, maxBytes int) error {
 		return syntaxError(err)
 	}
 	if yamlsize.Exceeds(&tree, maxBytes) {
-		return fmt.Errorf("has aliases that expand to more than %d MiB", maxBytes>>20)
+		return object.OverLimit("has aliases that expand to more than %d MiB", maxBytes>>20)
 	}
 	return nil
 }

@@ -4,12 +4,14 @@ package manifest
 import (
 	"bufio"
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	kyaml "k8s.io/apimachinery/pkg/util/yaml"
@@ -23,6 +25,8 @@ type Object struct {
 	Kind schema.GroupVersionKind
 	// Namespace is the one that the object itself gives, if any.
 	Namespace, Name string
+	// IsGenerated says that the object leaves its name to the server. Name is then its generateName.
+	IsGenerated bool
 	// Template is the file that the object came from, if the manifest says so.
 	Template string
 	JSON     []byte
@@ -31,9 +35,23 @@ type Object struct {
 var sourceComment = regexp.MustCompile(`(?m)^# Source: (.+?)\r?$`)
 
 // Parse returns a manifest's objects in order. Its errors quote nothing from the manifest.
-func Parse(text string) ([]Object, error) {
+func Parse(text string) ([]Object, error) { return new(Parser).Parse(text) }
+
+// Parser parses many manifests, and each document among them once. Most documents are the same from one revision to
+// the next, and in releases of one chart; their objects then share their JSON. It holds on to all that it has parsed
+// until it is Reset. The zero value is ready, and is safe for concurrent use.
+type Parser struct {
+	// parsed maps the SHA-256 of a document to its objects.
+	parsed sync.Map
+}
+
+// Reset lets go of all that was parsed.
+func (p *Parser) Reset() { p.parsed.Clear() }
+
+// Parse is like the function of that name.
+func (p *Parser) Parse(text string) ([]Object, error) {
 	if len(text) > MaxBytes {
-		return nil, fmt.Errorf("its manifest is larger than %d MiB", MaxBytes>>20)
+		return nil, object.OverLimit("its manifest is larger than %d MiB", MaxBytes>>20)
 	}
 	var objects []Object
 	var spent budget
@@ -43,24 +61,44 @@ func Parse(text string) ([]Object, error) {
 		if errors.Is(err, io.EOF) {
 			return objects, nil
 		}
+
 		var found []Object
-		if err != nil {
-			err = ErrSyntax
-		} else if err = spent.admit(document); err == nil {
-			found, err = ParseDocument(document, MaxDocumentBytes)
-		}
 		if err == nil {
-			err = spent.add(document, found)
+			found, err = p.document(document, &spent)
+		} else {
+			err = ErrSyntax
 		}
 		if err != nil {
 			return nil, fmt.Errorf("document %d of its manifest %w", number, err)
 		}
-		template := templateOf(document)
-		for _, o := range found {
-			o.Template = template
-			objects = append(objects, o)
-		}
+		objects = append(objects, found...)
 	}
+}
+
+// document returns the objects of one document, and charges them to the manifest's budget.
+func (p *Parser) document(document []byte, spent *budget) ([]Object, error) {
+	if err := spent.admit(document); err != nil {
+		return nil, err
+	}
+	sum := sha256.Sum256(document)
+	if known, isKnown := p.parsed.Load(sum); isKnown {
+		objects := known.([]Object)
+		return objects, spent.add(document, objects)
+	}
+
+	objects, err := ParseDocument(document, MaxDocumentBytes)
+	if err == nil {
+		err = spent.add(document, objects)
+	}
+	if err != nil {
+		return nil, err
+	}
+	template := templateOf(document)
+	for i := range objects {
+		objects[i].Template = template
+	}
+	p.parsed.Store(sum, objects)
+	return objects, nil
 }
 
 func templateOf(document []byte) string {
@@ -75,16 +113,17 @@ var ErrSyntax = errors.New("is not valid YAML or JSON")
 
 // ParseDocument returns the objects in one YAML document or in a stream of JSON values, with lists taken apart.
 func ParseDocument(document []byte, maxBytes int) ([]Object, error) {
-	if err := refuseOversize(document, maxBytes); err != nil {
-		return nil, err
-	}
 	// This is what the decoder below does with YAML, at two thirds of the cost.
 	if !kyaml.IsJSONBuffer(document) {
-		raw, err := yaml.YAMLToJSON(document)
+		raw, err := ToJSON(document, maxBytes)
 		if err != nil {
-			return nil, syntaxError(err)
+			return nil, err
 		}
-		return flatten(nil, raw, head{}, 0)
+		return ParseItem(raw, ListType{})
+	}
+
+	if err := refuseOversize(document, maxBytes); err != nil {
+		return nil, err
 	}
 	var objects []Object
 	for decoder := kyaml.NewYAMLOrJSONDecoder(bytes.NewReader(document), 512); ; {
@@ -96,10 +135,32 @@ func ParseDocument(document []byte, maxBytes int) ([]Object, error) {
 		if err != nil {
 			return nil, syntaxError(err)
 		}
-		if objects, err = flatten(objects, raw, head{}, 0); err != nil {
+		objects, err = flatten(objects, raw, ListType{}, 0)
+		if err != nil {
 			return nil, err
 		}
 	}
+}
+
+// ToJSON converts YAML that, with its aliases expanded, holds at most maxBytes.
+func ToJSON(document []byte, maxBytes int) ([]byte, error) {
+	if err := refuseOversize(document, maxBytes); err != nil {
+		return nil, err
+	}
+	raw, err := yaml.YAMLToJSON(document)
+	if err != nil {
+		return nil, syntaxError(err)
+	}
+	return raw, nil
+}
+
+// ParseItem returns the objects in the JSON of one item of a list.
+func ParseItem(item []byte, list ListType) ([]Object, error) { return flatten(nil, item, list, 0) }
+
+// TypeOf returns the type that a list in YAML or JSON gives itself.
+func TypeOf(list []byte) (listType ListType) {
+	_ = yaml.Unmarshal(list, &listType) // without a type, its items are no objects
+	return listType
 }
 
 var lineNumber = regexp.MustCompile(`line \d+`)

@@ -4,7 +4,6 @@ package object
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"math"
 	"strconv"
 	"sync"
@@ -16,7 +15,7 @@ import (
 const MaxDepth = 200
 
 // ErrTooDeep is returned for an object nested beyond MaxDepth.
-var ErrTooDeep = fmt.Errorf("an object is nested more than %d levels deep", MaxDepth)
+var ErrTooDeep = OverLimit("an object is nested more than %d levels deep", MaxDepth)
 
 // Lenient makes the decoder take what Kubernetes takes: of two equal keys the last wins, and bad UTF-8 is replaced.
 var Lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}

@@ -3,102 +3,103 @@ package saved
 import (
 	"context"
 	"encoding/base64"
-	"encoding/json"
+	stdjson "encoding/json"
 	"fmt"
-	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/klauspost/compress/s2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
-	"github.com/driftscan/driftscan/scanner/internal/record"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
+// pageBytes is how much of the objects, as they are held, a list unpacks at once.
+const pageBytes = 1 << 20
+
 // Cluster is a source.Source. Where files hold an object twice, the last one read counts.
 type Cluster struct {
-	kinds      map[schema.GroupKind]*kindStore
-	records    map[recordKey]record.Record
-	schemas    map[schema.GroupVersionKind]*shape.Schema
+	objects map[schema.GroupVersionKind]map[place]stored
+	schemas map[schema.GroupVersionKind]*shape.Schema
+	// kinds and namespaces hold those that were saved. Helm's records do not show that the other Secrets were.
+	kinds      map[schema.GroupKind]savedKind
 	namespaces map[string]bool
-	hasAuthors bool
-}
 
-type recordKey struct {
-	storage report.Storage
-	place
+	hasAuthors, hasRecords bool
 }
 
 type place struct{ namespace, name string }
 
-// kindStore holds the objects of one kind, at each version at which they were saved.
-type kindStore struct {
+type savedKind struct {
 	namespaced bool
-	// latest is the version read last.
-	latest   string
-	versions map[string]map[place]stored
+	// version is the one read last.
+	version string
 }
 
+// stored is one object. Its JSON is held compressed, since all of a dump must stay in memory.
 type stored struct {
 	labels labels.Set
-	json   []byte
+	packed []byte
+}
+
+func (s stored) json() []byte {
+	data, _ := s2.Decode(nil, s.packed) // add has packed it
+	return data
 }
 
 func newCluster() *Cluster {
 	return &Cluster{
-		kinds: map[schema.GroupKind]*kindStore{}, records: map[recordKey]record.Record{},
-		schemas: map[schema.GroupVersionKind]*shape.Schema{}, namespaces: map[string]bool{},
+		objects:    map[schema.GroupVersionKind]map[place]stored{},
+		schemas:    map[schema.GroupVersionKind]*shape.Schema{},
+		kinds:      map[schema.GroupKind]savedKind{},
+		namespaces: map[string]bool{},
 	}
 }
 
 // HasAuthors reports whether any object was saved with its managedFields.
 func (c *Cluster) HasAuthors() bool { return c.hasAuthors }
 
+// HasRecords reports whether the files hold any of Helm's records.
+func (c *Cluster) HasRecords() bool { return c.hasRecords }
+
 func (c *Cluster) add(o manifest.Object) error {
-	var head struct{ Metadata metav1.ObjectMeta }
-	if json.Unmarshal(o.JSON, &head) != nil {
+	meta, err := metadataOf(o.JSON)
+	if err != nil || o.IsGenerated {
 		return fmt.Errorf("holds %s %s with metadata that no API server would return", o.Kind.Kind, o.Name)
 	}
-	c.hasAuthors = c.hasAuthors || len(head.Metadata.ManagedFields) > 0
-	if c.addRecord(o, &head.Metadata) {
+	if c.objects[o.Kind] == nil {
+		c.objects[o.Kind] = map[place]stored{}
+	}
+	// The encoder's buffer is as large as its input, and is not kept.
+	packed := append([]byte(nil), s2.Encode(nil, o.JSON)...)
+	c.objects[o.Kind][place{o.Namespace, o.Name}] = stored{labels: meta.Labels, packed: packed}
+	c.hasAuthors = c.hasAuthors || len(meta.ManagedFields) > 0
+
+	if helmstore.IsRecord(source.Resource{Kind: o.Kind}, &meta) {
+		c.hasRecords = true
 		return nil
 	}
 	c.namespaces[o.Namespace] = true
-	kind := c.kinds[o.Kind.GroupKind()]
-	if kind == nil {
-		kind = &kindStore{versions: map[string]map[place]stored{}}
-		c.kinds[o.Kind.GroupKind()] = kind
-	}
-	if kind.versions[o.Kind.Version] == nil {
-		kind.versions[o.Kind.Version] = map[place]stored{}
-	}
-	kind.namespaced, kind.latest = kind.namespaced || o.Namespace != "", o.Kind.Version
-	kind.versions[o.Kind.Version][place{o.Namespace, o.Name}] = stored{labels: head.Metadata.Labels, json: o.JSON}
-	if o.Kind.Kind == "CustomResourceDefinition" {
+	kind := o.Kind.GroupKind()
+	c.kinds[kind] = savedKind{namespaced: c.kinds[kind].namespaced || o.Namespace != "", version: o.Kind.Version}
+	if kind.Kind == "CustomResourceDefinition" {
 		return c.addSchemas(o)
 	}
 	return nil
 }
 
-// addRecord keeps records apart: that they were saved does not show that the other Secrets were, or their namespace.
-func (c *Cluster) addRecord(o manifest.Object, meta *metav1.ObjectMeta) bool {
-	storage := report.Storage(strings.ToLower(o.Kind.Kind))
-	r, isRecord := record.FromMetadata(storage, meta)
-	if !isRecord || o.Kind != source.Holder(storage).Kind {
-		return false
+func metadataOf(data []byte) (metav1.ObjectMeta, error) {
+	var head struct {
+		Metadata metav1.ObjectMeta `json:"metadata"`
 	}
-	// What is malformed here leaves the content so, which is then an error for this release alone.
-	var holder struct{ Data map[string]string }
-	_ = json.Unmarshal(o.JSON, &holder)
-	r.Content = []byte(holder.Data[record.Key])
-	if storage == report.StorageSecret {
-		r.Content, _ = base64.StdEncoding.DecodeString(holder.Data[record.Key])
-	}
-	c.records[recordKey{storage, place{o.Namespace, o.Name}}] = r
-	return true
+	err := json.Unmarshal(data, &head, object.Lenient...)
+	return head.Metadata, err
 }
 
 func (c *Cluster) addSchemas(o manifest.Object) error {
@@ -112,96 +113,114 @@ func (c *Cluster) addSchemas(o manifest.Object) error {
 			}
 		}
 	}
-	if json.Unmarshal(o.JSON, &definition) != nil {
+	if stdjson.Unmarshal(o.JSON, &definition) != nil {
 		return fmt.Errorf("holds CustomResourceDefinition %s with a schema that no API server would return", o.Name)
 	}
 	for _, version := range definition.Spec.Versions {
-		c.schemas[schema.GroupVersionKind{Group: definition.Spec.Group, Version: version.Name, Kind: definition.Spec.Names.Kind}] = version.Schema.OpenAPIV3Schema
+		kind := schema.GroupVersionKind{Group: definition.Spec.Group, Version: version.Name, Kind: definition.Spec.Names.Kind}
+		c.schemas[kind] = version.Schema.OpenAPIV3Schema
 	}
 	return nil
 }
 
 func notSaved(format string, args ...any) error {
-	return &source.Error{Code: report.CodeNotChecked, Message: fmt.Sprintf(format, args...)}
+	return source.Errorf(report.CodeNotChecked, format, args...)
 }
 
 // Resolve implements source.Source.
 func (c *Cluster) Resolve(_ context.Context, kind schema.GroupVersionKind) (source.Resource, error) {
-	if c.kinds[kind.GroupKind()] == nil {
+	if _, isSaved := c.kinds[kind.GroupKind()]; !isSaved {
 		kind.Group = source.CurrentGroup(kind.GroupKind())
 	}
-	store := c.kinds[kind.GroupKind()]
-	if store == nil {
+	saved, isSaved := c.kinds[kind.GroupKind()]
+	if !isSaved {
 		return source.Resource{}, notSaved("the files hold no %s; save that kind too", kind.Kind)
 	}
-	if store.versions[kind.Version] == nil {
-		kind.Version = store.latest
+	if c.objects[kind] == nil {
+		kind.Version = saved.version
 	}
-	return source.Resource{Kind: kind, Namespaced: store.namespaced}, nil
-}
-
-// List implements source.Source.
-func (c *Cluster) List(_ context.Context, resource source.Resource, query source.Query, page func([][]byte)) error {
-	selector, err := labels.Parse(query.Selector)
-	if err != nil {
-		return err
-	}
-	var items [][]byte
-	for at, o := range c.objects(resource) {
-		if (query.Namespace == "" || query.Namespace == at.namespace) && selector.Matches(o.labels) {
-			items = append(items, o.json)
-		}
-	}
-	page(items)
-	return nil
-}
-
-func (c *Cluster) objects(resource source.Resource) map[place]stored {
-	if store := c.kinds[resource.Kind.GroupKind()]; store != nil {
-		return store.versions[resource.Kind.Version]
-	}
-	return nil
+	return source.Resource{Kind: kind, Namespaced: saved.namespaced}, nil
 }
 
 // Get implements source.Source.
 func (c *Cluster) Get(_ context.Context, resource source.Resource, namespace, name string) ([]byte, error) {
 	at := place{namespace, name}
-	if o, found := c.objects(resource)[at]; found {
-		return o.json, nil
+	if o, found := c.objects[resource.Kind][at]; found {
+		return o.json(), nil
 	}
-	for version, objects := range c.kinds[resource.Kind.GroupKind()].versions {
-		if _, found := objects[at]; found {
-			return nil, notSaved("it was saved at version %s and others of its kind at %s; save them all at one", version, resource.Kind.Version)
+	for kind, objects := range c.objects {
+		if _, found := objects[at]; found && kind.GroupKind() == resource.Kind.GroupKind() {
+			return nil, notSaved("it was saved at version %s and others of its kind at %s; save them all at one", kind.Version, resource.Kind.Version)
 		}
 	}
-	if !c.namespaces[namespace] && c.kinds[schema.GroupKind{Kind: "Namespace"}] == nil {
+	if _, hasNamespaces := c.kinds[schema.GroupKind{Kind: "Namespace"}]; !hasNamespaces && !c.namespaces[namespace] {
 		return nil, notSaved("the files hold no object of namespace %s; save that namespace too", namespace)
 	}
 	return nil, source.ErrNotFound
 }
 
-// ListRecords implements source.Source.
-func (c *Cluster) ListRecords(_ context.Context, storage report.Storage, query source.Query, page func([]record.Record)) error {
+// List implements source.Source.
+func (c *Cluster) List(ctx context.Context, resource source.Resource, query source.Query, page func([][]byte)) error {
 	selector, err := labels.Parse(query.Selector)
 	if err != nil {
 		return err
 	}
-	var found []record.Record
-	for key, r := range c.records {
-		if key.storage == storage && (query.Namespace == "" || query.Namespace == key.namespace) && selector.Matches(labels.Set(r.Labels)) {
-			found = append(found, r)
-		}
+	objects := c.objects[resource.Kind]
+	if at := (place{query.Namespace, query.Name}); query.Name != "" {
+		objects = map[place]stored{at: objects[at]}
 	}
-	page(found)
+
+	var items [][]byte
+	bytes := 0
+	for at, o := range objects {
+		if o.packed == nil || (query.Namespace != "" && query.Namespace != at.namespace) || !selector.Matches(o.labels) {
+			continue
+		}
+		if bytes > pageBytes {
+			page(items)
+			items = nil
+			bytes = 0
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		items = append(items, o.json())
+		bytes += len(items[len(items)-1])
+	}
+	page(items)
 	return nil
 }
 
-// HasRecords reports whether the files hold any record.
-func (c *Cluster) HasRecords() bool { return len(c.records) > 0 }
+// ListMetadata implements source.Source.
+func (c *Cluster) ListMetadata(ctx context.Context, resource source.Resource, query source.Query, page func([]metav1.ObjectMeta)) error {
+	return c.List(ctx, resource, query, func(items [][]byte) {
+		metadata := make([]metav1.ObjectMeta, len(items))
+		for i, item := range items {
+			metadata[i], _ = metadataOf(item) // add has read it
+		}
+		page(metadata)
+	})
+}
 
-// RecordContent implements source.Source.
-func (c *Cluster) RecordContent(_ context.Context, r record.Record) ([]byte, error) {
-	return c.records[recordKey{r.Storage, place{r.Release.Namespace, r.Name}}].Content, nil
+// ListData implements source.Source. A value that is malformed is absent, which is an error for its release alone.
+func (c *Cluster) ListData(ctx context.Context, resource source.Resource, query source.Query, key string, page func([]source.Data)) error {
+	return c.List(ctx, resource, query, func(items [][]byte) {
+		data := make([]source.Data, len(items))
+		for i, item := range items {
+			var holder struct {
+				Metadata metav1.ObjectMeta `json:"metadata"`
+				Data     map[string]any    `json:"data"`
+			}
+			_ = json.Unmarshal(item, &holder, object.Lenient...) // add has read the metadata
+			text, _ := holder.Data[key].(string)
+
+			data[i] = source.Data{ObjectMeta: holder.Metadata, Value: []byte(text)}
+			if resource.Kind == source.Secrets.Kind {
+				data[i].Value, _ = base64.StdEncoding.DecodeString(text)
+			}
+		}
+		page(data)
+	})
 }
 
 // Schema implements source.Source. For a built-in kind, its Go type stands in for the server.

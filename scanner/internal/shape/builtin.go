@@ -11,17 +11,26 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/kubernetes/scheme"
 	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 )
 
-// outsideClientGo holds the built-in kinds that client-go's scheme lacks.
-var outsideClientGo = map[schema.GroupVersionKind]reflect.Type{
-	apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"): reflect.TypeFor[apiextensionsv1.CustomResourceDefinition](),
-	apiregistrationv1.SchemeGroupVersion.WithKind("APIService"):             reflect.TypeFor[apiregistrationv1.APIService](),
-}
+// builtinTypes holds the Go type of each built-in kind. It is a scheme of our own, because any program that uses
+// driftscan as a library can add its custom resources to client-go's.
+var builtinTypes = sync.OnceValue(func() map[schema.GroupVersionKind]reflect.Type {
+	private := runtime.NewScheme()
+	utilruntime.Must(scheme.AddToScheme(private))
+	utilruntime.Must(apiextensionsv1.AddToScheme(private))
+	utilruntime.Must(apiregistrationv1.AddToScheme(private))
+	return private.AllKnownTypes()
+})
+
+// GoType returns the Go type of a built-in kind, or nil for any other kind.
+func GoType(kind schema.GroupVersionKind) reflect.Type { return builtinTypes()[kind] }
 
 var types = struct {
 	sync.Mutex
@@ -30,10 +39,7 @@ var types = struct {
 
 // Of returns the shape of a kind. For one that is not built in, it knows only what every object has.
 func Of(gvk schema.GroupVersionKind) *Shape {
-	t := scheme.Scheme.AllKnownTypes()[gvk]
-	if t == nil {
-		t = outsideClientGo[gvk]
-	}
+	t := GoType(gvk)
 	if t == nil {
 		return anyObject()
 	}

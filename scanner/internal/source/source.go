@@ -1,79 +1,54 @@
-// Package source is what a scan reads from: a live API server, or saved output of kubectl. It offers no way to write.
+// Package source defines what a scan reads from: a live API server, or saved output of kubectl. It offers no way to
+// write, and knows nothing of Helm.
 package source
 
 import (
 	"context"
-	"errors"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/record"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
 )
 
-// Source is safe for concurrent use. A list may start over, and so hand an object to its callback twice.
+// Source reads a cluster. It is safe for concurrent use.
+//
+// Each list calls page with a few megabytes at a time, and never concurrently. The callback may itself read from the
+// Source. A list may start over, and so hand over an object twice.
 type Source interface {
 	// Resolve finds the version at which a kind can be read. It returns ErrNotFound for a kind that does not exist.
 	Resolve(ctx context.Context, kind schema.GroupVersionKind) (Resource, error)
-	// List calls page with the JSON of each object, some at a time and never concurrently.
-	List(ctx context.Context, resource Resource, query Query, page func(items [][]byte)) error
+	// Get returns the JSON of one object, or ErrNotFound.
 	Get(ctx context.Context, resource Resource, namespace, name string) ([]byte, error)
-	ListRecords(ctx context.Context, storage report.Storage, query Query, page func([]record.Record)) error
-	// RecordContent fetches what a list of metadata left out.
-	RecordContent(ctx context.Context, r record.Record) ([]byte, error)
+	// List lists objects as JSON.
+	List(ctx context.Context, resource Resource, query Query, page func(items [][]byte)) error
+	// ListMetadata lists only the metadata of objects.
+	ListMetadata(ctx context.Context, resource Resource, query Query, page func([]metav1.ObjectMeta)) error
+	// ListData lists Secrets or ConfigMaps with what they hold under one key.
+	ListData(ctx context.Context, resource Resource, query Query, key string, page func([]Data)) error
 	// Schema returns what the server stores of a kind, or ErrNotFound.
 	Schema(ctx context.Context, kind schema.GroupVersionKind) (*shape.Shape, error)
 	// Forget drops what is known of kinds and schemas, which an upgrade can change. No other call may be under way.
 	Forget()
 }
 
-// Resource is a kind as it is served.
-type Resource struct {
-	Kind       schema.GroupVersionKind
-	Plural     string
-	Namespaced bool
-}
-
-// String returns the name that RBAC and kubectl use.
-func (r Resource) String() string {
-	return schema.GroupResource{Group: r.Kind.Group, Resource: r.Plural}.String()
-}
-
-// Query narrows a list. An empty Namespace stands for all.
+// Query narrows a list. The zero value asks for every object, as storage holds it now.
 type Query struct {
-	Namespace    string
-	Selector     string
-	MetadataOnly bool
-	// Cached lets a list come from the server's cache, which can lag. Unless its etcd is recent, a server
-	// reads every Secret of the cluster for each list that is not cached, whatever the selector.
+	// Namespace is empty for all namespaces.
+	Namespace string
+	// Name asks for the one object of that name. Unlike Get, it needs only the right to list.
+	Name string
+	// Selector is a label selector.
+	Selector string
+	// Cached lets the list come from the server's watch cache, which can lag by any amount. The caller must hold what
+	// it reads against a list from storage.
 	Cached bool
+	// ItemBytes is the likely size of an item, by which the first page is sized. Zero stands for a small one.
+	ItemBytes int
 }
 
-// ErrNotFound says that something is known not to exist.
-var ErrNotFound = errors.New("not found")
-
-// Error is a read that did not succeed. Its message is fit for a report: it quotes no reply.
-type Error struct {
-	Code    report.Code
-	Message string
-}
-
-func (f *Error) Error() string { return f.Message }
-
-// CodeOf returns the code under which a report lists an error.
-func CodeOf(err error) report.Code {
-	if failure, ok := errors.AsType[*Error](err); ok {
-		return failure.Code
-	}
-	switch {
-	case errors.Is(err, context.DeadlineExceeded):
-		return report.CodeTimeout
-	case errors.Is(err, context.Canceled):
-		return report.CodeInterrupted
-	case errors.Is(err, ErrNotFound):
-		return report.CodeUnavailable
-	default:
-		return report.CodeInternal
-	}
+// Data is a Secret or ConfigMap with the value of one key, which is nil if it has no such key.
+type Data struct {
+	metav1.ObjectMeta
+	Value []byte
 }

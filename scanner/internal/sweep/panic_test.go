@@ -5,12 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"k8s.io/apimachinery/pkg/labels"
-
-	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/rules"
-	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/saved"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
@@ -26,20 +21,14 @@ func (w tripwire) List(ctx context.Context, resource source.Resource, query sour
 }
 
 func TestAPanicInOneComparisonCostsOnlyThatRelease(t *testing.T) {
-	files, err := saved.Open("../../../testdata/demo")
+	files, err := saved.Open(t.Context(), "../../../testdata/demo")
 	if err != nil {
 		t.Fatal(err)
 	}
 	scan := func(from source.Source) *report.Report {
-		r, err := Run(t.Context(), Config{
-			Settings: compare.Settings{Rules: (*policy.Set)(rules.Builtin())}, Source: from, Selector: labels.Everything(),
-			Storage: report.StorageSecret, Frozen: true, Concurrency: 2, Progress: func(int, int) {},
-		})
-		if err != nil {
-			t.Fatal(err)
-		}
-		r.Settle()
-		return r
+		config := newConfig(from)
+		config.Frozen = true
+		return run(t, config)
 	}
 	whole, broken := scan(files), scan(tripwire{files})
 	if len(broken.Errors) != 1 || broken.Errors[0].Code != report.CodeInternal || broken.Complete {

@@ -1,99 +1,108 @@
-// Package sweep scans one cluster: it finds the releases, fetches their objects in few requests, has each compared,
-// and looks again at any release that Helm changed in the meantime.
+// Package sweep scans one cluster: it fetches the releases' objects within a memory budget, has each compared, and looks
+// again at any release that Helm changed in the meantime. It returns what it saw, and where it looked.
 package sweep
 
 import (
 	"context"
-	"maps"
-	"slices"
-	"sync"
+	"log/slog"
 
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
-	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/parallel"
-	"github.com/driftscan/driftscan/scanner/internal/record"
+	"github.com/driftscan/driftscan/scanner/internal/fetch"
+	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/search"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
-
-// maxPasses bounds how often a release that keeps changing is read.
-const maxPasses = 4
 
 // Config says what to scan.
 type Config struct {
 	compare.Settings
 	Source source.Source
-	// Cluster has the name and the scope. Run fills in the rest.
+	// Cluster has the name and the scope. Run fills in the rest. Selector is that of the scope, parsed.
 	Cluster  report.Cluster
 	Selector labels.Selector
 	// Storage is the kind of record that the scan cannot do without.
 	Storage report.Storage
 	// Frozen says that the source cannot change during the scan.
-	Frozen      bool
-	Concurrency int
+	Frozen bool
+	// AlsoSearch holds objects whose kinds are searched for unlisted objects even if no release has one.
+	AlsoSearch []report.Resource
+	// Known is what the caller has read already. It can be nil.
+	Known *Known
+
+	// ManifestBytes is how much of the manifests may wait in memory for their live objects.
+	ManifestBytes int
+	Concurrency   int
 	// Progress is told how many more objects were checked, and how many more were found in manifests.
 	Progress func(checked, found int)
+	Log      *slog.Logger
 }
 
-// sweep is one run. The mutex guards what follows it while a pass is under way.
+// Known is the records and the objects of a scope of one release, read in that order.
+type Known struct {
+	Store   *helmstore.Store
+	Base    *helmstore.Revision
+	Objects map[fetch.Ref]fetch.Answer
+}
+
+// picksReleases reports whether the scope asks for some releases by name or label.
+func (c *Config) picksReleases() bool {
+	return len(c.Cluster.Scope.Releases) > 0 || c.Cluster.Scope.Selector != ""
+}
+
+// sweep is what lasts from one pass to the next. Only Run's goroutine changes it.
 type sweep struct {
 	Config
-	shelves          []*shelf
-	isCacheConfirmed bool
-	histories        map[report.ReleaseRef]record.History
-	releases         map[report.ReleaseRef]*release
-	autoscalers      parallel.Memo[string, autoscalers]
-	aggregations     func() []labels.Requirement
-
-	mutex      sync.Mutex
-	strays     map[object.Key]stray
-	errors     []report.Error
-	notes      map[string]report.Note
-	unsearched map[gap][]source.Resource
-	// blind holds the namespaces in which some kind of record could not be listed; "" stands for all.
-	blind map[string]bool
+	store    *helmstore.Store
+	unlisted *search.Unlisted
+	// outcomes holds the latest reading of each installed release in scope.
+	outcomes outcomes
+	// searchesAllNamespaces is decided by the first pass.
+	searchesAllNamespaces bool
+	// errors holds those that belong to no one release.
+	errors []report.Error
 }
 
 // Run returns the cluster's part of a report, not yet settled. It fails only if it can list no records at all.
 func Run(ctx context.Context, config Config) (*report.Report, error) {
-	s := &sweep{Config: config, releases: map[report.ReleaseRef]*release{}, strays: map[object.Key]stray{}, blind: map[string]bool{},
-		notes: map[string]report.Note{}, unsearched: map[gap][]source.Resource{}}
-	if err := s.index(ctx); err != nil {
+	store, err := openStore(ctx, &config)
+	if err != nil {
 		return nil, err
 	}
-	todo := slices.Collect(maps.Keys(s.histories))
-	for pass := 1; ctx.Err() == nil; pass++ {
-		s.scan(ctx, todo, pass > 1)
-		if todo = s.moved(ctx); len(todo) == 0 {
-			break
-		}
-		if pass == maxPasses {
-			s.giveUp(todo)
+	s := &sweep{Config: config, store: store, unlisted: search.New(config.Source, config.Concurrency), outcomes: outcomes{}}
+	if store.IsCached() {
+		// The second look lists all Secrets, and so searches them too.
+		s.unlisted.Reserve(source.Secrets, "")
+	}
+
+	look := newSecondLook(s)
+	releases := store.Releases()
+	for number := 1; ctx.Err() == nil; number++ {
+		s.Log.Debug("pass", "number", number, "releases", len(releases))
+		s.runPass(ctx, releases, number == 1)
+
+		releases = look.releasesToReadAgain(ctx, releases)
+		if len(releases) == 0 {
 			break
 		}
 	}
-	return s.conclude(ctx), nil
+	return s.report(ctx), nil
 }
 
-// scan reads and compares the given releases, in place of whatever an earlier pass found about them.
-func (s *sweep) scan(ctx context.Context, refs []report.ReleaseRef, again bool) {
-	s.Source.Forget()
-	s.autoscalers, s.aggregations = parallel.Memo[string, autoscalers]{}, sync.OnceValue(func() []labels.Requirement { return s.listAggregations(ctx) })
-	var batch []*release
-	places := slices.Clone(s.Cluster.Scope.Namespaces)
-	for _, ref := range refs {
-		places = append(places, s.forget(ref)...)
-		if history := s.histories[ref]; s.isWanted(history) {
-			s.releases[ref] = s.newRelease(ctx, history, again)
-			batch = append(batch, s.releases[ref])
-		}
+// openStore lists the records. A scan of the whole cluster takes its Secrets from the server's cache, and has the second
+// look confirm them. Each list of Secrets from storage can cost the server more than all the rest of the scan.
+func openStore(ctx context.Context, config *Config) (*helmstore.Store, error) {
+	if config.Known != nil {
+		return config.Known.Store, nil
 	}
-	s.load(ctx, batch, again)
-	s.fetch(ctx, batch, places, again)
-}
-
-func (s *sweep) isWanted(history record.History) bool {
-	return len(history) > 0 && history.Newest().Status != record.Uninstalled && s.Selector.Matches(labels.Set(history.Newest().Labels))
+	scope := config.Cluster.Scope
+	return helmstore.Open(ctx, config.Source, helmstore.Options{
+		Scope:         scope,
+		Selector:      config.Selector,
+		Essential:     config.Storage,
+		CachedSecrets: !config.Frozen && len(scope.Namespaces) == 0 && !config.picksReleases(),
+		Concurrency:   config.Concurrency,
+	})
 }

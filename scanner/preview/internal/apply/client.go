@@ -4,24 +4,18 @@ package apply
 
 import (
 	jsonpatch "github.com/evanphx/json-patch"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
-	"k8s.io/client-go/kubernetes/scheme"
+	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
+
+	"github.com/driftscan/driftscan/scanner/internal/shape"
 )
 
-// goType returns nil for a kind that Helm has no type for.
-func goType(kind schema.GroupVersionKind) runtime.Object {
-	if kind == apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition") {
-		return &apiextensionsv1.CustomResourceDefinition{}
-	}
-	typed, _ := scheme.Scheme.New(kind)
-	return typed
-}
-
 // IsTwoWay reports whether a client-side upgrade patches a kind without regard to the live object.
-func IsTwoWay(kind schema.GroupVersionKind) bool { return goType(kind) == nil }
+// It does so for the kinds that Helm has no Go type for: custom resources, and APIServices.
+func IsTwoWay(kind schema.GroupVersionKind) bool {
+	return shape.GoType(kind) == nil || kind.Group == apiregistrationv1.GroupName
+}
 
 // ClientSide returns the live object after Helm's patch from the old manifest's object to the new one's. All are JSON.
 func ClientSide(kind schema.GroupVersionKind, old, next, live []byte) ([]byte, error) {
@@ -32,10 +26,7 @@ func ClientSide(kind schema.GroupVersionKind, old, next, live []byte) ([]byte, e
 		}
 		return jsonpatch.MergePatch(live, patch)
 	}
-	strategies, err := strategicpatch.NewPatchMetaFromStruct(goType(kind))
-	if err != nil {
-		return nil, err
-	}
+	strategies := strategicpatch.PatchMetaFromStruct{T: shape.GoType(kind)}
 	patch, err := strategicpatch.CreateThreeWayMergePatch(old, next, live, strategies, true)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"github.com/driftscan/driftscan/internal/shell"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
 	"github.com/driftscan/driftscan/scanner/preview/internal/apply"
@@ -28,11 +29,11 @@ func (p *Plan) differences(ctx context.Context, it *item) ([]report.Finding, err
 			served, _ := p.Client.Schema(ctx, kind) // without it, a default shows as a difference
 			return served
 		}},
-		Entry: report.Release{
+		Release: &declared.Release{Entry: report.Release{
 			Cluster: p.Context, Namespace: p.Out.Release.Namespace, Name: p.Out.Release.Name, TargetNamespace: p.Namespace(), Chart: p.Out.To.Chart,
-		},
+		}},
 	}
-	found, err := release.Compare(it.resource, *it.next, compare.Live{Object: live, Kind: it.served.Kind, JSON: it.live})
+	found, err := release.Compare(it.resource, *it.next, compare.Live{Object: live, Kind: it.ref.Resource.Kind, JSON: it.live})
 	findings := slices.DeleteFunc(found.Findings, func(f report.Finding) bool { return !isDrift(f) })
 	if p.Out.Apply == result.ClientSide && apply.IsTwoWay(it.kind()) &&
 		slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Type != report.TypeAdded }) {
@@ -69,5 +70,5 @@ func (p *Plan) kubectl(verb string, it *item, markers ...string) string {
 	if it.resource.Namespace != "" {
 		start = append(start, "-n", it.resource.Namespace)
 	}
-	return shell.Command(append(start, verb), append([]string{it.served.String(), it.resource.Name}, markers...), "--overwrite")
+	return shell.Command(append(start, verb), append([]string{it.ref.Resource.String(), it.resource.Name}, markers...), "--overwrite")
 }

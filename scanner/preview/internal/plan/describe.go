@@ -9,8 +9,8 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
 	"github.com/driftscan/driftscan/scanner/preview/internal/objectdiff"
 	"github.com/driftscan/driftscan/scanner/preview/result"
@@ -74,7 +74,7 @@ func (p *Plan) entry(ctx context.Context, it *item) (*entry, error) {
 	return e, errors.Join(errBefore, errAfter)
 }
 
-func (p *Plan) declared(o *manifest.Object, resource report.Resource) (map[string]any, error) {
+func (p *Plan) declared(o *declared.Object, resource report.Resource) (map[string]any, error) {
 	if o == nil {
 		return map[string]any{}, nil
 	}

@@ -12,8 +12,10 @@ import (
 	"github.com/driftscan/driftscan/scanner"
 	"github.com/driftscan/driftscan/scanner/internal/defaults"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
+	"github.com/driftscan/driftscan/scanner/internal/manifest"
 	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
+	"github.com/driftscan/driftscan/scanner/internal/source"
 	"github.com/driftscan/driftscan/scanner/internal/sweep"
 	"github.com/driftscan/driftscan/scanner/preview/internal/apply"
 	"github.com/driftscan/driftscan/scanner/preview/internal/fate"
@@ -33,13 +35,15 @@ func (p *Plan) scan(ctx context.Context, items []*item) error {
 	settings.ShowIgnored = true
 	found, err := sweep.Run(ctx, sweep.Config{
 		Settings: settings, Source: p.Client, Storage: p.Storage, Selector: labels.Everything(),
-		Concurrency: scanner.DefaultConcurrency, Progress: func(int, int) {},
+		Concurrency: scanner.DefaultConcurrency, Progress: func(int, int) {}, Log: p.Log,
+		// All of the release is in memory already.
+		Known: &sweep.Known{Store: p.Store, Base: p.Current, Objects: p.fetched}, ManifestBytes: 2 * manifest.MaxBytes,
 		Cluster: report.Cluster{Name: p.Context, Scope: report.Scope{Namespaces: []string{release.Namespace}, Releases: []string{release.Name}}},
 	})
 	if err != nil {
 		return sweep.Explain(err)
 	}
-	if !slices.ContainsFunc(found.Releases, func(r report.Release) bool { return r.ComparedRevision == p.Current.Number }) {
+	if !slices.ContainsFunc(found.Releases, func(r report.Release) bool { return r.ComparedRevision == p.Current.Record.Revision }) {
 		return errors.New("the release changed during the preview; run it again")
 	}
 	found.Settle()
@@ -52,7 +56,7 @@ func (p *Plan) scan(ctx context.Context, items []*item) error {
 		if !isDrift(f) || f.Release != release {
 			continue
 		}
-		switch i := slices.IndexFunc(items, func(it *item) bool { return it.hook == nil && keyOf(it.resource) == keyOf(*f.Resource) }); {
+		switch i := slices.IndexFunc(items, func(it *item) bool { return it.hook == nil && source.KeyOf(it.resource) == source.KeyOf(*f.Resource) }); {
 		case i < 0:
 			p.Out.Drift = append(p.Out.Drift, result.Drift{Fate: result.Kept, Finding: f})
 		case f.Type != report.TypeUnlisted: // else it is adopted

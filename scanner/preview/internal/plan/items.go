@@ -5,16 +5,18 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner"
+	"github.com/driftscan/driftscan/scanner/internal/declared"
+	"github.com/driftscan/driftscan/scanner/internal/fetch"
+	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
 	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/parallel"
 	"github.com/driftscan/driftscan/scanner/internal/source"
-	"github.com/driftscan/driftscan/scanner/preview/internal/stored"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
@@ -22,12 +24,13 @@ import (
 type item struct {
 	// resource is as the new chart has it, or else the release.
 	resource  report.Resource
-	old, next *manifest.Object
+	old, next *declared.Object
 	// hook holds a hook's events, and isDefinition marks what comes from the crds folder. Helm patches neither.
 	hook         []string
 	isDefinition bool
 
-	served source.Resource
+	// ref is zero if the kind is not served.
+	ref fetch.Ref
 	// live is nil for an object that does not exist, or that err kept from being read.
 	live []byte
 	err  error
@@ -51,10 +54,6 @@ func (it *item) isLeftBehind() bool {
 	return decoded.Annotation(object.ResourcePolicyAnnotation) == "keep"
 }
 
-func keyOf(r report.Resource) object.Key {
-	return object.Key{Group: source.CurrentGroup(schema.GroupKind{Group: r.Group(), Kind: r.Kind}), Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}
-}
-
 // identity tells apart hooks of one name, which charts use for different events, by their order.
 type identity struct {
 	object.Key
@@ -63,60 +62,69 @@ type identity struct {
 
 // gather pairs the old objects with the new, in the order in which Helm applies them, and fetches the live ones.
 func (p *Plan) gather(ctx context.Context) ([]*item, error) {
-	var items []*item
-	known := map[identity]*item{}
-	add := func(objects []manifest.Object, hooks []stored.Hook, isNext bool) error {
-		all, err := p.declare(ctx, objects, hooks)
-		hooksSeen := map[object.Key]int{}
-		for _, it := range all {
-			id := identity{Key: keyOf(it.resource)}
-			if it.hook != nil {
-				hooksSeen[id.Key]++
-				id.hook = hooksSeen[id.Key]
-			}
-			declared := it.next
-			if known[id] == nil {
-				known[id], items, it.next = it, append(items, it), nil
-			}
-			if isNext {
-				known[id].next = declared
-				p.Ledger.AddObjects(*declared)
-			} else {
-				known[id].old = declared
-			}
-		}
-		return err
-	}
+	owner := report.ReleaseRef{Namespace: p.Namespace(), Name: p.Out.Release.Name}
 	var definitions []manifest.Object
 	for _, definition := range p.Definitions {
 		definitions = append(definitions, definition.Object)
 	}
-	err := add(definitions, nil, true)
-	for _, it := range items {
-		it.isDefinition = true
-	}
-	if err = errors.Join(err, add(p.Objects, p.Hooks, true)); err == nil && p.Current != nil {
-		err = add(p.Current.Objects, p.Current.Hooks, false)
-	}
+	objects := slices.Concat(declared.Objects(definitions, declared.FromCRDs, owner), declared.Objects(p.Objects, declared.FromManifest, owner))
+	next, err := p.declare(ctx, objects, p.Hooks, owner)
 	if err != nil {
 		return nil, err
 	}
-	parallel.Each(scanner.DefaultConcurrency, items, func(it *item) { p.fetch(ctx, it) })
-	for _, it := range items {
-		if it.live != nil && keyOf(it.resource).Group == "" && it.resource.Kind == "Secret" {
-			p.Ledger.AddSecret(it.live)
+	var old []*item
+	if p.Current != nil {
+		old, err = p.declare(ctx, p.CurrentObjects, p.Current.Hooks, owner)
+		if err != nil {
+			return nil, err
 		}
 	}
+	for _, it := range next {
+		p.Ledger.AddObjects(*it.next)
+	}
+
+	items := pair(next, old)
+	p.fetch(ctx, items)
+	// Helm leaves a definition that exists as it is.
 	return slices.DeleteFunc(items, func(it *item) bool { return it.isDefinition && it.live != nil }), nil
 }
 
+// pair makes one item of those that name the same object. On both sides, each item comes with its object as next. Of
+// two on one side, the last counts.
+func pair(next, old []*item) (items []*item) {
+	known := map[identity]*item{}
+	for side, all := range [][]*item{next, old} {
+		hooksSeen := map[object.Key]int{}
+		for _, it := range all {
+			id := identity{Key: source.KeyOf(it.resource)}
+			if it.hook != nil {
+				hooksSeen[id.Key]++
+				id.hook = hooksSeen[id.Key]
+			}
+
+			declaration := it.next
+			if known[id] == nil {
+				it.next = nil
+				known[id] = it
+				items = append(items, it)
+			}
+			if side == 0 {
+				known[id].next = declaration
+			} else {
+				known[id].old = declaration
+			}
+		}
+	}
+	return items
+}
+
 // declare returns an item for each object and hook of one side, with the object as next.
-func (p *Plan) declare(ctx context.Context, objects []manifest.Object, hooks []stored.Hook) (items []*item, err error) {
+func (p *Plan) declare(ctx context.Context, objects []declared.Object, hooks []helmstore.Hook, owner report.ReleaseRef) (items []*item, err error) {
 	for _, o := range objects {
 		items = append(items, p.resolve(ctx, o, nil))
 	}
 	for _, hook := range hooks {
-		objects, err := hook.Objects()
+		objects, err := declared.HookObjects(hook, owner)
 		if err != nil {
 			return nil, err
 		}
@@ -132,38 +140,50 @@ func (p *Plan) declare(ctx context.Context, objects []manifest.Object, hooks []s
 	return items, nil
 }
 
-func (p *Plan) resolve(ctx context.Context, o manifest.Object, hook []string) *item {
-	it := &item{next: &o, hook: hook, resource: report.Resource{
-		APIVersion: o.Kind.GroupVersion().String(), Kind: o.Kind.Kind, Name: o.Name, Template: o.Template,
-	}}
-	it.served, it.err = p.Client.Resolve(ctx, o.Kind)
-	namespaced, defined := it.served.Namespaced || (it.err != nil && source.IsLikelyNamespaced(o.Kind.GroupKind())), false
-	for _, definition := range p.Definitions {
-		if slices.Contains(definition.Kinds, o.Kind) {
-			namespaced, defined = definition.Namespaced, true
-		}
-	}
-	if namespaced {
-		it.resource.Namespace = cmp.Or(o.Namespace, p.Namespace())
-	}
+// resolve returns the item for an object, and records a refusal if the cluster does not serve its kind.
+func (p *Plan) resolve(ctx context.Context, o declared.Object, hook []string) *item {
+	it := &item{next: &o, hook: hook, isDefinition: o.Origin == declared.FromCRDs}
+	it.resource, it.ref, it.err = fetch.Locate(ctx, p.Client, o)
 	if hook != nil || errors.Is(it.err, source.ErrNotFound) {
 		it.err = nil
 	}
-	if it.err == nil && it.served.Kind != o.Kind && hook == nil && !defined &&
-		!slices.ContainsFunc(p.Out.Refusals, func(r result.Refusal) bool { return r.Resource != nil && *r.Resource == it.resource }) {
+
+	for _, definition := range p.Definitions {
+		if slices.Contains(definition.Kinds, o.Kind) {
+			it.resource = o.Resource(definition.Namespaced)
+			return it
+		}
+	}
+	isRefused := slices.ContainsFunc(p.Out.Refusals, func(r result.Refusal) bool { return r.Resource != nil && *r.Resource == it.resource })
+	if it.err == nil && it.ref.Resource.Kind != o.Kind && hook == nil && !isRefused {
 		p.refuse(result.ReasonUnknownKind, new(it.resource), "%s is declared as %s, which the cluster does not serve.", it.resource, it.resource.APIVersion)
 	}
 	return it
 }
 
-func (p *Plan) fetch(ctx context.Context, it *item) {
-	if it.err != nil || it.hook != nil || it.served.Plural == "" {
-		return
+// fetch gives the items their live objects. Helm patches no hook, and cannot find an object that the server named.
+func (p *Plan) fetch(ctx context.Context, items []*item) {
+	items = slices.DeleteFunc(slices.Clone(items), func(it *item) bool {
+		return it.ref.Name == "" || it.hook != nil || cmp.Or(it.next, it.old).IsGenerated
+	})
+	wanted := fetch.Wanted{}
+	for _, it := range items {
+		wanted[it.ref] = len(cmp.Or(it.next, it.old).JSON)
 	}
-	if it.live, it.err = p.Client.Get(ctx, it.served, it.resource.Namespace, it.resource.Name); it.err != nil {
-		it.live = nil
-	}
-	if errors.Is(it.err, source.ErrNotFound) {
-		it.err = nil
+
+	var mutex sync.Mutex
+	p.fetched = map[fetch.Ref]fetch.Answer{}
+	fetch.Fetcher{Source: p.Client, Concurrency: scanner.DefaultConcurrency}.Fetch(ctx, wanted, func(ref fetch.Ref, answer fetch.Answer) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		p.fetched[ref] = answer
+	})
+
+	for _, it := range items {
+		it.live = p.fetched[it.ref].JSON
+		it.err = p.fetched[it.ref].Err
+		if it.live != nil && it.ref.Resource == source.Secrets {
+			p.Ledger.AddSecret(it.live)
+		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,16 +16,17 @@ import (
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/declared"
+	"github.com/driftscan/driftscan/scanner/internal/fetch"
+	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/live"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/parallel"
-	"github.com/driftscan/driftscan/scanner/internal/record"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 	"github.com/driftscan/driftscan/scanner/preview/internal/render"
 	"github.com/driftscan/driftscan/scanner/preview/internal/secrets"
-	"github.com/driftscan/driftscan/scanner/preview/internal/stored"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
@@ -44,42 +46,50 @@ func (f Filter) suppresses(resource report.Resource) bool {
 type Plan struct {
 	compare.Settings
 	Client  *live.Client
+	Store   *helmstore.Store
+	Log     *slog.Logger
 	Context string
 	Storage report.Storage
 	Filter  Filter
 	Ledger  *secrets.Ledger
 	// Current is nil for an install.
-	Current *stored.Revision
+	Current        *helmstore.Revision
+	CurrentObjects []declared.Object
 
 	Objects     []manifest.Object
-	Hooks       []stored.Hook
+	Hooks       []helmstore.Hook
 	Definitions []render.Definition
 
 	Out *result.Preview
 
-	types parallel.Memo[schema.GroupVersion, managedfields.TypeConverter]
+	// fetched holds the live objects, each read once for the plan and for its scan.
+	fetched map[fetch.Ref]fetch.Answer
+	types   parallel.Memo[schema.GroupVersion, managedfields.TypeConverter]
 }
 
 // Continue makes the plan an upgrade from Current, which need not be the newest revision.
-func (p *Plan) Continue(newest record.Record) {
-	p.Out.From = new(p.Current.Summary())
-	if p.wasServerSide() {
+func (p *Plan) Continue(newest helmstore.Record) {
+	p.Out.From = new(Summary(p.Current))
+	if p.Current.IsServerSide() {
 		p.Out.Apply = result.ServerSide
 	}
 	switch {
 	case newest.Status.IsPending():
 		p.refuse(result.ReasonPending, nil, "Revision %d is %s. Wait for that to end, or roll back if it is stuck.", newest.Revision, newest.Status)
-	case newest.Revision != p.Current.Number:
-		p.warn("Revision %d is %s, so Helm upgrades from revision %d.", newest.Revision, newest.Status, p.Current.Number)
+	case newest.Revision != p.Current.Record.Revision:
+		p.warn("Revision %d is %s, so Helm upgrades from revision %d.", newest.Revision, newest.Status, p.Current.Record.Revision)
 	}
 }
 
-func (p *Plan) wasServerSide() bool { return p.Current != nil && p.Current.ApplyMethod == "ssa" }
+// Summary returns the form in which a result names a revision.
+func Summary(r *helmstore.Revision) result.Revision {
+	return result.Revision{Revision: r.Record.Revision, Chart: r.Chart.Metadata.Name, ChartVersion: r.Chart.Metadata.Version}
+}
 
 // Namespace is where objects go by default.
 func (p *Plan) Namespace() string {
 	if p.Current != nil {
-		return p.Current.Namespace
+		return p.Current.TargetNamespace()
 	}
 	return p.Out.Release.Namespace
 }
@@ -135,7 +145,9 @@ func (p *Plan) refuse(reason result.Reason, resource *report.Resource, format st
 
 // fail records that an object was not checked, unless the scan has said so.
 func (p *Plan) fail(resource report.Resource, err error) {
-	if !slices.ContainsFunc(p.Out.Errors, func(e report.Error) bool { return e.Resource != nil && keyOf(*e.Resource) == keyOf(resource) }) {
+	if !slices.ContainsFunc(p.Out.Errors, func(e report.Error) bool {
+		return e.Resource != nil && source.KeyOf(*e.Resource) == source.KeyOf(resource)
+	}) {
 		p.Out.Errors = append(p.Out.Errors, report.Error{
 			Code: source.CodeOf(err), Cluster: p.Context, Release: &p.Out.Release, Resource: &resource,
 			Message: fmt.Sprintf("%s was not checked: %v.", resource, err),

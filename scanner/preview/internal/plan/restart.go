@@ -8,8 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 
+	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
 )
 
 // restartsUnseen reports whether a workload's pod template changes in none of the fields that a comparison finds, and yet
@@ -22,7 +22,7 @@ func restartsUnseen(it *item, changes []diff.Change) bool {
 	return !equality.Semantic.DeepEqual(podTemplate(it.old), podTemplate(it.next))
 }
 
-func podTemplate(o *manifest.Object) corev1.PodTemplateSpec {
+func podTemplate(o *declared.Object) corev1.PodTemplateSpec {
 	var workload struct {
 		Spec struct{ Template corev1.PodTemplateSpec }
 	}

@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/managedfields"
 
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/present"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
@@ -17,12 +17,12 @@ import (
 )
 
 // asSent returns a declared object as Helm holds it when it writes. It marks the new side only.
-func (p *Plan) asSent(it *item, declared *manifest.Object, marked bool) ([]byte, error) {
-	decoded, err := declared.Decode()
+func (p *Plan) asSent(it *item, declaration *declared.Object, marked bool) ([]byte, error) {
+	decoded, err := declaration.Decode()
 	if err != nil {
 		return nil, err
 	}
-	decoded.Fields["apiVersion"], decoded.Fields["kind"] = declared.Kind.ToAPIVersionAndKind()
+	decoded.Fields["apiVersion"], decoded.Fields["kind"] = declaration.Kind.ToAPIVersionAndKind()
 	metadata := object.Child(decoded.Fields, "metadata")
 	delete(metadata, "creationTimestamp") // generated manifests carry a null here, which the server ignores
 	if metadata["namespace"] = it.resource.Namespace; it.resource.Namespace == "" {
@@ -49,7 +49,7 @@ func (p *Plan) simulate(ctx context.Context, it *item) (conflicts []apply.Confli
 	}
 	untouched, s := present.JSON(live.Fields), shape.Of(it.kind())
 	switch {
-	case it.served.Kind != it.kind():
+	case it.ref.Resource.Kind != it.kind():
 		it.after = untouched
 	case p.Out.Apply == result.ClientSide:
 		it.after, err = apply.ClientSide(it.kind(), old, next, untouched)
@@ -59,7 +59,7 @@ func (p *Plan) simulate(ctx context.Context, it *item) (conflicts []apply.Confli
 			return nil, unreadable
 		}
 		sent, _ := object.Decode(next) // asSent wrote it
-		it.after, conflicts, err = apply.ServerSide(types, sent.Fields, live, p.Current != nil && !p.wasServerSide())
+		it.after, conflicts, err = apply.ServerSide(types, sent.Fields, live, p.Current != nil && !p.Current.IsServerSide())
 	}
 	masker := p.masker(it, s, live.Labels())
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"regexp"
 
@@ -22,18 +23,21 @@ type reader struct {
 	ctx      context.Context
 	next     http.RoundTripper
 	onSecret func(reply []byte)
+	log      *slog.Logger
 }
 
-func forSDK(ctx context.Context, config *rest.Config, onSecret func([]byte)) *rest.Config {
+func forSDK(ctx context.Context, config *rest.Config, onSecret func([]byte), log *slog.Logger) *rest.Config {
 	config = rest.CopyConfig(config)
 	config.UserAgent, config.WarningHandler = "driftscan/"+version.String(), rest.NoWarnings{}
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return reader{ctx, next, onSecret} })
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return reader{ctx, next, onSecret, log} })
 	return config
 }
 
 var secretsPath = regexp.MustCompile(`/api/v1/(namespaces/[^/]+/)?secrets(/[^/]+)?$`)
 
 func (r reader) RoundTrip(request *http.Request) (*http.Response, error) {
+	// A template can look up an object by a name that it takes from a secret value, so the path stays out.
+	r.log.Debug("request for rendering")
 	response, err := r.next.RoundTrip(request.WithContext(r.ctx))
 	if err != nil || !secretsPath.MatchString(request.URL.Path) {
 		return response, err

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"log/slog"
 	"maps"
 	"strings"
 
@@ -14,8 +15,8 @@ import (
 	"helm.sh/helm/v3/pkg/releaseutil"
 	"k8s.io/client-go/rest"
 
+	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
-	"github.com/driftscan/driftscan/scanner/preview/internal/stored"
 )
 
 // Job is one rendering. Chart has had its dependencies processed.
@@ -31,11 +32,13 @@ type Job struct {
 	// OnSecret is given the server's reply to each lookup of a Secret, or of a list of them, and each Secret that goes to the
 	// post-renderer.
 	OnSecret func(encoded []byte)
+	// Log is told of each request.
+	Log *slog.Logger
 }
 
 // Run returns the objects and hooks that Helm would store.
-func (j Job) Run(ctx context.Context, config *rest.Config) ([]manifest.Object, []stored.Hook, error) {
-	files, err := j.files(forSDK(ctx, config, j.OnSecret))
+func (j Job) Run(ctx context.Context, config *rest.Config) ([]manifest.Object, []helmstore.Hook, error) {
+	files, err := j.files(forSDK(ctx, config, j.OnSecret, j.Log))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -44,9 +47,9 @@ func (j Job) Run(ctx context.Context, config *rest.Config) ([]manifest.Object, [
 	if err != nil {
 		return nil, nil, withoutQuotations(err)
 	}
-	var hooks []stored.Hook
+	var hooks []helmstore.Hook
 	for _, h := range found {
-		hook := stored.Hook{Path: h.Path, Manifest: h.Manifest}
+		hook := helmstore.Hook{Path: h.Path, Manifest: h.Manifest}
 		for _, event := range h.Events {
 			hook.Events = append(hook.Events, event.String())
 		}

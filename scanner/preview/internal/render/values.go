@@ -9,6 +9,8 @@ import (
 	"helm.sh/helm/v3/pkg/cli"
 	"helm.sh/helm/v3/pkg/cli/values"
 	"helm.sh/helm/v3/pkg/getter"
+
+	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 )
 
 // quotations are the places where Helm's parsers quote their input. What did not parse cannot be told from a secret.
@@ -38,4 +40,9 @@ func ReadValues(options values.Options, asHelm4 bool) (merged map[string]any, er
 // that a stored chart and a new one give like results. Their defaults are in the parent's by then.
 func Computed(c *chart.Chart, given map[string]any) (map[string]any, error) {
 	return chartutil.CoalesceValues(&chart.Chart{Metadata: c.Metadata, Values: c.Values}, given)
+}
+
+// StoredChart returns a chart that holds only a fresh copy of a revision's default values.
+func StoredChart(revision *helmstore.Revision) *chart.Chart {
+	return &chart.Chart{Metadata: &chart.Metadata{Name: revision.Chart.Metadata.Name}, Values: revision.Defaults()}
 }

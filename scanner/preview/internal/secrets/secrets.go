@@ -13,10 +13,10 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 
 	"github.com/driftscan/driftscan/internal/field"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/declared"
+	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/present"
-	"github.com/driftscan/driftscan/scanner/preview/internal/stored"
 )
 
 const (
@@ -76,20 +76,20 @@ func leafText(value any) (text string) {
 }
 
 // AddRevision notes the values, the objects and the hooks of a stored revision.
-func (l *Ledger) AddRevision(r *stored.Revision, masker *mask.Masker) {
+func (l *Ledger) AddRevision(r *helmstore.Revision, objects []declared.Object, masker *mask.Masker) {
 	fmt.Fprintln(&l.names, r.Namespace)
 	l.AddValues(r.Given(), masker)
-	l.AddDefaults(r.Defaults(), masker)
-	l.AddObjects(r.Objects...)
+	l.AddDefaults(&chart.Chart{Values: r.Defaults()}, masker)
+	l.AddObjects(objects...)
 	for _, hook := range r.Hooks {
-		if objects, err := hook.Objects(); err == nil {
+		if objects, err := declared.HookObjects(hook, r.Record.Release); err == nil {
 			l.AddObjects(objects...)
 		}
 	}
 }
 
 // AddObjects notes the objects of a manifest.
-func (l *Ledger) AddObjects(objects ...manifest.Object) {
+func (l *Ledger) AddObjects(objects ...declared.Object) {
 	for _, o := range objects {
 		fmt.Fprintln(&l.names, o.Name, o.Namespace, o.Template)
 		if o.Kind.Group == "" && o.Kind.Kind == "Secret" {

@@ -1,0 +1,24 @@
+package fleettest
+
+import (
+	"testing"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/driftscan/driftscan/scanner"
+)
+
+// TestAFleet scans in the test's own process, where the race detector sees it.
+func TestAFleet(t *testing.T) {
+	f := newFleet(t, 60)
+	r, err := scanner.Scan(t.Context(), scanner.Options{
+		Clusters: []scanner.Cluster{{Name: "fleet", Config: func() (*rest.Config, error) { return f.Config, nil }}},
+		Progress: func(checked, found int) {
+			if checked > found {
+				t.Errorf("%d of %d objects are checked", checked, found)
+			}
+		},
+	})
+	must(t, err)
+	f.check(t, r)
+}

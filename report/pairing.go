@@ -1,0 +1,153 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// pairing says which of a baseline's findings each of tonight's is.
+//
+// An id hashes the field, and an item of a list without keys is named by its position. So the id alone would call a
+// finding resolved when another item is put in front of it, and take that item for it.
+type pairing struct {
+	baseline []Finding
+	earlier  map[*Finding]*Finding
+	isPaired map[*Finding]bool
+	// takenIDs holds the baseline's ids and those given out since. ownIDs holds those that tonight's findings came with.
+	takenIDs, ownIDs map[string]bool
+	// byObject holds tonight's findings.
+	byObject map[string][]*Finding
+}
+
+func pairFindings(baseline, tonight []Finding) *pairing {
+	p := &pairing{
+		baseline: baseline,
+		earlier:  map[*Finding]*Finding{},
+		isPaired: map[*Finding]bool{},
+		takenIDs: map[string]bool{},
+		ownIDs:   map[string]bool{},
+		byObject: map[string][]*Finding{},
+	}
+	for _, f := range baseline {
+		p.takenIDs[f.ID] = true
+	}
+
+	// The same place and values come first, then the same values at another position, then other values in the same place.
+	p.pairBy(tonight, func(f *Finding) string { return f.Identity() + valuesOf(f) })
+	p.pairBy(tonight, func(f *Finding) string { return identityAt(f, withoutPositions(f.Field)) + valuesOf(f) })
+	p.pairBy(tonight, (*Finding).Identity)
+
+	for i := range tonight {
+		f := &tonight[i]
+		p.ownIDs[f.ID] = true
+		p.byObject[objectOf(f)] = append(p.byObject[objectOf(f)], f)
+	}
+	return p
+}
+
+// pairBy pairs, in order, the findings that are still single and have the same mark.
+func (p *pairing) pairBy(tonight []Finding, mark func(*Finding) string) {
+	single := map[string][]*Finding{}
+	for _, f := range p.gone() {
+		key := mark(f)
+		single[key] = append(single[key], f)
+	}
+	for i := range tonight {
+		now := &tonight[i]
+		if p.earlier[now] != nil {
+			continue
+		}
+		if key := mark(now); len(single[key]) > 0 {
+			before := single[key][0]
+			single[key] = single[key][1:]
+			p.earlier[now] = before
+			p.isPaired[before] = true
+		}
+	}
+}
+
+// gone returns the baseline's findings that have no counterpart.
+func (p *pairing) gone() (findings []*Finding) {
+	for i := range p.baseline {
+		if f := &p.baseline[i]; !p.isPaired[f] {
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
+// freeID returns the id for a new finding: its own, unless that of a baseline's finding that has moved away from its
+// place. The next night pairs it by its place and values, and so keeps the id.
+func (p *pairing) freeID(f *Finding) string {
+	id := f.ID
+	for n := 2; p.takenIDs[id] || (id != f.ID && p.ownIDs[id]); n++ {
+		id = identityAt(f, f.Field+"\x00"+strconv.Itoa(n))
+	}
+	p.takenIDs[id] = true
+	return id
+}
+
+// overlap reports whether a finding that is gone lies inside one of tonight's, or around one. The same drift is then
+// reported in another shape, as when many changed keys are folded into one finding, or unfolded again. Two findings that
+// the baseline reported side by side do not count.
+func (p *pairing) overlap(gone *Finding) (isInside, isAround bool) {
+	for _, now := range p.byObject[objectOf(gone)] {
+		if before := p.earlier[now]; before != nil && before.Baseline != Stale && gone.Baseline != Stale {
+			continue
+		}
+		isInside = isInside || holds(now.Field, gone.Field)
+		isAround = isAround || holds(gone.Field, now.Field)
+	}
+	return isInside, isAround
+}
+
+// holds reports whether one field lies inside another.
+func holds(outer, inner string) bool {
+	rest, found := strings.CutPrefix(inner, outer)
+	return outer != "" && found && (strings.HasPrefix(rest, ".") || strings.HasPrefix(rest, "["))
+}
+
+// objectOf identifies the release and the object that a finding is about.
+func objectOf(f *Finding) string {
+	return (&Finding{Cluster: f.Cluster, Release: f.Release, Resource: f.Resource}).Identity()
+}
+
+// identityAt returns the id that a finding would have at another field.
+func identityAt(f *Finding, field string) string {
+	moved := *f
+	moved.Field = field
+	return moved.Identity()
+}
+
+// position matches, in a printed field, an item's index, the number of a repeated key, or quoted text, which has neither.
+var position = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\[\d+\]|,#\d+`)
+
+func withoutPositions(field string) string {
+	return position.ReplaceAllStringFunc(field, func(match string) string {
+		switch match[0] {
+		case '"':
+			return match
+		case '[':
+			return "[]"
+		default:
+			return ""
+		}
+	})
+}
+
+// valuesOf returns a finding's values in one spelling, since a baseline may have been through jq.
+func valuesOf(f *Finding) string {
+	return f.Digest + "\x00" + respelled(f.Expected) + "\x00" + respelled(f.Actual)
+}
+
+func respelled(raw json.RawMessage) string {
+	var value any
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	_ = decoder.Decode(&value) // an absent value stays nil
+	encoded, _ := json.Marshal(value)
+	return string(encoded)
+}

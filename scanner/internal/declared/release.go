@@ -1,0 +1,135 @@
+// Package declared turns Helm's records into what a release should hold. The comparison learns of Helm only through
+// it. It looks at no live object.
+package declared
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/manifest"
+)
+
+const (
+	// longPending is when a pending operation is taken for a stuck one. Helm's own timeout is five minutes by default.
+	longPending = 30 * time.Minute
+	// maxOtherRevisions is Helm's own default for the length of a history.
+	maxOtherRevisions = 10
+)
+
+// Release is what is known of a release besides its objects.
+type Release struct {
+	// Entry is the release as a report lists it, without its state.
+	Entry report.Release
+
+	// IsUnsettled says that the newest revision failed or is pending, and IsInProgress that it is pending and recent.
+	IsUnsettled, IsInProgress bool
+	// IsUnfinished says that Helm never finished applying the compared revision, or has begun to uninstall it.
+	IsUnfinished bool
+
+	// Newer holds the failed and pending records after the compared one, and Older those before it: ten at most of each.
+	Newer, Older helmstore.History
+	// IsPruned says that Older does not reach back to the first revision.
+	IsPruned bool
+
+	// The objects that may carry the release's markers although the manifest does not name them.
+	hooks, generated []name
+}
+
+// name is the kind and the name, or generateName, of an object.
+type name struct{ kind, name string }
+
+// New returns what the metadata of a release's records says. Read adds the rest.
+func New(cluster string, history helmstore.History) *Release {
+	newest := history.Newest()
+	base := history.Base()
+	at := slices.IndexFunc(history, func(r helmstore.Record) bool { return r.Revision == base.Revision })
+
+	r := &Release{Newer: latest(history[at+1:]), Older: latest(history[:at])}
+	r.IsPruned = len(r.Older) < base.Revision-1
+	r.Entry = report.Release{
+		Cluster:          cluster,
+		Namespace:        newest.Release.Namespace,
+		Name:             newest.Release.Name,
+		TargetNamespace:  newest.Release.Namespace,
+		Revision:         newest.Revision,
+		Status:           string(newest.Status),
+		ComparedRevision: base.Revision,
+		Storage:          newest.Storage,
+	}
+	return r
+}
+
+func latest(history helmstore.History) helmstore.History {
+	return history[max(0, len(history)-maxOtherRevisions):]
+}
+
+// Read completes the release from the revision to compare with, and returns that revision's objects in order. If the
+// newest revision is another, Read loads that one too.
+func (r *Release) Read(ctx context.Context, store *helmstore.Store, base *helmstore.Revision, parser *manifest.Parser) ([]Object, error) {
+	objects, err := Manifest(base, parser)
+	if err != nil {
+		return nil, err
+	}
+	r.Entry.TargetNamespace = base.TargetNamespace()
+	r.Entry.Chart = base.Chart.Metadata.Name
+	r.Entry.ChartVersion = base.Chart.Metadata.Version
+	r.Entry.DeployedAt = base.DeployedAt()
+	r.Entry.ServerSide = base.IsServerSide()
+
+	newest := base
+	if len(r.Newer) > 0 {
+		newest, err = store.Load(ctx, r.Newer.Newest(), helmstore.WithoutValues)
+		if err != nil {
+			return nil, err
+		}
+	}
+	r.setStatus(newest)
+
+	for _, hook := range slices.Concat(base.Hooks, newest.Hooks) {
+		r.hooks = append(r.hooks, name{hook.Kind, hook.Name})
+	}
+	for _, o := range objects {
+		if o.IsGenerated {
+			r.generated = append(r.generated, name{o.Kind.Kind, o.Name})
+		}
+	}
+	return objects, nil
+}
+
+func (r *Release) setStatus(newest *helmstore.Revision) {
+	status := newest.Status()
+	r.Entry.Status = string(status)
+	r.IsUnsettled = status.IsPending() || status == helmstore.Failed
+	r.IsInProgress = status.IsPending() && time.Since(newest.BeganAt()).Abs() < longPending
+
+	wasApplied := status == helmstore.Deployed || status == helmstore.Superseded
+	r.IsUnfinished = status == helmstore.Uninstalling || (len(r.Newer) == 0 && !wasApplied)
+}
+
+// Manifest returns the objects of a revision's manifest in order.
+func Manifest(revision *helmstore.Revision, parser *manifest.Parser) ([]Object, error) {
+	parsed, err := parser.Parse(revision.Manifest)
+	// A malformed Secret is an ordinary reason for a revision to fail, but cannot be in one that was deployed.
+	if err == nil && revision.Record.Status == helmstore.Deployed {
+		err = manifest.CheckSecrets(parsed)
+	}
+	if err != nil {
+		return nil, revision.Record.Unreadable(err)
+	}
+	owner := report.ReleaseRef{Namespace: revision.TargetNamespace(), Name: revision.Record.Release.Name}
+	return Objects(parsed, FromManifest, owner), nil
+}
+
+// Owner returns what the markers of the release's objects say: its name and its target namespace.
+func (r *Release) Owner() report.ReleaseRef {
+	return report.ReleaseRef{Namespace: r.Entry.TargetNamespace, Name: r.Entry.Name}
+}
+
+// Expects reports whether an object that the manifest does not name belongs to the release all the same. It is a hook
+// that the chart marks itself, or the server named it from one of the manifest's generateNames.
+func (r *Release) Expects(resource report.Resource, generateName string) bool {
+	return slices.Contains(r.hooks, name{resource.Kind, resource.Name}) || slices.Contains(r.generated, name{resource.Kind, generateName})
+}

@@ -1,0 +1,35 @@
+package evidence
+
+import (
+	"encoding/json"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/source"
+)
+
+// listAs hands each object of a kind to handle, decoded into T. One that does not fit T fails the list.
+func listAs[T any](l lookups, kind schema.GroupVersionKind, namespace string, handle func(*T)) error {
+	resource, err := l.Source.Resolve(l.ctx, kind)
+	if err != nil {
+		return err
+	}
+
+	var malformed error
+	err = l.Source.List(l.ctx, resource, source.Query{Namespace: namespace}, func(items [][]byte) {
+		for _, item := range items {
+			var decoded T
+			if json.Unmarshal(item, &decoded) != nil {
+				malformed = source.Errorf(report.CodeUnavailable, "%s %s has a field of the wrong type", kind.Kind, object.Identify(item).Name)
+				continue
+			}
+			handle(&decoded)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return malformed
+}

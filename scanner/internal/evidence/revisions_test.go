@@ -1,0 +1,29 @@
+package evidence
+
+import (
+	"testing"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+)
+
+func TestOtherRevisionsAreKeptWithinTheirBudget(t *testing.T) {
+	var cache revisionCache
+	loads := ""
+	get := func(release string, bytes int) {
+		records := helmstore.History{{Release: report.ReleaseRef{Name: release}}}
+		_, _ = cache.get(records, 100, func() (revisions, error) {
+			loads += release
+			return revisions{bytes: bytes}, nil
+		})
+	}
+	for _, release := range []string{"a", "b", "a", "c", "b", "a"} {
+		get(release, 40)
+	}
+	get("d", 500)
+	get("d", 500)
+
+	if loads != "abcad" || len(cache.entries) != 1 {
+		t.Errorf("loaded %s, and kept %d", loads, len(cache.entries))
+	}
+}

@@ -1,0 +1,164 @@
+// Package fetch reads the live objects of given names in few requests, for a scan and for a preview. It holds no
+// object longer than its page, and compares nothing.
+package fetch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/declared"
+	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/parallel"
+	"github.com/driftscan/driftscan/scanner/internal/source"
+)
+
+// Ref says where a live object is read. Namespace is empty for a cluster-scoped one.
+type Ref struct {
+	Resource        source.Resource
+	Namespace, Name string
+}
+
+// Key returns what identifies the object at every API version.
+func (r Ref) Key() object.Key { return source.KeyOf(r.Resource.Object(r.Namespace, r.Name)) }
+
+// Locate returns how a report names a declared object, and where it is read. If its kind cannot be resolved, the name
+// is a guess and comes with the error.
+func Locate(ctx context.Context, from source.Source, o declared.Object) (report.Resource, Ref, error) {
+	served, err := from.Resolve(ctx, o.Kind)
+	if err != nil {
+		return o.Resource(source.IsLikelyNamespaced(o.Kind.GroupKind())), Ref{}, err
+	}
+	resource := o.Resource(served.Namespaced)
+	return resource, Ref{Resource: served, Namespace: resource.Namespace, Name: o.Name}, nil
+}
+
+// Answer is what became of one object. With neither JSON nor Err, it does not exist.
+type Answer struct {
+	JSON []byte
+	Err  error
+	// CachedVersion is the object's resourceVersion if it came from the server's cache, and so is yet to be confirmed.
+	CachedVersion string
+}
+
+// Wanted holds objects to fetch, each with the size of its declaration in bytes.
+type Wanted map[Ref]int
+
+// Fetcher fetches from one source.
+type Fetcher struct {
+	Source      source.Source
+	Concurrency int
+	// AllNamespaces allows lists across the cluster, and CachedSecrets lets such a list of Secrets come from the cache.
+	AllNamespaces, CachedSecrets bool
+	// IsPartial says that the objects are only a share of those that will be fetched, so a list brings many others.
+	IsPartial bool
+	// Search, unless it is nil, is offered each list, which then serves it too.
+	Search Search
+}
+
+// Search wants all objects of some kinds, and so takes those of a list that are not wanted by name.
+type Search interface {
+	// Join returns what to do with each such object, and with the end of the list. It returns nil to decline.
+	Join(resource source.Resource, namespace string) (other func(item []byte), done func(error))
+}
+
+// Fetch calls deliver once for each wanted object, from several goroutines.
+func (f Fetcher) Fetch(ctx context.Context, wanted Wanted, deliver func(Ref, Answer)) {
+	parallel.Each(f.Concurrency, f.plan(wanted), func(g *group) { f.fetchGroup(ctx, g, deliver) })
+}
+
+func (f Fetcher) fetchGroup(ctx context.Context, g *group, deliver func(Ref, Answer)) {
+	var listErr error
+	if !g.byName {
+		listErr = f.list(ctx, g, deliver)
+	}
+
+	// A list may hold only what has Helm's label, so the rest is asked for by name before it is called missing.
+	parallel.Each(f.Concurrency, slices.Collect(maps.Keys(g.wanted)), func(ref Ref) {
+		deliver(ref, f.get(ctx, ref, listErr))
+	})
+}
+
+// list delivers the objects that a list brings, and takes them out of the group.
+func (f Fetcher) list(ctx context.Context, g *group, deliver func(Ref, Answer)) (err error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+
+	query := source.Query{
+		Namespace: g.namespace,
+		Selector:  object.ManagedByLabel + "=Helm",
+		Cached:    f.CachedSecrets && g.namespace == "" && g.resource == source.Secrets,
+		// A live object has its defaults and its managedFields too.
+		ItemBytes: 2*g.bytes/len(g.wanted) + 2<<10,
+	}
+	other := func([]byte) {}
+	hasAll := stop
+	if f.Search != nil {
+		if consider, done := f.Search.Join(g.resource, g.namespace); consider != nil {
+			// For the search, the list holds every object and goes on to its end.
+			query.Selector = ""
+			other = consider
+			hasAll = func() {}
+			defer func() { done(err) }()
+		}
+	}
+
+	return f.Source.List(ctx, g.resource, query, func(items [][]byte) {
+		var deliveries []func()
+		for _, item := range items {
+			id := object.Identify(item)
+			ref := Ref{Resource: g.resource, Namespace: id.Namespace, Name: id.Name}
+			if _, isWanted := g.wanted[ref]; !isWanted {
+				other(item)
+				continue
+			}
+			answer := Answer{JSON: item}
+			if query.Cached {
+				answer.CachedVersion = id.ResourceVersion
+			}
+			delete(g.wanted, ref)
+			deliveries = append(deliveries, func() { deliver(ref, answer) })
+		}
+		if len(g.wanted) == 0 {
+			hasAll()
+		}
+		parallel.Each(f.Concurrency, deliveries, func(delivery func()) { delivery() })
+	})
+}
+
+// get asks for one object by name. The right to get it or the right to list its kind is enough.
+func (f Fetcher) get(ctx context.Context, ref Ref, listErr error) Answer {
+	mayList := source.CodeOf(listErr) != report.CodeForbidden
+	if listErr != nil && mayList {
+		return Answer{Err: listErr}
+	}
+
+	data, err := f.Source.Get(ctx, ref.Resource, ref.Namespace, ref.Name)
+	switch {
+	case errors.Is(err, source.ErrNotFound):
+		return Answer{}
+	case source.CodeOf(err) != report.CodeForbidden:
+		return Answer{JSON: data, Err: err}
+	case mayList:
+		data, listErr = f.listOne(ctx, ref)
+	}
+	if source.CodeOf(listErr) == report.CodeForbidden {
+		return Answer{Err: fmt.Errorf("%w, or grant get on %s", listErr, ref.Resource)}
+	}
+	return Answer{JSON: data, Err: listErr}
+}
+
+// listOne returns an object through a list, or nil if it does not exist.
+func (f Fetcher) listOne(ctx context.Context, ref Ref) (found []byte, err error) {
+	err = f.Source.List(ctx, ref.Resource, source.Query{Namespace: ref.Namespace, Name: ref.Name}, func(items [][]byte) {
+		for _, item := range items {
+			if object.Identify(item).Name == ref.Name {
+				found = item
+			}
+		}
+	})
+	return found, err
+}

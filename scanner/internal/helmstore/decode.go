@@ -1,0 +1,123 @@
+package helmstore
+
+import (
+	"bytes"
+	"encoding/base64"
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/driftscan/driftscan/scanner/internal/object"
+)
+
+// MaxUnpackedBytes bounds a record's JSON. The largest seen among public charts has 5 MB.
+const MaxUnpackedBytes = 64 << 20
+
+// Parts says how much of a record is read.
+type Parts int
+
+// WithoutValues is several times faster, and leaves Config and Chart.Values empty.
+const (
+	WithoutValues Parts = iota
+	WithValues
+)
+
+// scratch holds the buffers of one decoding, which the next one reuses.
+type scratch struct {
+	packed   []byte
+	unpacked bytes.Buffer
+	gzip     gzip.Reader
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+// decode reads a record's content: base64 of JSON that is usually gzipped. Its errors quote none of it.
+func decode(content []byte, parts Parts) (*Revision, error) {
+	if len(content) == 0 {
+		return nil, errors.New("its release key is empty or absent")
+	}
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+
+	data, err := s.unpack(content)
+	if err != nil {
+		return nil, err
+	}
+	if parts == WithoutValues {
+		data = withoutFiles(data)
+	}
+
+	var revision Revision
+	if json.Unmarshal(data, &revision, object.Lenient...) != nil {
+		return nil, errors.New("it is not the JSON of a release")
+	}
+	if revision.Name == "" || revision.Info.Status == "" {
+		return nil, errors.New("it names no release, or no status")
+	}
+	if parts == WithoutValues {
+		revision.Config = nil
+		revision.Chart.Values = nil
+	}
+	return &revision, nil
+}
+
+var fileData = []byte(`"data":`)
+
+// withoutFiles blanks the chart's files in place. They are nine tenths of a record, and looking for the end of their
+// base64 is many times faster than having the decoder skip it. Inside a JSON string, the quotes would be escaped, so
+// the manifest is safe; a value under the key data is not.
+func withoutFiles(data []byte) []byte {
+	kept := data[:0]
+	for {
+		start := bytes.Index(data, fileData)
+		if start < 0 {
+			return append(kept, data...)
+		}
+		start += len(fileData)
+		value, isText := bytes.CutPrefix(bytes.TrimLeft(data[start:], " "), []byte(`"`))
+		start = len(data) - len(value)
+		kept = append(kept, data[:start]...)
+		data = data[start:]
+		if end := bytes.IndexByte(data, '"'); isText && end > 0 && data[end-1] != '\\' {
+			data = data[end:]
+		}
+	}
+}
+
+// unpack returns a record's JSON, which is valid until the scratch is used again.
+func (s *scratch) unpack(content []byte) ([]byte, error) {
+	var err error
+	s.packed, err = base64.StdEncoding.AppendDecode(s.packed[:0], content)
+	if err != nil {
+		return nil, errors.New("it is not valid base64")
+	}
+	// Helm reads records that are not compressed too.
+	if !bytes.HasPrefix(s.packed, []byte{0x1f, 0x8b}) {
+		return s.packed, nil
+	}
+	s.unpacked.Reset()
+	err = s.gzip.Reset(bytes.NewReader(s.packed))
+	if err == nil {
+		_, err = s.gzip.WriteTo(boundedBuffer{&s.unpacked})
+	}
+	switch {
+	case errors.Is(err, io.ErrShortBuffer):
+		return nil, object.OverLimit("it unpacks to more than %d MiB", MaxUnpackedBytes>>20)
+	case err != nil:
+		return nil, errors.New("its gzip data is cut short or corrupt")
+	}
+	return s.unpacked.Bytes(), nil
+}
+
+// boundedBuffer refuses to grow past MaxUnpackedBytes.
+type boundedBuffer struct{ buffer *bytes.Buffer }
+
+func (b boundedBuffer) Write(data []byte) (int, error) {
+	if b.buffer.Len()+len(data) > MaxUnpackedBytes {
+		return 0, io.ErrShortBuffer
+	}
+	return b.buffer.Write(data)
+}

@@ -1,0 +1,53 @@
+package helmstore
+
+import (
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/source"
+)
+
+// namesPerRequest keeps a selector short enough for the proxies in front of a server.
+const namesPerRequest = 50
+
+// Locate looks in every namespace, whatever the scope, for the installed releases of the given names. It returns the
+// namespace of each one's records, by its name and target namespace: those are what its objects' markers say.
+func (s *Store) Locate(ctx context.Context, names []string) (map[report.ReleaseRef]string, error) {
+	// A name that cannot be a label's value has no record, and would spoil the selector.
+	names = slices.DeleteFunc(slices.Sorted(slices.Values(names)), func(name string) bool { return len(validation.IsValidLabelValue(name)) > 0 })
+
+	found := map[report.ReleaseRef]string{}
+	for some := range slices.Chunk(slices.Compact(names), namesPerRequest) {
+		for _, storage := range Storages() {
+			if err := s.locateIn(ctx, storage, some, found); err != nil {
+				return found, err
+			}
+		}
+	}
+	return found, nil
+}
+
+func (s *Store) locateIn(ctx context.Context, storage report.Storage, names []string, found map[report.ReleaseRef]string) error {
+	holder := Holder(storage)
+	query := source.Query{Selector: recordSelector(names...) + notSuperseded, ItemBytes: usualRecordBytes}
+	return s.source.ListData(ctx, holder, query, contentKey, func(page []source.Data) {
+		for _, data := range page {
+			if !IsRecord(holder, &data.ObjectMeta) {
+				continue
+			}
+			r := newRecord(storage, &data.ObjectMeta)
+			if r.Status == Uninstalled {
+				continue
+			}
+			// A damaged record does not say where its objects go. Most go where it is.
+			owner := r.Release
+			if revision, err := r.decode(data.Value, WithoutValues); err == nil {
+				owner.Namespace = revision.TargetNamespace()
+			}
+			found[owner] = r.Release.Namespace
+		}
+	})
+}

@@ -1,0 +1,128 @@
+package helmstore
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/source"
+)
+
+const (
+	// contentKey is the key of a Secret or ConfigMap that holds a record's content.
+	contentKey = "release"
+	// Helm finds its records by the label owner=helm.
+	ownerLabel    = "owner"
+	ownerValue    = "helm"
+	ownerSelector = ownerLabel + "=" + ownerValue
+)
+
+// Status is a revision's status, in Helm's words.
+type Status string
+
+// The statuses that driftscan tells apart.
+const (
+	Deployed     Status = "deployed"
+	Superseded   Status = "superseded"
+	Failed       Status = "failed"
+	Uninstalled  Status = "uninstalled"
+	Uninstalling Status = "uninstalling"
+)
+
+// IsPending reports whether an operation began and has not ended.
+func (s Status) IsPending() bool { return s == Uninstalling || strings.HasPrefix(string(s), "pending") }
+
+// Record is the metadata of one stored revision. Store.Load reads its content.
+type Record struct {
+	Storage  report.Storage
+	Release  report.ReleaseRef
+	Revision int
+	Status   Status
+
+	// These are those of the Secret or ConfigMap. Only a release's newest record keeps its Labels.
+	Name, ResourceVersion string
+	CreatedAt             time.Time
+	Labels                map[string]string
+}
+
+var recordName = regexp.MustCompile(`^sh\.helm\.release\.v1\.(.+)\.v(\d{1,9})$`)
+
+// IsRecord reports whether an object is one of Helm's records.
+func IsRecord(resource source.Resource, meta *metav1.ObjectMeta) bool {
+	isHolder := resource.Kind == source.Secrets.Kind || resource.Kind == source.ConfigMaps.Kind
+	return isHolder && meta.Labels[ownerLabel] == ownerValue && recordName.MatchString(meta.Name)
+}
+
+// newRecord reads the metadata of an object of which IsRecord is true. The release and the revision come from its
+// name, so that a record with damaged labels is still seen.
+func newRecord(storage report.Storage, meta *metav1.ObjectMeta) Record {
+	parts := recordName.FindStringSubmatch(meta.Name)
+	revision, _ := strconv.Atoi(parts[2]) // the pattern admits only digits
+	return Record{
+		Storage:         storage,
+		Release:         report.ReleaseRef{Namespace: meta.Namespace, Name: parts[1]},
+		Revision:        revision,
+		Status:          Status(meta.Labels["status"]),
+		Name:            meta.Name,
+		ResourceVersion: meta.ResourceVersion,
+		CreatedAt:       meta.CreationTimestamp.Time,
+		Labels:          meta.Labels,
+	}
+}
+
+// isSame reports whether two lists saw one record in the same state.
+func (r Record) isSame(other Record) bool {
+	return r.Name == other.Name && r.ResourceVersion == other.ResourceVersion && r.Status == other.Status
+}
+
+// Holder returns the kind that holds the records of a storage.
+func Holder(storage report.Storage) source.Resource {
+	if storage == report.StorageConfigMap {
+		return source.ConfigMaps
+	}
+	return source.Secrets
+}
+
+// History is the records of one release in one kind of storage, oldest first.
+type History []Record
+
+// with returns the history with a record put in its place, or in place of an earlier sight of it.
+func (h History) with(r Record) History {
+	at, seen := slices.BinarySearchFunc(h, r.Revision, func(other Record, revision int) int { return other.Revision - revision })
+	if seen {
+		h[at] = r
+	} else {
+		h = slices.Insert(h, at, r)
+	}
+
+	// Labels are most of a record's memory, and a selector looks only at the newest.
+	if superseded := min(at, len(h)-2); superseded >= 0 {
+		h[superseded].Labels = nil
+	}
+	return h
+}
+
+// Newest returns the record that decides the release's state. The history must not be empty.
+func (h History) Newest() Record { return h[len(h)-1] }
+
+// IsInstalled reports whether the release has a record, and was not uninstalled with its history kept.
+func (h History) IsInstalled() bool { return len(h) > 0 && h.Newest().Status != Uninstalled }
+
+// Base returns the record to compare the cluster with: the last deployed one, or else the newest. A deployed record
+// from before an uninstall does not count.
+func (h History) Base() Record {
+	for _, r := range slices.Backward(h) {
+		if r.Status == Deployed {
+			return r
+		}
+		if r.Status == Uninstalled {
+			break
+		}
+	}
+	return h.Newest()
+}

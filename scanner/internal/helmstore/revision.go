@@ -1,0 +1,123 @@
+package helmstore
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	kjson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/source"
+)
+
+// Revision is the content of a record, without the chart's files and templates.
+type Revision struct {
+	// Record is where the revision was read from.
+	Record Record `json:"-"`
+
+	Name string `json:"name"`
+	// Namespace is where the release's objects go by default. Under Flux it is not the record's.
+	Namespace string `json:"namespace"`
+	Info      struct {
+		Status Status `json:"status"`
+		// The times are text, because Helm 3 writes a zero time as "".
+		LastDeployed string `json:"last_deployed"`
+		Deleted      string `json:"deleted"`
+	} `json:"info"`
+	Chart struct {
+		Metadata struct {
+			Name    string `json:"name"`
+			Version string `json:"version"`
+		} `json:"metadata"`
+		// Values holds the defaults of the subcharts too: Helm merges them in before it stores a chart.
+		Values jsontext.Value `json:"values"`
+	} `json:"chart"`
+	// Config holds the values that the user gave. Like the chart's, they are read only under WithValues.
+	Config   jsontext.Value `json:"config"`
+	Manifest string         `json:"manifest"`
+	Hooks    []Hook         `json:"hooks"`
+	// ApplyMethod is written by Helm 4 alone.
+	ApplyMethod string `json:"apply_method"`
+}
+
+// Hook is an object that Helm creates around an operation, outside the manifest.
+type Hook struct {
+	Kind     string   `json:"kind"`
+	Name     string   `json:"name"`
+	Path     string   `json:"path"`
+	Manifest string   `json:"manifest"`
+	Events   []string `json:"events"`
+}
+
+// TargetNamespace returns where the release's objects go by default.
+func (r *Revision) TargetNamespace() string { return cmp.Or(r.Namespace, r.Record.Release.Namespace) }
+
+// Status returns the status by which Helm finds the record, or the one inside it if that label is lost.
+func (r *Revision) Status() Status { return cmp.Or(r.Record.Status, r.Info.Status) }
+
+// IsHelm4 reports whether Helm 4 wrote the revision, which can be nil.
+func (r *Revision) IsHelm4() bool { return r != nil && r.ApplyMethod != "" }
+
+// IsServerSide reports whether Helm applied the revision on the server. The revision can be nil.
+func (r *Revision) IsServerSide() bool { return r != nil && r.ApplyMethod == "ssa" }
+
+// DeployedAt returns when the install, upgrade or rollback began, or the zero time.
+func (r *Revision) DeployedAt() time.Time { return parseTime(r.Info.LastDeployed) }
+
+// BeganAt returns when the last operation on the revision began, or the zero time if the record does not say.
+//
+// The labels createdAt and modifiedAt cannot tell: an upgrade copies them from the revision before. The record's own
+// creation counts where it is earlier than what Helm wrote, which then came from a clock that is ahead. It is later
+// after a restore from a backup.
+func (r *Revision) BeganAt() time.Time {
+	deleted := parseTime(r.Info.Deleted)
+	if status := r.Status(); !deleted.IsZero() && (status == Uninstalling || status == Uninstalled) {
+		return deleted
+	}
+
+	deployed := r.DeployedAt()
+	created := r.Record.CreatedAt
+	if deployed.IsZero() || (!created.IsZero() && created.Before(deployed)) {
+		return created
+	}
+	return deployed
+}
+
+func parseTime(text string) time.Time {
+	at, _ := time.Parse(time.RFC3339, text) // what does not parse is the zero time
+	return at.UTC().Truncate(time.Second)
+}
+
+// Given returns a fresh copy of the values that the user gave. Numbers are float64, as Helm reads them back.
+func (r *Revision) Given() map[string]any { return table(r.Config) }
+
+// Exact is Given with integers as they were given, for a comparison.
+func (r *Revision) Exact() (values map[string]any) {
+	_ = kjson.Unmarshal(r.Config, &values) // a record leaves out what is empty
+	return values
+}
+
+// Defaults returns a fresh copy of the chart's default values.
+func (r *Revision) Defaults() map[string]any { return table(r.Chart.Values) }
+
+func table(raw jsontext.Value) (values map[string]any) {
+	if json.Unmarshal(raw, &values) != nil || values == nil {
+		return map[string]any{} // a record leaves out what is empty
+	}
+	return values
+}
+
+// Unreadable returns the error for a record whose content cannot be used, with what to do about it. A record that is
+// only past one of driftscan's limits may be all that Helm has, and must not be deleted.
+func (r Record) Unreadable(cause error) error {
+	holder := Holder(r.Storage).Kind.Kind
+	advice := "restore that " + holder + " from a backup, or delete it to fall back to the revision before"
+	if _, overLimit := errors.AsType[object.LimitError](cause); overLimit {
+		advice = "that is driftscan's limit and not Helm's, so keep the record, and split the chart or exclude the release"
+	}
+	return source.Errorf(report.CodeDamagedRecord, "its record %s cannot be read: %v; %s", r.Name, cause, advice)
+}

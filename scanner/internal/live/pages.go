@@ -1,0 +1,144 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"strconv"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/client-go/rest"
+
+	"github.com/driftscan/driftscan/scanner/internal/source"
+)
+
+const (
+	// MaxPageBytes is the largest size that a page of a list is meant to have. Larger ones are no faster.
+	MaxPageBytes = 2 << 20
+	// A server pages by count, so a page of unforeseen large objects is abandoned at this many times its size.
+	pageOverrun = 8
+	// One object can have 3 MiB, and more as JSON. Any reply up to minReplyBytes is read.
+	minReplyBytes = 8 << 20
+
+	// maxPageItems bounds what the server holds for one request. For metadata, it still reads the whole objects.
+	maxPageItems = 2000
+	// smallItemBytes is the size of an object's metadata, with its managedFields.
+	smallItemBytes = 2 << 10
+
+	maxListRestarts = 3
+)
+
+// pager walks through one list, and sizes each page by the items of the one before.
+type pager[T any] struct {
+	client  *Client
+	request request
+	parse   func(body []byte) (items []T, next string, err error)
+
+	limit    int
+	cached   bool
+	next     string
+	restarts int
+}
+
+// listPages hands each page of a list to handle, and fetches the next one meanwhile.
+func listPages[T any](ctx context.Context, c *Client, r request, query source.Query,
+	parse func([]byte) ([]T, string, error), handle func([]T),
+) error {
+	// A manifest could otherwise steer the request to another path.
+	if len(rest.IsValidPathSegmentName(query.Namespace)) > 0 {
+		return nil
+	}
+	if query.Selector != "" {
+		r.query.Set("labelSelector", query.Selector)
+	}
+	if query.Name != "" {
+		r.query.Set("fieldSelector", fields.OneTermEqualSelector(metav1.ObjectNameField, query.Name).String())
+	}
+	r.maxBytes = max(pageOverrun*c.pageBytes, minReplyBytes)
+	p := &pager[T]{client: c, request: r, parse: parse, cached: query.Cached}
+	p.fit(query.ItemBytes)
+
+	var err error
+	pages := make(chan []T)
+	go func() {
+		defer close(pages)
+		err = p.run(ctx, pages)
+	}()
+	for items := range pages {
+		handle(items)
+	}
+	return err
+}
+
+// fit sets the limit to as many items of a size as fill a page.
+func (p *pager[T]) fit(itemBytes int) {
+	items := p.client.pageBytes / max(itemBytes, smallItemBytes)
+	p.limit = max(1, min(items, maxPageItems))
+}
+
+func (p *pager[T]) run(ctx context.Context, pages chan<- []T) error {
+	for {
+		items, err := p.page(ctx)
+		switch {
+		case errors.Is(err, errTooLarge) && p.limit > 1:
+			p.limit = max(1, p.limit/(2*pageOverrun))
+			p.client.log.Debug("page too large, asking for fewer items", "list", p.request.String())
+		case errors.Is(err, errExpired) && p.restarts < maxListRestarts:
+			// An idle cache can be older than what storage still holds, so the list does not go back to it.
+			p.restarts++
+			p.next = ""
+			p.cached = false
+			p.client.log.Debug("list expired, starting over", "list", p.request.String())
+		case err != nil:
+			return err
+		default:
+			pages <- items
+			if p.next == "" {
+				return nil
+			}
+		}
+	}
+}
+
+// page fetches the next page, and moves on past it.
+func (p *pager[T]) page(ctx context.Context) (items []T, err error) {
+	p.setPosition()
+	r := p.request
+	p.request.buffer = nil
+	if !r.reusesBuffer {
+		r.buffer = make([]byte, 0, len(r.buffer)+len(r.buffer)/8)
+	}
+
+	err = p.client.get(ctx, r, func(body []byte) error {
+		parsed, next, err := p.parse(body)
+		if err != nil {
+			return err
+		}
+		items = parsed
+		p.next = next
+		if len(items) > 0 {
+			p.fit(len(body) / len(items))
+		}
+		p.request.buffer = body
+		return nil
+	})
+	return items, err
+}
+
+// setPosition writes into the request where the next page begins, and how long it is.
+func (p *pager[T]) setPosition() {
+	query := p.request.query
+	for _, key := range []string{"continue", "resourceVersion", "resourceVersionMatch"} {
+		query.Del(key)
+	}
+	query.Set("limit", strconv.Itoa(p.limit))
+
+	switch {
+	case p.next != "":
+		query.Set("continue", p.next)
+	case p.cached:
+		// resourceVersion=0 would reach the cache too, but there the server ignores the limit.
+		query.Set("resourceVersion", "1")
+		query.Set("resourceVersionMatch", string(metav1.ResourceVersionMatchNotOlderThan))
+	}
+}

@@ -1,0 +1,183 @@
+// Package search finds the objects that no manifest lists but that carry a release's markers, and keeps a record of
+// where it looked. It does not judge what it finds.
+package search
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/fetch"
+	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/parallel"
+	"github.com/driftscan/driftscan/scanner/internal/source"
+)
+
+// Place is a kind in one namespace, or in all.
+type Place struct {
+	Kind      schema.GroupVersionKind
+	Namespace string
+}
+
+// Marked is an object with a release's markers that no controller owns.
+type Marked struct {
+	fetch.Ref
+	// Owner is what the markers say. Its namespace is the release's target, which under Flux is not the record's.
+	Owner report.ReleaseRef
+	// GenerateName is set if the server named the object.
+	GenerateName string
+	// Object has only the labels, the annotations that Helm reads, and the managedFields.
+	Object object.Object
+}
+
+// Unlisted is the search of one cluster. It is safe for concurrent use.
+type Unlisted struct {
+	// Keep says which marked objects to keep. It may be changed while no search is under way.
+	Keep Filter
+
+	fetcher fetch.Fetcher
+
+	mutex  sync.Mutex
+	found  map[object.Key]Marked
+	visits map[visitKey]visit
+}
+
+// Filter says whether a marked object is worth keeping. Most are declared, and holding them all would take memory in
+// proportion to the cluster.
+type Filter func(ref fetch.Ref, owner report.ReleaseRef) bool
+
+// New returns a search that has looked nowhere yet.
+func New(from source.Source, concurrency int) *Unlisted {
+	return &Unlisted{
+		fetcher: fetch.Fetcher{Source: from, Concurrency: concurrency},
+		found:   map[object.Key]Marked{},
+		visits:  map[visitKey]visit{},
+	}
+}
+
+// Search lists each of the places that it has not been to.
+func (u *Unlisted) Search(ctx context.Context, places []Place) {
+	parallel.Each(u.fetcher.Concurrency, places, func(place Place) {
+		resource, err := u.fetcher.Source.Resolve(ctx, place.Kind)
+		if err != nil {
+			u.recordUnresolved(place, err)
+			return
+		}
+		if !resource.Namespaced {
+			place.Namespace = metav1.NamespaceAll
+		}
+		if !u.Reserve(resource, place.Namespace) {
+			return
+		}
+
+		// There is no selector, since an object can have a release's annotations under any labels.
+		err = u.fetcher.Source.ListMetadata(ctx, resource, source.Query{Namespace: place.Namespace}, func(page []metav1.ObjectMeta) {
+			for i := range page {
+				u.Consider(resource, &page[i])
+			}
+		})
+		u.Record(resource, place.Namespace, err)
+	})
+}
+
+// Join implements fetch.Search for the kinds whose objects are small. One list of them in full costs less than a list of
+// Helm's and another of everyone's metadata. Others' Secrets, in particular, are never read.
+func (u *Unlisted) Join(resource source.Resource, namespace string) (other func([]byte), done func(error)) {
+	isSmall := slices.Contains(source.Common, resource) && resource != source.Secrets && resource != source.ConfigMaps
+	if !isSmall || !u.Reserve(resource, namespace) {
+		return nil, nil
+	}
+
+	var malformed error
+	other = func(item []byte) { malformed = cmp.Or(malformed, u.considerJSON(resource, item)) }
+	done = func(err error) { u.Record(resource, namespace, cmp.Or(err, malformed)) }
+	return other, done
+}
+
+func (u *Unlisted) considerJSON(resource source.Resource, item []byte) error {
+	if !bytes.Contains(item, []byte(object.ReleaseNameAnnotation)) {
+		return nil
+	}
+	var live metav1.PartialObjectMetadata
+	if json.Unmarshal(item, &live) != nil {
+		return source.Errorf(report.CodeUnavailable, "the metadata of %s %s cannot be read", resource.Kind.Kind, object.Identify(item).Name)
+	}
+	u.Consider(resource, &live.ObjectMeta)
+	return nil
+}
+
+// Consider keeps an object if it is marked, and the filter wants it.
+func (u *Unlisted) Consider(resource source.Resource, meta *metav1.ObjectMeta) {
+	ref := fetch.Ref{Resource: resource, Namespace: meta.Namespace, Name: meta.Name}
+	owner := report.ReleaseRef{
+		Namespace: meta.Annotations[object.ReleaseNamespaceAnnotation],
+		Name:      meta.Annotations[object.ReleaseNameAnnotation],
+	}
+	if owner.Name == "" || metav1.GetControllerOfNoCopy(meta) != nil || meta.DeletionTimestamp != nil || !u.Keep(ref, owner) {
+		return
+	}
+	// Markers that name no possible release are not Helm's, and on a Secret they could be anything.
+	if len(validation.IsDNS1123Subdomain(owner.Name))+len(validation.IsDNS1123Label(owner.Namespace)) > 0 {
+		return
+	}
+
+	marked := Marked{Ref: ref, Owner: owner, GenerateName: meta.GenerateName, Object: essentials(meta)}
+	u.mutex.Lock()
+	defer u.mutex.Unlock()
+	u.found[ref.Key()] = marked
+}
+
+// essentials returns the metadata that a finding needs. It leaves out other annotations, which can be large.
+func essentials(meta *metav1.ObjectMeta) object.Object {
+	kept := metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{
+		Labels:        meta.Labels,
+		Annotations:   map[string]string{},
+		ManagedFields: meta.ManagedFields,
+	}}
+	for _, key := range []string{object.ReleaseNameAnnotation, object.ReleaseNamespaceAnnotation, object.ResourcePolicyAnnotation} {
+		kept.Annotations[key] = meta.Annotations[key]
+	}
+
+	// Neither step fails but for broken managedFields, and the object is then one without an author.
+	encoded, _ := json.Marshal(kept)
+	decoded, _ := object.Decode(encoded)
+	return decoded
+}
+
+// Recheck reads some objects again by name, in place of what was found of them. After Helm has changed a release, that
+// shows what it removed and what it left behind, without another search of every kind.
+func (u *Unlisted) Recheck(ctx context.Context, refs []fetch.Ref) {
+	wanted := fetch.Wanted{}
+	for _, ref := range refs {
+		wanted[ref] = 0
+		u.Drop(ref)
+	}
+	u.fetcher.Fetch(ctx, wanted, func(ref fetch.Ref, answer fetch.Answer) {
+		if err := cmp.Or(answer.Err, u.considerJSON(ref.Resource, answer.JSON)); err != nil {
+			u.Record(ref.Resource, ref.Namespace, err)
+		}
+	})
+}
+
+// Drop forgets an object that was found.
+func (u *Unlisted) Drop(ref fetch.Ref) {
+	u.mutex.Lock()
+	defer u.mutex.Unlock()
+	delete(u.found, ref.Key())
+}
+
+// Found returns the objects that were kept, in no particular order.
+func (u *Unlisted) Found() []Marked {
+	u.mutex.Lock()
+	defer u.mutex.Unlock()
+	return slices.Collect(maps.Values(u.found))
+}

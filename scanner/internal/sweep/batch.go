@@ -1,0 +1,97 @@
+package sweep
+
+import (
+	"context"
+	"sync"
+
+	"github.com/driftscan/driftscan/scanner/internal/fetch"
+	"github.com/driftscan/driftscan/scanner/internal/manifest"
+)
+
+// targetOverhead is roughly the memory that a target takes besides the JSON of its declaration.
+const targetOverhead = 700
+
+// batch holds declared objects until their live ones are fetched. The more it holds, the fewer lists a scan needs, so it
+// fetches only when it has filled its budget, or at the end.
+type batch struct {
+	config *Config
+	// cachedSecrets lets Secrets come from the server's cache. isWholeCluster says that all releases will be added.
+	cachedSecrets, isWholeCluster bool
+	// parser holds the same JSON as the targets, and so is emptied with them.
+	parser manifest.Parser
+
+	mutex sync.Mutex
+	// targets can hold several for one object, since two releases can declare it.
+	targets map[fetch.Ref][]target
+	bytes   int
+	// namespaces holds the target namespaces of all releases so far. overflowed says that they did not fit at once.
+	namespaces map[string]bool
+	overflowed bool
+}
+
+func newBatch(config *Config, cachedSecrets, isWholeCluster bool) *batch {
+	return &batch{
+		config:         config,
+		cachedSecrets:  cachedSecrets,
+		isWholeCluster: isWholeCluster,
+		targets:        map[fetch.Ref][]target{},
+		namespaces:     map[string]bool{},
+	}
+}
+
+// add takes the objects of one release. If they fill the batch, it and every other caller wait until that is compared.
+func (b *batch) add(ctx context.Context, targets []target) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	for _, t := range targets {
+		b.targets[t.ref] = append(b.targets[t.ref], t)
+		b.bytes += len(t.declared.JSON) + targetOverhead
+		b.namespaces[t.declared.Owner.Namespace] = true
+	}
+	if b.bytes > b.config.ManifestBytes {
+		b.config.Log.Debug("memory budget filled, comparing what is held", "objects", len(b.targets))
+		b.overflowed = true
+		b.flush(ctx, nil)
+	}
+}
+
+// allNamespaces reports whether lists across the cluster are allowed, and cheaper than lists in each namespace.
+func (b *batch) allNamespaces() bool {
+	return len(b.config.Cluster.Scope.Namespaces) == 0 && (b.isWholeCluster || len(b.namespaces) > fetch.FewNamespaces)
+}
+
+// flush fetches and compares all that the batch holds, and empties it. Its lists also serve search, if there is one.
+// No add may run beside it.
+func (b *batch) flush(ctx context.Context, search fetch.Search) {
+	compare := func(ref fetch.Ref, answer fetch.Answer) {
+		for _, t := range b.targets[ref] {
+			t.check(ctx, b.config, answer)
+		}
+	}
+
+	var known map[fetch.Ref]fetch.Answer
+	if b.config.Known != nil {
+		known = b.config.Known.Objects
+	}
+	wanted := fetch.Wanted{}
+	for ref, targets := range b.targets {
+		if answer, isKnown := known[ref]; isKnown {
+			compare(ref, answer)
+		} else {
+			wanted[ref] = len(targets[0].declared.JSON)
+		}
+	}
+
+	fetch.Fetcher{
+		Source:        b.config.Source,
+		Concurrency:   b.config.Concurrency,
+		AllNamespaces: b.allNamespaces(),
+		CachedSecrets: b.cachedSecrets,
+		IsPartial:     b.overflowed,
+		Search:        search,
+	}.Fetch(ctx, wanted, compare)
+
+	clear(b.targets)
+	b.parser.Reset()
+	b.bytes = 0
+}

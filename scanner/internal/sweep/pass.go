@@ -1,0 +1,138 @@
+package sweep
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/declared"
+	"github.com/driftscan/driftscan/scanner/internal/evidence"
+	"github.com/driftscan/driftscan/scanner/internal/fetch"
+	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/parallel"
+	"github.com/driftscan/driftscan/scanner/internal/source"
+)
+
+// runPass reads and compares the given releases, in place of whatever an earlier pass found about them.
+func (s *sweep) runPass(ctx context.Context, releases []report.ReleaseRef, isFirst bool) {
+	p := &pass{Config: s.Config, store: s.store, outcomes: outcomes{}}
+	if !isFirst {
+		s.Source.Forget()
+		p.Known = nil
+	}
+	p.evidence = &evidence.Cluster{
+		Source:        s.Source,
+		Store:         s.store,
+		AllNamespaces: len(s.Cluster.Scope.Namespaces)+len(s.Cluster.Scope.Releases) == 0,
+		RevisionBytes: s.ManifestBytes / 3,
+	}
+	p.batch = newBatch(&p.Config, s.store.IsCached(), isFirst && !s.picksReleases())
+	p.load(ctx, releases)
+
+	replaced := s.outcomes.replace(releases, p.outcomes)
+	if isFirst {
+		s.searchesAllNamespaces = p.batch.allNamespaces()
+	}
+
+	// Once every manifest is read, it is known which objects are listed in none.
+	owners := s.newOwners()
+	s.unlisted.Keep = owners.keeps
+	p.batch.flush(ctx, s.unlisted)
+	if !isFirst {
+		s.unlisted.Recheck(ctx, owners.leftBy(releases, replaced, s.unlisted.Found()))
+	}
+	s.unlisted.Search(ctx, s.places(p.outcomes))
+}
+
+// pass is one reading of some releases, from their records to the batch of objects to fetch.
+type pass struct {
+	Config
+	store    *helmstore.Store
+	evidence *evidence.Cluster
+	batch    *batch
+	outcomes outcomes
+}
+
+// load reads the record of each release that is installed and selected, and adds its objects to the batch.
+func (p *pass) load(ctx context.Context, releases []report.ReleaseRef) {
+	var bases []helmstore.Record
+	for _, ref := range releases {
+		history, err := p.store.History(ctx, ref)
+		if err == nil && (!history.IsInstalled() || !p.store.Selects(history)) {
+			continue
+		}
+		p.outcomes[ref] = &outcome{Release: compare.Release{Settings: p.Settings, Release: declared.New(p.Cluster.Name, history)}}
+
+		switch {
+		case err != nil:
+			p.outcomes[ref].Fail(nil, err)
+		case p.Known != nil:
+			p.open(ctx, p.Known.Base.Record, p.Known.Base, nil)
+		default:
+			bases = append(bases, history.Base())
+		}
+	}
+	p.store.LoadAll(ctx, bases, func(record helmstore.Record, base *helmstore.Revision, err error) { p.open(ctx, record, base, err) })
+}
+
+// open reads a release from the revision to compare with, unless loading that has failed.
+func (p *pass) open(ctx context.Context, record helmstore.Record, base *helmstore.Revision, err error) {
+	o := p.outcomes[record.Release]
+	var objects []declared.Object
+	if err == nil {
+		err = parallel.Guard(func() (err error) {
+			objects, err = o.Read(ctx, p.store, base, &p.batch.parser)
+			return err
+		})
+	}
+	if err != nil {
+		o.Fail(nil, err)
+		return
+	}
+
+	o.record = record
+	o.Lookups = p.evidence.For(ctx, o.Release.Release, o)
+	if o.IsUnsettled {
+		o.add(o.Unsettled())
+	}
+	p.batch.add(ctx, p.targets(ctx, o, objects))
+}
+
+// targets returns the objects of a release that can be fetched, and settles the others.
+func (p *pass) targets(ctx context.Context, o *outcome, objects []declared.Object) (targets []target) {
+	o.declared = map[object.Key]fetch.Ref{}
+	o.kinds = places{}
+
+	// Of two objects with one name, the last is applied last.
+	for _, declaration := range slices.Backward(objects) {
+		resource, ref, err := fetch.Locate(ctx, p.Source, declaration)
+		o.kinds.add(declaration.Kind, resource.Namespace)
+		if declaration.IsGenerated {
+			o.skipGenerated(resource)
+			continue
+		}
+		key := source.KeyOf(resource)
+		if _, repeated := o.declared[key]; repeated {
+			continue
+		}
+		o.declared[key] = ref
+		o.Entry.Resources++
+		p.Progress(0, 1)
+
+		t := target{outcome: o, declared: declaration, resource: resource, ref: ref}
+		switch {
+		case errors.Is(err, source.ErrNotFound):
+			t.settle(ctx, &p.Config, func() (compare.Result, error) {
+				return o.Missing(resource, declaration, "does not exist, and neither does its kind")
+			})
+		case err != nil:
+			t.check(ctx, &p.Config, fetch.Answer{Err: err})
+		default:
+			targets = append(targets, t)
+		}
+	}
+	return targets
+}

@@ -1,0 +1,58 @@
+package sweep
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/driftscan/driftscan/scanner/internal/search"
+	"github.com/driftscan/driftscan/scanner/internal/source"
+)
+
+// places is a set of kinds, each in a namespace or in all.
+type places map[search.Place]bool
+
+func (p places) add(kind schema.GroupVersionKind, namespace string) {
+	p[search.Place{Kind: kind, Namespace: namespace}] = true
+}
+
+// places returns where to search for the unlisted objects of some releases: among the common kinds, and among those that
+// the releases hold. A narrowed scan searches the common kinds in the releases' namespaces, and any other kind only
+// where a release has it.
+func (s *sweep) places(releases outcomes) []search.Place {
+	all := places{}
+	add := func(kind schema.GroupVersionKind, namespace string) {
+		if s.searchesAllNamespaces {
+			namespace = ""
+		}
+		all.add(kind, namespace)
+	}
+
+	namespaces := slices.Clone(s.Cluster.Scope.Namespaces)
+	if s.searchesAllNamespaces {
+		namespaces = append(namespaces, "")
+	}
+	for _, o := range releases {
+		if !s.searchesAllNamespaces {
+			namespaces = append(namespaces, o.Entry.TargetNamespace)
+		}
+		for place := range o.kinds {
+			add(place.Kind, place.Namespace)
+		}
+		o.kinds = nil
+	}
+	for _, namespace := range namespaces {
+		for _, common := range source.Common {
+			add(common.Kind, namespace)
+		}
+	}
+	for _, earlier := range s.AlsoSearch {
+		add(schema.FromAPIVersionAndKind(earlier.APIVersion, earlier.Kind), earlier.Namespace)
+	}
+
+	return slices.SortedFunc(maps.Keys(all), func(a, b search.Place) int {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind.String(), b.Kind.String()))
+	})
+}

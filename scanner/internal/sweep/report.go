@@ -1,0 +1,124 @@
+package sweep
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/driftscan/driftscan/internal/policy"
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/source"
+)
+
+// fail records an error that belongs to no scanned release. The end of the scan is recorded once, by Abort.
+func (s *sweep) fail(about report.Error, err error) {
+	about.Code = source.CodeOf(err)
+	about.Cluster = s.Cluster.Name
+	about.Message = source.Sentence(err)
+	if !source.IsCutShort(err) && !slices.Contains(s.errors, about) {
+		s.errors = append(s.errors, about)
+	}
+}
+
+// report puts together what the passes found.
+func (s *sweep) report(ctx context.Context) *report.Report {
+	var total compare.Result
+	// Without the second look, an unlisted object may be one that Helm was just installing.
+	if ctx.Err() == nil {
+		total = s.judgeUnlisted(ctx)
+	}
+
+	out := &report.Report{}
+	for _, o := range s.outcomes {
+		if o.cutShort || (ctx.Err() != nil && o.isClean()) {
+			o.Entry.State = report.Incomplete
+		}
+		out.Releases = append(out.Releases, o.Entry)
+		for _, e := range o.errors {
+			e.Acknowledged = s.acknowledgement(e, o.Entry.Chart)
+			out.Errors = append(out.Errors, e)
+		}
+		total.Add(o.result)
+	}
+
+	cluster := s.Cluster
+	cluster.Scope.Storage = s.storageRead()
+	cluster.Scope.Searched = s.unlisted.Searched()
+	cluster.Scope.Notes = distinct(slices.Concat(cluster.Scope.Notes, total.Notes, s.storageGaps(), s.searchGaps()))
+	out.Clusters = []report.Cluster{cluster}
+	out.Errors = append(out.Errors, s.errors...)
+
+	out.Findings = total.Findings
+	out.Patches = total.Patches
+	out.Checks = total.Checks
+	out.Ignored = total.Ignored
+	out.Summary.Ignored = total.IgnoredCount
+	out.Rules.Accepted = total.Accepted
+	if ctx.Err() != nil {
+		Abort(out, ctx.Err())
+	}
+	return out
+}
+
+// distinct returns the notes without those that repeat a message.
+func distinct(notes []report.Note) []report.Note {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(notes, func(note report.Note) bool {
+		repeated := seen[note.Message]
+		seen[note.Message] = true
+		return repeated
+	})
+}
+
+// storageRead returns the kinds of storage whose records were all listed.
+func (s *sweep) storageRead() []report.Storage {
+	return slices.DeleteFunc(helmstore.Storages(), func(storage report.Storage) bool {
+		return slices.ContainsFunc(s.store.Gaps(), func(gap helmstore.Gap) bool { return gap.Storage == storage })
+	})
+}
+
+// storageGaps returns a note for each place whose records the user chose not to show, and records an error for any other
+// that could not be listed.
+func (s *sweep) storageGaps() (notes []report.Note) {
+	for _, gap := range s.store.Gaps() {
+		err := fmt.Errorf("releases stored in %ss were not scanned: %w", helmstore.Holder(gap.Storage).Kind.Kind, gap.Err)
+		if gap.IsTolerable {
+			notes = append(notes, report.Note{Topic: report.TopicRecords, Namespace: gap.Namespace, Message: source.Sentence(err)})
+		} else {
+			s.fail(report.Error{}, err)
+		}
+	}
+	return notes
+}
+
+// acknowledgement returns the rule that accepts a release's error, or nil.
+func (s *sweep) acknowledgement(e report.Error, chart string) *report.Waiver {
+	subject := policy.Object{Cluster: e.Cluster, Release: *e.Release, Chart: chart}
+	if e.Resource != nil {
+		subject.Resource = *e.Resource
+	}
+	if rule := s.Rules.Acknowledgement(e.Code, &subject, s.Used); rule != nil {
+		return rule.Waiver()
+	}
+	return nil
+}
+
+// Abort marks the report of one cluster as ended by an error.
+func Abort(r *report.Report, cause error) {
+	r.Clusters[0].Aborted = true
+	r.Errors = append(r.Errors, report.Error{Code: source.CodeOf(cause), Cluster: r.Clusters[0].Name, Message: source.Sentence(Explain(cause))})
+}
+
+// Explain puts the end of a context into words, and leaves other errors as they are.
+func Explain(cause error) error {
+	switch code := source.CodeOf(cause); code {
+	case report.CodeTimeout:
+		return source.Errorf(code, "the scan ran out of time; check that the server answers, or raise --timeout")
+	case report.CodeInterrupted:
+		return source.Errorf(code, "the scan was interrupted")
+	default:
+		return cause
+	}
+}

@@ -1,0 +1,172 @@
+package sweep
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/source"
+)
+
+// maxReadings bounds how often one release is read.
+const maxReadings = 4
+
+// secondLook lists the records again after a pass. What was found about a release stands if its records stood still
+// meanwhile. A release that was clean needs no second look: it was in sync when it was read.
+type secondLook struct {
+	*sweep
+	readings map[report.ReleaseRef]int
+	// confirmed holds the unlisted objects that an earlier look has covered.
+	confirmed map[object.Key]bool
+}
+
+func newSecondLook(s *sweep) *secondLook {
+	return &secondLook{sweep: s, readings: map[report.ReleaseRef]int{}, confirmed: map[object.Key]bool{}}
+}
+
+// releasesToReadAgain takes the releases of the last pass, and returns those of the next.
+func (l *secondLook) releasesToReadAgain(ctx context.Context, read []report.ReleaseRef) (again []report.ReleaseRef) {
+	if l.Frozen || ctx.Err() != nil {
+		return nil
+	}
+	for _, ref := range read {
+		l.readings[ref]++
+	}
+
+	if l.store.IsCached() {
+		again = l.confirmCache(ctx)
+		l.suspects(nil) // the look has covered all that was found so far
+	} else {
+		again = l.movedSuspects(ctx, l.suspects(read))
+	}
+
+	return slices.DeleteFunc(again, func(ref report.ReleaseRef) bool {
+		if l.readings[ref] < maxReadings {
+			l.Log.Debug("release changed during the scan, reading it again", "release", ref.String())
+			return false
+		}
+		l.Log.Debug("release keeps changing, giving up", "release", ref.String())
+		l.giveUp(ref)
+		return true
+	})
+}
+
+// suspects is what an operation of Helm's may have caused since the last look.
+type suspects struct {
+	releases map[report.ReleaseRef]bool
+	// orphans holds the release names on unlisted objects that no scanned release owns.
+	orphans map[string]bool
+}
+
+// suspects returns the releases that were just read and have a finding or an error, and the owners of the unlisted
+// objects that no look has covered yet.
+func (l *secondLook) suspects(read []report.ReleaseRef) suspects {
+	found := suspects{releases: map[report.ReleaseRef]bool{}, orphans: map[string]bool{}}
+	wasRead := map[report.ReleaseRef]bool{}
+	for _, ref := range read {
+		wasRead[ref] = true
+		if o := l.outcomes[ref]; o != nil && len(o.result.Findings)+len(o.errors) > 0 {
+			found.releases[ref] = true
+		}
+	}
+
+	owners := l.newOwners()
+	for owner, objects := range owners.unlisted(l.unlisted.Found()) {
+		ref := owner
+		release := owners.releases[owner]
+		if release != nil {
+			ref = release.Entry.Ref()
+		}
+
+		isNew := wasRead[ref]
+		for _, marked := range objects {
+			isNew = isNew || !l.confirmed[marked.Key()]
+			l.confirmed[marked.Key()] = true
+		}
+		switch {
+		case isNew && release != nil:
+			found.releases[ref] = true
+		case isNew:
+			found.orphans[owner.Name] = true
+		}
+	}
+	return found
+}
+
+// movedSuspects returns the suspects whose records have changed.
+func (l *secondLook) movedSuspects(ctx context.Context, found suspects) []report.ReleaseRef {
+	if len(found.releases)+len(found.orphans) == 0 {
+		return nil
+	}
+	moved, err := l.store.Relist(ctx, nil)
+	if err != nil {
+		l.fail(report.Error{}, unconfirmed(err))
+	}
+	return slices.DeleteFunc(moved, func(ref report.ReleaseRef) bool {
+		// A release that was installed during the scan can have its objects in any namespace, so only its name tells.
+		return !found.releases[ref] && !(found.orphans[ref.Name] && l.outcomes[ref] == nil)
+	})
+}
+
+// confirmCache holds all that came from the server's cache against one list of Secrets from storage, and returns the
+// releases for which the two differ. Until then no release counts as in sync.
+func (l *secondLook) confirmCache(ctx context.Context) []report.ReleaseRef {
+	users := map[object.Identity][]report.ReleaseRef{}
+	for ref, o := range l.outcomes {
+		for _, secret := range o.cached {
+			users[secret] = append(users[secret], ref)
+		}
+		o.cached = nil
+	}
+
+	moved, err := l.store.Relist(ctx, func(secret *metav1.ObjectMeta) {
+		delete(users, object.Identity{Namespace: secret.Namespace, Name: secret.Name, ResourceVersion: secret.ResourceVersion})
+		l.unlisted.Consider(source.Secrets, secret)
+	})
+	l.unlisted.Record(source.Secrets, "", err)
+	if err != nil {
+		for _, o := range l.outcomes {
+			o.Fail(nil, unconfirmed(err))
+		}
+		return nil
+	}
+
+	differing := map[report.ReleaseRef]bool{}
+	for _, ref := range slices.Concat(append(slices.Collect(maps.Values(users)), moved)...) {
+		differing[ref] = true
+	}
+	return slices.Collect(maps.Keys(differing))
+}
+
+func unconfirmed(cause error) error {
+	return fmt.Errorf("the releases could not be listed again to confirm the results: %w", cause)
+}
+
+// giveUp puts an error in place of what was found about a release that never stood still, unless that was only info.
+func (l *secondLook) giveUp(ref report.ReleaseRef) {
+	o := l.outcomes[ref]
+	owner := ref
+	if o != nil {
+		owner = o.Owner()
+	}
+	unlisted := l.newOwners().unlisted(l.unlisted.Found())[owner]
+	for _, marked := range unlisted {
+		l.unlisted.Drop(marked.Ref)
+	}
+
+	changing := source.Errorf(report.CodeReleaseChanging, "Helm kept changing it during the scan; scan it again when that has ended")
+	switch {
+	case o == nil:
+		l.fail(report.Error{Release: &ref}, fmt.Errorf("release %s was not checked: %w", ref, changing))
+	case !o.isClean() || len(unlisted) > 0:
+		o.result = compare.Result{}
+		o.errors = nil
+		o.Fail(nil, changing)
+	}
+}

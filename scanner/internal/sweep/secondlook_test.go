@@ -1,0 +1,142 @@
+package sweep
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/driftscan/driftscan/scanner/internal/fixture"
+)
+
+// inEachScope runs a test for a scan of all namespaces, which reads from the cache, and for one of namespaces a and b.
+func inEachScope(t *testing.T, test func(t *testing.T, server *fixture.Server, namespaces ...string)) {
+	t.Run("all", func(t *testing.T) { test(t, fixture.NewServer(t)) })
+	t.Run("some", func(t *testing.T) { test(t, fixture.NewServer(t), "a", "b") })
+}
+
+func TestAnUpgradeDuringTheScanIsNoDrift(t *testing.T) {
+	inEachScope(t, func(t *testing.T, server *fixture.Server, namespaces ...string) {
+		install(t, server, "a", configMap("c", "1"), configMap("goes", "1"))
+		before(t, server, fetchesConfigMaps, func(_ http.ResponseWriter, count int) bool {
+			if count == 1 {
+				upgrade(t, server, "a", 2, configMap("c", "2"), configMap("comes", "1"))
+				server.Delete(fixture.Live(t, "a", configMap("goes", "1")))
+				install(t, server, "b", configMap("c", "1"))
+			}
+			return false
+		})
+		want(t, scan(t, server, namespaces...), "a in-sync", "b in-sync")
+	})
+}
+
+func TestAnUpgradeLosesNoUnlistedObject(t *testing.T) {
+	server := fixture.NewServer(t)
+	install(t, server, "a", configMap("c", "1"), configMap("left-behind", "1"))
+	install(t, server, "b", thing("t"))
+	// Only release b has this kind, and the second pass does not read b.
+	server.Put(fixture.Live(t, "a", thing("unlisted")), fixture.Live(t, "a", configMap("removed", "1")))
+	before(t, server, isSecondLook, func(_ http.ResponseWriter, count int) bool {
+		if count == 1 {
+			upgrade(t, server, "a", 2, configMap("c", "1"))
+			server.Delete(fixture.Live(t, "a", configMap("removed", "1")))
+		}
+		return false
+	})
+	want(t, scan(t, server), "a unlisted unlisted", "a unlisted left-behind", "b in-sync")
+}
+
+func TestAReleaseThatKeepsChangingIsAnErrorUnlessItWasClean(t *testing.T) {
+	for name, c := range map[string]struct {
+		live string
+		want []string
+	}{
+		"an unlisted object": {configMap("unlisted", "1"), []string{"a incomplete", "a error release-changing"}},
+		"a changed field":    {configMap("c", "edited"), []string{"a incomplete", "a error release-changing"}},
+		"clean":              {configMap("c", "1"), []string{"a in-sync"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			server := fixture.NewServer(t)
+			install(t, server, "a", configMap("c", "1"))
+			server.Put(fixture.Live(t, "a", c.live))
+			before(t, server, isSecondLook, func(_ http.ResponseWriter, count int) bool {
+				upgrade(t, server, "a", count+1, configMap("c", "1"))
+				server.Put(fixture.Live(t, "a", c.live))
+				return false
+			})
+			want(t, scan(t, server), c.want...)
+		})
+	}
+}
+
+func TestOthersChangesDoNotCountAgainstARelease(t *testing.T) {
+	server := fixture.NewServer(t)
+	var drift []string
+	for i := range 2 * maxReadings {
+		namespace := fmt.Sprint("n", i)
+		install(t, server, namespace, configMap("c", "1"))
+		server.Put(fixture.Live(t, namespace, configMap("c", "edited")))
+		drift = append(drift, namespace+" changed c")
+	}
+	before(t, server, isSecondLook, func(_ http.ResponseWriter, count int) bool {
+		// Each is upgraded once or twice, the first just late enough to be read a third time.
+		for _, namespace := range []string{fmt.Sprint("n", count-1), fmt.Sprint("n", count)} {
+			server.Put(fixture.Record{Namespace: namespace, Revision: count + 1, Objects: []string{configMap("c", "1")}}.Stored(t))
+		}
+		return false
+	})
+	want(t, scan(t, server), drift...)
+}
+
+func TestAStaleCacheDecidesNothing(t *testing.T) {
+	for name, c := range map[string]struct {
+		unseen func(*fixture.Server)
+		want   []string
+	}{
+		"an edited Secret":   {func(s *fixture.Server) { s.Put(fixture.Live(t, "a", secret("Yg=="))) }, []string{"a changed s"}},
+		"a deleted Secret":   {func(s *fixture.Server) { s.Delete(fixture.Live(t, "a", secret("YQ=="))) }, []string{"a missing s"}},
+		"an upgrade":         {func(s *fixture.Server) { upgrade(t, s, "a", 2, secret("Yg==")) }, []string{"a in-sync"}},
+		"an unlisted Secret": {func(s *fixture.Server) { s.Put(fixture.Live(t, "b", secret("YQ=="))) }, []string{"a in-sync", "b unlisted s"}},
+		"a release with an unlisted object of its own kind": {func(s *fixture.Server) {
+			install(t, s, "b", thing("t"))
+			s.Put(fixture.Live(t, "b", thing("unlisted")))
+		}, []string{"a in-sync", "b unlisted unlisted"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			server := fixture.NewServer(t)
+			install(t, server, "a", secret("YQ=="))
+			server.FreezeCache()
+			c.unseen(server)
+			want(t, scan(t, server), c.want...)
+		})
+	}
+}
+
+func TestWithoutTheSecondLookNothingFromTheCacheIsInSync(t *testing.T) {
+	server := fixture.NewServer(t)
+	install(t, server, "a", secret("YQ=="))
+	refuse(t, server, http.StatusBadRequest, isSecondLook)
+	want(t, scan(t, server), "a incomplete", "a error unavailable", "error unavailable")
+}
+
+func TestAScanOfTheClusterReadsSecretsFromStorageOnceAndPagesEveryList(t *testing.T) {
+	server := fixture.NewServer(t)
+	for i := range 10 {
+		install(t, server, fmt.Sprint("n", i), secret("YQ=="))
+	}
+	server.Put(fixture.Live(t, "n0", secret("Yg==")))
+	scan(t, server)
+
+	fromStorage := 0
+	for _, uri := range server.Requests() {
+		if !strings.Contains(uri, "limit=") || strings.Contains(uri, "resourceVersion=0") {
+			t.Errorf("%s is not paged", uri)
+		}
+		if strings.Contains(uri, "/secrets") && !strings.Contains(uri, "resourceVersion=") {
+			fromStorage++
+		}
+	}
+	if fromStorage != 1 {
+		t.Errorf("%d lists of Secrets came from storage", fromStorage)
+	}
+}

@@ -1,0 +1,163 @@
+package sweep
+
+import (
+	"fmt"
+	"log/slog"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/driftscan/driftscan/internal/policy"
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/rules"
+	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/fixture"
+	"github.com/driftscan/driftscan/scanner/internal/live"
+	"github.com/driftscan/driftscan/scanner/internal/source"
+)
+
+func configMap(name, value string) string {
+	return fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, data: {key: %q}}", name, value)
+}
+
+func secret(encoded string) string {
+	return "{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {key: " + encoded + "}}"
+}
+
+func thing(name string) string {
+	return "{apiVersion: example.test/v1, kind: Thing, metadata: {name: " + name + "}}"
+}
+
+func install(t *testing.T, server *fixture.Server, namespace string, objects ...string) {
+	t.Helper()
+	server.Install(t, fixture.Record{Namespace: namespace, Objects: objects})
+}
+
+// upgrade writes a revision and its objects, and supersedes the one before.
+func upgrade(t *testing.T, server *fixture.Server, namespace string, revision int, objects ...string) {
+	server.Put(fixture.Record{Namespace: namespace, Revision: revision - 1, Status: "superseded"}.Stored(t))
+	server.Install(t, fixture.Record{Namespace: namespace, Revision: revision, Objects: objects})
+}
+
+func newConfig(from source.Source) Config {
+	return Config{
+		Settings:      compare.Settings{Rules: (*policy.Set)(rules.Builtin())},
+		Source:        from,
+		Selector:      labels.Everything(),
+		Storage:       report.StorageSecret,
+		ManifestBytes: 1 << 20,
+		Concurrency:   2,
+		Progress:      func(int, int) {},
+		Log:           slog.New(slog.DiscardHandler),
+	}
+}
+
+// scan scans the server, or some of its namespaces.
+func scan(t *testing.T, server *fixture.Server, namespaces ...string) *report.Report {
+	t.Helper()
+	return scanWith(t, server, func(config *Config) { config.Cluster.Scope.Namespaces = namespaces })
+}
+
+func scanWith(t *testing.T, server *fixture.Server, adjust func(*Config)) *report.Report {
+	t.Helper()
+	address, _ := server.Config()
+	client, err := live.New(address, live.Options{Concurrency: 2, QPS: 10_000, Log: slog.New(slog.DiscardHandler)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	config := newConfig(client)
+	adjust(&config)
+	return run(t, config)
+}
+
+func run(t *testing.T, config Config) *report.Report {
+	t.Helper()
+	r, err := Run(t.Context(), config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.Settle()
+	return r
+}
+
+// want compares the report's findings, errors and the releases that are not drifted, each in a few words.
+func want(t *testing.T, r *report.Report, lines ...string) {
+	t.Helper()
+	var got []string
+	for _, release := range r.Releases {
+		if release.State != report.Drifted {
+			got = append(got, release.Namespace+" "+string(release.State))
+		}
+	}
+	for _, f := range r.Findings {
+		line := f.Release.Namespace + " " + string(f.Type)
+		if f.Resource != nil {
+			line += " " + f.Resource.Name
+		}
+		if f.Severity == report.Info {
+			line += " (info)"
+		}
+		got = append(got, line)
+	}
+	for _, e := range r.Errors {
+		line := "error " + string(e.Code)
+		if e.Release != nil {
+			line = e.Release.Namespace + " " + line
+		}
+		got = append(got, line)
+	}
+
+	slices.Sort(got)
+	slices.Sort(lines)
+	if !slices.Equal(got, lines) {
+		t.Errorf("got  %q\nwant %q\nerrors: %+v", got, lines, r.Errors)
+	}
+}
+
+// before calls do ahead of each request that fits, with how many have so far. The test fails if none ever does.
+func before(t *testing.T, server *fixture.Server, fits func(*http.Request) bool, do func(w http.ResponseWriter, count int) (answered bool)) {
+	counts := make(chan int, 1)
+	counts <- 0
+	server.Before = func(w http.ResponseWriter, r *http.Request) bool {
+		if !fits(r) {
+			return false
+		}
+		count := <-counts + 1
+		defer func() { counts <- count }()
+		return do(w, count)
+	}
+	t.Cleanup(func() {
+		if <-counts == 0 {
+			t.Error("the scan never sent the request that this test waits for")
+		}
+	})
+}
+
+// refuse answers each request that fits with a status that is not tried again.
+func refuse(t *testing.T, server *fixture.Server, status int, fits func(*http.Request) bool) {
+	before(t, server, fits, func(w http.ResponseWriter, _ int) bool {
+		http.Error(w, "refused", status)
+		return true
+	})
+}
+
+func asksFor(suffix string) func(*http.Request) bool {
+	return func(r *http.Request) bool { return strings.HasSuffix(r.URL.Path, suffix) }
+}
+
+func isMetadataList(r *http.Request) bool {
+	return strings.Contains(r.Header.Get("Accept"), "PartialObjectMetadataList")
+}
+
+// fetchesConfigMaps is true of the list of Helm's ConfigMaps, which each pass sends once for each namespace or for all.
+func fetchesConfigMaps(r *http.Request) bool {
+	return asksFor("/configmaps")(r) && strings.Contains(r.URL.RawQuery, "managed-by")
+}
+
+// isSecondLook is true of the list of Secrets' metadata from storage, in a scan of all namespaces.
+func isSecondLook(r *http.Request) bool {
+	return r.URL.Path == "/api/v1/secrets" && isMetadataList(r) && !r.URL.Query().Has("resourceVersion")
+}
