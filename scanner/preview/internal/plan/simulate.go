@@ -44,6 +44,8 @@ func (p *Plan) simulate(ctx context.Context, it *item) (conflicts []apply.Confli
 	if err := errors.Join(errLive, errNext, errOld); err != nil {
 		return nil, err
 	}
+	// An item of a list does not repeat the list's type.
+	live.Fields["apiVersion"], live.Fields["kind"] = it.ref.Resource.Kind.ToAPIVersionAndKind()
 	if it.isAdopted() {
 		live.Mark(p.Out.Release.Name, p.Namespace())
 	}
