@@ -56,7 +56,7 @@ func (r *Report) carryOver(baseline *Report, pairs *pairing) {
 	for _, gone := range pairs.gone() {
 		isInside, isAround := pairs.overlap(gone)
 		// What a rule now accepts is not put right, and neither is what is now reported in parts.
-		if accepted[gone.Identity()] || isAround {
+		if isAmong(accepted, gone) || isAround {
 			continue
 		}
 

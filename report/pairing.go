@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -37,7 +38,8 @@ func pairFindings(baseline, tonight []Finding) *pairing {
 
 	// The same place and values come first, then the same values at another position, then other values in the same place.
 	p.pairBy(tonight, func(f *Finding) string { return f.Identity() + valuesOf(f) })
-	p.pairBy(tonight, func(f *Finding) string { return identityAt(f, withoutPositions(f.Field)) + valuesOf(f) })
+	shifted := p.shiftedLists(tonight)
+	p.pairBy(tonight, func(f *Finding) string { return identityAt(f, withoutPositions(f, shifted)) + valuesOf(f) })
 	p.pairBy(tonight, (*Finding).Identity)
 
 	for i := range tonight {
@@ -67,6 +69,23 @@ func (p *pairing) pairBy(tonight []Finding, mark func(*Finding) string) {
 			p.isPaired[before] = true
 		}
 	}
+}
+
+// shiftedLists returns the lists whose items can stand elsewhere than in the baseline: those on which, or on one of whose
+// items, either night has a finding that is still single. In any other list, another position is another item.
+func (p *pairing) shiftedLists(tonight []Finding) map[string]bool {
+	single := p.gone()
+	for i := range tonight {
+		if p.earlier[&tonight[i]] == nil {
+			single = append(single, &tonight[i])
+		}
+	}
+
+	shifted := map[string]bool{}
+	for _, f := range single {
+		shifted[listKey(f, lastItem.ReplaceAllString(f.Field, ""))] = true
+	}
+	return shifted
 }
 
 // gone returns the baseline's findings that have no counterpart.
@@ -122,20 +141,49 @@ func identityAt(f *Finding, field string) string {
 	return moved.Identity()
 }
 
-// position matches, in a printed field, an item's index, the number of a repeated key, or quoted text, which has neither.
-var position = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\[\d+\]|,#\d+`)
+var (
+	// brackets matches each step of a printed field that stands in brackets.
+	brackets = regexp.MustCompile(`\[(?:"(?:[^"\\]|\\.)*"|[^"\]])*\]`)
+	// position matches the end of such a step if that is an item's index, or the number of a repeated key.
+	position = regexp.MustCompile(`(^\[|,#)\d+\]$`)
+	lastItem = regexp.MustCompile(brackets.String() + `$`)
+)
 
-func withoutPositions(field string) string {
-	return position.ReplaceAllStringFunc(field, func(match string) string {
-		switch match[0] {
-		case '"':
-			return match
-		case '[':
-			return "[]"
-		default:
-			return ""
+// listKey identifies a list of a finding's object, wherever the items around it stand.
+func listKey(f *Finding, list string) string {
+	return objectOf(f) + brackets.ReplaceAllStringFunc(list, withoutPosition)
+}
+
+func withoutPosition(step string) string { return position.ReplaceAllString(step, "]") }
+
+// withoutPositions returns a finding's field without its positions in the lists that have shifted.
+func withoutPositions(f *Finding, shifted map[string]bool) string {
+	field := f.Field
+	for _, at := range slices.Backward(brackets.FindAllStringIndex(field, -1)) {
+		list := field[:at[0]]
+		if shifted[listKey(f, list)] {
+			field = list + withoutPosition(field[at[0]:at[1]]) + field[at[1]:]
 		}
-	})
+	}
+	return field
+}
+
+// maxPosition is how far down a list a finding is looked for by its id alone.
+const maxPosition = 100
+
+// isAmong reports whether a set of ids holds that of a finding, or the one that it would have further along a list.
+func isAmong(ids map[string]bool, f *Finding) bool {
+	for _, at := range brackets.FindAllStringIndex(f.Field, -1) {
+		if _, err := strconv.Atoi(f.Field[at[0]+1 : at[1]-1]); err != nil || len(ids) == 0 {
+			continue
+		}
+		for index := range maxPosition {
+			if ids[identityAt(f, f.Field[:at[0]+1]+strconv.Itoa(index)+f.Field[at[1]-1:])] {
+				return true
+			}
+		}
+	}
+	return ids[f.Identity()]
 }
 
 // valuesOf returns a finding's values in one spelling, since a baseline may have been through jq.

@@ -116,3 +116,21 @@ func TestAListsOrderAndItsItemAreResolvedApart(t *testing.T) {
 		n.want(n.scan(left), report.BaselineCounts{Unchanged: 1, Resolved: 1})
 	}
 }
+
+func TestTheSameEditToAnotherItemIsNewUnlessTheListShifted(t *testing.T) {
+	n := &nights{T: t}
+	n.scan("ingress[0].ports[0].port=22")
+	n.want(n.scan("ingress[1].ports[0].port=22"), report.BaselineCounts{New: 1, Resolved: 1})
+	n.want(n.scan("ingress[0]=newcomer", "ingress[2].ports[0].port=22"), report.BaselineCounts{New: 1, Unchanged: 1})
+}
+
+func TestAFindingThatMovedAndIsNowAcceptedIsNotResolved(t *testing.T) {
+	baseline := (&nights{T: t}).scan("rules[2]=wide", "subjects[0]=visitor")
+
+	r := scenario.Scan("prod", "app")
+	r.Rules.Accepted = []string{scenario.Edit(r.Releases[0], report.High, "rules[3]").ID}
+	r.ApplyBaseline(baseline)
+	if len(r.Resolved) != 1 || r.Resolved[0].Field != "subjects[0]" {
+		t.Errorf("resolved: %+v", r.Resolved)
+	}
+}

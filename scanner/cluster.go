@@ -36,7 +36,7 @@ func (c *clusterScan) run(ctx context.Context, options *Options, config sweep.Co
 	if c.Config != nil {
 		c.err = c.connect(ctx, options, &config)
 	} else {
-		c.err = c.open(ctx, &config)
+		c.err = c.open(ctx, options, &config)
 	}
 	if c.err == nil {
 		config.AlsoSearch = options.unlistedBefore(config.Cluster)
@@ -85,7 +85,7 @@ func (c *clusterScan) connect(ctx context.Context, options *Options, config *swe
 }
 
 // open makes the cluster's saved files the source of the scan.
-func (c *clusterScan) open(ctx context.Context, config *sweep.Config) (err error) {
+func (c *clusterScan) open(ctx context.Context, options *Options, config *sweep.Config) (err error) {
 	config.Cluster.Name = cmp.Or(config.Cluster.Name, "saved")
 	var files *saved.Cluster
 	switch {
@@ -111,5 +111,26 @@ func (c *clusterScan) open(ctx context.Context, config *sweep.Config) (err error
 		config.Cluster.Scope.Notes = []report.Note{{Topic: report.TopicAuthors,
 			Message: "The files hold no managedFields, so no change has an author, and what controllers write shows as drift. Save them with --show-managed-fields."}}
 	}
+	config.Cluster.Scope.Notes = append(config.Cluster.Scope.Notes, unsavedNamespaces(files, options.Baseline, config.Cluster.Name)...)
 	return nil
+}
+
+// unsavedNamespaces returns the notes on the namespaces in which a baseline has findings, and which the files leave out.
+// Without them, those findings would count as resolved.
+func unsavedNamespaces(files *saved.Cluster, baseline *report.Report, cluster string) (notes []report.Note) {
+	note := func(topic report.Topic, namespace, message string) {
+		if files.MayLack(namespace) {
+			notes = append(notes, report.Note{Topic: topic, Namespace: namespace, Message: fmt.Sprintf(message, namespace)})
+		}
+	}
+	for _, f := range cmp.Or(baseline, &report.Report{}).Findings {
+		if f.Cluster != cluster {
+			continue
+		}
+		note(report.TopicRecords, f.Release.Namespace, "The files hold nothing of namespace %s, so its releases were not scanned.")
+		if f.Type == report.TypeUnlisted && f.Resource.Namespace != "" {
+			note(report.TopicUnlisted, f.Resource.Namespace, "The files hold nothing of namespace %s, so it was not searched for unlisted objects.")
+		}
+	}
+	return notes
 }

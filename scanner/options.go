@@ -121,10 +121,12 @@ func (o *Options) complete() (labels.Selector, error) {
 	return selector, nil
 }
 
-// unlistedBefore returns the objects that the baseline found unlisted in a cluster, if it scanned that with the same filters.
+// unlistedBefore returns the objects that the baseline found unlisted in a cluster. It returns none if tonight's scan
+// is narrowed, and not as the baseline's was.
 func (o *Options) unlistedBefore(cluster report.Cluster) (objects []report.Resource) {
 	isSameScan := func(c report.Cluster) bool { return c.Name == cluster.Name && c.Scope.SameFilters(cluster.Scope) }
-	if o.Baseline == nil || !slices.ContainsFunc(o.Baseline.Clusters, isSameScan) {
+	isNarrowed := !cluster.Scope.SameFilters(report.Scope{})
+	if o.Baseline == nil || (isNarrowed && !slices.ContainsFunc(o.Baseline.Clusters, isSameScan)) {
 		return nil
 	}
 	for _, f := range o.Baseline.Findings {

@@ -1,10 +1,13 @@
 package scanner_test
 
 import (
+	"bytes"
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/rules"
 	"github.com/driftscan/driftscan/scanner"
 	"github.com/driftscan/driftscan/scanner/internal/fixture"
 )
@@ -41,4 +44,52 @@ func TestTheKindOfABaselinesUnlistedObjectIsSearchedAgain(t *testing.T) {
 
 	server.Delete(fixture.Live(t, "b", thing))
 	night(report.BaselineCounts{Resolved: 1})
+}
+
+func TestANarrowerDumpResolvesNothingOutsideIt(t *testing.T) {
+	const settings = "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {key: %s}}"
+	scan := func(baseline *report.Report, namespaces ...string) *report.Report {
+		var dump bytes.Buffer
+		for _, namespace := range namespaces {
+			dump.Write(fixture.Encode(t, fixture.Record{Namespace: namespace, Objects: []string{fmt.Sprintf(settings, "declared")}}.Stored(t).Object))
+			dump.Write(fixture.Encode(t, fixture.Live(t, namespace, fmt.Sprintf(settings, "edited")).Object))
+		}
+		r, err := scanner.Scan(t.Context(), scanner.Options{Clusters: []scanner.Cluster{{Stream: &dump}}, Baseline: baseline})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r.ApplyBaseline(baseline)
+		return r
+	}
+	if got := *scan(scan(nil, "a", "b"), "a").Summary.Baseline; got != (report.BaselineCounts{Unchanged: 1, Stale: 1}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestARuleThatAcceptsAFoldedFindingDoesNotResolveIt(t *testing.T) {
+	const settings = "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {%s}}"
+	var keys []string
+	for i := range 101 {
+		keys = append(keys, fmt.Sprintf("key%d: added", i))
+	}
+	server := fixture.NewServer(t)
+	server.Install(t, fixture.Record{Namespace: "a", Objects: []string{fmt.Sprintf(settings, "")}})
+	server.Put(fixture.Live(t, "a", fmt.Sprintf(settings, strings.Join(keys, ", "))))
+
+	var last *report.Report
+	for _, text := range []string{"", "ignore: {kind: ConfigMap, reason: meant}"} {
+		set, err := rules.Parse("site.yaml", []byte(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		r, err := scanner.Scan(t.Context(), scanner.Options{Clusters: []scanner.Cluster{{Name: "prod", Config: server.Config}}, Rules: set})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r.ApplyBaseline(last)
+		if len(r.Resolved) > 0 || (last == nil) != (len(r.Findings) == 1) {
+			t.Errorf("under the rules %q: %+v", text, r.Summary)
+		}
+		last = r
+	}
 }

@@ -40,21 +40,18 @@ func refuseReplacing(cmd *cobra.Command, outputs []output, inputs []input) error
 	return nil
 }
 
-// holds reports whether writing to a path would change the input: it is that file, or one that exists in that folder.
+// holds reports whether writing to a path would change the input: it is that file, or would be read from that folder.
 func (in input) holds(stdin io.Reader, path string) bool {
 	if in.path == "" || path == "" {
 		return false
 	}
-	written, err := os.Stat(path)
+	read, err := in.stat(stdin)
 	if err != nil {
 		return samePlace(in.path, path)
 	}
-	read, err := in.stat(stdin)
-	if err != nil || !written.Mode().IsRegular() {
-		return false
-	}
 	if !read.IsDir() {
-		return os.SameFile(read, written)
+		written, err := os.Stat(path)
+		return err == nil && written.Mode().IsRegular() && os.SameFile(read, written)
 	}
 
 	target, err := resolve(path)

@@ -15,14 +15,14 @@ func settings(data string) string {
 }
 
 // owns returns an entry of managedFields for a key of the data.
-func owns(manager, operation, key string) string {
-	return fmt.Sprintf(`{manager: %s, operation: %s, apiVersion: v1, fieldsV1: {"f:data": {"f:%s": {}}}},`, manager, operation, key)
+func owns(manager, key string) string {
+	return fmt.Sprintf(`{manager: %s, operation: Update, apiVersion: v1, fieldsV1: {"f:data": {"f:%s": {}}}},`, manager, key)
 }
 
 // TestTheTableOfCauses follows the table in docs/comparison.md. The manifest has key: a.
 func TestTheTableOfCauses(t *testing.T) {
-	helm := owns("helm", "Update", "other")
-	helmOwnsKey := owns("helm", "Update", "key")
+	helm := owns("helm", "other")
+	helmOwnsKey := owns("helm", "key")
 	for name, c := range map[string]struct {
 		live, owners string
 		// newer and older are the data of another revision.
@@ -32,18 +32,18 @@ func TestTheTableOfCauses(t *testing.T) {
 	}{
 		"a failed revision's value":                {live: "key: b", owners: helmOwnsKey, newer: "key: b", want: "helm medium"},
 		"an upgrade under way":                     {live: "key: b", owners: helmOwnsKey, newer: "key: b", release: declared.Release{IsInProgress: true}, want: "helm info"},
-		"an edit beside an upgrade":                {live: "key: c", owners: helm + owns("kubectl-edit", "Update", "key"), newer: "key: b", release: declared.Release{IsInProgress: true}, want: "manual medium"},
-		"a tool":                                   {live: "key: b", owners: helm + owns("kubectl-edit", "Update", "key"), want: "manual medium"},
-		"a controller":                             {live: "key: b", owners: helm + owns("operator", "Update", "key"), want: "controller medium"},
+		"an edit beside an upgrade":                {live: "key: c", owners: helm + owns("kubectl-edit", "key"), newer: "key: b", release: declared.Release{IsInProgress: true}, want: "manual medium"},
+		"a tool":                                   {live: "key: b", owners: helm + owns("kubectl-edit", "key"), want: "manual medium"},
+		"a controller":                             {live: "key: b", owners: helm + owns("operator", "key"), want: "controller medium"},
 		"absent, and still Helm's":                 {owners: helmOwnsKey, want: "admission info"},
 		"a removal":                                {owners: helm, want: "unknown medium"},
 		"no entry of an applier":                   {live: "key: b", want: "unknown medium"},
 		"left behind":                              {live: "key: b", owners: helmOwnsKey, older: "key: b", want: "helm medium"},
 		"left behind before the upgrade under way": {live: "key: b", owners: helmOwnsKey, older: "key: b", newer: "key: a", release: declared.Release{IsInProgress: true}, want: "helm medium"},
-		"perhaps from a pruned revision":           {live: "key: a, more: b", owners: owns("helm", "Update", "more"), release: declared.Release{IsPruned: true}, want: "unknown medium"},
+		"perhaps from a pruned revision":           {live: "key: a, more: b", owners: owns("helm", "more"), release: declared.Release{IsPruned: true}, want: "unknown medium"},
 		"still Helm's":                             {live: "key: b", owners: helmOwnsKey, want: "admission info"},
 		"nobody's":                                 {live: "key: a, more: b", owners: helm, want: "admission info"},
-		"an author that the server forgot":         {live: "key: b", owners: helm + owns("ancient-changes", "Update", "key"), want: "unknown medium"},
+		"an author that the server forgot":         {live: "key: b", owners: helm + owns("ancient-changes", "key"), want: "unknown medium"},
 	} {
 		r := newRelease(t, "")
 		c.release.Entry = r.Entry

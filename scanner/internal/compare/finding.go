@@ -8,7 +8,7 @@ import (
 )
 
 func (c *comparison) finish() Result {
-	var reported, ignored []verdict
+	var reported, ignored, accepted []verdict
 	for _, v := range c.verdicts {
 		if v.waiver == nil {
 			reported = append(reported, v)
@@ -16,6 +16,13 @@ func (c *comparison) finish() Result {
 		}
 		ignored = append(ignored, v)
 		if !v.routine {
+			accepted = append(accepted, v)
+			c.result.Accepted = append(c.result.Accepted, c.identify(&v).ID)
+		}
+	}
+	// A baseline from before the rule holds many accepted changes as one.
+	for _, v := range c.fold(accepted) {
+		if v.folded > 0 {
 			c.result.Accepted = append(c.result.Accepted, c.identify(&v).ID)
 		}
 	}

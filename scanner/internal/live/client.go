@@ -97,18 +97,16 @@ type request struct {
 
 // String returns the request as the log shows it. That leaves out the server's address, which can hold credentials.
 func (r request) String() string {
-	text := "/" + strings.Join(r.path, "/")
-	separator := "?"
+	var terms []string
 	for _, key := range []string{"labelSelector", "fieldSelector", "limit", "resourceVersionMatch"} {
 		if r.query.Has(key) {
-			text += separator + key + "=" + r.query.Get(key)
-			separator = "&"
+			terms = append(terms, key+"="+r.query.Get(key))
 		}
 	}
 	if r.query.Has("continue") {
-		text += "&continue"
+		terms = append(terms, "continue")
 	}
-	return text
+	return strings.TrimSuffix("/"+strings.Join(r.path, "/")+"?"+strings.Join(terms, "&"), "?")
 }
 
 type reply struct {

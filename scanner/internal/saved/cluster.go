@@ -68,6 +68,14 @@ func (c *Cluster) HasAuthors() bool { return c.hasAuthors }
 // HasRecords reports whether the files hold any of Helm's records.
 func (c *Cluster) HasRecords() bool { return c.hasRecords }
 
+// MayLack reports whether a namespace may have been left out of the files: they hold nothing of it, and do not show
+// that it is gone.
+func (c *Cluster) MayLack(namespace string) bool {
+	all, hasNamespaces := c.objects[schema.GroupVersionKind{Version: "v1", Kind: "Namespace"}]
+	_, exists := all[place{name: namespace}]
+	return !c.namespaces[namespace] && (exists || !hasNamespaces)
+}
+
 func (c *Cluster) add(o manifest.Object) error {
 	meta, err := metadataOf(o.JSON)
 	if err != nil || o.IsGenerated {

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -158,8 +159,15 @@ func essentials(meta *metav1.ObjectMeta) object.Object {
 func (u *Unlisted) Recheck(ctx context.Context, refs []fetch.Ref) {
 	wanted := fetch.Wanted{}
 	for _, ref := range refs {
-		wanted[ref] = 0
 		u.Drop(ref)
+
+		// The change may have removed the kind itself.
+		switch _, err := u.fetcher.Source.Resolve(ctx, ref.Resource.Kind); {
+		case err == nil:
+			wanted[ref] = 0
+		case !errors.Is(err, source.ErrNotFound):
+			u.Record(ref.Resource, ref.Namespace, err)
+		}
 	}
 	u.fetcher.Fetch(ctx, wanted, func(ref fetch.Ref, answer fetch.Answer) {
 		if err := cmp.Or(answer.Err, u.considerJSON(ref.Resource, answer.JSON)); err != nil {

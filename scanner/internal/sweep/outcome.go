@@ -35,6 +35,16 @@ type outcome struct {
 // wasRead reports whether the release's manifest is known.
 func (o *outcome) wasRead() bool { return o.declared != nil }
 
+// declaresIn reports whether the release has an object in a namespace.
+func (o *outcome) declaresIn(namespace string) bool {
+	for key := range o.declared {
+		if key.Namespace == namespace {
+			return true
+		}
+	}
+	return false
+}
+
 func (o *outcome) add(result compare.Result) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()

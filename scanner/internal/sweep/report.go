@@ -3,6 +3,7 @@ package sweep
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/driftscan/driftscan/internal/policy"
@@ -17,7 +18,8 @@ func (s *sweep) fail(about report.Error, err error) {
 	about.Code = source.CodeOf(err)
 	about.Cluster = s.Cluster.Name
 	about.Message = source.Sentence(err)
-	if !source.IsCutShort(err) && !slices.Contains(s.errors, about) {
+	isRepeated := slices.ContainsFunc(s.errors, func(e report.Error) bool { return reflect.DeepEqual(e, about) })
+	if !source.IsCutShort(err) && !isRepeated {
 		s.errors = append(s.errors, about)
 	}
 }

@@ -102,3 +102,21 @@ func TestRequestsGrowWithWhatTheNamespacesHold(t *testing.T) {
 		}
 	}
 }
+
+func TestOneReleasesErrorDoesNotStandForAnothersSearch(t *testing.T) {
+	server := fixture.NewServer(t)
+	install(t, server, "a", fmt.Sprintf(account, "declared"))
+	install(t, server, "b", configMap("c", "1"))
+	refuse(t, server, http.StatusBadRequest, func(r *http.Request) bool { return strings.Contains(r.URL.Path, "/serviceaccounts") })
+	want(t, scan(t, server), "a incomplete", "a error unavailable", "b incomplete", "error unavailable")
+}
+
+func TestAFailedSearchCountsForAReleaseThatReachesIntoTheNamespace(t *testing.T) {
+	const guest = "{apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: b}}"
+	server := fixture.NewServer(t)
+	live := fixture.Live(t, "a", guest)
+	live.SetNamespace("b")
+	server.Put(fixture.Record{Namespace: "a", Objects: []string{guest}}.Stored(t), live)
+	refuse(t, server, http.StatusBadRequest, func(r *http.Request) bool { return asksFor("/b/configmaps")(r) && isMetadataList(r) })
+	want(t, scan(t, server, "a"), "a incomplete", "a error unavailable", "error unavailable")
+}

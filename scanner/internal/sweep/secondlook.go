@@ -24,10 +24,12 @@ type secondLook struct {
 	readings map[report.ReleaseRef]int
 	// confirmed holds the unlisted objects that an earlier look has covered.
 	confirmed map[object.Key]bool
+	// moved holds the releases whose records have changed since they were last read.
+	moved map[report.ReleaseRef]bool
 }
 
 func newSecondLook(s *sweep) *secondLook {
-	return &secondLook{sweep: s, readings: map[report.ReleaseRef]int{}, confirmed: map[object.Key]bool{}}
+	return &secondLook{sweep: s, readings: map[report.ReleaseRef]int{}, confirmed: map[object.Key]bool{}, moved: map[report.ReleaseRef]bool{}}
 }
 
 // releasesToReadAgain takes the releases of the last pass, and returns those of the next.
@@ -37,6 +39,7 @@ func (l *secondLook) releasesToReadAgain(ctx context.Context, read []report.Rele
 	}
 	for _, ref := range read {
 		l.readings[ref]++
+		delete(l.moved, ref)
 	}
 
 	if l.store.IsCached() {
@@ -108,9 +111,13 @@ func (l *secondLook) movedSuspects(ctx context.Context, found suspects) []report
 	if err != nil {
 		l.fail(report.Error{}, unconfirmed(err))
 	}
-	return slices.DeleteFunc(moved, func(ref report.ReleaseRef) bool {
+	for _, ref := range moved {
+		l.moved[ref] = true
+	}
+	return slices.DeleteFunc(slices.Collect(maps.Keys(l.moved)), func(ref report.ReleaseRef) bool {
 		// A release that was installed during the scan can have its objects in any namespace, so only its name tells.
-		return !found.releases[ref] && !(found.orphans[ref.Name] && l.outcomes[ref] == nil)
+		mayOwnOrphans := found.orphans[ref.Name] && l.outcomes[ref] == nil
+		return !found.releases[ref] && !mayOwnOrphans
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/driftscan/driftscan/scanner/internal/fixture"
@@ -20,7 +21,7 @@ func TestAnUpgradeDuringTheScanIsNoDrift(t *testing.T) {
 		install(t, server, "a", configMap("c", "1"), configMap("goes", "1"))
 		before(t, server, fetchesConfigMaps, func(_ http.ResponseWriter, count int) bool {
 			if count == 1 {
-				upgrade(t, server, "a", 2, configMap("c", "2"), configMap("comes", "1"))
+				upgrade(t, server, 2, configMap("c", "2"), configMap("comes", "1"))
 				server.Delete(fixture.Live(t, "a", configMap("goes", "1")))
 				install(t, server, "b", configMap("c", "1"))
 			}
@@ -38,7 +39,7 @@ func TestAnUpgradeLosesNoUnlistedObject(t *testing.T) {
 	server.Put(fixture.Live(t, "a", thing("unlisted")), fixture.Live(t, "a", configMap("removed", "1")))
 	before(t, server, isSecondLook, func(_ http.ResponseWriter, count int) bool {
 		if count == 1 {
-			upgrade(t, server, "a", 2, configMap("c", "1"))
+			upgrade(t, server, 2, configMap("c", "1"))
 			server.Delete(fixture.Live(t, "a", configMap("removed", "1")))
 		}
 		return false
@@ -60,7 +61,7 @@ func TestAReleaseThatKeepsChangingIsAnErrorUnlessItWasClean(t *testing.T) {
 			install(t, server, "a", configMap("c", "1"))
 			server.Put(fixture.Live(t, "a", c.live))
 			before(t, server, isSecondLook, func(_ http.ResponseWriter, count int) bool {
-				upgrade(t, server, "a", count+1, configMap("c", "1"))
+				upgrade(t, server, count+1, configMap("c", "1"))
 				server.Put(fixture.Live(t, "a", c.live))
 				return false
 			})
@@ -95,7 +96,7 @@ func TestAStaleCacheDecidesNothing(t *testing.T) {
 	}{
 		"an edited Secret":   {func(s *fixture.Server) { s.Put(fixture.Live(t, "a", secret("Yg=="))) }, []string{"a changed s"}},
 		"a deleted Secret":   {func(s *fixture.Server) { s.Delete(fixture.Live(t, "a", secret("YQ=="))) }, []string{"a missing s"}},
-		"an upgrade":         {func(s *fixture.Server) { upgrade(t, s, "a", 2, secret("Yg==")) }, []string{"a in-sync"}},
+		"an upgrade":         {func(s *fixture.Server) { upgrade(t, s, 2, secret("Yg==")) }, []string{"a in-sync"}},
 		"an unlisted Secret": {func(s *fixture.Server) { s.Put(fixture.Live(t, "b", secret("YQ=="))) }, []string{"a in-sync", "b unlisted s"}},
 		"a release with an unlisted object of its own kind": {func(s *fixture.Server) {
 			install(t, s, "b", thing("t"))
@@ -139,4 +140,25 @@ func TestAScanOfTheClusterReadsSecretsFromStorageOnceAndPagesEveryList(t *testin
 	if fromStorage != 1 {
 		t.Errorf("%d lists of Secrets came from storage", fromStorage)
 	}
+}
+
+func TestAKindThatGoesWithItsReleaseDuringTheScanIsNoError(t *testing.T) {
+	server := fixture.NewServer(t)
+	install(t, server, "a", thing("t"))
+	var isUninstalled atomic.Bool
+	server.Before = func(w http.ResponseWriter, r *http.Request) bool {
+		switch {
+		case isSecondLook(r) && !isUninstalled.Load():
+			server.Delete(fixture.Record{Namespace: "a"}.Stored(t), fixture.Live(t, "a", thing("t")))
+			isUninstalled.Store(true)
+		case isUninstalled.Load() && r.URL.Path == "/apis":
+			_, _ = w.Write([]byte(`{"kind": "APIGroupList", "groups": []}`))
+			return true
+		case isUninstalled.Load() && strings.HasPrefix(r.URL.Path, "/apis/example.test"):
+			http.NotFound(w, r)
+			return true
+		}
+		return false
+	}
+	want(t, scan(t, server))
 }

@@ -36,8 +36,9 @@ func install(t *testing.T, server *fixture.Server, namespace string, objects ...
 	server.Install(t, fixture.Record{Namespace: namespace, Objects: objects})
 }
 
-// upgrade writes a revision and its objects, and supersedes the one before.
-func upgrade(t *testing.T, server *fixture.Server, namespace string, revision int, objects ...string) {
+// upgrade writes a revision of the release in namespace a and its objects, and supersedes the one before.
+func upgrade(t *testing.T, server *fixture.Server, revision int, objects ...string) {
+	const namespace = "a"
 	server.Put(fixture.Record{Namespace: namespace, Revision: revision - 1, Status: "superseded"}.Stored(t))
 	server.Install(t, fixture.Record{Namespace: namespace, Revision: revision, Objects: objects})
 }

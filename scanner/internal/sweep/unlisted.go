@@ -89,9 +89,19 @@ func (s *sweep) dropStoredElsewhere(ctx context.Context, orphans map[report.Rele
 func (s *sweep) searchGaps() []report.Note {
 	gaps := s.unlisted.Gaps()
 	for _, gap := range gaps {
-		if !source.IsWithheld(gap.Err) && !s.hasErrorFor(gap) {
-			s.fail(report.Error{Topic: report.TopicUnlisted, Namespace: gap.Namespace},
-				fmt.Errorf("the search for unlisted objects is not complete: %w", gap.Err))
+		if source.IsWithheld(gap.Err) || s.hasErrorFor(gap) {
+			continue
+		}
+		failure := report.Error{Topic: report.TopicUnlisted, Namespace: gap.Namespace}
+		cause := fmt.Errorf("the search for unlisted objects is not complete: %w", gap.Err)
+		s.fail(failure, cause)
+
+		// A report ties that error to the releases of its namespace, and does not know of the others that reach into it.
+		for ref, o := range s.outcomes {
+			if gap.Namespace != "" && gap.Namespace != o.Entry.TargetNamespace && o.declaresIn(gap.Namespace) {
+				failure.Release = &ref
+				s.fail(failure, cause)
+			}
 		}
 	}
 	return search.Notes(gaps)
@@ -99,7 +109,11 @@ func (s *sweep) searchGaps() []report.Note {
 
 // hasErrorFor reports whether the outage behind a gap is already an error of some declared object. A rule can
 // acknowledge that one, as for an API that is known to be down, and could not acknowledge a second of the whole cluster.
+// That does not hold for a common kind, which is searched on behalf of every release.
 func (s *sweep) hasErrorFor(gap search.Gap) bool {
+	if slices.Contains(source.Common, gap.Resource) {
+		return false
+	}
 	isSame := func(e report.Error) bool {
 		return e.Resource != nil && e.Resource.Kind == gap.Resource.Kind.Kind && e.Code == source.CodeOf(gap.Err) &&
 			(gap.Namespace == "" || gap.Namespace == e.Resource.Namespace)
