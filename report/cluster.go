@@ -73,4 +73,8 @@ const (
 	TopicOptOut          Topic = "opt-out"
 	TopicAggregation     Topic = "aggregation"
 	TopicGeneratedNames  Topic = "generated-names"
+	TopicAdmission       Topic = "admission"
+	TopicContents        Topic = "contents"
+	TopicCopiedRecords   Topic = "copied-records"
+	TopicRenderedTwice   Topic = "rendered-twice"
 )

@@ -33,11 +33,15 @@ type Finding struct {
 	// Diff is a unified diff, without file headers, of values that span several lines.
 	Diff string `json:"diff,omitempty"`
 	// ChangedKeys names what differs inside values that are themselves YAML or JSON.
-	ChangedKeys []string  `json:"changedKeys,omitempty"`
-	Cause       Cause     `json:"cause,omitempty"`
-	ChangedBy   *Author   `json:"changedBy,omitempty"`
-	Baseline    Novelty   `json:"baseline,omitempty"`
-	FirstSeen   time.Time `json:"firstSeen,omitzero"`
+	ChangedKeys []string `json:"changedKeys,omitempty"`
+	Cause       Cause    `json:"cause,omitempty"`
+	ChangedBy   *Author  `json:"changedBy,omitempty"`
+	// AdmittedBy names the mutating webhooks and policies that match the object, where the cause is admission.
+	AdmittedBy []string `json:"admittedBy,omitempty"`
+	// ExcusedBy is the rule that lowered the finding to info.
+	ExcusedBy *Waiver   `json:"excusedBy,omitempty"`
+	Baseline  Novelty   `json:"baseline,omitempty"`
+	FirstSeen time.Time `json:"firstSeen,omitzero"`
 	// Chart is set on a stale or resolved finding, whose release the report may not list.
 	Chart string `json:"chart,omitempty"`
 	// IgnoredBy is set in Report.Ignored, and in a preview's drift.
@@ -87,7 +91,7 @@ type Author struct {
 	Time time.Time `json:"time,omitzero"`
 }
 
-// Waiver names the rule that ignored a finding or acknowledged an error.
+// Waiver names the rule that ignored or excused a finding, or acknowledged an error.
 type Waiver struct {
 	Rule   string `json:"rule"`
 	Reason string `json:"reason"`

@@ -1,12 +1,12 @@
 package report
 
 import (
-	"bytes"
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/driftscan/driftscan/internal/digest"
 )
 
 // pairing says which of a baseline's findings each of tonight's is.
@@ -186,16 +186,5 @@ func isAmong(ids map[string]bool, f *Finding) bool {
 	return ids[f.Identity()]
 }
 
-// valuesOf returns a finding's values in one spelling, since a baseline may have been through jq.
-func valuesOf(f *Finding) string {
-	return f.Digest + "\x00" + respelled(f.Expected) + "\x00" + respelled(f.Actual)
-}
-
-func respelled(raw json.RawMessage) string {
-	var value any
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber()
-	_ = decoder.Decode(&value) // an absent value stays nil
-	encoded, _ := json.Marshal(value)
-	return string(encoded)
-}
+// valuesOf identifies a finding's values, also past where they were cut.
+func valuesOf(f *Finding) string { return f.Digest + digest.Of(f.Expected, f.Actual) }

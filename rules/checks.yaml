@@ -1,5 +1,5 @@
 # Checks name and rank what is left after the ignore rules. Of those that match, the most severe high or critical one
-# wins; failing that, the first.
+# wins; failing that, the first. Under `safer`, a check lists the changes that tighten what it guards.
 checks:
 - id: field-not-stored
   severity: info
@@ -94,6 +94,8 @@ checks:
   description: A pod runs under another service account, or its token is mounted otherwise than declared, which changes what it may do in the cluster.
   help: Compare the permissions of both accounts, and revert the change unless the new one is meant.
   field: ['**.spec.{serviceAccountName,serviceAccount}', '**.spec.automountServiceAccountToken', automountServiceAccountToken]
+  safer:
+  - {field: '**.automountServiceAccountToken', type: [added, changed], value: "false"}
 
 - id: security-context-changed
   severity: high
@@ -106,6 +108,20 @@ checks:
   - '**.spec.{hostNetwork,hostPID,hostIPC,hostUsers,shareProcessNamespace,runtimeClassName}'
   - '**.{containers,initContainers}[*].ports[*].hostPort'
   - '**.metadata.annotations["container.apparmor.security.beta.kubernetes.io/*"]'
+  safer:
+  - {field: '**.{runAsNonRoot,readOnlyRootFilesystem}', type: [added, changed], value: "true"}
+  - {field: &powers '**.{privileged,allowPrivilegeEscalation,hostNetwork,hostPID,hostIPC,hostUsers,shareProcessNamespace}', type: [added, changed], value: "false"}
+  - {field: *powers, type: removed, value: "true"}
+  - {field: '**.capabilities.drop[*]', type: added}
+  - {field: '**.capabilities.drop[*]', type: changed, value: ALL}
+  - {field: '**.capabilities.add[*]', type: removed}
+  - {field: '**.procMount', type: [added, changed], value: Default}
+  - {field: &identities '**.{runAsUser,runAsGroup,fsGroup}', type: added, value: '[1-9]*'}
+  - {field: *identities, type: changed, expected: "0", value: '[1-9]*'}
+  - field: &profiles ['**.{seccompProfile,appArmorProfile}.type', '**.annotations.*']
+    type: added
+    value: [RuntimeDefault, runtime/default]
+  - {field: *profiles, type: changed, expected: [Unconfined, unconfined], value: [RuntimeDefault, runtime/default]}
 
 - id: secret-changed
   severity: high
@@ -157,6 +173,8 @@ checks:
   - {group: admissionregistration.k8s.io, field: [webhooks, spec]}
   - {group: apiregistration.k8s.io, field: spec}
   - {group: apiextensions.k8s.io, field: spec.conversion}
+  safer:
+  - {field: '**.failurePolicy', type: [added, changed], value: Fail}
 
 - id: guard-metadata-changed
   severity: high
@@ -178,6 +196,12 @@ checks:
     - 'metadata.annotations.*{auth,auth-*,authentication*,authorization*,oauth*}'
     - 'metadata.annotations.*{snippet,whitelist,allowlist,denylist,satisfy,middlewares,modsecurity,inbound-cidrs,/scheme,redirect,mirror-}*'
     - 'metadata.annotations["kubernetes.io/ingress.class"]'
+  safer:
+  - {field: &levels 'metadata.labels["pod-security.kubernetes.io/*"]', type: [added, changed], value: [restricted, latest]}
+  - {field: *levels, type: changed, expected: privileged, value: baseline}
+  # These only warn and log, so a new one lets no pod in.
+  - {field: ['metadata.labels["pod-security.kubernetes.io/audit"]', 'metadata.labels["pod-security.kubernetes.io/warn"]'], type: added, value: baseline}
+  - {field: ['metadata.labels["pod-security.kubernetes.io/audit-version"]', 'metadata.labels["pod-security.kubernetes.io/warn-version"]'], type: added}
 
 - id: object-missing
   severity: high

@@ -70,6 +70,7 @@ defaults:
     storageCapacity: false
     requiresRepublish: false
     seLinuxMount: false
+    preventPodSchedulingIfMissing: false
     fsGroupPolicy: ReadWriteOnceWithFSType
     volumeLifecycleModes: [Persistent]
 

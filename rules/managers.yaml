@@ -1,4 +1,5 @@
-# Who a field manager is. A manager on neither list counts as a controller.
+# Who a field manager is. Whoever wrote a release's record is an applier of that release too, unless it is a tool.
+# Any other manager counts as a controller.
 appliers:
 - {id: helm-applier, manager: [helm, helm.exe, "helm[0-9]*", "helm-v[0-9]*", "helm_v[0-9]*"], reason: "Helm, which takes its name from its binary"}
 - {id: old-helm-applier, manager: Go-http-client, reason: Helm before it named itself}
@@ -7,3 +8,15 @@ appliers:
 tools:
 - {id: command-line-tools, manager: [kubectl, "kubectl-*", "kubectl.*", oc, oc.exe, k9s], reason: Command lines and terminal browsers}
 - {id: console-tools, manager: [node-fetch, GoogleCloudConsole, dashboard, Mozilla, headlamp], reason: Lens and the web consoles}
+- id: scripts
+  reason: Scripts, which go by the name of their HTTP client
+  manager:
+  - '{curl,Wget,HTTPie,xh,PostmanRuntime,insomnia}'
+  - '{python,Python}*'
+  - '{OpenAPI-Generator,Swagger-Codegen}'
+  - '{node,undici,axios,got *,Deno,Bun}'
+  - '{okhttp,Java,Java-http-client,Apache-HttpClient}'
+  - '{Ruby,Faraday*,rest-client,http.rb,libwww-perl,GuzzleHttp}'
+- id: provisioning-tools
+  reason: Tools that apply what people wrote, outside Helm
+  manager: ['{Terraform,terraform,HashiCorp,OpenTofu,tofu}', 'terraform-provider-{kube,k8s,kustom}*', 'pulumi*', 'ansible*', eksctl]

@@ -16,7 +16,7 @@ func (p *parser) objectKeys(m *policy.Match) readers {
 		"namespace": listInto(p, &m.Namespace, nameGlob("give a namespace alone")),
 		"release":   listInto(p, &m.Release, nameGlob("give the release's name alone, its namespace under namespace")),
 		"chart":     listInto(p, &m.Chart, newGlob),
-		"group":     listInto(p, &m.Group, nameGlob("give the group without its version")),
+		"group":     listInto(p, &m.Group, groupGlob),
 		"kind":      listInto(p, &m.Kind, kindGlob),
 		"name":      listInto(p, &m.Name, newGlob),
 		"labels": func(n *yaml.Node) {
@@ -47,16 +47,42 @@ func (p *parser) matchKeys(m *policy.Match) readers {
 			report.CauseManual, report.CauseController, report.CauseHelm, report.CauseAdmission, report.CauseUnknown)),
 		"type": listInto(p, &m.Type, oneOf("type",
 			report.TypeChanged, report.TypeAdded, report.TypeRemoved, report.TypeMissing, report.TypeUnlisted, report.TypeRelease)),
-		"anyOf": func(n *yaml.Node) {
-			p.need(n, len(items(n)) > 0, "at least one entry under anyOf")
-			for _, item := range items(n) {
-				var one policy.Match
-				if p.mapping(item, p.matchKeys(&one)) {
-					p.needMatch(item, &one)
-				}
-				m.AnyOf = append(m.AnyOf, one)
-			}
-		},
+		"expected":    listInto(p, &m.Expected, valueGlob),
+		"mirror":      listInto(p, &m.Mirror, mirrorGlob),
+		"digest":      listInto(p, &m.Digest, newGlob),
+		"revision":    listInto(p, &m.Revision, newGlob),
+		"annotations": func(n *yaml.Node) { m.Annotations = p.annotations(n) },
+		"targetOf":    func(n *yaml.Node) { m.TargetOf = p.targeter(n) },
+		"anyOf":       func(n *yaml.Node) { m.AnyOf = p.matches(n, "anyOf") },
 	})
 	return keys
+}
+
+// matches reads the list of matches under a key.
+func (p *parser) matches(n *yaml.Node, key string) (all []policy.Match) {
+	p.need(n, len(items(n)) > 0, "at least one entry under "+key)
+	for _, item := range items(n) {
+		var one policy.Match
+		if p.mapping(item, p.matchKeys(&one)) {
+			p.needMatch(item, &one)
+		}
+		all = append(all, one)
+	}
+	return all
+}
+
+func (p *parser) annotations(n *yaml.Node) (all []policy.Annotation) {
+	for _, entry := range p.entries(n) {
+		key, err := newGlob(entry.key.Value)
+		if err != nil {
+			p.fail(entry.key, "%v", err)
+		}
+		annotation := policy.Annotation{Key: key}
+		listInto(p, &annotation.Values, valueGlob)(entry.value)
+		all = append(all, annotation)
+	}
+	if n.Kind == yaml.MappingNode && len(all) == 0 {
+		p.fail(n, "give at least one annotation here, or remove the key")
+	}
+	return all
 }

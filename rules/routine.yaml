@@ -42,7 +42,9 @@ ignore:
   reason: The control plane fills an aggregated role from others
   field: rules
   when: aggregated
-  manager: clusterrole-aggregation-controller
+  anyOf:
+  - manager: clusterrole-aggregation-controller
+  - {when: aggregated-rules, cause: [controller, admission, unknown]}
 
 - id: aggregated-role-placeholders
   reason: The control plane replaces what an aggregated role declares
@@ -75,7 +77,7 @@ ignore:
   reason: The control plane binds claims to volumes
   group: core
   type: added
-  manager: [kube-controller-manager, kube-scheduler, k3s, rke2]
+  manager: [kube-controller-manager, kube-scheduler, k3s, rke2, kubelite]
   anyOf:
   - {kind: PersistentVolumeClaim, field: [spec.volumeName, spec.storageClassName]}
   - {kind: PersistentVolume, field: spec.claimRef}
@@ -92,7 +94,7 @@ ignore:
   reason: The control plane fills a service account's token Secret
   when: token-secret
   type: added
-  manager: [kube-controller-manager, kube-apiserver, k3s, rke2]
+  manager: [kube-controller-manager, kube-apiserver, k3s, rke2, kubelite]
   field:
   - data.{token,namespace}
   - data["ca.crt"]
@@ -106,7 +108,7 @@ ignore:
   kind: ServiceAccount
   field: secrets[name=*-token-*]
   type: added
-  manager: [kube-controller-manager, k3s]
+  manager: [kube-controller-manager, k3s, kubelite]
 
 - id: injected-ca-bundles
   reason: A certificate injector keeps the CA bundle current
@@ -186,6 +188,14 @@ ignore:
   field: spec.{nodeName,priority}
   type: added
   when: unowned
+
+- id: pod-topology-labels
+  reason: Admission copies the zone and the region of its node onto a bare Pod
+  group: core
+  kind: Pod
+  field: ['metadata.labels["topology.kubernetes.io/zone"]', 'metadata.labels["topology.kubernetes.io/region"]']
+  type: added
+  cause: [controller, admission, unknown]
 
 - id: lease-holders
   reason: A lease belongs to whoever holds it

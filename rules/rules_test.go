@@ -25,7 +25,7 @@ func load(t *testing.T, text string) (*Set, error) {
 	return Load("site.yaml")
 }
 
-func digest(t *testing.T, text string) string {
+func digestOfRules(t *testing.T, text string) string {
 	t.Helper()
 	set, err := load(t, text)
 	if err != nil {
@@ -36,7 +36,7 @@ func digest(t *testing.T, text string) string {
 
 func TestHowAFileWasSavedMakesNoDifference(t *testing.T) {
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(smallest)
-	want := digest(t, smallest)
+	want := digestOfRules(t, smallest)
 	for _, text := range []string{
 		"\ufeff" + strings.ReplaceAll(smallest, "\n", "\r\n"),
 		wide,
@@ -44,16 +44,16 @@ func TestHowAFileWasSavedMakesNoDifference(t *testing.T) {
 		"ignore: {reason: scaled by the on-call rota, field: [spec.replicas], kind: [deployment]}",
 		"ignore: {<<: {kind: Deployment, reason: other}, field: spec.replicas, reason: scaled by the on-call rota}",
 	} {
-		if digest(t, text) != want {
+		if digestOfRules(t, text) != want {
 			t.Errorf("%q is read otherwise than the clean file", text)
 		}
 	}
 	for _, text := range []string{"", "# only a comment\n", "ignore: []"} {
-		if digest(t, text) != Builtin().Digest() {
+		if digestOfRules(t, text) != Builtin().Digest() {
 			t.Errorf("%q is not read as empty", text)
 		}
 	}
-	if want == Builtin().Digest() || want == digest(t, strings.Replace(smallest, "replicas", "paused", 1)) {
+	if want == Builtin().Digest() || want == digestOfRules(t, strings.Replace(smallest, "replicas", "paused", 1)) {
 		t.Error("the digest does not depend on the rules")
 	}
 }
@@ -78,7 +78,7 @@ func TestAMistakeGivesFileLineAndCause(t *testing.T) {
 		"acknowledge: {code: forbidden, release: a, reason: r}": `site.yaml:1: this rule needs an expiry`,
 		"version: 2":                                            `site.yaml:1: this driftscan reads rule files of version 1`,
 		"- kind: Job":                                           `site.yaml:1: a list of rules goes under a section`,
-		smallest + "  path: x":                                  `site.yaml:5: unknown key "path"; choose from anyOf, cause,`,
+		smallest + "  path: x":                                  `site.yaml:5: unknown key "path"; choose from annotations, anyOf, cause,`,
 		smallest + "  release: shop/web":                        `site.yaml:5: "shop/web" can never match`,
 		smallest + "  group: apps/v1":                           `site.yaml:5: "apps/v1" can never match`,
 		smallest + "  check: image-change":                      `site.yaml:2: no check has the id "image-change"; did you mean "image-changed"?`,
@@ -141,7 +141,7 @@ func FuzzParse(f *testing.F) {
 
 func TestParseReadsWhatLoadReads(t *testing.T) {
 	set, err := Parse("site.yaml", []byte("\ufeff"+smallest))
-	if err != nil || set.Digest() != digest(t, smallest) || set.List()[0].ID != "site.yaml:2" {
+	if err != nil || set.Digest() != digestOfRules(t, smallest) || set.List()[0].ID != "site.yaml:2" {
 		t.Errorf("got another set, or %v", err)
 	}
 	if _, err := Parse("inline", []byte("ignore: {kind: Job}")); err == nil || !strings.HasPrefix(err.Error(), "inline:1") {

@@ -18,12 +18,20 @@ import (
 // sections gives the code that reads an entry of each section into r, and returns the rules that it stands for.
 func (p *parser) sections() map[policy.Section]func(n *yaml.Node, r *policy.Rule) []*policy.Rule {
 	return map[policy.Section]func(*yaml.Node, *policy.Rule) []*policy.Rule{
-		policy.Ignore: p.ignore, policy.Defaults: p.defaults, policy.Severity: p.severity, policy.Checks: p.check,
-		policy.Appliers: p.managers, policy.Tools: p.managers, policy.Secrets: p.secret, policy.Acknowledge: p.acknowledge,
+		policy.Ignore:      p.waiver,
+		policy.Excuse:      p.waiver,
+		policy.Defaults:    p.defaults,
+		policy.Severity:    p.severity,
+		policy.Checks:      p.check,
+		policy.Appliers:    p.managers,
+		policy.Tools:       p.managers,
+		policy.Secrets:     p.secret,
+		policy.Acknowledge: p.acknowledge,
 	}
 }
 
-func (p *parser) ignore(n *yaml.Node, r *policy.Rule) []*policy.Rule {
+// waiver reads a rule that ignores or excuses.
+func (p *parser) waiver(n *yaml.Node, r *policy.Rule) []*policy.Rule {
 	if p.rule(n, r, p.matchKeys(&r.Match), p.expiry(r)) {
 		p.need(n, r.Reason != "", "a reason")
 		p.needMatch(n, &r.Match)
@@ -94,7 +102,8 @@ func (p *parser) check(n *yaml.Node, r *policy.Rule) []*policy.Rule {
 	c := &r.Check
 	own := readers{
 		"title": p.textInto(&c.Title), "description": p.textInto(&c.Description), "help": p.textInto(&c.Help),
-		"firm": p.boolInto(&r.Firm),
+		"firm":  p.boolInto(&r.Firm),
+		"safer": func(n *yaml.Node) { r.Safer = p.matches(n, "safer") },
 	}
 	keys := p.matchKeys(&r.Match)
 	delete(keys, "check")

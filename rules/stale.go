@@ -7,6 +7,7 @@ import (
 
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/driftscan/driftscan/internal/digest"
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
@@ -14,7 +15,7 @@ import (
 
 // IgnoreStale drops the stale findings that an ignore rule matches. No scan sees those, so without it nothing could
 // retire the findings of a cluster that is gone. A finding does not hold all that a scan knows: rules that ask for
-// labels or a condition match none. With list, the dropped findings go to r.Ignored.
+// labels, annotations, a target or a condition match none. With list, the dropped findings go to r.Ignored.
 func (s *Set) IgnoreStale(r *report.Report, list bool) {
 	set, used := (*policy.Set)(s), policy.NewUsage()
 	r.Findings = slices.DeleteFunc(r.Findings, func(f report.Finding) bool {
@@ -35,28 +36,43 @@ func (s *Set) IgnoreStale(r *report.Report, list bool) {
 	r.Settle()
 }
 
+// subjectOf returns what a rule can see of a finding of the report.
 func subjectOf(f *report.Finding, r *report.Report) *policy.Subject {
 	object := &policy.Object{Cluster: f.Cluster, Release: f.Release, Chart: f.Chart, Resource: *cmp.Or(f.Resource, &report.Resource{})}
-	if i := slices.IndexFunc(r.Releases, func(other report.Release) bool { return other.Cluster == f.Cluster && other.Ref() == f.Release }); i >= 0 {
+	isOwn := func(release report.Release) bool { return release.Cluster == f.Cluster && release.Ref() == f.Release }
+	if i := slices.IndexFunc(r.Releases, isOwn); i >= 0 {
 		object.Chart = cmp.Or(r.Releases[i].Chart, f.Chart)
+		object.Revision = r.Releases[i].Revision
 	}
-	return &policy.Subject{
-		Object: object, Type: f.Type, Path: field.Reread(f.Field, f.Path), Value: valueOf(f), Check: f.Check,
-		Evidence: func() (report.Cause, string) { return f.Cause, managerOf(*f) },
+
+	subject := &policy.Subject{
+		Object:   object,
+		Type:     f.Type,
+		Path:     field.Reread(f.Field, f.Path),
+		Check:    f.Check,
+		Digest:   func() string { return digestOf(f) },
+		Evidence: func() (report.Cause, string) { return f.Cause, managerOf(f) },
 		Holds:    func(policy.Condition) bool { return false },
 	}
+	// A report does not hold a masked or truncated value as it is.
+	if !f.Redacted && !f.Truncated {
+		subject.Expected = decode(f.Expected)
+		subject.Value = decode(f.Actual)
+	}
+	if f.Type == report.TypeRemoved {
+		subject.Value = subject.Expected
+	}
+	return subject
 }
 
-// valueOf returns what a rule's value is matched against, or nil where the report does not hold it as it is.
-func valueOf(f *report.Finding) (value any) {
-	var shown json.RawMessage
-	switch {
-	case f.Redacted || f.Truncated:
-	case f.Type == report.TypeRemoved:
-		shown = f.Expected
-	default:
-		shown = f.Actual
-	}
+func managerOf(f *report.Finding) string { return cmp.Or(f.ChangedBy, &report.Author{}).Manager }
+
+func decode(shown json.RawMessage) (value any) {
 	_ = kjson.Unmarshal(shown, &value) // an absent value stays nil
 	return value
+}
+
+// digestOf returns the digest that a scan gives a finding's values.
+func digestOf(f *report.Finding) string {
+	return cmp.Or(f.Digest, digest.Of(f.Expected, f.Actual))
 }

@@ -38,6 +38,11 @@ func nameGlob(advice string) func(string) (policy.Glob, error) {
 	}
 }
 
+var groupGlob = nameGlob("give the group without its version")
+
+// mirrorGlob also takes a registry with a slash at its end.
+func mirrorGlob(source string) (policy.Glob, error) { return newGlob(strings.TrimSuffix(source, "/")) }
+
 // kindGlob also takes a plural, as kubectl does.
 func kindGlob(source string) (policy.Glob, error) {
 	word := strings.ToLower(source)

@@ -11,7 +11,8 @@ import (
 )
 
 // ParsePattern reads a field as Path.String prints it, or a JSON Pointer. In both, * stands for one step or for any
-// part of a key, and ** for any number of steps. Outside quotes, the first form also takes {this,that}.
+// part of a key, and ** for any number of steps. The first form also takes {this,that} outside quotes, and \* for a
+// literal star inside them.
 func ParsePattern(source string) (Pattern, error) {
 	if strings.HasPrefix(source, "$") {
 		return Pattern{}, fmt.Errorf("bad field %q: this is no JSONPath; leave out the $", source)
@@ -92,8 +93,8 @@ func parseKey(text string) (segment, error) {
 
 func parseBrackets(text string) (segment, error) {
 	if quotedKey.MatchString(text) {
-		key, err := strconv.Unquote(text)
-		return segment{key: starsOnly(key)}, err
+		key, err := textMatcher(text)
+		return segment{key: key}, err
 	}
 	if position.MatchString(text) {
 		return segment{index: starsOnly(text)}, nil
@@ -101,12 +102,16 @@ func parseBrackets(text string) (segment, error) {
 	terms, repeat, err := parseSelector(text)
 	s := segment{repeat: repeat}
 	for _, t := range terms {
-		s.terms = append(s.terms, termPattern{key: t.Key, value: starsOnly(t.Value)})
+		value, err := textMatcher(t.Value)
+		if err != nil {
+			return segment{}, err
+		}
+		s.terms = append(s.terms, termPattern{key: t.Key, value: value})
 	}
 	return s, err
 }
 
-// parseSelector returns 0 for a repeat that is not given.
+// parseSelector returns the terms with their values as written, and 0 for a repeat that is not given.
 func parseSelector(text string) (terms []Term, repeat int, err error) {
 	parts := selector.FindStringSubmatch(text)
 	if parts == nil {
@@ -114,27 +119,9 @@ func parseSelector(text string) (terms []Term, repeat int, err error) {
 	}
 	repeat, _ = strconv.Atoi(parts[len(parts)-1])
 	for _, found := range term.FindAllStringSubmatch(text, -1) {
-		value := found[2]
-		if value[0] == '"' {
-			if value, err = strconv.Unquote(value); err != nil {
-				return nil, 0, err
-			}
-		}
-		terms = append(terms, Term{found[1], value})
+		terms = append(terms, Term{found[1], found[2]})
 	}
 	return terms, repeat, nil
-}
-
-// starsOnly gives no character but * a meaning, so that whatever a report prints matches itself.
-func starsOnly(text string) func(string) bool {
-	switch {
-	case text == "*":
-		return func(string) bool { return true }
-	case !strings.Contains(text, "*"):
-		return func(s string) bool { return s == text }
-	}
-	literal := regexp.QuoteMeta(strings.ToValidUTF8(text, "\uFFFD"))
-	return regexp.MustCompile(`(?s)^` + strings.ReplaceAll(literal, `\*`, `.*`) + `$`).MatchString
 }
 
 var listEntry = regexp.MustCompile(`(?:` + brackets + `|\{[^{}]*\}|[^,\s])+`)

@@ -32,6 +32,11 @@ func Reread(printed, pointer string) Path {
 			step.Index, _ = strconv.Atoi(token)
 			step.Selector, step.Repeat, _ = parseSelector(text[1 : len(text)-1]) // a position has none
 			step.Repeat = max(0, step.Repeat-1)
+			for i, term := range step.Selector {
+				if unquoted, err := strconv.Unquote(term.Value); err == nil {
+					step.Selector[i].Value = unquoted
+				}
+			}
 		}
 		path = append(path, step)
 	}

@@ -49,6 +49,13 @@ func holdsAt(given any, rest field.Path, value any) bool {
 	}
 }
 
+// HasBuiltinDefault reports whether the API server gives a field any value when it is left out.
+func (s *Set) HasBuiltinDefault(o *Object, path field.Path) bool {
+	return slices.ContainsFunc(slices.Concat(s.builtinDefaults[path.Last().Key], s.builtinDefaults[""]), func(r *Rule) bool {
+		return r.Match.Field.Match(path) && r.Match.admitsObject(o)
+	})
+}
+
 // IsBuiltinDefault reports whether the API server gives this value to a field that is left out. Where a rule names
 // code, compute runs it.
 func (s *Set) IsBuiltinDefault(o *Object, path field.Path, value any, compute func(name string) bool) bool {

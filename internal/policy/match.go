@@ -14,10 +14,12 @@ type Object struct {
 	Cluster string
 	Release report.ReleaseRef
 	Chart   string
+	// Revision is the release's newest, or 0 if that is not known.
+	Revision int
 	// Resource is zero where the subject is the release itself.
 	Resource report.Resource
-	// Labels are the manifest's, so that an edit cannot bring itself under a rule. Unlisted objects have only live ones.
-	Labels map[string]any
+	// These are the manifest's, so that an edit cannot bring itself under a rule. Unlisted objects have only live labels.
+	Labels, Annotations map[string]any
 }
 
 // Subject is a difference on its way to becoming a finding.
@@ -26,8 +28,13 @@ type Subject struct {
 	Type report.Type
 	Path field.Path
 	// Value is the live value; for a removal, the manifest's.
-	Value any
-	Check string
+	Value    any
+	Expected any
+	Check    string
+	// Digest hashes the values as a report shows them. Siblings returns the release's custom resources that may name
+	// the object. Either can be nil.
+	Digest   func() string
+	Siblings func() []Sibling
 	// Evidence and Holds can cost requests, so they are asked last.
 	Evidence func() (report.Cause, string)
 	Holds    func(Condition) bool
@@ -53,10 +60,7 @@ func (m *Match) admitsObject(o *Object) bool {
 	if r.Kind == "" && len(m.Group)+len(m.Kind)+len(m.Name) > 0 {
 		return false
 	}
-	if len(m.Kind) > 0 && !m.Kind.match(strings.ToLower(r.Kind)) {
-		return false
-	}
-	if group := r.Group(); !m.Group.admit(group) && (group != "" || !m.Group.match("core")) {
+	if !admitsKind(m.Group, m.Kind, *r) {
 		return false
 	}
 	for key, values := range m.Labels {
@@ -68,6 +72,14 @@ func (m *Match) admitsObject(o *Object) bool {
 		(m.Namespace.admit(o.Release.Namespace) || (r.Namespace != "" && m.Namespace.match(r.Namespace)))
 }
 
+func admitsKind(groups, kinds Globs, r report.Resource) bool {
+	if len(kinds) > 0 && !kinds.match(strings.ToLower(r.Kind)) {
+		return false
+	}
+	group := r.Group()
+	return groups.admit(group) || (group == "" && groups.match("core"))
+}
+
 func (m *Match) admitsPath(path field.Path) bool {
 	if m.Exact && len(m.Field) > 0 {
 		return m.Field.Match(path)
@@ -76,12 +88,29 @@ func (m *Match) admitsPath(path field.Path) bool {
 }
 
 func (m *Match) admitsChange(s *Subject) bool {
-	if len(m.Value) > 0 {
-		if text, ok := scalarText(s.Value); !ok || !m.Value.match(text) {
-			return false
+	switch {
+	case !m.Check.admit(s.Check), len(m.Type) > 0 && !slices.Contains(m.Type, s.Type):
+		return false
+	case !m.Value.admitScalar(s.Value), !m.Expected.admitScalar(s.Expected), !m.Revision.admitScalar(s.Revision):
+		return false
+	case len(m.Mirror) > 0 && !isMirrored(s.Expected, s.Value, m.Mirror):
+		return false
+	case slices.ContainsFunc(m.Annotations, func(a Annotation) bool { return !a.isAmong(s.Annotations) }):
+		return false
+	case len(m.Digest) > 0 && (s.Digest == nil || !m.Digest.match(s.Digest())):
+		return false
+	default:
+		return m.TargetOf == nil || m.TargetOf.matches(s)
+	}
+}
+
+func (a Annotation) isAmong(annotations map[string]any) bool {
+	for key, value := range annotations {
+		if a.Key.Match(key) && a.Values.admitScalar(value) {
+			return true
 		}
 	}
-	return m.Check.admit(s.Check) && (len(m.Type) == 0 || slices.Contains(m.Type, s.Type))
+	return false
 }
 
 func (m *Match) admitsEvidence(s *Subject) bool {

@@ -24,7 +24,10 @@ func (s *Set) Check(subject Subject) *Rule {
 	}
 	subject.Path.Walk(subject.Value, func(path field.Path, value any) {
 		inner := subject
-		inner.Path, inner.Value, inner.carried = path, value, subject.Type == report.TypeRemoved
+		inner.Path = path
+		inner.Value = value
+		inner.Expected = nil
+		inner.carried = subject.Type == report.TypeRemoved
 		for _, r := range s.sections[Checks] {
 			if r.Severity.Rank() > best.Severity.Rank() && r.Match.matches(&inner) {
 				best = r

@@ -14,6 +14,7 @@ type Section string
 // The sections that hold rules.
 const (
 	Ignore      Section = "ignore"
+	Excuse      Section = "excuse"
 	Defaults    Section = "defaults"
 	Severity    Section = "severity"
 	Checks      Section = "checks"
@@ -43,6 +44,8 @@ type Rule struct {
 	Check    report.Check
 	// Firm keeps a check's severity whatever the evidence about the author. High and critical checks always are.
 	Firm bool
+	// Safer lists the changes to single values that tighten what a check guards.
+	Safer []Match
 
 	// Keys and ExceptKeys make a secrets rule one about names, wherever they stand.
 	Keys, ExceptKeys Globs
@@ -64,43 +67,23 @@ type Match struct {
 	// Exact keeps Field from matching what lies inside the fields that it names.
 	Exact          bool
 	Manager, Check Globs
-	Value          Globs
-	Cause          []report.Cause
-	Type           []report.Type
-	When           []Condition
-	AnyOf          []Match
+	// Value is matched against the live value, and Expected against the declared one.
+	Value, Expected Globs
+	// Mirror holds the registries under which the declared image may stand.
+	Mirror           Globs
+	Digest, Revision Globs
+	Annotations      []Annotation
+	TargetOf         *Targeter
+	Cause            []report.Cause
+	Type             []report.Type
+	When             []Condition
+	AnyOf            []Match
 }
 
-// Condition names a fact that code, not a pattern, establishes.
-type Condition string
-
-// The conditions.
-const (
-	// Autoscaled holds when an autoscaler accounts for the object's replicas.
-	Autoscaled Condition = "autoscaled"
-	// Aggregated holds for a ClusterRole whose manifest has an aggregation rule.
-	Aggregated Condition = "aggregated"
-	// Aggregating holds for a label by which some aggregated ClusterRole selects the roles that it is made of.
-	Aggregating Condition = "aggregating"
-	// Placeholder holds when the manifest leaves the field out or blank; for a new key of a Secret, all its keys.
-	Placeholder Condition = "placeholder"
-	// SelfRemoving holds for a Job that its manifest gives a time to live.
-	SelfRemoving Condition = "self-removing"
-	// Kept holds for an object under helm.sh/resource-policy: keep.
-	Kept Condition = "kept"
-	// InProgress holds for a release whose pending operation began recently.
-	InProgress Condition = "in-progress"
-	// TokenSecret holds for a Secret that the manifest declares as a service account's token.
-	TokenSecret Condition = "token-secret"
-	// NotStored holds for a declared field that the server's schema does not know.
-	NotStored Condition = "not-stored"
-	// Unowned holds for a field that no manager owns, on an object that Helm has written: the mark of admission.
-	Unowned Condition = "unowned"
-)
-
-// Conditions lists every condition.
-func Conditions() []Condition {
-	return []Condition{Autoscaled, Aggregated, Aggregating, Placeholder, SelfRemoving, Kept, InProgress, TokenSecret, NotStored, Unowned}
+// Annotation selects objects by an annotation in their manifest.
+type Annotation struct {
+	Key    Glob
+	Values Globs
 }
 
 // Globs is a list of alternatives.
@@ -131,3 +114,12 @@ func (g Globs) match(text string) bool {
 }
 
 func (g Globs) admit(text string) bool { return len(g) == 0 || g.match(text) }
+
+// admitScalar is admit for a value of an object. No glob matches a map, a list or null.
+func (g Globs) admitScalar(value any) bool {
+	if len(g) == 0 {
+		return true
+	}
+	text, isScalar := scalarText(value)
+	return isScalar && g.match(text)
+}

@@ -28,7 +28,7 @@ func (u Usage) Has(id string) bool {
 func (s *Set) Unused(used Usage) []string {
 	var unused []string
 	for _, r := range s.all {
-		if !r.Builtin && !used.Has(r.ID) && slices.Contains([]Section{Ignore, Defaults, Severity, Acknowledge}, r.Section) {
+		if !r.Builtin && !used.Has(r.ID) && slices.Contains([]Section{Ignore, Excuse, Defaults, Severity, Acknowledge}, r.Section) {
 			unused = append(unused, r.ID)
 		}
 	}

@@ -45,6 +45,8 @@ func (p printer) finding(f *report.Finding) {
 		p.line(detailIndent, line)
 	}
 	p.detail("by", terminal.Plain, view.Author(f))
+	p.detail("via", terminal.Plain, strings.Join(f.AdmittedBy, ", "))
+	p.detail("because", terminal.Plain, view.Waiver(f.ExcusedBy))
 	p.detail("baseline", terminal.Plain, view.Novelty(f))
 }
 

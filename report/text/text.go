@@ -16,14 +16,31 @@ import (
 type Options struct {
 	// Color adds ANSI colours. The caller knows whether the writer is a terminal.
 	Color bool
+	// ShowInfo lists each info finding. Without it they are folded into a line for each author.
+	ShowInfo bool
 }
 
-// Write lists the findings by release, worst first, then what was not checked, and closes with one summary line.
+// Write names the scan, lists the findings by release, worst first, then what was not checked, and closes with one summary line.
 func Write(w io.Writer, r *report.Report, opts Options) error {
 	p := printer{out: bufio.NewWriter(w), Painter: terminal.Painter{Color: opts.Color}}
-	for _, group := range view.Groups(r) {
+	for _, scan := range view.Scans(r) {
+		p.line(0, p.Paint(terminal.Faint, scan))
+	}
+	p.line(0)
+
+	groups := view.Groups(r)
+	var folded []view.Folded
+	if !opts.ShowInfo {
+		groups = view.WithoutInfo(groups)
+		folded = view.FoldInfo(r)
+	}
+	for _, group := range groups {
 		p.group(group)
 	}
+	section(p, terminal.Bold, "For information, and no drift (--show-info lists each)", folded, func(f view.Folded) {
+		p.line(2, p.Paint(terminal.Plain, f.Author+":"), p.Paint(terminal.Faint, f.Summary))
+	})
+
 	names := view.NewNames(r)
 	section(p, terminal.Green, "Resolved since the baseline", r.Resolved, func(f report.Finding) {
 		p.ranked(terminal.Faint, string(f.Severity), p.Paint(terminal.Plain, names.Finding(&f)))

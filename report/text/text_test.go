@@ -34,3 +34,30 @@ func TestOneCauseIsOneError(t *testing.T) {
 		}
 	}
 }
+
+func TestInfoIsFoldedIntoALineForEachAuthor(t *testing.T) {
+	r := scenario.Scan("prod", "a", "b", "c", "d")
+	for i := range 400 {
+		f := scenario.Edit(r.Releases[i%4], report.Info, fmt.Sprint("metadata.labels.note", i))
+		f.Cause = report.CauseController
+		f.ChangedBy.Manager = fmt.Sprint("operator-", i%2)
+		r.Findings = append(r.Findings, f)
+	}
+	r.Findings = append(r.Findings, scenario.Edit(r.Releases[0], report.Low, "metadata.labels.team"))
+	r.Settle()
+
+	for showInfo, want := range map[bool]map[string]int{
+		false: {"Cluster prod, scanned 2026-": 1, "operator-0:  200 findings in shop/a, shop/c": 1, "operator-1": 1, "labels.note": 0, "labels.team": 1},
+		true:  {"labels.note": 400, "200 findings": 0},
+	} {
+		var out strings.Builder
+		if err := text.Write(&out, r, text.Options{ShowInfo: showInfo}); err != nil {
+			t.Fatal(err)
+		}
+		for part, count := range want {
+			if got := strings.Count(out.String(), part); got != count {
+				t.Errorf("%q stands %d times, not %d, in:\n%.2000s", part, got, count, out.String())
+			}
+		}
+	}
+}

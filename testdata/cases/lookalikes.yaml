@@ -32,9 +32,12 @@
 
 - name: certificate-key-added-to-a-full-secret
   install: [secret]
-  then: "merge secret/login 'stringData: {ca.crt: other}' --field-manager curl"
+  then: |
+    merge secret/login 'stringData: {ca.crt: other}' --field-manager curl
+    merge secret/login 'stringData: {tls.crt: other}' --field-manager issuer
   findings:
-  - added Secret/login /data/ca.crt high controller curl
+  - added Secret/login /data/ca.crt high manual curl
+  - added Secret/login /data/tls.crt high controller issuer
 
 - name: label-that-aggregates-under-any-name
   needs: [controllers]

@@ -101,7 +101,7 @@
     mark rolebinding/stray
   findings:
   - unlisted ConfigMap/stray - medium
-  - unlisted RoleBinding/stray - medium
+  - unlisted RoleBinding/stray - critical
 
 - name: marked-custom-resource
   install: [queue]

@@ -72,3 +72,24 @@
   then: replace service/edge /spec/ports/1/targetPort 8443
   findings:
   - added|changed Service/edge /spec/ports/1/targetPort medium manual kubectl-patch
+
+- name: ingress-paths-reordered # only the second host leaves the matching to the controller
+  manifest: |
+    apiVersion: networking.k8s.io/v1
+    kind: Ingress
+    metadata: {name: edge}
+    spec:
+      rules:
+      {{- range list "Prefix" "ImplementationSpecific" }}
+      - host: {{ lower . }}.test
+        http:
+          paths:
+          - {path: /admin, pathType: {{ . }}, backend: {service: {name: deny, port: {number: 80}}}}
+          - {path: /, pathType: {{ . }}, backend: {service: {name: api, port: {number: 80}}}}
+      {{- end }}
+  then: |
+    for rule in 0 1; do move ingress/edge /spec/rules/$rule/http/paths/1 /spec/rules/$rule/http/paths/0; done
+    move ingress/edge /spec/rules/1 /spec/rules/0
+  findings:
+  - changed Ingress/edge /spec/rules high
+  - changed Ingress/edge /spec/rules/0/http/paths high

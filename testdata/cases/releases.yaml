@@ -206,3 +206,32 @@
   then: k scale deploy/api --replicas 7
   findings:
   - changed Deployment/api /spec/replicas medium manual kubectl
+
+- name: restored-into-another-namespace
+  install: [configmap, account]
+  instead: |
+    helm install app "$CHART" --namespace $NS-b --create-namespace
+    copy $NS-b $NS restorer secret/sh.helm.release.v1.app.v1 cm/settings sa/api
+  then: replace cm/settings /data/theme dark
+  findings:
+  - changed ConfigMap/settings /data/theme medium manual kubectl-patch
+
+- name: record-handed-down # with the ConfigMaps, but without the rest
+  install: [configmap, account]
+  instead: |
+    helm install app "$CHART" --namespace $NS-b --create-namespace
+    copy $NS-b $NS propagator secret/sh.helm.release.v1.app.v1
+    k create configmap settings
+  gone: true
+  note: copied-records
+
+- name: rendered-twice # Helm 3 sends no patch for the second copy, which has not changed
+  helm: helm3
+  install: [queue]
+  then: |
+    upgrade '$_ = s/replicas: 1/replicas: 3/r . "---\n$_"'
+    replace queues.cases.test/orders /spec/rate 9
+  findings:
+  - changed Queue/orders /spec/replicas info helm
+  - changed Queue/orders /spec/rate medium manual
+  note: rendered-twice

@@ -82,3 +82,19 @@ YAML
   eventually is_mutated "$2"
 }
 is_mutated() { [[ $(k create --dry-run=server -o yaml -f "$CASES/manifests/deployment.yaml") == *"$1"* ]]; }
+
+# Gives the namespace a mutating webhook that matches every object, and changes none: nothing answers it.
+match_everything_at_admission() { # [JQ_PROGRAM]
+  kubectl get mutatingwebhookconfiguration/bystander -o json | jq --arg ns "$NS" '.metadata = {name: $ns} | .webhooks[0] |= (. + {
+    failurePolicy: "Ignore", namespaceSelector: {matchLabels: {"kubernetes.io/metadata.name": $ns}},
+    rules: [{operations: ["*"], apiGroups: ["*"], apiVersions: ["*"], resources: ["*"]}]} | '"${1:-.})" | kubectl create -f -
+}
+
+# Updates a whole object as an operator does, after a jq program has changed it.
+resave() { k get "$1" -o json | jq "$3" | k replace -f - --field-manager "$2"; } # OBJECT MANAGER JQ_PROGRAM
+
+# Copies objects, with their labels and annotations, from one namespace into another.
+copy() { # FROM TO MANAGER OBJECT...
+  kubectl get --namespace "$1" -o json "${@:4}" | jq '(.items[]? // .) | .metadata |= {name, labels, annotations}' |
+    kubectl create --namespace "$2" --field-manager "$3" -f -
+}

@@ -26,6 +26,7 @@ const exitCodesHelp = `Exit codes:
 type deliveryFlags struct {
 	outputs          []string
 	failOn, baseline string
+	showInfo         bool
 }
 
 func (f *deliveryFlags) register(cmd *cobra.Command) {
@@ -34,6 +35,7 @@ func (f *deliveryFlags) register(cmd *cobra.Command) {
 		"`FORMAT[=FILE]` to write (repeatable): "+strings.Join(formatNames, ", ")+"; sarif=FOLDER/ writes a file for each cluster")
 	flags.StringVar(&f.failOn, "fail-on", string(report.Low), "exit 2 for findings of this `severity` or above: "+strings.Join(thresholds(), ", "))
 	flags.StringVar(&f.baseline, "baseline", "", "earlier JSON report `file`; only new, changed and critical findings then count for --fail-on")
+	flags.BoolVar(&f.showInfo, "show-info", false, "list each info finding in the text output, in place of a line for each author")
 	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formatNames, cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.RegisterFlagCompletionFunc("fail-on", cobra.FixedCompletions(thresholds(), cobra.ShellCompDirectiveNoFileComp))
 }
@@ -76,6 +78,8 @@ func (f *deliveryFlags) prepare(cmd *cobra.Command, set *rules.Set, inputs []inp
 		return d, err
 	}
 	for _, o := range outputs {
+		// Whoever fails a run on info findings needs to see them.
+		o.showInfo = f.showInfo || d.threshold == report.Info
 		if slices.ContainsFunc(inputs, func(in input) bool { return in.holds(cmd.InOrStdin(), o.path) }) {
 			d.replacing = append(d.replacing, o)
 		} else {

@@ -28,6 +28,8 @@ type output struct {
 	format, path string
 	isFolder     bool
 	mode         fs.FileMode
+	// showInfo has the text format list each info finding.
+	showInfo bool
 }
 
 func parseOutputs(values []string, holdsSecrets bool) ([]output, error) {
@@ -141,7 +143,7 @@ func (o output) render(w io.Writer, r *report.Report) error {
 	case "prometheus":
 		return prometheus.Write(w, r)
 	default:
-		return text.Write(w, r, text.Options{Color: wantsColor(w)})
+		return text.Write(w, r, text.Options{Color: wantsColor(w), ShowInfo: o.showInfo})
 	}
 }
 

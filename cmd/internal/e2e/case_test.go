@@ -31,6 +31,8 @@ type driftCase struct {
 
 	Findings             []pattern
 	Fields               []string
+	Admitted             string
+	Note                 report.Topic
 	Errors               []report.Code
 	Hidden               []string
 	Gone                 bool

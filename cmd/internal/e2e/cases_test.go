@@ -23,8 +23,8 @@ func TestCases(t *testing.T) {
 	if testcluster.Installed("kube-controller-manager") {
 		cluster.StartControllers(t)
 	}
-	cluster.Shell(t, `kubectl create -f "$DIR/queue-definition.yaml" -f "$DIR/virtual-service-definition.yaml"
-		eventually kubectl get queues,virtualservices`, "DIR="+testdata(t, "cases", "manifests"))
+	cluster.Shell(t, `kubectl create -f "$DIR/queue-definition.yaml" -f "$DIR/virtual-service-definition.yaml" -f "$DIR/operators.yaml"
+		eventually kubectl get queues,virtualservices,workers,scaledobjects,canaries,syncers`, "DIR="+testdata(t, "cases", "manifests"))
 	played := eachCase(t, "play", cases, func(t *testing.T, c driftCase) { c.play(t, cluster) })
 
 	result, outputs := scanInEveryFormat(t, cluster.Reader)
@@ -73,6 +73,17 @@ func (c driftCase) grade(t *testing.T, found *report.Report) {
 			t.Errorf("no finding has the field %s", field)
 		}
 	}
+	witness := strings.ReplaceAll(c.Admitted, "$NS", c.namespace())
+	for _, f := range findings {
+		if witness != "" && (!slices.Equal(f.AdmittedBy, []string{witness}) || !strings.Contains(f.Message, witness)) {
+			t.Errorf("want the witness %s, got %q: %s", witness, f.AdmittedBy, f.Message)
+		}
+	}
+	isWanted := func(note report.Note) bool { return note.Topic == c.Note && note.Namespace == c.namespace() }
+	if c.Note != "" && !slices.ContainsFunc(found.Clusters[0].Scope.Notes, isWanted) {
+		t.Errorf("no note has the topic %s", c.Note)
+	}
+
 	var codes []report.Code
 	for _, e := range c.errorsIn(found) {
 		codes = append(codes, e.Code)

@@ -5,6 +5,7 @@ package fix
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/driftscan/driftscan/report"
 )
@@ -38,6 +39,8 @@ type Advisor struct {
 	patches  map[key]report.Patch
 	// stuck holds the releases with a drifted field on which a rollback may fail.
 	stuck map[key]bool
+	// filled holds those in which a controller was asked to overwrite declared data, which a rollback would undo.
+	filled map[key]bool
 	// advised keeps an object with many findings from having its patch encoded for each.
 	advised map[key]Advice
 }
@@ -56,10 +59,15 @@ func objectKey(cluster string, release report.ReleaseRef, object report.Resource
 func NewAdvisor(r *report.Report) *Advisor {
 	a := &Advisor{
 		clusters: r.Clusters, releases: map[key]report.Release{}, patches: map[key]report.Patch{},
-		stuck: map[key]bool{}, advised: map[key]Advice{},
+		stuck: map[key]bool{}, filled: map[key]bool{}, advised: map[key]Advice{},
 	}
 	for _, release := range r.Releases {
 		a.releases[key{cluster: release.Cluster, release: release.Ref()}] = release
+	}
+	for _, f := range r.Findings {
+		if isFilledData(f) {
+			a.filled[key{cluster: f.Cluster, release: f.Release}] = true
+		}
 	}
 	for _, p := range r.Patches {
 		a.patches[objectKey(p.Cluster, p.Release, p.Resource)] = p
@@ -70,14 +78,22 @@ func NewAdvisor(r *report.Report) *Advisor {
 	return a
 }
 
+// isFilledData reports whether a finding is a declared key of a Secret or ConfigMap that a controller was asked to fill.
+func isFilledData(f report.Finding) bool {
+	isData := strings.HasPrefix(f.Path, "/data/") || strings.HasPrefix(f.Path, "/binaryData/")
+	return isData && f.Type == report.TypeChanged && f.ExcusedBy != nil && f.Cause != report.CauseAdmission
+}
+
 // For returns the advice on a current finding. The fields of one object share theirs.
 func (a *Advisor) For(f *report.Finding) Advice {
 	// What a stale finding describes may be long gone, and an info finding needs no action.
 	if f.Baseline == report.Stale || f.Severity == report.Info {
 		return Advice{}
 	}
-	release, recorded := a.releases[key{cluster: f.Cluster, release: f.Release}]
-	context, stuck := a.context(f), a.stuck[key{cluster: f.Cluster, release: f.Release}]
+	releaseKey := key{cluster: f.Cluster, release: f.Release}
+	release, recorded := a.releases[releaseKey]
+	context := a.context(f)
+	stuck := a.stuck[releaseKey]
 	switch f.Type {
 	case report.TypeUnlisted:
 		return unlisted(context, *f.Resource, recorded)
@@ -85,12 +101,15 @@ func (a *Advisor) For(f *report.Finding) Advice {
 		if !recorded {
 			return Advice{}
 		}
+		if _, barred := noRollback(context, release); a.filled[releaseKey] && !barred {
+			return keepFilled(context, release)
+		}
 		return throughHelm(context, release, f.Type, stuck)
 	default:
 		k := objectKey(f.Cluster, f.Release, *f.Resource)
 		if _, done := a.advised[k]; !done {
 			advice := restore(context, a.patches[k], release.ServerSide)
-			if len(advice.Unrestored) > 0 && recorded && !stuck {
+			if len(advice.Unrestored) > 0 && recorded && !stuck && !a.filled[releaseKey] {
 				advice.Rollback = fieldsThroughHelm(context, release, *f.Resource)
 			}
 			a.advised[k] = advice

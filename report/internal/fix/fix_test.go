@@ -37,6 +37,10 @@ func TestAdviceOnAMissingObject(t *testing.T) {
 		"immutable field edited": {func(r scan) {
 			r.Patches = []report.Patch{{Cluster: "prod", Release: r.Releases[0].Ref(), Unrestored: immutable}}
 		}, rollback, "by hand first"},
+		"a blank key was filled": {func(r scan) {
+			filled := report.Finding{Cluster: "prod", Release: r.Releases[0].Ref(), Type: report.TypeChanged, Path: "/data/password", ExcusedBy: &report.Waiver{}}
+			r.Findings = append(r.Findings, filled)
+		}, history, "would reset them"},
 		"stale": {func(r scan) { r.Findings[0].Baseline = report.Stale }, "", ""},
 		"info":  {func(r scan) { r.Findings[0].Severity = report.Info }, "", ""},
 	} {

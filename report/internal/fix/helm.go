@@ -21,6 +21,15 @@ func throughHelm(context string, release report.Release, about report.Type, stuc
 	return advice
 }
 
+// keepFilled advises in place of a rollback that would wipe what a controller has filled in.
+func keepFilled(context string, release report.Release) Advice {
+	return Advice{
+		Text: "A controller has filled keys that the chart declares, and a rollback or an upgrade would reset them. " +
+			"Save those first (--show-info lists them), then deploy the release again. Its revisions:",
+		Command: helm(context, release, "history"),
+	}
+}
+
 // fieldsThroughHelm advises a rollback for the values that a patch may not hold, if it would restore them.
 func fieldsThroughHelm(context string, release report.Release, object report.Resource) *Advice {
 	if _, barred := noRollback(context, release); barred || (!release.ServerSide && !mergedGroups[object.Group()]) {

@@ -162,6 +162,15 @@ func narrowing(s report.Scope) string {
 	return strings.Join(parts, "; ")
 }
 
+// Scans says of each cluster when it was scanned. The shards of one share a line.
+func Scans(r *report.Report) (lines []string) {
+	for _, name := range Clusters(r) {
+		i := slices.IndexFunc(r.Clusters, func(c report.Cluster) bool { return c.Name == name })
+		lines = append(lines, fmt.Sprintf("Cluster %s, scanned %s", name, Time(r.Clusters[i].ScannedAt)))
+	}
+	return lines
+}
+
 // Clusters returns the names of the scanned clusters, each once.
 func Clusters(r *report.Report) []string {
 	var names []string

@@ -3,8 +3,8 @@
 package compare
 
 import (
+	"bytes"
 	"errors"
-	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -13,11 +13,11 @@ import (
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
-	"github.com/driftscan/driftscan/scanner/internal/defaults"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/owners"
+	"github.com/driftscan/driftscan/scanner/internal/present"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
 )
 
@@ -39,6 +39,13 @@ type Lookups struct {
 	IsAutoscaled func(workload report.Resource, replicas int64) (scaled, known bool)
 	// IsAggregating says whether an aggregated ClusterRole selects by a label with either value.
 	IsAggregating func(role report.Resource, label string, declared, live any) bool
+	// HasAggregatedRules says whether the roles that a ClusterRole's manifest selects grant each of its live rules.
+	HasAggregatedRules func(role report.Resource, declared, live map[string]any) bool
+	// Witnesses names the mutating webhooks and policies that match an object under any of the sets of labels; known is
+	// false if they cannot be listed.
+	Witnesses func(object report.Resource, labels ...map[string]any) (names []string, known bool)
+	// Content returns the fields of an unlisted object, or nil if they cannot be read.
+	Content func(report.Resource) map[string]any
 	// NewerVersions returns an object as each failed or pending revision declares it, with nil for one that does not.
 	// OlderVersions does the same for the revisions before the compared one. ok is false if some could not be fetched.
 	NewerVersions, OlderVersions func(report.Resource) (versions []*declared.Object, ok bool)
@@ -91,14 +98,19 @@ type comparison struct {
 	declared, live map[string]any
 	source         Live
 	uid            string
-	raw            map[string]any
-	differ         diff.Differ
-	masker         mask.Masker
-	optOut         optOut
+	declaration    declared.Object
+	// raw and written are the live and the declared object as they were before, and are decoded again when needed.
+	raw, written map[string]any
+	// isCopy says that an unlisted object can be a copy of one of the release's.
+	isCopy bool
+	differ diff.Differ
+	masker mask.Masker
+	optOut optOut
 
-	owners       owners.Table
-	ownersParsed bool
-	newer, older func() *revisions
+	owners                      owners.Table
+	ownersParsed                bool
+	newer, older, earlierCopies func() *revisions
+	siblings                    func() []policy.Sibling
 
 	verdicts []verdict
 	result   Result
@@ -106,16 +118,24 @@ type comparison struct {
 
 func (r *Release) begin(resource report.Resource, kind schema.GroupVersionKind) *comparison {
 	c := &comparison{Release: r}
-	c.object = policy.Object{Cluster: r.Entry.Cluster, Release: r.Entry.Ref(), Chart: r.Entry.Chart, Resource: resource}
+	c.object = policy.Object{Cluster: r.Entry.Cluster, Release: r.Entry.Ref(), Chart: r.Entry.Chart, Revision: r.Entry.Revision, Resource: resource}
 	c.differ.Shape = shape.Of(kind)
 	c.newer = sync.OnceValue(func() *revisions { return c.compareWith(r.NewerVersions) })
 	c.older = sync.OnceValue(func() *revisions { return c.compareWith(r.OlderVersions) })
+	c.earlierCopies = sync.OnceValue(func() *revisions {
+		return c.compareWith(func(report.Resource) ([]*declared.Object, bool) { return c.declaration.EarlierCopies, true })
+	})
+	c.siblings = sync.OnceValue(c.siblingsThatNameIt)
 	c.masker = mask.Masker{Rules: r.Rules, Object: &c.object, Shape: c.differ.Shape, Mode: r.Secrets, Copies: r.Copies}
 	return c
 }
 
 // prepare returns a declared object as Helm sent it, normalised.
 func (c *comparison) prepare(declaration declared.Object) (object.Object, error) {
+	// A restore into another namespace can leave Helm's markers as they were.
+	if c.RestoredFrom != "" && c.source.Annotation(object.ReleaseNamespaceAnnotation) == c.RestoredFrom {
+		declaration.Owner.Namespace = c.RestoredFrom
+	}
 	decoded, err := declaration.AsSent()
 	if err == nil {
 		c.differ.Shape.Normalize(decoded.Fields)
@@ -126,18 +146,38 @@ func (c *comparison) prepare(declaration declared.Object) (object.Object, error)
 // declare sets the comparison's declared side.
 func (c *comparison) declare(declaration declared.Object) error {
 	decoded, err := c.prepare(declaration)
-	c.declared, c.object.Labels = decoded.Fields, decoded.Labels()
+	c.declaration = declaration
+	c.declared = decoded.Fields
+	c.object.Labels = decoded.Labels()
+	c.object.Annotations = field.Get[map[string]any](decoded.Fields, "metadata", "annotations")
 	c.optOut, c.result.Notes = readOptOut(decoded, c.object.Resource)
 	return err
+}
+
+// siblingsThatNameIt returns the release's custom resources that hold the object's name anywhere.
+func (c *comparison) siblingsThatNameIt() (siblings []policy.Sibling) {
+	name := present.JSON(c.object.Resource.Name)
+	for _, sibling := range c.declaration.Siblings {
+		if !bytes.Contains(sibling.JSON, name) || (sibling.Kind == c.declaration.Kind && sibling.Name == c.declaration.Name) {
+			continue
+		}
+		// One that cannot be decoded is an error of its own.
+		if decoded, err := sibling.Decode(); err == nil {
+			siblings = append(siblings, policy.Sibling{Resource: sibling.Resource(true), Fields: decoded.Fields})
+		}
+	}
+	return siblings
 }
 
 // Compare returns the findings about the fields of an object that exists.
 func (r *Release) Compare(resource report.Resource, declaration declared.Object, live Live) (Result, error) {
 	c := r.begin(resource, live.Kind)
+	c.source = live
 	if err := c.declare(declaration); err != nil {
 		return Result{}, err
 	}
-	c.source, c.live, c.uid = live, live.Fields, field.Get[string](live.Fields, "metadata", "uid")
+	c.live = live.Fields
+	c.uid = field.Get[string](live.Fields, "metadata", "uid")
 	c.differ.Shape.Normalize(c.live)
 
 	changes, unstored := c.againstSchema(c.diff(c.declared))
@@ -152,55 +192,4 @@ func (r *Release) Compare(resource report.Resource, declaration declared.Object,
 	}
 	err := c.patch()
 	return c.finish(), err
-}
-
-func (c *comparison) differFor(declared map[string]any) diff.Differ {
-	differ := c.differ
-	if differ.Shape.IsBuiltin() {
-		judge := defaults.Judge{Rules: c.Rules, Object: &c.object, Declared: declared, Live: c.live, UID: c.uid, IsChosen: c.isChosen}
-		differ.IsDefault = judge.IsDefault
-	}
-	return differ
-}
-
-func (c *comparison) diff(declared map[string]any) []diff.Change {
-	return c.differFor(declared).Compare(declared, c.live)
-}
-
-// againstSchema gives a custom resource its defaults, and sets apart the declared fields that the server never stores.
-func (c *comparison) againstSchema(changes []diff.Change) (remaining, unstored []diff.Change) {
-	if c.Schema == nil || !slices.ContainsFunc(changes, c.needsSchema) {
-		return changes, nil
-	}
-	served := c.Schema(c.source.Kind)
-	switch {
-	case c.differ.Shape.IsBuiltin() && served == nil:
-		served = c.differ.Shape
-	case !c.differ.Shape.IsBuiltin() && served != nil:
-		c.differ.Shape = served
-		served.Normalize(c.declared)
-		served.Normalize(c.live)
-		changes = c.diff(c.declared)
-	}
-	for _, change := range changes {
-		if change.Type == report.TypeRemoved && change.Expected != nil {
-			var dropped []shape.Unknown
-			change.Expected, dropped = served.Prune(change.Path, change.Expected)
-			for _, unknown := range dropped {
-				unstored = append(unstored, diff.Change{Type: report.TypeRemoved, Path: unknown.Path, Expected: unknown.Value})
-			}
-			if change.Expected == nil {
-				continue
-			}
-		}
-		remaining = append(remaining, change)
-	}
-	return remaining, unstored
-}
-
-func (c *comparison) needsSchema(change diff.Change) bool {
-	if c.differ.Shape.IsBuiltin() || change.Path[0].Key == "metadata" {
-		return change.Type == report.TypeRemoved && !change.Path.Last().IsItem
-	}
-	return true
 }

@@ -29,7 +29,8 @@ func (c *comparison) finish() Result {
 	for _, v := range c.fold(reported) {
 		c.result.Findings = append(c.result.Findings, c.finding(&v))
 	}
-	if c.result.IgnoredCount = len(ignored); c.ShowIgnored {
+	c.result.IgnoredCount = len(ignored)
+	if c.ShowIgnored {
 		for _, v := range ignored {
 			c.result.Ignored = append(c.result.Ignored, c.finding(&v))
 		}
@@ -52,21 +53,47 @@ var ops = map[report.Type]report.Op{report.TypeChanged: report.OpReplace, report
 func (c *comparison) finding(v *verdict) report.Finding {
 	c.result.Checks = append(c.result.Checks, v.check.Check)
 	f := c.identify(v)
-	f.Check, f.Severity, f.Cause, f.Message, f.IgnoredBy = v.check.ID, v.severity(), v.evidence().cause, v.message, v.waiver
+	f.Check = v.check.ID
+	f.Severity = v.severity()
+	f.Message = v.message
+	f.IgnoredBy = v.waiver
+	f.ExcusedBy = v.rank().excuse
+	f.Cause = v.evidence().cause
+	f.AdmittedBy = v.evidence().witnesses
 	if owner := v.evidence().owner; owner != nil {
 		f.ChangedBy = &report.Author{Manager: owner.Manager, Time: owner.Time.UTC()}
 	}
 	if len(v.change.Path) == 0 {
 		return f
 	}
-	f.Op, f.Path, f.Message = ops[f.Type], v.change.Path.Pointer(), c.describe(v, f.Field)
+
+	f.Op = ops[f.Type]
+	f.Path = v.change.Path.Pointer()
+	f.Message = c.describe(v, f.Field)
+	if len(f.AdmittedBy) > 0 {
+		f.Message += " It passes through " + someOf(f.AdmittedBy) + "."
+	}
 	if f.Type == report.TypeRemoved {
 		f.Path = v.change.Path.Declared().Pointer()
 	}
+
 	shown := present.Change(v.change, c.declared, c.live, &c.masker, c.DiffContext)
-	f.Expected, f.Actual, f.Diff, f.ChangedKeys = shown.Expected, shown.Actual, shown.Diff, shown.ChangedKeys
-	f.Redacted, f.Truncated, f.Digest = shown.Redacted, shown.Truncated, shown.Digest
+	f.Expected = shown.Expected
+	f.Actual = shown.Actual
+	f.Diff = shown.Diff
+	f.ChangedKeys = shown.ChangedKeys
+	f.Redacted = shown.Redacted
+	f.Truncated = shown.Truncated
+	f.Digest = shown.Digest
 	return f
+}
+
+// someOf names the first of several, so that a message stays short.
+func someOf(names []string) string {
+	if len(names) == 1 {
+		return names[0]
+	}
+	return fmt.Sprintf("%s and %d more", names[0], len(names)-1)
 }
 
 func (c *comparison) describe(v *verdict, at string) string {

@@ -100,7 +100,8 @@ func disturb(t *testing.T, random *rand.Rand, live []byte) []byte {
 }
 
 func TestThePatchUndoesAnyEditsAndIdsAreDistinct(t *testing.T) {
-	r, patched := newRelease(t, "disable: credential-names"), 0
+	// A patch leaves out what is masked, and what is excused.
+	r, patched := newRelease(t, "disable: [credential-names, filled-placeholders, filled-secrets]"), 0
 	for seed := range 4 * seeds {
 		random := rand.New(rand.NewPCG(uint64(seed), 2))
 		declared := fixture.Encode(t, fixture.Random(t, seed))

@@ -3,11 +3,13 @@ package declared
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
 	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/shape"
 )
 
 // Origin is the part of a chart that an object comes from.
@@ -26,6 +28,11 @@ type Object struct {
 	Origin Origin
 	// Owner is the release's name and target namespace, which is what Helm's markers say.
 	Owner report.ReleaseRef
+
+	// Siblings holds the release's custom resources, one of which can ask a controller to write to this object.
+	Siblings []Object
+	// EarlierCopies holds the objects of the same name that stand before this one in the manifest.
+	EarlierCopies []*Object
 }
 
 // Objects gives parsed objects their origin and their release.
@@ -35,6 +42,30 @@ func Objects(parsed []manifest.Object, origin Origin, owner report.ReleaseRef) [
 		objects[i] = Object{Object: o, Origin: origin, Owner: owner}
 	}
 	return objects
+}
+
+// RestoredTo returns a release's objects as a restore into another namespace leaves them: those that name the release's
+// own namespace have moved too.
+func RestoredTo(namespace string, objects []Object) []Object {
+	moved := slices.Clone(objects)
+	for i := range moved {
+		o := &moved[i]
+		if o.Namespace == o.Owner.Namespace {
+			o.Namespace = namespace
+		}
+		o.Owner.Namespace = namespace
+	}
+	return moved
+}
+
+// CustomResources returns those of the objects whose kind is not built in.
+func CustomResources(objects []Object) (custom []Object) {
+	for _, o := range objects {
+		if shape.GoType(o.Kind) == nil {
+			custom = append(custom, o)
+		}
+	}
+	return custom
 }
 
 // HookObjects returns a hook's object, or the items of its list.

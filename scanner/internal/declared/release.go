@@ -34,6 +34,13 @@ type Release struct {
 	// IsPruned says that Older does not reach back to the first revision.
 	IsPruned bool
 
+	// Writers holds the field managers that wrote the records, each of which is Helm under some name.
+	Writers []string
+	// EndedAt is when Helm ended its last operation, It is zero if that is not known, or pending.
+	EndedAt time.Time
+	// RestoredFrom is the namespace that the release was installed into, if it has since been restored into another.
+	RestoredFrom string
+
 	// The objects that may carry the release's markers although the manifest does not name them.
 	hooks, generated []name
 }
@@ -49,6 +56,12 @@ func New(cluster string, history helmstore.History) *Release {
 
 	r := &Release{Newer: latest(history[at+1:]), Older: latest(history[:at])}
 	r.IsPruned = len(r.Older) < base.Revision-1
+	for _, record := range history {
+		if record.Writer != "" && !slices.Contains(r.Writers, record.Writer) {
+			r.Writers = append(r.Writers, record.Writer)
+		}
+	}
+
 	r.Entry = report.Release{
 		Cluster:          cluster,
 		Namespace:        newest.Release.Namespace,
@@ -103,6 +116,7 @@ func (r *Release) setStatus(newest *helmstore.Revision) {
 	status := newest.Status()
 	r.Entry.Status = string(status)
 	r.IsUnsettled = status.IsPending() || status == helmstore.Failed
+	r.EndedAt = newest.EndedAt()
 	r.IsInProgress = status.IsPending() && time.Since(newest.BeganAt()).Abs() < longPending
 
 	wasApplied := status == helmstore.Deployed || status == helmstore.Superseded

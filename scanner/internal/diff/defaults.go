@@ -9,7 +9,8 @@ import (
 
 // withoutDefaults returns a copy of an undeclared value with all left out that the server would have filled in, and
 // whether anything remains.
-func (d Differ) withoutDefaults(u Undeclared, s *shape.Shape) (any, bool) {
+func (d Differ) withoutDefaults(u Undeclared) (any, bool) {
+	s := u.Shape
 	if d.IsDefault != nil && d.IsDefault(u) {
 		return nil, false
 	}
@@ -29,8 +30,8 @@ func (d Differ) withoutInnerDefaults(path field.Path, s *shape.Shape, value any)
 	case map[string]any:
 		bare := map[string]any{}
 		for key, inner := range typed {
-			u := Undeclared{Path: append(path, field.Step{Key: key}), Value: inner, Parent: typed}
-			if kept, remains := d.withoutDefaults(u, s.Field(key)); remains {
+			u := Undeclared{Path: append(path, field.Step{Key: key}), Value: inner, Shape: s.Field(key), Parent: typed}
+			if kept, remains := d.withoutDefaults(u); remains {
 				bare[key] = kept
 			}
 		}
@@ -38,7 +39,7 @@ func (d Differ) withoutInnerDefaults(path field.Path, s *shape.Shape, value any)
 	case []any:
 		bare := []any{}
 		for i, step := range label(s, typed, keysOf(s, typed)) {
-			if kept, remains := d.withoutDefaults(Undeclared{Path: append(path, step), Value: typed[i]}, s.Item()); remains {
+			if kept, remains := d.withoutDefaults(Undeclared{Path: append(path, step), Value: typed[i], Shape: s.Item()}); remains {
 				bare = append(bare, kept)
 			}
 		}

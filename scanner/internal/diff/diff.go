@@ -35,6 +35,7 @@ func (c *Change) Value() any {
 type Undeclared struct {
 	Path  field.Path
 	Value any
+	Shape *shape.Shape
 	// Parent is the map that holds the value, and DeclaredParent its counterpart in the manifest. Either can be nil.
 	Parent, DeclaredParent map[string]any
 }
@@ -86,9 +87,15 @@ func (w *walker) fields(path field.Path, s *shape.Shape, declared, live map[stri
 	for _, key := range keys {
 		at, inner := append(path, field.Step{Key: key}), s.Field(key) //nolint:gocritic // see walker
 		expected, isDeclared := declared[key]
-		switch actual := live[key]; {
-		case !isDeclared:
-			w.added(Undeclared{Path: at, Value: actual, Parent: live, DeclaredParent: declared}, inner)
+		actual, isLive := live[key]
+		// In a custom resource, Helm stores a declared null when it creates the object, and deletes the field when it patches.
+		isUnset := expected == nil && !s.IsBuiltin()
+		switch {
+		case isDeclared && isUnset && actual == nil:
+		case isLive && actual == nil && expected == "" && s.IsBuiltin():
+			// The server can return a Secret's empty value as null.
+		case !isDeclared || isUnset:
+			w.added(Undeclared{Path: at, Value: actual, Shape: inner, Parent: live, DeclaredParent: declared})
 		case actual == nil && expected != nil:
 			w.removed(at, inner, expected)
 		case expected == nil && actual != nil:
@@ -119,8 +126,9 @@ func (w *walker) values(path field.Path, s *shape.Shape, expected, actual any) {
 	w.report(Change{Type: report.TypeChanged, Path: path, Expected: expected, Actual: actual})
 }
 
-func (w *walker) added(u Undeclared, s *shape.Shape) {
-	actual, remains := w.withoutDefaults(u, s)
+func (w *walker) added(u Undeclared) {
+	s := u.Shape
+	actual, remains := w.withoutDefaults(u)
 	switch {
 	case !remains:
 	case isReportedInParts(u.Path, s, u.Value):

@@ -13,7 +13,7 @@ var byName = []string{"name"}
 
 // keysOf returns the keys of a list. One that has no schema to say so is keyed by name if every item has one.
 func keysOf(s *shape.Shape, lists ...[]any) []string {
-	if keys := s.Keys(); len(keys) > 0 || s.IsBuiltin() {
+	if keys := s.Keys(); len(keys) > 0 || (s.IsBuiltin() && !s.IsEmbedded()) {
 		return keys
 	}
 	for _, items := range lists {

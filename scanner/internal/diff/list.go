@@ -20,6 +20,8 @@ func (w *walker) list(path field.Path, s *shape.Shape, declared, live []any) {
 	moved := isReordered(s.Order(), shared, live)
 	whole := Change{Type: report.TypeChanged, Path: path, Expected: declared, Actual: live}
 	switch {
+	case len(w.changes) > before && s.SameEffect(declared, live):
+		w.changes = w.changes[:before]
 	case scalars && (moved || isOneEdit(path, s, w.changes[before:])):
 		w.changes = w.changes[:before]
 		w.report(whole)
@@ -64,7 +66,7 @@ func (w *walker) items(path field.Path, s *shape.Shape, declared, live []any) (s
 	}
 	for j, step := range a.live.steps {
 		if a.live.partner[j] < 0 {
-			w.added(Undeclared{Path: append(path, step), Value: live[j]}, s.Item())
+			w.added(Undeclared{Path: append(path, step), Value: live[j], Shape: s.Item()})
 		}
 	}
 	return shared
@@ -74,7 +76,29 @@ func isReordered(order shape.Order, shared []field.Step, live []any) bool {
 	if order == shape.Unordered || slices.IsSortedFunc(shared, func(a, b field.Step) int { return cmp.Compare(a.Index, b.Index) }) {
 		return false
 	}
-	return order == shape.Ordered || crossesReference(shared, live)
+	switch order {
+	case shape.OrderedByReference:
+		return crossesReference(shared, live)
+	case shape.OrderedByController:
+		return slices.ContainsFunc(shared, func(step field.Step) bool {
+			return isImplementationSpecific(live[step.Index]) && slices.ContainsFunc(shared, crosses(step))
+		})
+	default:
+		return true
+	}
+}
+
+// crosses returns a test for the items that have changed sides with the given one.
+func crosses(step field.Step) func(other field.Step) bool {
+	return func(other field.Step) bool {
+		return (other.Index < step.Index) != (other.DeclaredIndex < step.DeclaredIndex)
+	}
+}
+
+// isImplementationSpecific reports whether a path of an Ingress, or one of a rule's, leaves its matching to the controller.
+func isImplementationSpecific(item any) bool {
+	return field.Get[string](item, "pathType") == "ImplementationSpecific" ||
+		slices.ContainsFunc(field.Get[[]any](item, "http", "paths"), isImplementationSpecific)
 }
 
 var variableReference = regexp.MustCompile(`\$\(([^()]+)\)`)
@@ -91,9 +115,7 @@ func crossesReference(shared []field.Step, live []any) bool {
 		for _, found := range variableReference.FindAllStringSubmatch(field.Get[string](live[step.Index], "value"), -1) {
 			related = append(related, byName[found[1]]...)
 		}
-		if slices.ContainsFunc(related, func(other field.Step) bool {
-			return (other.Index < step.Index) != (other.DeclaredIndex < step.DeclaredIndex)
-		}) {
+		if slices.ContainsFunc(related, crosses(step)) {
 			return true
 		}
 	}

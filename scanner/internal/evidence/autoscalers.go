@@ -2,11 +2,13 @@ package evidence
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/source"
@@ -27,10 +29,26 @@ type autoscaler struct {
 	}
 }
 
-// allows reports whether the autoscaler could have chosen this count. Only KEDA scales below the minimum, to zero.
-func (a autoscaler) allows(replicas int64) bool {
-	byKEDA := slices.ContainsFunc(a.Metadata.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.Kind == "ScaledObject" })
-	return replicas <= a.Spec.MaxReplicas && (byKEDA || replicas >= a.Spec.MinReplicas)
+// allows reports whether an autoscaler could have chosen this count. Only KEDA goes below the minimum: to the idle count
+// of its ScaledObject, or to zero if that is the minimum there.
+func (l lookups) allows(a autoscaler, workload report.Resource, replicas int64) bool {
+	if replicas >= a.Spec.MinReplicas {
+		return replicas <= a.Spec.MaxReplicas
+	}
+	i := slices.IndexFunc(a.Metadata.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.Kind == "ScaledObject" })
+	if i < 0 {
+		return false
+	}
+
+	owner := a.Metadata.OwnerReferences[i]
+	scaled, err := l.get(report.Resource{APIVersion: owner.APIVersion, Kind: owner.Kind, Namespace: workload.Namespace, Name: owner.Name})
+	if err != nil {
+		if !errors.Is(err, source.ErrNotFound) {
+			l.report(workload, err, report.Note{Topic: report.TopicAutoscalers, Message: "KEDA was taken to be allowed to scale to zero"})
+		}
+		return true
+	}
+	return field.Get[any](scaled, "spec", "idleReplicaCount") == replicas || field.Get[int64](scaled, "spec", "minReplicaCount") <= replicas
 }
 
 // isAutoscaled reports whether an autoscaler accounts for a workload's replicas, and whether that could be found out.
@@ -48,7 +66,7 @@ func (l lookups) isAutoscaled(workload report.Resource, replicas int64) (scaled,
 		})
 		return false, false
 	}
-	return slices.ContainsFunc(all[source.KeyOf(workload)], func(a autoscaler) bool { return a.allows(replicas) }), true
+	return slices.ContainsFunc(all[source.KeyOf(workload)], func(a autoscaler) bool { return l.allows(a, workload, replicas) }), true
 }
 
 func (l lookups) listAutoscalers(namespace string) (autoscalers, error) {

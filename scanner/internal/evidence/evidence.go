@@ -1,9 +1,10 @@
-// Package evidence makes the costly look-ups behind a verdict: schemas, autoscalers, aggregated roles and a release's
-// other revisions. Each is made only when a comparison asks for it, and none that fails goes unreported.
+// Package evidence makes the costly look-ups behind a verdict: schemas, autoscalers, aggregated roles, admission and a
+// release's other revisions. Each is made only when a comparison asks for it, and none that fails goes unreported.
 package evidence
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -27,9 +28,11 @@ type Cluster struct {
 	// RevisionBytes bounds the memory that other revisions take. The one asked for last is kept whatever its size.
 	RevisionBytes int
 
-	autoscalers  parallel.Memo[string, autoscalers]
-	aggregations parallel.Memo[struct{}, []labels.Requirement]
-	revisions    revisionCache
+	autoscalers parallel.Memo[string, autoscalers]
+	roles       parallel.Memo[struct{}, []clusterRole]
+	mutators    parallel.Memo[struct{}, []mutator]
+	namespaces  parallel.Memo[string, map[string]labels.Set]
+	revisions   revisionCache
 }
 
 // Gaps is told of each look-up that fails.
@@ -50,12 +53,24 @@ type lookups struct {
 // For returns the look-ups for the comparison of one release.
 func (c *Cluster) For(ctx context.Context, release *declared.Release, gaps Gaps) compare.Lookups {
 	l := lookups{Cluster: c, ctx: ctx, gaps: gaps}
+	versionsIn := func(records helmstore.History) func(report.Resource) ([]*declared.Object, bool) {
+		return func(r report.Resource) ([]*declared.Object, bool) {
+			// The records of a restored release still name the namespace that it was installed into.
+			if release.RestoredFrom != "" && r.Namespace == release.Entry.TargetNamespace {
+				r.Namespace = release.RestoredFrom
+			}
+			return l.versions(records, r)
+		}
+	}
 	return compare.Lookups{
-		Schema:        l.schema,
-		IsAutoscaled:  l.isAutoscaled,
-		IsAggregating: l.isAggregating,
-		NewerVersions: func(r report.Resource) ([]*declared.Object, bool) { return l.versions(release.Newer, r) },
-		OlderVersions: func(r report.Resource) ([]*declared.Object, bool) { return l.versions(release.Older, r) },
+		Content:            l.content,
+		Witnesses:          l.witnesses,
+		HasAggregatedRules: l.hasAggregatedRules,
+		Schema:             l.schema,
+		IsAutoscaled:       l.isAutoscaled,
+		IsAggregating:      l.isAggregating,
+		NewerVersions:      versionsIn(release.Newer),
+		OlderVersions:      versionsIn(release.Older),
 	}
 }
 
@@ -67,6 +82,19 @@ func (l lookups) report(about report.Resource, err error, withheld report.Note) 
 	}
 	withheld.Message = source.Sentence(fmt.Errorf("%s: %w", withheld.Message, err))
 	l.gaps.Note(withheld)
+}
+
+// content returns the fields of an unlisted object, or nil.
+func (l lookups) content(resource report.Resource) map[string]any {
+	fields, err := l.get(resource)
+	if err != nil && !errors.Is(err, source.ErrNotFound) {
+		l.report(resource, err, report.Note{
+			Topic:   report.TopicContents,
+			Kinds:   []string{resource.Kind},
+			Message: fmt.Sprintf("unlisted objects of kind %s were ranked without a look at what they hold", resource.Kind),
+		})
+	}
+	return fields
 }
 
 // schema returns what the server stores of a kind, or nil. Without it, a comparison can only report too much.

@@ -10,6 +10,23 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
+// get returns the fields of one object.
+func (l lookups) get(named report.Resource) (map[string]any, error) {
+	resource, err := l.Source.Resolve(l.ctx, schema.FromAPIVersionAndKind(named.APIVersion, named.Kind))
+	if err != nil {
+		return nil, err
+	}
+	data, err := l.Source.Get(l.ctx, resource, named.Namespace, named.Name)
+	if err != nil {
+		return nil, err
+	}
+	decoded, err := object.Decode(data)
+	if err != nil {
+		return nil, source.Errorf(report.CodeNotChecked, "%s cannot be read: %v", named, err)
+	}
+	return decoded.Fields, nil
+}
+
 // listAs hands each object of a kind to handle, decoded into T. One that does not fit T fails the list.
 func listAs[T any](l lookups, kind schema.GroupVersionKind, namespace string, handle func(*T)) error {
 	resource, err := l.Source.Resolve(l.ctx, kind)

@@ -1,6 +1,7 @@
 package helmstore
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strconv"
@@ -48,6 +49,9 @@ type Record struct {
 	Name, ResourceVersion string
 	CreatedAt             time.Time
 	Labels                map[string]string
+	// Writer is the field manager that last wrote the content, at WrittenAt. Both are zero without managedFields.
+	Writer    string
+	WrittenAt time.Time
 }
 
 var recordName = regexp.MustCompile(`^sh\.helm\.release\.v1\.(.+)\.v(\d{1,9})$`)
@@ -63,7 +67,7 @@ func IsRecord(resource source.Resource, meta *metav1.ObjectMeta) bool {
 func newRecord(storage report.Storage, meta *metav1.ObjectMeta) Record {
 	parts := recordName.FindStringSubmatch(meta.Name)
 	revision, _ := strconv.Atoi(parts[2]) // the pattern admits only digits
-	return Record{
+	r := Record{
 		Storage:         storage,
 		Release:         report.ReleaseRef{Namespace: meta.Namespace, Name: parts[1]},
 		Revision:        revision,
@@ -73,6 +77,14 @@ func newRecord(storage report.Storage, meta *metav1.ObjectMeta) Record {
 		CreatedAt:       meta.CreationTimestamp.Time,
 		Labels:          meta.Labels,
 	}
+
+	for _, entry := range meta.ManagedFields {
+		if entry.FieldsV1 != nil && entry.Time != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:`+contentKey+`"`)) {
+			r.Writer = entry.Manager
+			r.WrittenAt = entry.Time.Time
+		}
+	}
+	return r
 }
 
 // isSame reports whether two lists saw one record in the same state.

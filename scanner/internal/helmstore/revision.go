@@ -25,8 +25,9 @@ type Revision struct {
 	Info      struct {
 		Status Status `json:"status"`
 		// The times are text, because Helm 3 writes a zero time as "".
-		LastDeployed string `json:"last_deployed"`
-		Deleted      string `json:"deleted"`
+		FirstDeployed string `json:"first_deployed"`
+		LastDeployed  string `json:"last_deployed"`
+		Deleted       string `json:"deleted"`
 	} `json:"info"`
 	Chart struct {
 		Metadata struct {
@@ -85,6 +86,24 @@ func (r *Revision) BeganAt() time.Time {
 		return created
 	}
 	return deployed
+}
+
+// maxPreparation is longer than Helm takes from the start of an operation to the creation of its record.
+const maxPreparation = time.Hour
+
+// EndedAt returns when the revision's operation ended, or the zero time if it is pending or that is not known. Helm's
+// last step is to write the record. One that was restored from a backup no longer tells, so the start stands in.
+func (r *Revision) EndedAt() time.Time {
+	record := r.Record
+	isRestored := record.CreatedAt.Sub(r.BeganAt()) > maxPreparation && !record.WrittenAt.Before(record.CreatedAt)
+	switch {
+	case r.Status().IsPending():
+		return time.Time{}
+	case isRestored:
+		return r.BeganAt()
+	default:
+		return record.WrittenAt
+	}
 }
 
 func parseTime(text string) time.Time {

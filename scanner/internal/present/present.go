@@ -3,12 +3,11 @@ package present
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"slices"
 	"strings"
 
+	"github.com/driftscan/driftscan/internal/digest"
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
@@ -52,8 +51,7 @@ func Change(change diff.Change, declared, live any, masker *mask.Masker, context
 		}
 	}
 	if v.Truncated = v.Truncated || isLong; v.Truncated {
-		sum := sha256.Sum256(slices.Concat(v.Expected, []byte{0}, v.Actual))
-		v.Digest = hex.EncodeToString(sum[:8])
+		v.Digest = digest.Of(v.Expected, v.Actual)
 		v.Expected, v.Actual = cutValues(expected, actual, v.Expected, v.Actual)
 	}
 	return v

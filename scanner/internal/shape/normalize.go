@@ -12,7 +12,8 @@ import (
 
 // Normalize rewrites an object, in place, so that values which mean the same are equal. It removes no item from a
 // list, so a path into the result also leads through the original. Fields that the shape does not know survive. A null
-// in a built-in map stays, because the server stores it as a blank on creation and deletes it on a patch.
+// in a built-in map stays, because the server stores it as a blank on creation and deletes it on a patch. So does one
+// in a free-form part of a custom resource, where it can mean anything: in a chart's values, it lifts a default.
 func (s *Shape) Normalize(object map[string]any) {
 	s.normalizeFields(object)
 	// Where an object lives is its identity, and is settled before it is compared.
@@ -27,7 +28,8 @@ func (s *Shape) normalizeFields(fields map[string]any) {
 	}
 	isBuiltinMap := s.IsBuiltin() && s.kind == dictionary
 	for key, value := range fields {
-		if normal, present := s.Field(key).normalize(value); present || isBuiltinMap {
+		isFreeForm := !s.IsBuiltin() && s.Field(key) == nil
+		if normal, present := s.Field(key).normalize(value); present || isBuiltinMap || isFreeForm {
 			fields[key] = normal
 		} else {
 			delete(fields, key)

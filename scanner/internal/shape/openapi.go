@@ -3,6 +3,7 @@ package shape
 import (
 	"encoding/json"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,8 @@ type Schema struct {
 	Ref                  string             `json:"$ref"`
 	AllOf                []*Schema          `json:"allOf"`
 	Type                 string             `json:"type"`
+	Format               string             `json:"format"`
+	Pattern              string             `json:"pattern"`
 	Properties           map[string]*Schema `json:"properties"`
 	Items                *Schema            `json:"items"`
 	AdditionalProperties json.RawMessage    `json:"additionalProperties"`
@@ -28,6 +31,11 @@ type Schema struct {
 
 	Kinds []schema.GroupVersionKind `json:"x-kubernetes-group-version-kind"`
 }
+
+// A schema has no type for a quantity or a Go duration. The generators of definitions give them a pattern with their units.
+const quantitySuffixes = "[KMGTPE]i"
+
+var durationUnits = regexp.MustCompile(`ms\|s\|m\|h\)`)
 
 // FromOpenAPI returns the shape of each kind in the document that a server publishes for a group and version.
 func FromOpenAPI(document []byte) (map[schema.GroupVersionKind]*Shape, error) {
@@ -98,6 +106,10 @@ func (c converter) shape(s *Schema) *Shape {
 		var values *Schema
 		_ = json.Unmarshal(s.AdditionalProperties, &values) // it can also be true, which leaves the values untyped
 		out.kind, out.elem = dictionary, c.shape(values)
+	case strings.Contains(s.Pattern, quantitySuffixes):
+		out.kind = quantity
+	case s.Format == "duration" || durationUnits.MatchString(s.Pattern):
+		out.kind = duration
 	case s.Type == "object":
 		out.kind, out.closed = structure, !s.PreserveUnknown
 	}

@@ -40,6 +40,9 @@ var orderedLists = []string{
 // orderedItems does the same by the name of the item's type, where the field's name is shared.
 var orderedItems = []string{"MutatingWebhook", "PodFailurePolicyRule", "SuccessPolicyRule", "ContainerRestartRule"}
 
+// ruleItems names the types of the rules that stand for every combination of their lists' values.
+var ruleItems = []string{"PolicyRule", "RuleWithOperations", "NamedRuleWithOperations"}
+
 func describeList(s *Shape, name string, f reflect.StructField) {
 	item := f.Type.Elem()
 	switch mergeKey := f.Tag.Get("patchMergeKey"); {
@@ -53,6 +56,10 @@ func describeList(s *Shape, name string, f reflect.StructField) {
 	switch {
 	case item == reflect.TypeFor[corev1.EnvVar]():
 		s.order = OrderedByReference
+	case item.Name() == "IngressRule", item.Name() == "HTTPIngressPath":
+		s.order = OrderedByController
+	case slices.Contains(ruleItems, item.Name()):
+		s.holdsRules = true
 	case slices.Contains(orderedLists, name), slices.Contains(orderedItems, item.Name()):
 		s.order = Ordered
 	}

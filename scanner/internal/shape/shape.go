@@ -2,7 +2,7 @@
 // schema, and uses that to bring the many spellings of a value to one.
 package shape
 
-import "k8s.io/apimachinery/pkg/api/resource"
+import "github.com/driftscan/driftscan/internal/field"
 
 type kind uint8
 
@@ -15,6 +15,7 @@ const (
 	scalar
 	float
 	quantity
+	duration
 	binary
 	instant
 	// neverCompared is status, and the metadata that the server keeps.
@@ -30,6 +31,9 @@ const (
 	Unordered
 	// OrderedByReference is for environment variables, which can refer to earlier ones and override them.
 	OrderedByReference
+	// OrderedByController is for an Ingress's rules and paths. Kubernetes gives their order no meaning, but a controller
+	// may where the path type leaves the matching to it.
+	OrderedByController
 )
 
 // Shape describes a field. A nil Shape is a field of which nothing is known. Shapes do not change once built.
@@ -39,6 +43,10 @@ type Shape struct {
 	elem   *Shape
 	// goType is set where the shape comes from a Go type, whose rules for zero and empty values then hold.
 	goType bool
+	// embedded is set where that type stands for a part of a custom resource.
+	embedded bool
+	// holdsRules is set for a list of RBAC or admission rules.
+	holdsRules bool
 	// zeroIsAbsent is set for a Go field that is no pointer: the server cannot tell its zero from its absence.
 	zeroIsAbsent bool
 	// keepEmpty is set where an empty value says something that an absent one does not.
@@ -72,6 +80,34 @@ func (s *Shape) Item() *Shape {
 	}
 	return s.elem
 }
+
+// At returns the shape of what a path leads to.
+func (s *Shape) At(path field.Path) *Shape {
+	for _, step := range path {
+		if step.IsItem {
+			s = s.Item()
+		} else {
+			s = s.Field(step.Key)
+		}
+	}
+	return s
+}
+
+// IsEmbeddedAt reports whether a path leads into a pod that a custom resource embeds.
+func (s *Shape) IsEmbeddedAt(path field.Path) bool {
+	for depth := range path {
+		if s.At(path[:depth+1]).IsEmbedded() {
+			return true
+		}
+	}
+	return false
+}
+
+// IsEmbedded reports whether the shape is that of a part of a pod in a custom resource.
+func (s *Shape) IsEmbedded() bool { return s != nil && s.embedded }
+
+// IsStruct reports whether the shape is that of a Go struct, whose keys are fields and not names that a user chose.
+func (s *Shape) IsStruct() bool { return s.IsBuiltin() && s.kind == structure }
 
 // Keys returns the fields that identify a list's items. A key can have dots, as metadata.name does.
 func (s *Shape) Keys() []string {
@@ -120,19 +156,4 @@ func (s *Shape) Blank() any {
 	default:
 		return nil
 	}
-}
-
-// SameAmount reports whether two values are quantities of equal size, such as 1Gi and 1073741824.
-func (s *Shape) SameAmount(a, b any) bool {
-	if s == nil || s.kind != quantity {
-		return false
-	}
-	var amounts [2]resource.Quantity
-	for i, value := range []any{a, b} {
-		var ok bool
-		if amounts[i], ok = parseQuantity(value); !ok {
-			return false
-		}
-	}
-	return amounts[0].Cmp(amounts[1]) == 0
 }

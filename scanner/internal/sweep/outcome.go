@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/driftscan/driftscan/report"
@@ -22,6 +23,8 @@ type outcome struct {
 	record   helmstore.Record
 	declared map[object.Key]fetch.Ref
 	kinds    places
+	// isCopy says that the record is a copy of another namespace's, and so no release.
+	isCopy bool
 
 	// The mutex guards the rest while objects are compared.
 	mutex    sync.Mutex
@@ -97,6 +100,27 @@ func (o *outcome) skipGenerated(resource report.Resource) {
 		Message: fmt.Sprintf("A %s of release %s was not compared: it has the generateName %q, and Helm does not record the name that it got.",
 			resource.Kind, o.Entry.Ref(), resource.Name),
 	})
+}
+
+// noteRenderedTwice warns of an object that the manifest holds more than once.
+func (o *outcome) noteRenderedTwice(resource report.Resource) {
+	o.Note(report.Note{
+		Topic:     report.TopicRenderedTwice,
+		Kinds:     []string{resource.Kind},
+		Namespace: resource.Namespace,
+		Message: fmt.Sprintf("Release %s renders %s more than once, so what Helm applies depends on its history. The last copy was compared; correct the chart.",
+			o.Entry.Ref(), resource),
+	})
+}
+
+// declaresNamesake reports whether an object's name is that of one of the release's, or is made from one.
+func (o *outcome) declaresNamesake(name string) bool {
+	for key := range o.declared {
+		if strings.Contains("-"+name+"-", "-"+key.Name+"-") {
+			return true
+		}
+	}
+	return false
 }
 
 // isClean reports whether the release has neither an error nor a finding above info.

@@ -31,6 +31,12 @@ func (s *sweep) runPass(ctx context.Context, releases []report.ReleaseRef, isFir
 	}
 	p.batch = newBatch(&p.Config, s.store.IsCached(), isFirst && !s.picksReleases())
 	p.load(ctx, releases)
+	for ref, o := range p.outcomes {
+		if o.isCopy {
+			s.notes = append(s.notes, o.result.Notes...)
+			delete(p.outcomes, ref)
+		}
+	}
 
 	replaced := s.outcomes.replace(releases, p.outcomes)
 	if isFirst {
@@ -85,11 +91,16 @@ func (p *pass) open(ctx context.Context, record helmstore.Record, base *helmstor
 	if err == nil {
 		err = parallel.Guard(func() (err error) {
 			objects, err = o.Read(ctx, p.store, base, &p.batch.parser)
+			if err == nil {
+				objects, err = p.relocate(ctx, o, base, objects)
+			}
 			return err
 		})
 	}
 	if err != nil {
 		o.Fail(nil, err)
+	}
+	if err != nil || o.isCopy {
 		return
 	}
 
@@ -105,6 +116,8 @@ func (p *pass) open(ctx context.Context, record helmstore.Record, base *helmstor
 func (p *pass) targets(ctx context.Context, o *outcome, objects []declared.Object) (targets []target) {
 	o.declared = map[object.Key]fetch.Ref{}
 	o.kinds = places{}
+	siblings := declared.CustomResources(objects)
+	positions := map[object.Key]int{}
 
 	// Of two objects with one name, the last is applied last.
 	for _, declaration := range slices.Backward(objects) {
@@ -116,8 +129,14 @@ func (p *pass) targets(ctx context.Context, o *outcome, objects []declared.Objec
 		}
 		key := source.KeyOf(resource)
 		if _, repeated := o.declared[key]; repeated {
+			o.noteRenderedTwice(resource)
+			if i, isTarget := positions[key]; isTarget {
+				last := &targets[i].declared
+				last.EarlierCopies = append(last.EarlierCopies, new(declaration))
+			}
 			continue
 		}
+		declaration.Siblings = siblings
 		o.declared[key] = ref
 		o.Entry.Resources++
 		p.Progress(0, 1)
@@ -131,6 +150,7 @@ func (p *pass) targets(ctx context.Context, o *outcome, objects []declared.Objec
 		case err != nil:
 			t.check(ctx, &p.Config, fetch.Answer{Err: err})
 		default:
+			positions[key] = len(targets)
 			targets = append(targets, t)
 		}
 	}

@@ -48,7 +48,7 @@ func (s *sweep) report(ctx context.Context) *report.Report {
 	cluster := s.Cluster
 	cluster.Scope.Storage = s.storageRead()
 	cluster.Scope.Searched = s.unlisted.Searched()
-	cluster.Scope.Notes = distinct(slices.Concat(cluster.Scope.Notes, total.Notes, s.storageGaps(), s.searchGaps()))
+	cluster.Scope.Notes = distinct(slices.Concat(cluster.Scope.Notes, s.notes, total.Notes, s.storageGaps(), s.searchGaps()))
 	out.Clusters = []report.Cluster{cluster}
 	out.Errors = append(out.Errors, s.errors...)
 

@@ -61,8 +61,9 @@ type sweep struct {
 	outcomes outcomes
 	// searchesAllNamespaces is decided by the first pass.
 	searchesAllNamespaces bool
-	// errors holds those that belong to no one release.
+	// errors and notes hold those that belong to no one release.
 	errors []report.Error
+	notes  []report.Note
 }
 
 // Run returns the cluster's part of a report, not yet settled. It fails only if it can list no records at all.

@@ -20,7 +20,7 @@ func (s *sweep) judgeUnlisted(ctx context.Context) (result compare.Result) {
 	for owner, objects := range owners.unlisted(s.unlisted.Found()) {
 		switch o := owners.releases[owner]; {
 		case o != nil && o.wasRead():
-			o.add(unlistedFindings(&o.Release, objects))
+			o.add(o.unlistedFindings(objects))
 		case o != nil:
 			// Its error says that nothing is known of it.
 		case s.Cluster.Scope.Includes(owner):
@@ -33,14 +33,15 @@ func (s *sweep) judgeUnlisted(ctx context.Context) (result compare.Result) {
 	result.Notes = append(result.Notes, s.dropStoredElsewhere(ctx, orphans)...)
 	for owner, objects := range orphans {
 		unrecorded := &declared.Release{Entry: report.Release{Cluster: s.Cluster.Name, Namespace: owner.Namespace, Name: owner.Name}}
-		result.Add(unlistedFindings(&compare.Release{Settings: s.Settings, Release: unrecorded}, objects))
+		o := outcome{Release: compare.Release{Settings: s.Settings, Release: unrecorded}}
+		result.Add(o.unlistedFindings(objects))
 	}
 	return result
 }
 
-func unlistedFindings(release *compare.Release, objects []search.Marked) (result compare.Result) {
+func (o *outcome) unlistedFindings(objects []search.Marked) (result compare.Result) {
 	for _, marked := range objects {
-		result.Add(release.Unlisted(marked.Resource.Object(marked.Namespace, marked.Name), marked.Object))
+		result.Add(o.Unlisted(marked.Resource.Object(marked.Namespace, marked.Name), marked.Object, o.declaresNamesake(marked.Name)))
 	}
 	return result
 }

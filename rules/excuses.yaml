@@ -1,0 +1,155 @@
+# The grounds on which a difference is only info. They go by what can be verified, and name no operator.
+# docs/comparison.md explains each, with what it can miss.
+excuse:
+
+# It means the same.
+
+- id: respelled-values
+  reason: A controller saved the object, and Go spells this value so
+  check: '*'
+  when: respelled
+
+- id: empty-values
+  reason: A controller saved the object, and Go does not tell an empty value from none
+  check: [security-context-changed, service-account-changed, image-changed]
+  when: empty-value
+
+- id: zero-values
+  reason: A controller saved the object, and Go does not tell a zero from none
+  when: zero-value
+
+# It only tightens. Each check says under `safer` which way that is.
+
+- id: tightened-guards
+  reason: It only tightens a guard
+  check: '*'
+  cause: [admission, controller]
+  when: tightens
+
+# The release asked for it.
+
+- id: filled-placeholders
+  reason: The chart leaves this blank, for a controller to fill
+  type: [added, changed]
+  when: declared-blank
+
+- id: filled-secrets
+  reason: The chart leaves this blank, for a controller to fill
+  check: secret-changed
+  type: [added, changed]
+  when: [declared-blank, named-by-annotation]
+
+- id: requested-ca-bundles
+  reason: The chart asks for a CA bundle to be injected
+  check: admission-control-changed
+  field: '**.caBundle'
+  type: [added, changed]
+  anyOf:
+  - when: declared-blank
+  - annotations: {'*/inject-{ca,apiserver-ca}*': ['true', '*/*']}
+
+- id: requested-config-keys
+  reason: An annotation or label in the chart asks for this key
+  check: config-changed
+  type: added
+  anyOf:
+  - when: named-by-annotation
+  - {field: 'data["service-ca.crt"]', annotations: {'*/inject-cabundle': "true"}}
+  - {field: 'data["ca-bundle.crt"]', labels: {config.openshift.io/inject-trusted-cabundle: "true"}}
+
+- id: requested-pauses
+  reason: An annotation in the chart asks for a pause after each reload
+  field: spec.paused
+  cause: controller
+  annotations: {'*/pause-period': '?*'}
+
+- id: targeted-secrets
+  reason: Another object of the release names this Secret as its target
+  check: secret-changed
+  anyOf:
+  - type: added
+    targetOf:
+      field: &secret-targets
+      - spec.{target,targetRef,destination,output}
+      - spec.{target,destination,output,write*}Secret*
+      - spec.managedSecretReference.secretName
+      keys: &written-keys ['spec.data[*].secretKey', spec.target.template.data.*]
+  - {type: added, targetOf: {field: *secret-targets, has: 'spec.dataFrom[*]'}}
+  - {type: changed, targetOf: {field: *secret-targets, has: *written-keys, keys: *written-keys}}
+  - {type: [added, changed], field: 'data["*.*"]', targetOf: {kind: Certificate, field: spec.secretName}}
+  - {type: [added, changed], targetOf: {kind: SealedSecret, field: metadata.name, keys: spec.encryptedData.*}}
+
+- id: targeted-config-maps
+  reason: Another object of the release names this ConfigMap as its target
+  check: config-changed
+  type: added
+  anyOf:
+  - targetOf: {field: 'spec.{target,destination,output,write*}ConfigMap*'}
+  - targetOf: {field: 'spec.{target,targetRef,destination,output}', has: 'spec.{target,targetRef,destination,output}.**.kind', value: ConfigMap}
+
+- id: targeted-replicas
+  reason: Another object of the release scales this workload, and allows this number
+  check: replicas-changed
+  type: [added, changed]
+  anyOf:
+  - targetOf:
+      field: spec.scaleTargetRef
+      min: [&paused 'metadata.annotations["*/paused-replicas"]', 'spec.{minReplicas,minReplicaCount}', spec.replicas.min, 1]
+      max: [*paused, 'spec.{maxReplicas,maxReplicaCount}', spec.replicas.max]
+  # KEDA rests at its idle count, or at a minimum that is zero by default.
+  - targetOf:
+      kind: ScaledObject
+      field: spec.scaleTargetRef
+      min: &resting [*paused, spec.idleReplicaCount, spec.minReplicaCount, 0]
+      max: *resting
+  # These run the pods from a copy, and scale the declared workload down to zero.
+  - targetOf: {kind: Canary, field: spec.targetRef}
+  - targetOf: {field: spec.workloadRef, has: spec.workloadRef.scaleDown, value: [onsuccess, progressively]}
+
+- id: targeted-services
+  reason: A Canary of the release points this Service at its primary pods
+  group: core
+  kind: Service
+  targetOf: {kind: Canary, field: [spec.targetRef.name, spec.service.name]}
+  anyOf:
+  - {field: spec.selector, value: '*-primary'}
+
+- id: assigned-addresses
+  reason: The object's status shows that it was given this address
+  check: service-exposure-changed
+  field: spec.{loadBalancerIP,externalIPs}
+  type: added
+  when: in-status
+
+# It fills, and overwrites nothing.
+
+- id: added-metadata
+  reason: A controller added metadata of its own
+  field: ['**.metadata.{labels,annotations}', 'metadata.{finalizers,ownerReferences}']
+  type: added
+  cause: controller
+
+- id: undeclared-replicas
+  reason: A controller set replicas that the chart leaves open
+  check: replicas-changed
+  type: added
+  value: '[1-9]*'
+  cause: controller
+
+- id: late-initialised-fields
+  reason: A controller filled a field that the chart leaves open
+  type: added
+  cause: controller
+  when: custom-field
+
+- id: copied-objects
+  reason: A controller copied Helm's markers onto an object of its own
+  type: unlisted
+  cause: controller
+  when: copy
+
+# Admission did it, and the finding names the witness.
+
+- id: admitted-changes
+  reason: The server changed this as Helm sent it
+  cause: admission

@@ -1,0 +1,51 @@
+# Kinds that stand in for those of operators. They are free-form, as many real ones are in part.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: workers.cases.test}
+spec:
+  group: cases.test
+  names: {kind: Worker, plural: workers}
+  scope: Namespaced
+  versions:
+  - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: scaledobjects.cases.test}
+spec:
+  group: cases.test
+  names: {kind: ScaledObject, plural: scaledobjects}
+  scope: Namespaced
+  versions:
+  - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: canaries.cases.test}
+spec:
+  group: cases.test
+  names: {kind: Canary, plural: canaries}
+  scope: Namespaced
+  versions:
+  - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: syncers.cases.test}
+spec:
+  group: cases.test
+  names: {kind: Syncer, plural: syncers}
+  scope: Namespaced
+  versions:
+  - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
+---
+# It matches nothing. Saved files can show that no webhook matches an object only if they hold some webhook.
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata: {name: bystander}
+webhooks:
+- name: bystander.cases.test
+  clientConfig: {url: "https://127.0.0.1:1/"}
+  rules: [{operations: [CREATE], apiGroups: [nowhere.test], apiVersions: [v1], resources: [nothings]}]
+  sideEffects: None
+  admissionReviewVersions: [v1]
