@@ -107,12 +107,22 @@ excuse:
   - targetOf: {field: spec.workloadRef, has: spec.workloadRef.scaleDown, value: [onsuccess, progressively]}
 
 - id: targeted-services
-  reason: A Canary of the release points this Service at its primary pods
+  reason: A Canary of the release sets the ports of this Service, and points it at its primary pods
   group: core
   kind: Service
   targetOf: {kind: Canary, field: [spec.targetRef.name, spec.service.name]}
   anyOf:
-  - {field: spec.selector, value: '*-primary'}
+  - {field: spec.selector, type: [added, changed], value: '*-primary'}
+  - {field: spec.ports, cause: controller}
+  - {field: 'spec.{selector,ports}', type: removed, when: beside-controller}
+
+- id: targeted-daemon-sets
+  reason: A Canary of the release stops this DaemonSet with a selector that no node has
+  kind: DaemonSet
+  field: spec.template.spec.nodeSelector
+  type: added
+  targetOf: {kind: Canary, field: spec.targetRef}
+  cause: controller
 
 - id: assigned-addresses
   reason: The object's status shows that it was given this address

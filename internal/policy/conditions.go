@@ -27,6 +27,8 @@ const (
 	Aggregating Condition = "aggregating"
 	// Autoscaled holds when an autoscaler accounts for the object's replicas.
 	Autoscaled Condition = "autoscaled"
+	// BesideController holds for an entry of a map or list that a controller has written to, and no person's tool.
+	BesideController Condition = "beside-controller"
 	// CustomField holds for a field of a custom resource's own, outside its metadata and any embedded pod.
 	CustomField Condition = "custom-field"
 	// DeclaredBlank holds when the manifest declares the field as "" or {}, or its Secret or ConfigMap with no data.
@@ -59,7 +61,7 @@ const (
 func Conditions() []Condition {
 	return []Condition{
 		Aggregated, AggregatedRules, Copy, InProgress, Kept, SelfRemoving, TokenSecret,
-		Aggregating, Autoscaled, CustomField, DeclaredBlank, InStatus, NamedByAnnotation, NotStored, Placeholder, Tightens, Unowned,
+		Aggregating, Autoscaled, BesideController, CustomField, DeclaredBlank, InStatus, NamedByAnnotation, NotStored, Placeholder, Tightens, Unowned,
 		Respelled, EmptyValue, ZeroValue,
 	}
 }

@@ -149,11 +149,14 @@
     spec: {targetRef: {kind: Deployment, name: api}}
   then: |
     replace deploy/api /spec/replicas 0 --field-manager promoter
-    replace service/api /spec/selector '{app: api-primary}' --field-manager promoter
+    merge service/api 'spec: {selector: {app: api-primary}, ports: [{name: web, port: 8000, targetPort: 9000}]}' --field-manager promoter
     k set image deploy/api api=images.test/other --field-manager promoter
   findings:
   - changed Deployment/api /spec/replicas info
-  - "* Service/api /spec/selector/* info"
+  - changed Service/api /spec/selector/app info controller
+  - changed Service/api /spec/ports/0/name info controller
+  - changed Service/api /spec/ports/0/targetPort info controller
+  - removed Service/api /spec/ports/1 info unknown
   - changed Deployment/api $MAIN/image high controller
 
 - name: canarys-service-pointed-elsewhere
@@ -163,8 +166,11 @@
     kind: Canary
     metadata: {name: api}
     spec: {targetRef: {kind: Deployment, name: api}}
-  then: replace service/api /spec/selector/app other --field-manager promoter
+  then: |
+    replace service/api /spec/selector/app other --field-manager promoter
+    remove service/api /spec/ports/1
   findings:
+  - removed Service/api /spec/ports/1 medium unknown
   - changed Service/api /spec/selector/app medium controller
 
 - name: addresses-and-the-status

@@ -46,6 +46,9 @@ func (c *comparison) holdsForField(condition policy.Condition, v *verdict) bool 
 			c.IsAggregating(c.object.Resource, change.Path.Last().Key, change.Expected, change.Actual)
 	case policy.Autoscaled:
 		return c.isAutoscaled(v)
+	case policy.BesideController:
+		entries, _ := c.table().Of(change.Path.Parent(), c.live)
+		return c.byOwner(entries).cause == report.CauseController
 	case policy.CustomField:
 		return c.isCustomField(change)
 	case policy.DeclaredBlank:
