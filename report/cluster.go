@@ -28,7 +28,7 @@ type Scope struct {
 	Selector          string   `json:"selector"`
 	// Storage lists the kinds of record that were read in full.
 	Storage []Storage `json:"storage"`
-	// Searched lists where unlisted objects were sought. It is nil in a report that kept no such record.
+	// Searched lists where unlisted and attached objects were sought. It is nil in a report that kept no such record.
 	Searched []Search `json:"searched,omitzero"`
 	Notes    []Note   `json:"notes"`
 }
@@ -74,6 +74,8 @@ const (
 	TopicAggregation     Topic = "aggregation"
 	TopicGeneratedNames  Topic = "generated-names"
 	TopicAdmission       Topic = "admission"
+	TopicAttached        Topic = "attached"
+	TopicUnmarked        Topic = "crds-and-hooks"
 	TopicContents        Topic = "contents"
 	TopicCopiedRecords   Topic = "copied-records"
 	TopicRenderedTwice   Topic = "rendered-twice"

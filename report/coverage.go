@@ -5,15 +5,15 @@ import "slices"
 // coverage knows what a report looked at, and so whether the absence of a finding means that it is gone.
 type coverage struct {
 	clusters []Cluster
-	scanned  map[releaseKey]bool
+	scanned  map[releaseKey]*Release
 	// errors is keyed by release; those of a whole cluster are under the empty release.
 	errors map[releaseKey][]Error
 }
 
 func newCoverage(r *Report) coverage {
-	c := coverage{clusters: r.Clusters, scanned: map[releaseKey]bool{}, errors: map[releaseKey][]Error{}}
-	for _, release := range r.Releases {
-		c.scanned[releaseKey{release.Cluster, release.Ref()}] = true
+	c := coverage{clusters: r.Clusters, scanned: map[releaseKey]*Release{}, errors: map[releaseKey][]Error{}}
+	for i, release := range r.Releases {
+		c.scanned[releaseKey{release.Cluster, release.Ref()}] = &r.Releases[i]
 	}
 	for _, e := range r.Errors {
 		key := releaseKey{e.Cluster, orZero(e.Release)}
@@ -28,15 +28,22 @@ func (c coverage) covers(f *Finding) bool {
 	if slices.ContainsFunc(c.errors[release], func(e Error) bool { return hides(e, f) }) {
 		return false
 	}
+	// Attached objects have no origin, as the manifest's, but only a scan with a record of coverage looked for them.
+	scanned := c.scanned[release]
+	isBeyondManifest := f.Type == TypeAttached || orZero(f.Resource).Origin != ""
+	if scanned != nil && isBeyondManifest && !scanned.Coverage.includes(*f.Resource) {
+		return false
+	}
 	return slices.ContainsFunc(c.clusters, func(cluster Cluster) bool {
 		if cluster.Name != f.Cluster || cluster.Aborted || !cluster.Scope.Includes(f.Release) {
 			return false
 		}
-		if f.Type == TypeUnlisted && !cluster.Scope.searchedFor(f) {
+		isSought := f.Type == TypeUnlisted || (f.Type == TypeAttached && scanned != nil)
+		if isSought && !cluster.Scope.searchedFor(f) {
 			return false
 		}
 		// A release that is not listed is known to be gone only if every record of its namespace was seen.
-		return c.scanned[release] || (cluster.Scope.Selector == "" && len(c.errors[releaseKey{cluster: f.Cluster}]) == 0 &&
+		return scanned != nil || (cluster.Scope.Selector == "" && len(c.errors[releaseKey{cluster: f.Cluster}]) == 0 &&
 			!cluster.Scope.notes(TopicRecords, "", f.Release.Namespace))
 	})
 }
@@ -46,7 +53,7 @@ func hides(e Error, f *Finding) bool {
 	return e.Resource == nil || (f.Resource != nil && compareResources(*e.Resource, *f.Resource) == 0)
 }
 
-// searchedFor reports whether the scan looked where an unlisted object was, and would have reported it.
+// searchedFor reports whether the scan looked where an unlisted or attached object was, and would have reported it.
 func (s Scope) searchedFor(f *Finding) bool {
 	object := *f.Resource
 	if s.notes(TopicUnlisted, object.Kind, object.Namespace) {

@@ -19,7 +19,9 @@ type Finding struct {
 	Release  ReleaseRef `json:"release"`
 	// Resource is nil for TypeRelease.
 	Resource *Resource `json:"resource,omitempty"`
-	Op       Op        `json:"op,omitempty"`
+	// AttachedTo is the release's object that Resource acts on, for TypeAttached.
+	AttachedTo *Resource `json:"attachedTo,omitempty"`
+	Op         Op        `json:"op,omitempty"`
 	// Path is a JSON Pointer into the live object; for TypeRemoved, into the manifest.
 	Path string `json:"path,omitempty"`
 	// Field names list items by key, and can be pasted into a rule.
@@ -29,6 +31,7 @@ type Finding struct {
 	Redacted  bool            `json:"redacted,omitempty"`
 	Truncated bool            `json:"truncated,omitempty"`
 	// Digest hashes the whole, masked values of a truncated finding, so that a baseline sees a change past the cut.
+	// For TypeAttached it hashes the masked object.
 	Digest string `json:"digest,omitempty"`
 	// Diff is a unified diff, without file headers, of values that span several lines.
 	Diff string `json:"diff,omitempty"`
@@ -67,6 +70,7 @@ type Resource struct {
 	Name       string `json:"name"`
 	// Template is the chart's file that declares the object, where the manifest says so.
 	Template string `json:"template,omitempty"`
+	Origin   Origin `json:"origin,omitempty"`
 }
 
 // Group returns the API group, which is empty for the core group.
@@ -102,13 +106,14 @@ type Waiver struct {
 // Type says what a finding is about.
 type Type string
 
-// The first three are about a field, the next two about an object, and the last about the release's own state.
+// The first three are about a field, the next three about an object, and the last about the release's own state.
 const (
 	TypeChanged  Type = "changed"
 	TypeAdded    Type = "added"
 	TypeRemoved  Type = "removed"
 	TypeMissing  Type = "missing"
 	TypeUnlisted Type = "unlisted"
+	TypeAttached Type = "attached"
 	TypeRelease  Type = "release"
 )
 

@@ -74,7 +74,7 @@ func (r *Report) refuseOverlap(other *Report) error {
 	}
 	scanned := newCoverage(r).scanned
 	for _, release := range other.Releases {
-		if scanned[releaseKey{release.Cluster, release.Ref()}] {
+		if scanned[releaseKey{release.Cluster, release.Ref()}] != nil {
 			return fmt.Errorf("release %s of cluster %q was scanned twice; merge reports whose scopes do not overlap",
 				release.Ref(), release.Cluster)
 		}

@@ -19,6 +19,11 @@ func (r *Report) sort() {
 	slices.SortFunc(r.Releases, func(a, b Release) int {
 		return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), compareReleases(a.Ref(), b.Ref()))
 	})
+	for _, release := range r.Releases {
+		slices.SortFunc(orZero(release.Coverage).Skipped, func(a, b Skipped) int {
+			return cmp.Or(cmp.Compare(a.Origin, b.Origin), cmp.Compare(a.What, b.What))
+		})
+	}
 	for _, findings := range [][]Finding{r.Findings, r.Resolved, r.Ignored} {
 		slices.SortFunc(findings, compareFindings)
 	}

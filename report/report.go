@@ -107,6 +107,8 @@ type Release struct {
 	ChartVersion string    `json:"chartVersion"`
 	Resources    int       `json:"resources"`
 	State        State     `json:"state"`
+	// Coverage is nil in a report that kept no such record.
+	Coverage *Coverage `json:"coverage,omitempty"`
 }
 
 // Ref returns the form in which findings, errors and patches name the release.
@@ -130,11 +132,12 @@ const (
 	Incomplete State = "incomplete"
 )
 
-// Storage is the kind of object that holds a release's records, named as HELM_DRIVER names it.
+// Storage is what holds a release's records, named as HELM_DRIVER names it.
 type Storage string
 
 // The kinds of storage that are read.
 const (
 	StorageSecret    Storage = "secret"
 	StorageConfigMap Storage = "configmap"
+	StorageSQL       Storage = "sql"
 )

@@ -118,6 +118,11 @@ func (r *Report) fillLists() {
 		fill(&s.Storage)
 		fill(&s.Notes)
 	}
+	for _, release := range r.Releases {
+		if release.Coverage != nil {
+			fill(&release.Coverage.Skipped)
+		}
+	}
 	for i := range r.Patches {
 		fill(&r.Patches[i].Patch)
 		fill(&r.Patches[i].Unrestored)

@@ -13,7 +13,7 @@ checks:
   title: A container runs privileged
   description: A container is privileged, or a Windows host process, and the release does not declare that. It has root's power over its node.
   help: Treat this as a possible compromise of the node until the author confirms it. Revert the change, and review what the pods did since.
-  field: ['**.securityContext.privileged', '**.securityContext.windowsOptions.hostProcess']
+  field: ['**.{securityContext,*SecurityContext}.privileged', '**.{securityContext,*SecurityContext}.windowsOptions.hostProcess']
   type: [added, changed]
   value: "true"
 
@@ -39,7 +39,7 @@ checks:
   title: A container has more Linux capabilities
   description: A container is given capabilities that the release does not declare. Several of them allow an escape to the node.
   help: Revert the change. If the workload needs the capability, add it to the chart, where it is reviewed.
-  field: '**.securityContext.capabilities.add'
+  field: '**.{securityContext,*SecurityContext}.capabilities.add'
   type: [added, changed]
 
 - id: rbac-widened
@@ -53,6 +53,44 @@ checks:
   # Taking these away lifts a restriction.
   - {field: ['aggregationRule.clusterRoleSelectors[*].*.**'], type: removed, exact: true}
   - {field: ['rules[*].resourceNames'], type: removed, exact: true}
+
+- id: admin-binding-attached
+  severity: critical
+  title: A release is bound to cluster-admin or its like
+  description: A binding that no release declares gives a ServiceAccount of the release, or gives others through its role, the right to do anything or to take that right.
+  help: Look in the audit log for what the binding was used for, and delete it. If the workload needs more rights, give it just those in the chart.
+  type: attached
+  when: grants-admin
+
+- id: object-attached
+  severity: high
+  title: An object outside the release grants or exposes it
+  description: A binding, token, network policy, route or Service that no release declares acts on this release. No upgrade or uninstall will remove it.
+  help: Find out who made it and why. Delete it, or add it to the chart, where it is reviewed.
+  type: attached
+  kind: [RoleBinding, ClusterRoleBinding, Secret, NetworkPolicy, Service, Ingress, '*Route']
+
+- id: autoscaler-attached
+  severity: medium
+  title: An autoscaler outside the release scales it
+  description: An autoscaler that no release declares sets the replicas of a workload, so the chart's number no longer counts.
+  help: Add the autoscaler to the chart if it is wanted, and delete it if not.
+  type: attached
+  kind: [HorizontalPodAutoscaler, ScaledObject]
+
+- id: definition-outdated
+  severity: medium
+  title: A definition is not the version in the chart
+  description: Helm installs a chart's crds folder once, and no upgrade touches it. The server drops the fields that the old definition lacks.
+  help: Read the chart's upgrade notes, apply the definition, and upgrade again so that the dropped fields are stored.
+  when: outdated
+
+- id: definition-ahead
+  severity: info
+  title: A definition is newer than the chart's
+  description: The definition has all that the chart's crds folder has, and more. It was upgraded ahead of the chart, or by another release.
+  help: Nothing needs doing, unless nobody meant to upgrade it.
+  when: ahead
 
 - id: container-added
   severity: high
@@ -103,8 +141,8 @@ checks:
   description: A setting that confines a pod or container, such as its user, seccomp profile or read-only root, differs from the release.
   help: Revert the change, or make it in the chart so that it is reviewed.
   field:
-  - 'spec.**.securityContext'
-  - 'template.**.securityContext'
+  - 'spec.**.{securityContext,*SecurityContext}'
+  - 'template.**.{securityContext,*SecurityContext}'
   - '**.spec.{hostNetwork,hostPID,hostIPC,hostUsers,shareProcessNamespace,runtimeClassName}'
   - '**.{containers,initContainers}[*].ports[*].hostPort'
   - '**.metadata.annotations["container.apparmor.security.beta.kubernetes.io/*"]'
@@ -121,6 +159,8 @@ checks:
   - field: &profiles ['**.{seccompProfile,appArmorProfile}.type', '**.annotations.*']
     type: added
     value: [RuntimeDefault, runtime/default]
+  - {field: '**.spec.securityContext.seccompProfile.type', type: added, value: Localhost}
+  - {field: '**.spec.securityContext.seccompProfile.localhostProfile', type: added}
   - {field: *profiles, type: changed, expected: [Unconfined, unconfined], value: [RuntimeDefault, runtime/default]}
 
 - id: secret-changed
@@ -161,7 +201,7 @@ checks:
   title: A network policy changed
   description: A network policy allows other traffic, or selects other pods, than the release declares.
   help: Work out which connections are allowed now. Revert the change, or move it into the chart.
-  kind: '*NetworkPolicy'
+  kind: ['*NetworkPolicy', '*AuthorizationPolicy', PeerAuthentication]
   field: spec
 
 - id: admission-control-changed

@@ -26,6 +26,14 @@ excuse:
   cause: [admission, controller]
   when: tightens
 
+- id: first-source-ranges
+  reason: It only tightens a guard, since a load balancer without source ranges is open to all
+  check: service-exposure-changed
+  field: spec.loadBalancerSourceRanges
+  exact: true
+  type: added
+  cause: [admission, controller]
+
 # The release asked for it.
 
 - id: filled-placeholders
@@ -37,7 +45,16 @@ excuse:
   reason: The chart leaves this blank, for a controller to fill
   check: secret-changed
   type: [added, changed]
-  when: [declared-blank, named-by-annotation]
+  when: declared-blank
+
+- id: generated-keys
+  reason: An annotation in the chart asks for this key to be generated
+  check: [secret-changed, config-changed]
+  field: data.*
+  type: [added, changed]
+  anyOf:
+  - {when: named-by-annotation, annotations: {'*{generat,inject,random,key,field}*': '*'}}
+  - {type: added, cause: controller, annotations: {'*generator*/type': '*'}}
 
 - id: requested-ca-bundles
   reason: The chart asks for a CA bundle to be injected
@@ -53,7 +70,6 @@ excuse:
   check: config-changed
   type: added
   anyOf:
-  - when: named-by-annotation
   - {field: 'data["service-ca.crt"]', annotations: {'*/inject-cabundle': "true"}}
   - {field: 'data["ca-bundle.crt"]', labels: {config.openshift.io/inject-trusted-cabundle: "true"}}
 
@@ -72,11 +88,14 @@ excuse:
       field: &secret-targets
       - spec.{target,targetRef,destination,output}
       - spec.{target,destination,output,write*}Secret*
+      - spec.managedSecret
       - spec.managedSecretReference.secretName
       keys: &written-keys ['spec.data[*].secretKey', spec.target.template.data.*]
   - {type: added, targetOf: {field: *secret-targets, has: 'spec.dataFrom[*]'}}
   - {type: changed, targetOf: {field: *secret-targets, has: *written-keys, keys: *written-keys}}
-  - {type: [added, changed], field: 'data["*.*"]', targetOf: {kind: Certificate, field: spec.secretName}}
+  - type: [added, changed]
+    field: ['data["tls*.*"]', 'data["ca.crt"]', 'data["key.der"]', 'data["*store.jks"]', 'data["*store.p12"]']
+    targetOf: {kind: Certificate, field: spec.secretName}
   - {type: [added, changed], targetOf: {kind: SealedSecret, field: metadata.name, keys: spec.encryptedData.*}}
 
 - id: targeted-config-maps
@@ -94,8 +113,9 @@ excuse:
   anyOf:
   - targetOf:
       field: spec.scaleTargetRef
-      min: [&paused 'metadata.annotations["*/paused-replicas"]', 'spec.{minReplicas,minReplicaCount}', spec.replicas.min, 1]
-      max: [*paused, 'spec.{maxReplicas,maxReplicaCount}', spec.replicas.max]
+      min: &least [&paused 'metadata.annotations["*/paused-replicas"]', 'spec.{minReplicas,minReplicaCount}', spec.replicas.min, 1]
+      max: &most [*paused, &maximum 'spec.{maxReplicas,maxReplicaCount}', spec.replicas.max, 100]
+  - targetOf: {field: 'spec.{targetRef,target,workloadRef}', has: *maximum, min: *least, max: *most}
   # KEDA rests at its idle count, or at a minimum that is zero by default.
   - targetOf:
       kind: ScaledObject
@@ -103,8 +123,9 @@ excuse:
       min: &resting [*paused, spec.idleReplicaCount, spec.minReplicaCount, 0]
       max: *resting
   # These run the pods from a copy, and scale the declared workload down to zero.
-  - targetOf: {kind: Canary, field: spec.targetRef}
-  - targetOf: {field: spec.workloadRef, has: spec.workloadRef.scaleDown, value: [onsuccess, progressively]}
+  - targetOf: {kind: Canary, field: spec.targetRef, max: 0}
+  - targetOf: {field: spec.workloadRef, has: spec.workloadRef.scaleDown, value: onsuccess, max: 0}
+  - targetOf: {field: spec.workloadRef, has: spec.workloadRef.scaleDown, value: progressively, max: [spec.replicas, 1]}
 
 - id: targeted-services
   reason: A Canary of the release sets the ports of this Service, and points it at its primary pods
@@ -157,6 +178,12 @@ excuse:
   type: unlisted
   cause: controller
   when: copy
+
+- id: automated-attachments
+  reason: GitOps or an operator made this object, and keeps it
+  check: [object-attached, autoscaler-attached, other-drift]
+  type: attached
+  cause: controller
 
 # Admission did it, and the finding names the witness.
 

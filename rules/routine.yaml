@@ -181,6 +181,14 @@ ignore:
   - {kind: DestinationRule, field: 'spec.subsets[*].labels.rollouts-pod-template-hash'}
   - field: metadata.annotations["argo-rollouts.argoproj.io/managed-by-rollouts"]
 
+- id: installers-labels
+  reason: Flux and others label the definitions and hooks that they install
+  origin: [crds, hook]
+  field: metadata.{labels,annotations}
+  type: added
+  check: [metadata-changed, ownership-changed]
+  cause: [helm, unknown]
+
 - id: pod-scheduling
   reason: The scheduler and admission place a bare Pod
   group: core

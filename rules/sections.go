@@ -23,6 +23,7 @@ func (p *parser) sections() map[policy.Section]func(n *yaml.Node, r *policy.Rule
 		policy.Defaults:    p.defaults,
 		policy.Severity:    p.severity,
 		policy.Checks:      p.check,
+		policy.Attachments: p.attachment,
 		policy.Appliers:    p.managers,
 		policy.Tools:       p.managers,
 		policy.Secrets:     p.secret,

@@ -82,6 +82,7 @@ func changeOf(f *report.Finding, r *report.Report) draftChange {
 		change.Revision = strconv.Itoa(subject.Revision)
 	}
 	if f.Field == "" {
+		change.Digest = f.Digest
 		return change
 	}
 
@@ -174,6 +175,9 @@ func (d draft) node() (*yaml.Node, error) {
 	node.HeadComment = fmt.Sprintf("findings: %d, worst: %s", d.findings, d.worst)
 	if d.Change.Field != "" && d.Change.Value == "" && d.Change.Digest == "" {
 		node.HeadComment += ". The value is masked, so the rule also hides later edits to this field"
+	}
+	if d.Change.Type == string(report.TypeUnlisted) {
+		node.HeadComment += ". The rule also hides later edits to an unlisted object"
 	}
 	if d.worst == report.Critical {
 		node.HeadComment += ". Fix this rather than accept it"

@@ -9,6 +9,7 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/policy"
+	"github.com/driftscan/driftscan/report"
 )
 
 // This file reads single values. It takes what people plainly mean, and refuses what could never match.
@@ -36,6 +37,15 @@ func nameGlob(advice string) func(string) (policy.Glob, error) {
 		}
 		return newLowerGlob(source)
 	}
+}
+
+// parseOrigin reads the manifest as the origin that a report leaves out.
+func parseOrigin(text string) (report.Origin, error) {
+	origin, err := oneOf("origin", "manifest", report.OriginCRDs, report.OriginHook)(text)
+	if origin == "manifest" {
+		origin = ""
+	}
+	return origin, err
 }
 
 var groupGlob = nameGlob("give the group without its version")

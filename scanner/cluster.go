@@ -11,6 +11,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/live"
 	"github.com/driftscan/driftscan/scanner/internal/saved"
 	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/sqlstore"
 	"github.com/driftscan/driftscan/scanner/internal/sweep"
 )
 
@@ -38,7 +39,17 @@ func (c *clusterScan) run(ctx context.Context, options *Options, config sweep.Co
 	} else {
 		c.err = c.open(ctx, options, &config)
 	}
+	if c.err == nil && c.Config != nil && options.Storage == report.StorageSQL {
+		var database *sqlstore.Database
+		database, c.err = sqlstore.Open(ctx, c.SQLConnection)
+		if c.err == nil {
+			defer database.Close()
+			config.Database = database
+			config.Cluster.Scope.Notes = append(config.Cluster.Scope.Notes, database.Notes()...)
+		}
+	}
 	if c.err == nil {
+		config.HadDefinitions = options.hadDefinitions(config.Cluster.Name)
 		config.AlsoSearch = options.unlistedBefore(config.Cluster)
 		c.result, c.err = sweep.Run(ctx, config)
 	}
@@ -107,6 +118,9 @@ func (c *clusterScan) open(ctx context.Context, options *Options, config *sweep.
 
 	config.Source = files
 	config.Frozen = true
+	if config.Storage == report.StorageSQL {
+		config.Storage = report.StorageSecret // files hold no database
+	}
 	if !files.HasAuthors() {
 		config.Cluster.Scope.Notes = []report.Note{{Topic: report.TopicAuthors,
 			Message: "The files hold no managedFields, so no change has an author, and what controllers write shows as drift. Save them with --show-managed-fields."}}

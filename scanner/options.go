@@ -33,8 +33,8 @@ type Options struct {
 	Releases, ExcludeReleases     []string
 	// Selector is a label selector for the labels of a release.
 	Selector string
-	// Storage is the kind of record that it is an error not to be able to read. Both kinds are always tried. The
-	// default is report.StorageSecret.
+	// Storage is the kind of record that it is an error not to be able to read. Secrets and ConfigMaps are always
+	// tried. The default is report.StorageSecret, and report.StorageSQL needs each cluster's SQLConnection.
 	Storage report.Storage
 
 	// Rules defaults to rules.Builtin().
@@ -66,6 +66,8 @@ type Cluster struct {
 	Context string
 	// Config returns how to reach the API server. If it fails, only this cluster does.
 	Config func() (*rest.Config, error)
+	// SQLConnection is the connection string of Helm's database for this cluster. It appears in no output.
+	SQLConnection string
 	// Path is a file or folder of `kubectl get -o yaml` or `-o json` output, and Stream is such output.
 	Path   string
 	Stream io.Reader
@@ -135,6 +137,23 @@ func (o *Options) unlistedBefore(cluster report.Cluster) (objects []report.Resou
 		}
 	}
 	return objects
+}
+
+// hadDefinitions returns the releases of a cluster of which the baseline saw a definition, or missed one that existed.
+func (o *Options) hadDefinitions(cluster string) map[report.ReleaseRef]bool {
+	baseline := cmp.Or(o.Baseline, &report.Report{})
+	had := map[report.ReleaseRef]bool{}
+	for _, release := range baseline.Releases {
+		if release.Cluster == cluster && release.Coverage != nil && release.Coverage.CRDs > 0 {
+			had[release.Ref()] = true
+		}
+	}
+	for _, f := range baseline.Findings {
+		if f.Cluster == cluster && f.Resource != nil && f.Resource.Origin == report.OriginCRDs && f.Severity != report.Info {
+			had[f.Release] = true
+		}
+	}
+	return had
 }
 
 func (o *Options) scope() report.Scope {

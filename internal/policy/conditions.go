@@ -9,16 +9,26 @@ const (
 	Aggregated Condition = "aggregated"
 	// AggregatedRules holds for such a role if the roles that it selects grant each of its live rules.
 	AggregatedRules Condition = "aggregated-rules"
+	// Ahead holds for a definition that is another version than the chart's, and lacks nothing of it.
+	Ahead Condition = "ahead"
+	// AllAbsent holds for a missing definition if none of the chart's exists, and nothing shows that one did.
+	AllAbsent Condition = "all-absent"
 	// Copy holds for an unlisted object of an installed release: a Secret, a ConfigMap, or one named after a declared object.
 	Copy Condition = "copy"
+	// GrantsAdmin holds for a binding whose role is cluster-admin or its like.
+	GrantsAdmin Condition = "grants-admin"
 	// InProgress holds for a release whose pending operation began recently.
 	InProgress Condition = "in-progress"
 	// Kept holds for an object under helm.sh/resource-policy: keep.
 	Kept Condition = "kept"
+	// Outdated holds for a definition that is an older version than the chart's.
+	Outdated Condition = "outdated"
 	// SelfRemoving holds for a Job that its manifest gives a time to live.
 	SelfRemoving Condition = "self-removing"
 	// TokenSecret holds for a Secret that the manifest declares as a service account's token.
 	TokenSecret Condition = "token-secret"
+	// Unverified holds for the missing object of a hook, if the revision that would show whether that ran is pruned.
+	Unverified Condition = "unverified"
 )
 
 // The conditions on a field.
@@ -60,7 +70,7 @@ const (
 // Conditions lists every condition.
 func Conditions() []Condition {
 	return []Condition{
-		Aggregated, AggregatedRules, Copy, InProgress, Kept, SelfRemoving, TokenSecret,
+		Aggregated, AggregatedRules, Ahead, AllAbsent, Copy, GrantsAdmin, InProgress, Kept, Outdated, SelfRemoving, TokenSecret, Unverified,
 		Aggregating, Autoscaled, BesideController, CustomField, DeclaredBlank, InStatus, NamedByAnnotation, NotStored, Placeholder, Tightens, Unowned,
 		Respelled, EmptyValue, ZeroValue,
 	}

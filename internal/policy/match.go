@@ -60,7 +60,7 @@ func (m *Match) admitsObject(o *Object) bool {
 	if r.Kind == "" && len(m.Group)+len(m.Kind)+len(m.Name) > 0 {
 		return false
 	}
-	if !admitsKind(m.Group, m.Kind, *r) {
+	if !admitsKind(m.Group, m.Kind, *r) || (len(m.Origin) > 0 && !slices.Contains(m.Origin, r.Origin)) {
 		return false
 	}
 	for key, values := range m.Labels {

@@ -18,6 +18,7 @@ const (
 	Defaults    Section = "defaults"
 	Severity    Section = "severity"
 	Checks      Section = "checks"
+	Attachments Section = "attachments"
 	Appliers    Section = "appliers"
 	Tools       Section = "tools"
 	Secrets     Section = "secrets"
@@ -46,6 +47,8 @@ type Rule struct {
 	Firm bool
 	// Safer lists the changes to single values that tighten what a check guards.
 	Safer []Match
+
+	Relation *Relation
 
 	// Keys and ExceptKeys make a secrets rule one about names, wherever they stand.
 	Keys, ExceptKeys Globs
@@ -76,8 +79,10 @@ type Match struct {
 	TargetOf         *Targeter
 	Cause            []report.Cause
 	Type             []report.Type
-	When             []Condition
-	AnyOf            []Match
+	// Origin holds "" for the manifest.
+	Origin []report.Origin
+	When   []Condition
+	AnyOf  []Match
 }
 
 // Annotation selects objects by an annotation in their manifest.

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,31 +43,28 @@ func (t *Targeter) matches(s *Subject) bool {
 }
 
 // names reports whether the sibling refers to an object: by its name alone, or by a map with a name, and perhaps a kind
-// and a namespace. A map without a name stands for the sibling's own, as in an ExternalSecret.
+// and a namespace. A map without a name stands for the sibling's own, if its kind is named after the object's, as
+// ExternalSecret is.
 func (t *Targeter) names(sibling Sibling, object report.Resource) bool {
-	return slices.ContainsFunc(sibling.find(t.Field), func(reference found) bool {
-		name, isText := reference.value.(string)
-		if _, isMap := reference.value.(map[string]any); isMap {
-			name = cmp.Or(field.Get[string](reference.value, "name"), sibling.Resource.Name)
-		} else if !isText {
-			return false
+	return slices.ContainsFunc(find(sibling.Fields, t.Field), func(f found) bool {
+		reference := Reference{Kind: object.Kind, Namespace: sibling.Resource.Namespace}
+		if _, isMap := f.value.(map[string]any); isMap && strings.Contains(sibling.Resource.Kind, object.Kind) {
+			reference.Name = sibling.Resource.Name
 		}
-
-		kind := cmp.Or(field.Get[string](reference.value, "kind"), object.Kind)
-		namespace := cmp.Or(field.Get[string](reference.value, "namespace"), sibling.Resource.Namespace)
-		return name == object.Name && strings.EqualFold(kind, object.Kind) && namespace == object.Namespace
+		reference.read(f.value)
+		return reference.Name == object.Name && strings.EqualFold(reference.Kind, object.Kind) && reference.Namespace == object.Namespace
 	})
 }
 
 func (t *Targeter) isSetIn(sibling Sibling) bool {
-	return len(t.Has) == 0 || slices.ContainsFunc(sibling.find(t.Has), func(f found) bool { return t.Value.admitScalar(f.value) })
+	return len(t.Has) == 0 || slices.ContainsFunc(find(sibling.Fields, t.Has), func(f found) bool { return t.Value.admitScalar(f.value) })
 }
 
 // allowsKey reads a key from a list's values as well as from a map's keys.
 func (t *Targeter) allowsKey(sibling Sibling, path field.Path) bool {
-	listed := sibling.find(t.Keys)
+	listed := find(sibling.Fields, t.Keys)
 	return len(listed) == 0 || (len(path) > 0 && slices.ContainsFunc(listed, func(f found) bool {
-		return f.value == path.Last().Key || f.key == path.Last().Key
+		return f.value == path.Last().Key || f.path.Last().Key == path.Last().Key
 	}))
 }
 
@@ -85,7 +81,7 @@ func (s Sibling) bound(bounds []Bound) (number int64, isSet bool) {
 		if len(b.Field) == 0 {
 			return b.Number, true
 		}
-		for _, f := range s.find(b.Field) {
+		for _, f := range find(s.Fields, b.Field) {
 			text, _ := scalarText(f.value)
 			if number, err := strconv.ParseInt(text, 10, 64); err == nil {
 				return number, true
@@ -93,19 +89,4 @@ func (s Sibling) bound(bounds []Bound) (number int64, isSet bool) {
 		}
 	}
 	return 0, false
-}
-
-// found is a value of a sibling, with the key that it stands under.
-type found struct {
-	key   string
-	value any
-}
-
-func (s Sibling) find(patterns field.Patterns) (all []found) {
-	field.Path{}.Walk(s.Fields, func(path field.Path, value any) {
-		if value != nil && patterns.Match(path) {
-			all = append(all, found{path.Last().Key, value})
-		}
-	})
-	return all
 }

@@ -30,6 +30,8 @@ type Target struct {
 	// Context is the name of the kubeconfig context: the cluster's name in rules, and in suggested commands.
 	Context string
 	Release report.ReleaseRef
+	// SQLConnection is the connection string of Helm's database, for report.StorageSQL.
+	SQLConnection string
 
 	Storage     report.Storage
 	Rules       *rules.Set

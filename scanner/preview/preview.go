@@ -30,6 +30,7 @@ func Upgrade(ctx context.Context, o Options) (*result.Preview, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer stored.close()
 	next, err := render.Load(render.Source(o.Chart))
 	if err != nil {
 		return nil, oneMessage(fmt.Errorf("cannot load the chart: %w", err), nil)

@@ -11,6 +11,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/live"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/sqlstore"
 )
 
 // records is the history of one release, which is empty if it was never installed, and the means to read it.
@@ -18,30 +19,48 @@ type records struct {
 	client  *live.Client
 	store   *helmstore.Store
 	history helmstore.History
+	// close ends the connection to Helm's database, if there is one.
+	close func()
 }
 
 // listRecords connects to the cluster and lists the release's records. Where a scan would report an error, it fails.
-func (t *Target) listRecords(ctx context.Context) (*records, error) {
+func (t *Target) listRecords(ctx context.Context) (_ *records, err error) {
 	client, err := live.New(t.Config, live.Options{Concurrency: scanner.DefaultConcurrency, QPS: scanner.DefaultQPS, Log: t.Log})
 	if err != nil {
 		return nil, err
 	}
-	store, err := helmstore.Open(ctx, client, helmstore.Options{
+	options := helmstore.Options{
 		Scope:       report.Scope{Namespaces: []string{t.Release.Namespace}, Releases: []string{t.Release.Name}},
 		Essential:   t.Storage,
 		Concurrency: scanner.DefaultConcurrency,
-	})
+	}
+	stored := &records{client: client, close: func() {}}
+	if t.Storage == report.StorageSQL {
+		database, err := sqlstore.Open(ctx, t.SQLConnection)
+		if err != nil {
+			return nil, err
+		}
+		options.Database = database
+		stored.close = database.Close
+	}
+	defer func() {
+		if err != nil {
+			stored.close()
+		}
+	}()
+
+	stored.store, err = helmstore.Open(ctx, client, options)
 	if err != nil {
 		return nil, err
 	}
-	for _, gap := range store.Gaps() {
+	for _, gap := range stored.store.Gaps() {
 		if !gap.IsTolerable {
 			return nil, gap.Err
 		}
 	}
 
-	history, err := store.History(ctx, t.Release)
-	return &records{client: client, store: store, history: history}, err
+	stored.history, err = stored.store.History(ctx, t.Release)
+	return stored, err
 }
 
 // read returns a revision with its values, and the objects of its manifest. Zero stands for the deployed revision.

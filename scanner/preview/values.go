@@ -34,6 +34,7 @@ func CompareValues(ctx context.Context, o ValuesOptions) (*result.Values, error)
 	if err != nil {
 		return nil, err
 	}
+	defer stored.close()
 	if len(stored.history) == 0 {
 		return nil, fmt.Errorf("namespace %s has no release named %q; `helm list --all-namespaces` shows those that exist", o.Release.Namespace, o.Release.Name)
 	}

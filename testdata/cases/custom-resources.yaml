@@ -100,6 +100,8 @@
     mkdir "$CHART/crds"
     perl -pe s/cases.test/$NS.test/ "$CASES/manifests/queue-definition.yaml" >"$CHART/crds/queue.yaml"
   then: add crd/queues.$NS.test /spec/names/categories '[work]'
+  findings:
+  - added CustomResourceDefinition/queues.$NS.test /spec/names/categories medium manual kubectl-patch
 
 - name: definition-in-a-template
   before: perl -pe s/cases.test/$NS.test/ "$CASES/manifests/queue-definition.yaml" >"$TEMPLATE"

@@ -50,3 +50,28 @@
   - unlisted ServiceAccount/api - info controller
   - unlisted RoleBinding/api - critical controller
   - unlisted ServiceAccount/visitor - medium controller
+
+- name: copied-and-exposed
+  install: [service]
+  then: |
+    for type in ClusterIP NodePort; do
+      k get service/api -o json | jq --arg type $type '.metadata |= {name: ("api-" + $type | ascii_downcase), labels, annotations}
+        | .spec |= {type: $type, ports}' | k create -f - --field-manager replicator
+    done
+  findings:
+  - unlisted Service/api-clusterip - info controller
+  - unlisted Service/api-nodeport - medium controller
+
+- name: guard-under-another-name
+  manifest: |
+    apiVersion: cases.test/v1
+    kind: Worker
+    metadata: {name: mailer}
+    spec: {selector: {}, podSecurityContext: {allowPrivilegeEscalation: false, fsGroup: 1}}
+  then: |
+    resave worker/mailer provider '.spec |= (del(.podSecurityContext.allowPrivilegeEscalation)
+      | .containerSecurityContext.privileged = true | .selector.app = "none")'
+  findings:
+  - removed Worker/mailer /spec/podSecurityContext/allowPrivilegeEscalation high
+  - added Worker/mailer /spec/containerSecurityContext critical controller
+  - added Worker/mailer /spec/selector/app medium controller

@@ -209,19 +209,30 @@
 
 - name: restored-into-another-namespace
   install: [configmap, account]
+  manifest: |
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: RoleBinding
+    metadata: {name: api}
+    roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view}
+    subjects: [{kind: ServiceAccount, name: api, namespace: "{{ .Release.Namespace }}"}]
   instead: |
     helm install app "$CHART" --namespace $NS-b --create-namespace
-    copy $NS-b $NS restorer secret/sh.helm.release.v1.app.v1 cm/settings sa/api
+    copy $NS-b $NS restorer secret/sh.helm.release.v1.app.v1 cm/settings rolebinding/api
+    replace rolebinding/api /subjects/0/namespace $NS --field-manager restorer
+    k label cm/settings restored=yes --field-manager restorer
   then: replace cm/settings /data/theme dark
   findings:
+  - missing ServiceAccount/api - high
+  - added ConfigMap/settings /metadata/labels/restored info controller restorer
   - changed ConfigMap/settings /data/theme medium manual kubectl-patch
 
 - name: record-handed-down # with the ConfigMaps, but without the rest
   install: [configmap, account]
   instead: |
     helm install app "$CHART" --namespace $NS-b --create-namespace
-    copy $NS-b $NS propagator secret/sh.helm.release.v1.app.v1
-    k create configmap settings
+    copy $NS-b $NS propagator secret/sh.helm.release.v1.app.v1 cm/settings
+    k label secret/sh.helm.release.v1.app.v1 inherited-from=$NS-b --field-manager propagator
+    k annotate cm/settings meta.helm.sh/release-namespace-
   gone: true
   note: copied-records
 

@@ -111,7 +111,7 @@
     metadata: {name: api}
     spec: {scaleTargetRef: {name: api}, minReplicaCount: 1}
   then: |
-    k create -f "$CASES/manifests/autoscaler.yaml"
+    k create -f "$CASES/manifests/autoscaler.yaml" --field-manager keda
     uid=$(k get scaledobject/api -o 'jsonpath={.metadata.uid}')
     add hpa/api /metadata/ownerReferences "[{apiVersion: cases.test/v1, kind: ScaledObject, name: api, uid: '$uid', controller: true}]"
     k scale deploy/api --replicas 0

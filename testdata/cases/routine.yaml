@@ -12,6 +12,8 @@
   then: |
     k create -f "$CASES/manifests/autoscaler.yaml"
     replace deploy/api /spec/replicas 3 --subresource scale --field-manager k3s
+  findings:
+  - attached HorizontalPodAutoscaler/api - medium manual kubectl-create
 
 - name: autoscaled-custom-resource
   install: [queue, autoscaler]

@@ -210,6 +210,8 @@
     kind: ConfigMap
     metadata: {name: test-never-run, annotations: {helm.sh/hook: test}}
   then: replace cm/edited-hook /data/run twice
+  findings:
+  - changed ConfigMap/edited-hook /data/run medium manual kubectl-patch
 
 - name: nothing-to-install
   manifest: "# every template is switched off"

@@ -98,3 +98,12 @@ copy() { # FROM TO MANAGER OBJECT...
   kubectl get --namespace "$1" -o json "${@:4}" | jq '(.items[]? // .) | .metadata |= {name, labels, annotations}' |
     kubectl create --namespace "$2" --field-manager "$3" -f -
 }
+
+# Writes the kind Queue, in a group of the case's own, into the chart's crds folder.
+ship_queues() { # [GROUP_PREFIX [JQ_PROGRAM]]
+  mkdir -p "$CHART/crds"
+  kubectl create --dry-run=client -o json -f "$CASES/manifests/queue-definition.yaml" |
+    jq --arg group "${1:-}$NS.test" '.spec.group = $group | .metadata.name = "queues." + $group | '"${2:-.}" >"$CHART/crds/${1:-}queues.json"
+}
+export WITH_COLOUR='.spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.colour = {type: "string"}'
+export QUEUE_FIELDS=/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties

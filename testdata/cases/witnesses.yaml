@@ -75,3 +75,13 @@
     done
   findings:
   - added Deployment/api $POD/priorityClassName info admission
+
+- name: newest-record-deleted # its upgrade wrote last to the record before it
+  install: [configmap]
+  before: match_everything_at_admission
+  then: |
+    sleep 2
+    upgrade s/light/dark/
+    k delete secret/sh.helm.release.v1.app.v2
+  findings:
+  - changed ConfigMap/settings /data/theme medium unknown helm

@@ -67,10 +67,14 @@ func (f *clusterFlags) resolve(cmd *cobra.Command) ([]scanner.Cluster, error) {
 		if overrides.ClusterInfo.Server+overrides.AuthInfo.Token != "" {
 			return nil, errors.New("HELM_KUBEAPISERVER and HELM_KUBETOKEN are for one cluster; unset them to scan several")
 		}
+		if storage, _ := helmStorage(); storage == report.StorageSQL {
+			return nil, errors.New("with HELM_DRIVER=sql, the database holds the releases of one cluster; scan each by itself, and merge the reports")
+		}
 	}
 	for i := range clusters {
 		context := clusters[i].Context
 		clusters[i].Name = cmp.Or(f.name, clusters[i].Name)
+		clusters[i].SQLConnection = helmDatabase()
 		clusters[i].Config = func() (*rest.Config, error) { return config.restConfig(context) }
 	}
 	return slices.DeleteFunc(clusters, func(c scanner.Cluster) bool { return !f.shard.holds(c.Context) }), nil

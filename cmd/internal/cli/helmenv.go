@@ -26,10 +26,15 @@ func helmStorage() (report.Storage, error) {
 		return report.StorageSecret, nil
 	case "configmap", "configmaps":
 		return report.StorageConfigMap, nil
+	case "sql":
+		return report.StorageSQL, nil
 	default:
-		return "", fmt.Errorf("HELM_DRIVER=%s is not supported: driftscan reads releases only from Secrets and ConfigMaps; unset it to scan those", driver)
+		return "", fmt.Errorf("HELM_DRIVER=%s is not supported: driftscan reads releases from Secrets, ConfigMaps and SQL; unset it to scan the first two", driver)
 	}
 }
+
+// helmDatabase returns the connection string of Helm's SQL driver. It has no flag, since it holds a password.
+func helmDatabase() string { return os.Getenv("HELM_DRIVER_SQL_CONNECTION_STRING") }
 
 // helmOverrides reads the HELM_KUBE* variables, which are also how Helm passes its --kube-* flags to a plugin.
 func helmOverrides() clientcmd.ConfigOverrides {

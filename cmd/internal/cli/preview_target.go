@@ -79,6 +79,7 @@ func (f *targetFlags) resolve(cmd *cobra.Command, release string, more ...input)
 	if target.Storage, err = helmStorage(); err != nil {
 		return target, err
 	}
+	target.SQLConnection = helmDatabase()
 	if target.Rules, err = f.rules.load(cmd); err != nil {
 		return target, err
 	}

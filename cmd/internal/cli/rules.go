@@ -115,7 +115,7 @@ func newRulesCheck() *cobra.Command {
 func newRulesSuggest() *cobra.Command {
 	return &cobra.Command{
 		Use:     "suggest REPORT.json",
-		Short:   "Draft ignore rules that cover a report's findings, and no later edit",
+		Short:   "Draft ignore rules that cover a report's findings, each pinned to its change",
 		Example: "  driftscan rules suggest drift.json > draft.yaml",
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {

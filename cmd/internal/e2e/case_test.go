@@ -31,6 +31,7 @@ type driftCase struct {
 
 	Findings             []pattern
 	Fields               []string
+	Says, Skipped        string
 	Admitted             string
 	Note                 report.Topic
 	Errors               []report.Code

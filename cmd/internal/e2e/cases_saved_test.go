@@ -37,13 +37,15 @@ func checkSavedFiles(t *testing.T, cluster *testcluster.Cluster, cases []driftCa
 	notChecked := []report.Code{report.CodeNotChecked, report.CodeVersionGone}
 	eachCase(t, "saved", cases, func(t *testing.T, c driftCase) {
 		codes := c.errorsIn(saved)
-		if c.Unsaved != "" && len(codes) == 1 && slices.Contains(notChecked, codes[0].Code) && c.findingsIn(saved) == nil {
-			return
+		expected := c.findingsIn(live)
+		isUnsaved := c.Unsaved != "" && len(codes) == 1 && slices.Contains(notChecked, codes[0].Code)
+		if isUnsaved {
+			expected = filter(expected, func(f report.Finding) bool { return f.Resource.Name != codes[0].Resource.Name })
 		}
-		if want, got := summarise(c.findingsIn(live)), summarise(c.findingsIn(saved)); !slices.Equal(want, got) {
+		if want, got := summarise(expected), summarise(c.findingsIn(saved)); !slices.Equal(want, got) {
 			t.Errorf("the cluster gives\n%s\nand the files\n%s", strings.Join(want, "\n"), strings.Join(got, "\n"))
 		}
-		if want, got := c.stateIn(live), c.stateIn(saved); want != got {
+		if want, got := c.stateIn(live), c.stateIn(saved); want != got && !isUnsaved {
 			t.Errorf("the state is %q in the cluster and %q in the files, with the errors %+v", want, got, codes)
 		}
 	})

@@ -24,7 +24,7 @@ func TestCases(t *testing.T) {
 		cluster.StartControllers(t)
 	}
 	cluster.Shell(t, `kubectl create -f "$DIR/queue-definition.yaml" -f "$DIR/virtual-service-definition.yaml" -f "$DIR/operators.yaml"
-		eventually kubectl get queues,virtualservices,workers,scaledobjects,canaries,syncers`, "DIR="+testdata(t, "cases", "manifests"))
+		eventually kubectl get queues,virtualservices,workers,scaledobjects,canaries,syncers,httproutes`, "DIR="+testdata(t, "cases", "manifests"))
 	played := eachCase(t, "play", cases, func(t *testing.T, c driftCase) { c.play(t, cluster) })
 
 	result, outputs := scanInEveryFormat(t, cluster.Reader)
@@ -82,6 +82,19 @@ func (c driftCase) grade(t *testing.T, found *report.Report) {
 	isWanted := func(note report.Note) bool { return note.Topic == c.Note && note.Namespace == c.namespace() }
 	if c.Note != "" && !slices.ContainsFunc(found.Clusters[0].Scope.Notes, isWanted) {
 		t.Errorf("no note has the topic %s", c.Note)
+	}
+
+	if c.Says != "" && !slices.ContainsFunc(findings, func(f report.Finding) bool { return strings.Contains(f.Message, c.Says) }) {
+		t.Errorf("no finding says %q", c.Says)
+	}
+	for _, release := range found.Releases {
+		var reasons []string
+		for _, skipped := range release.Coverage.Skipped {
+			reasons = append(reasons, skipped.Reason)
+		}
+		if release.Namespace == c.namespace() && c.Skipped != "" && !slices.Contains(reasons, c.Skipped) {
+			t.Errorf("the release's coverage gives the reasons %q", reasons)
+		}
 	}
 
 	var codes []report.Code

@@ -94,7 +94,17 @@ func (a *Advisor) For(f *report.Finding) Advice {
 	release, recorded := a.releases[releaseKey]
 	context := a.context(f)
 	stuck := a.stuck[releaseKey]
+	origin := cmp.Or(f.Resource, &report.Resource{}).Origin
+	switch {
+	case origin == report.OriginCRDs && (f.Type == report.TypeMissing || f.Check == "definition-outdated"):
+		return applyDefinition(context, release, *f.Resource)
+	case origin == report.OriginHook && f.Type == report.TypeMissing:
+		return missingHook(context, release)
+	}
+
 	switch f.Type {
+	case report.TypeAttached:
+		return attached(context, *f.Resource)
 	case report.TypeUnlisted:
 		return unlisted(context, *f.Resource, recorded)
 	case report.TypeMissing, report.TypeRelease:

@@ -32,7 +32,7 @@ func keepFilled(context string, release report.Release) Advice {
 
 // fieldsThroughHelm advises a rollback for the values that a patch may not hold, if it would restore them.
 func fieldsThroughHelm(context string, release report.Release, object report.Resource) *Advice {
-	if _, barred := noRollback(context, release); barred || (!release.ServerSide && !mergedGroups[object.Group()]) {
+	if _, barred := noRollback(context, release); barred || object.Origin != "" || (!release.ServerSide && !mergedGroups[object.Group()]) {
 		return nil
 	}
 	return new(rollback(context, release, report.TypeChanged))
@@ -88,9 +88,9 @@ func helm(context string, release report.Release, verb string, more ...string) s
 		// Otherwise it conflicts with whoever edited a field, and leaves the release failed.
 		flags = append(flags, "--force-conflicts")
 	}
-	line := shell.Command([]string{"helm", verb}, append([]string{release.Name}, more...), flags...)
-	if release.Storage == report.StorageConfigMap {
-		return "HELM_DRIVER=configmap " + line
+	line := shell.Command(append([]string{"helm"}, strings.Fields(verb)...), append([]string{release.Name}, more...), flags...)
+	if release.Storage == report.StorageConfigMap || release.Storage == report.StorageSQL {
+		return "HELM_DRIVER=" + string(release.Storage) + " " + line
 	}
 	return line
 }

@@ -87,7 +87,7 @@ func Tally(r *report.Report) []string {
 	for _, severity := range report.Severities() {
 		severities = appendCount(severities, s.BySeverity.Of(severity), string(severity))
 	}
-	parts := []string{Count(s.Resources, "object"), Count(s.Findings, "finding")}
+	parts := []string{objectCount(r), Count(s.Findings, "finding")}
 	if s.Findings > 0 {
 		parts[1] += " (" + strings.Join(severities, ", ") + ")"
 	}
@@ -139,6 +139,7 @@ func Notes(r *report.Report) []string {
 			notes = append(notes, prefix+note.Message)
 		}
 	}
+	notes = append(notes, skippedParts(r)...)
 	for _, rule := range r.Rules.Unused {
 		notes = append(notes, "Rule "+rule+" matched nothing.")
 	}

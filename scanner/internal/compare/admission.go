@@ -128,7 +128,8 @@ func (c *comparison) looksLikeDefault(change diff.Change) bool {
 // wasDroppedOnArrival reports whether a field that is not there never got past a webhook or a feature gate. Removing a
 // field would have ended Helm's ownership of it, and raised the object's generation.
 func (c *comparison) wasDroppedOnArrival(change diff.Change) bool {
-	if change.Type != report.TypeRemoved {
+	// A definition may have been there before the release, or have come from another revision.
+	if change.Type != report.TypeRemoved || c.isDefinition() {
 		return false
 	}
 	stored, err := c.stored()

@@ -63,8 +63,7 @@ func (c *comparison) explain(change diff.Change) evidence {
 		found.cause = report.CauseUnknown
 	case c.older().explain(change):
 		found.cause = report.CauseHelm
-	case found.owner != nil && change.Type == report.TypeAdded && finalizers.Cover(change.Path):
-		// Helm adds no finalizer of its own, but a program that embeds it can be a controller as well.
+	case found.owner != nil && c.isOwnMetadata(found.owner, change):
 		found.cause = report.CauseController
 	case !c.older().complete || slices.ContainsFunc(entries, isAnonymous):
 		found.cause = report.CauseUnknown

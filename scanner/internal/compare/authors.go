@@ -5,6 +5,7 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/owners"
 )
 
@@ -58,7 +59,17 @@ func (c *comparison) byOwner(entries []*owners.Entry) evidence {
 	return evidence{}
 }
 
-var finalizers = field.MustParse("metadata.finalizers")
+var (
+	finalizers = field.MustParse("metadata.finalizers")
+	notes      = field.MustParse("metadata.{labels,annotations}")
+)
+
+// isOwnMetadata reports whether an applier has added metadata as a controller would. Helm adds no finalizer, but a program
+// that embeds it can. And one that only wrote the record may have restored the release, and labelled it so.
+func (c *comparison) isOwnMetadata(applier *owners.Entry, change diff.Change) bool {
+	isListed := c.Rules.IsApplier(applier.Manager)
+	return change.Type == report.TypeAdded && (finalizers.Cover(change.Path) || (!isListed && notes.Cover(change.Path)))
+}
 
 // wasSavedByController reports whether a controller may have written the whole custom resource from its Go type.
 //

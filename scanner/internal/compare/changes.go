@@ -12,7 +12,12 @@ import (
 
 // diff returns the changes from one declared version of the object to the live one.
 func (c *comparison) diff(declared map[string]any) []diff.Change {
-	return c.differFor(declared).Compare(declared, c.live)
+	changes := c.differFor(declared).Compare(declared, c.live)
+
+	// A restore into another namespace also maps the references to the old one.
+	return slices.DeleteFunc(changes, func(change diff.Change) bool {
+		return c.RestoredFrom != "" && change.Expected == c.RestoredFrom && change.Actual == c.Entry.TargetNamespace
+	})
 }
 
 // differFor returns a differ that knows the defaults of a built-in kind, or those of the pods in a custom resource.

@@ -5,6 +5,7 @@ package compare
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -44,6 +45,8 @@ type Lookups struct {
 	// Witnesses names the mutating webhooks and policies that match an object under any of the sets of labels; known is
 	// false if they cannot be listed.
 	Witnesses func(object report.Resource, labels ...map[string]any) (names []string, known bool)
+	// GrantsAdmin says whether a binding's role is cluster-admin or its like.
+	GrantsAdmin func(binding report.Resource, fields map[string]any) bool
 	// Content returns the fields of an unlisted object, or nil if they cannot be read.
 	Content func(report.Resource) map[string]any
 	// NewerVersions returns an object as each failed or pending revision declares it, with nil for one that does not.
@@ -101,11 +104,9 @@ type comparison struct {
 	declaration    declared.Object
 	// raw and written are the live and the declared object as they were before, and are decoded again when needed.
 	raw, written map[string]any
-	// isCopy says that an unlisted object can be a copy of one of the release's.
-	isCopy bool
-	differ diff.Differ
-	masker mask.Masker
-	optOut optOut
+	differ       diff.Differ
+	masker       mask.Masker
+	optOut       optOut
 
 	owners                      owners.Table
 	ownersParsed                bool
@@ -189,6 +190,17 @@ func (r *Release) Compare(resource report.Resource, declaration declared.Object,
 	}
 	for _, change := range unstored {
 		c.judge(change, true)
+	}
+
+	switch {
+	case c.isDefinition():
+		c.recogniseVersion()
+	case declaration.IsUnverified:
+		// What Helm wrote is not known, so only others' edits count, and nothing can be restored.
+		c.verdicts = slices.DeleteFunc(c.verdicts, func(v verdict) bool {
+			return v.evidence().cause != report.CauseManual && v.evidence().cause != report.CauseController
+		})
+		return c.finish(), nil
 	}
 	err := c.patch()
 	return c.finish(), err

@@ -21,8 +21,10 @@ func (c *comparison) holds(condition policy.Condition, v *verdict) bool {
 		return c.isAggregated()
 	case policy.AggregatedRules:
 		return c.isAggregated() && c.HasAggregatedRules != nil && c.HasAggregatedRules(resource, c.declared, c.live)
-	case policy.Copy:
-		return c.isCopy
+	case policy.Ahead, policy.AllAbsent, policy.Copy, policy.Outdated, policy.Unverified:
+		return slices.Contains(v.facts, condition)
+	case policy.GrantsAdmin:
+		return c.GrantsAdmin != nil && c.live["roleRef"] != nil && c.GrantsAdmin(resource, c.live)
 	case policy.InProgress:
 		return c.IsInProgress && v.change.Type == report.TypeRelease
 	case policy.Kept:
@@ -109,11 +111,11 @@ func holdsOnly(value any, zeros []any) bool {
 	}
 }
 
-// podParts matches what a custom resource passes on to a pod, even where it embeds no whole one.
+// podParts matches what a custom resource passes on to a pod, even where it embeds no whole one, and how it selects pods.
 var podParts = field.MustParse(
 	"**.{containers,initContainers,sidecars,volumes,volumeMounts,podSpec,podTemplate}",
 	"**.{env,envFrom,envs,envVars,extraEnv*,extraVolume*,command,args}",
-	"**.template.spec",
+	"**.{selector,podSelector,namespaceSelector,workloadSelector}",
 )
 
 // isCustomField reports whether a change is to a custom resource's own field, with no part of a pod in it or around it.

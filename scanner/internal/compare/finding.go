@@ -2,6 +2,7 @@ package compare
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/present"
@@ -59,6 +60,8 @@ func (c *comparison) finding(v *verdict) report.Finding {
 	f.IgnoredBy = v.waiver
 	f.ExcusedBy = v.rank().excuse
 	f.Cause = v.evidence().cause
+	f.AttachedTo = v.attachedTo
+	f.Digest = v.digest
 	f.AdmittedBy = v.evidence().witnesses
 	if owner := v.evidence().owner; owner != nil {
 		f.ChangedBy = &report.Author{Manager: owner.Manager, Time: owner.Time.UTC()}
@@ -81,7 +84,7 @@ func (c *comparison) finding(v *verdict) report.Finding {
 	f.Expected = shown.Expected
 	f.Actual = shown.Actual
 	f.Diff = shown.Diff
-	f.ChangedKeys = shown.ChangedKeys
+	f.ChangedKeys = slices.Concat(shown.ChangedKeys, v.changedKeys)
 	f.Redacted = shown.Redacted
 	f.Truncated = shown.Truncated
 	f.Digest = shown.Digest
@@ -99,6 +102,11 @@ func someOf(names []string) string {
 func (c *comparison) describe(v *verdict, at string) string {
 	resource, release := c.object.Resource, c.Entry.Name
 	switch {
+	case v.isSummary:
+		return v.message
+	case v.unstored && c.isInChartsDefinition(v.change):
+		return fmt.Sprintf("Release %s declares %s for %s, and the server does not store it: the definition in the cluster is older than "+
+			"the one in the chart's crds folder, which Helm does not update.", release, at, resource)
 	case v.folded > 0:
 		return fmt.Sprintf("%s differs from release %s in %d places under %s.", resource, release, v.folded, at)
 	case v.unstored:

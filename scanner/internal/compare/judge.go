@@ -25,6 +25,14 @@ type verdict struct {
 	routine  bool
 	message  string
 	unstored bool
+	// facts holds the conditions that are known to hold from the start.
+	facts []policy.Condition
+	// isSummary says that the change only describes others, which changedKeys names.
+	isSummary   bool
+	changedKeys []string
+	// These are set for an attached object.
+	attachedTo *report.Resource
+	digest     string
 	// folded counts the changes that this one stands for, if they were too many to list.
 	folded int
 }
@@ -108,6 +116,7 @@ func (c *comparison) subject(v *verdict) policy.Subject {
 	if v.check != nil {
 		subject.Check = v.check.ID
 	}
+	subject.Digest = func() string { return v.digest }
 	if len(v.change.Path) > 0 {
 		subject.Digest = sync.OnceValue(func() string {
 			shown := present.Change(v.change, c.declared, c.live, &c.masker, 0)

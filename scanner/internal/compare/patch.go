@@ -38,7 +38,7 @@ func (c *comparison) stored() (map[string]any, error) {
 func (c *comparison) patch() error {
 	var drifted []verdict
 	for _, v := range c.verdicts {
-		if v.waiver == nil && !v.unstored && v.severity() != report.Info && !c.isUnderWay(&v) {
+		if v.waiver == nil && !v.unstored && !v.isSummary && v.severity() != report.Info && !c.isUnderWay(&v) {
 			drifted = append(drifted, v)
 		}
 	}

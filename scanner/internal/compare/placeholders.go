@@ -53,7 +53,8 @@ func (c *comparison) isDeclaredBlank(change diff.Change) bool {
 		if fields, isMap := value.(map[string]any); isMap {
 			// An empty selector is no blank: it selects everything.
 			s := c.differ.Shape.At(path)
-			return len(fields) == 0 && (s.EmptyIsAbsent() || !s.IsBuiltin()) && !isMetadata(path)
+			isSelector := strings.HasSuffix(strings.ToLower(path.Last().Key), "selector") && path.Last().Key != "nodeSelector"
+			return len(fields) == 0 && (s.EmptyIsAbsent() || !s.IsBuiltin()) && !isSelector && !isMetadata(path)
 		}
 		if isPresent {
 			return value != nil && isBlank(value)

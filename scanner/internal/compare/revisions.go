@@ -21,6 +21,7 @@ type revisions struct {
 
 type version struct {
 	declared map[string]any
+	changes  []diff.Change
 	// differing holds where the live object differs: true for such a place, and false for one that only holds some.
 	differing map[string]bool
 }
@@ -41,7 +42,8 @@ func (c *comparison) compareWith(fetch func(report.Resource) ([]*declared.Object
 			continue
 		}
 		v := version{declared: prepared.Fields, differing: map[string]bool{}}
-		for _, change := range c.diff(v.declared) {
+		v.changes = c.diff(v.declared)
+		for _, change := range v.changes {
 			around, own := places(change)
 			for _, place := range around {
 				if !v.differing[place] {

@@ -41,6 +41,8 @@ type Release struct {
 	// RestoredFrom is the namespace that the release was installed into, if it has since been restored into another.
 	RestoredFrom string
 
+	// oldest is the first record that is still stored.
+	oldest helmstore.Record
 	// The objects that may carry the release's markers although the manifest does not name them.
 	hooks, generated []name
 }
@@ -55,6 +57,7 @@ func New(cluster string, history helmstore.History) *Release {
 	at := slices.IndexFunc(history, func(r helmstore.Record) bool { return r.Revision == base.Revision })
 
 	r := &Release{Newer: latest(history[at+1:]), Older: latest(history[:at])}
+	r.oldest = history[0]
 	r.IsPruned = len(r.Older) < base.Revision-1
 	for _, record := range history {
 		if record.Writer != "" && !slices.Contains(r.Writers, record.Writer) {
@@ -71,6 +74,7 @@ func New(cluster string, history helmstore.History) *Release {
 		Status:           string(newest.Status),
 		ComparedRevision: base.Revision,
 		Storage:          newest.Storage,
+		Coverage:         &report.Coverage{},
 	}
 	return r
 }
@@ -112,6 +116,27 @@ func (r *Release) Read(ctx context.Context, store *helmstore.Store, base *helmst
 	return objects, nil
 }
 
+// ReadUnmarked returns the objects outside the manifest: those of the crds folder, and those that hooks have left. It
+// follows Read, whose objects it is given.
+func (r *Release) ReadUnmarked(ctx context.Context, store *helmstore.Store, base *helmstore.Revision, parser *manifest.Parser, inManifest []Object) ([]Object, error) {
+	definitions, unreadable := Definitions(base, parser)
+	r.Skip(unreadable...)
+	r.Skip(subchartDefinitions(base, inManifest)...)
+
+	hooks, err := r.readHooks(ctx, store, base)
+	return append(definitions, hooks...), err
+}
+
+// Skip records parts of the release that cannot be compared. It is not safe for concurrent use.
+func (r *Release) Skip(parts ...report.Skipped) {
+	r.Entry.Coverage.Skipped = append(r.Entry.Coverage.Skipped, parts...)
+}
+
+// SkipObject is Skip for one object.
+func (r *Release) SkipObject(object report.Resource, reason string) {
+	r.Skip(report.Skipped{Origin: object.Origin, What: object.String(), Resource: &object, Reason: reason})
+}
+
 func (r *Release) setStatus(newest *helmstore.Revision) {
 	status := newest.Status()
 	r.Entry.Status = string(status)
@@ -133,8 +158,11 @@ func Manifest(revision *helmstore.Revision, parser *manifest.Parser) ([]Object, 
 	if err != nil {
 		return nil, revision.Record.Unreadable(err)
 	}
-	owner := report.ReleaseRef{Namespace: revision.TargetNamespace(), Name: revision.Record.Release.Name}
-	return Objects(parsed, FromManifest, owner), nil
+	return Objects(parsed, "", ownerOf(revision)), nil
+}
+
+func ownerOf(revision *helmstore.Revision) report.ReleaseRef {
+	return report.ReleaseRef{Namespace: revision.TargetNamespace(), Name: revision.Record.Release.Name}
 }
 
 // Owner returns what the markers of the release's objects say: its name and its target namespace.

@@ -33,12 +33,16 @@ func (r clusterRole) selectors() (valid []labels.Selector) {
 	return valid
 }
 
-// clusterRoles returns them all, for a question about the given one.
-func (l lookups) clusterRoles(about report.Resource) []clusterRole {
-	roles, err := l.roles.Get(struct{}{}, func() (all []clusterRole, err error) {
+func (l lookups) listClusterRoles() ([]clusterRole, error) {
+	return l.roles.Get(struct{}{}, func() (all []clusterRole, err error) {
 		err = listAs(l, source.ClusterRoles.Kind, metav1.NamespaceAll, func(r *clusterRole) { all = append(all, *r) })
 		return all, err
 	})
+}
+
+// clusterRoles returns them all, for a question about the aggregation of the given one.
+func (l lookups) clusterRoles(about report.Resource) []clusterRole {
+	roles, err := l.listClusterRoles()
 	if err != nil {
 		l.report(about, err, report.Note{
 			Topic:   report.TopicAggregation,

@@ -64,6 +64,7 @@ func (c *Cluster) For(ctx context.Context, release *declared.Release, gaps Gaps)
 	}
 	return compare.Lookups{
 		Content:            l.content,
+		GrantsAdmin:        l.grantsAdmin,
 		Witnesses:          l.witnesses,
 		HasAggregatedRules: l.hasAggregatedRules,
 		Schema:             l.schema,

@@ -1,26 +1,28 @@
 package evidence
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/fetch"
 	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
-// get returns the fields of one object.
+// get returns the fields of one object, or ErrNotFound.
 func (l lookups) get(named report.Resource) (map[string]any, error) {
 	resource, err := l.Source.Resolve(l.ctx, schema.FromAPIVersionAndKind(named.APIVersion, named.Kind))
 	if err != nil {
 		return nil, err
 	}
-	data, err := l.Source.Get(l.ctx, resource, named.Namespace, named.Name)
-	if err != nil {
-		return nil, err
+	answer := fetch.One(l.ctx, l.Source, fetch.Ref{Resource: resource, Namespace: named.Namespace, Name: named.Name})
+	if answer.JSON == nil {
+		return nil, cmp.Or(answer.Err, source.ErrNotFound)
 	}
-	decoded, err := object.Decode(data)
+	decoded, err := object.Decode(answer.JSON)
 	if err != nil {
 		return nil, source.Errorf(report.CodeNotChecked, "%s cannot be read: %v", named, err)
 	}

@@ -25,10 +25,12 @@ type revisions struct {
 // versions returns an object as each of some revisions declares it, with nil for one that does not. A record that is
 // gone or damaged explains nothing, and is left out. complete is false if the records could not be fetched.
 func (l lookups) versions(records helmstore.History, resource report.Resource) (versions []*declared.Object, complete bool) {
-	if len(records) == 0 {
+	// A hook's object is compared with the revision that made it, so no other explains a change.
+	if len(records) == 0 || resource.Origin == report.OriginHook {
 		return nil, true
 	}
-	loaded, err := l.revisions.get(records, l.RevisionBytes, func() (revisions, error) { return l.loadRevisions(records) })
+	key := revisionsKey{records.Newest().Release, records.Newest().Revision, resource.Origin}
+	loaded, err := l.revisions.get(key, l.RevisionBytes, func() (revisions, error) { return l.loadRevisions(records, resource.Origin) })
 	if err != nil {
 		l.gaps.Fail(&resource, fmt.Errorf("the release's other revisions could not be read: %w", err))
 	}
@@ -38,13 +40,20 @@ func (l lookups) versions(records helmstore.History, resource report.Resource) (
 	return versions, err == nil
 }
 
-func (l lookups) loadRevisions(records helmstore.History) (loaded revisions, err error) {
+// loadRevisions reads the objects of one origin from each of the records.
+func (l lookups) loadRevisions(records helmstore.History, origin report.Origin) (loaded revisions, err error) {
 	// Through one parser, the objects that are the same in several revisions share their JSON, which counts once.
 	var parser manifest.Parser
 	counted := map[*byte]bool{}
 
 	err = l.Store.LoadHistory(l.ctx, records, func(revision *helmstore.Revision) {
-		objects, err := declared.Manifest(revision, &parser)
+		var objects []declared.Object
+		var err error
+		if origin == report.OriginCRDs {
+			objects, _ = declared.Definitions(revision, &parser)
+		} else {
+			objects, err = declared.Manifest(revision, &parser)
+		}
 		if err != nil {
 			return
 		}
@@ -76,10 +85,11 @@ type revisionCache struct {
 	bytes  int
 }
 
-// revisionsKey names a run of a release's records by the last of them.
+// revisionsKey names a run of a release's records by the last of them, and the part that was read of each.
 type revisionsKey struct {
 	release report.ReleaseRef
 	last    int
+	origin  report.Origin
 }
 
 type loadedEntry struct {
@@ -87,10 +97,8 @@ type loadedEntry struct {
 	bytes int
 }
 
-// get returns what the cache holds for the records, and calls load once if that is nothing.
-func (c *revisionCache) get(records helmstore.History, maxBytes int, load func() (revisions, error)) (revisions, error) {
-	key := revisionsKey{records.Newest().Release, records.Newest().Revision}
-
+// get returns what the cache holds for the key, and calls load once if that is nothing.
+func (c *revisionCache) get(key revisionsKey, maxBytes int, load func() (revisions, error)) (revisions, error) {
 	c.mutex.Lock()
 	if c.entries == nil {
 		c.entries = map[revisionsKey]func() (revisions, error){}

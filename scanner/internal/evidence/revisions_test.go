@@ -4,15 +4,13 @@ import (
 	"testing"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 )
 
 func TestOtherRevisionsAreKeptWithinTheirBudget(t *testing.T) {
 	var cache revisionCache
 	loads := ""
 	get := func(release string, bytes int) {
-		records := helmstore.History{{Release: report.ReleaseRef{Name: release}}}
-		_, _ = cache.get(records, 100, func() (revisions, error) {
+		_, _ = cache.get(revisionsKey{release: report.ReleaseRef{Name: release}}, 100, func() (revisions, error) {
 			loads += release
 			return revisions{bytes: bytes}, nil
 		})

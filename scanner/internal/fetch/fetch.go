@@ -70,6 +70,11 @@ func (f Fetcher) Fetch(ctx context.Context, wanted Wanted, deliver func(Ref, Ans
 	parallel.Each(f.Concurrency, f.plan(wanted), func(g *group) { f.fetchGroup(ctx, g, deliver) })
 }
 
+// One asks for a single object by name. The right to get it or the right to list its kind is enough.
+func One(ctx context.Context, from source.Source, ref Ref) Answer {
+	return Fetcher{Source: from}.get(ctx, ref, nil)
+}
+
 func (f Fetcher) fetchGroup(ctx context.Context, g *group, deliver func(Ref, Answer)) {
 	var listErr error
 	if !g.byName {

@@ -64,9 +64,14 @@ func decode(content []byte, parts Parts) (*Revision, error) {
 	return &revision, nil
 }
 
-var fileData = []byte(`"data":`)
+const crdsFolder = "crds/"
 
-// withoutFiles blanks the chart's files in place. They are nine tenths of a record, and looking for the end of their
+var (
+	fileData   = []byte(`"data":`)
+	definition = []byte(`"` + crdsFolder)
+)
+
+// withoutFiles blanks the chart's files in place, but for its crds folder. They are nine tenths of a record, and looking for the end of their
 // base64 is many times faster than having the decoder skip it. Inside a JSON string, the quotes would be escaped, so
 // the manifest is safe; a value under the key data is not.
 func withoutFiles(data []byte) []byte {
@@ -79,9 +84,10 @@ func withoutFiles(data []byte) []byte {
 		start += len(fileData)
 		value, isText := bytes.CutPrefix(bytes.TrimLeft(data[start:], " "), []byte(`"`))
 		start = len(data) - len(value)
+		isKept := bytes.Contains(data[:start], definition)
 		kept = append(kept, data[:start]...)
 		data = data[start:]
-		if end := bytes.IndexByte(data, '"'); isText && end > 0 && data[end-1] != '\\' {
+		if end := bytes.IndexByte(data, '"'); isText && !isKept && end > 0 && data[end-1] != '\\' {
 			data = data[end:]
 		}
 	}

@@ -16,6 +16,8 @@ import (
 const (
 	// usualRecordBytes is a little above the mean size of a stored record among public charts.
 	usualRecordBytes = 80 << 10
+	// recordMetadataBytes is generous for the metadata of a record.
+	recordMetadataBytes = 1 << 10
 	// Up to fewRecords are fetched one by one, which downloads nothing that is not needed.
 	fewRecords = 5
 	// A list of all current records pays if it brings at least one wanted record in this many.
@@ -28,7 +30,7 @@ const (
 func (s *Store) Load(ctx context.Context, r Record, parts Parts) (*Revision, error) {
 	query := source.Query{Namespace: r.Release.Namespace, Name: r.Name, Selector: ownerSelector, ItemBytes: usualRecordBytes}
 	var found *source.Data
-	err := s.source.ListData(ctx, Holder(r.Storage), query, contentKey, func(page []source.Data) {
+	err := s.listerOf(r.Storage).ListData(ctx, Holder(r.Storage), query, contentKey, func(page []source.Data) {
 		if i := slices.IndexFunc(page, func(d source.Data) bool { return d.Name == r.Name }); i >= 0 {
 			found = &page[i]
 		}
@@ -75,7 +77,7 @@ func (s *Store) LoadHistory(ctx context.Context, records History, handle func(*R
 		Selector:  recordSelector(release.Name) + ",version in (" + strings.Join(versions, ",") + ")",
 		ItemBytes: usualRecordBytes,
 	}
-	return s.source.ListData(ctx, Holder(records[0].Storage), query, contentKey, func(page []source.Data) {
+	return s.listerOf(records[0].Storage).ListData(ctx, Holder(records[0].Storage), query, contentKey, func(page []source.Data) {
 		for _, data := range page {
 			r, isWanted := waiting[data.Name]
 			if !isWanted {
@@ -147,7 +149,7 @@ func (s *Store) loadCurrent(ctx context.Context, l *location, waiting map[report
 		delete(waiting, r.Release)
 		return r, true
 	}
-	return s.source.ListData(ctx, holder, query, contentKey, func(page []source.Data) {
+	return s.listerOf(l.storage).ListData(ctx, holder, query, contentKey, func(page []source.Data) {
 		parallel.Each(s.options.Concurrency, page, func(data source.Data) {
 			if !IsRecord(holder, &data.ObjectMeta) {
 				return

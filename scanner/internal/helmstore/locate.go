@@ -21,7 +21,7 @@ func (s *Store) Locate(ctx context.Context, names []string) (map[report.ReleaseR
 
 	found := map[report.ReleaseRef]string{}
 	for some := range slices.Chunk(slices.Compact(names), namesPerRequest) {
-		for _, storage := range Storages() {
+		for _, storage := range s.Storages() {
 			if err := s.locateIn(ctx, storage, some, found); err != nil {
 				return found, err
 			}
@@ -33,7 +33,7 @@ func (s *Store) Locate(ctx context.Context, names []string) (map[report.ReleaseR
 func (s *Store) locateIn(ctx context.Context, storage report.Storage, names []string, found map[report.ReleaseRef]string) error {
 	holder := Holder(storage)
 	query := source.Query{Selector: recordSelector(names...) + notSuperseded, ItemBytes: usualRecordBytes}
-	return s.source.ListData(ctx, holder, query, contentKey, func(page []source.Data) {
+	return s.listerOf(storage).ListData(ctx, holder, query, contentKey, func(page []source.Data) {
 		for _, data := range page {
 			if !IsRecord(holder, &data.ObjectMeta) {
 				continue

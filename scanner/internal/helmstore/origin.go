@@ -16,7 +16,7 @@ func (s *Store) IsCopy(ctx context.Context, revision *Revision) (isCopy bool, er
 		Selector:  recordSelector(record.Release.Name) + notSuperseded,
 		ItemBytes: usualRecordBytes,
 	}
-	err = s.source.ListData(ctx, holder, query, contentKey, func(page []source.Data) {
+	err = s.listerOf(record.Storage).ListData(ctx, holder, query, contentKey, func(page []source.Data) {
 		for _, data := range page {
 			if !IsRecord(holder, &data.ObjectMeta) {
 				continue

@@ -92,7 +92,7 @@ func (r Record) isSame(other Record) bool {
 	return r.Name == other.Name && r.ResourceVersion == other.ResourceVersion && r.Status == other.Status
 }
 
-// Holder returns the kind that holds the records of a storage.
+// Holder returns the kind that holds the records of a storage. A database's rows pass for Secrets.
 func Holder(storage report.Storage) source.Resource {
 	if storage == report.StorageConfigMap {
 		return source.ConfigMaps

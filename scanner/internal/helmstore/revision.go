@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"path"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,7 +17,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
-// Revision is the content of a record, without the chart's files and templates.
+// Revision is the content of a record, without the chart's templates.
 type Revision struct {
 	// Record is where the revision was read from.
 	Record Record `json:"-"`
@@ -33,7 +36,13 @@ type Revision struct {
 		Metadata struct {
 			Name    string `json:"name"`
 			Version string `json:"version"`
+			// Dependencies holds only the subcharts that are enabled.
+			Dependencies []struct {
+				Name string `json:"name"`
+			} `json:"dependencies"`
 		} `json:"metadata"`
+		// Files can lack their data, unless they lie in the crds folder.
+		Files []File `json:"files"`
 		// Values holds the defaults of the subcharts too: Helm merges them in before it stores a chart.
 		Values jsontext.Value `json:"values"`
 	} `json:"chart"`
@@ -45,13 +54,18 @@ type Revision struct {
 	ApplyMethod string `json:"apply_method"`
 }
 
-// Hook is an object that Helm creates around an operation, outside the manifest.
-type Hook struct {
-	Kind     string   `json:"kind"`
-	Name     string   `json:"name"`
-	Path     string   `json:"path"`
-	Manifest string   `json:"manifest"`
-	Events   []string `json:"events"`
+// File is a file of a chart.
+type File struct {
+	Name string `json:"name"`
+	Data []byte `json:"data"`
+}
+
+// CRDs returns the files that Helm installs from the chart's crds folder.
+func (r *Revision) CRDs() []File {
+	return slices.DeleteFunc(slices.Clone(r.Chart.Files), func(file File) bool {
+		extension := strings.ToLower(path.Ext(file.Name))
+		return !strings.HasPrefix(file.Name, crdsFolder) || !slices.Contains([]string{".yaml", ".yml", ".json"}, extension)
+	})
 }
 
 // TargetNamespace returns where the release's objects go by default.
@@ -92,14 +106,15 @@ func (r *Revision) BeganAt() time.Time {
 const maxPreparation = time.Hour
 
 // EndedAt returns when the revision's operation ended, or the zero time if it is pending or that is not known. Helm's
-// last step is to write the record. One that was restored from a backup no longer tells, so the start stands in.
+// last step is to write the record. One that was restored from a backup no longer tells, nor one that a later revision
+// has superseded, so the start stands in.
 func (r *Revision) EndedAt() time.Time {
 	record := r.Record
 	isRestored := record.CreatedAt.Sub(r.BeganAt()) > maxPreparation && !record.WrittenAt.Before(record.CreatedAt)
 	switch {
 	case r.Status().IsPending():
 		return time.Time{}
-	case isRestored:
+	case isRestored, r.Status() == Superseded:
 		return r.BeganAt()
 	default:
 		return record.WrittenAt
@@ -134,6 +149,9 @@ func table(raw jsontext.Value) (values map[string]any) {
 // only past one of driftscan's limits may be all that Helm has, and must not be deleted.
 func (r Record) Unreadable(cause error) error {
 	holder := Holder(r.Storage).Kind.Kind
+	if r.Storage == report.StorageSQL {
+		holder = "row of releases_v1"
+	}
 	advice := "restore that " + holder + " from a backup, or delete it to fall back to the revision before"
 	if _, overLimit := errors.AsType[object.LimitError](cause); overLimit {
 		advice = "that is driftscan's limit and not Helm's, so keep the record, and split the chart or exclude the release"

@@ -20,9 +20,9 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
-// Storages lists the kinds of storage, all of which are always tried.
+// Storages lists the kinds of storage.
 func Storages() []report.Storage {
-	return []report.Storage{report.StorageSecret, report.StorageConfigMap}
+	return []report.Storage{report.StorageSecret, report.StorageConfigMap, report.StorageSQL}
 }
 
 // Options says which records to list.
@@ -32,6 +32,8 @@ type Options struct {
 	Selector labels.Selector
 	// Essential is the kind of storage that the user's Helm works with.
 	Essential report.Storage
+	// Database holds the records of the storage sql. It is nil unless that is the essential one.
+	Database source.Lister
 	// CachedSecrets lets the records in Secrets come from the server's cache until the first Relist. It is for a
 	// scope of all namespaces.
 	CachedSecrets bool
@@ -40,7 +42,7 @@ type Options struct {
 
 // Store is the list of the records in a scope. All but Relist is safe for concurrent use.
 type Store struct {
-	source    source.Source
+	source    source.Lister
 	options   Options
 	locations []*location
 	gaps      []Gap
@@ -65,7 +67,7 @@ type Gap struct {
 }
 
 // Open lists the metadata of the records in scope. It fails if that shows nothing, not even that there are none.
-func Open(ctx context.Context, from source.Source, options Options) (*Store, error) {
+func Open(ctx context.Context, from source.Lister, options Options) (*Store, error) {
 	if options.Selector == nil {
 		options.Selector = labels.Everything()
 	}
@@ -76,7 +78,7 @@ func Open(ctx context.Context, from source.Source, options Options) (*Store, err
 		namespaces = []string{metav1.NamespaceAll}
 	}
 	var all []*location
-	for _, storage := range Storages() {
+	for _, storage := range s.Storages() {
 		for _, namespace := range namespaces {
 			cached := options.CachedSecrets && storage == report.StorageSecret
 			all = append(all, &location{storage: storage, namespace: namespace, cached: cached})
@@ -96,6 +98,18 @@ func Open(ctx context.Context, from source.Source, options Options) (*Store, err
 		s.gaps = append(s.gaps, Gap{Storage: l.storage, Namespace: l.namespace, Err: l.err, IsTolerable: tolerable})
 	}
 	return s, s.refuseBlindness()
+}
+
+// Storages returns the kinds of storage that are tried: those of the cluster always, and a database if there is one.
+func (s *Store) Storages() []report.Storage {
+	return slices.DeleteFunc(Storages(), func(storage report.Storage) bool { return s.listerOf(storage) == nil })
+}
+
+func (s *Store) listerOf(storage report.Storage) source.Lister {
+	if storage == report.StorageSQL {
+		return s.options.Database
+	}
+	return s.source
 }
 
 // refuseBlindness returns an error if no release was found and the essential storage could be listed nowhere.
@@ -124,14 +138,14 @@ func recordSelector(names ...string) string {
 // list returns the records in scope that a location holds. With others, it lists every object there and hands over
 // those that are no records.
 func (s *Store) list(ctx context.Context, l *location, others func(*metav1.ObjectMeta)) (map[report.ReleaseRef]History, error) {
-	query := source.Query{Namespace: l.namespace, Cached: l.cached}
+	query := source.Query{Namespace: l.namespace, Cached: l.cached, ItemBytes: recordMetadataBytes}
 	if others == nil {
 		query.Selector = recordSelector(s.options.Scope.Releases...)
 	}
 
 	holder := Holder(l.storage)
 	histories := map[report.ReleaseRef]History{}
-	err := s.source.ListMetadata(ctx, holder, query, func(page []metav1.ObjectMeta) {
+	err := s.listerOf(l.storage).ListMetadata(ctx, holder, query, func(page []metav1.ObjectMeta) {
 		for i := range page {
 			meta := &page[i]
 			if !IsRecord(holder, meta) {
@@ -165,23 +179,24 @@ func (s *Store) Selects(h History) bool {
 	return s.options.Selector.Matches(labels.Set(h.Newest().Labels))
 }
 
-// History returns the records of a release, which may be none. Where both kinds of storage hold some, as after a
+// History returns the records of a release, which may be none. Where several kinds of storage hold some, as after a
 // change of driver, it reads the newest of each and returns those that Helm worked on last.
 func (s *Store) History(ctx context.Context, release report.ReleaseRef) (History, error) {
-	var candidates []History
+	var last History
 	for _, l := range s.locations {
-		if h := l.histories[release]; h != nil {
-			candidates = append(candidates, h)
+		h := l.histories[release]
+		if last != nil && h != nil {
+			var err error
+			h, err = s.lastUsed(ctx, last, h)
+			if err != nil {
+				return h, err
+			}
+		}
+		if h != nil {
+			last = h
 		}
 	}
-	switch len(candidates) {
-	case 0:
-		return nil, nil
-	case 1:
-		return candidates[0], nil
-	default:
-		return s.lastUsed(ctx, candidates[0], candidates[1])
-	}
+	return last, nil
 }
 
 // lastUsed returns the history with the later operation. Of a record and its copy, the copy is the one in use. On an

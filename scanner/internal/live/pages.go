@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strconv"
@@ -72,7 +73,7 @@ func listPages[T any](ctx context.Context, c *Client, r request, query source.Qu
 
 // fit sets the limit to as many items of a size as fill a page.
 func (p *pager[T]) fit(itemBytes int) {
-	items := p.client.pageBytes / max(itemBytes, smallItemBytes)
+	items := p.client.pageBytes / max(cmp.Or(itemBytes, smallItemBytes), smallItemBytes/2)
 	p.limit = max(1, min(items, maxPageItems))
 }
 

@@ -3,8 +3,8 @@ package saved
 import (
 	"context"
 	"encoding/base64"
-	stdjson "encoding/json"
 	"fmt"
+	"maps"
 
 	"github.com/go-json-experiment/json"
 	"github.com/klauspost/compress/s2"
@@ -111,23 +111,11 @@ func metadataOf(data []byte) (metav1.ObjectMeta, error) {
 }
 
 func (c *Cluster) addSchemas(o manifest.Object) error {
-	var definition struct {
-		Spec struct {
-			Group    string
-			Names    struct{ Kind string }
-			Versions []struct {
-				Name   string
-				Schema struct{ OpenAPIV3Schema *shape.Schema }
-			}
-		}
-	}
-	if stdjson.Unmarshal(o.JSON, &definition) != nil {
+	schemas, err := shape.SchemasOf(o.JSON)
+	if err != nil {
 		return fmt.Errorf("holds CustomResourceDefinition %s with a schema that no API server would return", o.Name)
 	}
-	for _, version := range definition.Spec.Versions {
-		kind := schema.GroupVersionKind{Group: definition.Spec.Group, Version: version.Name, Kind: definition.Spec.Names.Kind}
-		c.schemas[kind] = version.Schema.OpenAPIV3Schema
-	}
+	maps.Copy(c.schemas, schemas)
 	return nil
 }
 

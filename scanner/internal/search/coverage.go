@@ -147,6 +147,6 @@ func note(namespace string, code report.Code, resources []source.Resource) repor
 	default:
 		why = "they could not be listed"
 	}
-	message := fmt.Sprintf("These kinds were not searched for unlisted objects%s: %s (%s).", where, strings.Join(kinds, ", "), why)
+	message := fmt.Sprintf("These kinds were not searched for unlisted or attached objects%s: %s (%s).", where, strings.Join(kinds, ", "), why)
 	return report.Note{Topic: report.TopicUnlisted, Kinds: kinds, Namespace: namespace, Message: message}
 }

@@ -1,5 +1,5 @@
-// Package search finds the objects that no manifest lists but that carry a release's markers, and keeps a record of
-// where it looked. It does not judge what it finds.
+// Package search finds the objects that no manifest lists: those with a release's markers, and those that act on a
+// release. It keeps a record of where it looked. It does not judge what it finds.
 package search
 
 import (
@@ -44,6 +44,8 @@ type Marked struct {
 type Unlisted struct {
 	// Keep says which marked objects to keep. It may be changed while no search is under way.
 	Keep Filter
+	// Attached is shown every object that is listed. It can be nil.
+	Attached *Attached
 
 	fetcher fetch.Fetcher
 
@@ -80,14 +82,55 @@ func (u *Unlisted) Search(ctx context.Context, places []Place) {
 			return
 		}
 
-		// There is no selector, since an object can have a release's annotations under any labels.
-		err = u.fetcher.Source.ListMetadata(ctx, resource, source.Query{Namespace: place.Namespace}, func(page []metav1.ObjectMeta) {
+		err = parallel.Guard(func() error { return u.list(ctx, resource, place.Namespace) })
+		u.Record(resource, place.Namespace, err)
+	})
+}
+
+// SearchEverywhere lists, in all namespaces, the kinds that can act on a release from any. It returns those for which
+// that failed, and keeps the record of the namespaces that were searched before.
+func (u *Unlisted) SearchEverywhere(ctx context.Context) (gaps []Gap) {
+	tried := map[schema.GroupKind]bool{}
+	for _, relation := range u.Attached.Relations {
+		kind := relation.Kind.GroupKind()
+		if _, isDone := u.visits[visitKey{kind: kind}]; isDone || tried[kind] || !relation.AnyNamespace {
+			continue
+		}
+		tried[kind] = true
+
+		// A kind that cannot be resolved is on record from the search of the releases' own namespaces.
+		resource, err := u.fetcher.Source.Resolve(ctx, relation.Kind)
+		if err != nil {
+			continue
+		}
+		if err := u.list(ctx, resource, metav1.NamespaceAll); err != nil {
+			gaps = append(gaps, Gap{Resource: resource, Err: err})
+		} else {
+			u.Record(resource, metav1.NamespaceAll, nil)
+		}
+	}
+	return gaps
+}
+
+// list considers every object of a kind in a namespace. There is no selector, since an object can have a release's
+// annotations under any labels.
+func (u *Unlisted) list(ctx context.Context, resource source.Resource, namespace string) error {
+	query := source.Query{Namespace: namespace}
+	if !u.Attached.needsContent(resource) {
+		return u.fetcher.Source.ListMetadata(ctx, resource, query, func(page []metav1.ObjectMeta) {
 			for i := range page {
 				u.Consider(resource, &page[i])
 			}
 		})
-		u.Record(resource, place.Namespace, err)
+	}
+
+	var malformed error
+	err := u.fetcher.Source.List(ctx, resource, query, func(items [][]byte) {
+		for _, item := range items {
+			malformed = cmp.Or(malformed, u.considerJSON(resource, item))
+		}
 	})
+	return cmp.Or(err, malformed)
 }
 
 // Join implements fetch.Search for the kinds whose objects are small. One list of them in full costs less than a list of
@@ -105,6 +148,11 @@ func (u *Unlisted) Join(resource source.Resource, namespace string) (other func(
 }
 
 func (u *Unlisted) considerJSON(resource source.Resource, item []byte) error {
+	if item != nil && u.Attached.needsContent(resource) {
+		if err := u.Attached.consider(resource, item); err != nil {
+			return err
+		}
+	}
 	if !bytes.Contains(item, []byte(object.ReleaseNameAnnotation)) {
 		return nil
 	}
@@ -118,6 +166,9 @@ func (u *Unlisted) considerJSON(resource source.Resource, item []byte) error {
 
 // Consider keeps an object if it is marked, and the filter wants it.
 func (u *Unlisted) Consider(resource source.Resource, meta *metav1.ObjectMeta) {
+	if resource.Kind == source.Secrets.Kind {
+		u.Attached.considerSecret(resource, meta)
+	}
 	ref := fetch.Ref{Resource: resource, Namespace: meta.Namespace, Name: meta.Name}
 	owner := report.ReleaseRef{
 		Namespace: meta.Annotations[object.ReleaseNamespaceAnnotation],

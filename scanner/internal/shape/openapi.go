@@ -55,6 +55,28 @@ func FromOpenAPI(document []byte) (map[schema.GroupVersionKind]*Shape, error) {
 	return shapes, nil
 }
 
+// SchemasOf returns the schema of each version of a CustomResourceDefinition in JSON.
+func SchemasOf(definition []byte) (map[schema.GroupVersionKind]*Schema, error) {
+	var parsed struct {
+		Spec struct {
+			Group    string
+			Names    struct{ Kind string }
+			Versions []struct {
+				Name   string
+				Schema struct{ OpenAPIV3Schema *Schema }
+			}
+		}
+	}
+	err := json.Unmarshal(definition, &parsed)
+
+	schemas := map[schema.GroupVersionKind]*Schema{}
+	for _, version := range parsed.Spec.Versions {
+		kind := schema.GroupVersionKind{Group: parsed.Spec.Group, Version: version.Name, Kind: parsed.Spec.Names.Kind}
+		schemas[kind] = version.Schema.OpenAPIV3Schema
+	}
+	return schemas, err
+}
+
 // FromSchema returns the shape of a custom resource.
 func FromSchema(s *Schema) *Shape { return converter{done: map[*Schema]*Shape{}}.object(s) }
 

@@ -16,20 +16,25 @@ import (
 // Each list calls page with a few megabytes at a time, and never concurrently. The callback may itself read from the
 // Source. A list may start over, and so hand over an object twice.
 type Source interface {
+	Lister
 	// Resolve finds the version at which a kind can be read. It returns ErrNotFound for a kind that does not exist.
 	Resolve(ctx context.Context, kind schema.GroupVersionKind) (Resource, error)
 	// Get returns the JSON of one object, or ErrNotFound.
 	Get(ctx context.Context, resource Resource, namespace, name string) ([]byte, error)
 	// List lists objects as JSON.
 	List(ctx context.Context, resource Resource, query Query, page func(items [][]byte)) error
-	// ListMetadata lists only the metadata of objects.
-	ListMetadata(ctx context.Context, resource Resource, query Query, page func([]metav1.ObjectMeta)) error
-	// ListData lists Secrets or ConfigMaps with what they hold under one key.
-	ListData(ctx context.Context, resource Resource, query Query, key string, page func([]Data)) error
 	// Schema returns what the server stores of a kind, or ErrNotFound.
 	Schema(ctx context.Context, kind schema.GroupVersionKind) (*shape.Shape, error)
 	// Forget drops what is known of kinds and schemas, which an upgrade can change. No other call may be under way.
 	Forget()
+}
+
+// Lister is the part of a Source that is enough to read Helm's records.
+type Lister interface {
+	// ListMetadata lists only the metadata of objects.
+	ListMetadata(ctx context.Context, resource Resource, query Query, page func([]metav1.ObjectMeta)) error
+	// ListData lists Secrets or ConfigMaps with what they hold under one key.
+	ListData(ctx context.Context, resource Resource, query Query, key string, page func([]Data)) error
 }
 
 // Query narrows a list. The zero value asks for every object, as storage holds it now.

@@ -22,7 +22,7 @@ type batch struct {
 
 	mutex sync.Mutex
 	// targets can hold several for one object, since two releases can declare it.
-	targets map[fetch.Ref][]target
+	targets map[fetch.Ref][]*target
 	bytes   int
 	// namespaces holds the target namespaces of all releases so far. overflowed says that they did not fit at once.
 	namespaces map[string]bool
@@ -34,13 +34,13 @@ func newBatch(config *Config, cachedSecrets, isWholeCluster bool) *batch {
 		config:         config,
 		cachedSecrets:  cachedSecrets,
 		isWholeCluster: isWholeCluster,
-		targets:        map[fetch.Ref][]target{},
+		targets:        map[fetch.Ref][]*target{},
 		namespaces:     map[string]bool{},
 	}
 }
 
 // add takes the objects of one release. If they fill the batch, it and every other caller wait until that is compared.
-func (b *batch) add(ctx context.Context, targets []target) {
+func (b *batch) add(ctx context.Context, targets []*target) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	for _, t := range targets {

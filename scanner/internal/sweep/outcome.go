@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/fetch"
@@ -22,7 +24,10 @@ type outcome struct {
 	// These are set if the release's record could be read. A Ref is zero where its kind could not be resolved.
 	record   helmstore.Record
 	declared map[object.Key]fetch.Ref
-	kinds    places
+	// origins holds that of each declared object outside the manifest.
+	origins   map[object.Key]report.Origin
+	workloads []workload
+	kinds     places
 	// isCopy says that the record is a copy of another namespace's, and so no release.
 	isCopy bool
 
@@ -31,12 +36,76 @@ type outcome struct {
 	result   compare.Result
 	errors   []report.Error
 	cutShort bool
+	unmarked map[object.Key]compared
 	// cached holds the Secrets that were compared as the server's cache had them.
 	cached []object.Identity
 }
 
 // wasRead reports whether the release's manifest is known.
 func (o *outcome) wasRead() bool { return o.declared != nil }
+
+// expect records that the release declares an object.
+func (o *outcome) expect(t *target) {
+	key := source.KeyOf(t.resource)
+	o.declared[key] = t.ref
+	if t.resource.Origin != "" {
+		if o.origins == nil {
+			o.origins = map[object.Key]report.Origin{}
+		}
+		o.origins[key] = t.resource.Origin
+		return
+	}
+
+	o.Entry.Resources++
+	o.kinds.add(t.declared.Kind, t.resource.Namespace)
+	if podLabels := t.declared.PodLabels(); len(podLabels) > 0 {
+		o.workloads = append(o.workloads, workload{resource: t.resource, labels: podLabels})
+	}
+}
+
+// addCompared takes what was found about a declared object.
+func (o *outcome) addCompared(resource report.Resource, found compared) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	coverage := o.Entry.Coverage
+	switch {
+	case !found.exists:
+	case resource.Origin == report.OriginCRDs:
+		coverage.CRDs++
+	case resource.Origin == report.OriginHook:
+		coverage.Hooks++
+	default:
+		coverage.Manifest++
+	}
+
+	if resource.Origin == "" {
+		o.result.Add(found.result)
+		return
+	}
+	if o.unmarked == nil {
+		o.unmarked = map[object.Key]compared{}
+	}
+	found.origin = resource.Origin
+	o.unmarked[source.KeyOf(resource)] = found
+}
+
+// skip records that an object was not compared, or not in full.
+func (o *outcome) skip(resource report.Resource, reason string) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	o.SkipObject(resource, reason)
+}
+
+// skipInPart records that only others' edits to a hook's object could be looked for.
+func (o *outcome) skipInPart(resource report.Resource) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	o.Skip(report.Skipped{
+		Origin: resource.Origin,
+		What:   "the values that Helm gave " + resource.String(),
+		Reason: "the revision in which the hook ran is pruned",
+	})
+}
 
 // declaresIn reports whether the release has an object in a namespace.
 func (o *outcome) declaresIn(namespace string) bool {
@@ -91,8 +160,13 @@ func (o *outcome) Fail(resource *report.Resource, err error) {
 }
 
 // skipGenerated counts an object that leaves its name to the server, and says that it was not compared.
-func (o *outcome) skipGenerated(resource report.Resource) {
+func (o *outcome) skipGenerated(kind schema.GroupVersionKind, resource report.Resource) {
+	o.skip(resource, "Helm does not record the name that an object with a generateName got")
+	if resource.Origin != "" {
+		return
+	}
 	o.Entry.Resources++
+	o.kinds.add(kind, resource.Namespace)
 	o.Note(report.Note{
 		Topic:     report.TopicGeneratedNames,
 		Kinds:     []string{resource.Kind},
@@ -113,14 +187,18 @@ func (o *outcome) noteRenderedTwice(resource report.Resource) {
 	})
 }
 
-// declaresNamesake reports whether an object's name is that of one of the release's, or is made from one.
-func (o *outcome) declaresNamesake(name string) bool {
-	for key := range o.declared {
-		if strings.Contains("-"+name+"-", "-"+key.Name+"-") {
-			return true
+// namesakeOf returns a declared object whose name is an object's, or a part of it: the likeliest original of a copy.
+func (o *outcome) namesakeOf(resource report.Resource) (best *report.Resource) {
+	likeness := func(r report.Resource) string {
+		return fmt.Sprintf("%t %04d %s", r.Kind == resource.Kind, len(r.Name), r)
+	}
+	for key, ref := range o.declared {
+		candidate := ref.Resource.Object(key.Namespace, key.Name)
+		if strings.Contains("-"+resource.Name+"-", "-"+key.Name+"-") && (best == nil || likeness(candidate) > likeness(*best)) {
+			best = &candidate
 		}
 	}
-	return false
+	return best
 }
 
 // isClean reports whether the release has neither an error nor a finding above info.

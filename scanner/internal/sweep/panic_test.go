@@ -3,6 +3,7 @@ package sweep
 import (
 	"context"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/driftscan/driftscan/report"
@@ -10,11 +11,14 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
-// tripwire panics when the comparison of an object asks about autoscalers, as one release of the demo does.
-type tripwire struct{ source.Source }
+// tripwire panics at the first list of autoscalers, which the comparison of one of the demo's objects asks for.
+type tripwire struct {
+	source.Source
+	tripped *atomic.Bool
+}
 
 func (w tripwire) List(ctx context.Context, resource source.Resource, query source.Query, page func([][]byte)) error {
-	if resource.Kind == source.Autoscalers.Kind && query.Selector == "" {
+	if resource.Kind == source.Autoscalers.Kind && query.Selector == "" && !w.tripped.Swap(true) {
 		panic("canary")
 	}
 	return w.Source.List(ctx, resource, query, page)
@@ -30,7 +34,7 @@ func TestAPanicInOneComparisonCostsOnlyThatRelease(t *testing.T) {
 		config.Frozen = true
 		return run(t, config)
 	}
-	whole, broken := scan(files), scan(tripwire{files})
+	whole, broken := scan(files), scan(tripwire{files, new(atomic.Bool)})
 	if len(broken.Errors) != 1 || broken.Errors[0].Code != report.CodeInternal || broken.Complete {
 		t.Fatalf("got the errors %+v", broken.Errors)
 	}

@@ -46,11 +46,19 @@ func (s *sweep) runPass(ctx context.Context, releases []report.ReleaseRef, isFir
 	// Once every manifest is read, it is known which objects are listed in none.
 	owners := s.newOwners()
 	s.unlisted.Keep = owners.keeps
+	if s.unlisted.Attached != nil {
+		s.unlisted.Attached.Releases = s.newHoldings(owners)
+	}
 	p.batch.flush(ctx, s.unlisted)
+	s.settleUnmarked(p.outcomes)
 	if !isFirst {
+		s.noteLateReleases(p.outcomes, replaced)
 		s.unlisted.Recheck(ctx, owners.leftBy(releases, replaced, s.unlisted.Found()))
 	}
 	s.unlisted.Search(ctx, s.places(p.outcomes))
+	if isFirst {
+		s.searchOtherNamespaces(ctx)
+	}
 }
 
 // pass is one reading of some releases, from their records to the batch of objects to fetch.
@@ -90,10 +98,7 @@ func (p *pass) open(ctx context.Context, record helmstore.Record, base *helmstor
 	var objects []declared.Object
 	if err == nil {
 		err = parallel.Guard(func() (err error) {
-			objects, err = o.Read(ctx, p.store, base, &p.batch.parser)
-			if err == nil {
-				objects, err = p.relocate(ctx, o, base, objects)
-			}
+			objects, err = p.read(ctx, o, base)
 			return err
 		})
 	}
@@ -112,45 +117,53 @@ func (p *pass) open(ctx context.Context, record helmstore.Record, base *helmstor
 	p.batch.add(ctx, p.targets(ctx, o, objects))
 }
 
+// read returns all that a release should hold. The manifest's objects come last, and so count where a name repeats.
+func (p *pass) read(ctx context.Context, o *outcome, base *helmstore.Revision) ([]declared.Object, error) {
+	objects, err := o.Read(ctx, p.store, base, &p.batch.parser)
+	if err != nil || p.Known != nil {
+		return objects, err
+	}
+	unmarked, err := o.ReadUnmarked(ctx, p.store, base, &p.batch.parser, objects)
+	if err != nil {
+		return nil, err
+	}
+	return p.relocate(ctx, o, base, append(unmarked, objects...))
+}
+
 // targets returns the objects of a release that can be fetched, and settles the others.
-func (p *pass) targets(ctx context.Context, o *outcome, objects []declared.Object) (targets []target) {
-	o.declared = map[object.Key]fetch.Ref{}
+func (p *pass) targets(ctx context.Context, o *outcome, objects []declared.Object) (targets []*target) {
+	o.declared = make(map[object.Key]fetch.Ref, len(objects))
 	o.kinds = places{}
-	siblings := declared.CustomResources(objects)
-	positions := map[object.Key]int{}
+	declared.Introduce(objects)
+	byKey := map[object.Key]*target{}
 
 	// Of two objects with one name, the last is applied last.
-	for _, declaration := range slices.Backward(objects) {
-		resource, ref, err := fetch.Locate(ctx, p.Source, declaration)
-		o.kinds.add(declaration.Kind, resource.Namespace)
-		if declaration.IsGenerated {
-			o.skipGenerated(resource)
-			continue
-		}
+	for i := range slices.Backward(objects) {
+		declaration := &objects[i]
+		resource, ref, err := fetch.Locate(ctx, p.Source, *declaration)
 		key := source.KeyOf(resource)
-		if _, repeated := o.declared[key]; repeated {
+		switch last := byKey[key]; {
+		case declaration.IsGenerated:
+			o.skipGenerated(declaration.Kind, resource)
+			continue
+		case last != nil && declaration.Origin == "":
 			o.noteRenderedTwice(resource)
-			if i, isTarget := positions[key]; isTarget {
-				last := &targets[i].declared
-				last.EarlierCopies = append(last.EarlierCopies, new(declaration))
-			}
+			last.declared.EarlierCopies = append(last.declared.EarlierCopies, declaration)
+			continue
+		case last != nil:
 			continue
 		}
-		declaration.Siblings = siblings
-		o.declared[key] = ref
-		o.Entry.Resources++
-		p.Progress(0, 1)
 
-		t := target{outcome: o, declared: declaration, resource: resource, ref: ref}
+		t := &target{outcome: o, declared: declaration, resource: resource, ref: ref}
+		byKey[key] = t
+		o.expect(t)
+		p.Progress(0, 1)
 		switch {
 		case errors.Is(err, source.ErrNotFound):
-			t.settle(ctx, &p.Config, func() (compare.Result, error) {
-				return o.Missing(resource, declaration, "does not exist, and neither does its kind")
-			})
+			t.checkMissing(ctx, &p.Config, "does not exist, and neither does its kind")
 		case err != nil:
 			t.check(ctx, &p.Config, fetch.Answer{Err: err})
 		default:
-			positions[key] = len(targets)
 			targets = append(targets, t)
 		}
 	}

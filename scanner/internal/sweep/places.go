@@ -40,6 +40,9 @@ func (s *sweep) places(releases outcomes) []search.Place {
 		}
 		for place := range o.kinds {
 			add(place.Kind, place.Namespace)
+			if place.Namespace != "" {
+				s.addAttachable(add, place.Namespace)
+			}
 		}
 		o.kinds = nil
 	}
@@ -47,6 +50,7 @@ func (s *sweep) places(releases outcomes) []search.Place {
 		for _, common := range source.Common {
 			add(common.Kind, namespace)
 		}
+		s.addAttachable(add, namespace)
 	}
 	for _, earlier := range s.AlsoSearch {
 		add(schema.FromAPIVersionAndKind(earlier.APIVersion, earlier.Kind), earlier.Namespace)
@@ -55,4 +59,13 @@ func (s *sweep) places(releases outcomes) []search.Place {
 	return slices.SortedFunc(maps.Keys(all), func(a, b search.Place) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind.String(), b.Kind.String()))
 	})
+}
+
+// addAttachable adds the kinds that can act on a release's objects in a namespace.
+func (s *sweep) addAttachable(add func(schema.GroupVersionKind, string), namespace string) {
+	if s.unlisted.Attached != nil {
+		for _, relation := range s.unlisted.Attached.Relations {
+			add(relation.Kind, namespace)
+		}
+	}
 }

@@ -71,7 +71,12 @@ func TestOnlyTheAPIServersOwn404MeansMissing(t *testing.T) {
 			unlabelled.SetLabels(nil)
 			server.Put(unlabelled)
 			refuse(t, server, http.StatusNotFound, func(r *http.Request) bool { return regexp.MustCompile(unrouted).MatchString(r.URL.Path) })
-			want(t, scan(t, server), "a incomplete", "a error unavailable")
+			lines := []string{"a incomplete", "a error unavailable"}
+			// Without the list of groups, it is not known either whether the kinds of some attached objects exist.
+			if regexp.MustCompile(unrouted).MatchString("/apis") {
+				lines = append(lines, "error unavailable")
+			}
+			want(t, scan(t, server), lines...)
 		})
 	}
 
@@ -86,9 +91,11 @@ func TestALookUpThatFailsIsAnErrorAndOneThatIsForbiddenANote(t *testing.T) {
 	for plural, c := range map[string]struct {
 		document string
 		topic    report.Topic
+		// ofSearch is the error of the search for attached objects, where that needs the same list.
+		ofSearch []string
 	}{
-		"clusterroles":             {role, report.TopicAggregation},
-		"horizontalpodautoscalers": {deployment, report.TopicAutoscalers},
+		"clusterroles":             {role, report.TopicAggregation, nil},
+		"horizontalpodautoscalers": {deployment, report.TopicAutoscalers, []string{"error unavailable"}},
 	} {
 		for _, status := range []int{http.StatusBadRequest, http.StatusForbidden} {
 			t.Run(fmt.Sprint(plural, status), func(t *testing.T) {
@@ -99,11 +106,11 @@ func TestALookUpThatFailsIsAnErrorAndOneThatIsForbiddenANote(t *testing.T) {
 
 				r := scan(t, server, "a")
 				if status == http.StatusBadRequest {
-					want(t, r, "a changed o", "a incomplete", "a error unavailable")
+					want(t, r, append(c.ofSearch, "a changed o", "a incomplete", "a error unavailable")...)
 					return
 				}
 				want(t, r, "a changed o")
-				if notes := r.Clusters[0].Scope.Notes; len(notes) != 1 || notes[0].Topic != c.topic {
+				if notes := r.Clusters[0].Scope.Notes; len(notes) != 1+len(c.ofSearch) || notes[0].Topic != c.topic {
 					t.Errorf("got the notes %+v", notes)
 				}
 			})

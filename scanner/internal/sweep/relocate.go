@@ -2,7 +2,6 @@ package sweep
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -14,7 +13,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
-// maxProbes is how many of a release's objects are looked for beside its record.
+// maxProbes is how many of a release's objects, of each sort, are looked for beside its record.
 const maxProbes = 3
 
 // relocate settles where a release's objects are, when its record lies in another namespace than it was installed
@@ -26,12 +25,12 @@ func (p *pass) relocate(ctx context.Context, o *outcome, base *helmstore.Revisio
 
 	// The helm program cannot store a release elsewhere, and its name on a record, Helm, is not that of an applier.
 	isWhereItWasWritten := p.Rules.IsApplier(record.Writer) && !record.CreatedAt.After(record.WrittenAt)
-	if home == origin || isWhereItWasWritten || p.Known != nil {
+	if home == origin || isWhereItWasWritten {
 		return objects, nil
 	}
 
 	restored := declared.RestoredTo(home, objects)
-	isRestored, err := p.findsAny(ctx, restored)
+	isRestored, err := p.findsAny(ctx, restored, namesOrigin(record, origin))
 	if err != nil {
 		return nil, fmt.Errorf("it is not known whether it was restored from namespace %s: %w", origin, err)
 	}
@@ -63,34 +62,42 @@ func copiedRecord(record helmstore.Record, what string) report.Note {
 // handedDown lists the kinds that tools copy from one namespace into others, along with the records.
 var handedDown = []string{"Secret", "ConfigMap", "Role", "RoleBinding", "NetworkPolicy", "ResourceQuota", "LimitRange"}
 
-// findsAny reports whether one of the first few restored objects exists, with the release's markers. It goes by the
-// kinds that are handed down only if the release has no others.
-func (p *pass) findsAny(ctx context.Context, restored []declared.Object) (bool, error) {
+// namesOrigin reports whether a record has a label with the namespace that it came from, as one has that is handed down.
+func namesOrigin(record helmstore.Record, origin string) bool {
+	for key, value := range record.Labels {
+		if key != "name" && value == origin {
+			return true
+		}
+	}
+	return false
+}
+
+// findsAny reports whether one of the first few restored objects exists, with the release's markers. Beside a record
+// that is handed down, the kinds that come with it count only if the release has no others.
+func (p *pass) findsAny(ctx context.Context, restored []declared.Object, isHandedDown bool) (bool, error) {
 	var telling, others []declared.Object
 	for _, o := range restored {
 		resource, ref, _ := fetch.Locate(ctx, p.Source, o) // the comparison reports a kind that cannot be resolved
 		switch {
-		case o.IsGenerated || ref.Name == "" || resource.Namespace != o.Owner.Namespace:
+		case o.Origin != "" || o.IsGenerated || ref.Name == "" || resource.Namespace != o.Owner.Namespace:
 		case slices.Contains(handedDown, o.Kind.Kind):
 			others = append(others, o)
 		default:
 			telling = append(telling, o)
 		}
 	}
-	if len(telling) == 0 {
-		telling = others
+	probes := telling[:min(len(telling), maxProbes)]
+	if len(probes) == 0 || !isHandedDown {
+		probes = slices.Concat(probes, others[:min(len(others), maxProbes)])
 	}
 
-	for _, o := range telling[:min(len(telling), maxProbes)] {
+	for _, o := range probes {
 		_, ref, _ := fetch.Locate(ctx, p.Source, o)
-		data, err := p.Source.Get(ctx, ref.Resource, ref.Namespace, ref.Name)
-		if errors.Is(err, source.ErrNotFound) || source.IsWithheld(err) {
-			continue
+		answer := fetch.One(ctx, p.Source, ref)
+		if answer.Err != nil && !source.IsWithheld(answer.Err) {
+			return false, answer.Err
 		}
-		if err != nil {
-			return false, err
-		}
-		if live, err := object.Decode(data); err == nil && live.Annotation(object.ReleaseNameAnnotation) == o.Owner.Name {
+		if live, err := object.Decode(answer.JSON); err == nil && live.Annotation(object.ReleaseNameAnnotation) == o.Owner.Name {
 			return true, nil
 		}
 	}

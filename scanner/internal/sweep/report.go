@@ -30,6 +30,7 @@ func (s *sweep) report(ctx context.Context) *report.Report {
 	// Without the second look, an unlisted object may be one that Helm was just installing.
 	if ctx.Err() == nil {
 		total = s.judgeUnlisted(ctx)
+		s.judgeAttached()
 	}
 
 	out := &report.Report{}
@@ -76,7 +77,7 @@ func distinct(notes []report.Note) []report.Note {
 
 // storageRead returns the kinds of storage whose records were all listed.
 func (s *sweep) storageRead() []report.Storage {
-	return slices.DeleteFunc(helmstore.Storages(), func(storage report.Storage) bool {
+	return slices.DeleteFunc(s.store.Storages(), func(storage report.Storage) bool {
 		return slices.ContainsFunc(s.store.Gaps(), func(gap helmstore.Gap) bool { return gap.Storage == storage })
 	})
 }
@@ -85,7 +86,11 @@ func (s *sweep) storageRead() []report.Storage {
 // that could not be listed.
 func (s *sweep) storageGaps() (notes []report.Note) {
 	for _, gap := range s.store.Gaps() {
-		err := fmt.Errorf("releases stored in %ss were not scanned: %w", helmstore.Holder(gap.Storage).Kind.Kind, gap.Err)
+		holders := helmstore.Holder(gap.Storage).Kind.Kind + "s"
+		if gap.Storage == report.StorageSQL {
+			holders = "the database"
+		}
+		err := fmt.Errorf("releases stored in %s were not scanned: %w", holders, gap.Err)
 		if gap.IsTolerable {
 			notes = append(notes, report.Note{Topic: report.TopicRecords, Namespace: gap.Namespace, Message: source.Sentence(err)})
 		} else {

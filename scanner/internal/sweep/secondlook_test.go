@@ -130,7 +130,8 @@ func TestAScanOfTheClusterReadsSecretsFromStorageOnceAndPagesEveryList(t *testin
 
 	fromStorage := 0
 	for _, uri := range server.Requests() {
-		if !strings.Contains(uri, "limit=") || strings.Contains(uri, "resourceVersion=0") {
+		isDiscovery := strings.HasPrefix(uri, "/apis") && strings.Count(uri, "/") <= 3
+		if (!isDiscovery && !strings.Contains(uri, "limit=")) || strings.Contains(uri, "resourceVersion=0") {
 			t.Errorf("%s is not paged", uri)
 		}
 		if strings.Contains(uri, "/secrets") && !strings.Contains(uri, "resourceVersion=") {

@@ -25,11 +25,15 @@ type Config struct {
 	Selector labels.Selector
 	// Storage is the kind of record that the scan cannot do without.
 	Storage report.Storage
+	// Database holds the records of the storage sql. It is nil for any other.
+	Database source.Lister
 	// Frozen says that the source cannot change during the scan.
 	Frozen bool
 	// AlsoSearch holds objects whose kinds are searched for unlisted objects even if no release has one.
 	AlsoSearch []report.Resource
-	// Known is what the caller has read already. It can be nil.
+	// HadDefinitions holds the releases whose definitions are known to have existed.
+	HadDefinitions map[report.ReleaseRef]bool
+	// Known is what the caller has read already. It can be nil. With it, only the manifest is compared.
 	Known *Known
 
 	// ManifestBytes is how much of the manifests may wait in memory for their live objects.
@@ -73,6 +77,9 @@ func Run(ctx context.Context, config Config) (*report.Report, error) {
 		return nil, err
 	}
 	s := &sweep{Config: config, store: store, unlisted: search.New(config.Source, config.Concurrency), outcomes: outcomes{}}
+	if config.Known == nil {
+		s.unlisted.Attached = &search.Attached{Relations: config.Rules.Relations()}
+	}
 	if store.IsCached() {
 		// The second look lists all Secrets, and so searches them too.
 		s.unlisted.Reserve(source.Secrets, "")
@@ -103,6 +110,7 @@ func openStore(ctx context.Context, config *Config) (*helmstore.Store, error) {
 		Scope:         scope,
 		Selector:      config.Selector,
 		Essential:     config.Storage,
+		Database:      config.Database,
 		CachedSecrets: !config.Frozen && len(scope.Namespaces) == 0 && !config.picksReleases(),
 		Concurrency:   config.Concurrency,
 	})

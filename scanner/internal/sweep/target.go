@@ -1,8 +1,10 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/driftscan/driftscan/report"
@@ -17,62 +19,99 @@ import (
 // target is an object that a release declares, on its way to being compared.
 type target struct {
 	outcome  *outcome
-	declared declared.Object
+	declared *declared.Object
 	resource report.Resource
 	ref      fetch.Ref
 }
 
 // check compares the target with what was fetched for it.
-func (t target) check(ctx context.Context, config *Config, answer fetch.Answer) {
+func (t *target) check(ctx context.Context, config *Config, answer fetch.Answer) {
 	if answer.CachedVersion != "" {
 		t.outcome.usedCached(object.Identity{Namespace: t.ref.Namespace, Name: t.ref.Name, ResourceVersion: answer.CachedVersion})
 	}
-	t.settle(ctx, config, func() (compare.Result, error) {
+	t.settle(ctx, config, func() (compared, error) {
 		switch {
 		case answer.Err != nil:
-			return compare.Result{}, answer.Err
+			return compared{}, answer.Err
 		case answer.JSON == nil:
-			return t.outcome.Missing(t.resource, t.declared, "does not exist")
+			return t.missing("does not exist")
 		}
 
 		live, err := object.Decode(answer.JSON)
 		switch {
 		case err != nil:
-			return compare.Result{}, source.Errorf(report.CodeNotChecked, "the live object cannot be read: %v", err)
+			return compared{}, source.Errorf(report.CodeNotChecked, "the live object cannot be read: %v", err)
 		case live.IsBeingDeleted():
-			return t.outcome.Missing(t.resource, t.declared, "is being deleted")
+			return t.missing("is being deleted")
+		case t.declared.IsUnverified:
+			t.outcome.skipInPart(t.resource)
 		}
 
-		result, err := t.outcome.Compare(t.resource, t.declared, compare.Live{Object: live, Kind: t.ref.Resource.Kind, JSON: answer.JSON})
+		result, err := t.outcome.Compare(t.resource, *t.declared, compare.Live{Object: live, Kind: t.ref.Resource.Kind, JSON: answer.JSON})
 		if errors.Is(err, compare.ErrOtherVersion) {
 			err = t.otherVersion(config.Frozen)
 		}
-		return result, err
+		return compared{exists: true, result: result}, err
 	})
 }
 
+// checkMissing is check for an object that is known not to exist.
+func (t *target) checkMissing(ctx context.Context, config *Config, how string) {
+	t.settle(ctx, config, func() (compared, error) { return t.missing(how) })
+}
+
+func (t *target) missing(how string) (found compared, err error) {
+	found.result, err = t.outcome.Missing(t.resource, *t.declared, how, false)
+	if err == nil && t.resource.Origin == report.OriginCRDs {
+		found.ifAllAbsent, err = t.outcome.Missing(t.resource, *t.declared, how, true)
+	}
+	return found, err
+}
+
 // settle records the result of judging the target. A panic costs only this object.
-func (t target) settle(ctx context.Context, config *Config, judge func() (compare.Result, error)) {
+func (t *target) settle(ctx context.Context, config *Config, judge func() (compared, error)) {
 	err := parallel.Guard(func() error {
-		result, err := judge()
+		found, err := judge()
 		// A look-up that the end of the scan cut off may have been what would explain a difference.
-		if ctx.Err() != nil {
-			return ctx.Err()
+		if err == nil && ctx.Err() == nil {
+			t.outcome.addCompared(t.resource, found)
 		}
-		t.outcome.add(result)
-		return err
+		return cmp.Or(ctx.Err(), err)
 	})
 	if errors.Is(err, object.ErrTooDeep) {
 		err = t.outcome.record.Unreadable(err)
 	}
-	if err != nil {
+
+	// A role that was made for the manifests alone must not turn a complete scan into an incomplete one.
+	isOutOfReach := source.IsWithheld(err) || source.CodeOf(err) == report.CodeVersionGone
+	switch {
+	case t.resource.Origin != "" && isOutOfReach:
+		t.outcome.skip(t.resource, t.unreachable(err))
+		t.outcome.Note(report.Note{
+			Topic:   report.TopicUnmarked,
+			Kinds:   []string{t.resource.Kind},
+			Message: fmt.Sprintf("Some objects of kind %s, of crds folders or hooks, were not compared: %s.", t.resource.Kind, t.unreachable(err)),
+		})
+	case err != nil:
 		t.outcome.Fail(&t.resource, err)
 	}
 	config.Progress(1, 0)
 }
 
+// unreachable says why the object could not be read, in the same words for all of its kind.
+func (t *target) unreachable(err error) string {
+	switch source.CodeOf(err) {
+	case report.CodeForbidden:
+		return "the role may not get or list " + t.ref.Resource.String()
+	case report.CodeVersionGone:
+		return "the declared API version is no longer served"
+	default:
+		return "the files do not hold it"
+	}
+}
+
 // otherVersion returns the error for an object that could be read only at an API version with other fields.
-func (t target) otherVersion(isSaved bool) error {
+func (t *target) otherVersion(isSaved bool) error {
 	kind := t.declared.Kind
 	step := "upgrade the release to a chart that uses that version"
 	if isSaved {

@@ -41,7 +41,8 @@ func (s *sweep) judgeUnlisted(ctx context.Context) (result compare.Result) {
 
 func (o *outcome) unlistedFindings(objects []search.Marked) (result compare.Result) {
 	for _, marked := range objects {
-		result.Add(o.Unlisted(marked.Resource.Object(marked.Namespace, marked.Name), marked.Object, o.declaresNamesake(marked.Name)))
+		resource := marked.Resource.Object(marked.Namespace, marked.Name)
+		result.Add(o.Unlisted(resource, marked.Object, o.namesakeOf(resource)))
 	}
 	return result
 }

@@ -67,7 +67,7 @@ func (p *Plan) gather(ctx context.Context) ([]*item, error) {
 	for _, definition := range p.Definitions {
 		definitions = append(definitions, definition.Object)
 	}
-	objects := slices.Concat(declared.Objects(definitions, declared.FromCRDs, owner), declared.Objects(p.Objects, declared.FromManifest, owner))
+	objects := slices.Concat(declared.Objects(definitions, report.OriginCRDs, owner), declared.Objects(p.Objects, "", owner))
 	next, err := p.declare(ctx, objects, p.Hooks, owner)
 	if err != nil {
 		return nil, err
@@ -142,7 +142,7 @@ func (p *Plan) declare(ctx context.Context, objects []declared.Object, hooks []h
 
 // resolve returns the item for an object, and records a refusal if the cluster does not serve its kind.
 func (p *Plan) resolve(ctx context.Context, o declared.Object, hook []string) *item {
-	it := &item{next: &o, hook: hook, isDefinition: o.Origin == declared.FromCRDs}
+	it := &item{next: &o, hook: hook, isDefinition: o.Origin == report.OriginCRDs}
 	it.resource, it.ref, it.err = fetch.Locate(ctx, p.Client, o)
 	if hook != nil || errors.Is(it.err, source.ErrNotFound) {
 		it.err = nil

@@ -1,0 +1,46 @@
+package report
+
+// Origin is the part of a chart that an object comes from. It is empty for the manifest.
+type Origin string
+
+// The origins besides the manifest. Their objects do not carry Helm's markers.
+const (
+	OriginCRDs Origin = "crds"
+	OriginHook Origin = "hook"
+)
+
+// Coverage says how much of a release was compared.
+type Coverage struct {
+	// These count the objects of each origin that exist and were compared.
+	Manifest int `json:"manifest"`
+	CRDs     int `json:"crds"`
+	Hooks    int `json:"hooks"`
+
+	Skipped []Skipped `json:"skipped"`
+}
+
+// Skipped is a part of a release that could not be compared, or not in full. It leaves the scan complete.
+type Skipped struct {
+	Origin Origin `json:"origin,omitempty"`
+	// What names the part for people. Resource is set where it is one object.
+	What     string    `json:"what"`
+	Resource *Resource `json:"resource,omitempty"`
+	Reason   string    `json:"reason"`
+	// HidesAll says that nothing of the origin was compared; without one, that no attached object was sought.
+	HidesAll bool `json:"hidesAll,omitempty"`
+}
+
+// includes reports whether a finding on an object outside the manifest would have been made again.
+func (c *Coverage) includes(object Resource) bool {
+	if c == nil {
+		return false
+	}
+	for _, s := range c.Skipped {
+		isSameObject := s.Resource != nil && compareResources(*s.Resource, object) == 0
+		isSameFile := s.Resource == nil && s.What == object.Template
+		if s.Origin == object.Origin && (s.HidesAll || isSameObject || isSameFile) {
+			return false
+		}
+	}
+	return true
+}

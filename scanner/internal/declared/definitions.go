@@ -1,0 +1,52 @@
+package declared
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/manifest"
+)
+
+// Definitions returns the objects in the crds folder of a revision's chart, and the files that cannot be read.
+func Definitions(revision *helmstore.Revision, parser *manifest.Parser) (objects []Object, skipped []report.Skipped) {
+	for _, file := range revision.CRDs() {
+		path := revision.Chart.Metadata.Name + "/" + file.Name
+		parsed, err := parser.Parse(string(file.Data))
+		if err != nil {
+			skipped = append(skipped, report.Skipped{Origin: report.OriginCRDs, What: path, Reason: "the file cannot be read (" + err.Error() + ")"})
+			continue
+		}
+		for i := range parsed {
+			parsed[i].Template = path
+		}
+		objects = append(objects, Objects(parsed, report.OriginCRDs, ownerOf(revision))...)
+	}
+	return objects, skipped
+}
+
+// subchartDefinitions says which subcharts' crds folders are out of reach. Helm stores nothing of a subchart, not even
+// whether it has one. A subchart that is not among the dependencies shows only in the sources of the objects.
+func subchartDefinitions(revision *helmstore.Revision, objects []Object) []report.Skipped {
+	var names []string
+	for _, dependency := range revision.Chart.Metadata.Dependencies {
+		names = append(names, dependency.Name)
+	}
+	for _, o := range objects {
+		if steps := strings.SplitN(o.Template, "/", 4); len(steps) == 4 && steps[1] == "charts" {
+			names = append(names, steps[2])
+		}
+	}
+	slices.Sort(names)
+
+	var skipped []report.Skipped
+	for _, name := range slices.Compact(names) {
+		skipped = append(skipped, report.Skipped{
+			Origin: report.OriginCRDs,
+			What:   "any crds folder of subchart " + name,
+			Reason: "Helm does not store subcharts",
+		})
+	}
+	return skipped
+}

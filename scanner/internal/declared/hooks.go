@@ -1,0 +1,121 @@
+package declared
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/source"
+)
+
+// HookObjects returns a hook's object, or the items of its list.
+func HookObjects(hook helmstore.Hook, owner report.ReleaseRef) ([]Object, error) {
+	parsed, err := manifest.Parse(hook.Manifest)
+	if err != nil {
+		return nil, fmt.Errorf("the hook in %s is no Kubernetes object", hook.Path)
+	}
+	for i := range parsed {
+		parsed[i].Template = hook.Path
+	}
+	return Objects(parsed, report.OriginHook, owner), nil
+}
+
+// hookRun is what the stored revisions say of one hook.
+type hookRun struct {
+	// hook is as the revision of its last run rendered it. Until a run is found, it is the compared revision's.
+	hook helmstore.Hook
+	// isInOldest says that the oldest stored revision has the hook too.
+	isInOldest bool
+}
+
+// readHooks returns the objects that the hooks of the compared revision have left, each as the revision of its last run
+// rendered it. Every revision renders every hook anew, with new random values, whether it runs the hook or not.
+func (r *Release) readHooks(ctx context.Context, store *helmstore.Store, base *helmstore.Revision) ([]Object, error) {
+	var runs []*hookRun
+	for _, hook := range base.Hooks {
+		if hook.IsMeantToStay() {
+			runs = append(runs, &hookRun{hook: hook, isInOldest: r.oldest.Revision == base.Record.Revision})
+		}
+	}
+	if len(runs) == 0 {
+		return nil, nil
+	}
+	if r.IsInProgress || r.Entry.Status == string(helmstore.Uninstalling) {
+		r.Skip(report.Skipped{Origin: report.OriginHook, What: "the hooks", Reason: "Helm is at work on them", HidesAll: true})
+		return nil, nil
+	}
+	if err := r.findLastRuns(ctx, store, base, runs); err != nil {
+		return nil, fmt.Errorf("the revisions in which its hooks ran could not be read: %w", err)
+	}
+
+	var objects []Object
+	for _, run := range runs {
+		objects = append(objects, r.objectsOf(run, ownerOf(base))...)
+	}
+	return objects, nil
+}
+
+// findLastRuns looks for later runs in the other revisions, and reads as few of those as it can.
+func (r *Release) findLastRuns(ctx context.Context, store *helmstore.Store, base *helmstore.Revision, runs []*hookRun) error {
+	isSameInstallation := false
+	consider := func(revision *helmstore.Revision) {
+		isOldest := revision.Record.Revision == r.oldest.Revision
+		isSameInstallation = isSameInstallation || (isOldest && revision.Info.FirstDeployed == base.Info.FirstDeployed)
+		for _, run := range runs {
+			if other, found := revision.HookLike(run.hook); found {
+				run.isInOldest = run.isInOldest || isOldest
+				if other.RanAt().After(run.hook.RanAt()) {
+					run.hook = other
+				}
+			}
+		}
+	}
+
+	// A rollback copies the hooks of an old revision with their runs, so the time tells whether a run is this revision's.
+	earlier := slices.DeleteFunc(slices.Clone(runs), func(run *hookRun) bool { return base.Ran(run.hook) })
+	records := slices.Clone(r.Newer)
+	if len(earlier) > 0 && len(r.Older) > 0 {
+		records = append(records, r.oldest)
+	}
+	if err := store.LoadHistory(ctx, records, consider); err != nil {
+		return err
+	}
+
+	onlyOnInstall := !slices.ContainsFunc(earlier, func(run *hookRun) bool { return !run.hook.RunsOnlyOnInstall() })
+	if len(earlier) == 0 || (onlyOnInstall && isSameInstallation) {
+		return nil
+	}
+	return store.LoadHistory(ctx, r.Older, consider)
+}
+
+// objectsOf returns what a hook has left, if anything.
+func (r *Release) objectsOf(run *hookRun, owner report.ReleaseRef) []Object {
+	hook := run.hook
+	hasRun := !hook.RanAt().IsZero()
+
+	// Without a run on record, the hook can only have run in a revision that was not read.
+	isBeyondRecords := r.oldest.Revision > 1 || (r.IsPruned && !hook.RunsOnlyOnInstall())
+	mayHaveRun := run.isInOldest && isBeyondRecords
+	if (!hasRun && !mayHaveRun) || !hook.IsMeantToStay() {
+		return nil
+	}
+
+	objects, err := HookObjects(hook, owner)
+	if err != nil {
+		r.Skip(report.Skipped{Origin: report.OriginHook, What: hook.Path, Reason: "the hook is no Kubernetes object"})
+		return nil
+	}
+	if hasRun && !hook.HasSucceeded() {
+		for _, o := range objects {
+			r.SkipObject(o.Resource(source.IsLikelyNamespaced(o.Kind.GroupKind())), "the hook's last run did not succeed")
+		}
+		return nil
+	}
+	for i := range objects {
+		objects[i].IsUnverified = !hasRun
+	}
+	return objects
+}

@@ -1,0 +1,77 @@
+package helmstore
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/driftscan/driftscan/scanner/internal/manifest"
+)
+
+// Hook is an object that Helm creates around an operation, outside the manifest.
+type Hook struct {
+	Kind           string   `json:"kind"`
+	Name           string   `json:"name"`
+	Path           string   `json:"path"`
+	Manifest       string   `json:"manifest"`
+	Events         []string `json:"events"`
+	DeletePolicies []string `json:"delete_policies"`
+	LastRun        struct {
+		StartedAt string `json:"started_at"`
+		Phase     string `json:"phase"`
+	} `json:"last_run"`
+}
+
+// RanAt returns when the hook's last run began, or the zero time if the revision knows of none.
+func (h Hook) RanAt() time.Time {
+	at, _ := time.Parse(time.RFC3339, h.LastRun.StartedAt) // Helm 3 writes no time as ""
+	return at
+}
+
+// HasSucceeded reports whether the hook's last run did.
+func (h Hook) HasSucceeded() bool { return h.LastRun.Phase == "Succeeded" }
+
+// IsMeantToStay reports whether an installed release is expected to have the hook's object once the hook has run.
+// Jobs and Pods are cleaned up, tests are run at will, and a policy can have Helm delete the object.
+func (h Hook) IsMeantToStay() bool {
+	isOnDeploy := func(event string) bool {
+		_, operation, _ := strings.Cut(event, "-")
+		return event != "crd-install" && slices.Contains([]string{"install", "upgrade", "rollback"}, operation)
+	}
+	return h.Kind != "Job" && h.Kind != "Pod" && slices.ContainsFunc(h.Events, isOnDeploy) &&
+		!slices.Contains(h.DeletePolicies, "hook-succeeded")
+}
+
+// RunsOnlyOnInstall reports whether no upgrade, rollback or test runs the hook.
+func (h Hook) RunsOnlyOnInstall() bool {
+	return !slices.ContainsFunc(h.Events, func(event string) bool {
+		return !strings.HasSuffix(event, "-install") && !strings.HasSuffix(event, "-delete")
+	})
+}
+
+// Ran reports whether a hook's last run was a part of this revision's operation, or came after it.
+func (r *Revision) Ran(hook Hook) bool {
+	began, err := time.Parse(time.RFC3339, r.Info.LastDeployed)
+	return err == nil && !hook.RanAt().Before(began)
+}
+
+// HookLike returns the revision's hook for the same object as the given one. Of several, it is the one that ran last.
+func (r *Revision) HookLike(hook Hook) (like Hook, found bool) {
+	for _, other := range r.Hooks {
+		isSame := other.Kind == hook.Kind && other.Name == hook.Name && other.namespace() == hook.namespace()
+		if isSame && (!found || other.RanAt().After(like.RanAt())) {
+			like = other
+			found = true
+		}
+	}
+	return like, found
+}
+
+// namespace returns the namespace that the hook's object names, if any.
+func (h Hook) namespace() string {
+	objects, _ := manifest.Parse(h.Manifest) // a hook that is no object is reported where it is read
+	if len(objects) == 0 {
+		return ""
+	}
+	return objects[0].Namespace
+}

@@ -1,0 +1,169 @@
+package search
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/selection"
+
+	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/policy"
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/fetch"
+	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/source"
+)
+
+// Declared is an object of a release.
+type Declared struct {
+	Release  report.ReleaseRef
+	Resource report.Resource
+}
+
+// Releases says what the scanned releases hold.
+type Releases interface {
+	// Declares reports whether any of them declares an object.
+	Declares(object.Key) bool
+	// Named returns the objects of a name, in a namespace or in none.
+	Named(kind, namespace, name string) []Declared
+	// Selected returns the workloads of a namespace whose pods a selector matches.
+	Selected(namespace string, selector labels.Selector) []Declared
+}
+
+// Attachment is an object that no release declares, and that acts on a release's object by its field at Path.
+type Attachment struct {
+	fetch.Ref
+	// Object has only the metadata of a Secret.
+	Object object.Object
+	To     Declared
+	Path   field.Path
+}
+
+// Attached picks the attached objects out of the lists of a search. It is safe for concurrent use, and a nil one picks none.
+type Attached struct {
+	Relations []*policy.Relation
+	// Releases may be changed while no search is under way.
+	Releases Releases
+
+	mutex sync.Mutex
+	found map[attachmentKey]Attachment
+}
+
+type attachmentKey struct {
+	object  object.Key
+	release report.ReleaseRef
+}
+
+// relationsOf returns the relations that the objects of a kind can have.
+func (a *Attached) relationsOf(kind schema.GroupVersionKind) (relations []*policy.Relation) {
+	if a == nil {
+		return nil
+	}
+	for _, r := range a.Relations {
+		if r.Kind.GroupKind() == kind.GroupKind() {
+			relations = append(relations, r)
+		}
+	}
+	return relations
+}
+
+// needsContent reports whether the metadata of a kind's objects is not enough. Others' Secrets are never read.
+func (a *Attached) needsContent(resource source.Resource) bool {
+	return resource.Kind != source.Secrets.Kind && len(a.relationsOf(resource.Kind)) > 0
+}
+
+// considerSecret is consider for the metadata of a Secret.
+func (a *Attached) considerSecret(resource source.Resource, meta *metav1.ObjectMeta) {
+	if a == nil || len(meta.Annotations) == 0 || meta.Annotations[object.ReleaseNameAnnotation] != "" {
+		return
+	}
+	// Metadata is flat, and fails to encode only for broken managedFields, which no server holds.
+	item, _ := json.Marshal(metav1.PartialObjectMetadata{ObjectMeta: *meta})
+	_ = a.consider(resource, item)
+}
+
+// consider keeps an object for each release that it acts on. One with Helm's markers is some release's, or unlisted.
+func (a *Attached) consider(resource source.Resource, item []byte) error {
+	relations := a.relationsOf(resource.Kind)
+	if len(relations) == 0 {
+		return nil
+	}
+	id := object.Identify(item)
+	ref := fetch.Ref{Resource: resource, Namespace: id.Namespace, Name: id.Name}
+	if a.Releases.Declares(ref.Key()) {
+		return nil
+	}
+	live, err := object.Decode(item)
+	if err != nil {
+		return source.Errorf(report.CodeUnavailable, "%s %s cannot be read", resource.Kind.Kind, id.Name)
+	}
+	if live.IsBeingDeleted() || (live.Annotation(object.ReleaseNameAnnotation) != "" && !live.HasController()) {
+		return nil
+	}
+
+	for _, relation := range relations {
+		for _, reference := range relation.References(live.Fields, id.Namespace) {
+			for _, target := range a.resolve(reference) {
+				a.keep(Attachment{Ref: ref, Object: live, To: target, Path: reference.Path})
+			}
+		}
+	}
+	return nil
+}
+
+func (a *Attached) resolve(reference policy.Reference) []Declared {
+	if reference.Selector == nil {
+		return a.Releases.Named(reference.Kind, reference.Namespace, reference.Name)
+	}
+	if selector, isParticular := selectorOf(reference.Selector); isParticular {
+		return a.Releases.Selected(reference.Namespace, selector)
+	}
+	return nil
+}
+
+// selectorOf reads a label selector, or a Service's plain map. One that asks for no label is for a whole namespace.
+func selectorOf(fields map[string]any) (selector labels.Selector, isParticular bool) {
+	if fields["matchLabels"] == nil && fields["matchExpressions"] == nil {
+		fields = map[string]any{"matchLabels": fields}
+	}
+	var given metav1.LabelSelector
+	if runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &given) != nil {
+		return nil, false
+	}
+	selector, err := metav1.LabelSelectorAsSelector(&given)
+	if err != nil {
+		return nil, false
+	}
+
+	requirements, _ := selector.Requirements()
+	return selector, slices.ContainsFunc(requirements, func(r labels.Requirement) bool {
+		return r.Operator() != selection.NotIn && r.Operator() != selection.DoesNotExist
+	})
+}
+
+// keep records the first way in which an object acts on a release.
+func (a *Attached) keep(attachment Attachment) {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	if a.found == nil {
+		a.found = map[attachmentKey]Attachment{}
+	}
+	key := attachmentKey{attachment.Key(), attachment.To.Release}
+	if _, isKnown := a.found[key]; !isKnown {
+		a.found[key] = attachment
+	}
+}
+
+// Found returns the attachments, in no particular order.
+func (a *Attached) Found() []Attachment {
+	if a == nil {
+		return nil
+	}
+	return slices.Collect(maps.Values(a.found))
+}
