@@ -46,9 +46,9 @@ func (r *Report) carryOver(baseline *Report, pairs *pairing) {
 	for _, id := range r.Rules.Accepted {
 		accepted[id] = true
 	}
-	charts := map[releaseKey]string{}
+	releases := map[releaseKey]Release{}
 	for _, release := range baseline.Releases {
-		charts[releaseKey{release.Cluster, release.Ref()}] = release.Chart
+		releases[releaseKey{release.Cluster, release.Ref()}] = release
 	}
 
 	checked := newCoverage(r)
@@ -62,7 +62,11 @@ func (r *Report) carryOver(baseline *Report, pairs *pairing) {
 
 		f := *gone
 		f.FirstSeen = cmp.Or(f.FirstSeen, baseline.StartedAt)
-		f.Chart = cmp.Or(f.Chart, charts[releaseKey{f.Cluster, f.Release}])
+		release := releases[releaseKey{f.Cluster, f.Release}]
+		f.Chart = cmp.Or(f.Chart, release.Chart)
+		if release.Storage == StorageSQL {
+			f.Storage = StorageSQL
+		}
 		if baseline.Unmasked && !r.Unmasked {
 			f.dropValues()
 		}

@@ -137,3 +137,33 @@ func TestAMaskedReportTakesNoValuesFromAnUnmaskedBaseline(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatWasNotReadAgainIsNotResolved(t *testing.T) {
+	for name, narrow := range map[string]func(before, now *report.Report){
+		"a database that was not asked": func(before, now *report.Report) {
+			before.Releases[0].Storage = report.StorageSQL
+			now.Releases = nil
+		},
+		"a removal from a hook whose revision is pruned": func(before, now *report.Report) {
+			f := &before.Findings[0]
+			f.Cause = report.CauseUnknown
+			f.Resource.Origin = report.OriginHook
+			now.Releases[0].Coverage = &report.Coverage{Skipped: []report.Skipped{{Origin: report.OriginHook, Resource: f.Resource, InPart: true}}}
+		},
+	} {
+		before := night(0)
+		now := night(1)
+		now.Findings = nil
+		narrow(before, now)
+
+		// The second night has only the stale finding to go by.
+		for range 2 {
+			now.ApplyBaseline(before)
+			if len(now.Resolved) > 0 || len(now.Findings) != 1 {
+				t.Errorf("%s: got %+v", name, now.Summary.Baseline)
+			}
+			before = new(*now)
+			now.Findings = nil
+		}
+	}
+}

@@ -26,17 +26,21 @@ type Skipped struct {
 	What     string    `json:"what"`
 	Resource *Resource `json:"resource,omitempty"`
 	Reason   string    `json:"reason"`
+	// InPart says that Resource was found, and checked for the edits of people and controllers.
+	InPart bool `json:"inPart,omitempty"`
 	// HidesAll says that nothing of the origin was compared; without one, that no attached object was sought.
 	HidesAll bool `json:"hidesAll,omitempty"`
 }
 
 // includes reports whether a finding on an object outside the manifest would have been made again.
-func (c *Coverage) includes(object Resource) bool {
+func (c *Coverage) includes(f *Finding) bool {
 	if c == nil {
 		return false
 	}
+	object := *f.Resource
+	showsInPart := f.Type == TypeMissing || f.Cause == CauseManual || f.Cause == CauseController
 	for _, s := range c.Skipped {
-		isSameObject := s.Resource != nil && compareResources(*s.Resource, object) == 0
+		isSameObject := s.Resource != nil && compareResources(*s.Resource, object) == 0 && (!s.InPart || !showsInPart)
 		isSameFile := s.Resource == nil && s.What == object.Template
 		if s.Origin == object.Origin && (s.HidesAll || isSameObject || isSameFile) {
 			return false

@@ -31,7 +31,7 @@ func (c coverage) covers(f *Finding) bool {
 	// Attached objects have no origin, as the manifest's, but only a scan with a record of coverage looked for them.
 	scanned := c.scanned[release]
 	isBeyondManifest := f.Type == TypeAttached || orZero(f.Resource).Origin != ""
-	if scanned != nil && isBeyondManifest && !scanned.Coverage.includes(*f.Resource) {
+	if scanned != nil && isBeyondManifest && !scanned.Coverage.includes(f) {
 		return false
 	}
 	return slices.ContainsFunc(c.clusters, func(cluster Cluster) bool {
@@ -40,6 +40,9 @@ func (c coverage) covers(f *Finding) bool {
 		}
 		isSought := f.Type == TypeUnlisted || (f.Type == TypeAttached && scanned != nil)
 		if isSought && !cluster.Scope.searchedFor(f) {
+			return false
+		}
+		if scanned == nil && f.Storage != "" && !slices.Contains(cluster.Scope.Storage, f.Storage) {
 			return false
 		}
 		// A release that is not listed is known to be gone only if every record of its namespace was seen.

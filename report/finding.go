@@ -47,6 +47,8 @@ type Finding struct {
 	FirstSeen time.Time `json:"firstSeen,omitzero"`
 	// Chart is set on a stale or resolved finding, whose release the report may not list.
 	Chart string `json:"chart,omitempty"`
+	// Storage is set on such a finding if it is StorageSQL, which a scan reads only when it is asked to.
+	Storage Storage `json:"storage,omitempty"`
 	// IgnoredBy is set in Report.Ignored, and in a preview's drift.
 	IgnoredBy *Waiver `json:"ignoredBy,omitempty"`
 }

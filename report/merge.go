@@ -16,6 +16,7 @@ func Merge(reports ...*Report) (*Report, error) {
 		return nil, errors.New("no report to merge")
 	}
 	merged := &Report{Tool: reports[0].Tool, StartedAt: reports[0].StartedAt, Rules: mergeRules(reports)}
+	merged.Strict = !slices.ContainsFunc(reports, func(r *Report) bool { return !r.Strict })
 	var ended time.Time
 	for _, r := range reports {
 		if err := merged.refuseOverlap(r); err != nil {

@@ -18,7 +18,9 @@ type Report struct {
 	// Complete is false when any error is not acknowledged.
 	Complete bool `json:"complete"`
 	// Unmasked says that the report may hold secret values.
-	Unmasked bool      `json:"unmasked"`
+	Unmasked bool `json:"unmasked"`
+	// Strict says that it shows only the values that are known to be harmless.
+	Strict   bool      `json:"strict,omitempty"`
 	Summary  Summary   `json:"summary"`
 	Rules    Rules     `json:"rules"`
 	Shards   []Shard   `json:"shards"`

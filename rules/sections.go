@@ -27,6 +27,7 @@ func (p *parser) sections() map[policy.Section]func(n *yaml.Node, r *policy.Rule
 		policy.Appliers:    p.managers,
 		policy.Tools:       p.managers,
 		policy.Secrets:     p.secret,
+		policy.Harmless:    p.harmless,
 		policy.Acknowledge: p.acknowledge,
 	}
 }
@@ -139,6 +140,13 @@ func (p *parser) secret(n *yaml.Node, r *policy.Rule) []*policy.Rule {
 	if p.rule(n, r, p.objectKeys(&r.Match), own) {
 		p.need(n, (len(r.Match.Field) > 0) != (len(r.Keys) > 0), "either a field or a key")
 		p.need(n, len(r.ExceptKeys) == 0 || len(r.Keys) > 0, "a key for except to narrow")
+	}
+	return []*policy.Rule{r}
+}
+
+func (p *parser) harmless(n *yaml.Node, r *policy.Rule) []*policy.Rule {
+	if p.rule(n, r, p.objectKeys(&r.Match), readers{"field": p.fieldsInto(&r.Match.Field)}) {
+		p.need(n, len(r.Match.Field) > 0, "a field")
 	}
 	return []*policy.Rule{r}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,10 +13,13 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/terminal"
 	"github.com/driftscan/driftscan/report"
 )
 
 const draftReason = "TODO say why this is accepted"
+
+var maskedKey = regexp.MustCompile(`<redacted>(?:#\d+)?`)
 
 // draftChange is the part of a drafted rule that says what was changed, and by whom.
 type draftChange struct {
@@ -87,10 +91,12 @@ func changeOf(f *report.Finding, r *report.Report) draftChange {
 	}
 
 	// A key that the report masks must match what it stands for.
-	change.Field = strings.ReplaceAll(field.Literal(f.Field), "<redacted>", "*")
+	change.Field = maskedKey.ReplaceAllString(field.Literal(f.Field), "*")
 	change.Exact = true
 	text, isPlain := plainText(subject.Value)
 	switch {
+	case r.Unmasked:
+		// Any of its values can be a secret, and a draft is to be committed.
 	case isPlain:
 		change.Value = glob.QuoteMeta(text)
 	case !isWhollyMasked(f):
@@ -149,11 +155,31 @@ func write(drafts []*draft) ([]byte, error) {
 	}
 
 	out := bytes.NewBufferString("# A draft: delete the rules for what should be fixed, and give a reason for the rest.\n")
+	quoteUnprintable(list)
 	encoder := yaml.NewEncoder(out)
 	encoder.SetIndent(2)
 	encoder.CompactSeqIndent()
 	err := encoder.Encode(map[string]*yaml.Node{"ignore": list})
-	return out.Bytes(), err
+	return printable(out.String()), err
+}
+
+// printable spells out the characters that a terminal or a CI runner would act on. quoteUnprintable has seen to it that
+// they stand only between double quotes.
+func printable(draft string) []byte {
+	var out []byte
+	for line := range strings.Lines(draft) {
+		out = append(out, terminal.Escape(strings.TrimSuffix(line, "\n"))+"\n"...)
+	}
+	return out
+}
+
+func quoteUnprintable(n *yaml.Node) {
+	if terminal.Escape(n.Value) != n.Value {
+		n.Style = yaml.DoubleQuotedStyle
+	}
+	for _, child := range n.Content {
+		quoteUnprintable(child)
+	}
 }
 
 // node returns the rule with a comment on what it hides, and with each of several objects on one line.

@@ -76,11 +76,13 @@ type Cluster struct {
 // Secrets says whether a report may hold secret values.
 type Secrets int
 
-// ShowSecrets leaves a Secret's data in base64, as it is stored.
+// MaskSecrets hides what is taken for a secret, and RedactStrict all that is not known to be harmless. ShowSecrets leaves
+// a Secret's data in base64, as it is stored.
 const (
 	MaskSecrets Secrets = iota
 	ShowSecrets
 	ShowSecretsDecoded
+	RedactStrict
 )
 
 // complete fills in the defaults, checks the options, and returns the selector parsed.

@@ -68,7 +68,8 @@ func Scan(ctx context.Context, options Options) (*report.Report, error) {
 	whole.DurationSeconds = time.Since(started).Round(time.Millisecond).Seconds()
 	whole.Rules.Digest = options.Rules.Digest()
 	whole.Rules.Unused = set.Unused(config.Used)
-	whole.Unmasked = options.Secrets != MaskSecrets
+	whole.Unmasked = !config.Secrets.Hides()
+	whole.Strict = options.Secrets == RedactStrict
 	whole.Settle()
 	return whole, nil
 }

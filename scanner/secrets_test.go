@@ -1,9 +1,7 @@
 package scanner_test
 
 import (
-	"bytes"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
@@ -11,11 +9,6 @@ import (
 	"testing"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/report/html"
-	"github.com/driftscan/driftscan/report/markdown"
-	"github.com/driftscan/driftscan/report/prometheus"
-	"github.com/driftscan/driftscan/report/sarif"
-	"github.com/driftscan/driftscan/report/text"
 	"github.com/driftscan/driftscan/scanner"
 	"github.com/driftscan/driftscan/scanner/internal/fixture"
 )
@@ -110,13 +103,7 @@ func inEveryFormat(t *testing.T, declared, live string, secrets scanner.Secrets)
 		t.Fatalf("%v, %+v", err, r)
 	}
 	r.ApplyBaseline(&report.Report{})
-	var out bytes.Buffer
-	err = errors.Join(r.WriteJSON(&out), text.Write(&out, r, text.Options{}), sarif.Write(&out, r), html.Write(&out, r),
-		markdown.Write(&out, r), prometheus.Write(&out, r))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return out.String()
+	return allFormats(t, r)
 }
 
 var canary = regexp.MustCompile(`.{0,80}(?:canary|Y2FuYXJ5)`)

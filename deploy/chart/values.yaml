@@ -19,6 +19,8 @@ clusterName: ""
 namespaces: []
 # The Job fails for findings of this severity or above: critical, high, medium, low, info or none.
 failOn: low
+# default hides what is taken for a secret. strict shows only what is known to be harmless (docs/masking.md).
+redact: default
 # The content of a rule file (docs/rules.md).
 rules: {}
 # The format of the pod's log.

@@ -41,7 +41,7 @@ jobs:
         KUBECONFIG_CONTENT: ${{ secrets.KUBECONFIG }}
       run: |
         (umask 077 && printenv KUBECONFIG_CONTENT >"$RUNNER_TEMP/kubeconfig")
-        driftscan scan --kubeconfig "$RUNNER_TEMP/kubeconfig" --cluster-name prod --fail-on none \
+        driftscan scan --kubeconfig "$RUNNER_TEMP/kubeconfig" --cluster-name prod --redact strict --fail-on none \
           --baseline drift.json -o json=drift.json -o sarif=drift.sarif -o markdown >>"$GITHUB_STEP_SUMMARY"
 
     # An incomplete scan fails the job, but what it found is still worth having.

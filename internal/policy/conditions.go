@@ -9,7 +9,7 @@ const (
 	Aggregated Condition = "aggregated"
 	// AggregatedRules holds for such a role if the roles that it selects grant each of its live rules.
 	AggregatedRules Condition = "aggregated-rules"
-	// Ahead holds for a definition that is another version than the chart's, and lacks nothing of it.
+	// Ahead holds for a definition that is another version than the chart's, and only has more fields or versions.
 	Ahead Condition = "ahead"
 	// AllAbsent holds for a missing definition if none of the chart's exists, and nothing shows that one did.
 	AllAbsent Condition = "all-absent"

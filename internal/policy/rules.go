@@ -22,6 +22,7 @@ const (
 	Appliers    Section = "appliers"
 	Tools       Section = "tools"
 	Secrets     Section = "secrets"
+	Harmless    Section = "harmless"
 	Acknowledge Section = "acknowledge"
 )
 

@@ -15,6 +15,11 @@ func (s *Set) IsSecretField(o *Object, path field.Path) bool {
 	})
 }
 
+// IsHarmlessField reports whether a rule knows the text at a place in an object to be no secret.
+func (s *Set) IsHarmlessField(o *Object, path field.Path) bool {
+	return slices.ContainsFunc(s.sections[Harmless], func(r *Rule) bool { return r.Match.Field.Match(path) && r.Match.admitsObject(o) })
+}
+
 // IsSecretName reports whether a rule takes the name of a variable, key or flag for that of a credential.
 func (s *Set) IsSecretName(o *Object, name string) bool {
 	// The prefix of an annotation is a domain, and says nothing of the value.

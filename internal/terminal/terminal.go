@@ -3,13 +3,15 @@ package terminal
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 )
 
 // Escape returns s as one line in which every character can be seen and none acts. Controls, bidirectional overrides,
-// invisible characters and invalid UTF-8 are spelled as Go spells them. Escaping twice changes nothing more.
+// invisible characters and invalid UTF-8 are spelled as Go spells them, and so is the character that would start a
+// command of a CI runner. Escaping twice changes nothing more.
 func Escape(s string) string {
 	var b strings.Builder
 	b.Grow(len(s))
@@ -25,7 +27,23 @@ func Escape(s string) string {
 		}
 		s = s[size:]
 	}
-	return b.String()
+	return defuse(b.String())
+}
+
+var (
+	// GitHub reads a line that begins with :: as a command. It, Azure and TeamCity look for the others anywhere in a line.
+	leadingCommand = regexp.MustCompile(`^( *):(:[^0-9])`)
+	inlineCommand  = regexp.MustCompile(`#(#\w*\[)`)
+)
+
+func defuse(line string) string {
+	if strings.Contains(line, "::") {
+		line = leadingCommand.ReplaceAllString(line, `${1}\x3a${2}`)
+	}
+	if strings.Contains(line, "##") {
+		line = inlineCommand.ReplaceAllString(line, `\x23${1}`)
+	}
+	return line
 }
 
 // Style is the parameter of an ANSI colour sequence.

@@ -31,3 +31,16 @@ func TestDiff(t *testing.T) {
 		}
 	}
 }
+
+func TestNoTextIsACommandOfACIRunner(t *testing.T) {
+	for text, want := range map[string]string{
+		" ::error::x":                ` \x3a:error::x`,
+		"a ##[error]x ##vso[task.x]": `a \x23#[error]x \x23#vso[task.x]`,
+		"###teamcity[x]":             `#\x23#teamcity[x]`,
+		"::1 localhost ## a::b":      "::1 localhost ## a::b",
+	} {
+		if got := Escape(text); got != want || Escape(got) != got {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}

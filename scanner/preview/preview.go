@@ -17,9 +17,9 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
+	"github.com/driftscan/driftscan/scanner/internal/secrets"
 	"github.com/driftscan/driftscan/scanner/preview/internal/plan"
 	"github.com/driftscan/driftscan/scanner/preview/internal/render"
-	"github.com/driftscan/driftscan/scanner/preview/internal/secrets"
 	"github.com/driftscan/driftscan/scanner/preview/internal/valuediff"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
@@ -108,7 +108,7 @@ func (o *Options) render(ctx context.Context, p *plan.Plan, next *chart.Chart, g
 	if err := chartutil.ProcessDependenciesWithMerge(next, given); err != nil {
 		return nil, nil, err
 	}
-	p.Ledger.AddDefaults(next, masker)
+	addDefaults(p.Ledger, next, masker)
 	if p.Current == nil {
 		if before, err = render.Computed(next, nil); err == nil {
 			p.Definitions, err = render.Definitions(next)
@@ -143,12 +143,20 @@ func (r Reuse) merge(given map[string]any, current *helmstore.Revision) map[stri
 	}
 }
 
+// addDefaults notes the default values of a chart and its subcharts.
+func addDefaults(ledger *secrets.Ledger, c *chart.Chart, masker *mask.Masker) {
+	ledger.AddDefaults(c.Values, masker)
+	for _, subchart := range c.Dependencies() {
+		addDefaults(ledger, subchart, masker)
+	}
+}
+
 // oneMessage puts an error of Helm's on one line, without the secrets that are known. It does not go by names: in
 // "password: is required", what follows the name is the cause.
 func oneMessage(err error, masker *mask.Masker) error {
 	text := err.Error()
-	if masker != nil && masker.Mode == mask.Hide {
+	if masker != nil && masker.Mode.Hides() {
 		text = masker.Copies.Hide(text)
 	}
-	return errors.New(mask.URLPasswords(strings.Join(strings.Fields(text), " ")))
+	return errors.New(mask.Error(strings.Join(strings.Fields(text), " ")))
 }

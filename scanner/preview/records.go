@@ -69,7 +69,7 @@ func (r *records) read(ctx context.Context, number int) (*helmstore.Revision, []
 	if err != nil {
 		return nil, nil, err
 	}
-	revision, err := r.store.Load(ctx, record, helmstore.WithValues)
+	revision, err := r.store.Load(ctx, record)
 	var objects []declared.Object
 	if err == nil {
 		objects, err = declared.Manifest(revision, new(manifest.Parser))

@@ -8,9 +8,9 @@ import (
 	"helm.sh/helm/v3/pkg/cli/values"
 
 	"github.com/driftscan/driftscan/scanner/internal/declared"
+	"github.com/driftscan/driftscan/scanner/internal/secrets"
 	"github.com/driftscan/driftscan/scanner/preview/internal/plan"
 	"github.com/driftscan/driftscan/scanner/preview/internal/render"
-	"github.com/driftscan/driftscan/scanner/preview/internal/secrets"
 	"github.com/driftscan/driftscan/scanner/preview/internal/valuediff"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )

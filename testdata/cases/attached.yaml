@@ -47,6 +47,7 @@
     policy denies 'podSelector: {matchLabels: {app: api}}'
     policy others 'podSelector: {matchLabels: {app: other}}, ingress: [{}]'
     policy all 'podSelector: {}, ingress: [{}]'
+    policy platform 'podSelector: {matchExpressions: [{key: app, operator: Exists}]}, egress: [{}]'
     policy nearly-all 'podSelector: {matchExpressions: [{key: quarantined, operator: DoesNotExist}]}, ingress: [{}]'
   findings:
   - attached NetworkPolicy/allows - high manual
@@ -54,7 +55,7 @@
 - name: published-by-hand
   install: [deployment, service]
   then: |
-    k expose deploy/api --name back-door --type NodePort --port 9000
+    k expose deploy/api --name back-door --type NodePort --port 9000 --selector app=api,pod-template-hash=5d8f7c9b
     k create ingress fallback --default-backend api:8000
     k create ingress others --default-backend other:8000
     kubectl create namespace $NS-b
@@ -82,3 +83,11 @@
     helm test app
     k create rolebinding neighbour --clusterrole view --serviceaccount $NS:api --dry-run=client -o yaml >"$TEMPLATE"
     helm install neighbour "$CHART"
+
+- name: admin-binding-behind-markers
+  install: [account]
+  then: |
+    kubectl create clusterrolebinding $NS --clusterrole cluster-admin --serviceaccount $NS:api
+    kubectl annotate clusterrolebinding/$NS meta.helm.sh/release-name=gone
+  findings:
+  - attached ClusterRoleBinding/$NS - critical manual kubectl-create

@@ -90,3 +90,28 @@
     ca=$(kubectl config view --raw -o 'jsonpath={.clusters[0].cluster.certificate-authority-data}')
     add crd/queues.$NS.test /spec/conversion/webhook/clientConfig/caBundle "$ca" --field-manager injector
     kubectl label crd/queues.$NS.test helm.toolkit.fluxcd.io/name=app --field-manager helm-controller
+
+- name: definition-made-anew-with-a-bound
+  install: [configmap]
+  before: ship_queues
+  then: |
+    kubectl delete crd/queues.$NS.test
+    define_queues $NS.test '.spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.replicas.minimum = 9'
+  findings:
+  - changed CustomResourceDefinition/queues.$NS.test /spec medium
+  unpatchable: the fix is to apply the definition
+
+- name: definition-shared-and-too-old
+  helm: helm3 # server-side apply refuses the new field
+  install: [own-queue]
+  before: |
+    ship_queues
+    cp -r "$CHART" first && rm first/templates/*
+    helm install first ./first --namespace $NS-b --create-namespace
+    ship_queues '' "$WITH_COLOUR"
+    echo '  colour: red' >>"$TEMPLATE"
+  findings:
+  - changed CustomResourceDefinition/queues.$NS.test /spec medium helm
+  - removed Queue/orders /spec/colour info helm
+  says: older than the one in the chart's crds folder
+  unpatchable: the fix is to apply the definition

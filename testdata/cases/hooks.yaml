@@ -10,7 +10,9 @@
 
 - name: hook-object-deleted
   install: [hook, account]
-  then: upgrade ''; k delete cm/seed
+  then: |
+    upgrade 's/name: seed/$&\n  namespace: {{ .Release.Namespace }}/'
+    k delete cm/seed
   findings:
   - missing ConfigMap/seed - high
 
@@ -37,6 +39,11 @@
   then: fails upgrade s/8000/80000/
   findings:
   - release - - medium
+
+- name: hook-for-a-rollback-that-never-came
+  install: [hook, account]
+  before: perl -pi -e s/pre-install/pre-rollback/ "$TEMPLATE"
+  then: for _ in 1 2 3; do upgrade '' --history-max 2; done
 
 - name: hook-that-deletes-itself
   install: [hook, account]

@@ -14,6 +14,7 @@ import (
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/rules"
+	"github.com/driftscan/driftscan/scanner"
 )
 
 const exitCodesHelp = `Exit codes:
@@ -120,6 +121,7 @@ func readReport(cmd *cobra.Command, path string) (*report.Report, error) {
 // deliver writes every output that it can, and returns the exit code.
 func (d delivery) deliver(cmd *cobra.Command, r *report.Report) error {
 	if d.hasBaseline {
+		d.maskBaseline(r)
 		r.ApplyBaseline(d.baseline)
 	}
 	d.rules.IgnoreStale(r, d.showIgnored)
@@ -140,6 +142,15 @@ func (d delivery) deliver(cmd *cobra.Command, r *report.Report) error {
 	default:
 		return exitClean
 	}
+}
+
+// maskBaseline masks the baseline by today's rules and as the report is, since its findings come back as stale or resolved.
+func (d delivery) maskBaseline(r *report.Report) {
+	// ApplyBaseline itself drops the values of a baseline that was not masked.
+	if d.baseline == nil || r.Unmasked || d.baseline.Unmasked {
+		return
+	}
+	scanner.Mask(d.baseline, d.rules, new(redactFlag{isStrict: r.Strict}).mode())
 }
 
 // write replaces the baseline last, and only if all else was written. Otherwise the next run would take for known the

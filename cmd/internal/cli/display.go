@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"github.com/driftscan/driftscan/scanner"
@@ -10,22 +12,60 @@ import (
 type displayFlags struct {
 	context                         int
 	showSecrets, showSecretsDecoded bool
+	redact                          redactFlag
 }
 
 func (f *displayFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.IntVar(&f.context, "context", scanner.DefaultDiffContext, "`lines` of context in a diff")
+	f.redact.register(cmd)
 	flags.BoolVar(&f.showSecrets, "show-secrets", false, "mask nothing; a Secret's data stays in base64")
 	flags.BoolVar(&f.showSecretsDecoded, "show-secrets-decoded", false, "mask nothing, and decode a Secret's data")
 }
 
-func (f *displayFlags) secrets() scanner.Secrets {
+func (f *displayFlags) secrets() (scanner.Secrets, error) {
 	switch {
+	case f.isUnmasked() && f.redact.isStrict:
+		return 0, errors.New("--redact strict and --show-secrets exclude each other; give one")
 	case f.showSecretsDecoded:
-		return scanner.ShowSecretsDecoded
+		return scanner.ShowSecretsDecoded, nil
 	case f.showSecrets:
-		return scanner.ShowSecrets
+		return scanner.ShowSecrets, nil
 	default:
-		return scanner.MaskSecrets
+		return f.redact.mode(), nil
 	}
 }
+
+func (f *displayFlags) isUnmasked() bool { return f.showSecrets || f.showSecretsDecoded }
+
+// redactFlag is the value of --redact.
+type redactFlag struct{ isStrict bool }
+
+func (f *redactFlag) register(cmd *cobra.Command) {
+	cmd.Flags().Var(f, "redact", "default hides what is taken for a secret; strict shows only what is known to be harmless")
+	_ = cmd.RegisterFlagCompletionFunc("redact", cobra.FixedCompletions([]string{"default", "strict"}, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (f *redactFlag) mode() scanner.Secrets {
+	if f.isStrict {
+		return scanner.RedactStrict
+	}
+	return scanner.MaskSecrets
+}
+
+func (f *redactFlag) Set(text string) error {
+	if text != "default" && text != "strict" {
+		return errors.New("choose default or strict")
+	}
+	f.isStrict = text == "strict"
+	return nil
+}
+
+func (f *redactFlag) String() string {
+	if f.isStrict {
+		return "strict"
+	}
+	return "default"
+}
+
+func (*redactFlag) Type() string { return "mode" }

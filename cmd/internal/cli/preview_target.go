@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner"
 	"github.com/driftscan/driftscan/scanner/preview"
 )
 
@@ -69,8 +68,12 @@ func (f *targetFlags) resolve(cmd *cobra.Command, release string, more ...input)
 			return target, fmt.Errorf("--%s is empty; give it a value, or leave it out", name)
 		}
 	}
-	target = preview.Target{Secrets: f.display.secrets(), DiffContext: &f.display.context, Log: f.verbose.logger(cmd)}
-	if f.outputs, err = parseTextOrJSON(f.formats, target.Secrets != scanner.MaskSecrets); err != nil {
+	target = preview.Target{DiffContext: &f.display.context, Log: f.verbose.logger(cmd)}
+	target.Secrets, err = f.display.secrets()
+	if err != nil {
+		return target, err
+	}
+	if f.outputs, err = parseTextOrJSON(f.formats, f.display.isUnmasked()); err != nil {
 		return target, err
 	}
 	if err := refuseReplacing(cmd, f.outputs, append(f.inputs(), more...)); err != nil {

@@ -4,11 +4,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner"
 )
 
 func newReport() *cobra.Command {
 	var flags deliveryFlags
 	var ruleFiles ruleFlags
+	var redact redactFlag
 	cmd := &cobra.Command{
 		Use:   "report FILE...",
 		Short: "Merge saved JSON reports, and write them in any format",
@@ -42,6 +44,12 @@ when they were scanned.
 					warn(cmd, "%s and %s were made under different rules", paths[0], path)
 				}
 			}
+			// A report that was asked for unmasked stays so, unless the flag says otherwise.
+			for _, r := range reports {
+				if !r.Unmasked || cmd.Flags().Changed("redact") {
+					scanner.Mask(r, set, redact.mode())
+				}
+			}
 			merged, err := report.Merge(reports...)
 			if err != nil {
 				return err
@@ -51,5 +59,6 @@ when they were scanned.
 	}
 	flags.register(cmd)
 	ruleFiles.register(cmd)
+	redact.register(cmd)
 	return cmd
 }

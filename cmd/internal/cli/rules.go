@@ -14,6 +14,7 @@ import (
 
 	"github.com/driftscan/driftscan/internal/terminal"
 	"github.com/driftscan/driftscan/rules"
+	"github.com/driftscan/driftscan/scanner"
 )
 
 const defaultRuleFile = ".driftscan.yaml"
@@ -123,6 +124,7 @@ func newRulesSuggest() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			scanner.Mask(saved, rules.Builtin(), scanner.MaskSecrets)
 			draft, err := rules.Suggest(saved)
 			if err == nil {
 				_, err = cmd.OutOrStdout().Write(draft)

@@ -109,7 +109,8 @@ func emptyShard(options scanner.Options) *report.Report {
 	empty := &report.Report{
 		Tool:      report.Tool{Name: "driftscan", Version: version.String()},
 		StartedAt: time.Now().UTC().Truncate(time.Second),
-		Unmasked:  options.Secrets != scanner.MaskSecrets,
+		Unmasked:  options.Secrets == scanner.ShowSecrets || options.Secrets == scanner.ShowSecretsDecoded,
+		Strict:    options.Secrets == scanner.RedactStrict,
 		Rules:     report.Rules{Digest: options.Rules.Digest(), Unused: (*policy.Set)(options.Rules).Unused(policy.NewUsage())},
 	}
 	empty.Settle()
@@ -118,8 +119,12 @@ func emptyShard(options scanner.Options) *report.Report {
 
 func (f *scanFlags) scannerOptions(cmd *cobra.Command, releases []string) (options scanner.Options, err error) {
 	options = f.options
-	options.Releases, options.Secrets, options.DiffContext = releases, f.display.secrets(), &f.display.context
+	options.Releases = releases
+	options.DiffContext = &f.display.context
+	options.Secrets, err = f.display.secrets()
 	switch {
+	case err != nil:
+		return options, err
 	case options.Concurrency < 1 || options.QPS <= 0 || f.timeout < 0:
 		return options, errors.New("--concurrency and --qps must be above 0, and --timeout cannot be negative")
 	case cmd.Flags().Changed("namespace") && len(options.Namespaces) == 0:

@@ -42,6 +42,9 @@ spec:
             args:
             - scan
             - --timeout={{ int .Values.timeoutMinutes }}m
+            {{- if eq (.Values.redact | default "") "strict" }}
+            - --redact=strict
+            {{- end }}
             {{- with .Values.clusterName }}
             - {{ printf "--cluster-name=%s" . | quote }}
             {{- end }}

@@ -17,7 +17,7 @@ import (
 const hookAnnotation = "helm.sh/hook"
 
 // Attached returns the finding for an object that no release declares, and that acts on the release's object to by its
-// field at path. It returns none for a hook's object, nor for one that a controller owns unless that is critical.
+// field at path. It returns none for a hook's object, nor for one that is owned or marked, unless that is critical.
 func (r *Release) Attached(resource report.Resource, live object.Object, to report.Resource, path field.Path) Result {
 	c := r.begin(resource, schema.GroupVersionKind{})
 	c.source = Live{Object: live}
@@ -29,7 +29,10 @@ func (r *Release) Attached(resource report.Resource, live object.Object, to repo
 	writers, _ := c.table().Of(field.Keys("spec"), c.live)
 	author := c.byOwner(slices.Concat(referrers, writers))
 	isHook := live.Annotation(hookAnnotation) != "" && (author.owner != nil || r.Expects(resource, ""))
-	if author.cause == "" && isHook {
+	// What Helm marked is another release's, and what claims to be this one's is unlisted.
+	marked := report.ReleaseRef{Namespace: live.Annotation(object.ReleaseNamespaceAnnotation), Name: live.Annotation(object.ReleaseNameAnnotation)}
+	isHelms := author.cause == "" && (isHook || marked.Name != "")
+	if isHelms || (marked == r.Owner() && !live.HasController()) {
 		return Result{}
 	}
 	if author.cause == "" {
@@ -42,7 +45,7 @@ func (r *Release) Attached(resource report.Resource, live object.Object, to repo
 		attachedTo: &to,
 		digest:     c.digestOfContent(),
 	}, func() evidence { return author })
-	if live.HasController() && v.check.Severity != report.Critical {
+	if (live.HasController() || marked.Name != "") && v.check.Severity != report.Critical {
 		return Result{}
 	}
 	c.verdicts = append(c.verdicts, v)

@@ -4,6 +4,7 @@ package compare
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"slices"
 	"sync"
@@ -71,6 +72,8 @@ type Result struct {
 	Accepted     []string
 	Checks       []report.Check
 	Notes        []report.Note
+	// Needs names the definitions of the crds folder without which the server drops a declared field.
+	Needs []string
 }
 
 // Add joins another result to r.
@@ -82,6 +85,7 @@ func (r *Result) Add(other Result) {
 	r.Accepted = append(r.Accepted, other.Accepted...)
 	r.Checks = append(r.Checks, other.Checks...)
 	r.Notes = append(r.Notes, other.Notes...)
+	r.Needs = append(r.Needs, other.Needs...)
 }
 
 // Live is an object as the server returned it, at the version Kind. Comparing it changes Object.
@@ -89,6 +93,8 @@ type Live struct {
 	object.Object
 	Kind schema.GroupVersionKind
 	JSON []byte
+	// Copies finds the release's secrets, unless the Settings do. It can be nil.
+	Copies *mask.Copies
 }
 
 // ErrOtherVersion says that an object could be read only at another API version, which has other fields.
@@ -174,6 +180,7 @@ func (c *comparison) siblingsThatNameIt() (siblings []policy.Sibling) {
 func (r *Release) Compare(resource report.Resource, declaration declared.Object, live Live) (Result, error) {
 	c := r.begin(resource, live.Kind)
 	c.source = live
+	c.masker.Copies = cmp.Or(r.Copies, live.Copies)
 	if err := c.declare(declaration); err != nil {
 		return Result{}, err
 	}
@@ -190,6 +197,9 @@ func (r *Release) Compare(resource report.Resource, declaration declared.Object,
 	}
 	for _, change := range unstored {
 		c.judge(change, true)
+		if name := c.definitionWith(change); name != "" {
+			c.result.Needs = append(c.result.Needs, name)
+		}
 	}
 
 	switch {

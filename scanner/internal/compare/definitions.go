@@ -10,6 +10,7 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
+	"github.com/driftscan/driftscan/scanner/internal/present"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
 )
 
@@ -25,7 +26,9 @@ const (
 
 var (
 	versionsField = field.MustParse("spec.versions")
-	descriptions  = field.MustParse("**.description", "metadata")
+	// extensions are what a definition can gain and still take all that it took. A new bound or default is none.
+	extensions   = field.MustParse("**.properties.*", "**.enum[*]", "spec.versions[*]", "spec.versions[*].additionalPrinterColumns.**", "spec.names.{shortNames,categories}.**")
+	descriptions = field.MustParse("**.description", "metadata")
 )
 
 func (c *comparison) isDefinition() bool {
@@ -58,7 +61,8 @@ func (c *comparison) recogniseVersion() {
 	author := c.byOwner(entries)
 	isHelms := author.cause == "" && author.owner != nil
 	isNewer := !slices.ContainsFunc(differences, func(change diff.Change) bool {
-		return change.Type != report.TypeAdded && !descriptions.Cover(change.Path)
+		isExtension := change.Type == report.TypeAdded && extensions.Match(change.Path)
+		return !isExtension && !descriptions.Cover(change.Path)
 	})
 
 	if closest := c.closestVersion(); closest != nil {
@@ -115,7 +119,8 @@ func (c *comparison) judgeVersion(differences []diff.Change, fact policy.Conditi
 		Actual:   fmt.Sprintf("another version; fields that differ: %d", len(differences)),
 	}
 	for _, change := range differences[:min(len(differences), maxNamedFields)] {
-		v.changedKeys = append(v.changedKeys, change.Path.String())
+		printed, _, _ := present.Place(change, c.declared, c.live, &c.masker)
+		v.changedKeys = append(v.changedKeys, printed)
 	}
 
 	v.message = fmt.Sprintf("%s is not the version in the chart of release %s. Helm does not update a definition of the crds folder.",
@@ -133,18 +138,21 @@ func (c *comparison) isUsed() bool {
 	return slices.ContainsFunc(c.declaration.Siblings, func(o declared.Object) bool { return o.Kind.Group == group && o.Kind.Kind == kind })
 }
 
-// isInChartsDefinition reports whether the crds folder gives a custom resource a field that the server does not store.
-func (c *comparison) isInChartsDefinition(change diff.Change) bool {
+// definitionWith returns the name of the definition in the crds folder that gives a custom resource a field which the
+// server does not store, or "".
+func (c *comparison) definitionWith(change diff.Change) string {
 	kind := c.declaration.Kind
 	for _, definition := range c.declaration.Definitions {
 		if !strings.HasSuffix(definition.Name, "."+kind.Group) {
 			continue
 		}
 		schemas, _ := shape.SchemasOf(definition.JSON) // without a schema, the chart does not define the field
-		if schemas[kind] != nil {
-			kept, _ := shape.FromSchema(schemas[kind]).Prune(change.Path, change.Expected)
-			return kept != nil
+		if schemas[kind] == nil {
+			continue
+		}
+		if kept, _ := shape.FromSchema(schemas[kind]).Prune(change.Path, change.Expected); kept != nil {
+			return definition.Name
 		}
 	}
-	return false
+	return ""
 }

@@ -28,6 +28,9 @@ func drafted(t *testing.T, from *Release, result Result) *Release {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if strings.ContainsRune(string(draft), '\u202e') || strings.Contains(string(draft), "##[") {
+		t.Errorf("the draft is not escaped:\n%s", draft)
+	}
 	r := newRelease(t, string(draft))
 	r.Release = new(*from.Release)
 	return r
@@ -43,6 +46,7 @@ func TestADraftHidesItsEditAndNotTheNext(t *testing.T) {
 		"a star in a key":         {add("/metadata/labels", `{"*.example.test": x}`), add("/metadata/labels", `{"admin.example.test": x}`)},
 		"a star in an item's key": {add("POD/tolerations", `[{key: "*.test"}]`), add("POD/tolerations", `[{key: a.test}]`)},
 		"a star in a value":       {add("POD/nodeName", `"a*"`), add("POD/nodeName", "ab")},
+		"what a terminal acts on": {add("POD/nodeName", `"a\u202e ##[b]"`), add("POD/nodeName", "ab")},
 		"several lines":           {add("POD/nodeName", `"a\nb<"`), add("POD/nodeName", `"a\nc<"`)},
 		"a change past the cut":   {add("POD/nodeName", long+"a"), add("POD/nodeName", long+"b")},
 		"beside a masked value": {

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/present"
@@ -39,9 +38,10 @@ func (c *comparison) finish() Result {
 	return c.result
 }
 
-// identify returns a finding with only what makes up its id.
+// identify returns a finding with only its place, and what else makes up its id.
 func (c *comparison) identify(v *verdict) report.Finding {
-	f := report.Finding{Type: v.change.Type, Cluster: c.object.Cluster, Release: c.object.Release, Field: present.Field(v.change.Path, &c.masker)}
+	f := report.Finding{Type: v.change.Type, Cluster: c.object.Cluster, Release: c.object.Release}
+	f.Field, f.Path, f.Redacted = present.Place(v.change, c.declared, c.live, &c.masker)
 	if f.Type != report.TypeRelease {
 		f.Resource = new(c.object.Resource)
 	}
@@ -71,21 +71,24 @@ func (c *comparison) finding(v *verdict) report.Finding {
 	}
 
 	f.Op = ops[f.Type]
-	f.Path = v.change.Path.Pointer()
 	f.Message = c.describe(v, f.Field)
 	if len(f.AdmittedBy) > 0 {
 		f.Message += " It passes through " + someOf(f.AdmittedBy) + "."
 	}
-	if f.Type == report.TypeRemoved {
-		f.Path = v.change.Path.Declared().Pointer()
+
+	if v.isSummary {
+		f.Expected = present.JSON(v.change.Expected)
+		f.Actual = present.JSON(v.change.Actual)
+		f.ChangedKeys = v.changedKeys
+		return f
 	}
 
 	shown := present.Change(v.change, c.declared, c.live, &c.masker, c.DiffContext)
 	f.Expected = shown.Expected
 	f.Actual = shown.Actual
 	f.Diff = shown.Diff
-	f.ChangedKeys = slices.Concat(shown.ChangedKeys, v.changedKeys)
-	f.Redacted = shown.Redacted
+	f.ChangedKeys = shown.ChangedKeys
+	f.Redacted = f.Redacted || shown.Redacted
 	f.Truncated = shown.Truncated
 	f.Digest = shown.Digest
 	return f
@@ -104,7 +107,7 @@ func (c *comparison) describe(v *verdict, at string) string {
 	switch {
 	case v.isSummary:
 		return v.message
-	case v.unstored && c.isInChartsDefinition(v.change):
+	case v.unstored && c.definitionWith(v.change) != "":
 		return fmt.Sprintf("Release %s declares %s for %s, and the server does not store it: the definition in the cluster is older than "+
 			"the one in the chart's crds folder, which Helm does not update.", release, at, resource)
 	case v.folded > 0:

@@ -79,7 +79,7 @@ func (c *comparison) patch() error {
 	for _, v := range c.fold(left) {
 		obstacle := obstacles[v.change.Path.Pointer()]
 		patch.Unrestored = append(patch.Unrestored, report.Unrestored{
-			Field: present.Field(v.change.Path, &c.masker), Obstacle: obstacle, Reason: reasons[obstacle],
+			Field: c.identify(&v).Field, Obstacle: obstacle, Reason: reasons[obstacle],
 		})
 	}
 	changes := make([]diff.Change, len(restorable))
@@ -102,6 +102,10 @@ func (c *comparison) obstacle(change diff.Change, changes int, budget *int) repo
 	}
 	if changes > maxPatchChanges || len(change.Moved) > maxPatchChanges {
 		return report.ObstacleTooLarge
+	}
+	// A patch has to spell out the keys on its way, though not those of items.
+	if _, pointer, _ := present.Place(change, c.declared, c.live, &c.masker); pointer != change.Path.Pointer() && pointer != change.Path.Declared().Pointer() {
+		return report.ObstacleMasked
 	}
 	if change.Type == report.TypeAdded || change.Moved != nil {
 		return ""

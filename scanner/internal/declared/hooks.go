@@ -96,9 +96,8 @@ func (r *Release) objectsOf(run *hookRun, owner report.ReleaseRef) []Object {
 	hook := run.hook
 	hasRun := !hook.RanAt().IsZero()
 
-	// Without a run on record, the hook can only have run in a revision that was not read.
-	isBeyondRecords := r.oldest.Revision > 1 || (r.IsPruned && !hook.RunsOnlyOnInstall())
-	mayHaveRun := run.isInOldest && isBeyondRecords
+	// Without a run on record, only the install is likely to have run the hook. Few releases are ever rolled back.
+	mayHaveRun := run.isInOldest && r.oldest.Revision > 1 && hook.RunsOnInstall()
 	if (!hasRun && !mayHaveRun) || !hook.IsMeantToStay() {
 		return nil
 	}

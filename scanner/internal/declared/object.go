@@ -67,6 +67,9 @@ func Introduce(objects []Object) {
 	}
 }
 
+// IsSecret reports whether the object is a Secret.
+func (o Object) IsSecret() bool { return o.Kind.Group == "" && o.Kind.Kind == "Secret" }
+
 // AsSent returns the object's fields as Helm sends them to the server: with its markers, if it gets any.
 func (o Object) AsSent() (object.Object, error) {
 	decoded, err := o.Decode()

@@ -98,7 +98,7 @@ func (r *Release) Read(ctx context.Context, store *helmstore.Store, base *helmst
 
 	newest := base
 	if len(r.Newer) > 0 {
-		newest, err = store.Load(ctx, r.Newer.Newest(), helmstore.WithoutValues)
+		newest, err = store.Load(ctx, r.Newer.Newest())
 		if err != nil {
 			return nil, err
 		}

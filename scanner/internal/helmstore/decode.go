@@ -16,15 +16,6 @@ import (
 // MaxUnpackedBytes bounds a record's JSON. The largest seen among public charts has 5 MB.
 const MaxUnpackedBytes = 64 << 20
 
-// Parts says how much of a record is read.
-type Parts int
-
-// WithoutValues is several times faster, and leaves Config and Chart.Values empty.
-const (
-	WithoutValues Parts = iota
-	WithValues
-)
-
 // scratch holds the buffers of one decoding, which the next one reuses.
 type scratch struct {
 	packed   []byte
@@ -35,7 +26,7 @@ type scratch struct {
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 // decode reads a record's content: base64 of JSON that is usually gzipped. Its errors quote none of it.
-func decode(content []byte, parts Parts) (*Revision, error) {
+func decode(content []byte) (*Revision, error) {
 	if len(content) == 0 {
 		return nil, errors.New("its release key is empty or absent")
 	}
@@ -46,20 +37,13 @@ func decode(content []byte, parts Parts) (*Revision, error) {
 	if err != nil {
 		return nil, err
 	}
-	if parts == WithoutValues {
-		data = withoutFiles(data)
-	}
 
 	var revision Revision
-	if json.Unmarshal(data, &revision, object.Lenient...) != nil {
+	if json.Unmarshal(withoutFiles(data), &revision, object.Lenient...) != nil {
 		return nil, errors.New("it is not the JSON of a release")
 	}
 	if revision.Name == "" || revision.Info.Status == "" {
 		return nil, errors.New("it names no release, or no status")
-	}
-	if parts == WithoutValues {
-		revision.Config = nil
-		revision.Chart.Values = nil
 	}
 	return &revision, nil
 }
@@ -68,12 +52,15 @@ const crdsFolder = "crds/"
 
 var (
 	fileData   = []byte(`"data":`)
+	fileName   = []byte(`"name":`)
 	definition = []byte(`"` + crdsFolder)
 )
 
-// withoutFiles blanks the chart's files in place, but for its crds folder. They are nine tenths of a record, and looking for the end of their
-// base64 is many times faster than having the decoder skip it. Inside a JSON string, the quotes would be escaped, so
-// the manifest is safe; a value under the key data is not.
+// withoutFiles blanks the chart's files in place, but for its crds folder. They are nine tenths of a record, and looking
+// for the end of their base64 is many times faster than having the decoder skip it.
+//
+// Only a file has the key data after the key name: in values, keys are sorted, and inside a JSON string, such as the
+// manifest, the quotes would be escaped.
 func withoutFiles(data []byte) []byte {
 	kept := data[:0]
 	for {
@@ -81,13 +68,15 @@ func withoutFiles(data []byte) []byte {
 		if start < 0 {
 			return append(kept, data...)
 		}
+		object := data[bytes.LastIndexByte(data[:start], '{')+1 : start]
+		isBlanked := bytes.HasPrefix(object, fileName) && !bytes.Contains(object, definition)
+
 		start += len(fileData)
 		value, isText := bytes.CutPrefix(bytes.TrimLeft(data[start:], " "), []byte(`"`))
 		start = len(data) - len(value)
-		isKept := bytes.Contains(data[:start], definition)
 		kept = append(kept, data[:start]...)
 		data = data[start:]
-		if end := bytes.IndexByte(data, '"'); isText && !isKept && end > 0 && data[end-1] != '\\' {
+		if end := bytes.IndexByte(data, '"'); isText && isBlanked && end > 0 && data[end-1] != '\\' {
 			data = data[end:]
 		}
 	}

@@ -1,6 +1,7 @@
 package helmstore
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -49,6 +50,11 @@ func (h Hook) RunsOnlyOnInstall() bool {
 	})
 }
 
+// RunsOnInstall reports whether an install runs the hook.
+func (h Hook) RunsOnInstall() bool {
+	return slices.Contains(h.Events, "pre-install") || slices.Contains(h.Events, "post-install")
+}
+
 // Ran reports whether a hook's last run was a part of this revision's operation, or came after it.
 func (r *Revision) Ran(hook Hook) bool {
 	began, err := time.Parse(time.RFC3339, r.Info.LastDeployed)
@@ -58,7 +64,7 @@ func (r *Revision) Ran(hook Hook) bool {
 // HookLike returns the revision's hook for the same object as the given one. Of several, it is the one that ran last.
 func (r *Revision) HookLike(hook Hook) (like Hook, found bool) {
 	for _, other := range r.Hooks {
-		isSame := other.Kind == hook.Kind && other.Name == hook.Name && other.namespace() == hook.namespace()
+		isSame := other.Kind == hook.Kind && other.Name == hook.Name && r.namespaceOf(other) == r.namespaceOf(hook)
 		if isSame && (!found || other.RanAt().After(like.RanAt())) {
 			like = other
 			found = true
@@ -67,11 +73,11 @@ func (r *Revision) HookLike(hook Hook) (like Hook, found bool) {
 	return like, found
 }
 
-// namespace returns the namespace that the hook's object names, if any.
-func (h Hook) namespace() string {
+// namespaceOf returns where a hook's object goes, if its kind has namespaces.
+func (r *Revision) namespaceOf(h Hook) string {
 	objects, _ := manifest.Parse(h.Manifest) // a hook that is no object is reported where it is read
 	if len(objects) == 0 {
 		return ""
 	}
-	return objects[0].Namespace
+	return cmp.Or(objects[0].Namespace, r.TargetNamespace())
 }

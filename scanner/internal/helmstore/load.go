@@ -27,7 +27,7 @@ const (
 )
 
 // Load reads the content of one record. Like all of the package, it needs only the right to list.
-func (s *Store) Load(ctx context.Context, r Record, parts Parts) (*Revision, error) {
+func (s *Store) Load(ctx context.Context, r Record) (*Revision, error) {
 	query := source.Query{Namespace: r.Release.Namespace, Name: r.Name, Selector: ownerSelector, ItemBytes: usualRecordBytes}
 	var found *source.Data
 	err := s.listerOf(r.Storage).ListData(ctx, Holder(r.Storage), query, contentKey, func(page []source.Data) {
@@ -41,14 +41,14 @@ func (s *Store) Load(ctx context.Context, r Record, parts Parts) (*Revision, err
 	case found == nil:
 		return nil, source.Errorf(report.CodeReleaseChanging, "its record %s was deleted while it was being read; try again", r.Name)
 	default:
-		return r.decode(found.Value, parts)
+		return r.decode(found.Value)
 	}
 }
 
 // decode reads the record's content. A fault in the decoding costs only this record.
-func (r Record) decode(content []byte, parts Parts) (revision *Revision, err error) {
+func (r Record) decode(content []byte) (revision *Revision, err error) {
 	err = parallel.Guard(func() error {
-		revision, err = decode(content, parts)
+		revision, err = decode(content)
 		if err != nil {
 			return r.Unreadable(err)
 		}
@@ -58,7 +58,7 @@ func (r Record) decode(content []byte, parts Parts) (revision *Revision, err err
 	return revision, err
 }
 
-// LoadHistory reads some records of one release in one request, without their values, and hands over each in no
+// LoadHistory reads some records of one release in one request, and hands over each in no
 // particular order. It leaves out those that are gone or damaged.
 func (s *Store) LoadHistory(ctx context.Context, records History, handle func(*Revision)) error {
 	if len(records) == 0 {
@@ -84,14 +84,14 @@ func (s *Store) LoadHistory(ctx context.Context, records History, handle func(*R
 				continue
 			}
 			delete(waiting, data.Name)
-			if revision, err := r.decode(data.Value, WithoutValues); err == nil {
+			if revision, err := r.decode(data.Value); err == nil {
 				handle(revision)
 			}
 		}
 	})
 }
 
-// LoadAll reads one record of each of many releases, without their values, and calls handle once for each. It calls
+// LoadAll reads one record of each of many releases, and calls handle once for each. It calls
 // from several goroutines, and reads no further while they wait, so that the caller can bound what it holds.
 func (s *Store) LoadAll(ctx context.Context, records []Record, handle func(Record, *Revision, error)) {
 	for _, l := range s.locations {
@@ -114,7 +114,7 @@ func (s *Store) loadFrom(ctx context.Context, l *location, waiting map[report.Re
 	}
 
 	parallel.Each(s.options.Concurrency, slices.Collect(maps.Values(waiting)), func(r Record) {
-		revision, err := s.Load(ctx, r, WithoutValues)
+		revision, err := s.Load(ctx, r)
 		// One outage is reported in one wording, so that the formats for people can show it once.
 		if listErr != nil && source.CodeOf(err) == source.CodeOf(listErr) {
 			err = listErr
@@ -155,7 +155,7 @@ func (s *Store) loadCurrent(ctx context.Context, l *location, waiting map[report
 				return
 			}
 			if r, claimed := claim(&data); claimed {
-				revision, err := r.decode(data.Value, WithoutValues)
+				revision, err := r.decode(data.Value)
 				handle(r, revision, err)
 			}
 		})

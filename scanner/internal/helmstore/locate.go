@@ -44,7 +44,7 @@ func (s *Store) locateIn(ctx context.Context, storage report.Storage, names []st
 			}
 			// A damaged record does not say where its objects go. Most go where it is.
 			owner := r.Release
-			if revision, err := r.decode(data.Value, WithoutValues); err == nil {
+			if revision, err := r.decode(data.Value); err == nil {
 				owner.Namespace = revision.TargetNamespace()
 			}
 			found[owner] = r.Release.Namespace

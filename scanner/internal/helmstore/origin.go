@@ -22,7 +22,7 @@ func (s *Store) IsCopy(ctx context.Context, revision *Revision) (isCopy bool, er
 				continue
 			}
 			// Every revision of an installation has its first one's time, to the nanosecond.
-			original, err := newRecord(record.Storage, &data.ObjectMeta).decode(data.Value, WithoutValues)
+			original, err := newRecord(record.Storage, &data.ObjectMeta).decode(data.Value)
 			isCopy = isCopy || (err == nil && original.Info.FirstDeployed == revision.Info.FirstDeployed)
 		}
 	})

@@ -46,7 +46,7 @@ type Revision struct {
 		// Values holds the defaults of the subcharts too: Helm merges them in before it stores a chart.
 		Values jsontext.Value `json:"values"`
 	} `json:"chart"`
-	// Config holds the values that the user gave. Like the chart's, they are read only under WithValues.
+	// Config holds the values that the user gave.
 	Config   jsontext.Value `json:"config"`
 	Manifest string         `json:"manifest"`
 	Hooks    []Hook         `json:"hooks"`
@@ -124,6 +124,15 @@ func (r *Revision) EndedAt() time.Time {
 func parseTime(text string) time.Time {
 	at, _ := time.Parse(time.RFC3339, text) // what does not parse is the zero time
 	return at.UTC().Truncate(time.Second)
+}
+
+// WithOnlySecrets returns the revision without what cannot hold a secret of its own: all but its values, and the hooks
+// that are Secrets. The manifest's Secrets are among its objects.
+func (r *Revision) WithOnlySecrets() *Revision {
+	kept := &Revision{Record: r.Record, Namespace: r.Namespace, Config: r.Config}
+	kept.Chart.Values = r.Chart.Values
+	kept.Hooks = slices.DeleteFunc(slices.Clone(r.Hooks), func(hook Hook) bool { return hook.Kind != "Secret" })
+	return kept
 }
 
 // Given returns a fresh copy of the values that the user gave. Numbers are float64, as Helm reads them back.

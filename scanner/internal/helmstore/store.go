@@ -204,7 +204,7 @@ func (s *Store) History(ctx context.Context, release report.ReleaseRef) (History
 func (s *Store) lastUsed(ctx context.Context, a, b History) (History, error) {
 	var began [2]int64
 	for i, h := range []History{a, b} {
-		revision, err := s.Load(ctx, h.Newest(), WithoutValues)
+		revision, err := s.Load(ctx, h.Newest())
 		switch {
 		case err == nil:
 			began[i] = revision.BeganAt().Unix()

@@ -1,7 +1,6 @@
 package mask
 
 import (
-	"cmp"
 	"crypto/sha1"
 	"crypto/sha256"
 	"crypto/sha512"
@@ -11,6 +10,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -23,12 +23,19 @@ const (
 	minLineBytes = 12
 )
 
-// Copies finds known secrets in other text, as they are and in the encodings that templates apply. A nil Copies knows none.
-type Copies struct{ spellings []string }
+// Copies finds known secrets in other text, as they are and in the encodings that templates apply. It is safe for
+// concurrent use, and a nil Copies knows none.
+type Copies struct{ finder func() finder }
 
 // NewCopies returns a finder for the given secrets.
-func NewCopies(secrets []string) *Copies {
-	var spellings []string
+func NewCopies(secrets []string) *Copies { return LazyCopies(func() []string { return secrets }) }
+
+// LazyCopies is NewCopies for secrets that are asked for only when there is a text to look into.
+func LazyCopies(secrets func() []string) *Copies {
+	return &Copies{finder: sync.OnceValue(func() finder { return newFinder(spellingsOf(secrets())) })}
+}
+
+func spellingsOf(secrets []string) (spellings []string) {
 	for _, secret := range secrets {
 		trimmed := strings.TrimSpace(secret)
 		switch {
@@ -39,7 +46,7 @@ func NewCopies(secrets []string) *Copies {
 			quoted, _ := json.Marshal(trimmed) // a string always encodes
 			// These are the digests that a template can take.
 			short, usual, long := sha1.Sum([]byte(secret)), sha256.Sum256([]byte(secret)), sha512.Sum512([]byte(secret))
-			spellings = append(spellings, trimmed, string(quoted[1:len(quoted)-1]), url.QueryEscape(trimmed),
+			spellings = append(spellings, trimmed, string(quoted[1:len(quoted)-1]), url.QueryEscape(trimmed), url.PathEscape(trimmed),
 				base64.StdEncoding.EncodeToString([]byte(secret)),
 				hex.EncodeToString(short[:]), hex.EncodeToString(usual[:]), hex.EncodeToString(long[:]))
 			for line := range strings.Lines(trimmed) {
@@ -49,48 +56,60 @@ func NewCopies(secrets []string) *Copies {
 			}
 		}
 	}
-	slices.SortFunc(spellings, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
-	return &Copies{spellings: slices.Compact(spellings)}
+	return spellings
 }
 
 // Hide returns the text without the secrets, and with as many lines as it had.
-func (c *Copies) Hide(text string) string {
-	if c == nil {
-		return text
+func (c *Copies) Hide(text string) string { return cover(text, c.spans(text)) }
+
+func (c *Copies) spans(text string) []span {
+	if c == nil || len(text) < prefixBytes {
+		return nil
 	}
-	// Marking first and replacing once keeps secrets that overlap from leaving each other's ends behind.
-	var covered []bool
-	for _, secret := range c.spellings {
-		for start := 0; ; {
-			offset := strings.Index(text[start:], secret)
-			if offset < 0 {
-				break
+	return c.finder().spans(text)
+}
+
+// finder finds many words in one pass over a text. It files them by their first bytes, and then by their lengths.
+type finder struct {
+	lengths map[string][]int
+	words   map[string]bool
+}
+
+const (
+	prefixBytes = 3
+	// A longer word is filed as overlapping pieces of this length, which bounds the work at each place of a text.
+	pieceBytes = 64
+)
+
+// newFinder takes words of at least prefixBytes.
+func newFinder(words []string) finder {
+	f := finder{lengths: map[string][]int{}, words: map[string]bool{}}
+	for _, word := range words {
+		for start := 0; start < len(word); start += pieceBytes {
+			end := min(start+pieceBytes, len(word))
+			piece := word[max(0, end-pieceBytes):end]
+			f.words[piece] = true
+			if prefix := piece[:prefixBytes]; !slices.Contains(f.lengths[prefix], len(piece)) {
+				f.lengths[prefix] = append(f.lengths[prefix], len(piece))
 			}
-			from, to := start+offset, start+offset+len(secret)
-			if start = to; len(secret) < minInsideWord && (joins(text, from) || joins(text, to)) {
+		}
+	}
+	return f
+}
+
+func (f finder) spans(text string) (spans []span) {
+	for start := 0; start+prefixBytes <= len(text) && len(f.words) > 0; start++ {
+		for _, length := range f.lengths[text[start:start+prefixBytes]] {
+			end := start + length
+			if end > len(text) || !f.words[text[start:end]] {
 				continue
 			}
-			if covered == nil {
-				covered = make([]bool, len(text))
-			}
-			for i := from; i < to; i++ {
-				covered[i] = text[i] != '\n'
+			if length >= minInsideWord || (!joins(text, start) && !joins(text, end)) {
+				spans = append(spans, span{start, end})
 			}
 		}
 	}
-	if covered == nil {
-		return text
-	}
-	var out strings.Builder
-	for i, hidden := range covered {
-		switch {
-		case !hidden:
-			out.WriteByte(text[i])
-		case i == 0 || !covered[i-1]:
-			out.WriteString(redacted)
-		}
-	}
-	return out.String()
+	return spans
 }
 
 // joins reports whether a word runs across the place before text[at].

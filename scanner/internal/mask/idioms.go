@@ -24,9 +24,10 @@ var urlIdioms = []idiom{
 	{"hook", regexp.MustCompile(`(hooks\.slack\.com/|discord(?:app)?\.com/api/webhooks/|webhook\.office\.com/)[^\s"']+`)},
 }
 
-var commandIdioms = []idiom{
-	{"curl", regexp.MustCompile(`(curl\b.*\s(?:-u|--user)[ =]?["']?[^\s:]*:)(?:[^\s"']+)`)},
-	{" -p", regexp.MustCompile(`(\b(?:mysql|mariadb)\w*\b.*\s-p)\S+`)},
+var otherIdioms = []idiom{
+	// A line of PostgreSQL's password file.
+	{":", regexp.MustCompile(`^(\s*[\w.*-]+:(?:\d{4,5}|\*):[\w*-]+:[\w.*@-]+:)\S+`)},
+	{"basic ", regexp.MustCompile(`(\bBasic )[A-Za-z0-9+/]{12,}=*(\W|$)`)},
 	{"identified", regexp.MustCompile(`(?i)(identified\s+(?:with\s+\S+\s+)?by\s+)(?:'[^']*'|\S+)`)},
 	{"bearer ", regexp.MustCompile(`(\bBearer )[\w.~+/=-]+`)},
 	{"auth ", regexp.MustCompile(`(\bauth\s+[^\s:]+:)[^\s/]\S*`)},
@@ -45,11 +46,17 @@ func hide(idioms []idiom, line string) string {
 // URLPasswords hides the credentials in each URL of one line.
 func URLPasswords(line string) string { return hide(urlIdioms, line) }
 
+var urlQuery = regexp.MustCompile(`(\b[a-z][a-z0-9+.-]*://[^\s?#"]*)[?#][^\s"]*[^\s":,]`)
+
+// Error returns the message of an error without the password or the query of any URL. A query can be a credential
+// under any name, and is no help in finding a cause.
+func Error(message string) string { return URLPasswords(urlQuery.ReplaceAllString(message, "$1")) }
+
 // namedInXML finds <add key="a" value="b"/> and <name>a</name><value>b</value>.
 var namedInXML = regexp.MustCompile(`(?i)((?:\b(?:name|key)=["']([^"']+)["'][^<>]*?\bvalue=["'])|<(?:name|key)>([^<]+)</\w+>\s*<\w+>)(?:[^"<]+)`)
 
 func (m *Masker) hideIdioms(line string) string {
-	line = hide(commandIdioms, URLPasswords(line))
+	line = hide(otherIdioms, URLPasswords(line))
 	if !strings.Contains(line, "value") {
 		return line
 	}

@@ -3,10 +3,11 @@
 package mask
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
+	"regexp"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/driftscan/driftscan/internal/field"
@@ -17,12 +18,17 @@ import (
 // Mode says what becomes of secrets.
 type Mode int
 
-// Show leaves a Secret's data in base64, and ShowDecoded decodes what is text.
+// Hide hides what is taken for a secret, and Strict all that is not known to be harmless. Show leaves a Secret's data in
+// base64, and ShowDecoded decodes what is text.
 const (
 	Hide Mode = iota
 	Show
 	ShowDecoded
+	Strict
 )
+
+// Hides reports whether the mode hides anything.
+func (m Mode) Hides() bool { return m == Hide || m == Strict }
 
 // Masker masks the values of one object. With no Shape and an Object without a Resource, it masks a chart's values.
 // It is not safe for concurrent use.
@@ -34,55 +40,73 @@ type Masker struct {
 	// Copies hides the secrets that are known by their content, wherever they stand. It can be nil.
 	Copies *Copies
 
-	names map[string]bool
+	// These remember the verdicts on names, the last list that was read as a command, and the last map's hidden keys.
+	names       map[string]bool
+	lastCommand command
+	lastKeys    map[string]string
+	// depth counts the texts around the one that is being masked.
+	depth int
+}
+
+// command is a list of words, known by its first item, with its credentials hidden.
+type command struct {
+	first *any
+	shown []string
 }
 
 // Value returns a copy of the value that stands at path in root, fit to be shown, and whether any of it is hidden.
 func (m *Masker) Value(root any, path field.Path, value any) (shown any, hidden bool) {
-	if m.Mode != Hide {
+	if !m.Mode.Hides() {
 		return m.reveal(path, value), false
 	}
 	secret, s := m.locate(root, path)
-	shown = m.mask(slices.Clip(path), s, value, secret, &hidden)
-	return shown, hidden
+	w := walk{Masker: m, root: root}
+	shown = w.mask(slices.Clip(path), s, value, secret)
+	return shown, w.hidden
 }
 
-// IsSecret reports whether the whole value at path in root is hidden, as opposed to parts of it.
+// IsSecret reports whether the whole value at path in root is taken for a secret, as opposed to parts of it.
 func (m *Masker) IsSecret(root any, path field.Path) bool {
 	secret, _ := m.locate(root, path)
-	return secret && m.Mode == Hide
+	return secret && m.Mode.Hides()
 }
 
 // HidesName reports whether what stands under a name is hidden.
-func (m *Masker) HidesName(name string) bool { return m.Mode == Hide && m.isSecretName(name) }
+func (m *Masker) HidesName(name string) bool { return m.Mode.Hides() && m.isSecretName(name) }
 
 // IsSecretField reports whether a rule marks the field itself as secret.
 func (m *Masker) IsSecretField(path field.Path) bool { return m.Rules.IsSecretField(m.Object, path) }
 
+// locate returns whether a path leads into something secret, and the shape of what it leads to.
 func (m *Masker) locate(at any, path field.Path) (secret bool, s *shape.Shape) {
 	s = m.Shape
-	for i, step := range path {
+	for i := range path {
 		secret = secret || m.opensSecret(path[:i+1], at, s)
 		at, _ = path[i : i+1].Lookup(at)
-		if step.IsItem {
-			s = s.Item()
-		} else {
-			s = s.Field(step.Key)
-		}
+		s = s.At(path[i : i+1])
 	}
 	return secret, s
 }
 
-func (m *Masker) mask(path field.Path, s *shape.Shape, value any, secret bool, hidden *bool) any {
+// walk is the masking of one value.
+type walk struct {
+	*Masker
+	root   any
+	hidden bool
+}
+
+func (w *walk) mask(path field.Path, s *shape.Shape, value any, secret bool) any {
 	child := func(step field.Step, inner *shape.Shape, content any) any {
 		at := append(path, step) //nolint:gocritic // no path outlives the call
-		return m.mask(at, inner, content, secret || m.opensSecret(at, value, s), hidden)
+		return w.mask(at, inner, content, secret || w.opensSecret(at, value, s))
 	}
 	switch typed := value.(type) {
 	case map[string]any:
+		keys := w.hiddenKeys(typed, s, secret)
+		w.hidden = w.hidden || len(keys) > 0
 		shown := make(map[string]any, len(typed))
 		for key, content := range typed {
-			shown[key] = child(field.Step{Key: key}, s.Field(key), content)
+			shown[cmp.Or(keys[key], key)] = child(field.Step{Key: key}, s.Field(key), content)
 		}
 		return shown
 	case []any:
@@ -93,27 +117,83 @@ func (m *Masker) mask(path field.Path, s *shape.Shape, value any, secret bool, h
 		return shown
 	case nil:
 		return nil
+	default:
+		return w.scalar(path, s, value, secret)
 	}
+}
+
+func (w *walk) scalar(path field.Path, s *shape.Shape, value any, secret bool) any {
 	text := fmt.Sprint(value)
+	_, isText := value.(string)
 	if len(path) == 2 && path[0].Key == "binaryData" {
 		data, _ := base64.StdEncoding.DecodeString(text)
-		secret = secret || m.Text(string(data)) != string(data)
+		secret = secret || w.Text(string(data)) != string(data)
 	}
+
 	// A switch is no credential, whatever its name.
-	if secret && (!isSwitch(text) || m.isSecretObject() || m.Rules.IsSecretField(m.Object, path)) {
-		*hidden = true
-		return fmt.Sprintf("<redacted: %d bytes>", len(m.decoded(path, text)))
+	isWhollyHidden := secret && (!isSwitch(text) || w.isSecretObject() || w.IsSecretField(path))
+	if w.Mode == Strict && isText && !isSwitch(text) && text != "" && !w.isHarmless(path, text) {
+		isWhollyHidden = true
 	}
-	if masked := m.Text(text); masked != text {
-		*hidden = true
-		return masked
+	switch {
+	case isText && wholeMark.MatchString(text) && w.Copies == nil:
+		// A saved report has been masked before.
+		w.hidden = true
+		return value
+	case isWhollyHidden:
+		w.hidden = true
+		return fmt.Sprintf("<redacted: %d bytes>", len(w.decoded(path, text)))
+	case !isText && s.IsBuiltin():
+		// A port is no secret, though a Secret may hold it.
+		return value
 	}
-	return value
+
+	masked := w.Text(w.asArgument(path, text))
+	if masked == text {
+		return value
+	}
+	w.hidden = true
+	return masked
+}
+
+// isHarmless reports whether strict mode shows a text. An item's name is also its key, and is held to the same test.
+func (m *Masker) isHarmless(path field.Path, text string) bool {
+	isItemName := len(path) > 1 && path.Last().Key == "name" && path.Parent().Last().IsItem
+	return m.Rules.IsHarmlessField(m.Object, path) && (!isItemName || !looksRandom(text))
+}
+
+// asArgument returns a text without what shows to be a credential if the list that it stands in is read as a command.
+func (w *walk) asArgument(path field.Path, text string) string {
+	if len(path) < 2 || !path.Last().IsItem {
+		return text
+	}
+	list := path.Parent()
+	found, _ := list.Lookup(w.root)
+	items, _ := found.([]any)
+	index := path.Last().Index
+	if index >= len(items) || items[index] != text {
+		return text
+	}
+
+	if w.lastCommand.first != &items[0] {
+		var lead []any
+		if list.Last().Key == "args" {
+			container, _ := list.Parent().Lookup(w.root)
+			lead = field.Get[[]any](container, "command")
+		}
+		w.lastCommand = command{first: &items[0], shown: hideInArguments(lead, items)}
+	}
+	if w.lastCommand.shown == nil {
+		return text
+	}
+	return w.lastCommand.shown[index]
 }
 
 func isSwitch(text string) bool { return text == "true" || text == "false" }
 
-// isLabelMap picks the maps that hold names by which objects are found, and never credentials.
+var secretLabel = regexp.MustCompile(`(?i)(?:passw(?:or)?d|passphrase|api[-_.]?key|token)$`)
+
+// isLabelMap picks the maps that hold names by which objects are found, and seldom credentials.
 func isLabelMap(key string, s *shape.Shape) bool {
 	return key == "labels" || key == "matchLabels" || key == "nodeSelector" || (key == "selector" && s.IsBuiltin())
 }
@@ -132,37 +212,18 @@ func (m *Masker) opensSecret(path field.Path, parent any, s *shape.Shape) bool {
 		return false
 	case step.Key == "default" && len(path) > 2 && path[len(path)-3].Key == "properties":
 		return m.isSecretName(path.Parent().Last().Key)
-	case step.Key == "value" || step.Key == "default":
-		return m.isSecretName(field.Get[string](parent, "name")) || m.isSecretName(field.Get[string](parent, "key"))
+	// The values of a built-in selector are those of labels.
+	case isValueKey(step.Key) && (step.Key != "values" || !s.IsBuiltin()) && m.isSecretPair(field.Get[map[string]any](parent)):
+		return true
 	case (step.Key == "data" || step.Key == "stringData") && len(path) > 1 && field.Get[string](parent, "kind") == "Secret":
 		return true
-	case s.Names(step.Key), len(path) > 1 && isLabelMap(path.Parent().Last().Key, s):
+	case s.Names(step.Key):
 		return false
+	case len(path) > 1 && isLabelMap(path.Parent().Last().Key, s):
+		return secretLabel.MatchString(step.Key) && m.isSecretName(step.Key)
 	default:
 		return m.isSecretName(step.Key)
 	}
-}
-
-func isFlag(item any) bool {
-	text, _ := item.(string)
-	return strings.HasPrefix(text, "--")
-}
-
-func (m *Masker) isSecretFlag(item any) bool {
-	text, _ := item.(string)
-	return strings.HasPrefix(text, "-") && !strings.ContainsAny(text, "= ") && m.isSecretName(text)
-}
-
-func (m *Masker) isSecretName(name string) bool {
-	secret, known := m.names[name]
-	if !known {
-		if m.names == nil {
-			m.names = map[string]bool{}
-		}
-		secret = name != "" && m.Rules.IsSecretName(m.Object, name)
-		m.names[name] = secret
-	}
-	return secret
 }
 
 func (m *Masker) isSecretObject() bool {

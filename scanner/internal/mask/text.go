@@ -3,24 +3,48 @@ package mask
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 )
 
 const redacted = "<redacted>"
 
+// maxDepth bounds how many texts within texts are looked into.
+const maxDepth = 3
+
 // Text hides the credentials inside a text, such as a script, a command line or a configuration file. The result has
 // as many lines as the text, each in its place, so that a diff of the text can be shown in masked lines.
 func (m *Masker) Text(text string) string {
-	if m.Mode != Hide {
+	if !m.Mode.Hides() {
 		return text
 	}
-	lines := strings.Split(m.hideNamedValues(text), "\n")
+	lines := strings.Split(text, "\n")
+	m.hideByNames(lines)
+
+	// What is known by its content is found in the text as it was, since a name's pattern can have cut it in two.
+	spans := slices.Concat(m.Copies.spans(text), m.shapeSpans(text), commandSpans(text))
+	hideSpans(lines, text, spans)
+	hideParts(lines, m.secretParts(text))
+	return strings.Join(lines, "\n")
+}
+
+// nested masks a text that stands encoded inside another.
+func (m *Masker) nested(text string) string {
+	m.depth++
+	defer func() { m.depth-- }()
+	return m.Text(text)
+}
+
+// hideByNames hides, line by line, what follows the name of a credential, and the credentials in URLs and other idioms.
+func (m *Masker) hideByNames(lines []string) {
 	var open block
 	afterSecretName := false
 	for i, line := range lines {
 		// In a template, or other text that does not parse, the lines alone must show a variable and its value.
 		if found := valueLine.FindString(line); found != "" && afterSecretName && !isSwitch(strings.Trim(line[len(found):], "\"' \r")) {
-			lines[i], open, afterSecretName = found+redacted, block{indented: true, indent: indentOf(line)}, false
+			lines[i] = found + redacted
+			open = block{indented: true, indent: indentOf(line)}
+			afterSecretName = false
 			continue
 		}
 		name := nameLine.FindStringSubmatch(line)
@@ -33,7 +57,6 @@ func (m *Masker) Text(text string) string {
 			lines[i], open = m.hideInLine(m.hideIdioms(line), len(lines) > 1)
 		}
 	}
-	return m.Copies.Hide(strings.Join(lines, "\n"))
 }
 
 // block is a secret that goes on beyond its line: up to a closing mark, or for as long as lines are indented further.
@@ -41,12 +64,17 @@ type block struct {
 	closer   string
 	indented bool
 	indent   int
+	// continued says that the last line ended in a backslash.
+	continued bool
 }
 
 func (b *block) holds(line string) bool {
 	switch {
 	case strings.TrimSpace(line) == "":
 		return false
+	case b.continued:
+		b.continued = isContinued(line)
+		return true
 	case b.closer != "":
 		if strings.Contains(line, b.closer) {
 			b.closer = ""
@@ -58,18 +86,25 @@ func (b *block) holds(line string) bool {
 	}
 }
 
+// isContinued reports whether a value goes on in the next line. After a space, it is only the command that does.
+func isContinued(line string) bool {
+	rest, found := strings.CutSuffix(strings.TrimSuffix(line, "\r"), `\`)
+	return found && !strings.HasSuffix(rest, " ")
+}
+
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
 var (
 	nameLine  = regexp.MustCompile(`^[\s-]*(?:name:\s*["']?|<(?:name|key)>)([\w.-]+)(?:["']|</\w+>)?\s*$`)
 	valueLine = regexp.MustCompile(`^\s*(?:value:\s*|<(?:value|string)>)`)
 	// unmistakable names a credential even in the middle of a line, with only a space before its value.
-	unmistakable   = regexp.MustCompile(`(?i)(?:passw(?:or)?d|passphrase|requirepass|masterauth|authorization|api[-_]?key|[-_](?:token|secret))$`)
+	unmistakable   = regexp.MustCompile(`(?i)(?:passw(?:or)?d|passphrase|requirepass|masterauth|authorization|api[-_]?key|bindpw|rootpw|[-_](?:token|secret|key|pass|pwd?))$`)
 	nginxDirective = regexp.MustCompile(`^(?:proxy|fastcgi|uwsgi|scgi|grpc|memcached)_pass(?:_[a-z_]+)?$`)
 	privateKey     = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----`)
 	// assignment finds a name with what sets it apart from its value: `a=`, `a: `, `"a":`, `<a>`, `--a ` and `a `.
 	assignment = regexp.MustCompile(`(<?-{0,2}[A-Za-z_][\w.-]*)((?:\\?["'])?\]?[ \t]*(?:=>|:=|[:=>,])[ \t]*|[ \t]+)`)
 	opensBlock = regexp.MustCompile(`^(?:[|>][-+\d]*|[\[{\\])?\s*$`)
+	heredoc    = regexp.MustCompile(`^<<[-~]?\s*["']?(\w+)["']?\s*$`)
 	quotedText = regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')(?:$|[\s,;)\]}])`)
 )
 
@@ -78,7 +113,8 @@ func (m *Masker) hideInLine(line string, multiline bool) (string, block) {
 	done, until := 0, len(line)
 	var open block
 	if found := privateKey.FindStringIndex(line); found != nil {
-		if until = found[0]; !strings.Contains(line[found[1]:], "-----END") {
+		until = found[0]
+		if !strings.Contains(line[found[1]:], "-----END") {
 			open.closer = "-----END"
 		}
 	}
@@ -94,7 +130,13 @@ func (m *Masker) hideInLine(line string, multiline bool) (string, block) {
 			done = found[1] + len(quoted)
 			continue
 		}
-		open.indented, open.indent = true, len(line)-len(strings.TrimLeft(line, " \t-"))
+		open.indented = true
+		open.indent = len(line) - len(strings.TrimLeft(line, " \t-"))
+		if marker := heredoc.FindStringSubmatch(rest); marker != nil {
+			open.closer = marker[1]
+			return out.String() + rest, open
+		}
+		open.continued = isContinued(line)
 		if opensBlock.MatchString(rest) {
 			if name[0] == '<' {
 				open.closer = "</"
@@ -106,7 +148,8 @@ func (m *Masker) hideInLine(line string, multiline bool) (string, block) {
 		open.closer = cmp.Or(open.closer, unclosedQuote(rest))
 		return out.String() + redacted, open
 	}
-	if out.WriteString(line[done:max(done, until)]); until < len(line) {
+	out.WriteString(line[done:max(done, until)])
+	if until < len(line) {
 		out.WriteString(redacted)
 	}
 	return out.String(), open

@@ -1,6 +1,8 @@
 package mask
 
 import (
+	"encoding/base64"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -71,6 +73,36 @@ var textsWithSecrets = []string{
 	"port kept\nrequirepass canary\n",
 	"kept\n-----BEGIN RSA PRIVATE KEY-----\ncanary\n-----END RSA PRIVATE KEY-----\nkept",
 	"kept = 1\nsecret = \"\"\"\ncanary\n\"\"\"\n",
+
+	// By structure.
+	"{\n\"tokens\": {\n\"ci\": \"canary\"\n},\n\"kept\": 1}",
+	`{"kept": "{\"b\": \"{\\\"secret\\\": \\\"canary\\\"}\"}"}`,
+	`{"kept":"amqp:\/\/app:canary@host"}`,
+	"kept:\n- {ParameterKey: MasterPassword, ParameterValue: canary}",
+	"kept:\n  command:\n  - valkey-cli\n  - -a\n  - canary\n",
+	"<kept>\n<o:Secret type=\"a\">\ncanary\n</o:Secret>\n</kept>",
+	"<kept>\n<entry key=\"db.password\">\ncanary</entry>\n</kept>",
+	"kept = 1\ntoken = <<-END\ncanary\nEND\nkept",
+	"kept=1\nsmtp.password=abc\\\ncanary\nkept=2",
+	"kept=1\nBINDPW=canary\nKEYPASS=canary\nAUTHKEY=canary\nCARD_PIN=canary",
+
+	// In a command.
+	"redis-cli -h kept \\\n  -a canary ping",
+	"podman login kept -p canary",
+	"sudo /usr/bin/sqlcmd -S kept -P 'canary canary'",
+	"some-client -u kept -p canary",
+	"sh -c 'sshpass -p canary ssh kept'",
+	"rabbitmqctl add_user kept canary; kept",
+	"mc alias set kept https://store.test user canary",
+	"kept config set registry_api_key canary",
+
+	// By shape. The tokens are put together here, so that no scanner of repositories takes them for real.
+	"kept: " + "glpat" + "-canary0123456789abcd",
+	"kept=" + "xoxb" + "-1234-canary-0123456789",
+	"kept eyJhbGciOiJub25lIn0.eyJhIjoxfQ.canary",
+	"kept:$2y$10$canarycanary",
+	"kept:5432:shop:app:canary",
+	"https://kept.test/bot1234567:canary/send",
 }
 
 func TestCredentialsInATextAreHidden(t *testing.T) {
@@ -91,6 +123,11 @@ func TestOrdinaryTextIsLeftAlone(t *testing.T) {
 		"auth: true\nbypass: 1\n",
 		"token_url: https://id.test/token\nMAX_TOKENS=100\ntoken_ttl: 1h\n",
 		"--secret-name=tls --verbose",
+		"mkdir -p /data && ssh -p 22 host && docker run -u 1000:1000 -p 80:80 app",
+		"set -u; sort -u names",
+		"client:\n  cache: valkey\n  mode: bypass\n",
+		"<server><name>shop</name><port>80</port></server>",
+		"c29tZSBoYXJtbGVzcyB3b3JkcyBpbiBiYXNlNjQ=",
 	} {
 		if got := newMasker().Text(text); got != text {
 			t.Errorf("%q became %q", text, got)
@@ -109,4 +146,38 @@ func FuzzTextKeepsItsLines(f *testing.F) {
 			t.Errorf("%q became %q", text, got)
 		}
 	})
+}
+
+func TestBase64OfASecretIsHidden(t *testing.T) {
+	encoded := base64.StdEncoding.EncodeToString([]byte("host=db\npassword=canary\n"))
+	if got := newMasker().Text("kept=" + encoded); got != "kept=<redacted>" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAURLInAnErrorLosesItsQuery(t *testing.T) {
+	got := Error(`Get "https://user:canary@kept.test/values.yaml?x=canary#canary": refused; fetch oci://kept.test/a?canary : 404`)
+	if strings.Contains(got, "canary") || !strings.Contains(got, `kept.test/values.yaml": refused`) {
+		t.Errorf("got %q", got)
+	}
+}
+
+// BenchmarkText shows whether masking stays linear: each kind of text should take as long for each byte at both sizes.
+func BenchmarkText(b *testing.B) {
+	for name, part := range map[string]string{
+		"yaml": "- name: DB_PASSWORD\n  value: canary\n", "one line": `"password": "canary", `, "script": "redis-cli -a canary -u a -p b ",
+		"xml": "<password>canary</password>", "one word": "a:b=c/d", "a known secret": "aaaa", "quotes": `-a "'`, "names": "token token ",
+	} {
+		for _, size := range []int{64 << 10, 1 << 20} {
+			b.Run(fmt.Sprint(name, "/", size), func(b *testing.B) {
+				text := strings.Repeat(part, size/len(part))
+				masker := newMasker()
+				masker.Copies = NewCopies([]string{strings.Repeat("a", 4000) + "b"})
+				b.SetBytes(int64(len(text)))
+				for b.Loop() {
+					masker.Text(text)
+				}
+			})
+		}
+	}
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/driftscan/driftscan/internal/digest"
-	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
@@ -40,7 +39,8 @@ func Change(change diff.Change, declared, live any, masker *mask.Masker, context
 	}
 	isLong := max(len(v.Expected), len(v.Actual)) > maxValueBytes
 
-	if (change.Expected == nil || !masker.IsSecret(declared, declaredPath)) && (change.Actual == nil || !masker.IsSecret(live, change.Path)) {
+	isSecret := (change.Expected != nil && masker.IsSecret(declared, declaredPath)) || (change.Actual != nil && masker.IsSecret(live, change.Path))
+	if !isSecret && masker.Mode != mask.Strict {
 		from, fromIsText := side(change.Expected, expected, expectedHidden)
 		to, toIsText := side(change.Actual, actual, actualHidden)
 		if fromIsText && toIsText {
@@ -50,7 +50,8 @@ func Change(change diff.Change, declared, live any, masker *mask.Masker, context
 			v.Diff, v.Truncated = cutDiff(textdiff.Unified(from, to, context))
 		}
 	}
-	if v.Truncated = v.Truncated || isLong; v.Truncated {
+	v.Truncated = v.Truncated || isLong
+	if v.Truncated {
 		v.Digest = digest.Of(v.Expected, v.Actual)
 		v.Expected, v.Actual = cutValues(expected, actual, v.Expected, v.Actual)
 	}
@@ -92,6 +93,7 @@ func changedKeys(from, to string, masker *mask.Masker) []string {
 				break
 			}
 		}
+		path, _ = masker.Path(nil, path)
 		if name := cutText(path.String(), 0, maxLineBytes); !slices.Contains(names, name) {
 			names = append(names, name)
 		}
@@ -99,20 +101,23 @@ func changedKeys(from, to string, masker *mask.Masker) []string {
 	return names
 }
 
-// Field returns a path as a report prints it. An item's key can be a URL with a password in it.
-func Field(path field.Path, masker *mask.Masker) string {
-	path = slices.Clone(path)
-	for i := range path {
-		path[i].Selector = slices.Clone(path[i].Selector)
-		for j, term := range path[i].Selector {
-			if masker.IsSecretField(path[:i+1].With(field.Step{Key: term.Key})) {
-				path[i].Selector, path[i].Repeat = nil, 0
-				break
-			}
-			path[i].Selector[j].Value = mask.URLPasswords(term.Value)
-		}
+// Place returns a change's field and pointer as a report prints them, and whether a key in them is hidden. The pointer
+// leads into the live object; for a removal, into the declared one.
+func Place(change diff.Change, declared, live any, masker *mask.Masker) (printed, pointer string, hidden bool) {
+	path := change.Path
+	root := live
+	if change.Type == report.TypeRemoved {
+		path = path.Declared()
+		root = declared
 	}
-	return path.String()
+	shown, hidden := masker.Path(root, path)
+	pointer = shown.Pointer()
+
+	// A field gives an item without keys by its position in the live list, also on the way to a removal.
+	for i := range shown {
+		shown[i].Index = change.Path[i].Index
+	}
+	return shown.String(), pointer, hidden
 }
 
 // JSON encodes a value that was decoded from JSON, leaving < and > as they are.

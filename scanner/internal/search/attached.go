@@ -88,7 +88,8 @@ func (a *Attached) considerSecret(resource source.Resource, meta *metav1.ObjectM
 	_ = a.consider(resource, item)
 }
 
-// consider keeps an object for each release that it acts on. One with Helm's markers is some release's, or unlisted.
+// consider keeps an object for each release that it acts on. One with Helm's markers is some release's or unlisted,
+// but a binding can be critical all the same.
 func (a *Attached) consider(resource source.Resource, item []byte) error {
 	relations := a.relationsOf(resource.Kind)
 	if len(relations) == 0 {
@@ -103,7 +104,8 @@ func (a *Attached) consider(resource source.Resource, item []byte) error {
 	if err != nil {
 		return source.Errorf(report.CodeUnavailable, "%s %s cannot be read", resource.Kind.Kind, id.Name)
 	}
-	if live.IsBeingDeleted() || (live.Annotation(object.ReleaseNameAnnotation) != "" && !live.HasController()) {
+	isMarked := live.Annotation(object.ReleaseNameAnnotation) != ""
+	if live.IsBeingDeleted() || (isMarked && live.Fields["roleRef"] == nil) {
 		return nil
 	}
 
@@ -127,7 +129,12 @@ func (a *Attached) resolve(reference policy.Reference) []Declared {
 	return nil
 }
 
-// selectorOf reads a label selector, or a Service's plain map. One that asks for no label is for a whole namespace.
+// controllersLabels are on pods and not in their templates. `kubectl expose pod` copies them into a selector.
+var controllersLabels = []string{
+	"pod-template-hash", "controller-revision-hash", "pod-template-generation", "statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index",
+}
+
+// selectorOf reads a label selector, or a Service's plain map. One that asks for no label's value is for a whole namespace.
 func selectorOf(fields map[string]any) (selector labels.Selector, isParticular bool) {
 	if fields["matchLabels"] == nil && fields["matchExpressions"] == nil {
 		fields = map[string]any{"matchLabels": fields}
@@ -136,6 +143,9 @@ func selectorOf(fields map[string]any) (selector labels.Selector, isParticular b
 	if runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &given) != nil {
 		return nil, false
 	}
+	for _, label := range controllersLabels {
+		delete(given.MatchLabels, label)
+	}
 	selector, err := metav1.LabelSelectorAsSelector(&given)
 	if err != nil {
 		return nil, false
@@ -143,7 +153,7 @@ func selectorOf(fields map[string]any) (selector labels.Selector, isParticular b
 
 	requirements, _ := selector.Requirements()
 	return selector, slices.ContainsFunc(requirements, func(r labels.Requirement) bool {
-		return r.Operator() != selection.NotIn && r.Operator() != selection.DoesNotExist
+		return r.Operator() == selection.In || r.Operator() == selection.Equals
 	})
 }
 

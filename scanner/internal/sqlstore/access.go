@@ -32,8 +32,9 @@ WHERE row_security_active(t)`
 // tables' owner reads nothing, and gets no error.
 func (d *Database) checkPolicies(ctx context.Context) error {
 	var remedies []string
+	var role string
 	err := d.query(ctx, selectAccess, nil, func(rows *sql.Rows) error {
-		var table, role string
+		var table string
 		var seesSome, seesAll bool
 		err := rows.Scan(&table, &role, &seesSome, &seesAll)
 
@@ -59,7 +60,7 @@ func (d *Database) checkPolicies(ctx context.Context) error {
 	})
 	if err == nil && !seesAny {
 		return source.Errorf(report.CodeForbidden, "the row-level policies on releases_v1 leave this role no record; "+
-			"as the owner of the table, run: CREATE POLICY driftscan ON releases_v1 FOR SELECT TO the role USING (true);")
+			"as the owner of the table, run: CREATE POLICY driftscan_all ON releases_v1 FOR SELECT TO %s USING (true);", role)
 	}
 	return err
 }

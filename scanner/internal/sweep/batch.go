@@ -39,10 +39,11 @@ func newBatch(config *Config, cachedSecrets, isWholeCluster bool) *batch {
 	}
 }
 
-// add takes the objects of one release. If they fill the batch, it and every other caller wait until that is compared.
-func (b *batch) add(ctx context.Context, targets []*target) {
+// add takes the objects of one release, and the size of its values. If they fill the batch, it and every other caller wait until that is compared.
+func (b *batch) add(ctx context.Context, targets []*target, valuesBytes int) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
+	b.bytes += valuesBytes
 	for _, t := range targets {
 		b.targets[t.ref] = append(b.targets[t.ref], t)
 		b.bytes += len(t.declared.JSON) + targetOverhead
@@ -73,23 +74,31 @@ func (b *batch) flush(ctx context.Context, search fetch.Search) {
 	if b.config.Known != nil {
 		known = b.config.Known.Objects
 	}
-	wanted := fetch.Wanted{}
+	secrets := fetch.Wanted{}
+	others := fetch.Wanted{}
 	for ref, targets := range b.targets {
-		if answer, isKnown := known[ref]; isKnown {
+		answer, isKnown := known[ref]
+		switch declaration := targets[0].declared; {
+		case isKnown:
 			compare(ref, answer)
-		} else {
-			wanted[ref] = len(targets[0].declared.JSON)
+		case declaration.IsSecret():
+			secrets[ref] = len(declaration.JSON)
+		default:
+			others[ref] = len(declaration.JSON)
 		}
 	}
 
-	fetch.Fetcher{
+	fetcher := fetch.Fetcher{
 		Source:        b.config.Source,
 		Concurrency:   b.config.Concurrency,
 		AllNamespaces: b.allNamespaces(),
 		CachedSecrets: b.cachedSecrets,
 		IsPartial:     b.overflowed,
 		Search:        search,
-	}.Fetch(ctx, wanted, compare)
+	}
+	// Secrets come first, so that what they hold can be hidden in the findings about the rest.
+	fetcher.Fetch(ctx, secrets, compare)
+	fetcher.Fetch(ctx, others, compare)
 
 	clear(b.targets)
 	b.parser.Reset()

@@ -101,9 +101,11 @@ func (o *outcome) skipInPart(resource report.Resource) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	o.Skip(report.Skipped{
-		Origin: resource.Origin,
-		What:   "the values that Helm gave " + resource.String(),
-		Reason: "the revision in which the hook ran is pruned",
+		Origin:   resource.Origin,
+		What:     "the values that Helm gave " + resource.String(),
+		Reason:   "the revision in which the hook ran is pruned",
+		Resource: &resource,
+		InPart:   true,
 	})
 }
 

@@ -114,7 +114,8 @@ func (p *pass) open(ctx context.Context, record helmstore.Record, base *helmstor
 	if o.IsUnsettled {
 		o.add(o.Unsettled())
 	}
-	p.batch.add(ctx, p.targets(ctx, o, objects))
+	targets := p.targets(ctx, o, objects, newReleaseSecrets(&o.Release, base, objects))
+	p.batch.add(ctx, targets, len(base.Config)+len(base.Chart.Values))
 }
 
 // read returns all that a release should hold. The manifest's objects come last, and so count where a name repeats.
@@ -131,7 +132,7 @@ func (p *pass) read(ctx context.Context, o *outcome, base *helmstore.Revision) (
 }
 
 // targets returns the objects of a release that can be fetched, and settles the others.
-func (p *pass) targets(ctx context.Context, o *outcome, objects []declared.Object) (targets []*target) {
+func (p *pass) targets(ctx context.Context, o *outcome, objects []declared.Object, secrets *releaseSecrets) (targets []*target) {
 	o.declared = make(map[object.Key]fetch.Ref, len(objects))
 	o.kinds = places{}
 	declared.Introduce(objects)
@@ -154,7 +155,7 @@ func (p *pass) targets(ctx context.Context, o *outcome, objects []declared.Objec
 			continue
 		}
 
-		t := &target{outcome: o, declared: declaration, resource: resource, ref: ref}
+		t := &target{outcome: o, declared: declaration, resource: resource, ref: ref, secrets: secrets}
 		byKey[key] = t
 		o.expect(t)
 		p.Progress(0, 1)

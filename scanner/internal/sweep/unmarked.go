@@ -18,13 +18,14 @@ type compared struct {
 	ifAllAbsent compare.Result
 }
 
-// isAsDeclared reports whether the object exists with nothing above info.
+// isAsDeclared reports whether the object exists with nothing above info, and is not another version.
 func (u compared) isAsDeclared() bool {
-	return u.exists && !slices.ContainsFunc(u.result.Findings, func(f report.Finding) bool { return f.Severity != report.Info })
+	return u.exists && !slices.ContainsFunc(u.result.Findings, func(f report.Finding) bool { return f.Severity != report.Info || f.Field == "spec" })
 }
 
 // settleUnmarked gives the releases of a pass the findings about their definitions and hooks. An object is no drift for
-// any of them if it is as one release declares it, and it is left to a release that has it in its manifest.
+// any of them if it is as one release declares it, and it is left to a release that has it in its manifest. But a release
+// that loses a field to an old definition is told so.
 func (s *sweep) settleUnmarked(pass outcomes) {
 	vouched := map[object.Key]bool{}
 	for _, o := range s.outcomes {
@@ -45,7 +46,7 @@ func (s *sweep) settleUnmarked(pass outcomes) {
 		areAllAbsent := !s.HadDefinitions[ref] && o.Entry.Coverage.CRDs == 0
 		for key, u := range o.unmarked {
 			switch {
-			case u.isAsDeclared():
+			case u.isAsDeclared(), slices.Contains(o.result.Needs, key.Name):
 				o.add(u.result)
 			case vouched[key] || inManifest(key):
 			case areAllAbsent && u.origin == report.OriginCRDs:

@@ -1,6 +1,7 @@
 package objectdiff
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -21,20 +22,25 @@ type listing struct {
 	lines []line
 	// spans holds the lines of each field, by its JSON Pointer.
 	spans map[string][2]int
+
+	object map[string]any
+	masker *mask.Masker
 }
 
 func list(object map[string]any, masker *mask.Masker) *listing {
-	l := &listing{spans: map[string][2]int{}}
+	l := &listing{spans: map[string][2]int{}, object: object, masker: masker}
 	shown, _ := masker.Value(object, nil, object)
-	l.inside(nil, "", "", object, shown, masker.Mode == mask.Hide)
+	l.inside(nil, "", "", object, shown, masker.Mode.Hides())
 	return l
 }
 
 // inside writes the entries of a map or list. The first follows lead, which may hold the dash of a list's item.
 func (l *listing) inside(path field.Path, lead, indent string, value, shown any, masked bool) {
 	fields, _ := value.(map[string]any)
+	hiddenKeys := l.masker.Keys(l.object, path, fields)
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		l.entry(path.With(field.Step{Key: key}), lead+scalar(key)+":", indent, fields[key], field.Get[any](shown, key), masked)
+		shownKey := cmp.Or(hiddenKeys[key], key)
+		l.entry(path.With(field.Step{Key: key}), lead+scalar(shownKey)+":", indent, fields[key], field.Get[any](shown, shownKey), masked)
 		lead = indent
 	}
 	items, _ := value.([]any)

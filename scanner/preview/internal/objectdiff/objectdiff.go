@@ -69,13 +69,15 @@ func (p Pair) Distance() float64 {
 func Present(change diff.Change, before, after any, masker *mask.Masker, context int) result.Change {
 	shown := present.Change(change, before, after, masker, context)
 	c := result.Change{
-		Type: change.Type, Field: present.Field(change.Path, masker), Path: change.Path.Pointer(),
-		Before: shown.Expected, After: shown.Actual, Diff: shown.Diff, ChangedKeys: shown.ChangedKeys,
-		Redacted: shown.Redacted, Truncated: shown.Truncated,
+		Type:        change.Type,
+		Before:      shown.Expected,
+		After:       shown.Actual,
+		Diff:        shown.Diff,
+		ChangedKeys: shown.ChangedKeys,
+		Truncated:   shown.Truncated,
 	}
-	if change.Type == report.TypeRemoved {
-		c.Path = change.Path.Declared().Pointer()
-	}
+	c.Field, c.Path, c.Redacted = present.Place(change, before, after, masker)
+	c.Redacted = c.Redacted || shown.Redacted
 	if c.Diff != "" && c.Truncated {
 		c.Before, c.After = nil, nil
 	}

@@ -73,7 +73,8 @@ func (p *Plan) simulate(ctx context.Context, it *item) (conflicts []apply.Confli
 		p.refuse(result.ReasonInvalid, &it.resource, "%s cannot be applied: %s.", it.resource, cause)
 	}
 	for _, c := range conflicts {
-		at := present.Field(c.Path, masker)
+		shown, _ := masker.Path(nil, c.Path)
+		at := shown.String()
 		refusal := p.refuse(result.ReasonConflict, &it.resource, "%s: %s is owned by %s. Take its value into the chart, or give Helm --force-conflicts.", it.resource, at, c.Manager)
 		refusal.Field, refusal.Manager = at, c.Manager
 	}

@@ -15,9 +15,9 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/present"
+	"github.com/driftscan/driftscan/scanner/internal/secrets"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
 	"github.com/driftscan/driftscan/scanner/preview/internal/objectdiff"
-	"github.com/driftscan/driftscan/scanner/preview/internal/secrets"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
@@ -58,7 +58,7 @@ func (c Comparison) Changes(before, after map[string]any) ([]result.Change, erro
 	shown := []result.Change{}
 	for _, change := range c.tables(nil, before, after) {
 		replaced, _ := change.Path.Lookup(c.Defaults)
-		if c.Masker.Mode == mask.Hide && c.Ledger.GoesIntoSecret([]any{change.Expected, change.Actual, replaced}) {
+		if c.Masker.Mode.Hides() && c.Ledger.GoesIntoSecret([]any{change.Expected, change.Actual, replaced}) {
 			change.Expected, change.Actual = size(change.Expected), size(change.Actual)
 			entry := objectdiff.Present(change, nil, nil, &mask.Masker{Rules: c.Masker.Rules, Object: c.Masker.Object, Mode: mask.Show}, c.Context)
 			entry.Redacted, entry.ChangedKeys = true, nil

@@ -10,7 +10,7 @@ import (
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/rules"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
-	"github.com/driftscan/driftscan/scanner/preview/internal/secrets"
+	"github.com/driftscan/driftscan/scanner/internal/secrets"
 )
 
 func TestChanges(t *testing.T) {

@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/chart"
-
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
@@ -30,8 +28,11 @@ const (
 type Ledger struct {
 	// values are those under masked keys, and contents those of Secrets.
 	values, contents []string
-	// names identify objects and keys, and open is all that objects other than Secrets hold.
-	names, open strings.Builder
+	// names identify objects and keys.
+	names strings.Builder
+	// open is all that the objects other than Secrets hold, but for those that are yet unread.
+	open   strings.Builder
+	unread []declared.Object
 }
 
 // AddValues notes all that the masker hides in the values that a user gave.
@@ -47,17 +48,14 @@ func (l *Ledger) AddValues(given map[string]any, masker *mask.Masker) {
 	})
 }
 
-// AddDefaults notes the defaults of a chart and its subcharts whose own key is that of a credential: the rest of a section
+// AddDefaults notes the default values of a chart whose own key is that of a credential: the rest of a section
 // such as auth is plain settings, and common words.
-func (l *Ledger) AddDefaults(c *chart.Chart, masker *mask.Masker) {
-	field.Path{}.Walk(c.Values, func(path field.Path, value any) {
+func (l *Ledger) AddDefaults(defaults map[string]any, masker *mask.Masker) {
+	field.Path{}.Walk(defaults, func(path field.Path, value any) {
 		if text := leafText(value); text != "" && masker.HidesName(path.Last().Key) {
 			l.values = append(l.values, text)
 		}
 	})
-	for _, subchart := range c.Dependencies() {
-		l.AddDefaults(subchart, masker)
-	}
 }
 
 func leafText(value any) (text string) {
@@ -79,7 +77,7 @@ func leafText(value any) (text string) {
 func (l *Ledger) AddRevision(r *helmstore.Revision, objects []declared.Object, masker *mask.Masker) {
 	fmt.Fprintln(&l.names, r.Namespace)
 	l.AddValues(r.Given(), masker)
-	l.AddDefaults(&chart.Chart{Values: r.Defaults()}, masker)
+	l.AddDefaults(r.Defaults(), masker)
 	l.AddObjects(objects...)
 	for _, hook := range r.Hooks {
 		if objects, err := declared.HookObjects(hook, r.Record.Release); err == nil {
@@ -92,10 +90,10 @@ func (l *Ledger) AddRevision(r *helmstore.Revision, objects []declared.Object, m
 func (l *Ledger) AddObjects(objects ...declared.Object) {
 	for _, o := range objects {
 		fmt.Fprintln(&l.names, o.Name, o.Namespace, o.Template)
-		if o.Kind.Group == "" && o.Kind.Kind == "Secret" {
+		if o.IsSecret() {
 			l.AddSecret(o.JSON)
-		} else if decoded, err := o.Decode(); err == nil {
-			field.Path{}.Walk(decoded.Fields, func(_ field.Path, value any) { fmt.Fprintln(&l.open, leafText(value)) })
+		} else {
+			l.unread = append(l.unread, o)
 		}
 	}
 }
@@ -115,28 +113,33 @@ func (l *Ledger) AddSecret(encoded []byte) {
 		return
 	}
 	for key, content := range secret.Data {
+		fmt.Fprintln(&l.names, key)
+		l.AddData(content)
+	}
+	for key, content := range secret.StringData {
+		fmt.Fprintln(&l.names, key)
+		l.contents = append(l.contents, content)
+	}
+}
+
+// AddData notes values of a Secret's data, which are in base64.
+func (l *Ledger) AddData(values ...string) {
+	for _, content := range values {
 		if decoded, err := base64.StdEncoding.DecodeString(content); err == nil {
 			content = string(decoded)
 		}
-		l.addContent(key, content)
-	}
-	for key, content := range secret.StringData {
-		l.addContent(key, content)
+		l.contents = append(l.contents, content)
 	}
 }
 
-func (l *Ledger) addContent(key, content string) {
-	fmt.Fprintln(&l.names, key)
-	l.contents = append(l.contents, content)
-}
+// Copies returns a finder of the Secrets.
+func (l *Ledger) Copies() *mask.Copies { return mask.NewCopies(l.Secrets()) }
 
-// Copies returns a finder of all that was noted. What is also the name of an object or of a Secret's key is left out: names
+// Secrets returns all that was noted. What is also the name of an object or of a Secret's key is left out: names
 // are shown, and a key such as auth.existingSecretKey holds one.
-func (l *Ledger) Copies() *mask.Copies {
+func (l *Ledger) Secrets() []string {
 	names := l.names.String()
-	return mask.NewCopies(slices.DeleteFunc(slices.Concat(l.values, l.contents), func(secret string) bool {
-		return isWordOf(names, secret)
-	}))
+	return slices.DeleteFunc(slices.Concat(l.values, l.contents), func(secret string) bool { return isWordOf(names, secret) })
 }
 
 func isWordOf(names, word string) bool {
@@ -157,6 +160,12 @@ func isWordOf(names, word string) bool {
 
 // GoesIntoSecret reports whether the chart puts a value, or a part of it, into a Secret and nowhere else.
 func (l *Ledger) GoesIntoSecret(value any) (found bool) {
+	for _, o := range l.unread {
+		decoded, _ := o.Decode() // an object that cannot be read shows nothing
+		field.Path{}.Walk(decoded.Fields, func(_ field.Path, value any) { fmt.Fprintln(&l.open, leafText(value)) })
+	}
+	l.unread = nil
+
 	open := l.open.String()
 	field.Path{}.Walk([]any{value}, func(_ field.Path, leaf any) {
 		for line := range strings.Lines(leafText(leaf)) {

@@ -1,0 +1,113 @@
+package scanner
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	kjson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/policy"
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/rules"
+	"github.com/driftscan/driftscan/scanner/internal/mask"
+	"github.com/driftscan/driftscan/scanner/internal/present"
+	"github.com/driftscan/driftscan/scanner/internal/shape"
+)
+
+// Mask masks a saved report, such as a baseline, by the given rules and mode. It only ever hides more, and changes no
+// id. An object loses its patch if more of it is hidden. The contents of Secrets are not at hand, so it goes by names
+// and shapes alone.
+func Mask(r *report.Report, set *rules.Set, mode Secrets) {
+	if !mask.Mode(mode).Hides() {
+		return
+	}
+	charts := map[string]string{}
+	for _, release := range r.Releases {
+		charts[release.Cluster+" "+release.Ref().String()] = release.Chart
+	}
+
+	changed := map[string]bool{}
+	for _, findings := range [][]report.Finding{r.Findings, r.Resolved, r.Ignored} {
+		for i := range findings {
+			f := &findings[i]
+			if f.Resource == nil || f.Field == "" {
+				continue
+			}
+			masker := &mask.Masker{
+				Rules: (*policy.Set)(set),
+				Mode:  mask.Mode(mode),
+				Shape: shape.Of(schema.FromAPIVersionAndKind(f.Resource.APIVersion, f.Resource.Kind)),
+				Object: &policy.Object{
+					Cluster:  f.Cluster,
+					Release:  f.Release,
+					Chart:    cmp.Or(f.Chart, charts[f.Cluster+" "+f.Release.String()]),
+					Resource: *f.Resource,
+				},
+			}
+			if maskFinding(f, masker, r.Unmasked) {
+				changed[f.Cluster+" "+f.Resource.String()] = true
+			}
+		}
+	}
+
+	// A patch also quotes the values around those that it changes.
+	quotesTooMuch := r.Unmasked || (mode == RedactStrict && !r.Strict)
+	r.Patches = slices.DeleteFunc(r.Patches, func(p report.Patch) bool { return quotesTooMuch || changed[p.Cluster+" "+p.Resource.String()] })
+	r.Strict = r.Strict || mode == RedactStrict
+	r.Unmasked = false
+}
+
+// maskFinding reports whether it has hidden anything. A finding that was never masked loses all that is not known to be
+// harmless, since only the scan knew which of its values the release's Secrets hold.
+func maskFinding(f *report.Finding, masker *mask.Masker, wasUnmasked bool) (changed bool) {
+	if wasUnmasked {
+		masker.Mode = mask.Strict
+	}
+	// The report does not hold the other items of a list, so each item is taken for the first.
+	asPrinted := field.Reread(f.Field, f.Path)
+	path := slices.Clone(asPrinted)
+	for i := range path {
+		path[i].Index = 0
+	}
+	if len(path) == 0 {
+		masker.Mode = mask.Strict
+		path = field.Keys("unknown")
+	}
+
+	for _, raw := range []*json.RawMessage{&f.Expected, &f.Actual} {
+		var value any
+		if kjson.Unmarshal(*raw, &value) != nil {
+			continue // the side is absent
+		}
+		shown, _ := masker.Value(mask.Around(path, value), path, value)
+		if encoded := present.JSON(shown); string(encoded) != string(present.JSON(value)) {
+			*raw = encoded
+			changed = true
+		}
+	}
+
+	diff := masker.Diff(f.Diff)
+	if masker.Mode == mask.Strict || masker.IsSecret(mask.Around(path, nil), path) {
+		diff = ""
+		f.ChangedKeys = nil
+	}
+	changed = changed || diff != f.Diff
+	f.Diff = diff
+
+	if shown, hidden := masker.Path(mask.Around(path, nil), asPrinted); hidden && shown.String() != f.Field {
+		f.Message = strings.ReplaceAll(f.Message, f.Field, shown.String())
+		f.Field = shown.String()
+		f.Path = shown.Pointer()
+		changed = true
+	}
+	if changed {
+		f.Redacted = true
+		f.Truncated = false
+		f.Digest = ""
+	}
+	return changed
+}
