@@ -2,6 +2,7 @@ package compare
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -41,11 +42,11 @@ func TestAdmissionNeedsAWitness(t *testing.T) {
 
 		live := fixture.Live(t, "shop", fmt.Sprintf(driver, c.live)).Object
 		live["metadata"].(map[string]any)["managedFields"] = fixture.Fields(t, fmt.Sprintf(entry, c.operation, c.owned))["entries"]
-		got := ""
+		var got []string
 		for _, f := range r.run(t, fixture.JSON(t, fmt.Sprintf(driver, "")), fixture.Encode(t, live)).Findings {
-			got += fmt.Sprint(f.Cause, " ", f.Severity)
+			got = append(got, fmt.Sprint(f.Cause, " ", f.Severity))
 		}
-		if got != c.want {
+		if strings.Join(got, ", ") != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}

@@ -20,6 +20,7 @@ type program struct {
 
 func programs(names string) *regexp.Regexp { return regexp.MustCompile(`^(?:` + names + `)$`) }
 
+//nolint:misspell // Mosquitto is a program
 var knownPrograms = []program{
 	{names: programs(`(?:redis|valkey|keydb)-(?:cli|benchmark)`), flags: []string{"-a"}},
 	{names: programs(`sshpass|mysql\w*|mariadb[\w-]*|mongo\w*|cqlsh|7za?`), flags: []string{"-p"}},

@@ -2,6 +2,7 @@ package mask
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/driftscan/driftscan/internal/field"
@@ -13,8 +14,7 @@ var wholeMark = regexp.MustCompile(`^<redacted(?:: \d+ bytes)?>$`)
 
 // Around returns as much of an object as a path tells, with the value at its end: the keys of items are fields of them.
 func Around(path field.Path, value any) any {
-	for i := len(path) - 1; i >= 0; i-- {
-		step := path[i]
+	for i, step := range slices.Backward(path) {
 		if !step.IsItem {
 			value = map[string]any{step.Key: value}
 			continue
