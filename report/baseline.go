@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"slices"
@@ -95,7 +96,10 @@ func sameDrift(before, now *Finding) bool {
 			return false
 		}
 	}
-	return now.Severity.Rank() <= before.Severity.Rank() && valuesOf(before) == valuesOf(now)
+
+	// A baseline that was masked anew may no longer know even the size.
+	isUnknown := now.Redacted && bytes.Contains(slices.Concat(before.Expected, before.Actual), []byte("redacted: size unknown"))
+	return now.Severity.Rank() <= before.Severity.Rank() && (isUnknown || valuesOf(before) == valuesOf(now))
 }
 
 // dropValues hides every value, since which of them are secret is no longer known.

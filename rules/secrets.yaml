@@ -9,10 +9,10 @@ secrets:
   - "*_key"
   - "*_keys"
   - "*_key_[0-9]*"
-  - "{,*_}{psk,auth,dsn,salt,pepper,cookie,cred,creds,pat,jwt,pin,otp,totp,hmac,mnemonic,masterauth,user_info,userinfo,community}"
+  - "{,*_}{psk,auth,dsn,salt,pepper,cookie,cred,creds,pat,jwt,pin,otp,totp,hmac,mnemonic,masterauth,user_info,userinfo,encrypt,auth_users}"
   - "{,*_}{pass,pwd,pw}_*"
   # Run together, as in BINDPW, STOREPASS and AUTHKEY.
-  - "*{pass,pw,pwd,passcode,?key,creds,psk}"
+  - "*{pass,pw,pwd,passcode,?key,creds,psk,cookie,community}"
   - "{,*_}auth_header"
   - "*{connection_string,connectionstring,dockerconfigjson,dockercfg,kubeconfig,string_data}"
   # Files that hold nothing else.
@@ -22,7 +22,7 @@ secrets:
   # These point at a credential, and hold none.
   - "*{secret_name,secret_namespace,secret_ref,key_ref,store_ref,pull_secrets,existing_secret}"
   - "*{automount_service_account_token,topology_key,label_keys,public_key}"
-  - "*_{url,uri,endpoint,path,ttl,timeout,expiry,lifetime,length}"
+  - "*_{url,uri,endpoint,path,ttl,timeout,expiry,lifetime,length,mode}"
   - "*max_*tokens"
 
 - id: credential-urls

@@ -118,3 +118,19 @@ func TestStrictShowsAnUnknownTextOnlyInAnImage(t *testing.T) {
 		}
 	}
 }
+
+func TestMaskingByValueKnowsPartsAndSparesNames(t *testing.T) {
+	const secret = `{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {user: postgres, url: "postgres://u:Inner7Canary@db/x", odd: "a b&c'Canary"}}`
+	const pod = `{apiVersion: v1, kind: PodTemplate, metadata: {name: p}, template: {spec: {containers: [{name: c, image: "postgres:%s", args: [%s]}]}}}`
+	server := fixture.NewServer(t)
+	server.Install(t, fixture.Record{Namespace: "a", Objects: []string{"---\n" + secret, "---\n" + fmt.Sprintf(pod, "16", "")}})
+	server.Put(fixture.Live(t, "a", fmt.Sprintf(pod, "17", `"Inner7Canary", "a%20b%26c%27Canary", "'a b&c''Canary'"`)))
+
+	r, err := scanner.Scan(t.Context(), scanner.Options{Clusters: []scanner.Cluster{{Name: "prod", Config: server.Config}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if out := allFormats(t, r); strings.Contains(out, "Canary") || !strings.Contains(out, `"postgres:17"`) || len(r.Findings) != 2 {
+		t.Errorf("got %s", out)
+	}
+}

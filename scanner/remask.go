@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -30,6 +31,15 @@ func Mask(r *report.Report, set *rules.Set, mode Secrets) {
 		charts[release.Cluster+" "+release.Ref().String()] = release.Chart
 	}
 
+	maskerFor := func(cluster string, release report.ReleaseRef, chart string, resource report.Resource) *mask.Masker {
+		return &mask.Masker{
+			Rules:  (*policy.Set)(set),
+			Mode:   mask.Mode(mode),
+			Shape:  shape.Of(schema.FromAPIVersionAndKind(resource.APIVersion, resource.Kind)),
+			Object: &policy.Object{Cluster: cluster, Release: release, Chart: cmp.Or(chart, charts[cluster+" "+release.String()]), Resource: resource},
+		}
+	}
+
 	changed := map[string]bool{}
 	for _, findings := range [][]report.Finding{r.Findings, r.Resolved, r.Ignored} {
 		for i := range findings {
@@ -37,29 +47,40 @@ func Mask(r *report.Report, set *rules.Set, mode Secrets) {
 			if f.Resource == nil || f.Field == "" {
 				continue
 			}
-			masker := &mask.Masker{
-				Rules: (*policy.Set)(set),
-				Mode:  mask.Mode(mode),
-				Shape: shape.Of(schema.FromAPIVersionAndKind(f.Resource.APIVersion, f.Resource.Kind)),
-				Object: &policy.Object{
-					Cluster:  f.Cluster,
-					Release:  f.Release,
-					Chart:    cmp.Or(f.Chart, charts[f.Cluster+" "+f.Release.String()]),
-					Resource: *f.Resource,
-				},
-			}
-			if maskFinding(f, masker, r.Unmasked) {
+			if maskFinding(f, maskerFor(f.Cluster, f.Release, f.Chart, *f.Resource), r.Unmasked) {
 				changed[f.Cluster+" "+f.Resource.String()] = true
 			}
 		}
 	}
 
-	// A patch also quotes the values around those that it changes.
-	quotesTooMuch := r.Unmasked || (mode == RedactStrict && !r.Strict)
-	r.Patches = slices.DeleteFunc(r.Patches, func(p report.Patch) bool { return quotesTooMuch || changed[p.Cluster+" "+p.Resource.String()] })
+	r.Patches = slices.DeleteFunc(r.Patches, func(p report.Patch) bool {
+		return r.Unmasked || changed[p.Cluster+" "+p.Resource.String()] || quotesSecret(p, maskerFor(p.Cluster, p.Release, "", p.Resource))
+	})
 	r.Strict = r.Strict || mode == RedactStrict
 	r.Unmasked = false
 }
+
+// quotesSecret reports whether a patch holds a value to hide. It also quotes the values around those that it changes.
+func quotesSecret(patch report.Patch, masker *mask.Masker) bool {
+	return slices.ContainsFunc(patch.Patch, func(operation report.Operation) bool {
+		var value any
+		if kjson.Unmarshal(operation.Value, &value) != nil || slices.Contains(ownMetadata, operation.Path) {
+			return false
+		}
+
+		// A pointer does not say which of its steps are items. Keys that are numbers are rare.
+		var path field.Path
+		for _, token := range field.Tokens(operation.Path) {
+			_, err := strconv.Atoi(token)
+			path = append(path, field.Step{Key: token, IsItem: err == nil || token == "-"})
+		}
+		_, hidden := masker.Value(mask.Around(path, value), path, value)
+		return hidden
+	})
+}
+
+// ownMetadata is what a patch tests to know its object. The server chooses these values.
+var ownMetadata = []string{"/metadata/uid", "/metadata/generation", "/metadata/resourceVersion"}
 
 // maskFinding reports whether it has hidden anything. A finding that was never masked loses all that is not known to be
 // harmless, since only the scan knew which of its values the release's Secrets hold.
@@ -84,6 +105,9 @@ func maskFinding(f *report.Finding, masker *mask.Masker, wasUnmasked bool) (chan
 			continue // the side is absent
 		}
 		shown, _ := masker.Value(mask.Around(path, value), path, value)
+		if _, isText := shown.(string); isText && f.Truncated && shown != value {
+			shown = mask.UnknownSize
+		}
 		if encoded := present.JSON(shown); string(encoded) != string(present.JSON(value)) {
 			*raw = encoded
 			changed = true
@@ -91,7 +115,8 @@ func maskFinding(f *report.Finding, masker *mask.Masker, wasUnmasked bool) (chan
 	}
 
 	diff := masker.Diff(f.Diff)
-	if masker.Mode == mask.Strict || masker.IsSecret(mask.Around(path, nil), path) {
+	// What made a side secret can lie outside the diff's hunks.
+	if changed || masker.Mode == mask.Strict || masker.IsSecret(mask.Around(path, nil), path) {
 		diff = ""
 		f.ChangedKeys = nil
 	}

@@ -45,7 +45,7 @@ var (
 	userFlags = []string{"-u", "-U", "--user", "--username", "--proxy-user", "--creds", "--src-creds", "--dest-creds"}
 	isNumber  = regexp.MustCompile(`^[\d:.]+$`).MatchString
 	// mayHoldCommand spares most texts the splitting into words.
-	mayHoldCommand = regexp.MustCompile(`\s-|ctl |vault |bao |mc |mcli |passwd `).MatchString
+	mayHoldCommand = regexp.MustCompile(`\s-|ctl |vault |bao |mc |mcli |passwd|echo |printf `).MatchString
 )
 
 // word is a word of a command line, and where it stands.
@@ -61,11 +61,16 @@ func commandSpans(text string) (spans []span) {
 	}
 	joined := strings.NewReplacer("\\\n", "  ", "\\\r\n", "   ").Replace(text)
 
-	var words []word
+	var words, piped []word
 	for _, at := range shellWord.FindAllStringIndex(joined+"\n", -1) {
 		if at[1] > len(joined) || strings.ContainsAny(joined[at[0]:at[0]+1], ";|&\n") {
 			spans = append(spans, credentialsOf(words)...)
-			words = words[:0]
+			spans = append(spans, echoedCredentials(piped, words)...)
+			piped = nil
+			if at[1] <= len(joined) && joined[at[0]] == '|' {
+				piped = words
+			}
+			words = nil
 			continue
 		}
 		found := joined[at[0]:at[1]]
@@ -81,6 +86,25 @@ func commandSpans(text string) (spans []span) {
 	return spans
 }
 
+// takesCredential matches a program or flag that reads a credential from its input, or a file that is named for one.
+var takesCredential = regexp.MustCompile(`(?i)passw(?:or)?d$|(?:password|passphrase|token)-(?:stdin|fd)$|^--with-token$|^kinit$|[/.](?:token|secret)$`)
+
+// echoedCredentials returns what an echo writes into a command that takes a credential, or into a file for one.
+func echoedCredentials(piped, words []word) []span {
+	echo := piped
+	receiver := words
+	if at := slices.IndexFunc(words, func(w word) bool { return strings.HasPrefix(w.text, ">") }); piped == nil && at >= 0 {
+		echo = words[:at]
+		receiver = words[at:]
+	}
+
+	isEcho := len(echo) > 1 && (echo[0].text == "echo" || echo[0].text == "printf")
+	if !isEcho || !slices.ContainsFunc(receiver, func(w word) bool { return takesCredential.MatchString(w.text) }) {
+		return nil
+	}
+	return []span{{echo[1].start, echo[len(echo)-1].end}}
+}
+
 // credentialsOf returns the credentials among the words of one command.
 func credentialsOf(words []word) (spans []span) {
 	// Whatever the program, a user can come with its password after a colon, or with one under -p.
@@ -94,7 +118,7 @@ func credentialsOf(words []word) (spans []span) {
 	}
 	if hasUser {
 		for _, value := range valuesOf(words, []string{"-p"}) {
-			if !isNumber(value.text) {
+			if !isNumber(value.text) && !strings.HasPrefix(value.text, "/") {
 				spans = append(spans, value.span)
 			}
 		}

@@ -7,8 +7,10 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
+	"html"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode"
@@ -25,7 +27,11 @@ const (
 
 // Copies finds known secrets in other text, as they are and in the encodings that templates apply. It is safe for
 // concurrent use, and a nil Copies knows none.
-type Copies struct{ finder func() finder }
+type Copies struct {
+	finder func() finder
+	// more holds further secrets.
+	more *Copies
+}
 
 // NewCopies returns a finder for the given secrets.
 func NewCopies(secrets []string) *Copies { return LazyCopies(func() []string { return secrets }) }
@@ -34,6 +40,9 @@ func NewCopies(secrets []string) *Copies { return LazyCopies(func() []string { r
 func LazyCopies(secrets func() []string) *Copies {
 	return &Copies{finder: sync.OnceValue(func() finder { return newFinder(spellingsOf(secrets())) })}
 }
+
+// With returns a finder of the secrets of both.
+func (c *Copies) With(more *Copies) *Copies { return &Copies{finder: c.finder, more: more} }
 
 func spellingsOf(secrets []string) (spellings []string) {
 	for _, secret := range secrets {
@@ -44,6 +53,10 @@ func spellingsOf(secrets []string) (spellings []string) {
 			spellings = append(spellings, `"`+trimmed+`"`, `'`+trimmed+`'`)
 		default:
 			quoted, _ := json.Marshal(trimmed) // a string always encodes
+			goQuoted := strconv.Quote(trimmed)
+			spellings = append(spellings, goQuoted[1:len(goQuoted)-1], strings.ReplaceAll(trimmed, "'", "''"),
+				strings.ReplaceAll(url.QueryEscape(trimmed), "+", "%20"), html.EscapeString(trimmed))
+
 			// These are the digests that a template can take.
 			short, usual, long := sha1.Sum([]byte(secret)), sha256.Sum256([]byte(secret)), sha512.Sum512([]byte(secret))
 			spellings = append(spellings, trimmed, string(quoted[1:len(quoted)-1]), url.QueryEscape(trimmed), url.PathEscape(trimmed),
@@ -66,7 +79,7 @@ func (c *Copies) spans(text string) []span {
 	if c == nil || len(text) < prefixBytes {
 		return nil
 	}
-	return c.finder().spans(text)
+	return append(c.finder().spans(text), c.more.spans(text)...)
 }
 
 // finder finds many words in one pass over a text. It files them by their first bytes, and then by their lengths.

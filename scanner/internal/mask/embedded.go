@@ -59,7 +59,7 @@ func (m *Masker) secretParts(text string) []secretPart {
 }
 
 func (m *Masker) partsOfYAML(text string) []secretPart {
-	reader := yamlReader{Masker: m}
+	reader := yamlReader{Masker: m, leads: map[*yaml.Node][]any{}}
 
 	// JSON may escape a slash, which the YAML library does not allow.
 	readable := strings.NewReplacer(`\\`, `\\`, `\/`, `/`).Replace(text)
@@ -79,6 +79,8 @@ type yamlReader struct {
 	*Masker
 	parts  []secretPart
 	isOpen bool
+	// leads holds the words that come before a list of arguments.
+	leads map[*yaml.Node][]any
 }
 
 func (r *yamlReader) endPart(line int) {
@@ -109,21 +111,42 @@ func (r *yamlReader) read(n *yaml.Node, isSecret bool) {
 		}
 	case isSecret:
 		r.add(n, piecesOf(n.Value))
-	case n.Style&(yaml.DoubleQuotedStyle|yaml.LiteralStyle) != 0 && r.depth < maxDepth && len(n.Value) > minTokenBytes:
-		// Escapes hide a quoted text from the patterns, and it can be a document of its own.
+	case n.Style != 0 && r.depth < maxDepth && len(n.Value) > minTokenBytes:
+		// Escapes and folding hide a text from the patterns, and it can be a document of its own.
 		r.add(n, hiddenPieces(n.Value, r.nested(n.Value)))
 	default:
 		r.add(n, nil)
 	}
 }
 
-// readSequence reads a list of words as a command.
-func (r *yamlReader) readSequence(n *yaml.Node) {
-	var words []any
-	for _, item := range n.Content {
+// readCommand notes the command of a container, which its arguments continue.
+func (r *yamlReader) readCommand(n *yaml.Node) {
+	var command []any
+	var arguments *yaml.Node
+	for pair := range slices.Chunk(n.Content, 2) {
+		switch pair[0].Value {
+		case "command":
+			command = wordsOf(pair[1])
+		case "args":
+			arguments = pair[1]
+		}
+	}
+	if arguments != nil {
+		r.leads[arguments] = command
+	}
+}
+
+func wordsOf(sequence *yaml.Node) (words []any) {
+	for _, item := range sequence.Content {
 		words = append(words, item.Value)
 	}
-	shown := hideInArguments(nil, words)
+	return words
+}
+
+// readSequence reads a list of words as a command.
+func (r *yamlReader) readSequence(n *yaml.Node) {
+	words := wordsOf(n)
+	shown := hideInArguments(r.leads[n], words)
 	for i, item := range n.Content {
 		if shown[i] != item.Value {
 			r.add(item, hiddenPieces(item.Value, shown[i]))
@@ -138,6 +161,7 @@ func (r *yamlReader) readMapping(n *yaml.Node, isSecret bool) {
 		scalars[pair[0].Value] = pair[1].Value
 	}
 	isSecretPair := r.isSecretPair(scalars)
+	r.readCommand(n)
 
 	for pair := range slices.Chunk(n.Content, 2) {
 		key := pair[0].Value

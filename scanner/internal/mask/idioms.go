@@ -21,12 +21,14 @@ var urlIdioms = []idiom{
 	{"@", regexp.MustCompile(`(\b[\w.-]+:)\S+(@(?:tcp|unix)\()`)},
 	{"jdbc:oracle", regexp.MustCompile(`(jdbc:oracle:\w+:[^\s/]+/)\S+(@)`)},
 	{"sig", regexp.MustCompile(`(?i)([?&](?:sig|signature|x-amz-signature)=)[^\s&"']+`)},
+	{"key=", regexp.MustCompile(`([?&](?:key|code)=)[^\s&"']{12,}`)},
 	{"hook", regexp.MustCompile(`(hooks\.slack\.com/|discord(?:app)?\.com/api/webhooks/|webhook\.office\.com/)[^\s"']+`)},
 }
 
 var otherIdioms = []idiom{
 	// A line of PostgreSQL's password file.
 	{":", regexp.MustCompile(`^(\s*[\w.*-]+:(?:\d{4,5}|\*):[\w*-]+:[\w.*@-]+:)\S+`)},
+	{"--from-literal", regexp.MustCompile(`(secret\b.*?--from-literal[ =]["']?[^\s=]+=).*`)},
 	{"basic ", regexp.MustCompile(`(\bBasic )[A-Za-z0-9+/]{12,}=*(\W|$)`)},
 	{"identified", regexp.MustCompile(`(?i)(identified\s+(?:with\s+\S+\s+)?by\s+)(?:'[^']*'|\S+)`)},
 	{"bearer ", regexp.MustCompile(`(\bBearer )[\w.~+/=-]+`)},

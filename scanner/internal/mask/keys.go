@@ -3,9 +3,8 @@ package mask
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
@@ -93,20 +92,20 @@ func (m *Masker) key(key string, s *shape.Shape, secret bool) string {
 		return key
 	}
 	isSuspect := (secret && !m.isSecretObject()) || m.Mode == Strict
-	if (isSuspect && looksRandom(key)) || len(m.shapeSpans(key)) > 0 || (!isPlainWords(key) && m.Copies.Hide(key) != key) {
+	hasShape := len(m.shapeSpans(key)) > 0 || URLPasswords(key) != key
+	if (isSuspect && looksRandom(key)) || hasShape || len(withoutPlainWords(key, m.Copies.spans(key))) > 0 {
 		return redacted
 	}
 	return key
 }
 
-// isPlainWords reports whether a name could be anyone's choice, even if a Secret happens to hold it too.
-func isPlainWords(name string) bool {
-	const maxWordBytes = 14
-	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return strings.ContainsRune("-_./", r) }) {
-		isOneCase := word == strings.ToLower(word) || word == strings.ToUpper(word)
-		if len(word) > maxWordBytes || !isOneCase || strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }) {
-			return false
-		}
-	}
-	return true
+// withoutPlainWords returns the spans of a text that are more than a word that anyone might choose as a name.
+func withoutPlainWords(text string, spans []span) []span {
+	return slices.DeleteFunc(spans, func(s span) bool { return IsPlainWord(text[s.start:s.end]) })
 }
+
+var plainWord = regexp.MustCompile(`^(?:[a-z][a-z._-]{0,13}|[A-Z][A-Z_]{0,13})$`)
+
+// IsPlainWord reports whether a text is a short name such as postgres or admin. A Secret that holds one as its user
+// must not hide every image and role of that name.
+func IsPlainWord(text string) bool { return plainWord.MatchString(text) }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/driftscan/driftscan/internal/field"
@@ -44,6 +45,8 @@ type Masker struct {
 	names       map[string]bool
 	lastCommand command
 	lastKeys    map[string]string
+	// sparesPlainWords is set while a field is masked that holds a name.
+	sparesPlainWords bool
 	// depth counts the texts around the one that is being masked.
 	depth int
 }
@@ -132,7 +135,7 @@ func (w *walk) scalar(path field.Path, s *shape.Shape, value any, secret bool) a
 
 	// A switch is no credential, whatever its name.
 	isWhollyHidden := secret && (!isSwitch(text) || w.isSecretObject() || w.IsSecretField(path))
-	if w.Mode == Strict && isText && !isSwitch(text) && text != "" && !w.isHarmless(path, text) {
+	if w.Mode == Strict && isText && !isSwitch(text) && text != "" && !w.isHarmless(path, s, text) {
 		isWhollyHidden = true
 	}
 	switch {
@@ -140,6 +143,9 @@ func (w *walk) scalar(path field.Path, s *shape.Shape, value any, secret bool) a
 		// A saved report has been masked before.
 		w.hidden = true
 		return value
+	case isWhollyHidden && w.Copies == nil && strings.Contains(text, redacted):
+		w.hidden = true
+		return UnknownSize
 	case isWhollyHidden:
 		w.hidden = true
 		return fmt.Sprintf("<redacted: %d bytes>", len(w.decoded(path, text)))
@@ -148,18 +154,14 @@ func (w *walk) scalar(path field.Path, s *shape.Shape, value any, secret bool) a
 		return value
 	}
 
+	w.sparesPlainWords = len(w.Copies.spans(text)) > 0 && w.Rules.IsHarmlessField(w.Object, path)
 	masked := w.Text(w.asArgument(path, text))
+	w.sparesPlainWords = false
 	if masked == text {
 		return value
 	}
 	w.hidden = true
 	return masked
-}
-
-// isHarmless reports whether strict mode shows a text. An item's name is also its key, and is held to the same test.
-func (m *Masker) isHarmless(path field.Path, text string) bool {
-	isItemName := len(path) > 1 && path.Last().Key == "name" && path.Parent().Last().IsItem
-	return m.Rules.IsHarmlessField(m.Object, path) && (!isItemName || !looksRandom(text))
 }
 
 // asArgument returns a text without what shows to be a credential if the list that it stands in is read as a command.

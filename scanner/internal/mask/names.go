@@ -36,8 +36,11 @@ func (m *Masker) isSecretPair(fields map[string]any) bool {
 	return false
 }
 
-// isNameKey and isValueKey know the two halves of such a pair: name and value, or parameterKey and parameterValue.
-func isNameKey(key string) bool { return hasSuffix(key, "name", "key", "header", "param", "parameter") }
+// isNameKey and isValueKey know the two halves of such a pair: name and value, parameterKey and parameterValue, or
+// a JSON patch's path and value.
+func isNameKey(key string) bool {
+	return hasSuffix(key, "name", "key", "header", "param", "parameter") || key == "path"
+}
 
 func isValueKey(key string) bool {
 	return hasSuffix(key, "value", "values") || key == "val" || key == "default"
@@ -71,8 +74,9 @@ var (
 // looksRandom reports whether a key or a name has a part that no person would have chosen as one.
 func looksRandom(name string) bool {
 	const minMixes = 3
+	const timestampDigits = 14
 	for _, run := range longRun.FindAllString(name, -1) {
-		if len(mixes.FindAllString(run, minMixes)) == minMixes || isNumber(run) {
+		if len(mixes.FindAllString(run, minMixes)) == minMixes || (isNumber(run) && len(run) > timestampDigits) {
 			return true
 		}
 	}

@@ -10,7 +10,10 @@ import (
 
 // This file masks what a saved report holds, where the objects are no longer at hand.
 
-var wholeMark = regexp.MustCompile(`^<redacted(?:: \d+ bytes)?>$`)
+var wholeMark = regexp.MustCompile(`^<redacted(?:: \d+ bytes|: size unknown)?>$`)
+
+// UnknownSize stands for a value of which a saved report held only a part.
+const UnknownSize = "<redacted: size unknown>"
 
 // Around returns as much of an object as a path tells, with the value at its end: the keys of items are fields of them.
 func Around(path field.Path, value any) any {

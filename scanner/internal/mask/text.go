@@ -22,10 +22,27 @@ func (m *Masker) Text(text string) string {
 	m.hideByNames(lines)
 
 	// What is known by its content is found in the text as it was, since a name's pattern can have cut it in two.
-	spans := slices.Concat(m.Copies.spans(text), m.shapeSpans(text), commandSpans(text))
-	hideSpans(lines, text, spans)
+	copies := m.Copies.spans(text)
+	if m.sparesPlainWords {
+		copies = withoutPlainWords(text, copies)
+	}
+	hideSpans(lines, text, slices.Concat(copies, m.shapeSpans(text), commandSpans(text)))
 	hideParts(lines, m.secretParts(text))
 	return strings.Join(lines, "\n")
+}
+
+// SecretsIn returns the parts of a text that Text hides, such as the password in a URL.
+func (m *Masker) SecretsIn(text string) (secrets []string) {
+	lines := strings.Split(text, "\n")
+	for i, masked := range strings.Split(m.Text(text), "\n") {
+		if masked == lines[i] {
+			continue
+		}
+		for _, s := range hiddenIn(lines[i], masked) {
+			secrets = append(secrets, strings.Trim(lines[i][s.start:s.end], " \t\r\"';,"))
+		}
+	}
+	return secrets
 }
 
 // nested masks a text that stands encoded inside another.
@@ -102,7 +119,7 @@ var (
 	nginxDirective = regexp.MustCompile(`^(?:proxy|fastcgi|uwsgi|scgi|grpc|memcached)_pass(?:_[a-z_]+)?$`)
 	privateKey     = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----`)
 	// assignment finds a name with what sets it apart from its value: `a=`, `a: `, `"a":`, `<a>`, `--a ` and `a `.
-	assignment = regexp.MustCompile(`(<?-{0,2}[A-Za-z_][\w.-]*)((?:\\?["'])?\]?[ \t]*(?:=>|:=|[:=>,])[ \t]*|[ \t]+)`)
+	assignment = regexp.MustCompile(`(<?-{0,2}[A-Za-z_][\w.-]*)((?:\\?["'])?\]?[ \t]*(?:=>|:=|[:=>,(])[ \t]*|[ \t]+)`)
 	opensBlock = regexp.MustCompile(`^(?:[|>][-+\d]*|[\[{\\])?\s*$`)
 	heredoc    = regexp.MustCompile(`^<<[-~]?\s*["']?(\w+)["']?\s*$`)
 	quotedText = regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')(?:$|[\s,;)\]}])`)
@@ -110,7 +127,10 @@ var (
 
 func (m *Masker) hideInLine(line string, multiline bool) (string, block) {
 	var out strings.Builder
-	done, until := 0, len(line)
+	done := 0
+	until := len(line)
+	indent := indentOf(line)
+	end := len(strings.TrimRight(line, " ,;\r"))
 	var open block
 	if found := privateKey.FindStringIndex(line); found != nil {
 		until = found[0]
@@ -120,8 +140,9 @@ func (m *Masker) hideInLine(line string, multiline bool) (string, block) {
 	}
 	for _, found := range assignment.FindAllStringSubmatchIndex(line[:until], -1) {
 		name, separator, rest := line[found[2]:found[3]], line[found[4]:found[5]], line[found[1]:]
-		startsLine := multiline && found[0] == indentOf(line)
-		if found[0] < done || !assigns(line[:found[0]], name, separator, rest, startsLine) || !m.isSecretName(name) || isSwitch(strings.TrimRight(rest, " ,;\r")) {
+		startsLine := multiline && found[0] == indent
+		isSwitched := isSwitch(line[min(found[1], end):end])
+		if found[0] < done || !assigns(line[:found[0]], name, separator, rest, startsLine) || !m.isSecretName(name) || isSwitched {
 			continue
 		}
 		out.WriteString(line[done:found[1]])
@@ -165,8 +186,12 @@ func assigns(before, name, separator, rest string, startsLine bool) bool {
 	case separator == ":":
 		return startsLine || (unmistakable.MatchString(name) && !strings.HasSuffix(before, "/")) || rest == "" || strings.ContainsAny(rest[:1], "\"'\r")
 	case strings.HasSuffix(mark, ","):
-		// As in define('DB_PASSWORD', 'x') and ["--password", "x"].
-		return len(mark) > 1 && (name[0] == '-' || strings.HasSuffix(strings.TrimRight(before, `"' `), "("))
+		// As in define('DB_PASSWORD', 'x'), ["--password", "x"] and Erlang's {default_pass, "x"}.
+		isFirstArgument := strings.HasSuffix(strings.TrimRight(before, `"' `), "(")
+		return (len(mark) > 1 && (name[0] == '-' || isFirstArgument)) || (mark == "," && strings.HasSuffix(before, "{"))
+	case strings.HasSuffix(mark, "("):
+		// As in setPassword("x"), but not in get_secret("name") or secret(path).
+		return mark == "(" && rest != "" && strings.ContainsAny(rest[:1], `"'`) && !strings.HasPrefix(strings.ToLower(name[strings.LastIndex(name, ".")+1:]), "get")
 	case mark == ">":
 		return name[0] == '<'
 	default:

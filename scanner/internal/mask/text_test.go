@@ -86,7 +86,16 @@ var textsWithSecrets = []string{
 	"kept=1\nsmtp.password=abc\\\ncanary\nkept=2",
 	"kept=1\nBINDPW=canary\nKEYPASS=canary\nAUTHKEY=canary\nCARD_PIN=canary",
 
+	"kept:\n- {op: add, path: /data/password, value: canary}",
+	"kept: {command: [redis-cli], args: [-a, canary]}",
+	`kept; source.setPassword("canary")`,
+	`[{kept, [{default_pass, <<"canary">>}]}].`,
+
 	// In a command.
+	"echo canary | docker login kept --password-stdin",
+	"echo 'root:canary' | chpasswd; kept",
+	"kept && echo -n canary > /run/db/password",
+	"kubectl create secret generic kept --from-literal=a=canary",
 	"redis-cli -h kept \\\n  -a canary ping",
 	"podman login kept -p canary",
 	"sudo /usr/bin/sqlcmd -S kept -P 'canary canary'",
@@ -124,6 +133,8 @@ func TestOrdinaryTextIsLeftAlone(t *testing.T) {
 		"token_url: https://id.test/token\nMAX_TOKENS=100\ntoken_ttl: 1h\n",
 		"--secret-name=tls --verbose",
 		"mkdir -p /data && ssh -p 22 host && docker run -u 1000:1000 -p 80:80 app",
+		"sudo -u app mkdir -p /data/x; echo done > /tmp/log; echo a | wc",
+		`--authorization-mode=RBAC get_secret("name")`,
 		"set -u; sort -u names",
 		"client:\n  cache: valkey\n  mode: bypass\n",
 		"<server><name>shop</name><port>80</port></server>",
@@ -167,6 +178,7 @@ func BenchmarkText(b *testing.B) {
 	for name, part := range map[string]string{
 		"yaml": "- name: DB_PASSWORD\n  value: canary\n", "one line": `"password": "canary", `, "script": "redis-cli -a canary -u a -p b ",
 		"xml": "<password>canary</password>", "one word": "a:b=c/d", "a known secret": "aaaa", "quotes": `-a "'`, "names": "token token ",
+		"assignments": `password="x",        `,
 	} {
 		for _, size := range []int{64 << 10, 1 << 20} {
 			b.Run(fmt.Sprint(name, "/", size), func(b *testing.B) {

@@ -33,13 +33,21 @@ type Ledger struct {
 	// open is all that the objects other than Secrets hold, but for those that are yet unread.
 	open   strings.Builder
 	unread []declared.Object
+	// masker is that of the values, and finds the credentials inside a longer secret.
+	masker *mask.Masker
 }
 
 // AddValues notes all that the masker hides in the values that a user gave.
 func (l *Ledger) AddValues(given map[string]any, masker *mask.Masker) {
+	l.masker = masker
 	field.Path{}.Walk(given, func(path field.Path, value any) {
-		if text := leafText(value); text != "" && masker.IsSecret(given, path) {
+		text := leafText(value)
+		// A section such as auth also holds plain settings.
+		isSetting := mask.IsPlainWord(text) && !masker.HidesName(path.Last().Key) && path.Last().Key != "value"
+		if text != "" && !isSetting && masker.IsSecret(given, path) {
 			l.values = append(l.values, text)
+		} else {
+			l.values = append(l.values, l.inside(text)...)
 		}
 		// Many charts take whole objects under a key such as extraObjects.
 		if field.Get[string](value, "kind") == "Secret" {
@@ -86,10 +94,18 @@ func (l *Ledger) AddRevision(r *helmstore.Revision, objects []declared.Object, m
 	}
 }
 
-// AddObjects notes the objects of a manifest.
-func (l *Ledger) AddObjects(objects ...declared.Object) {
+// AddNames notes only the names of some objects, and of their namespace.
+func (l *Ledger) AddNames(namespace string, objects ...declared.Object) {
+	fmt.Fprintln(&l.names, namespace)
 	for _, o := range objects {
 		fmt.Fprintln(&l.names, o.Name, o.Namespace, o.Template)
+	}
+}
+
+// AddObjects notes the objects of a manifest.
+func (l *Ledger) AddObjects(objects ...declared.Object) {
+	l.AddNames("", objects...)
+	for _, o := range objects {
 		if o.IsSecret() {
 			l.AddSecret(o.JSON)
 		} else {
@@ -138,12 +154,37 @@ func (l *Ledger) Copies() *mask.Copies { return mask.NewCopies(l.Secrets()) }
 // Secrets returns all that was noted. What is also the name of an object or of a Secret's key is left out: names
 // are shown, and a key such as auth.existingSecretKey holds one.
 func (l *Ledger) Secrets() []string {
+	all := slices.Concat(l.values, l.contents)
+	for _, secret := range all {
+		all = append(all, l.inside(secret)...)
+	}
+
+	// The words of the names spare most secrets a search of them all.
 	names := l.names.String()
-	return slices.DeleteFunc(slices.Concat(l.values, l.contents), func(secret string) bool { return isWordOf(names, secret) })
+	words := map[string]bool{}
+	for word := range strings.FieldsFuncSeq(names, isSeparator) {
+		words[word] = true
+	}
+	return slices.DeleteFunc(all, func(secret string) bool {
+		hasOtherWord := slices.ContainsFunc(strings.FieldsFunc(secret, isSeparator), func(word string) bool { return !words[word] })
+		return !hasOtherWord && isWordOf(names, secret)
+	})
 }
 
+// inside returns the credentials within a text, such as a file of settings or a URL, which a script can use by themselves.
+func (l *Ledger) inside(text string) []string {
+	const maxBytes = 64 << 10
+	if l.masker == nil || len(text) > maxBytes {
+		return nil
+	}
+	return slices.DeleteFunc(l.masker.SecretsIn(text), func(part string) bool { return len(part) < minDigits || mask.IsPlainWord(part) })
+}
+
+const separators = " \n-./_"
+
+func isSeparator(r rune) bool { return strings.ContainsRune(separators, r) }
+
 func isWordOf(names, word string) bool {
-	const separators = " \n-./_"
 	for start := 0; word != ""; start++ {
 		offset := strings.Index(names[start:], word)
 		if offset < 0 {

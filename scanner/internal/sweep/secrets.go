@@ -1,7 +1,6 @@
 package sweep
 
 import (
-	"bytes"
 	"sync"
 
 	"github.com/driftscan/driftscan/internal/field"
@@ -20,8 +19,8 @@ type releaseSecrets struct {
 	release  *compare.Release
 	revision *helmstore.Revision
 	objects  []declared.Object
-	// copies is complete once all of the release's Secrets have been compared, and so is not for those.
-	copies *mask.Copies
+	// declared finds what the records hold. all is complete only once the release's Secrets have been compared.
+	declared, all *mask.Copies
 
 	mutex sync.Mutex
 	// undeclared holds the data of the live Secrets, in base64, that the manifest does not.
@@ -30,34 +29,66 @@ type releaseSecrets struct {
 
 func newReleaseSecrets(release *compare.Release, base *helmstore.Revision, objects []declared.Object) *releaseSecrets {
 	s := &releaseSecrets{release: release, revision: base.WithOnlySecrets(), objects: objects}
-	s.copies = mask.LazyCopies(s.all)
+	s.declared = mask.LazyCopies(s.inRecords)
+	s.all = s.declared.With(mask.LazyCopies(func() []string {
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		return s.inData(s.undeclared, s.objects)
+	}))
 	return s
 }
 
 // copiesFor returns what to hide in the findings about one of the release's objects, and takes note of a live Secret.
 func (s *releaseSecrets) copiesFor(declaration *declared.Object, live object.Object) *mask.Copies {
 	if !declaration.IsSecret() {
-		return s.copies
+		return s.all
 	}
 
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	for _, value := range field.Get[map[string]any](live.Fields, "data") {
-		if encoded, _ := value.(string); !bytes.Contains(declaration.JSON, []byte(`"`+encoded+`"`)) {
-			s.undeclared = append(s.undeclared, encoded)
+	written, _ := declaration.Decode() // the comparison reports one that cannot be read
+	var undeclared []string
+	for key, value := range field.Get[map[string]any](live.Fields, "data") {
+		if encoded, _ := value.(string); encoded != field.Get[string](written.Fields, "data", key) {
+			undeclared = append(undeclared, encoded)
 		}
 	}
-	return mask.LazyCopies(s.all)
-}
-
-func (s *releaseSecrets) all() []string {
-	entry := s.release.Entry
-	masker := &mask.Masker{Rules: s.release.Rules, Object: &policy.Object{Cluster: entry.Cluster, Release: entry.Ref(), Chart: entry.Chart}}
-	var ledger secrets.Ledger
-	ledger.AddRevision(s.revision, s.objects, masker)
 
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	ledger.AddData(s.undeclared...)
+	s.undeclared = append(s.undeclared, undeclared...)
+	return s.declared.With(mask.LazyCopies(func() []string { return s.inData(undeclared, []declared.Object{*declaration}) }))
+}
+
+func (s *releaseSecrets) masker() *mask.Masker {
+	entry := &s.release.Entry
+	return &mask.Masker{Rules: s.release.Rules, Object: &policy.Object{Cluster: entry.Cluster, Release: entry.Ref(), Chart: entry.Chart}}
+}
+
+// inRecords returns the secrets of the compared revision, and what a failed or pending one has put into its Secrets.
+func (s *releaseSecrets) inRecords() []string {
+	var ledger secrets.Ledger
+	ledger.AddRevision(s.revision, s.objects, s.masker())
+	for _, o := range s.objects {
+		if !o.IsSecret() {
+			continue
+		}
+		versions, _ := s.release.NewerVersions(o.Resource(true)) // it reports its own failure
+		for _, version := range versions {
+			if version != nil {
+				ledger.AddSecret(version.JSON)
+			}
+		}
+	}
+	return ledger.Secrets()
+}
+
+// inData returns the secrets in some live data, but for those that are names of the objects.
+func (s *releaseSecrets) inData(data []string, objects []declared.Object) []string {
+	if len(data) == 0 {
+		return nil
+	}
+	var ledger secrets.Ledger
+	ledger.AddValues(nil, s.masker())
+	ledger.AddNames(s.revision.Namespace, objects...)
+	ledger.AddData(data...)
 	return ledger.Secrets()
 }
