@@ -52,8 +52,8 @@ func (w *world) testPaging(t *testing.T) {
 				c.passInPagesOfOne()
 			}
 		})
-		// api is on the first page.
-		expect(t, "errors", failures(scan(t, exitIncomplete, p.kubeconfig)), "unavailable shop/web Deployment/web")
+		// api is on the first page. The search among Deployments fails as well.
+		expect(t, "errors", failures(scan(t, exitIncomplete, p.kubeconfig)), "unavailable", "unavailable shop/web Deployment/web")
 		if starts := p.count(holding("/deployments?limit")); starts != 4 {
 			t.Errorf("the list started %d times, want 4", starts)
 		}

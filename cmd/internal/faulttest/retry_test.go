@@ -139,9 +139,10 @@ func (w *world) testLastingFaults(t *testing.T) {
 		run(name+" for one kind", func(t *testing.T) {
 			p := w.failing(t, "/deployments", c.fault)
 			r := scan(t, exitIncomplete, p.kubeconfig)
-			expect(t, "errors", failures(r), c.code+" shop/web Deployment/web", c.code+" shop/api Deployment/api")
+			// The search among Deployments fails too, so no release is in sync.
+			expect(t, "errors", failures(r), c.code, c.code+" shop/web Deployment/web", c.code+" shop/api Deployment/api")
 			expect(t, "findings", findings(r), without(allDrift, webImage)...)
-			expect(t, "incomplete", releasesIn(report.Incomplete, r), "shop/web", "shop/api")
+			expect(t, "incomplete", releasesIn(report.Incomplete, r), "shop/web", "shop/api", "shop/cache")
 			// net/http itself sends a request again when a connection that it had kept open closes without a reply.
 			if got := p.count(holding("/deployments")); got < maxAttempts || got > maxAttempts+c.resent {
 				t.Errorf("%d attempts, want %d", got, maxAttempts)
@@ -171,7 +172,7 @@ func (w *world) testLastingFaults(t *testing.T) {
 	run("the credentials expire", func(t *testing.T) {
 		p := w.failing(t, "/deployments", status(http.StatusUnauthorized))
 		r := scan(t, exitIncomplete, p.kubeconfig)
-		expect(t, "errors", failures(r), "unauthorized shop/web Deployment/web", "unauthorized shop/api Deployment/api")
+		expect(t, "errors", failures(r), "unauthorized", "unauthorized shop/web Deployment/web", "unauthorized shop/api Deployment/api")
 	})
 	run("a server that stays down is not pressed", func(t *testing.T) {
 		var down atomic.Bool

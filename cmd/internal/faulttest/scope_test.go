@@ -81,7 +81,10 @@ func filters(s report.Scope) (inForce []string) {
 	return inForce
 }
 
-var outsideNamespaces = regexp.MustCompile(`^/version$|/(clusterroles|clusterrolebindings|\w+webhookconfigurations)\?`)
+// outsideNamespaces matches what a scan of one namespace may ask of the whole cluster: what the server has, the kinds
+// without a namespace, and the RoleBindings, which can lend a release's account rights from anywhere.
+var outsideNamespaces = regexp.MustCompile(`^/version$|^/apis(/(keda\.sh|gateway\.networking\.k8s\.io)(/v\w+)?)?$` +
+	`|/v1/(clusterroles|clusterrolebindings|rolebindings|\w+webhookconfigurations)\?`)
 
 func (w *world) testCostOfOneRelease(t *testing.T) {
 	requests := func(name string, args ...string) []string {

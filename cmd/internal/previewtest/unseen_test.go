@@ -13,7 +13,7 @@ func testIgnoredDrift(s site) {
 	s.upgrade(chart)
 	s.shell(`k autoscale deployment web --min 6 --max 9; k scale deployment web --replicas 6; k rollout restart deployment web
 k patch configmap a -p '{"data": {"x": "mended", "y": "added"}}'`)
-	rules := s.file("ignore: [{kind: ConfigMap, field: data, reason: mended by hand}]")
+	rules := s.file("ignore: [{kind: ConfigMap, field: data, reason: mended by hand}, {check: autoscaler-attached, reason: ours}]")
 	if ran := s.run("scan", "--rules", rules); ran.Code != 0 {
 		s.Fatalf("the scan was to find nothing: %v\n%s", ran, ran.Stdout)
 	}

@@ -3,28 +3,37 @@ package helmstore
 import (
 	"context"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
 // IsCopy reports whether the namespace that a revision was installed into holds records of the same installation. The
 // given one was then copied from there, as tools do that hand a namespace's Secrets down to others.
-func (s *Store) IsCopy(ctx context.Context, revision *Revision) (isCopy bool, err error) {
+func (s *Store) IsCopy(ctx context.Context, revision *Revision) (bool, error) {
 	record := revision.Record
 	holder := Holder(record.Storage)
 	query := source.Query{
 		Namespace: revision.TargetNamespace(),
-		Selector:  recordSelector(record.Release.Name) + notSuperseded,
-		ItemBytes: usualRecordBytes,
+		Selector:  recordSelector(record.Release.Name),
+		ItemBytes: recordMetadataBytes,
 	}
-	err = s.listerOf(record.Storage).ListData(ctx, holder, query, contentKey, func(page []source.Data) {
-		for _, data := range page {
-			if !IsRecord(holder, &data.ObjectMeta) {
-				continue
+	var there History
+	err := s.listerOf(record.Storage).ListMetadata(ctx, holder, query, func(page []metav1.ObjectMeta) {
+		for i := range page {
+			if IsRecord(holder, &page[i]) {
+				there = there.with(newRecord(record.Storage, &page[i]))
 			}
-			// Every revision of an installation has its first one's time, to the nanosecond.
-			original, err := newRecord(record.Storage, &data.ObjectMeta).decode(data.Value)
-			isCopy = isCopy || (err == nil && original.Info.FirstDeployed == revision.Info.FirstDeployed)
 		}
 	})
-	return isCopy, err
+	if err != nil || len(there) == 0 {
+		return false, err
+	}
+
+	original, err := s.Load(ctx, there.Newest())
+	if err != nil {
+		return false, err
+	}
+	// Every revision of an installation has its first one's time, to the nanosecond.
+	return original.Info.FirstDeployed == revision.Info.FirstDeployed, nil
 }
