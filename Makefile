@@ -10,7 +10,7 @@ build:
 
 # The demo has drifted on purpose. An incomplete scan still fails.
 demo: build
-	bin/driftscan scan --from testdata/demo --cluster-name demo --fail-on none
+	bin/driftscan scan --from testdata/demo --desired testdata/demo-history/helmfile.yaml --cluster-name demo --fail-on none
 
 # One package at a time: several start a control plane of their own, which takes a small machine whole.
 test: test-programs

@@ -28,6 +28,8 @@ type Scope struct {
 	Selector          string   `json:"selector"`
 	// Storage lists the kinds of record that were read in full.
 	Storage []Storage `json:"storage"`
+	// Desired lists the files that said which releases should be installed, with - for standard input.
+	Desired []string `json:"desired,omitempty"`
 	// Searched lists where unlisted and attached objects were sought. It is nil in a report that kept no such record.
 	Searched []Search `json:"searched,omitzero"`
 	Notes    []Note   `json:"notes"`
@@ -79,4 +81,5 @@ const (
 	TopicContents        Topic = "contents"
 	TopicCopiedRecords   Topic = "copied-records"
 	TopicRenderedTwice   Topic = "rendered-twice"
+	TopicDesired         Topic = "desired"
 )

@@ -9,12 +9,17 @@ const (
 	OriginHook Origin = "hook"
 )
 
+// OriginDesired is that of a skipped part of the desired state. No object has it.
+const OriginDesired Origin = "desired"
+
 // Coverage says how much of a release was compared.
 type Coverage struct {
 	// These count the objects of each origin that exist and were compared.
 	Manifest int `json:"manifest"`
 	CRDs     int `json:"crds"`
 	Hooks    int `json:"hooks"`
+	// Desired says that the release was compared with an entry of the desired state.
+	Desired bool `json:"desired,omitempty"`
 
 	Skipped []Skipped `json:"skipped"`
 }
@@ -25,7 +30,9 @@ type Skipped struct {
 	// What names the part for people. Resource is set where it is one object.
 	What     string    `json:"what"`
 	Resource *Resource `json:"resource,omitempty"`
-	Reason   string    `json:"reason"`
+	// Fields holds the fields that were left out, for OriginDesired.
+	Fields []string `json:"fields,omitempty"`
+	Reason string   `json:"reason"`
 	// InPart says that Resource was found, and checked for the edits of people and controllers.
 	InPart bool `json:"inPart,omitempty"`
 	// HidesAll says that nothing of the origin was compared; without one, that no attached object was sought.

@@ -38,6 +38,9 @@ func (c coverage) covers(f *Finding) bool {
 		if cluster.Name != f.Cluster || cluster.Aborted || !cluster.Scope.Includes(f.Release) {
 			return false
 		}
+		if f.IsAgainstDesired() && !cluster.Scope.comparedWithDesired(f, scanned) {
+			return false
+		}
 		isSought := f.Type == TypeUnlisted || (f.Type == TypeAttached && scanned != nil)
 		if isSought && !cluster.Scope.searchedFor(f) {
 			return false

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// Finding is one difference between a release and the cluster.
+// Finding is one difference between a release and the cluster, or between a release and its desired state.
 type Finding struct {
 	ID       string     `json:"id"`
 	Check    string     `json:"check"`
@@ -21,7 +21,9 @@ type Finding struct {
 	Resource *Resource `json:"resource,omitempty"`
 	// AttachedTo is the release's object that Resource acts on, for TypeAttached.
 	AttachedTo *Resource `json:"attachedTo,omitempty"`
-	Op         Op        `json:"op,omitempty"`
+	// Source is the line that a person would edit, where the release is a desired one.
+	Source *Source `json:"source,omitempty"`
+	Op     Op      `json:"op,omitempty"`
 	// Path is a JSON Pointer into the live object; for TypeRemoved, into the manifest.
 	Path string `json:"path,omitempty"`
 	// Field names list items by key, and can be pasted into a rule.
@@ -37,8 +39,10 @@ type Finding struct {
 	Diff string `json:"diff,omitempty"`
 	// ChangedKeys names what differs inside values that are themselves YAML or JSON.
 	ChangedKeys []string `json:"changedKeys,omitempty"`
-	Cause       Cause    `json:"cause,omitempty"`
-	ChangedBy   *Author  `json:"changedBy,omitempty"`
+	// Effects lists the worst of the fields that a difference from the desired state moves, where its chart was rendered.
+	Effects   []Effect `json:"effects,omitempty"`
+	Cause     Cause    `json:"cause,omitempty"`
+	ChangedBy *Author  `json:"changedBy,omitempty"`
 	// AdmittedBy names the mutating webhooks and policies that match the object, where the cause is admission.
 	AdmittedBy []string `json:"admittedBy,omitempty"`
 	// ExcusedBy is the rule that lowered the finding to info.
@@ -108,7 +112,8 @@ type Waiver struct {
 // Type says what a finding is about.
 type Type string
 
-// The first three are about a field, the next three about an object, and the last about the release's own state.
+// The first three are about a field, the next three about an object, and the last about the release itself: its
+// state, or with a Field how it differs from the desired one.
 const (
 	TypeChanged  Type = "changed"
 	TypeAdded    Type = "added"

@@ -265,6 +265,38 @@ checks:
   help: Add it to the chart if it is needed, and delete it if not. If the release has no record at all, its records were deleted.
   type: unlisted
 
+- id: values-differ
+  severity: medium
+  title: A release has other values than are desired
+  description: Helm deployed the release with values that the desired state does not give, as after `helm upgrade --set` or a rollback. Where the chart is at hand, the severity is that of the worst field that this moves.
+  help: If the release is right, `driftscan adopt` writes the patch for git. If git is right, deploy it.
+  type: release
+  field: values
+
+- id: chart-differs
+  severity: medium
+  title: A release has another chart than is desired
+  description: Helm deployed another chart, version, template or default than the desired state has. Where the chart is at hand, the severity is that of the worst field that this moves.
+  help: Find out who deployed what, with `helm history`. Commit that chart, or deploy the one in git.
+  type: release
+  field: chart
+
+- id: release-missing
+  severity: high
+  title: A desired release is not installed
+  description: The desired state lists a release that Helm has no record of, or that was uninstalled.
+  help: Deploy it, or take it out of the file. If it was uninstalled by mistake, look at what became of its data first.
+  type: release
+  field: installed
+
+- id: release-undeclared
+  severity: medium
+  title: A release is not in the desired state
+  description: A release is installed that the desired state does not list, or lists as not installed. It is only info in a namespace that no listed release uses.
+  help: Add it to the file, or uninstall it. If another file holds it, give that to --desired too.
+  type: release
+  field: declared
+
 - id: release-in-progress
   severity: info
   title: A Helm operation is in progress

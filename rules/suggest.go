@@ -82,7 +82,8 @@ func changeOf(f *report.Finding, r *report.Report) draftChange {
 		Manager: glob.QuoteMeta(managerOf(f)),
 	}
 	subject := subjectOf(f, r)
-	if f.Type == report.TypeRelease {
+	// A release's state passes with its revision. A difference from the desired state outlasts it.
+	if f.Type == report.TypeRelease && !f.IsAgainstDesired() {
 		change.Revision = strconv.Itoa(subject.Revision)
 	}
 	if f.Field == "" {

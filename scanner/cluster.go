@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"time"
 
+	"k8s.io/client-go/rest"
+
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/live"
 	"github.com/driftscan/driftscan/scanner/internal/saved"
 	"github.com/driftscan/driftscan/scanner/internal/source"
@@ -18,6 +21,14 @@ import (
 // clusterScan is the scan of one cluster. If it could not be read, err says why, and so does result.
 type clusterScan struct {
 	Cluster
+	// charts is nil without a desired state, and so is desired, which is set once the cluster's name is known.
+	charts  *desired.Charts
+	desired *desired.Cluster
+	// isForAdoption keeps what lies behind the findings.
+	isForAdoption bool
+	// server is nil for saved files.
+	server *rest.Config
+
 	result *report.Report
 	err    error
 }
@@ -51,6 +62,7 @@ func (c *clusterScan) run(ctx context.Context, options *Options, config sweep.Co
 	if c.err == nil {
 		config.HadDefinitions = options.hadDefinitions(config.Cluster.Name)
 		config.AlsoSearch = options.unlistedBefore(config.Cluster)
+		c.addDesired(ctx, options, &config)
 		c.result, c.err = sweep.Run(ctx, config)
 	}
 
@@ -78,6 +90,7 @@ func (c *clusterScan) connect(ctx context.Context, options *Options, config *swe
 		return source.Errorf(report.CodeUnreachable, "%v", err)
 	}
 	config.Source = client
+	c.server = restConfig
 
 	config.Cluster.ServerVersion, err = client.ServerVersion(ctx)
 	if errors.Is(err, source.ErrNotFound) || errors.Is(err, live.ErrNoRoute) {

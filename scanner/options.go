@@ -37,6 +37,12 @@ type Options struct {
 	// tried. The default is report.StorageSecret, and report.StorageSQL needs each cluster's SQLConnection.
 	Storage report.Storage
 
+	// Desired is what git says should be installed. With it, each release is also compared with its entry there.
+	Desired *Desired
+	// DownloadCharts lets a scan download the chart of a desired release that has a finding, to render it. Helm's SDK
+	// then reads the HELM_* variables, and writes to Helm's cache.
+	DownloadCharts bool
+
 	// Rules defaults to rules.Builtin().
 	Rules       *rules.Set
 	ShowIgnored bool
@@ -64,6 +70,8 @@ type Cluster struct {
 	Name string
 	// Context is the name of the kubeconfig context, for the commands that a report suggests.
 	Context string
+	// DefaultNamespace is that of a desired release that names none. It defaults to "default".
+	DefaultNamespace string
 	// Config returns how to reach the API server. If it fails, only this cluster does.
 	Config func() (*rest.Config, error)
 	// SQLConnection is the connection string of Helm's database for this cluster. It appears in no output.

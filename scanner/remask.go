@@ -44,6 +44,9 @@ func Mask(r *report.Report, set *rules.Set, mode Secrets) {
 	for _, findings := range [][]report.Finding{r.Findings, r.Resolved, r.Ignored} {
 		for i := range findings {
 			f := &findings[i]
+			if f.IsAgainstDesired() {
+				maskDifference(f, maskerFor(f.Cluster, f.Release, f.Chart, report.Resource{}), r.Unmasked)
+			}
 			if f.Resource == nil || f.Field == "" {
 				continue
 			}
@@ -58,6 +61,23 @@ func Mask(r *report.Report, set *rules.Set, mode Secrets) {
 	})
 	r.Strict = r.Strict || mode == RedactStrict
 	r.Unmasked = false
+}
+
+// maskDifference is maskFinding for a finding against the desired state. A chart's name and version are never secret,
+// and a file's name says nothing of what it holds.
+func maskDifference(f *report.Finding, masker *mask.Masker, wasUnmasked bool) {
+	masker.Shape = nil
+	switch {
+	case f.IsWithin(report.FieldValues):
+		maskFinding(f, masker, wasUnmasked)
+	case f.IsWithin(report.FieldChart + ".files"):
+		name, pointer := f.Field, f.Path
+		f.Field = "file"
+		f.Path = "/file"
+		maskFinding(f, masker, wasUnmasked)
+		f.Field = name
+		f.Path = pointer
+	}
 }
 
 // quotesSecret reports whether a patch holds a value to hide. It also quotes the values around those that it changes.

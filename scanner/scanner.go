@@ -15,6 +15,7 @@ import (
 	"github.com/driftscan/driftscan/internal/version"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/parallel"
 	"github.com/driftscan/driftscan/scanner/internal/source"
@@ -36,6 +37,22 @@ const (
 // ends early. Scan itself fails only for bad options, such as no cluster at all, for a named release that does not exist, and when no cluster
 // could be read.
 func Scan(ctx context.Context, options Options) (*report.Report, error) {
+	return scan(ctx, options, newScans(options))
+}
+
+// newScans returns a scan for each cluster, which has yet to run.
+func newScans(options Options) (scans []*clusterScan) {
+	var charts *desired.Charts
+	if options.Desired != nil {
+		charts = desired.NewCharts(options.Desired.state, options.DownloadCharts)
+	}
+	for _, cluster := range options.Clusters {
+		scans = append(scans, &clusterScan{Cluster: cluster, charts: charts})
+	}
+	return scans
+}
+
+func scan(ctx context.Context, options Options, scans []*clusterScan) (*report.Report, error) {
 	started := time.Now()
 	selector, err := options.complete()
 	if err != nil {
@@ -50,17 +67,13 @@ func Scan(ctx context.Context, options Options) (*report.Report, error) {
 		Selector: selector, Storage: options.Storage, Concurrency: options.Concurrency, Progress: tally(options.Progress),
 		ManifestBytes: min(maxManifestBytes, allManifestBytes/min(len(options.Clusters), clustersAtOnce)),
 	}
-	scans := make([]*clusterScan, len(options.Clusters))
-	for i, cluster := range options.Clusters {
-		scans[i] = &clusterScan{Cluster: cluster}
-	}
 	parallel.Each(clustersAtOnce, scans, func(scan *clusterScan) { scan.run(ctx, &options, config) })
 
 	whole, err := join(scans)
 	if err != nil {
 		return nil, err
 	}
-	if err := refuseUnknownReleases(whole, options.Releases); err != nil {
+	if err := refuseUnknownReleases(whole, options); err != nil {
 		return nil, err
 	}
 	whole.Tool = report.Tool{Name: "driftscan", Version: version.String()}
@@ -111,13 +124,14 @@ func join(scans []*clusterScan) (*report.Report, error) {
 	}
 }
 
-// refuseUnknownReleases returns an error for a name that no release has, unless it may be where the scan could not look.
-func refuseUnknownReleases(r *report.Report, names []string) error {
+// refuseUnknownReleases returns an error for a name that no release has, unless it may be where the scan could not look,
+// or is that of a desired release.
+func refuseUnknownReleases(r *report.Report, options Options) error {
 	if slices.ContainsFunc(r.Errors, func(e report.Error) bool { return e.Release == nil }) {
 		return nil
 	}
-	for _, name := range names {
-		if !slices.ContainsFunc(r.Releases, func(release report.Release) bool { return release.Name == name }) {
+	for _, name := range options.Releases {
+		if !options.Desired.lists(name) && !slices.ContainsFunc(r.Releases, func(release report.Release) bool { return release.Name == name }) {
 			return fmt.Errorf("no release named %q is installed in the scope of this scan; `helm list --all-namespaces` shows those that are", name)
 		}
 	}

@@ -22,7 +22,8 @@ import (
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"driftscan": main}) }
 
-// TestTranscripts plays testdata/transcripts. Each starts in a folder that holds its own files and a copy of the demo.
+// TestTranscripts plays testdata/transcripts. Each starts in a folder that holds its own files and a copy of the demo,
+// with its charts and helmfile in git/.
 func TestTranscripts(t *testing.T) {
 	// client-go takes its default server from KUBERNETES_MASTER, and otherwise tries localhost:8080.
 	trap := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -40,7 +41,9 @@ func TestTranscripts(t *testing.T) {
 			env.Setenv("KUBERNETES_MASTER", trap.URL)
 			env.Setenv("UNTOUCHED_SERVER", trap.URL)
 			env.Setenv("CLOSED_PORT", closed.URL)
-			return os.CopyFS(filepath.Join(env.WorkDir, "demo"), os.DirFS("../../testdata/demo"))
+			return errors.Join(
+				os.CopyFS(filepath.Join(env.WorkDir, "demo"), os.DirFS("../../testdata/demo")),
+				os.CopyFS(filepath.Join(env.WorkDir, "git"), os.DirFS("../../testdata/demo-history")))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": command(2, exits), "refuses": command(2, refuses), "same-report": command(2, sameReport),

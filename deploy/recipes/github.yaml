@@ -16,7 +16,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
-    # Brings .driftscan.yaml, if the repository has one.
+    # Brings helmfile.yaml and .driftscan.yaml, if the repository has them.
     - uses: actions/checkout@v5
       with:
         persist-credentials: false
@@ -41,7 +41,8 @@ jobs:
         KUBECONFIG_CONTENT: ${{ secrets.KUBECONFIG }}
       run: |
         (umask 077 && printenv KUBECONFIG_CONTENT >"$RUNNER_TEMP/kubeconfig")
-        driftscan scan --kubeconfig "$RUNNER_TEMP/kubeconfig" --cluster-name prod --redact strict --fail-on none \
+        if [ -e helmfile.yaml ]; then set -- --desired helmfile.yaml; fi
+        driftscan scan "$@" --kubeconfig "$RUNNER_TEMP/kubeconfig" --cluster-name prod --redact strict --fail-on none \
           --baseline drift.json -o json=drift.json -o sarif=drift.sarif -o markdown >>"$GITHUB_STEP_SUMMARY"
 
     # An incomplete scan fails the job, but what it found is still worth having.
@@ -50,6 +51,12 @@ jobs:
       uses: github/codeql-action/upload-sarif@v4
       with:
         sarif_file: drift.sarif
+
+    - uses: actions/upload-artifact@v4
+      if: ${{ !cancelled() && hashFiles('drift.sarif') != '' }}
+      with:
+        name: drift
+        path: drift.json
 
     - uses: actions/cache/save@v4
       if: ${{ !cancelled() && hashFiles('drift.sarif') != '' }}

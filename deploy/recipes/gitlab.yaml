@@ -12,7 +12,7 @@ driftscan:
   # become findings.
   script:
   - >-
-    driftscan scan --cluster-name prod --redact strict --fail-on none --baseline drift.json
+    driftscan scan --cluster-name prod --redact strict --fail-on none --baseline drift.json --sarif-locations id
     -o text -o json=drift.json -o sarif=drift.sarif -o html=drift.html || [ $? -eq 3 ]
   artifacts:
     access: developer

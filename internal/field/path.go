@@ -61,6 +61,16 @@ func (p Path) Last() Step { return p[len(p)-1] }
 // Parent returns a path that is not empty without its final step.
 func (p Path) Parent() Path { return p[:len(p)-1] }
 
+// Holds reports whether another path is this one, or leads on from it. An item goes by its keys, if both paths give them.
+func (p Path) Holds(other Path) bool {
+	return len(p) <= len(other) && slices.EqualFunc(p, other[:len(p)], func(a, b Step) bool {
+		if len(a.Selector) > 0 && len(b.Selector) > 0 {
+			return a.label() == b.label()
+		}
+		return a.Key == b.Key && a.IsItem == b.IsItem && a.DeclaredIndex == b.DeclaredIndex
+	})
+}
+
 // Declared returns the same path as it runs through the manifest.
 func (p Path) Declared() Path {
 	declared := slices.Clone(p)

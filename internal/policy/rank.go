@@ -22,6 +22,9 @@ func (s *Set) Check(subject Subject) *Rule {
 	if best == nil {
 		best = lastResort
 	}
+	if subject.Type == report.TypeRelease {
+		return best
+	}
 	subject.Path.Walk(subject.Value, func(path field.Path, value any) {
 		inner := subject
 		inner.Path = path
@@ -39,7 +42,9 @@ func (s *Set) Check(subject Subject) *Rule {
 
 func (s *Set) checkAt(subject *Subject) (best *Rule) {
 	for _, r := range s.sections[Checks] {
-		if (best == nil || r.outranks(best)) && r.Match.matches(subject) {
+		// A chart's values can look like any object, and are ranked by what they render.
+		isForObjects := subject.Type == report.TypeRelease && r.Builtin && !slices.Contains(r.Match.Type, report.TypeRelease)
+		if !isForObjects && (best == nil || r.outranks(best)) && r.Match.matches(subject) {
 			best = r
 		}
 	}

@@ -30,6 +30,8 @@ type finding struct {
 	Release   string          `json:"release"`
 	Object    string          `json:"object"`
 	Template  string          `json:"template,omitempty"`
+	Source    string          `json:"source,omitempty"`
+	Effects   string          `json:"effects,omitempty"`
 	Field     string          `json:"field,omitempty"`
 	Expected  string          `json:"expected,omitempty"`
 	Actual    string          `json:"actual,omitempty"`
@@ -74,7 +76,8 @@ func newFinding(f *report.Finding) finding {
 	row := finding{
 		ID: show(f.ID), Severity: f.Severity, Check: show(f.Check), Message: show(f.Message),
 		Cluster: show(f.Cluster), Namespace: show(f.Release.Namespace), Release: show(f.Release.String()),
-		Object: show(view.Subject(f)), Template: show(cmp.Or(f.Resource, &report.Resource{}).Template), Field: show(f.Field),
+		Object: show(view.Subject(f)), Template: show(cmp.Or(f.Resource, &report.Resource{}).Template), Field: show(view.Field(f)),
+		Source: show(view.Source(f)), Effects: show(strings.Join(view.Effects(f), "; ")),
 		Diff: terminal.Painter{}.Diff(f.Diff), Keys: show(strings.Join(f.ChangedKeys, ", ")),
 		Cause: show(string(f.Cause)), Author: show(view.Author(f)), Baseline: show(string(f.Baseline)), History: show(view.Novelty(f)),
 	}

@@ -37,7 +37,8 @@ function body(f) {
   const side = (label, tone, value) => el("div", "", el("p", "label", label), el("pre", tone, value));
   const diffLine = (line) => el("span", { "+": "plus", "-": "minus", "@": "hunk" }[line[0]], line || " ");
   const facts = Object.entries({
-    "Changed keys": f.keys, "Changed by": f.author, "Baseline": f.history, "Template": f.template,
+    "Changed keys": f.keys, "Effects": f.effects, "Changed by": f.author, "Baseline": f.history,
+    "Source": f.source, "Template": f.template,
     "Restore by hand": f.byHand, "Check and id": `${f.check} · ${f.id}`,
   }).filter(([, value]) => value);
   const check = checks.get(f.check);

@@ -51,7 +51,7 @@ func findings(groups []view.Group, worst []*report.Finding, n int) string {
 
 func finding(f *report.Finding) string {
 	headline := prose(f.Message)
-	if f.Field != "" {
+	if view.Field(f) != "" {
 		headline = code(f.Field)
 	}
 	text := fmt.Sprintf("- %s **%s** %s (%s)\n", dots[f.Severity], f.Severity, headline, prose(f.Check))
@@ -65,6 +65,11 @@ func finding(f *report.Finding) string {
 		detail("Actual", code, actual)
 	}
 	detail("Keys", code, strings.Join(f.ChangedKeys, ", "))
+	for _, effect := range view.Effects(f) {
+		detail("Effect", prose, effect)
+	}
+	detail("Note", prose, view.Remark(f))
+	detail("Source", code, view.Source(f))
 	detail("By", prose, view.Author(f))
 	detail("Baseline", prose, view.Novelty(f))
 	if lines := (terminal.Painter{}).Diff(f.Diff); len(lines) > 0 {

@@ -17,6 +17,7 @@ import (
 // alert is a finding or an error, on its way to being a result.
 type alert struct {
 	id, uri, message string
+	line             int
 	check            report.Check
 	severity         report.Severity
 	baseline         report.Novelty
@@ -31,7 +32,10 @@ func findingAlert(checks []report.Check, f *report.Finding, advisor *fix.Advisor
 	// A user's own check may leave out what GitHub requires.
 	check.Title = cmp.Or(check.Title, check.ID)
 	check.Description = cmp.Or(check.Description, check.Title)
-	check.Help = cmp.Or(check.Help, check.Description) + "\n\n" + howToFix
+	check.Help = cmp.Or(check.Help, check.Description)
+	if !f.IsAgainstDesired() {
+		check.Help += "\n\n" + howToFix
+	}
 
 	advice, byHand := advisor.For(f).Narrow(f)
 	properties := gosarif.Properties{}
@@ -43,8 +47,9 @@ func findingAlert(checks []report.Check, f *report.Finding, advisor *fix.Advisor
 			properties[name] = terminal.Escape(value)
 		}
 	}
+	file, line := location(f)
 	return alert{
-		id: f.ID, uri: uri(f.Cluster, f.Release, f.Resource, f.ID), message: findingMessage(f, advice, byHand),
+		id: f.ID, uri: file, line: line, message: findingMessage(f, advice, byHand),
 		check: check, severity: f.Severity, baseline: f.Baseline, properties: properties,
 	}
 }
@@ -67,7 +72,7 @@ func errorAlerts(errors []report.Error) []alert {
 			id = fmt.Sprint(id, "-", repeats[id])
 		}
 		a := alert{
-			id: id, uri: uri(e.Cluster, release, e.Resource, id), message: line(e.Message), severity: report.Medium,
+			id: id, uri: uri(e.Cluster, release, e.Resource, id), line: 1, message: line(e.Message), severity: report.Medium,
 			properties: gosarif.Properties{"code": e.Code},
 			check: report.Check{
 				ID:          "scan-error-" + string(e.Code),
@@ -124,7 +129,7 @@ func (a alert) result(ruleIndex uint) *gosarif.Result {
 		Message: gosarif.Message{Text: &a.message},
 		Locations: []*gosarif.Location{{PhysicalLocation: &gosarif.PhysicalLocation{
 			ArtifactLocation: &gosarif.ArtifactLocation{URI: &a.uri},
-			Region:           &gosarif.Region{StartLine: new(1)},
+			Region:           &gosarif.Region{StartLine: &a.line},
 		}}},
 		Fingerprints:        map[string]any{"driftscan/v1": a.id},
 		PartialFingerprints: map[string]any{"primaryLocationLineHash": a.id},

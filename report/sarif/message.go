@@ -46,6 +46,7 @@ func findingMessage(f *report.Finding, advice fix.Advice, byHand string) string 
 		add("Expected: ", view.Clip(expected, 300))
 		add("Actual: ", view.Clip(actual, 300))
 	}
+	add("Effects: ", strings.Join(view.Effects(f), "; "))
 	add("Keys: ", strings.Join(f.ChangedKeys, ", "))
 	for text := range strings.Lines(f.Diff) {
 		add("", strings.TrimSuffix(text, "\n"))

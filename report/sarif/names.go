@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"slices"
 	"strings"
@@ -44,6 +45,19 @@ func emptyCategory(shards []report.Shard) string {
 		return fmt.Sprintf("driftscan/shard=%d-of-%d/", shards[0].Index, shards[0].Count)
 	}
 	return "driftscan/clusters=none/"
+}
+
+// location returns a finding's source, or else a made-up place. A file outside the working directory is in no repository
+// that a dashboard could show.
+func location(f *report.Finding) (file string, line int) {
+	if f.Source == nil || !fs.ValidPath(f.Source.File) {
+		return uri(f.Cluster, f.Release, f.Resource, f.ID), 1
+	}
+	parts := strings.Split(f.Source.File, "/")
+	for i, part := range parts {
+		parts[i] = segment(part)
+	}
+	return strings.Join(parts, "/"), max(1, f.Source.Line)
 }
 
 // uri is a made-up relative path: GitHub refuses a whole upload for one URI with a scheme. It ends in the id, since

@@ -44,6 +44,11 @@ func (p printer) finding(f *report.Finding) {
 	for _, line := range p.Diff(f.Diff) {
 		p.line(detailIndent, line)
 	}
+	for _, effect := range view.Effects(f) {
+		p.detail("effect", terminal.Plain, effect)
+	}
+	p.detail("note", terminal.Plain, view.Remark(f))
+	p.detail("source", terminal.Plain, view.Source(f))
 	p.detail("by", terminal.Plain, view.Author(f))
 	p.detail("via", terminal.Plain, strings.Join(f.AdmittedBy, ", "))
 	p.detail("because", terminal.Plain, view.Waiver(f.ExcusedBy))

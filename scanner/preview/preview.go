@@ -10,17 +10,18 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/cli/values"
+	helmvalues "helm.sh/helm/v3/pkg/cli/values"
 
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
+	"github.com/driftscan/driftscan/scanner/internal/render"
 	"github.com/driftscan/driftscan/scanner/internal/secrets"
+	"github.com/driftscan/driftscan/scanner/internal/values"
+	"github.com/driftscan/driftscan/scanner/preview/internal/objectdiff"
 	"github.com/driftscan/driftscan/scanner/preview/internal/plan"
-	"github.com/driftscan/driftscan/scanner/preview/internal/render"
-	"github.com/driftscan/driftscan/scanner/preview/internal/valuediff"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
@@ -58,7 +59,7 @@ func Upgrade(ctx context.Context, o Options) (*result.Preview, error) {
 		p.Ledger.AddRevision(p.Current, p.CurrentObjects, masker)
 	}
 	p.Out.Apply = cmp.Or(o.Apply, p.Out.Apply)
-	given, err := render.ReadValues(values.Options(o.Values), p.Current.IsHelm4() || o.Apply == result.ServerSide)
+	given, err := render.ReadValues(helmvalues.Options(o.Values), p.Current.IsHelm4() || o.Apply == result.ServerSide)
 	if err != nil {
 		return nil, oneMessage(err, nil)
 	}
@@ -75,9 +76,13 @@ func Upgrade(ctx context.Context, o Options) (*result.Preview, error) {
 		p.Out.Warnings = append(p.Out.Warnings, "This is how Helm 3 adopts. For an install with Helm 4, which can meet conflicts, add --server-side=true.")
 	}
 	masker.Copies = p.Copies
-	comparison := valuediff.Comparison{Computed: true, StripCR: o.StripTrailingCR, Masker: masker, Ledger: p.Ledger, Context: *o.DiffContext}
-	p.Out.Values, err = comparison.Changes(before, after)
-	return p.Out, err
+	presenter := values.Presenter{Before: values.Plain(before), After: values.Plain(after), Masker: masker, Ledger: p.Ledger, Context: *o.DiffContext}
+	if o.StripTrailingCR {
+		objectdiff.StripCR(presenter.Before)
+		objectdiff.StripCR(presenter.After)
+	}
+	p.Out.Values = changedValues(values.Differ{Computed: true}, presenter)
+	return p.Out, nil
 }
 
 func blank(release report.ReleaseRef, next *chart.Chart) *result.Preview {
@@ -126,9 +131,9 @@ func (o *Options) render(ctx context.Context, p *plan.Plan, next *chart.Chart, g
 		release.Revision, release.IsInstall, release.IsUpgrade = p.Out.To.Revision, false, true
 	}
 	p.Objects, p.Hooks, err = render.Job{
-		Chart: next, Given: given, Release: release, Definitions: p.Definitions, OnSecret: p.Ledger.AddSecret, Log: o.Log,
+		Chart: next, Given: given, Release: release, Definitions: p.Definitions,
 		SkipSchemaValidation: o.SkipSchemaValidation, PostRenderer: o.PostRenderer, PostRendererArgs: o.PostRendererArgs,
-	}.Run(ctx, o.Config)
+	}.Run(render.NewCluster(ctx, o.Config, o.Log).ForRelease(p.Ledger.AddSecret))
 	return before, after, err
 }
 

@@ -5,13 +5,14 @@ import (
 	"errors"
 	"fmt"
 
-	"helm.sh/helm/v3/pkg/cli/values"
+	helmvalues "helm.sh/helm/v3/pkg/cli/values"
 
 	"github.com/driftscan/driftscan/scanner/internal/declared"
+	"github.com/driftscan/driftscan/scanner/internal/render"
 	"github.com/driftscan/driftscan/scanner/internal/secrets"
+	"github.com/driftscan/driftscan/scanner/internal/values"
+	"github.com/driftscan/driftscan/scanner/preview/internal/objectdiff"
 	"github.com/driftscan/driftscan/scanner/preview/internal/plan"
-	"github.com/driftscan/driftscan/scanner/preview/internal/render"
-	"github.com/driftscan/driftscan/scanner/preview/internal/valuediff"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
@@ -42,7 +43,7 @@ func CompareValues(ctx context.Context, o ValuesOptions) (*result.Values, error)
 	if err != nil {
 		return nil, err
 	}
-	given, err := render.ReadValues(values.Options(o.Values), from.IsHelm4())
+	given, err := render.ReadValues(helmvalues.Options(o.Values), from.IsHelm4())
 	if err != nil {
 		return nil, oneMessage(err, nil)
 	}
@@ -65,9 +66,8 @@ func CompareValues(ctx context.Context, o ValuesOptions) (*result.Values, error)
 
 	ledger.AddValues(given, masker)
 	masker.Copies = ledger.Copies()
-	comparison := valuediff.Comparison{Computed: o.All, Masker: masker, Ledger: ledger, Context: *o.DiffContext}
-	comparison.Defaults = from.Defaults()
-	before, after := from.Exact(), given
+	before := from.Exact()
+	after := given
 	if o.All {
 		var errBefore, errAfter error
 		before, errBefore = render.Computed(render.StoredChart(from), before)
@@ -76,7 +76,19 @@ func CompareValues(ctx context.Context, o ValuesOptions) (*result.Values, error)
 			return nil, oneMessage(err, masker)
 		}
 	}
-	out.Values, err = comparison.Changes(before, after)
+
+	out.Values = changedValues(values.Differ{Computed: o.All}, values.Presenter{
+		Before: values.Plain(before), After: values.Plain(after), Masker: masker, Ledger: ledger, Defaults: from.Defaults(), Context: *o.DiffContext,
+	})
 	out.Changed = len(out.Values) > 0
-	return out, err
+	return out, nil
+}
+
+// changedValues returns the keys in which a presenter's two sides differ.
+func changedValues(differ values.Differ, p values.Presenter) []result.Change {
+	entries := []result.Change{}
+	for _, change := range differ.Compare(p.Before, p.After) {
+		entries = append(entries, objectdiff.Entry(change, p.Show(change), p.Before, p.After, p.Masker))
+	}
+	return entries
 }

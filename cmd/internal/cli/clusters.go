@@ -74,6 +74,7 @@ func (f *clusterFlags) resolve(cmd *cobra.Command) ([]scanner.Cluster, error) {
 	for i := range clusters {
 		context := clusters[i].Context
 		clusters[i].Name = cmp.Or(f.name, clusters[i].Name)
+		clusters[i].DefaultNamespace = config.namespace(context)
 		clusters[i].SQLConnection = helmDatabase()
 		clusters[i].Config = func() (*rest.Config, error) { return config.restConfig(context) }
 	}

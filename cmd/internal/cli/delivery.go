@@ -28,7 +28,14 @@ type deliveryFlags struct {
 	outputs          []string
 	failOn, baseline string
 	showInfo         bool
+	sarifLocations   string
 }
+
+// The values of --sarif-locations.
+const (
+	locateBySource = "source"
+	locateByID     = "id"
+)
 
 func (f *deliveryFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
@@ -37,6 +44,9 @@ func (f *deliveryFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.failOn, "fail-on", string(report.Low), "exit 2 for findings of this `severity` or above: "+strings.Join(thresholds(), ", "))
 	flags.StringVar(&f.baseline, "baseline", "", "earlier JSON report `file`; only new, changed and critical findings then count for --fail-on")
 	flags.BoolVar(&f.showInfo, "show-info", false, "list each info finding in the text output, in place of a line for each author")
+	flags.StringVar(&f.sarifLocations, "sarif-locations", locateBySource,
+		"the `place` of a SARIF result: source, the finding's line if it has one, or id, a made-up path of its own, which GitLab needs")
+	_ = cmd.RegisterFlagCompletionFunc("sarif-locations", cobra.FixedCompletions([]string{locateBySource, locateByID}, cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formatNames, cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.RegisterFlagCompletionFunc("fail-on", cobra.FixedCompletions(thresholds(), cobra.ShellCompDirectiveNoFileComp))
 }
@@ -68,6 +78,9 @@ func (f *deliveryFlags) prepare(cmd *cobra.Command, set *rules.Set, inputs []inp
 	if d.threshold != never && d.threshold.Rank() < 0 {
 		return d, fmt.Errorf("unknown severity %q for --fail-on; choose one of %s", f.failOn, strings.Join(thresholds(), ", "))
 	}
+	if f.sarifLocations != locateBySource && f.sarifLocations != locateByID {
+		return d, fmt.Errorf("--sarif-locations takes %s or %s, not %q", locateBySource, locateByID, f.sarifLocations)
+	}
 
 	outputs, err := parseOutputs(f.outputs, false)
 	if err != nil {
@@ -81,6 +94,7 @@ func (f *deliveryFlags) prepare(cmd *cobra.Command, set *rules.Set, inputs []inp
 	for _, o := range outputs {
 		// Whoever fails a run on info findings needs to see them.
 		o.showInfo = f.showInfo || d.threshold == report.Info
+		o.omitsSources = o.format == "sarif" && f.sarifLocations == locateByID
 		if slices.ContainsFunc(inputs, func(in input) bool { return in.holds(cmd.InOrStdin(), o.path) }) {
 			d.replacing = append(d.replacing, o)
 		} else {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -71,6 +72,11 @@ func (k kubeconfig) client(context string) clientcmd.ClientConfig {
 		return clientcmd.NewNonInteractiveClientConfig(*k.Config, context, &overrides, k.loader)
 	}
 	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(k.loader, &overrides)
+}
+
+// namespace returns a context's namespace, in which Helm installs a release that names none. It can be empty.
+func (k kubeconfig) namespace(context string) string {
+	return cmp.Or(k.Contexts[context], &api.Context{}).Namespace
 }
 
 func (k kubeconfig) restConfig(context string) (*rest.Config, error) {

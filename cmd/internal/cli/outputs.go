@@ -30,6 +30,8 @@ type output struct {
 	mode         fs.FileMode
 	// showInfo has the text format list each info finding.
 	showInfo bool
+	// omitsSources writes the findings as if none had a line.
+	omitsSources bool
 }
 
 func parseOutputs(values []string, holdsSecrets bool) ([]output, error) {
@@ -106,6 +108,10 @@ func (o output) write(stdout io.Writer, r *report.Report) error {
 	if r.Unmasked {
 		o.mode = ownerOnly
 	}
+	if o.omitsSources {
+		r = withoutSources(r)
+	}
+
 	switch {
 	case o.path == "":
 		return o.render(stdout, r)
@@ -120,6 +126,15 @@ func (o output) write(stdout io.Writer, r *report.Report) error {
 	default:
 		return o.save(o.path, func(w io.Writer) error { return o.render(w, r) })
 	}
+}
+
+func withoutSources(r *report.Report) *report.Report {
+	copied := *r
+	copied.Findings = slices.Clone(r.Findings)
+	for i := range copied.Findings {
+		copied.Findings[i].Source = nil
+	}
+	return &copied
 }
 
 func (o output) save(path string, render func(io.Writer) error) error {

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"log"
 	"os"
 	"slices"
 	"strings"
@@ -60,8 +58,6 @@ func (f *targetFlags) inputs() []input {
 }
 
 func (f *targetFlags) resolve(cmd *cobra.Command, release string, more ...input) (target preview.Target, err error) {
-	// Helm's SDK logs warnings that quote values.
-	log.SetOutput(io.Discard)
 	// An unset shell variable must not send the command to whichever cluster or namespace is current.
 	for _, name := range []string{"namespace", "kube-context"} {
 		if flag := cmd.Flags().Lookup(name); flag.Changed && flag.Value.String() == "" {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"os"
 	"slices"
 	"strings"
@@ -36,6 +37,9 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	// client-go logs on its own, in a form that would break into our messages.
 	klog.SetLogger(logr.Discard())
+	// Helm's SDK logs warnings that quote values.
+	log.SetOutput(io.Discard)
+
 	root := newRoot(stdout)
 	root.SetArgs(args)
 	root.SetIn(stdin)
@@ -67,7 +71,7 @@ differs, who changed it and how much it matters. It only reads: get and list are
 	}
 	root.SetOut(stdout)
 	root.SetFlagErrorFunc(explainFlag)
-	root.AddCommand(newScan(), newPreview(), newValues(), newReport(), newRules(), newVersion(root))
+	root.AddCommand(newScan(), newAdopt(), newPreview(), newValues(), newReport(), newRules(), newVersion(root))
 	// Cobra's own command would answer an unknown shell with its help and exit code 0.
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
@@ -98,7 +102,7 @@ func explainFlag(cmd *cobra.Command, err error) error {
 
 // refuseEmptyFlags keeps a shell variable that is not set from changing what is scanned, or against what.
 func refuseEmptyFlags(cmd *cobra.Command, _ []string) error {
-	for _, name := range []string{"from", "kubeconfig", "kube-context", "cluster-name", "baseline", "selector"} {
+	for _, name := range []string{"from", "kubeconfig", "kube-context", "cluster-name", "baseline", "selector", "desired", "finding"} {
 		values, err := cmd.Flags().GetStringArray(name)
 		if flag := cmd.Flag(name); err != nil && flag != nil {
 			values = []string{flag.Value.String()}

@@ -17,6 +17,7 @@ import (
 type scanFlags struct {
 	options       scanner.Options
 	clusters      clusterFlags
+	desired       desiredFlags
 	rules         ruleFlags
 	display       displayFlags
 	delivery      deliveryFlags
@@ -30,13 +31,15 @@ func newScan() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "scan [RELEASE...]",
 		Short: "Compare Helm's releases with the live objects",
-		Long: `Compare every release in every namespace, unless narrowed, with the objects that the cluster holds.
+		Long: `Compare every release in every namespace, unless narrowed, with the objects that the cluster holds. With
+--desired, also compare each release's values and chart with those in git.
 
 ` + exitCodesHelp,
 		Example: `  driftscan scan
   driftscan scan web -n shop
   driftscan scan -o text -o json=drift.json -o sarif=drift.sarif --fail-on high
   driftscan scan --baseline drift.json -o json=drift.json
+  driftscan scan --desired helmfile.yaml
   driftscan scan --all-contexts -o sarif=runs/
   driftscan scan --from saved/`,
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -49,6 +52,7 @@ func newScan() *cobra.Command {
 	flags.StringSliceVar(&o.ExcludeNamespaces, "exclude-namespace", nil, "leave out the releases stored in this `namespace` (repeatable)")
 	flags.StringSliceVar(&o.ExcludeReleases, "exclude-release", nil, "leave out the releases of this `name` (repeatable)")
 	flags.StringVarP(&o.Selector, "selector", "l", "", "scan only the releases whose labels match this `selector`")
+	f.desired.register(cmd)
 	f.delivery.register(cmd)
 	f.rules.register(cmd)
 	flags.BoolVar(&o.ShowIgnored, "show-ignored", false, "list what was ignored, with its rule and reason")
@@ -72,6 +76,7 @@ func (f *scanFlags) run(cmd *cobra.Command, releases []string) error {
 		return err
 	}
 	inputs := slices.Concat(f.rules.inputs(), kubeconfigInputs(f.clusters.kubeconfig), inputsAs("what --from reads", f.clusters.from))
+	inputs = append(inputs, desiredInputs(options.Desired)...)
 	delivery, err := f.delivery.prepare(cmd, options.Rules, inputs)
 	if err != nil {
 		return err
@@ -143,6 +148,10 @@ func (f *scanFlags) scannerOptions(cmd *cobra.Command, releases []string) (optio
 	if options.Rules, err = f.rules.load(cmd); err != nil {
 		return options, err
 	}
+	options.DownloadCharts = f.desired.download
+	if options.Desired, err = f.desired.read(cmd, f.clusters.from, f.delivery.baseline); err != nil {
+		return options, err
+	}
 	options.Clusters, err = f.clusters.resolve(cmd)
 	return options, err
 }
@@ -153,7 +162,7 @@ func warnAbout(cmd *cobra.Command, r *report.Report) {
 			warn(cmd, "found no Helm release in cluster %s; check the context and the filters", cluster.Name)
 		}
 		for _, note := range cluster.Scope.Notes {
-			if note.Topic == report.TopicStoredElsewhere || note.Topic == report.TopicAuthors {
+			if slices.Contains([]report.Topic{report.TopicStoredElsewhere, report.TopicAuthors, report.TopicDesired}, note.Topic) {
 				warn(cmd, "%s", note.Message)
 			}
 		}

@@ -92,10 +92,12 @@ func (a *Advisor) For(f *report.Finding) Advice {
 	}
 	releaseKey := key{cluster: f.Cluster, release: f.Release}
 	release, recorded := a.releases[releaseKey]
-	context := a.context(f)
+	context := a.scanOf(f).Context
 	stuck := a.stuck[releaseKey]
 	origin := cmp.Or(f.Resource, &report.Resource{}).Origin
 	switch {
+	case f.IsAgainstDesired():
+		return againstDesired(a.scanOf(f), release, f)
 	case origin == report.OriginCRDs && (f.Type == report.TypeMissing || f.Check == "definition-outdated"):
 		return applyDefinition(context, release, *f.Resource)
 	case origin == report.OriginHook && f.Type == report.TypeMissing:
@@ -128,12 +130,13 @@ func (a *Advisor) For(f *report.Finding) Advice {
 	}
 }
 
-func (a *Advisor) context(f *report.Finding) string {
+// scanOf returns the scan that a finding comes from, or the zero value.
+func (a *Advisor) scanOf(f *report.Finding) report.Cluster {
 	i := slices.IndexFunc(a.clusters, func(c report.Cluster) bool { return c.Name == f.Cluster && c.Scope.Includes(f.Release) })
 	if i < 0 {
-		return ""
+		return report.Cluster{}
 	}
-	return a.clusters[i].Context
+	return a.clusters[i]
 }
 
 // unlisted offers no deletion to paste: the object may hold the only copy of someone's data.

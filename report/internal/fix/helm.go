@@ -88,7 +88,11 @@ func helm(context string, release report.Release, verb string, more ...string) s
 		// Otherwise it conflicts with whoever edited a field, and leaves the release failed.
 		flags = append(flags, "--force-conflicts")
 	}
-	line := shell.Command(append([]string{"helm"}, strings.Fields(verb)...), append([]string{release.Name}, more...), flags...)
+	return withDriver(release, shell.Command(append([]string{"helm"}, strings.Fields(verb)...), append([]string{release.Name}, more...), flags...))
+}
+
+// withDriver has a command find a release whose records are not in Secrets.
+func withDriver(release report.Release, line string) string {
 	if release.Storage == report.StorageConfigMap || release.Storage == report.StorageSQL {
 		return "HELM_DRIVER=" + string(release.Storage) + " " + line
 	}

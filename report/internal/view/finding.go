@@ -12,14 +12,58 @@ import (
 
 // Subject names the object that a finding is about.
 func Subject(f *report.Finding) string {
-	if f.Resource == nil {
+	switch {
+	case f.Resource != nil:
+		return f.Resource.String()
+	case f.IsWithin(report.FieldValues):
+		return "Values of release " + f.Release.String()
+	case f.IsWithin(report.FieldChart):
+		return "Chart of release " + f.Release.String()
+	default:
 		return "Release " + f.Release.String()
 	}
-	return f.Resource.String()
+}
+
+// Field returns a finding's field, or "" if only its message says what it is about.
+func Field(f *report.Finding) string {
+	if f.IsAboutPresence() {
+		return ""
+	}
+	return f.Field
 }
 
 // Headline is the field, or the message of a finding that has none.
-func Headline(f *report.Finding) string { return cmp.Or(f.Field, f.Message) }
+func Headline(f *report.Finding) string { return cmp.Or(Field(f), f.Message) }
+
+// Source returns a finding's file and line, or "".
+func Source(f *report.Finding) string {
+	if f.Source == nil {
+		return ""
+	}
+	return f.Source.String()
+}
+
+// maxEffects is how many effects are shown to people.
+const maxEffects = 3
+
+// Effects says what a difference in a release's values or chart does, worst first.
+func Effects(f *report.Finding) (lines []string) {
+	for i, effect := range f.Effects {
+		if i == maxEffects {
+			return append(lines, "and more, which the JSON report lists")
+		}
+		lines = append(lines, fmt.Sprintf("%s (%s, %s)", effect, effect.Check, effect.Severity))
+	}
+	return lines
+}
+
+// Remark returns the message of such a difference that has no effects, since only that says why.
+func Remark(f *report.Finding) string {
+	if len(f.Effects) > 0 || !f.IsAgainstDesired() || f.IsAboutPresence() {
+		return ""
+	}
+	return f.Message
+}
 
 // Value returns a value as one line of JSON, or "" for an absent one. A saved report has its values indented.
 func Value(raw json.RawMessage) string {
@@ -32,7 +76,7 @@ func Value(raw json.RawMessage) string {
 
 // Sides returns both values of a finding about a field. One that has a diff has none, since the diff stands for them.
 func Sides(f *report.Finding) (expected, actual string, ok bool) {
-	if f.Diff != "" || (len(f.Expected) == 0 && len(f.Actual) == 0) {
+	if f.Diff != "" || f.IsAboutPresence() || (len(f.Expected) == 0 && len(f.Actual) == 0) {
 		return "", "", false
 	}
 	return cmp.Or(Value(f.Expected), Absent), cmp.Or(Value(f.Actual), Absent), true
@@ -43,7 +87,13 @@ const Absent = "(not set)"
 
 // Author says who made a change, when, and what kind of actor that is. It is empty where that does not apply.
 func Author(f *report.Finding) string {
-	if f.ChangedBy == nil {
+	switch {
+	case f.IsAgainstDesired() && f.ChangedBy == nil:
+		return ""
+	case f.IsAgainstDesired():
+		// It may be git that has moved, so the deployment is not named as the cause.
+		return "last deployed with " + f.ChangedBy.Manager + ", " + Time(f.ChangedBy.Time)
+	case f.ChangedBy == nil:
 		return unnamedActors[f.Cause]
 	}
 	who := f.ChangedBy.Manager

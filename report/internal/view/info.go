@@ -46,6 +46,8 @@ func FoldInfo(r *report.Report) (lines []Folded) {
 // actor names who is behind a finding. What admission rewrites is filed under Helm's name, which would mislead.
 func actor(f *report.Finding) string {
 	switch {
+	case f.IsAgainstDesired():
+		return "the desired state"
 	case len(f.AdmittedBy) > 0:
 		return fewOf(f.AdmittedBy)
 	case f.Cause == report.CauseHelm:

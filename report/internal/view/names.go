@@ -34,7 +34,7 @@ func (n Names) Release(cluster string, release report.ReleaseRef) string {
 // Finding names a finding in a list that is not grouped.
 func (n Names) Finding(f *report.Finding) string {
 	what := cmp.Or(f.Field, string(f.Type))
-	if f.Resource == nil {
+	if f.Resource == nil && Field(f) == "" {
 		what = f.Check
 	}
 	return strings.Join([]string{n.Release(f.Cluster, f.Release), Subject(f), what}, " · ")

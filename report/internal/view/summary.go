@@ -33,10 +33,15 @@ func Verdict(r *report.Report) (Outcome, string) {
 	if unchecked > 0 {
 		gap = fmt.Sprintf(", %d not fully checked", unchecked)
 	}
+	missing := missingReleases(r)
+	if missing > 0 {
+		gap += fmt.Sprintf(", %s not installed", Count(missing, "desired release"))
+	}
+
 	switch {
 	case !r.Complete || slices.ContainsFunc(r.Clusters, func(c report.Cluster) bool { return c.Aborted }):
 		return Incomplete, fmt.Sprintf("Incomplete scan: drift found in %d of %s%s", drifted, releases, gap)
-	case drifted > 0:
+	case drifted > 0 || missing > 0:
 		return Drift, fmt.Sprintf("%d of %s drifted%s", drifted, releases, gap)
 	case slices.ContainsFunc(r.Findings, isDrift):
 		return Drift, "Objects of unrecorded releases found, beside " + releases + gap
@@ -45,8 +50,37 @@ func Verdict(r *report.Report) (Outcome, string) {
 	case unchecked > 0 || s.Errors > 0 || stale != "":
 		return Partial, "No drift found in " + releases + gap + stale
 	default:
-		return Clean, releases + " in sync"
+		return Clean, releases + " in sync with " + references(r)
 	}
+}
+
+// references says what the releases were compared with. Without a desired state, a `helm upgrade --set` goes unseen.
+func references(r *report.Report) string {
+	desired := 0
+	for _, release := range r.Releases {
+		if release.Coverage != nil && release.Coverage.Desired {
+			desired++
+		}
+	}
+
+	switch desired {
+	case 0:
+		return "Helm's records"
+	case len(r.Releases):
+		return "Helm's records and the desired state"
+	default:
+		return fmt.Sprintf("Helm's records, and %d of them with the desired state", desired)
+	}
+}
+
+// missingReleases counts the desired releases that are not installed.
+func missingReleases(r *report.Report) (count int) {
+	for _, f := range r.Findings {
+		if isDrift(f) && f.IsAboutPresence() && f.Field == report.FieldInstalled {
+			count++
+		}
+	}
+	return count
 }
 
 func staleClause(r *report.Report) string {

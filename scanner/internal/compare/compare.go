@@ -31,6 +31,8 @@ type Settings struct {
 	Copies      *mask.Copies
 	DiffContext int
 	ShowIgnored bool
+	// KeepsDrift has each Result say what lies behind its findings.
+	KeepsDrift bool
 }
 
 // Lookups are asked only once a difference shows, since each can cost a request. Any of them can be nil.
@@ -74,6 +76,8 @@ type Result struct {
 	Notes        []report.Note
 	// Needs names the definitions of the crds folder without which the server drops a declared field.
 	Needs []string
+	// Drift is filled only under KeepsDrift.
+	Drift []Drift
 }
 
 // Add joins another result to r.
@@ -86,6 +90,7 @@ func (r *Result) Add(other Result) {
 	r.Checks = append(r.Checks, other.Checks...)
 	r.Notes = append(r.Notes, other.Notes...)
 	r.Needs = append(r.Needs, other.Needs...)
+	r.Drift = append(r.Drift, other.Drift...)
 }
 
 // Live is an object as the server returned it, at the version Kind. Comparing it changes Object.
@@ -176,17 +181,26 @@ func (c *comparison) siblingsThatNameIt() (siblings []policy.Sibling) {
 	return siblings
 }
 
-// Compare returns the findings about the fields of an object that exists.
-func (r *Release) Compare(resource report.Resource, declaration declared.Object, live Live) (Result, error) {
+// pair begins the comparison of an object that exists.
+func (r *Release) pair(resource report.Resource, declaration declared.Object, live Live) (*comparison, error) {
 	c := r.begin(resource, live.Kind)
 	c.source = live
 	c.masker.Copies = cmp.Or(r.Copies, live.Copies)
 	if err := c.declare(declaration); err != nil {
-		return Result{}, err
+		return nil, err
 	}
 	c.live = live.Fields
 	c.uid = field.Get[string](live.Fields, "metadata", "uid")
 	c.differ.Shape.Normalize(c.live)
+	return c, nil
+}
+
+// Compare returns the findings about the fields of an object that exists.
+func (r *Release) Compare(resource report.Resource, declaration declared.Object, live Live) (Result, error) {
+	c, err := r.pair(resource, declaration, live)
+	if err != nil {
+		return Result{}, err
+	}
 
 	changes, unstored := c.againstSchema(c.diff(c.declared))
 	if len(unstored) > 0 && declaration.Kind != live.Kind {
@@ -212,6 +226,6 @@ func (r *Release) Compare(resource report.Resource, declaration declared.Object,
 		})
 		return c.finish(), nil
 	}
-	err := c.patch()
+	err = c.patch()
 	return c.finish(), err
 }

@@ -27,7 +27,12 @@ func (c *comparison) finish() Result {
 		}
 	}
 	for _, v := range c.fold(reported) {
-		c.result.Findings = append(c.result.Findings, c.finding(&v))
+		f := c.finding(&v)
+		c.result.Findings = append(c.result.Findings, f)
+		if c.KeepsDrift && c.declared != nil {
+			drift := Drift{ID: f.ID, Severity: f.Severity, Change: v.change, Declared: c.declaration, Resource: c.object.Resource, Live: c.source}
+			c.result.Drift = append(c.result.Drift, drift)
+		}
 	}
 	c.result.IgnoredCount = len(ignored)
 	if c.ShowIgnored {
@@ -83,7 +88,12 @@ func (c *comparison) finding(v *verdict) report.Finding {
 		return f
 	}
 
-	shown := present.Change(v.change, c.declared, c.live, &c.masker, c.DiffContext)
+	if v.difference != nil {
+		f.Source = v.difference.Source
+		f.Effects = v.difference.Effects
+	}
+
+	shown := c.show(v, c.DiffContext)
 	f.Expected = shown.Expected
 	f.Actual = shown.Actual
 	f.Diff = shown.Diff
@@ -92,6 +102,14 @@ func (c *comparison) finding(v *verdict) report.Finding {
 	f.Truncated = shown.Truncated
 	f.Digest = shown.Digest
 	return f
+}
+
+// show returns the values of a verdict on a field, as a report has them.
+func (c *comparison) show(v *verdict, context int) present.Values {
+	if v.difference != nil {
+		return v.difference.Shown
+	}
+	return present.Change(v.change, c.declared, c.live, &c.masker, context)
 }
 
 // someOf names the first of several, so that a message stays short.
@@ -107,6 +125,8 @@ func (c *comparison) describe(v *verdict, at string) string {
 	switch {
 	case v.isSummary:
 		return v.message
+	case v.difference != nil:
+		return v.difference.Describe(at)
 	case v.unstored && c.definitionWith(v.change) != "":
 		return fmt.Sprintf("Release %s declares %s for %s, and the server does not store it: the definition in the cluster is older than "+
 			"the one in the chart's crds folder, which Helm does not update.", release, at, resource)

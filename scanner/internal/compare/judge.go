@@ -10,7 +10,6 @@ import (
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
-	"github.com/driftscan/driftscan/scanner/internal/present"
 )
 
 // verdict is what the rules make of a change.
@@ -33,6 +32,8 @@ type verdict struct {
 	// These are set for an attached object.
 	attachedTo *report.Resource
 	digest     string
+	// difference is set for a difference from the desired state.
+	difference *Difference
 	// folded counts the changes that this one stands for, if they were too many to list.
 	folded int
 }
@@ -119,7 +120,7 @@ func (c *comparison) subject(v *verdict) policy.Subject {
 	subject.Digest = func() string { return v.digest }
 	if len(v.change.Path) > 0 {
 		subject.Digest = sync.OnceValue(func() string {
-			shown := present.Change(v.change, c.declared, c.live, &c.masker, 0)
+			shown := c.show(v, 0)
 			return cmp.Or(shown.Digest, digest.Of(shown.Expected, shown.Actual))
 		})
 	}
@@ -141,6 +142,9 @@ func (c *comparison) rankOf(v *verdict) rank {
 		if rule := c.Rules.Excusing(&subject, v.check, c.Used); rule != nil {
 			return rank{severity: report.Info, excuse: rule.Waiver()}
 		}
+	}
+	if v.difference != nil && v.check.Builtin {
+		return rank{severity: cmp.Or(v.difference.Severity, v.check.Severity)}
 	}
 	return rank{severity: v.check.Severity}
 }

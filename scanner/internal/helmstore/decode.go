@@ -26,7 +26,7 @@ type scratch struct {
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 // decode reads a record's content: base64 of JSON that is usually gzipped. Its errors quote none of it.
-func decode(content []byte) (*Revision, error) {
+func decode(content []byte, keepsFiles bool) (*Revision, error) {
 	if len(content) == 0 {
 		return nil, errors.New("its release key is empty or absent")
 	}
@@ -39,7 +39,7 @@ func decode(content []byte) (*Revision, error) {
 	}
 
 	var revision Revision
-	if json.Unmarshal(withoutFiles(data), &revision, object.Lenient...) != nil {
+	if json.Unmarshal(withoutFiles(data, keepsFiles), &revision, object.Lenient...) != nil {
 		return nil, errors.New("it is not the JSON of a release")
 	}
 	if revision.Name == "" || revision.Info.Status == "" {
@@ -48,20 +48,28 @@ func decode(content []byte) (*Revision, error) {
 	return &revision, nil
 }
 
-const crdsFolder = "crds/"
+// The parts of a chart that driftscan tells apart by their names.
+const (
+	TemplatesFolder = "templates/"
+	crdsFolder      = "crds/"
+	manualSuffix    = ".md"
+)
 
 var (
 	fileData   = []byte(`"data":`)
 	fileName   = []byte(`"name":`)
 	definition = []byte(`"` + crdsFolder)
+	markdown   = []byte(manualSuffix + `"`)
+	template   = []byte(`"` + TemplatesFolder)
 )
 
 // withoutFiles blanks the chart's files in place, but for its crds folder. They are nine tenths of a record, and looking
-// for the end of their base64 is many times faster than having the decoder skip it.
+// for the end of their base64 is many times faster than having the decoder skip it. With keepsFiles it blanks only the
+// chart's manuals.
 //
 // Only a file has the key data after the key name: in values, keys are sorted, and inside a JSON string, such as the
 // manifest, the quotes would be escaped.
-func withoutFiles(data []byte) []byte {
+func withoutFiles(data []byte, keepsFiles bool) []byte {
 	kept := data[:0]
 	for {
 		start := bytes.Index(data, fileData)
@@ -70,6 +78,9 @@ func withoutFiles(data []byte) []byte {
 		}
 		object := data[bytes.LastIndexByte(data[:start], '{')+1 : start]
 		isBlanked := bytes.HasPrefix(object, fileName) && !bytes.Contains(object, definition)
+		if keepsFiles {
+			isBlanked = isBlanked && bytes.Contains(object, markdown) && !bytes.Contains(object, template)
+		}
 
 		start += len(fileData)
 		value, isText := bytes.CutPrefix(bytes.TrimLeft(data[start:], " "), []byte(`"`))

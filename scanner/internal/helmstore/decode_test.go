@@ -14,7 +14,7 @@ import (
 func TestARecordIsReadCompressedOrNot(t *testing.T) {
 	release := fixture.Release(t, "text")
 	for _, content := range [][]byte{fixture.Pack(t, release), base64.StdEncoding.AppendEncode(nil, release)} {
-		got, err := decode(content)
+		got, err := decode(content, false)
 		if err != nil || got.Manifest != "text" || got.Namespace != "shop" || got.DeployedAt().Year() != 2026 {
 			t.Errorf("got %+v, %v", got, err)
 		}
@@ -31,7 +31,7 @@ func TestADamagedRecordIsRefusedWithoutBeingQuoted(t *testing.T) {
 		"not the JSON":     fixture.Pack(t, []byte(`{"name": ["canary"]}`)),
 		"more than 64 MiB": fixture.Pack(t, bytes.Repeat([]byte(" "), MaxUnpackedBytes+1)),
 	} {
-		if _, err := decode(content); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "canary") {
+		if _, err := decode(content, false); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "canary") {
 			t.Errorf("want an error about %q, got %v", want, err)
 		}
 	}
@@ -41,7 +41,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add(fixture.Release(f, fixture.Deployment))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		for _, content := range [][]byte{data, base64.StdEncoding.AppendEncode(nil, data)} {
-			if release, err := decode(content); err == nil && release.Name == "" {
+			if release, err := decode(content, false); err == nil && release.Name == "" {
 				t.Errorf("a release without a name was read from %q", content)
 			}
 		}
@@ -58,7 +58,7 @@ func BenchmarkDecode(b *testing.B) {
 	files := fmt.Sprintf(`"chart":{"files":[{"data":%s}],`, fixture.Encode(b, file.Bytes()))
 	content := fixture.Pack(b, bytes.Replace(fixture.Release(b, fixture.Deployment), []byte(`"chart":{`), []byte(files), 1))
 	for b.Loop() {
-		if _, err := decode(content); err != nil {
+		if _, err := decode(content, false); err != nil {
 			b.Fatal(err)
 		}
 	}
@@ -68,14 +68,14 @@ func TestSkippingTheChartsFilesChangesNothingElse(t *testing.T) {
 	const manifest = `{"data":"kept"}`
 	odd := `"config":{"data":"a\"b","more":{"data":"c\\"},"\"data":"d","last":{"data":""}},"chart":{"files":[{"data":"AAAA"}],`
 	release := bytes.Replace(fixture.Release(t, manifest), []byte(`"chart":{`), []byte(odd), 1)
-	if got, err := decode(fixture.Pack(t, release)); err != nil || got.Manifest != manifest || got.Chart.Metadata.Name != "app" {
+	if got, err := decode(fixture.Pack(t, release), false); err != nil || got.Manifest != manifest || got.Chart.Metadata.Name != "app" {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
 
 func TestValuesUnderTheKeyDataAreReadWhole(t *testing.T) {
 	release := bytes.Replace(fixture.Release(t, ""), []byte(`"chart":{`), []byte(`"config":{"data":"given"},"chart":{"values":{"data":"default"},`), 1)
-	got, err := decode(fixture.Pack(t, release))
+	got, err := decode(fixture.Pack(t, release), false)
 	if err != nil || got.Given()["data"] != "given" || got.Defaults()["data"] != "default" {
 		t.Errorf("got %+v, %v", got, err)
 	}

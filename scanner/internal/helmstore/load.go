@@ -48,7 +48,7 @@ func (s *Store) Load(ctx context.Context, r Record) (*Revision, error) {
 // decode reads the record's content. A fault in the decoding costs only this record.
 func (r Record) decode(content []byte) (revision *Revision, err error) {
 	err = parallel.Guard(func() error {
-		revision, err = decode(content)
+		revision, err = decode(content, r.keepsFiles)
 		if err != nil {
 			return r.Unreadable(err)
 		}

@@ -52,6 +52,8 @@ type Record struct {
 	// Writer is the field manager that last wrote the content, at WrittenAt. Both are zero without managedFields.
 	Writer    string
 	WrittenAt time.Time
+
+	keepsFiles bool
 }
 
 var recordName = regexp.MustCompile(`^sh\.helm\.release\.v1\.(.+)\.v(\d{1,9})$`)

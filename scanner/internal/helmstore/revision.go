@@ -17,7 +17,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
-// Revision is the content of a record, without the chart's templates.
+// Revision is the content of a record.
 type Revision struct {
 	// Record is where the revision was read from.
 	Record Record `json:"-"`
@@ -34,15 +34,17 @@ type Revision struct {
 	} `json:"info"`
 	Chart struct {
 		Metadata struct {
-			Name    string `json:"name"`
-			Version string `json:"version"`
+			Name       string `json:"name"`
+			Version    string `json:"version"`
+			AppVersion string `json:"appVersion"`
 			// Dependencies holds only the subcharts that are enabled.
 			Dependencies []struct {
 				Name string `json:"name"`
 			} `json:"dependencies"`
 		} `json:"metadata"`
-		// Files can lack their data, unless they lie in the crds folder.
-		Files []File `json:"files"`
+		// Templates and Files can lack their data, unless they lie in the crds folder or the store KeepsFiles.
+		Templates []File `json:"templates"`
+		Files     []File `json:"files"`
 		// Values holds the defaults of the subcharts too: Helm merges them in before it stores a chart.
 		Values jsontext.Value `json:"values"`
 	} `json:"chart"`
@@ -60,12 +62,20 @@ type File struct {
 	Data []byte `json:"data"`
 }
 
+// IsManual reports whether a file is one whose data a store never keeps.
+func (f File) IsManual() bool {
+	return strings.HasSuffix(f.Name, manualSuffix) && !strings.HasPrefix(f.Name, TemplatesFolder)
+}
+
+// IsDefinition reports whether Helm installs a file from the chart's crds folder.
+func (f File) IsDefinition() bool {
+	extension := strings.ToLower(path.Ext(f.Name))
+	return strings.HasPrefix(f.Name, crdsFolder) && slices.Contains([]string{".yaml", ".yml", ".json"}, extension)
+}
+
 // CRDs returns the files that Helm installs from the chart's crds folder.
 func (r *Revision) CRDs() []File {
-	return slices.DeleteFunc(slices.Clone(r.Chart.Files), func(file File) bool {
-		extension := strings.ToLower(path.Ext(file.Name))
-		return !strings.HasPrefix(file.Name, crdsFolder) || !slices.Contains([]string{".yaml", ".yml", ".json"}, extension)
-	})
+	return slices.DeleteFunc(slices.Clone(r.Chart.Files), func(file File) bool { return !file.IsDefinition() })
 }
 
 // TargetNamespace returns where the release's objects go by default.

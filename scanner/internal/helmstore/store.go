@@ -38,6 +38,11 @@ type Options struct {
 	// scope of all namespaces.
 	CachedSecrets bool
 	Concurrency   int
+
+	// Labels gives a release labels for the selector, besides those of its record. KeepsFiles picks the releases whose
+	// revisions come with their chart's files. Either can be nil.
+	Labels     func(report.ReleaseRef) map[string]string
+	KeepsFiles func(report.ReleaseRef) bool
 }
 
 // Store is the list of the records in a scope. All but Relist is safe for concurrent use.
@@ -155,6 +160,7 @@ func (s *Store) list(ctx context.Context, l *location, others func(*metav1.Objec
 				continue
 			}
 			if r := newRecord(l.storage, meta); s.options.Scope.Includes(r.Release) {
+				r.keepsFiles = s.options.KeepsFiles != nil && s.options.KeepsFiles(r.Release)
 				histories[r.Release] = histories[r.Release].with(r)
 			}
 		}
@@ -176,7 +182,11 @@ func (s *Store) Releases() []report.ReleaseRef {
 
 // Selects reports whether the selector lets a release through. The history must not be empty.
 func (s *Store) Selects(h History) bool {
-	return s.options.Selector.Matches(labels.Set(h.Newest().Labels))
+	all := h.Newest().Labels
+	if s.options.Labels != nil && !s.options.Selector.Empty() {
+		all = labels.Merge(s.options.Labels(h.Newest().Release), all)
+	}
+	return s.options.Selector.Matches(labels.Set(all))
 }
 
 // History returns the records of a release, which may be none. Where several kinds of storage hold some, as after a

@@ -56,6 +56,15 @@ func (l *Ledger) AddValues(given map[string]any, masker *mask.Masker) {
 	})
 }
 
+// AddKnown notes all of some values that are known to be secret, whatever their keys.
+func (l *Ledger) AddKnown(known []any) {
+	field.Path{}.Walk(known, func(_ field.Path, value any) {
+		if text := leafText(value); text != "" {
+			l.values = append(l.values, text)
+		}
+	})
+}
+
 // AddDefaults notes the default values of a chart whose own key is that of a credential: the rest of a section
 // such as auth is plain settings, and common words.
 func (l *Ledger) AddDefaults(defaults map[string]any, masker *mask.Masker) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/driftscan/driftscan/scanner/internal/fetch"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/parallel"
 )
 
 // targetOverhead is roughly the memory that a target takes besides the JSON of its declaration.
@@ -24,6 +25,8 @@ type batch struct {
 	// targets can hold several for one object, since two releases can declare it.
 	targets map[fetch.Ref][]*target
 	bytes   int
+	// finishers holds what is left to do for each release once its objects are compared.
+	finishers []func()
 	// namespaces holds the target namespaces of all releases so far. overflowed says that they did not fit at once.
 	namespaces map[string]bool
 	overflowed bool
@@ -39,10 +42,14 @@ func newBatch(config *Config, cachedSecrets, isWholeCluster bool) *batch {
 	}
 }
 
-// add takes the objects of one release, and the size of its values. If they fill the batch, it and every other caller wait until that is compared.
-func (b *batch) add(ctx context.Context, targets []*target, valuesBytes int) {
+// add takes the objects of one release, the size of its values, and what to do after comparing them, which can be nil.
+// If they fill the batch, it and every other caller wait until that is compared.
+func (b *batch) add(ctx context.Context, targets []*target, valuesBytes int, finish func()) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
+	if finish != nil {
+		b.finishers = append(b.finishers, finish)
+	}
 	b.bytes += valuesBytes
 	for _, t := range targets {
 		b.targets[t.ref] = append(b.targets[t.ref], t)
@@ -99,7 +106,9 @@ func (b *batch) flush(ctx context.Context, search fetch.Search) {
 	// Secrets come first, so that what they hold can be hidden in the findings about the rest.
 	fetcher.Fetch(ctx, secrets, compare)
 	fetcher.Fetch(ctx, others, compare)
+	parallel.Each(b.config.Concurrency, b.finishers, func(finish func()) { finish() })
 
+	b.finishers = nil
 	clear(b.targets)
 	b.parser.Reset()
 	b.bytes = 0

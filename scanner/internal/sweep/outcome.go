@@ -37,6 +37,8 @@ type outcome struct {
 	errors   []report.Error
 	cutShort bool
 	unmarked map[object.Key]compared
+	// sources holds by id the lines that were found for findings.
+	sources map[string]*report.Source
 	// cached holds the Secrets that were compared as the server's cache had them.
 	cached []object.Identity
 }

@@ -114,8 +114,9 @@ func (p *pass) open(ctx context.Context, record helmstore.Record, base *helmstor
 	if o.IsUnsettled {
 		o.add(o.Unsettled())
 	}
-	targets := p.targets(ctx, o, objects, newReleaseSecrets(&o.Release, base, objects))
-	p.batch.add(ctx, targets, len(base.Config)+len(base.Chart.Values))
+	secrets := newReleaseSecrets(&o.Release, base, objects)
+	finish := p.compareWithDesired(ctx, o, base, secrets)
+	p.batch.add(ctx, p.targets(ctx, o, objects, secrets), len(base.Config)+len(base.Chart.Values), finish)
 }
 
 // read returns all that a release should hold. The manifest's objects come last, and so count where a name repeats.

@@ -31,6 +31,7 @@ func (s *sweep) report(ctx context.Context) *report.Report {
 	if ctx.Err() == nil {
 		total = s.judgeUnlisted(ctx)
 		s.judgeAttached()
+		total.Add(s.missingReleases(ctx))
 	}
 
 	out := &report.Report{}
@@ -45,6 +46,9 @@ func (s *sweep) report(ctx context.Context) *report.Report {
 		}
 		total.Add(o.result)
 	}
+
+	s.addSources(total.Findings)
+	s.addSources(total.Ignored)
 
 	cluster := s.Cluster
 	cluster.Scope.Storage = s.storageRead()

@@ -7,6 +7,7 @@ import (
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
+	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/object"
@@ -19,6 +20,8 @@ type releaseSecrets struct {
 	release  *compare.Release
 	revision *helmstore.Revision
 	objects  []declared.Object
+	// desired knows the secrets of the release's entry in git. It can be nil.
+	desired *desired.Release
 	// declared finds what the records hold. all is complete only once the release's Secrets have been compared.
 	declared, all *mask.Copies
 
@@ -67,6 +70,9 @@ func (s *releaseSecrets) masker() *mask.Masker {
 func (s *releaseSecrets) inRecords() []string {
 	var ledger secrets.Ledger
 	ledger.AddRevision(s.revision, s.objects, s.masker())
+	if s.desired != nil {
+		s.desired.AddSecrets(&ledger)
+	}
 	for _, o := range s.objects {
 		if !o.IsSecret() {
 			continue

@@ -10,6 +10,7 @@ import (
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/fetch"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/search"
@@ -33,6 +34,8 @@ type Config struct {
 	AlsoSearch []report.Resource
 	// HadDefinitions holds the releases whose definitions are known to have existed.
 	HadDefinitions map[report.ReleaseRef]bool
+	// Desired is what git says of the cluster's releases. It can be nil.
+	Desired *desired.Cluster
 	// Known is what the caller has read already. It can be nil. With it, only the manifest is compared.
 	Known *Known
 
@@ -76,6 +79,7 @@ func Run(ctx context.Context, config Config) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	config.KeepsDrift = config.Desired != nil
 	s := &sweep{Config: config, store: store, unlisted: search.New(config.Source, config.Concurrency), outcomes: outcomes{}}
 	if config.Known == nil {
 		s.unlisted.Attached = &search.Attached{Relations: config.Rules.Relations()}
@@ -106,12 +110,17 @@ func openStore(ctx context.Context, config *Config) (*helmstore.Store, error) {
 		return config.Known.Store, nil
 	}
 	scope := config.Cluster.Scope
-	return helmstore.Open(ctx, config.Source, helmstore.Options{
+	options := helmstore.Options{
 		Scope:         scope,
 		Selector:      config.Selector,
 		Essential:     config.Storage,
 		Database:      config.Database,
 		CachedSecrets: !config.Frozen && len(scope.Namespaces) == 0 && !config.picksReleases(),
 		Concurrency:   config.Concurrency,
-	})
+	}
+	if config.Desired != nil {
+		options.Labels = config.Desired.Labels
+		options.KeepsFiles = config.Desired.HasLocalChart
+	}
+	return helmstore.Open(ctx, config.Source, options)
 }

@@ -67,7 +67,11 @@ func (p Pair) Distance() float64 {
 
 // Present masks and bounds one change.
 func Present(change diff.Change, before, after any, masker *mask.Masker, context int) result.Change {
-	shown := present.Change(change, before, after, masker, context)
+	return Entry(change, present.Change(change, before, after, masker, context), before, after, masker)
+}
+
+// Entry returns the form in which a result holds a change whose values are ready to be shown.
+func Entry(change diff.Change, shown present.Values, before, after any, masker *mask.Masker) result.Change {
 	c := result.Change{
 		Type:        change.Type,
 		Before:      shown.Expected,

@@ -23,10 +23,10 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/parallel"
+	"github.com/driftscan/driftscan/scanner/internal/render"
 	"github.com/driftscan/driftscan/scanner/internal/secrets"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
 	"github.com/driftscan/driftscan/scanner/internal/source"
-	"github.com/driftscan/driftscan/scanner/preview/internal/render"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 

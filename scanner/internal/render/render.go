@@ -2,18 +2,16 @@ package render
 
 import (
 	"bytes"
-	"context"
+	"cmp"
 	"fmt"
-	"log/slog"
 	"maps"
+	"slices"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
 	"helm.sh/helm/v3/pkg/postrender"
 	"helm.sh/helm/v3/pkg/releaseutil"
-	"k8s.io/client-go/rest"
 
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
@@ -29,19 +27,17 @@ type Job struct {
 	SkipSchemaValidation bool
 	PostRenderer         string
 	PostRendererArgs     []string
-	// OnSecret is given the server's reply to each lookup of a Secret, or of a list of them, and each Secret that goes to the
-	// post-renderer.
-	OnSecret func(encoded []byte)
-	// Log is told of each request.
-	Log *slog.Logger
+	// Parser can be nil. One that is shared spares later renderings the documents that they have in common.
+	Parser *manifest.Parser
 }
 
 // Run returns the objects and hooks that Helm would store.
-func (j Job) Run(ctx context.Context, config *rest.Config) ([]manifest.Object, []helmstore.Hook, error) {
-	files, err := j.files(forSDK(ctx, config, j.OnSecret, j.Log))
+func (j Job) Run(cluster Cluster) ([]manifest.Object, []helmstore.Hook, error) {
+	files, err := j.files(cluster)
 	if err != nil {
 		return nil, nil, err
 	}
+
 	maps.DeleteFunc(files, func(name, _ string) bool { return strings.HasSuffix(name, "NOTES.txt") })
 	found, documents, err := releaseutil.SortManifests(files, nil, releaseutil.InstallOrder)
 	if err != nil {
@@ -59,7 +55,7 @@ func (j Job) Run(ctx context.Context, config *rest.Config) ([]manifest.Object, [
 	for _, document := range documents {
 		fmt.Fprintf(text, "---\n# Source: %s\n%s\n", document.Name, document.Content)
 		if j.PostRenderer != "" {
-			j.noteSecrets(document.Content)
+			cluster.noteSecrets(document.Content)
 		}
 	}
 	if j.PostRenderer != "" {
@@ -71,36 +67,43 @@ func (j Job) Run(ctx context.Context, config *rest.Config) ([]manifest.Object, [
 			return nil, nil, fmt.Errorf("the post-renderer failed: %w", err)
 		}
 	}
-	objects, err := manifest.Parse(text.String())
+	objects, err := cmp.Or(j.Parser, new(manifest.Parser)).Parse(text.String())
 	return objects, hooks, err
 }
 
 // noteSecrets passes on the Secrets that a post-renderer is given, since it can quote or replace them.
-func (j Job) noteSecrets(document string) {
+func (c Cluster) noteSecrets(document string) {
 	objects, _ := manifest.Parse(document) // only what the post-renderer returns has to parse
 	for _, o := range objects {
 		if o.Kind.Group == "" && o.Kind.Kind == "Secret" {
-			j.OnSecret(o.JSON)
+			c.onSecret(o.JSON)
 		}
 	}
 }
 
-func (j Job) files(config *rest.Config) (map[string]string, error) {
-	cluster, err := capabilities(config)
+// files returns what each template renders.
+func (j Job) files(cluster Cluster) (map[string]string, error) {
+	shared, err := cluster.capabilities()
 	if err != nil {
 		return nil, err
 	}
+	capabilities := shared.Copy()
 	for _, definition := range j.Definitions {
 		for _, kind := range definition.Kinds {
-			cluster.APIVersions = append(cluster.APIVersions, kind.GroupVersion().String(), kind.GroupVersion().String()+"/"+kind.Kind)
+			version := kind.GroupVersion().String()
+			capabilities.APIVersions = append(slices.Clip(capabilities.APIVersions), version, version+"/"+kind.Kind)
 		}
 	}
-	if wanted := j.Chart.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, cluster.KubeVersion.String()) {
-		return nil, fmt.Errorf("it requires kubeVersion %s, and the cluster runs %s", wanted, cluster.KubeVersion.String())
+
+	wanted := j.Chart.Metadata.KubeVersion
+	running := capabilities.KubeVersion.String()
+	if wanted != "" && cluster.config != nil && !chartutil.IsCompatibleRange(wanted, running) {
+		return nil, fmt.Errorf("it requires kubeVersion %s, and the cluster runs %s", wanted, running)
 	}
-	top, err := chartutil.ToRenderValuesWithSchemaValidation(j.Chart, j.Given, j.Release, cluster, j.SkipSchemaValidation)
+
+	top, err := chartutil.ToRenderValuesWithSchemaValidation(j.Chart, j.Given, j.Release, capabilities, j.SkipSchemaValidation)
 	if err != nil {
 		return nil, err
 	}
-	return engine.New(config).Render(j.Chart, top)
+	return cluster.engine().Render(j.Chart, top)
 }

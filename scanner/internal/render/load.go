@@ -1,4 +1,5 @@
-// Package render does with Helm's SDK what `helm upgrade` does before it writes anything.
+// Package render does with Helm's SDK what `helm upgrade` does before it writes anything, and finds the line of a template
+// behind a field. The SDK writes its warnings, which can quote values, to the standard logger.
 package render
 
 import (
@@ -9,7 +10,6 @@ import (
 
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/cli"
 	"helm.sh/helm/v3/pkg/registry"
 	"k8s.io/client-go/transport"
@@ -43,17 +43,14 @@ func Load(s Source) (*chart.Chart, error) {
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := loader.Load(path)
+	loaded, err := Open(path)
 	if err != nil {
 		return nil, err
 	}
 	if kind := loaded.Metadata.Type; kind == "library" {
 		return nil, fmt.Errorf("%s charts are not installable", kind)
 	}
-	if err := action.CheckDependencies(loaded, loaded.Metadata.Dependencies); err != nil {
-		return nil, fmt.Errorf("%w; run `helm dependency build`", err)
-	}
-	return loaded, nil
+	return loaded, CheckDependencies(loaded)
 }
 
 func (s Source) registryClient(settings *cli.EnvSettings) (*registry.Client, error) {

@@ -1,4 +1,4 @@
-package valuediff
+package values
 
 import (
 	"fmt"
@@ -6,11 +6,6 @@ import (
 	"testing"
 
 	"sigs.k8s.io/yaml"
-
-	"github.com/driftscan/driftscan/internal/policy"
-	"github.com/driftscan/driftscan/rules"
-	"github.com/driftscan/driftscan/scanner/internal/mask"
-	"github.com/driftscan/driftscan/scanner/internal/secrets"
 )
 
 func TestChanges(t *testing.T) {
@@ -42,14 +37,12 @@ func TestChanges(t *testing.T) {
 		if yaml.Unmarshal([]byte(c.before), &before) != nil || yaml.Unmarshal([]byte(c.after), &after) != nil {
 			t.Fatalf("bad case %v", c)
 		}
-		masker := &mask.Masker{Rules: (*policy.Set)(rules.Builtin()), Object: &policy.Object{}}
-		changes, err := Comparison{Computed: c.computed, Masker: masker, Ledger: &secrets.Ledger{}}.Changes(before, after)
 		var got []string
-		for _, change := range changes {
-			got = append(got, fmt.Sprint(change.Type, " ", change.Field))
+		for _, change := range (Differ{Computed: c.computed}).Compare(Plain(before), Plain(after)) {
+			got = append(got, fmt.Sprint(change.Type, " ", change.Path))
 		}
-		if err != nil || strings.Join(got, "; ") != c.want {
-			t.Errorf("%s against %s: got %q, %v; want %q", c.before, c.after, got, err, c.want)
+		if strings.Join(got, "; ") != c.want {
+			t.Errorf("%s against %s: got %q, want %q", c.before, c.after, got, c.want)
 		}
 	}
 }

@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/driftscan/driftscan/scanner"
+)
+
+// desiredFlags say where git's side of the comparison is.
+type desiredFlags struct {
+	files    []string
+	download bool
+}
+
+func (f *desiredFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.files, "desired", nil, "helmfile `file` of the releases that should be installed, or - for standard input (repeatable)")
+	flags.BoolVar(&f.download, "download-charts", false, "download the chart of a desired release that has a finding, to render it")
+}
+
+// read returns the desired state, or nil if there is none. others holds the paths of the command's other inputs.
+func (f *desiredFlags) read(cmd *cobra.Command, others ...string) (*scanner.Desired, error) {
+	switch {
+	case len(f.files) == 0 && f.download:
+		return nil, errors.New("--download-charts is for the charts of --desired; give that too, or leave it out")
+	case len(f.files) == 0:
+		return nil, nil //nolint:nilnil // a scan needs no desired state
+	case slices.Contains(f.files, "-") && slices.Contains(others, "-"):
+		return nil, errors.New("--desired and another flag would both read standard input; give one of them a file")
+	}
+
+	var stdin io.Reader
+	if slices.Contains(f.files, "-") {
+		stdin = standardInput(cmd)
+	}
+	return scanner.ReadDesired(stdin, f.files...)
+}
+
+// desiredInputs returns the files and charts of a desired state, which can be nil.
+func desiredInputs(state *scanner.Desired) []input {
+	if state == nil {
+		return nil
+	}
+	return inputsAs("a part of the desired state", state.Paths()...)
+}

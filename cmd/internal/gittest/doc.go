@@ -1,0 +1,2 @@
+// Package gittest tests `scan --desired` and `adopt` against a real API server, Helm and helmfile.
+package gittest

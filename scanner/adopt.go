@@ -1,0 +1,65 @@
+package scanner
+
+import (
+	"context"
+	"errors"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/adopt"
+)
+
+// Adoption is the change to a desired state's values that takes on drift.
+type Adoption struct {
+	// Patch is for `git apply` in the working directory. It is empty if nothing was adopted.
+	Patch []byte
+	// Outcomes holds the named findings, or else all above info.
+	Outcomes []AdoptionOutcome
+	// Report is the scan that they come from. Its errors say what was not checked, and so not adopted.
+	Report *report.Report
+}
+
+// AdoptionOutcome is what became of one finding.
+type AdoptionOutcome struct {
+	// Finding has as its Source the line of a local chart's template, if no value gives the field.
+	Finding   report.Finding
+	IsAdopted bool
+	// Keys names the values that the patch changes for it.
+	Keys []string
+	// Remark says for people why it was not adopted, or what else follows from adopting it.
+	Remark string
+}
+
+// Adopt scans one cluster against Options.Desired, and finds the change to the values that makes git say what is live.
+// With findings, which are ids, it adopts only those. It never adopts a masked value, nor a critical finding that is not
+// among them. It writes no file.
+func Adopt(ctx context.Context, options Options, findings ...string) (*Adoption, error) {
+	if options.Desired == nil || len(options.Clusters) != 1 {
+		return nil, errors.New("adopting takes a desired state and exactly one cluster")
+	}
+	options.Secrets = MaskSecrets
+	if len(options.Releases) == 0 {
+		for _, release := range options.Desired.state.Releases {
+			options.Releases = append(options.Releases, release.Name)
+		}
+	}
+
+	scans := newScans(options)
+	scans[0].isForAdoption = true
+	scanned, err := scan(ctx, options, scans)
+	if err != nil {
+		return nil, err
+	}
+	if scans[0].err != nil {
+		return nil, scans[0].err
+	}
+
+	patch, outcomes, err := adopt.Run(ctx, scans[0].desired, scanned.Findings, findings)
+	if err != nil {
+		return nil, err
+	}
+	adoption := &Adoption{Patch: patch, Report: scanned}
+	for _, outcome := range outcomes {
+		adoption.Outcomes = append(adoption.Outcomes, AdoptionOutcome(outcome))
+	}
+	return adoption, nil
+}

@@ -1,0 +1,101 @@
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/helmfile"
+	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/parallel"
+)
+
+// compareWithDesired holds a release's record against its entry. It returns what is left to do once the release's
+// objects are compared, or nil.
+func (p *pass) compareWithDesired(ctx context.Context, o *outcome, base *helmstore.Revision, secrets *releaseSecrets) (finish func()) {
+	if p.Desired == nil {
+		return nil
+	}
+	o.guard(ctx, func() (err error) {
+		secrets.desired, err = p.Desired.Compare(ctx, &o.Release, base, secrets.objects, p.store)
+		return err
+	})
+
+	return func() {
+		drift := o.takeDrift()
+		if secrets.desired == nil {
+			return
+		}
+		o.guard(ctx, func() error {
+			result, sources := secrets.desired.Finish(ctx, drift, secrets.all)
+			// A rendering that the end of the scan cut off would leave a finding with the wrong severity.
+			if ctx.Err() == nil {
+				o.add(result)
+				o.sources = sources
+			}
+			return nil
+		})
+	}
+}
+
+// guard records the error or the panic of some work on a release, or that the scan ended meanwhile.
+func (o *outcome) guard(ctx context.Context, do func() error) {
+	if err := cmp.Or(parallel.Guard(do), ctx.Err()); err != nil {
+		o.Fail(nil, err)
+	}
+}
+
+// takeDrift returns what lies behind the release's findings, which the outcome must not hold on to.
+func (o *outcome) takeDrift() []compare.Drift {
+	drift := o.result.Drift
+	o.result.Drift = nil
+	for key, found := range o.unmarked {
+		drift = append(drift, found.result.Drift...)
+		found.result.Drift = nil
+		found.ifAllAbsent.Drift = nil
+		o.unmarked[key] = found
+	}
+	slices.SortFunc(drift, func(a, b compare.Drift) int {
+		return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), cmp.Compare(a.ID, b.ID))
+	})
+	return drift
+}
+
+// missingReleases returns the findings for the desired releases in scope that are known to have no record.
+func (s *sweep) missingReleases(ctx context.Context) (result compare.Result) {
+	// A list from the server's cache that storage has not confirmed can lack any release.
+	if s.Desired == nil || s.store.IsCached() {
+		return result
+	}
+	for ref, entry := range s.Desired.Entries {
+		isInScope := s.Cluster.Scope.Includes(ref) && s.Selector.Matches(labels.Merge(entry.Labels, labels.Set{"name": ref.Name}))
+		mayBeHidden := slices.ContainsFunc(s.store.Gaps(), func(gap helmstore.Gap) bool {
+			return !gap.IsTolerable && (gap.Namespace == "" || gap.Namespace == ref.Namespace)
+		})
+		if entry.Presence != helmfile.Installed || !isInScope || mayBeHidden || s.outcomes[ref] != nil {
+			continue
+		}
+		if history, err := s.store.History(ctx, ref); err == nil && !history.IsInstalled() {
+			result.Add(s.Desired.Missing(s.Settings, s.Cluster.Name, ref))
+		}
+	}
+	return result
+}
+
+// addSources gives each finding of a desired release its line: the one that was found for it, or else its entry's.
+func (s *sweep) addSources(findings []report.Finding) {
+	if s.Desired == nil {
+		return
+	}
+	for i := range findings {
+		f := &findings[i]
+		if o := s.outcomes[f.Release]; o != nil {
+			f.Source = cmp.Or(f.Source, o.sources[f.ID])
+		}
+		f.Source = cmp.Or(f.Source, s.Desired.Source(f.Release))
+	}
+}

@@ -1,0 +1,145 @@
+package yamltext
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/aymanbagabas/go-udiff"
+	yaml3 "go.yaml.in/yaml/v3"
+	"sigs.k8s.io/yaml"
+
+	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/scanner/internal/values"
+)
+
+// decode reads a document as Helm does.
+func decode(t *testing.T, document string) (table values.Table) {
+	t.Helper()
+	if err := yaml.Unmarshal([]byte(document), &table); err != nil {
+		t.Fatalf("%v in:\n%s", err, document)
+	}
+	return values.Plain(table)
+}
+
+// rewrite changes the last document of a text.
+func rewrite(t *testing.T, content string, after values.Table) string {
+	t.Helper()
+	text, err := Parse(content)
+	if err != nil {
+		t.Fatalf("%v:\n%s", err, content)
+	}
+	last := max(0, len(text.Documents)-1)
+	edited, err := udiff.Apply(content, text.Rewrite(last, decode(t, text.Document(last)), after))
+	if err != nil {
+		t.Fatalf("%v, for %v in:\n%s", err, after, content)
+	}
+	return edited
+}
+
+func TestAnEditLeavesAllElseAsItWas(t *testing.T) {
+	for name, c := range map[string]struct{ text, want string }{
+		"a number":                   {"a: 1   # why\nb: 2\n", "a: 5   # why\nb: 2\n"},
+		"a text that looks a number": {"tag: v1\n", "tag: \"2.20\"\n"},
+		"a text that looks a switch": {"mode: auto\n", "mode: \"on\"\n"},
+		"single quotes":              {"tag: '1.0' # pinned\n", "tag: '2.20' # pinned\n"},
+		"double quotes":              {"tag: \"a \\\" b\"\n", "tag: \"c\"\n"},
+		"after wide characters":      {"größe: {ä: ü, b: 1}\n", "größe: {ä: ü, b: 2}\n"},
+		"a new key":                  {"a:\n    b: 1\n# about c\nc: 1\n", "a:\n    b: 1\n    d:\n        e: 1\n# about c\nc: 1\n"},
+		"only comments":              {"# production\n", "# production\na: 1\n"},
+		"nothing":                    {"", "a: 1\n"},
+		"an empty document":          {"---\n# none\n", "---\n# none\na: 1\n"},
+		"an empty map":               {"a: {}  # none yet\nb: 1\n", "a:  # none yet\n  c: 1\nb: 1\n"},
+		"an empty file's map":        {"{}\n", "a: 1\nb: 2\n"},
+		"an absent value":            {"a:\nb: 1\n", "a: 2\nb: 1\n"},
+		"a removed key":              {"a: 1\nb:\n  c: 1\n# about d\nd: 1\n", "a: 1\n# about d\nd: 1\n"},
+		"the only key":               {"# top\na: 1\n", "# top\n"},
+		"an emptied list":            {"a:\n- x\nb: 1\n", "a: []\nb: 1\n"},
+		"a new item":                 {"a:\n- k: 1 # one\nb: 1\n", "a:\n- k: 1 # one\n- k: 2\n  l: 3\nb: 1\n"},
+		"a first item":               {"a:\n  - x\n", "a:\n  - w\n  - x\n"},
+		"a removed item":             {"a:\n- x\n- z # z\n- w\n", "a:\n- x\n- w\n"},
+		"an item's first key":        {"a:\n- k: 1\n  l: 2\n", "a:\n- l: 2\n"},
+		"a list as the file has it":  {"a:\n- x\n", "a:\n- x\nb:\n- z\n"},
+		"flow":                       {"a: {z: 1, b: [x, 'w']}\n", "a: {z: 1, b: [x, 'w', 'p,q'], c: 2}\n"},
+		"flow, removed":              {"a: {z: 1, b: 2, c: 3, d: 4}\n", "a: {b: 2}\n"},
+		"JSON":                       {"{\"a\": {\"b\": \"x\"}}", "{\"a\": {\"b\": \"z\", \"c\":\"d\"}}"},
+		"a block of text":            {"a: | # conf\n  one\n  # two\nb: 1\n", "a: |\n  one\n  # three\nb: 1\n"},
+		"an anchor":                  {"a: &n 1\n", "a: &n 2\n"},
+		"an alias":                   {"a: &m {x: 1}\nb: *m\n", "a: &m {x: 1}\nb:\n  x: 2\n"},
+		"a merge key":                {"a: &m {x: 1}\nb:\n  <<: *m\n", "a: &m {x: 1}\nb:\n  <<: *m\n  x: 2\n"},
+		"CRLF":                       {"a: 1\r\nb:\r\n  c: 1\r\n", "a: 2\r\nb:\r\n  c: 1\r\n  d: |\r\n    x\r\n    z\r\n"},
+		"no last line break":         {"a: 1", "a: 2\nb: 1"},
+		"a later document":           {"a: 1\n---\na: 1\n", "a: 1\n---\na: 2\n"},
+		"Helm's own booleans":        {"a: yes\nb: 1\n", "a: yes\nb: 2\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			documents := strings.Split(c.want, "\n---\n")
+			if got := rewrite(t, c.text, decode(t, documents[len(documents)-1])); got != c.want {
+				t.Errorf("got\n%s\nwant\n%s", got, c.want)
+			}
+		})
+	}
+}
+
+func randomValue(random *rand.Rand, depth int) any {
+	scalars := []any{nil, true, int64(3), 1.5, "", "word", "2.20", "no", "a: b", "- x", "it's", "# no comment", "one\ntwo\n", " in\nside", "{x}", "é\x1b"}
+	switch kind := random.IntN(4); {
+	case kind == 0 && depth > 0:
+		items := []any{}
+		for range random.IntN(4) {
+			items = append(items, randomValue(random, depth-1))
+		}
+		return items
+	case kind == 1 && depth > 0:
+		return randomTable(random, depth-1)
+	default:
+		return scalars[random.IntN(len(scalars))]
+	}
+}
+
+func randomTable(random *rand.Rand, depth int) values.Table {
+	table := values.Table{}
+	for range random.IntN(5) {
+		table[fmt.Sprint("k", random.IntN(4))] = randomValue(random, depth)
+	}
+	return table
+}
+
+func TestAnyValuesCanBeRewrittenToAnyOthers(t *testing.T) {
+	random := rand.New(rand.NewPCG(13, 0))
+	for round := range 3000 {
+		node := toNode(randomTable(random, 3))
+		for _, child := range node.Content {
+			if len(child.Content) > 0 && random.IntN(3) == 0 {
+				child.Style = yaml3.FlowStyle
+			}
+		}
+		before := style{indent: 2 + round%5/3*2, indentsLists: round%3 == 0}.encode(node)
+		if round%2 == 0 {
+			before = strings.ReplaceAll(before, "\n", "\r\n")
+		}
+
+		want := values.Merge(randomTable(random, 3), values.Table{"last": true})
+		if edited := rewrite(t, before, want); !reflect.DeepEqual(decode(t, edited), want) {
+			t.Fatalf("want %#v from\n%s\ngot\n%s", want, before, edited)
+		}
+	}
+}
+
+func TestFindFollowsAliasesAndKeys(t *testing.T) {
+	text, err := Parse("base: &base\n  a: 1\nweb:\n  <<: *base\n  env:\n  - {name: x}\n  - name: z\n    value: 2\n")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for printed, want := range map[string][2]int{
+		"web.a": {2, 2}, "web.env[name=z].value": {8, 4}, "web.env[name=q].value": {5, 2}, "web.b": {3, 1},
+	} {
+		pointer := "/" + strings.NewReplacer(".", "/", "[name=z]", "/0", "[name=q]", "/0").Replace(printed)
+		place := Find(text.Documents[0], field.Reread(printed, pointer))
+		if got := [2]int{place.Head.Line, place.Depth}; got != want {
+			t.Errorf("%s: line and depth are %v, want %v", printed, got, want)
+		}
+	}
+}

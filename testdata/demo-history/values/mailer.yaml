@@ -1,0 +1,2 @@
+# The relay drops larger batches.
+batchSize: 20
