@@ -26,6 +26,8 @@ type Scope struct {
 	Releases          []string `json:"releases"`
 	ExcludeReleases   []string `json:"excludeReleases"`
 	Selector          string   `json:"selector"`
+	// MinSeverity is set if the report was narrowed to the findings at or above it.
+	MinSeverity Severity `json:"minSeverity,omitempty"`
 	// Storage lists the kinds of record that were read in full.
 	Storage []Storage `json:"storage"`
 	// Desired lists the files that said which releases should be installed, with - for standard input.

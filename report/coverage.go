@@ -13,7 +13,7 @@ type coverage struct {
 func newCoverage(r *Report) coverage {
 	c := coverage{clusters: r.Clusters, scanned: map[releaseKey]*Release{}, errors: map[releaseKey][]Error{}}
 	for i, release := range r.Releases {
-		c.scanned[releaseKey{release.Cluster, release.Ref()}] = &r.Releases[i]
+		c.scanned[release.key()] = &r.Releases[i]
 	}
 	for _, e := range r.Errors {
 		key := releaseKey{e.Cluster, orZero(e.Release)}
@@ -34,8 +34,11 @@ func (c coverage) covers(f *Finding) bool {
 	if scanned != nil && isBeyondManifest && !scanned.Coverage.includes(f) {
 		return false
 	}
+	if scanned != nil && f.IsRecordRewritten() && scanned.Record == nil {
+		return false
+	}
 	return slices.ContainsFunc(c.clusters, func(cluster Cluster) bool {
-		if cluster.Name != f.Cluster || cluster.Aborted || !cluster.Scope.Includes(f.Release) {
+		if cluster.Name != f.Cluster || cluster.Aborted || !cluster.Scope.Includes(f.Release) || f.Severity.Rank() < cluster.Scope.MinSeverity.Rank() {
 			return false
 		}
 		if f.IsAgainstDesired() && !cluster.Scope.comparedWithDesired(f, scanned) {

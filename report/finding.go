@@ -43,19 +43,28 @@ type Finding struct {
 	Effects   []Effect `json:"effects,omitempty"`
 	Cause     Cause    `json:"cause,omitempty"`
 	ChangedBy *Author  `json:"changedBy,omitempty"`
+	// Candidates names the users of whom one made the change, where an audit log cannot tell which.
+	Candidates []string `json:"candidates,omitempty"`
 	// AdmittedBy names the mutating webhooks and policies that match the object, where the cause is admission.
 	AdmittedBy []string `json:"admittedBy,omitempty"`
 	// ExcusedBy is the rule that lowered the finding to info.
 	ExcusedBy *Waiver   `json:"excusedBy,omitempty"`
 	Baseline  Novelty   `json:"baseline,omitempty"`
 	FirstSeen time.Time `json:"firstSeen,omitzero"`
-	// Chart is set on a stale or resolved finding, whose release the report may not list.
-	Chart string `json:"chart,omitempty"`
+	// ResolvedAt is the start of the first scan that lacked the finding. It and Resolution are set once it has ended.
+	ResolvedAt time.Time  `json:"resolvedAt,omitzero"`
+	Resolution Resolution `json:"resolution,omitempty"`
+	// Chart and Labels are set on a stale or ended finding, whose release the report may not list.
+	Chart  string `json:"chart,omitempty"`
+	Labels Labels `json:"labels,omitempty"`
 	// Storage is set on such a finding if it is StorageSQL, which a scan reads only when it is asked to.
 	Storage Storage `json:"storage,omitempty"`
 	// IgnoredBy is set in Report.Ignored, and in a preview's drift.
 	IgnoredBy *Waiver `json:"ignoredBy,omitempty"`
 }
+
+// HelmSays leads in the end of a message that quotes why a revision failed.
+const HelmSays = " Helm says: "
 
 // Identity returns the value for ID. It leaves out values, API versions, revisions and times, so that it outlives them.
 // ApplyBaseline can give a finding another ID: the one that it had before it moved within a list.
@@ -94,11 +103,42 @@ func (r Resource) String() string {
 	return r.Kind + " " + r.Namespace + "/" + r.Name
 }
 
-// Author is the field manager that owns a changed field.
+// Author is who made a change.
 type Author struct {
+	// Manager is the field manager that owns the field. It is empty where only an audit log tells of the change.
 	Manager string `json:"manager"`
-	// Time is the manager's last write to the object, which may be later than the edit.
+	// Time is that of the edit, if an audit log tells it. Otherwise it is the manager's last write to the object.
 	Time time.Time `json:"time,omitzero"`
+	// User is from an audit log: the impersonated user if there is one, and Impersonator then the real one.
+	User         string `json:"user,omitempty"`
+	Impersonator string `json:"impersonator,omitempty"`
+	// LastWrite holds the manager's last write where User is set.
+	LastWrite time.Time `json:"lastWrite,omitzero"`
+}
+
+// lastWrite returns what managedFields say of a finding.
+func (f *Finding) lastWrite() (manager string, at time.Time) {
+	author := orZero(f.ChangedBy)
+	if author.User != "" {
+		return author.Manager, author.LastWrite
+	}
+	return author.Manager, author.Time
+}
+
+// inheritUser keeps what an audit log said of the same drift, since that log may have rotated.
+func (f *Finding) inheritUser(before *Finding) {
+	manager, at := f.lastWrite()
+	earlier := orZero(before.ChangedBy)
+	if manager != earlier.Manager || !sameValues(before, f) {
+		return
+	}
+	if earlier.User != "" {
+		earlier.LastWrite = at
+		f.ChangedBy = &earlier
+		f.Candidates = nil
+	} else if orZero(f.ChangedBy).User == "" && len(before.Candidates) > 0 {
+		f.Candidates = before.Candidates
+	}
 }
 
 // Waiver names the rule that ignored or excused a finding, or acknowledged an error.

@@ -30,7 +30,7 @@ var update = flag.Bool("update", false, "rewrite the files in testdata")
 type format func(io.Writer, *report.Report) error
 
 var forPeople = map[string]format{
-	"txt":  func(w io.Writer, r *report.Report) error { return text.Write(w, r, text.Options{}) },
+	"txt":  func(w io.Writer, r *report.Report) error { return text.Write(w, r, text.Options{ShowCommands: true}) },
 	"md":   markdown.Write,
 	"html": html.Write,
 }
@@ -179,7 +179,9 @@ func TestPeopleAreShownEverythingThatIsNotAFinding(t *testing.T) {
 }
 
 func TestColourAddsNothingElse(t *testing.T) {
-	coloured := func(w io.Writer, r *report.Report) error { return text.Write(w, r, text.Options{Color: true}) }
+	coloured := func(w io.Writer, r *report.Report) error {
+		return text.Write(w, r, text.Options{Color: true, ShowCommands: true})
+	}
 	for name, r := range scenario.All() {
 		out := render(t, coloured, r)
 		plain := regexp.MustCompile("\x1b\\[[0-9;]+m").ReplaceAllString(out, "")

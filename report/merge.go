@@ -46,6 +46,12 @@ func (r *Report) add(other *Report) {
 	r.Patches = append(r.Patches, other.Patches...)
 	r.Resolved = append(r.Resolved, other.Resolved...)
 	r.Ignored = append(r.Ignored, other.Ignored...)
+	r.History = append(r.History, other.History...)
+	r.Events = append(r.Events, other.Events...)
+	r.Unscanned = append(r.Unscanned, other.Unscanned...)
+	if other.HistorySince.After(r.HistorySince) {
+		r.HistorySince = other.HistorySince
+	}
 	r.Checks = append(r.Checks, other.Checks...)
 	r.Unmasked = r.Unmasked || other.Unmasked
 	r.Summary.Ignored += other.Summary.Ignored
@@ -75,7 +81,7 @@ func (r *Report) refuseOverlap(other *Report) error {
 	}
 	scanned := newCoverage(r).scanned
 	for _, release := range other.Releases {
-		if scanned[releaseKey{release.Cluster, release.Ref()}] != nil {
+		if scanned[release.key()] != nil {
 			return fmt.Errorf("release %s of cluster %q was scanned twice; merge reports whose scopes do not overlap",
 				release.Ref(), release.Cluster)
 		}
@@ -115,6 +121,25 @@ func (r *Report) dropSuperseded() {
 		}
 		kept[f.ID] = true
 		return false
+	})
+
+	r.Ignored = slices.DeleteFunc(r.Ignored, func(f Finding) bool {
+		isDropped := f.Baseline == Stale && (kept[f.ID] || isChecked(&f))
+		if isDropped {
+			r.Summary.Ignored--
+		}
+		kept[f.ID] = kept[f.ID] || f.Baseline == Stale
+		return isDropped
+	})
+
+	// Of several sights of a release, the latest counts.
+	slices.SortStableFunc(r.Unscanned, func(a, b Release) int { return b.LastScanned.Compare(a.LastScanned) })
+	seen := map[releaseKey]bool{}
+	r.Unscanned = slices.DeleteFunc(r.Unscanned, func(release Release) bool {
+		now := checked.scanned[release.key()]
+		isDropped := seen[release.key()] || (now != nil && now.wasRead()) || (now == nil && checked.covers(probeFor(&release)))
+		seen[release.key()] = true
+		return isDropped
 	})
 }
 

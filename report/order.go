@@ -16,8 +16,14 @@ func (r *Report) sort() {
 			return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Message, b.Message))
 		})
 	}
-	slices.SortFunc(r.Releases, func(a, b Release) int {
-		return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), compareReleases(a.Ref(), b.Ref()))
+	for _, releases := range [][]Release{r.Releases, r.Unscanned} {
+		slices.SortFunc(releases, func(a, b Release) int {
+			return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), compareReleases(a.Ref(), b.Ref()))
+		})
+	}
+	// The events of one release are in order already.
+	slices.SortStableFunc(r.Events, func(a, b Event) int {
+		return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), compareReleases(a.Release, b.Release))
 	})
 	for _, release := range r.Releases {
 		slices.SortFunc(orZero(release.Coverage).Skipped, func(a, b Skipped) int {

@@ -31,8 +31,15 @@ type Report struct {
 	Patches  []Patch   `json:"patches"`
 	// Resolved holds the baseline's findings that were checked again and are gone.
 	Resolved []Finding `json:"resolved"`
-	// Ignored is filled only on request. Summary.Ignored counts them either way.
+	// Ignored holds the drift that the user accepts, and on request the routine changes. Summary.Ignored counts both.
 	Ignored []Finding `json:"ignored"`
+	// History holds the findings that have ended since HistorySince, newest first. Each baseline hands it on.
+	History      []Finding `json:"history"`
+	HistorySince time.Time `json:"historySince,omitzero"`
+	// Events holds what Helm did since the baseline.
+	Events []Event `json:"events"`
+	// Unscanned holds the last that a baseline knew of the releases which this scan did not read.
+	Unscanned []Release `json:"unscanned"`
 	// Checks describes each check that a finding names, so that a saved report needs no rule file.
 	Checks []Check `json:"checks"`
 }
@@ -111,7 +118,18 @@ type Release struct {
 	State        State     `json:"state"`
 	// Coverage is nil in a report that kept no such record.
 	Coverage *Coverage `json:"coverage,omitempty"`
+	// Labels is nil if the release has none. It is a pointer so that releases can be compared with ==.
+	Labels *Labels `json:"labels,omitempty"`
+	// Record is nil if the record could not be read, and in a report of the first release.
+	Record *Record `json:"record,omitempty"`
+	// LastScanned is set in Report.Unscanned.
+	LastScanned time.Time `json:"lastScanned,omitzero"`
 }
+
+// Labels are those that a user gave a release, with `helm --labels` or in the desired state.
+type Labels map[string]string
+
+func (r Release) key() releaseKey { return releaseKey{r.Cluster, r.Ref()} }
 
 // Ref returns the form in which findings, errors and patches name the release.
 func (r Release) Ref() ReleaseRef { return ReleaseRef{Namespace: r.Namespace, Name: r.Name} }

@@ -10,6 +10,7 @@ import (
 func (r *Report) Settle() {
 	r.SchemaVersion = SchemaVersion
 	r.sort()
+	r.settleHistory()
 	r.judge()
 	r.count()
 	r.fillLists()
@@ -48,8 +49,9 @@ func (r *Report) judge() {
 
 	for i := range r.Releases {
 		release := &r.Releases[i]
-		state := states[releaseKey{release.Cluster, release.Ref()}]
+		state := states[release.key()]
 		switch {
+		case state == "" && release.State == Drifted && r.hidesLesserFindings(release):
 		case release.State == Incomplete && r.wasAborted(release):
 			// A release that an aborted scan did not finish has no error of its own.
 		case state == "" && slices.ContainsFunc(failedSearches, release.wasToBeSearched):
@@ -66,6 +68,11 @@ func (r *Report) judge() {
 			return e.Acknowledged == nil && e.Cluster == c.Name && (e.Release == nil || c.Scope.Includes(*e.Release))
 		})
 	}
+}
+
+// hidesLesserFindings reports whether the scan that a release comes from was narrowed by severity.
+func (r *Report) hidesLesserFindings(release *Release) bool {
+	return slices.ContainsFunc(r.Clusters, func(c Cluster) bool { return c.Scope.MinSeverity != "" && c.Name == release.Cluster })
 }
 
 // wasAborted reports whether the scan that a release comes from ended early.
@@ -106,11 +113,12 @@ func (r *Report) count() {
 func (r *Report) fillLists() {
 	fill(&r.Shards)
 	fill(&r.Clusters)
-	fill(&r.Releases)
+	fill(&r.Releases, &r.Unscanned)
+	fill(&r.Events)
 	fill(&r.Errors)
 	fill(&r.Patches)
 	fill(&r.Checks)
-	fill(&r.Findings, &r.Resolved, &r.Ignored)
+	fill(&r.Findings, &r.Resolved, &r.Ignored, &r.History)
 	fill(&r.Rules.Unused, &r.Rules.Accepted)
 	for i := range r.Clusters {
 		s := &r.Clusters[i].Scope
@@ -121,6 +129,9 @@ func (r *Report) fillLists() {
 	for _, release := range r.Releases {
 		if release.Coverage != nil {
 			fill(&release.Coverage.Skipped)
+		}
+		if release.Record != nil {
+			fill(&release.Record.Deploys)
 		}
 	}
 	for i := range r.Patches {

@@ -13,13 +13,14 @@ import (
 	"github.com/driftscan/driftscan/report"
 )
 
-// IgnoreStale drops the stale findings that an ignore rule matches. No scan sees those, so without it nothing could
-// retire the findings of a cluster that is gone. A finding does not hold all that a scan knows: rules that ask for
-// labels, annotations, a target or a condition match none. With list, the dropped findings go to r.Ignored.
+// IgnoreStale drops the findings that come from a baseline and that an ignore rule matches: the stale ones, and those of
+// rewritten records. No scan sees those, so without it nothing could retire a cluster that is gone. A finding does not hold all that a scan knows: rules that ask for
+// labels, annotations, a target or a condition match none. With list, the dropped findings go to r.Ignored,
+// where they keep their age.
 func (s *Set) IgnoreStale(r *report.Report, list bool) {
 	set, used := (*policy.Set)(s), policy.NewUsage()
 	r.Findings = slices.DeleteFunc(r.Findings, func(f report.Finding) bool {
-		if f.Baseline != report.Stale {
+		if f.Baseline != report.Stale && !f.IsRecordRewritten() {
 			return false
 		}
 		rule := set.Ignoring(subjectOf(&f, r), used)
@@ -27,8 +28,13 @@ func (s *Set) IgnoreStale(r *report.Report, list bool) {
 			return false
 		}
 		r.Summary.Ignored++
-		if f.IgnoredBy = rule.Waiver(); list {
+		f.IgnoredBy = rule.Waiver()
+		if f.Baseline != report.Stale {
+			f.Baseline = ""
+		}
+		if list {
 			r.Ignored = append(r.Ignored, f)
+			r.Rules.Accepted = append(r.Rules.Accepted, f.ID)
 		}
 		return true
 	})

@@ -86,7 +86,7 @@ func changeOf(f *report.Finding, r *report.Report) draftChange {
 	if f.Type == report.TypeRelease && !f.IsAgainstDesired() {
 		change.Revision = strconv.Itoa(subject.Revision)
 	}
-	if f.Field == "" {
+	if f.Field == "" || f.IsRecordRewritten() {
 		change.Digest = f.Digest
 		return change
 	}

@@ -61,6 +61,7 @@ func (c *clusterScan) run(ctx context.Context, options *Options, config sweep.Co
 	}
 	if c.err == nil {
 		config.HadDefinitions = options.hadDefinitions(config.Cluster.Name)
+		config.RevisionsSeen = options.revisionsSeen(config.Cluster.Name)
 		config.AlsoSearch = options.unlistedBefore(config.Cluster)
 		c.addDesired(ctx, options, &config)
 		c.result, c.err = sweep.Run(ctx, config)

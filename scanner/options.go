@@ -44,14 +44,16 @@ type Options struct {
 	DownloadCharts bool
 
 	// Rules defaults to rules.Builtin().
-	Rules       *rules.Set
+	Rules *rules.Set
+	// ShowIgnored lists the routine changes that built-in rules ignore, besides the drift that the user's accept.
 	ShowIgnored bool
 	Secrets     Secrets
 	// DiffContext is the number of lines around a change in a diff. Nil stands for DefaultDiffContext.
 	DiffContext *int
 
 	// Baseline is the report that the result will be held against, if any. The scan also looks where that found unlisted
-	// objects under the same filters, so that they can be resolved although no release uses their kind any more.
+	// objects under the same filters, so that they can be resolved although no release uses their kind any more. And it
+	// reads the revisions that the baseline has not seen, so that each can be an event.
 	Baseline *report.Report
 
 	// Concurrency and QPS bound the requests to each cluster: how many are open, and how many begin in a second.
@@ -164,6 +166,20 @@ func (o *Options) hadDefinitions(cluster string) map[report.ReleaseRef]bool {
 		}
 	}
 	return had
+}
+
+// revisionsSeen returns the compared revision of each release of a cluster that the baseline knows. It is nil without one.
+func (o *Options) revisionsSeen(cluster string) (seen map[report.ReleaseRef]int) {
+	if o.Baseline == nil {
+		return nil
+	}
+	seen = map[report.ReleaseRef]int{}
+	for _, release := range slices.Concat(o.Baseline.Releases, o.Baseline.Unscanned) {
+		if release.Cluster == cluster {
+			seen[release.Ref()] = release.ComparedRevision
+		}
+	}
+	return seen
 }
 
 func (o *Options) scope() report.Scope {

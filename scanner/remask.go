@@ -41,16 +41,20 @@ func Mask(r *report.Report, set *rules.Set, mode Secrets) {
 	}
 
 	changed := map[string]bool{}
-	for _, findings := range [][]report.Finding{r.Findings, r.Resolved, r.Ignored} {
+	for _, findings := range [][]report.Finding{r.Findings, r.Resolved, r.Ignored, r.History} {
 		for i := range findings {
 			f := &findings[i]
+			if mode == RedactStrict || r.Unmasked {
+				f.Message, _, _ = strings.Cut(f.Message, report.HelmSays)
+			}
 			if f.IsAgainstDesired() {
 				maskDifference(f, maskerFor(f.Cluster, f.Release, f.Chart, report.Resource{}), r.Unmasked)
 			}
 			if f.Resource == nil || f.Field == "" {
 				continue
 			}
-			if maskFinding(f, maskerFor(f.Cluster, f.Release, f.Chart, *f.Resource), r.Unmasked) {
+			hasChanged := maskFinding(f, maskerFor(f.Cluster, f.Release, f.Chart, *f.Resource), r.Unmasked)
+			if hasChanged && f.ResolvedAt.IsZero() {
 				changed[f.Cluster+" "+f.Resource.String()] = true
 			}
 		}

@@ -19,6 +19,10 @@ clusterName: ""
 namespaces: []
 # The Job fails for findings of this severity or above: critical, high, medium, low, info or none.
 failOn: low
+# With persistence, known drift fails the Job again once it is this old, such as 14d.
+failAfter: ""
+# The Job fails if a cluster or one of `namespaces` has no release.
+failOnEmpty: false
 # default hides what is taken for a secret. strict shows only what is known to be harmless (docs/masking.md).
 redact: default
 # The content of a rule file (docs/rules.md).
@@ -30,11 +34,21 @@ timeoutMinutes: 10
 # Further arguments of `driftscan scan`.
 extraArgs: []
 
+# Where each report is delivered, with the URL from a Secret of the release's namespace (docs/nights.md), such as
+#   - {format: slack, secretName: driftscan-urls, key: slack}
+send: []
+# Keys of the releases' labels to put on their metrics.
+metricLabels: []
+# Paths of the API server's audit log, which name the user of each change. Mount them with extraVolumes.
+auditLog: []
+
 # A volume for the latest reports. Its drift.json is the next night's baseline.
 persistence:
   enabled: false
   # Written beside drift.json.
   formats: [sarif, html, prometheus]
+  # How long drift.json keeps the findings that have ended.
+  keepHistory: 400d
   existingClaim: ""
   storageClassName: ""
   size: 1Gi
@@ -72,6 +86,8 @@ resources:
 # The user, group and owner of the volume. Set it to null where the platform picks one, as OpenShift does.
 userID: 65532
 env: []
+extraVolumes: []
+extraVolumeMounts: []
 podLabels: {}
 podAnnotations: {}
 nodeSelector: {}

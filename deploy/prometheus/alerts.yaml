@@ -2,16 +2,20 @@
 groups:
 - name: driftscan
   rules:
-  # Without --baseline every finding has baseline="none", and this fires until the drift is gone.
-  - alert: DriftscanNewCriticalDrift
-    expr: |
-      sum by (cluster, release_namespace, release) (
-        driftscan_release_findings{severity="critical", baseline=~"new|changed|none"}
-      ) > 0
+  # These fire for as long as the drift stands, also while it cannot be checked. The labels of --metric-label stay on them.
+  - alert: DriftscanCriticalDrift
+    expr: sum without (baseline, severity) (driftscan_release_findings{severity="critical"}) > 0
     labels:
       severity: critical
     annotations:
-      summary: Release {{ $labels.release_namespace }}/{{ $labels.release }} in {{ $labels.cluster }} has new critical drift.
+      summary: Release {{ $labels.release_namespace }}/{{ $labels.release }} in {{ $labels.cluster }} has critical drift.
+
+  - alert: DriftscanHighDrift
+    expr: sum without (baseline, severity) (driftscan_release_findings{severity="high"}) > 0
+    labels:
+      severity: warning
+    annotations:
+      summary: Release {{ $labels.release_namespace }}/{{ $labels.release }} in {{ $labels.cluster }} has high drift.
 
   # A lost shard's error belongs to no cluster, and its clusters have no metrics of their own that night.
   - alert: DriftscanErrors

@@ -84,10 +84,17 @@ func finding(f *report.Finding) string {
 	return text
 }
 
+func covers(a fix.Advice) string {
+	if len(a.Covers) == 0 {
+		return ""
+	}
+	return " It covers " + code(view.Covers(a.Covers)) + "."
+}
+
 func advice(a fix.Advice) string {
 	var text string
 	if a.Text != "" {
-		text = "- **Fix.** " + prose(a.Text) + "\n"
+		text = "- **Fix.** " + prose(a.Text) + covers(a) + "\n"
 	}
 	if a.Command != "" {
 		text += block("sh", a.Command)
@@ -99,7 +106,7 @@ func advice(a fix.Advice) string {
 		text += "- **By hand.** " + view.Count(more, "more field") + ", which the JSON report lists.\n"
 	}
 	if a.Rollback != nil {
-		text += "- **Or.** " + prose(a.Rollback.Text) + "\n" + block("sh", a.Rollback.Command)
+		text += "- **Or.** " + prose(a.Rollback.Text) + covers(*a.Rollback) + "\n" + block("sh", a.Rollback.Command)
 	}
 	return text
 }

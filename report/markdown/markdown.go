@@ -38,9 +38,9 @@ func Write(w io.Writer, r *report.Report) error {
 	head := fmt.Sprintf("## %s driftscan: %s\n\n%s.\n\n%s\n\n", icons[outcome], verdict, strings.Join(view.Tally(r), "; "), origin(r)) +
 		list("Could not be checked", open, showError)
 	tail := list("Resolved since the baseline", r.Resolved, func(f report.Finding) string {
-		return prose(string(f.Severity)) + " " + code(names.Finding(&f))
-	}) + list("Ignored", r.Ignored, func(f report.Finding) string {
-		return prose(string(f.Severity)) + " " + code(names.Finding(&f)) + ": " + prose(view.Waiver(f.IgnoredBy))
+		return prose(string(f.Severity)) + " " + code(names.Ended(&f))
+	}) + list("Helm since the baseline", r.Events, func(e report.Event) string { return code(names.Event(e)) }) + list("Ignored", r.Ignored, func(f report.Finding) string {
+		return prose(string(f.Severity)) + " " + code(names.Finding(&f)) + ": " + prose(view.Acceptance(&f))
 	}) + list("Known gaps", acknowledged, showError) + list("Notes", view.Notes(r), prose)
 
 	groups, worst := view.Groups(r), view.WorstFirst(r.Findings)

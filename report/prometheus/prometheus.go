@@ -18,11 +18,21 @@ import (
 const noBaseline report.Novelty = "none"
 
 // Write writes the metrics, all of which are gauges.
-func Write(w io.Writer, r *report.Report) error {
+func Write(w io.Writer, r *report.Report) error { return WriteWithLabels(w, r) }
+
+// WriteWithLabels is Write with some of the releases' own labels on the metrics about single releases. The key team becomes
+// label_team, and any character that Prometheus does not take becomes an underscore.
+func WriteWithLabels(w io.Writer, r *report.Report, keys ...string) error {
+	releases, err := newReleaseLabels(r, keys)
+	if err != nil {
+		return err
+	}
+
 	registry := client.NewRegistry()
 	countScans(registry, r)
 	countReleases(registry, r)
-	countFindings(registry, r)
+	countFindings(registry, r, releases)
+	measureAges(registry, r, releases)
 	countErrors(registry, r)
 	families, err := registry.Gather()
 	if err != nil {
@@ -91,11 +101,9 @@ func countReleases(registry *client.Registry, r *report.Report) {
 	}
 }
 
-func countFindings(registry *client.Registry, r *report.Report) {
+func countFindings(registry *client.Registry, r *report.Report, releases releaseLabels) {
 	findings := newGauge(registry, "findings", "Findings, by severity and baseline state.", "severity", "baseline")
-	// Not "namespace", which a scrape's own target labels would rename.
-	byRelease := newGauge(registry, "release_findings", "Findings of each release that has any.",
-		"release_namespace", "release", "severity", "baseline")
+	byRelease := newGauge(registry, "release_findings", "Findings of each release that has any.", append(releases.names(), "severity", "baseline")...)
 	resolved := newGauge(registry, "resolved_findings", "Findings of the baseline that were checked again and are gone.")
 
 	// Zeros keep a graph from breaking off on the night when all is well.
@@ -114,10 +122,32 @@ func countFindings(registry *client.Registry, r *report.Report) {
 	for _, f := range r.Findings {
 		state := string(cmp.Or(f.Baseline, noBaseline))
 		findings.add(1, f.Cluster, string(f.Severity), state)
-		byRelease.add(1, f.Cluster, f.Release.Namespace, f.Release.Name, string(f.Severity), state)
+		byRelease.add(1, append(releases.values(&f), string(f.Severity), state)...)
 	}
 	for _, f := range r.Resolved {
 		resolved.add(1, f.Cluster)
+	}
+}
+
+// measureAges gives the age of each release's oldest finding of each severity. Only a baseline tells ages.
+func measureAges(registry *client.Registry, r *report.Report, releases releaseLabels) {
+	ages := newGauge(registry, "release_finding_age_seconds", "Age of a release's oldest finding at the time of the scan.",
+		append(releases.names(), "severity")...)
+
+	type group struct {
+		cluster  string
+		release  report.ReleaseRef
+		severity report.Severity
+	}
+	oldest := map[group]*report.Finding{}
+	for i, f := range r.Findings {
+		key := group{f.Cluster, f.Release, f.Severity}
+		if !f.FirstSeen.IsZero() && (oldest[key] == nil || f.FirstSeen.Before(oldest[key].FirstSeen)) {
+			oldest[key] = &r.Findings[i]
+		}
+	}
+	for _, f := range oldest {
+		ages.add(int64(r.StartedAt.Sub(f.FirstSeen).Seconds()), append(releases.values(f), string(f.Severity))...)
 	}
 }
 

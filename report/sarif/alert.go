@@ -39,9 +39,10 @@ func findingAlert(checks []report.Check, f *report.Finding, advisor *fix.Advisor
 
 	advice, byHand := advisor.For(f).Narrow(f)
 	properties := gosarif.Properties{}
+	rollback := cmp.Or(advice.Rollback, &fix.Advice{})
 	for name, value := range map[string]string{
 		"release": f.Release.String(), "type": string(f.Type), "field": f.Field,
-		"cause": string(f.Cause), "baseline": string(f.Baseline), "fix": advice.Command,
+		"cause": string(f.Cause), "baseline": string(f.Baseline), "fix": advice.Command, "rollback": rollback.Command,
 	} {
 		if value != "" {
 			properties[name] = terminal.Escape(value)

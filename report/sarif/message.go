@@ -41,6 +41,7 @@ func findingMessage(f *report.Finding, advice fix.Advice, byHand string) string 
 	add("Baseline: ", view.Novelty(f))
 	add("Field: ", f.Field)
 	add("By: ", view.Author(f))
+	add("The fix covers: ", view.Covers(advice.Covers))
 	add("Restore it by hand: ", byHand)
 	if expected, actual, ok := view.Sides(f); ok {
 		add("Expected: ", view.Clip(expected, 300))
@@ -77,7 +78,7 @@ func fixLines(advice fix.Advice) string {
 	case advice.Command == "":
 		return "\n" + line(advice.Text)
 	case strings.ContainsAny(advice.Command, `{}[]\`) || len(advice.Command) > maxMessage/2:
-		return "\nThe command that puts this right is in the result's \"fix\" property."
+		return "\n" + line(advice.Text) + " The command that puts this right is in the result's \"fix\" property."
 	default:
 		return "\n" + line(advice.Text) + "\n" + advice.Command
 	}

@@ -32,6 +32,9 @@ func category(c report.Cluster) string {
 	if c.Scope.Selector != "" {
 		add("selector", c.Scope.Selector)
 	}
+	if c.Scope.MinSeverity != "" {
+		add("min-severity", string(c.Scope.MinSeverity))
+	}
 	scope := strings.Join(filters, "")
 	if len(scope) > 120 {
 		scope = "scope=" + hash(scope) + "/"

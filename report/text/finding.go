@@ -69,7 +69,8 @@ func (p printer) step(label string, a fix.Advice) {
 	if a.Text != "" {
 		p.ranked(terminal.Green, label, p.Paint(terminal.Plain, a.Text))
 	}
-	if a.Command != "" {
+	p.detail("covers", terminal.Faint, view.Covers(a.Covers))
+	if a.Command != "" && p.showsCommands {
 		p.line(detailIndent, p.Paint(terminal.Faint, a.Command))
 	}
 }

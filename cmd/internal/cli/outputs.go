@@ -18,20 +18,18 @@ import (
 	"github.com/driftscan/driftscan/report/markdown"
 	"github.com/driftscan/driftscan/report/prometheus"
 	"github.com/driftscan/driftscan/report/sarif"
+	"github.com/driftscan/driftscan/report/slack"
 	"github.com/driftscan/driftscan/report/text"
 )
 
-var formatNames = []string{"text", "json", "sarif", "html", "markdown", "prometheus"}
+var formatNames = []string{"text", "json", "sarif", "html", "markdown", "prometheus", "slack"}
 
 // output is one -o. An empty path stands for standard output.
 type output struct {
 	format, path string
 	isFolder     bool
 	mode         fs.FileMode
-	// showInfo has the text format list each info finding.
-	showInfo bool
-	// omitsSources writes the findings as if none had a line.
-	omitsSources bool
+	layout       layoutFlags
 }
 
 func parseOutputs(values []string, holdsSecrets bool) ([]output, error) {
@@ -108,10 +106,6 @@ func (o output) write(stdout io.Writer, r *report.Report) error {
 	if r.Unmasked {
 		o.mode = ownerOnly
 	}
-	if o.omitsSources {
-		r = withoutSources(r)
-	}
-
 	switch {
 	case o.path == "":
 		return o.render(stdout, r)
@@ -119,22 +113,13 @@ func (o output) write(stdout io.Writer, r *report.Report) error {
 		var failures []error
 		for _, cluster := range r.Clusters {
 			failures = append(failures, o.save(filepath.Join(o.path, fileName(cluster.Name)+".sarif"), func(w io.Writer) error {
-				return sarif.WriteCluster(w, r, cluster.Name)
+				return sarif.WriteCluster(w, o.layout.forSARIF(r), cluster.Name)
 			}))
 		}
 		return errors.Join(failures...)
 	default:
 		return o.save(o.path, func(w io.Writer) error { return o.render(w, r) })
 	}
-}
-
-func withoutSources(r *report.Report) *report.Report {
-	copied := *r
-	copied.Findings = slices.Clone(r.Findings)
-	for i := range copied.Findings {
-		copied.Findings[i].Source = nil
-	}
-	return &copied
 }
 
 func (o output) save(path string, render func(io.Writer) error) error {
@@ -150,15 +135,17 @@ func (o output) render(w io.Writer, r *report.Report) error {
 	case "json":
 		return r.WriteJSON(w)
 	case "sarif":
-		return sarif.Write(w, r)
+		return sarif.Write(w, o.layout.forSARIF(r))
 	case "html":
 		return html.Write(w, r)
 	case "markdown":
 		return markdown.Write(w, r)
 	case "prometheus":
-		return prometheus.Write(w, r)
+		return prometheus.WriteWithLabels(w, r, o.layout.metricLabels...)
+	case "slack":
+		return slack.Write(w, r)
 	default:
-		return text.Write(w, r, text.Options{Color: wantsColor(w), ShowInfo: o.showInfo})
+		return text.Write(w, r, o.layout.forText(w))
 	}
 }
 

@@ -1,64 +1,105 @@
 package cli
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/rules"
 	"github.com/driftscan/driftscan/scanner"
 )
 
+type reportFlags struct {
+	narrow   narrowFlags
+	delivery deliveryFlags
+	rules    ruleFlags
+	redact   redactFlag
+}
+
 func newReport() *cobra.Command {
-	var flags deliveryFlags
-	var ruleFiles ruleFlags
-	var redact redactFlag
+	var f reportFlags
 	cmd := &cobra.Command{
 		Use:   "report FILE...",
-		Short: "Merge saved JSON reports, and write them in any format",
-		Long: `Merge saved JSON reports into the one that a single scan would have given, and write it in any format.
-A FILE of - is standard input. Rules apply only to the stale findings of a baseline: the others were judged
-when they were scanned.
+		Short: "Merge and narrow saved JSON reports, and write them in any format",
+		Long: `Merge saved JSON reports into the one that a single scan would have given, narrow it if asked to, and write it
+in any format. A FILE of - is standard input. Rules apply only to the findings that come from a baseline: the others
+were judged when they were scanned.
 
 ` + exitCodesHelp,
 		Example: `  driftscan report drift.json -o html=drift.html
+  driftscan report drift.json -l team=shop --min-severity high --send slack="$SHOP_WEBHOOK"
   driftscan report shard-*.json --baseline fleet.json -o json=fleet.json -o sarif=runs/`,
 		Args: takes(1, -1),
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			set, err := ruleFiles.load(cmd)
-			if err != nil {
-				return err
-			}
-			inputs := ruleFiles.inputs()
-			for _, path := range paths {
-				inputs = append(inputs, input{path: path, role: "a report to merge", isReport: true})
-			}
-			delivery, err := flags.prepare(cmd, set, inputs)
-			if err != nil {
-				return err
-			}
-			reports := make([]*report.Report, len(paths))
-			for i, path := range paths {
-				if reports[i], err = readReport(cmd, path); err != nil {
-					return err
-				}
-				if reports[i].Rules.Digest != reports[0].Rules.Digest {
-					warn(cmd, "%s and %s were made under different rules", paths[0], path)
-				}
-			}
-			// A report that was asked for unmasked stays so, unless the flag says otherwise.
-			for _, r := range reports {
-				if !r.Unmasked || cmd.Flags().Changed("redact") {
-					scanner.Mask(r, set, redact.mode())
-				}
-			}
-			merged, err := report.Merge(reports...)
-			if err != nil {
-				return err
-			}
-			return delivery.deliver(cmd, merged)
-		},
+		RunE: f.run,
 	}
-	flags.register(cmd)
-	ruleFiles.register(cmd)
-	redact.register(cmd)
+	cmd.Flags().SortFlags = false
+	f.narrow.register(cmd)
+	f.delivery.register(cmd)
+	f.rules.register(cmd)
+	f.redact.register(cmd)
 	return cmd
+}
+
+func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
+	narrowing, err := f.narrow.parse(cmd)
+	if err != nil {
+		return err
+	}
+	set, err := f.rules.load(cmd)
+	if err != nil {
+		return err
+	}
+
+	// A part of a report must not take the place of the whole.
+	inputs := f.rules.inputs()
+	for _, path := range paths {
+		inputs = append(inputs, input{path: path, role: "a report to merge", isReport: narrowing == nil})
+	}
+	delivery, err := f.delivery.prepare(cmd, set, inputs)
+	if err != nil {
+		return err
+	}
+	if narrowing != nil && len(delivery.replacing) > 0 && isWiderThan(delivery.baseline, narrowing) {
+		return fmt.Errorf("the narrowed report would replace the baseline %s, which holds more; give this part a baseline of its own", f.delivery.baseline)
+	}
+	delivery.narrowing = narrowing
+
+	merged, err := f.merge(cmd, paths, set)
+	if err != nil {
+		return err
+	}
+	return delivery.deliver(cmd, merged)
+}
+
+// isWiderThan reports whether a report, which can be nil, has a scan that was not narrowed in some way.
+func isWiderThan(r *report.Report, n *report.Narrowing) bool {
+	return r != nil && slices.ContainsFunc(r.Clusters, func(c report.Cluster) bool {
+		return (len(n.Clusters) > 0 && !slices.Contains(n.Clusters, c.Name)) ||
+			(len(n.Namespaces) > 0 && len(c.Scope.Namespaces) == 0) ||
+			(len(n.Releases) > 0 && len(c.Scope.Releases) == 0) ||
+			(n.Selector != "" && c.Scope.Selector == "") ||
+			n.MinSeverity.Rank() > max(c.Scope.MinSeverity.Rank(), report.Info.Rank())
+	})
+}
+
+func (f *reportFlags) merge(cmd *cobra.Command, paths []string, set *rules.Set) (*report.Report, error) {
+	var reports []*report.Report
+	for _, path := range paths {
+		r, err := readReport(cmd, path)
+		if err != nil {
+			return nil, err
+		}
+		reports = append(reports, r)
+		if r.Rules.Digest != reports[0].Rules.Digest {
+			warn(cmd, "%s and %s were made under different rules", paths[0], path)
+		}
+
+		// A report that was asked for unmasked stays so, unless the flag says otherwise.
+		if !r.Unmasked || cmd.Flags().Changed("redact") {
+			scanner.Mask(r, set, f.redact.mode())
+		}
+	}
+	return report.Merge(reports...)
 }

@@ -102,7 +102,7 @@ func explainFlag(cmd *cobra.Command, err error) error {
 
 // refuseEmptyFlags keeps a shell variable that is not set from changing what is scanned, or against what.
 func refuseEmptyFlags(cmd *cobra.Command, _ []string) error {
-	for _, name := range []string{"from", "kubeconfig", "kube-context", "cluster-name", "baseline", "selector", "desired", "finding"} {
+	for _, name := range []string{"from", "kubeconfig", "kube-context", "cluster-name", "baseline", "selector", "desired", "finding", "audit-log", "cluster"} {
 		values, err := cmd.Flags().GetStringArray(name)
 		if flag := cmd.Flag(name); err != nil && flag != nil {
 			values = []string{flag.Value.String()}

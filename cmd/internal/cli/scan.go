@@ -55,7 +55,7 @@ func newScan() *cobra.Command {
 	f.desired.register(cmd)
 	f.delivery.register(cmd)
 	f.rules.register(cmd)
-	flags.BoolVar(&o.ShowIgnored, "show-ignored", false, "list what was ignored, with its rule and reason")
+	flags.BoolVar(&o.ShowIgnored, "show-ignored", false, "also list the routine changes that built-in rules ignore")
 	f.display.register(cmd)
 	f.clusters.register(cmd)
 	flags.IntVar(&o.Concurrency, "concurrency", scanner.DefaultConcurrency, "most requests open at once, for each cluster")
@@ -77,11 +77,11 @@ func (f *scanFlags) run(cmd *cobra.Command, releases []string) error {
 	}
 	inputs := slices.Concat(f.rules.inputs(), kubeconfigInputs(f.clusters.kubeconfig), inputsAs("what --from reads", f.clusters.from))
 	inputs = append(inputs, desiredInputs(options.Desired)...)
+	f.delivery.layout.showIgnored = options.ShowIgnored
 	delivery, err := f.delivery.prepare(cmd, options.Rules, inputs)
 	if err != nil {
 		return err
 	}
-	delivery.showIgnored = options.ShowIgnored
 	options.Baseline = delivery.baseline
 
 	result, err := f.scan(cmd, options)
@@ -153,6 +153,9 @@ func (f *scanFlags) scannerOptions(cmd *cobra.Command, releases []string) (optio
 		return options, err
 	}
 	options.Clusters, err = f.clusters.resolve(cmd)
+	if len(options.Clusters) > 1 && len(f.delivery.audit.paths) > 0 {
+		return options, errors.New("an audit log is that of one cluster; scan each with its own, and merge the reports")
+	}
 	return options, err
 }
 

@@ -31,7 +31,24 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- define "driftscan.deliveryArgs" -}}
 - --fail-on={{ .Values.failOn }}
 - --output={{ .Values.logFormat }}
+{{- if .Values.failOnEmpty }}
+- --fail-on-empty
+{{- end }}
+{{- range .Values.metricLabels }}
+- {{ printf "--metric-label=%s" . | quote }}
+{{- end }}
+{{- /* Without a merge, each shard pushes to a group of its own, or it would replace the others' metrics. */}}
+{{- $isShard := and .Values.fleet.kubeconfigSecret (not .Values.persistence.enabled) }}
+{{- range $i, $to := .Values.send }}
+- --send={{ $to.format }}=$(SEND_URL_{{ $i }}){{ if and $isShard (eq $to.format "prometheus") }}/shard/$(JOB_COMPLETION_INDEX){{ end }}
+{{- end }}
 {{- if .Values.persistence.enabled }}
+{{- with .Values.failAfter }}
+- --fail-after={{ . }}
+{{- end }}
+{{- with .Values.persistence.keepHistory }}
+- --keep-history={{ . }}
+{{- end }}
 - --baseline=/reports/drift.json
 - --output=json=/reports/drift.json
 {{- $files := dict "text" "drift.txt" "sarif" "drift.sarif" "html" "drift.html" "markdown" "drift.md" "prometheus" "drift.prom" }}
@@ -41,6 +58,15 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- range .Values.persistence.formats }}
 - --output={{ . }}=/reports/{{ get $files . }}
 {{- end }}
+{{- end }}
+{{- end }}
+
+{{/* The variables that those arguments refer to. No URL stands in the pod's spec. */}}
+{{- define "driftscan.deliveryEnv" -}}
+{{- range $i, $to := .Values.send }}
+- name: SEND_URL_{{ $i }}
+  valueFrom:
+    secretKeyRef: {name: {{ quote $to.secretName }}, key: {{ quote $to.key }}}
 {{- end }}
 {{- end }}
 

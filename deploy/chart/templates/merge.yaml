@@ -50,6 +50,15 @@ spec:
             - --rules=/etc/driftscan/rules/rules.yaml
             {{- end }}
             {{- include "driftscan.deliveryArgs" . | nindent 12 }}
+            {{- if or .Values.send .Values.env }}
+            env:
+            {{- if .Values.send }}
+            {{- include "driftscan.deliveryEnv" . | trim | nindent 12 }}
+            {{- end }}
+            {{- with .Values.env }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+            {{- end }}
             volumeMounts:
             {{- if .Values.rules }}
             - {name: rules, mountPath: /etc/driftscan/rules, readOnly: true}

@@ -6,6 +6,12 @@
 {{- if and .Values.namespaces (not $fleet) (not .Values.clusterName) }}
 {{- fail "with namespaces the scan cannot read kube-system to name the cluster; set clusterName" }}
 {{- end }}
+{{- if and $fleet .Values.auditLog }}
+{{- fail "an audit log is that of one cluster; leave auditLog out of a fleet" }}
+{{- end }}
+{{- if and .Values.failAfter (not .Values.persistence.enabled) }}
+{{- fail "failAfter goes by the age of drift, which only a baseline knows; set persistence.enabled" }}
+{{- end }}
 apiVersion: batch/v1
 kind: CronJob
 metadata:
@@ -54,6 +60,9 @@ spec:
             {{- if .Values.rules }}
             - --rules=/etc/driftscan/rules/rules.yaml
             {{- end }}
+            {{- range .Values.auditLog }}
+            - {{ printf "--audit-log=%s" . | quote }}
+            {{- end }}
             {{- if $fleet }}
             - --kubeconfig=/etc/driftscan/fleet/config
             - --all-contexts
@@ -74,6 +83,9 @@ spec:
             {{- /* Credential helpers keep their caches under HOME. */}}
             - name: HOME
               value: /tmp
+            {{- if and .Values.send (not (and $fleet .Values.persistence.enabled)) }}
+            {{- include "driftscan.deliveryEnv" . | trim | nindent 12 }}
+            {{- end }}
             {{- with .Values.env }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
@@ -88,7 +100,13 @@ spec:
             {{- if .Values.persistence.enabled }}
             - {name: reports, mountPath: /reports}
             {{- end }}
+            {{- with .Values.extraVolumeMounts }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
           volumes:
+          {{- with .Values.extraVolumes }}
+          {{- toYaml . | nindent 10 }}
+          {{- end }}
           - name: tmp
             emptyDir: {}
           {{- if .Values.rules }}

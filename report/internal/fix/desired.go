@@ -15,18 +15,18 @@ func againstDesired(scan report.Cluster, release report.Release, f *report.Findi
 		return Advice{Text: "Deploy the release if it is wanted, and otherwise take it out of the desired state."}
 	case f.Field == report.FieldDeclared:
 		return Advice{
-			Text:    "Add the release to the desired state if it is wanted, and otherwise uninstall it. See how it came:",
+			Text:    "Add the release to the desired state if it is wanted, and otherwise uninstall it.",
 			Command: helm(scan.Context, release, "history"),
 		}
 	case f.IsWithin(report.FieldChart):
 		return Advice{
-			Text:    "If git is right, deploy it. If the release is, commit its chart. See what was deployed when:",
+			Text:    "If git is right, deploy it. If the release is, commit its chart.",
 			Command: helm(scan.Context, release, "history"),
 		}
 	case slices.Contains(scan.Scope.Desired, "-"):
 		return Advice{Text: "If git is right, deploy it. If the release is, `driftscan adopt` prints the patch for its values files."}
 	default:
-		return Advice{Text: "If git is right, deploy it. If the release is, this prints the patch for git:", Command: adopt(scan, release)}
+		return Advice{Text: "If git is right, deploy it. If the release is, `driftscan adopt` prints the patch for git.", Command: adopt(scan, release)}
 	}
 }
 

@@ -12,15 +12,31 @@ import (
 
 // Advice is what to do about an object or a release. The zero value advises nothing.
 type Advice struct {
-	// Text is whole sentences, which lead up to Command if there is one.
+	// Text is whole sentences that name the cluster, and stand without Command.
 	Text    string
 	Command string
-	// Piped is a patch command that takes the patch from the JSON report, and PipedText leads up to it. For a long
+	// Piped is a patch command that takes the patch from the JSON report, and PipedText goes with it. For a long
 	// patch, they are Command and Text.
 	Piped, PipedText string
 	Unrestored       []report.Unrestored
-	// Rollback restores all of Unrestored. It is nil where Helm would not.
+	// Rollback restores all of Unrestored, and leaves none of the conflicts that the patch would. It is nil where neither
+	// is needed, or Helm would not do it.
 	Rollback *Advice
+	// Covers names the findings that Command puts right, if they are several.
+	Covers []string
+}
+
+// in returns the advice with its cluster named.
+func (a Advice) in(cluster string) Advice {
+	for _, text := range []*string{&a.Text, &a.PipedText} {
+		if *text != "" {
+			*text = "In cluster " + cluster + ": " + *text
+		}
+	}
+	if a.Rollback != nil {
+		a.Rollback = new(a.Rollback.in(cluster))
+	}
+	return a
 }
 
 // Narrow returns the part of an object's advice that puts one finding right, and why a patch does not, if so.
@@ -41,6 +57,8 @@ type Advisor struct {
 	stuck map[key]bool
 	// filled holds those in which a controller was asked to overwrite declared data, which a rollback would undo.
 	filled map[key]bool
+	// open holds the findings of each release that call for a fix.
+	open map[key][]*report.Finding
 	// advised keeps an object with many findings from having its patch encoded for each.
 	advised map[key]Advice
 }
@@ -59,14 +77,18 @@ func objectKey(cluster string, release report.ReleaseRef, object report.Resource
 func NewAdvisor(r *report.Report) *Advisor {
 	a := &Advisor{
 		clusters: r.Clusters, releases: map[key]report.Release{}, patches: map[key]report.Patch{},
-		stuck: map[key]bool{}, filled: map[key]bool{}, advised: map[key]Advice{},
+		stuck: map[key]bool{}, filled: map[key]bool{}, open: map[key][]*report.Finding{}, advised: map[key]Advice{},
 	}
 	for _, release := range r.Releases {
 		a.releases[key{cluster: release.Cluster, release: release.Ref()}] = release
 	}
-	for _, f := range r.Findings {
+	for i, f := range r.Findings {
+		release := key{cluster: f.Cluster, release: f.Release}
 		if isFilledData(f) {
-			a.filled[key{cluster: f.Cluster, release: f.Release}] = true
+			a.filled[release] = true
+		}
+		if needsFix(&f) {
+			a.open[release] = append(a.open[release], &r.Findings[i])
 		}
 	}
 	for _, p := range r.Patches {
@@ -84,50 +106,88 @@ func isFilledData(f report.Finding) bool {
 	return isData && f.Type == report.TypeChanged && f.ExcusedBy != nil && f.Cause != report.CauseAdmission
 }
 
+// needsFix is false of an info finding, and of a stale one: what that describes may be long gone.
+func needsFix(f *report.Finding) bool { return f.Baseline != report.Stale && f.Severity != report.Info }
+
 // For returns the advice on a current finding. The fields of one object share theirs.
 func (a *Advisor) For(f *report.Finding) Advice {
-	// What a stale finding describes may be long gone, and an info finding needs no action.
-	if f.Baseline == report.Stale || f.Severity == report.Info {
+	if !needsFix(f) {
 		return Advice{}
 	}
-	releaseKey := key{cluster: f.Cluster, release: f.Release}
-	release, recorded := a.releases[releaseKey]
-	context := a.scanOf(f).Context
-	stuck := a.stuck[releaseKey]
-	origin := cmp.Or(f.Resource, &report.Resource{}).Origin
-	switch {
-	case f.IsAgainstDesired():
-		return againstDesired(a.scanOf(f), release, f)
-	case origin == report.OriginCRDs && (f.Type == report.TypeMissing || f.Check == "definition-outdated"):
-		return applyDefinition(context, release, *f.Resource)
-	case origin == report.OriginHook && f.Type == report.TypeMissing:
-		return missingHook(context, release)
+	if f.Resource == nil || f.Field == "" || f.Check == "definition-outdated" {
+		return a.forWhole(f).in(f.Cluster)
 	}
 
-	switch f.Type {
-	case report.TypeAttached:
-		return attached(context, *f.Resource)
-	case report.TypeUnlisted:
-		return unlisted(context, *f.Resource, recorded)
-	case report.TypeMissing, report.TypeRelease:
-		if !recorded {
-			return Advice{}
-		}
-		if _, barred := noRollback(context, release); a.filled[releaseKey] && !barred {
-			return keepFilled(context, release)
-		}
-		return throughHelm(context, release, f.Type, stuck)
-	default:
-		k := objectKey(f.Cluster, f.Release, *f.Resource)
-		if _, done := a.advised[k]; !done {
-			advice := restore(context, a.patches[k], release.ServerSide)
-			if len(advice.Unrestored) > 0 && recorded && !stuck && !a.filled[releaseKey] {
-				advice.Rollback = fieldsThroughHelm(context, release, *f.Resource)
-			}
-			a.advised[k] = advice
-		}
-		return a.advised[k]
+	k := objectKey(f.Cluster, f.Release, *f.Resource)
+	if _, isDone := a.advised[k]; !isDone {
+		a.advised[k] = a.forFields(f, a.patches[k]).in(f.Cluster)
 	}
+	return a.advised[k]
+}
+
+// forWhole advises on an object or a release as a whole.
+func (a *Advisor) forWhole(f *report.Finding) Advice {
+	releaseKey := key{cluster: f.Cluster, release: f.Release}
+	release, isRecorded := a.releases[releaseKey]
+	scan := a.scanOf(f)
+	context := scan.Context
+	origin := cmp.Or(f.Resource, &report.Resource{}).Origin
+
+	switch {
+	case f.IsAgainstDesired():
+		return againstDesired(scan, release, f)
+	case f.Type == report.TypeAttached:
+		return attached(context, *f.Resource)
+	case f.Type == report.TypeUnlisted:
+		return unlisted(context, *f.Resource, isRecorded)
+	case origin == report.OriginCRDs:
+		return applyDefinition(context, release, *f.Resource)
+	case origin == report.OriginHook:
+		return missingHook(context, release)
+	case !isRecorded:
+		return Advice{}
+	}
+
+	if instead, isBarred := noRollback(context, release); isBarred {
+		return instead
+	}
+	if a.filled[releaseKey] {
+		return keepFilled(context, release)
+	}
+	advice := a.rollback(context, release, f.Type)
+	if a.stuck[releaseKey] {
+		advice.Text = "Deal with the fields to be restored by hand first, or Helm may fail on them. " + advice.Text
+	}
+	return advice
+}
+
+// forFields advises on the drifted fields of a finding's object.
+func (a *Advisor) forFields(f *report.Finding, patch report.Patch) Advice {
+	releaseKey := key{cluster: f.Cluster, release: f.Release}
+	release, isRecorded := a.releases[releaseKey]
+	scan := a.scanOf(f)
+	advice := restore(scan.Context, patch, release.ServerSide)
+
+	for _, other := range a.open[releaseKey] {
+		isLeft := slices.ContainsFunc(patch.Unrestored, func(u report.Unrestored) bool { return u.Field == other.Field })
+		if other.Resource != nil && *other.Resource == *f.Resource && other.Field != "" && !isLeft {
+			advice.Covers = append(advice.Covers, other.Field)
+		}
+	}
+	if scan.Scope.MinSeverity != "" {
+		advice.Covers = append(advice.Covers, "any drift of the object below "+string(scan.Scope.MinSeverity))
+	}
+	if len(advice.Covers) < 2 || advice.Command == "" {
+		advice.Covers = nil
+	}
+
+	_, isBarred := noRollback(scan.Context, release)
+	canRollBack := isRecorded && !isBarred && !a.stuck[releaseKey] && !a.filled[releaseKey] && isRestoredByHelm(release, *f.Resource)
+	leavesConflict := release.ServerSide && slices.ContainsFunc(patch.Patch, takesOwnership)
+	if canRollBack && (len(advice.Unrestored) > 0 || leavesConflict) {
+		advice.Rollback = new(a.rollback(scan.Context, release, report.TypeChanged))
+	}
+	return advice
 }
 
 // scanOf returns the scan that a finding comes from, or the zero value.
@@ -141,9 +201,9 @@ func (a *Advisor) scanOf(f *report.Finding) report.Cluster {
 
 // unlisted offers no deletion to paste: the object may hold the only copy of someone's data.
 func unlisted(context string, object report.Resource, recorded bool) Advice {
-	text := "Add it to the chart if it is wanted, or delete it if it was left behind. Look at it first:"
+	text := "Add it to the chart if it is wanted, or delete it if it was left behind. Look at it first."
 	if !recorded {
-		text = "Helm has no record of its release. Install the release again to adopt it, or delete it. Look at it first:"
+		text = "Helm has no record of its release. Install the release again to adopt it, or delete it. Look at it first."
 	}
 	return Advice{Text: text, Command: kubectl(context, "describe", object)}
 }

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -41,17 +42,28 @@ func TestAdviceOnAMissingObject(t *testing.T) {
 			filled := report.Finding{Cluster: "prod", Release: r.Releases[0].Ref(), Type: report.TypeChanged, Path: "/data/password", ExcusedBy: &report.Waiver{}}
 			r.Findings = append(r.Findings, filled)
 		}, history, "would reset them"},
-		"stale": {func(r scan) { r.Findings[0].Baseline = report.Stale }, "", ""},
-		"info":  {func(r scan) { r.Findings[0].Severity = report.Info }, "", ""},
+		"rewritten": {func(r scan) { r.Releases[0].Record = &report.Record{OriginalDigest: "0"} }, history, "from git"},
+		"stale":     {func(r scan) { r.Findings[0].Baseline = report.Stale }, "", ""},
+		"info":      {func(r scan) { r.Findings[0].Severity = report.Info }, "", ""},
 	} {
 		r := scenario.Scan("prod", "app")
 		r.Findings = []report.Finding{scenario.Edit(r.Releases[0], report.High, "")}
 		r.Findings[0].Type = report.TypeMissing
 		c.change(r)
-		if got := NewAdvisor(r).For(&r.Findings[0]); got.Command != c.command || !strings.Contains(got.Text, c.says) {
+		if got := NewAdvisor(r).For(&r.Findings[0]); unguarded(got.Command) != c.command || !strings.Contains(got.Text, c.says) {
 			t.Errorf("%s: got %+v, want the command %q and the words %q", name, got, c.command, c.says)
 		}
 	}
+}
+
+var guard = regexp.MustCompile(`^if test .*?; then (.*rollback.*); else .*; false; fi$`)
+
+// unguarded returns the rollback inside its guard, and any other command as it is. No rollback may come without a guard.
+func unguarded(command string) string {
+	if found := guard.FindStringSubmatch(command); found != nil {
+		return found[1]
+	}
+	return strings.ReplaceAll(command, "rollback", "rollback without a guard")
 }
 
 var immutable = []report.Unrestored{{Field: "spec.selector", Obstacle: report.ObstacleImmutable, Reason: "the server does not let it change; the object must be created anew"}}
@@ -81,7 +93,7 @@ func TestAdviceOnAMaskedValue(t *testing.T) {
 			{Cluster: "prod", Release: f.Release, Resource: *f.Resource, Unrestored: []report.Unrestored{{Field: f.Field, Obstacle: report.ObstacleMasked, Reason: "the declared value is masked"}}},
 			{Cluster: "prod", Release: f.Release, Unrestored: c.beside},
 		}
-		if got, byHand := NewAdvisor(r).For(&f).Narrow(&f); got.Command != c.want || byHand == "" {
+		if got, byHand := NewAdvisor(r).For(&f).Narrow(&f); unguarded(got.Command) != c.want || byHand == "" {
 			t.Errorf("%s: got %+v and the reason %q, want the command %q", name, got, byHand, c.want)
 		}
 	}

@@ -26,10 +26,11 @@ func restore(context string, p report.Patch, serverSide bool) Advice {
 	if serverSide && slices.ContainsFunc(p.Patch, takesOwnership) {
 		caveat = " (an upgrade that changes them will then need --force-conflicts)"
 	}
-	advice.PipedText = "Restore the manifest's values from a report saved with -o json=drift.json" + caveat + ":"
-	advice.Text, advice.Command = advice.PipedText, advice.Piped
+	advice.PipedText = "Restore the manifest's values from the report, saved as drift.json" + caveat + "."
+	advice.Text = advice.PipedText
+	advice.Command = advice.Piped
 	if inline := encode(p.Patch); len(inline) <= maxInlinePatch {
-		advice.Text = "Restore the manifest's values" + caveat + ":"
+		advice.Text = "Restore the manifest's values" + caveat + "."
 		advice.Command = kubectl(context, "patch", p.Resource, "--type", "json", "-p", inline)
 	}
 	return advice

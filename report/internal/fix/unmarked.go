@@ -22,7 +22,7 @@ func applyDefinition(context string, release report.Release, object report.Resou
 	const lead = "Helm installs a chart's crds folder once, and never updates it. Read the chart's upgrade notes, then apply the definition"
 	if release.Storage == report.StorageSQL {
 		return Advice{
-			Text:    lead + "s, with the chart's address in place of its name:",
+			Text:    lead + "s, with the chart's address in place of its name.",
 			Command: shell.Command([]string{"helm", "show", "crds"}, []string{release.Chart}, "--version", release.ChartVersion) + " | " + applying,
 		}
 	}
@@ -40,7 +40,7 @@ func applyDefinition(context string, release report.Release, object report.Resou
 	_, file, _ := strings.Cut(object.Template, "/")
 	pick := shell.Command([]string{"jq"}, nil, "-r", "--arg", "file", file, ".chart.files[] | select(.name == $file).data | @base64d")
 	return Advice{
-		Text:    lead + " from the release's record:",
+		Text:    lead + " from the release's record.",
 		Command: strings.Join(append(steps, "gunzip", pick, applying), " | "),
 	}
 }
@@ -48,14 +48,14 @@ func applyDefinition(context string, release report.Release, object report.Resou
 func missingHook(context string, release report.Release) Advice {
 	return Advice{
 		Text: "Only its hook makes this object, and a rollback may not run that. Restore it from a backup, or create it " +
-			"from the revision in which the hook ran. This prints the hooks of the newest, with any secrets in them:",
+			"from the revision in which the hook ran. The command prints the hooks of the newest, with any secrets in them.",
 		Command: helm(context, release, "get hooks"),
 	}
 }
 
 func attached(context string, object report.Resource) Advice {
 	return Advice{
-		Text:    "Add it to the chart if it is wanted, and delete it if not. Look at it first:",
+		Text:    "Add it to the chart if it is wanted, and delete it if not. Look at it first.",
 		Command: kubectl(context, "describe", object),
 	}
 }

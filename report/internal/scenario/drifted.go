@@ -84,6 +84,18 @@ func Nightly() *report.Report {
 	app, db := r.Releases[0], r.Releases[1]
 	baseline.Findings = append(baseline.Findings, Edit(app, report.Low, "spec.paused"), Edit(db, report.Low, "spec.minReadySeconds"))
 
+	// db was upgraded meanwhile, and another release is gone with its drift.
+	retired := Release("prod", "bank", "legacy")
+	baseline.Releases[1].ComparedRevision = 3
+	baseline.Releases = append(baseline.Releases, retired)
+	baseline.Findings = append(baseline.Findings, Edit(retired, report.High, "spec.replicas"))
+	longAgo := Edit(app, report.Medium, "spec.progressDeadlineSeconds")
+	longAgo.FirstSeen = Night.AddDate(0, 0, -40)
+	longAgo.ResolvedAt = Night.AddDate(0, 0, -20)
+	longAgo.Resolution = report.ResolvedByDeploy
+	baseline.History = []report.Finding{longAgo}
+	baseline.HistorySince = Night.AddDate(0, 0, -60)
+
 	ignored := Edit(app, report.Low, "spec.revisionHistoryLimit")
 	ignored.IgnoredBy = &report.Waiver{Rule: "rules.yaml:2", Reason: "trimmed by the platform team"}
 	r.Ignored, r.Summary.Ignored = []report.Finding{ignored}, 1

@@ -19,7 +19,9 @@ func Hostile(text string) *report.Report {
 		Namespaces: []string{text}, Selector: text, Notes: []report.Note{{Topic: report.TopicSchemas, Message: text}},
 	}
 	release := Release(text, text, text)
+	release.Labels = &report.Labels{text: text}
 	r.Releases = []report.Release{release}
+	r.Events = []report.Event{{Type: report.Upgraded, Cluster: text, Release: release.Ref(), Revision: 4}}
 	r.Checks, r.Rules.Unused = checks(), []string{text}
 
 	value, _ := json.Marshal(text) // a string always encodes
@@ -33,6 +35,13 @@ func Hostile(text string) *report.Report {
 	missing.Resource = &report.Resource{APIVersion: "v1", Kind: "Service", Name: ".."}
 	ignored.Field, ignored.IgnoredBy = text+"3", &report.Waiver{Rule: text, Reason: text}
 	r.Findings, r.Ignored, r.Resolved = []report.Finding{f, diff, missing}, []report.Finding{ignored}, []report.Finding{f}
+
+	ended := f
+	ended.FirstSeen = Night.AddDate(0, 0, -2)
+	ended.ResolvedAt = Night
+	ended.Resolution = report.ResolvedByRestore
+	ended.ChangedBy = &report.Author{User: text, Impersonator: text}
+	r.History = []report.Finding{ended}
 
 	patch := revert(f)
 	patch.Unrestored = []report.Unrestored{{Field: diff.Field, Obstacle: report.ObstacleImmutable, Reason: text}}

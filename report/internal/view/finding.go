@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/driftscan/driftscan/report"
@@ -26,7 +27,7 @@ func Subject(f *report.Finding) string {
 
 // Field returns a finding's field, or "" if only its message says what it is about.
 func Field(f *report.Finding) string {
-	if f.IsAboutPresence() {
+	if f.IsAboutPresence() || f.IsRecordRewritten() {
 		return ""
 	}
 	return f.Field
@@ -88,6 +89,10 @@ const Absent = "(not set)"
 // Author says who made a change, when, and what kind of actor that is. It is empty where that does not apply.
 func Author(f *report.Finding) string {
 	switch {
+	case f.ChangedBy != nil && f.ChangedBy.User != "":
+		return user(f)
+	case len(f.Candidates) > 0:
+		return "one of " + strings.Join(f.Candidates, ", ") + " (the audit log cannot tell which)"
 	case f.IsAgainstDesired() && f.ChangedBy == nil:
 		return ""
 	case f.IsAgainstDesired():
@@ -102,6 +107,25 @@ func Author(f *report.Finding) string {
 	}
 	if !f.ChangedBy.Time.IsZero() {
 		who += ", " + Time(f.ChangedBy.Time)
+	}
+	return who
+}
+
+// user is Author for a change that an audit log names the user of.
+func user(f *report.Finding) string {
+	by := f.ChangedBy
+	who := by.User
+	if f.IsAgainstDesired() {
+		who = "last deployed by " + who
+	}
+	if by.Impersonator != "" {
+		who += " (impersonated by " + by.Impersonator + ")"
+	}
+	if by.Manager != "" {
+		who += " with " + by.Manager
+	}
+	if !by.Time.IsZero() {
+		who += ", " + Time(by.Time)
 	}
 	return who
 }
@@ -130,6 +154,25 @@ func Novelty(f *report.Finding) string {
 	default:
 		return string(f.Baseline)
 	}
+}
+
+// maxCovered is how many of the findings that a fix covers are named.
+const maxCovered = 6
+
+// Covers says which findings a fix puts right, if they are several.
+func Covers(names []string) string {
+	if len(names) <= maxCovered {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:maxCovered], ", "), len(names)-maxCovered)
+}
+
+// Acceptance gives the rule that accepts a finding, and since when the drift has stood if that is known.
+func Acceptance(f *report.Finding) string {
+	if f.FirstSeen.IsZero() {
+		return Waiver(f.IgnoredBy)
+	}
+	return Waiver(f.IgnoredBy) + ", first seen " + f.FirstSeen.UTC().Format(time.DateOnly)
 }
 
 // Waiver gives the rule that accepts a finding or an error, and its reason.

@@ -40,6 +40,26 @@ func (n Names) Finding(f *report.Finding) string {
 	return strings.Join([]string{n.Release(f.Cluster, f.Release), Subject(f), what}, " · ")
 }
 
+// Ended names a finding of the history, and says what ended it.
+func (n Names) Ended(f *report.Finding) string {
+	if f.Resolution == "" {
+		return n.Finding(f)
+	}
+	return n.Finding(f) + " · " + string(f.Resolution)
+}
+
+// Event says what Helm did to a release.
+func (n Names) Event(e report.Event) string {
+	text := n.Release(e.Cluster, e.Release) + " was " + strings.ReplaceAll(string(e.Type), "-", " ")
+	if e.Type != report.Uninstalled {
+		text += fmt.Sprintf(" (revision %d)", e.Revision)
+	}
+	if !e.Time.IsZero() {
+		text += ", " + Time(e.Time)
+	}
+	return text
+}
+
 // Error names what an error kept from being checked.
 func (n Names) Error(e report.Error) string {
 	where := "cluster " + e.Cluster

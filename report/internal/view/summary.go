@@ -33,6 +33,9 @@ func Verdict(r *report.Report) (Outcome, string) {
 	if unchecked > 0 {
 		gap = fmt.Sprintf(", %d not fully checked", unchecked)
 	}
+	if least := leastSeverity(r); least != "" {
+		gap = fmt.Sprintf(" at %s or above", least) + gap
+	}
 	missing := missingReleases(r)
 	if missing > 0 {
 		gap += fmt.Sprintf(", %s not installed", Count(missing, "desired release"))
@@ -47,11 +50,21 @@ func Verdict(r *report.Report) (Outcome, string) {
 		return Drift, "Objects of unrecorded releases found, beside " + releases + gap
 	case s.Releases == 0:
 		return Partial, "No releases scanned" + stale
-	case unchecked > 0 || s.Errors > 0 || stale != "":
+	case gap != "" || s.Errors > 0 || stale != "":
 		return Partial, "No drift found in " + releases + gap + stale
 	default:
 		return Clean, releases + " in sync with " + references(r)
 	}
+}
+
+// leastSeverity returns the severity that a report was narrowed to, or "".
+func leastSeverity(r *report.Report) (least report.Severity) {
+	for _, c := range r.Clusters {
+		if c.Scope.MinSeverity.Rank() > max(least.Rank(), report.Low.Rank()) {
+			least = c.Scope.MinSeverity
+		}
+	}
+	return least
 }
 
 // references says what the releases were compared with. Without a desired state, a `helm upgrade --set` goes unseen.
@@ -193,6 +206,9 @@ func narrowing(s report.Scope) string {
 	add("every release but", s.ExcludeReleases)
 	if s.Selector != "" {
 		parts = append(parts, "releases labelled "+s.Selector)
+	}
+	if s.MinSeverity != "" {
+		parts = append(parts, "findings at "+string(s.MinSeverity)+" or above")
 	}
 	return strings.Join(parts, "; ")
 }

@@ -68,7 +68,7 @@ type Release struct {
 type Result struct {
 	Findings []report.Finding
 	Patches  []report.Patch
-	// Ignored is filled only under ShowIgnored. Accepted holds the ids of those that no built-in rule ignored.
+	// Accepted holds the ids of the findings that no built-in rule ignored. Only under ShowIgnored has Ignored any others.
 	Ignored      []report.Finding
 	IgnoredCount int
 	Accepted     []string

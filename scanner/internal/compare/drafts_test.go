@@ -73,11 +73,11 @@ func TestADraftHidesItsEditAndNotTheNext(t *testing.T) {
 func TestADraftAcceptsOneFailedRevision(t *testing.T) {
 	first := newRelease(t, "")
 	first.Entry.Revision = 4
-	r := drafted(t, first, first.Unsettled())
-	wantFindings(t, r.Unsettled().Findings)
+	r := drafted(t, first, first.Unsettled(""))
+	wantFindings(t, r.Unsettled("").Findings)
 
 	r.Entry.Revision = 5
-	wantFindings(t, r.Unsettled().Findings, "release  medium")
+	wantFindings(t, r.Unsettled("").Findings, "release  medium")
 }
 
 func TestAMirrorRuleAcceptsOnlyTheDeclaredImage(t *testing.T) {

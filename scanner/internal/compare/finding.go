@@ -21,11 +21,13 @@ func (c *comparison) finish() Result {
 		}
 	}
 	// A baseline from before the rule holds many accepted changes as one.
-	for _, v := range c.fold(accepted) {
+	accepted = c.fold(accepted)
+	for _, v := range accepted {
 		if v.folded > 0 {
 			c.result.Accepted = append(c.result.Accepted, c.identify(&v).ID)
 		}
 	}
+
 	for _, v := range c.fold(reported) {
 		f := c.finding(&v)
 		c.result.Findings = append(c.result.Findings, f)
@@ -34,11 +36,14 @@ func (c *comparison) finish() Result {
 			c.result.Drift = append(c.result.Drift, drift)
 		}
 	}
+
 	c.result.IgnoredCount = len(ignored)
+	listed := accepted
 	if c.ShowIgnored {
-		for _, v := range ignored {
-			c.result.Ignored = append(c.result.Ignored, c.finding(&v))
-		}
+		listed = ignored
+	}
+	for _, v := range listed {
+		c.result.Ignored = append(c.result.Ignored, c.finding(&v))
 	}
 	return c.result
 }

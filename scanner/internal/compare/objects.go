@@ -129,12 +129,16 @@ func (c *comparison) criticalCheck(fields map[string]any) *policy.Rule {
 	return nil
 }
 
-// Unsettled returns the finding for a release whose newest revision failed or is pending.
-func (r *Release) Unsettled() Result {
+// Unsettled returns the finding for a release whose newest revision failed or is pending. why is Helm's reason, masked,
+// and can be empty.
+func (r *Release) Unsettled(why string) Result {
 	c := r.begin(report.Resource{}, schema.GroupVersionKind{})
 	message := fmt.Sprintf("Revision %d of release %s is %s.", r.Entry.Revision, r.Entry.Name, r.Entry.Status)
 	if r.Entry.ComparedRevision != r.Entry.Revision {
 		message += fmt.Sprintf(" Its objects were compared with revision %d.", r.Entry.ComparedRevision)
+	}
+	if why != "" {
+		message += report.HelmSays + why
 	}
 	c.judgeWhole(verdict{change: diff.Change{Type: report.TypeRelease}, message: message}, func() evidence { return evidence{cause: report.CauseHelm} })
 	return c.finish()

@@ -26,6 +26,8 @@ type Release struct {
 
 	// IsUnsettled says that the newest revision failed or is pending, and IsInProgress that it is pending and recent.
 	IsUnsettled, IsInProgress bool
+	// Failure is the newest revision if that failed, with only what says why and what may be secret in that.
+	Failure *helmstore.Revision
 	// IsUnfinished says that Helm never finished applying the compared revision, or has begun to uninstall it.
 	IsUnfinished bool
 
@@ -95,6 +97,7 @@ func (r *Release) Read(ctx context.Context, store *helmstore.Store, base *helmst
 	r.Entry.ChartVersion = base.Chart.Metadata.Version
 	r.Entry.DeployedAt = base.DeployedAt()
 	r.Entry.ServerSide = base.IsServerSide()
+	r.Entry.Record = recordOf(base, objects)
 
 	newest := base
 	if len(r.Newer) > 0 {
@@ -104,6 +107,10 @@ func (r *Release) Read(ctx context.Context, store *helmstore.Store, base *helmst
 		}
 	}
 	r.setStatus(newest)
+	if newest.Status() == helmstore.Failed {
+		r.Failure = newest.WithOnlySecrets()
+		r.Failure.Info = newest.Info
+	}
 
 	for _, hook := range slices.Concat(base.Hooks, newest.Hooks) {
 		r.hooks = append(r.hooks, name{hook.Kind, hook.Name})

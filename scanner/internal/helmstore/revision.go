@@ -27,6 +27,8 @@ type Revision struct {
 	Namespace string `json:"namespace"`
 	Info      struct {
 		Status Status `json:"status"`
+		// Description says what the operation was, or why it failed. It can quote a Secret.
+		Description string `json:"description"`
 		// The times are text, because Helm 3 writes a zero time as "".
 		FirstDeployed string `json:"first_deployed"`
 		LastDeployed  string `json:"last_deployed"`
@@ -92,6 +94,24 @@ func (r *Revision) IsServerSide() bool { return r != nil && r.ApplyMethod == "ss
 
 // DeployedAt returns when the install, upgrade or rollback began, or the zero time.
 func (r *Revision) DeployedAt() time.Time { return parseTime(r.Info.LastDeployed) }
+
+// InstalledAt returns when the release's first revision was deployed, or the zero time.
+func (r *Revision) InstalledAt() time.Time { return parseTime(r.Info.FirstDeployed) }
+
+// Operation returns what Helm did to make the revision, and whether that succeeded. A failed revision becomes superseded
+// when a later rollback fails too, so its description counts as well.
+func (r *Revision) Operation() (_ report.EventType, hasSucceeded bool) {
+	description := r.Info.Description
+	hasSucceeded = r.Status() != Failed && !r.Status().IsPending() && !strings.Contains(description, " failed: ")
+	switch {
+	case strings.HasPrefix(description, "Rollback "):
+		return report.RolledBack, hasSucceeded
+	case r.Record.Revision == 1 || description == "Install complete":
+		return report.Installed, hasSucceeded
+	default:
+		return report.Upgraded, hasSucceeded
+	}
+}
 
 // BeganAt returns when the last operation on the revision began, or the zero time if the record does not say.
 //

@@ -189,6 +189,23 @@ func (s *Store) Selects(h History) bool {
 	return s.options.Selector.Matches(labels.Set(all))
 }
 
+// helmLabels are those that Helm puts on each record.
+var helmLabels = []string{"name", ownerLabel, "status", "version", "createdAt", "modifiedAt"}
+
+// LabelsOf returns the labels that users gave a release, or nil if there are none. The history must not be empty.
+func (s *Store) LabelsOf(h History) *report.Labels {
+	own := report.Labels{}
+	if s.options.Labels != nil {
+		maps.Copy(own, s.options.Labels(h.Newest().Release))
+	}
+	maps.Copy(own, h.Newest().Labels)
+	maps.DeleteFunc(own, func(key, _ string) bool { return slices.Contains(helmLabels, key) })
+	if len(own) == 0 {
+		return nil
+	}
+	return &own
+}
+
 // History returns the records of a release, which may be none. Where several kinds of storage hold some, as after a
 // change of driver, it reads the newest of each and returns those that Helm worked on last.
 func (s *Store) History(ctx context.Context, release report.ReleaseRef) (History, error) {

@@ -79,6 +79,7 @@ func (p *pass) load(ctx context.Context, releases []report.ReleaseRef) {
 			continue
 		}
 		p.outcomes[ref] = &outcome{Release: compare.Release{Settings: p.Settings, Release: declared.New(p.Cluster.Name, history)}}
+		p.outcomes[ref].Entry.Labels = p.store.LabelsOf(history)
 
 		switch {
 		case err != nil:
@@ -111,11 +112,14 @@ func (p *pass) open(ctx context.Context, record helmstore.Record, base *helmstor
 
 	o.record = record
 	o.Lookups = p.evidence.For(ctx, o.Release.Release, o)
-	if o.IsUnsettled {
-		o.add(o.Unsettled())
+	if seen, isKnown := p.RevisionsSeen[record.Release]; isKnown {
+		o.guard(ctx, func() error { return o.ReadDeploysAfter(ctx, p.store, seen) })
 	}
 	secrets := newReleaseSecrets(&o.Release, base, objects)
 	finish := p.compareWithDesired(ctx, o, base, secrets)
+	if o.IsUnsettled {
+		o.add(o.Unsettled(secrets.whyFailed()))
+	}
 	p.batch.add(ctx, p.targets(ctx, o, objects, secrets), len(base.Config)+len(base.Chart.Values), finish)
 }
 

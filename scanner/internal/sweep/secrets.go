@@ -66,6 +66,22 @@ func (s *releaseSecrets) masker() *mask.Masker {
 	return &mask.Masker{Rules: s.release.Rules, Object: &policy.Object{Cluster: entry.Cluster, Release: entry.Ref(), Chart: entry.Chart}}
 }
 
+// whyFailed returns Helm's reason why the newest revision failed, masked, and lets go of that revision.
+func (s *releaseSecrets) whyFailed() string {
+	failure := s.release.Failure
+	s.release.Failure = nil
+	if failure == nil {
+		return ""
+	}
+
+	masker := s.masker()
+	var ledger secrets.Ledger
+	ledger.AddRevision(failure, s.objects, masker)
+	masker.Copies = ledger.Copies().With(s.declared)
+	masker.Mode = s.release.Secrets
+	return masker.Failure(failure.Info.Description)
+}
+
 // inRecords returns the secrets of the compared revision, and what a failed or pending one has put into its Secrets.
 func (s *releaseSecrets) inRecords() []string {
 	var ledger secrets.Ledger

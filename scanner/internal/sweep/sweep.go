@@ -34,6 +34,8 @@ type Config struct {
 	AlsoSearch []report.Resource
 	// HadDefinitions holds the releases whose definitions are known to have existed.
 	HadDefinitions map[report.ReleaseRef]bool
+	// RevisionsSeen holds the revisions that a baseline compared.
+	RevisionsSeen map[report.ReleaseRef]int
 	// Desired is what git says of the cluster's releases. It can be nil.
 	Desired *desired.Cluster
 	// Known is what the caller has read already. It can be nil. With it, only the manifest is compared.

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/report/prometheus"
+	"github.com/driftscan/driftscan/report/text"
+)
+
+// layoutFlags are the settings of single formats.
+type layoutFlags struct {
+	showInfo, showCommands, showIgnored bool
+	sarifLocations                      string
+	metricLabels                        []string
+}
+
+// The values of --sarif-locations.
+const (
+	locateBySource = "source"
+	locateByID     = "id"
+)
+
+func (f *layoutFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.BoolVar(&f.showCommands, "show-commands", false, "print the command of each fix in the text output")
+	flags.BoolVar(&f.showInfo, "show-info", false, "list each info finding in the text output, in place of a line for each author")
+	flags.StringVar(&f.sarifLocations, "sarif-locations", locateBySource,
+		"the `place` of a SARIF result: source, the finding's line if it has one, or id, a made-up path of its own, which GitLab needs")
+	flags.StringSliceVar(&f.metricLabels, "metric-label", nil, "put the release's label of this `key` on its metrics, as label_KEY (repeatable)")
+	_ = cmd.RegisterFlagCompletionFunc("sarif-locations", cobra.FixedCompletions([]string{locateBySource, locateByID}, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (f *layoutFlags) check() error {
+	if f.sarifLocations != locateBySource && f.sarifLocations != locateByID {
+		return fmt.Errorf("--sarif-locations takes %s or %s, not %q", locateBySource, locateByID, f.sarifLocations)
+	}
+	if err := prometheus.WriteWithLabels(io.Discard, &report.Report{}, f.metricLabels...); err != nil {
+		return fmt.Errorf("--metric-label: %w", err)
+	}
+	return nil
+}
+
+func (f *layoutFlags) forText(w io.Writer) text.Options {
+	return text.Options{Color: wantsColor(w), ShowInfo: f.showInfo, ShowCommands: f.showCommands, ShowIgnored: f.showIgnored}
+}
+
+// forSARIF returns the report, without the lines of its findings if results are to go by their ids.
+func (f *layoutFlags) forSARIF(r *report.Report) *report.Report {
+	if f.sarifLocations != locateByID {
+		return r
+	}
+	copied := *r
+	copied.Findings = slices.Clone(r.Findings)
+	for i := range copied.Findings {
+		copied.Findings[i].Source = nil
+	}
+	return &copied
+}

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/driftscan/driftscan/report"
+)
+
+// narrowFlags pick a part of a saved report.
+type narrowFlags struct {
+	report.Narrowing
+	minSeverity string
+}
+
+var narrowFlagNames = []string{"namespace", "selector", "cluster", "release", "min-severity"}
+
+func (f *narrowFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringSliceVarP(&f.Namespaces, "namespace", "n", nil, "keep only the releases stored in this `namespace` (repeatable)")
+	flags.StringVarP(&f.Selector, "selector", "l", "", "keep only the releases whose labels match this `selector`")
+	flags.StringArrayVar(&f.Clusters, "cluster", nil, "keep only the cluster of this `name` (repeatable)")
+	flags.StringSliceVar(&f.Releases, "release", nil, "keep only the releases of this `name` (repeatable)")
+	flags.StringVar(&f.minSeverity, "min-severity", "", "keep only the findings of this `severity` or above")
+}
+
+// parse returns the narrowing, or nil if no flag asks for one.
+func (f *narrowFlags) parse(cmd *cobra.Command) (narrowing *report.Narrowing, _ error) {
+	for _, name := range narrowFlagNames {
+		flag := cmd.Flag(name)
+		if value := flag.Value.String(); flag.Changed && (value == "" || value == "[]") {
+			return nil, fmt.Errorf("--%s is empty; give it a value, or leave it out", name)
+		}
+		if flag.Changed {
+			narrowing = &f.Narrowing
+		}
+	}
+
+	f.MinSeverity = report.Severity(strings.ToLower(f.minSeverity))
+	if f.minSeverity != "" && f.MinSeverity.Rank() < 0 {
+		return nil, fmt.Errorf("unknown severity %q for --min-severity; choose one of %s", f.minSeverity, strings.Join(severityNames(), ", "))
+	}
+	selector, err := labels.Parse(f.Selector)
+	if err != nil {
+		return nil, fmt.Errorf("bad selector %q: %w; write it as for kubectl, such as team=shop", f.Selector, err)
+	}
+	if !selector.Empty() {
+		f.Selects = func(own report.Labels) bool { return selector.Matches(labels.Set(own)) }
+	}
+	return narrowing, nil
+}
