@@ -2,9 +2,12 @@ package scanner
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/desired"
@@ -33,7 +36,11 @@ type Chart render.Source
 // DesiredRelease returns the desired state of one release, whose values are in the given files.
 func DesiredRelease(release report.ReleaseRef, chart Chart, valueFiles ...string) (*Desired, error) {
 	entry := helmfile.Chart{Source: render.Source(chart)}
-	if _, err := os.Stat(chart.Reference); err == nil && chart.Repository == "" {
+	_, err := os.Stat(chart.Reference)
+	switch {
+	case err != nil && (strings.HasPrefix(chart.Reference, ".") || filepath.IsAbs(chart.Reference)):
+		return nil, fmt.Errorf("there is no chart at %s", chart.Reference)
+	case err == nil && chart.Repository == "":
 		entry = helmfile.Chart{Source: render.Source{Reference: helmfile.Relative(chart.Reference)}, IsLocal: true}
 	}
 	state, err := helmfile.Of(release, entry, valueFiles)

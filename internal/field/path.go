@@ -71,6 +71,9 @@ func (p Path) Holds(other Path) bool {
 	})
 }
 
+// Overlaps reports whether either path holds the other.
+func (p Path) Overlaps(other Path) bool { return p.Holds(other) || other.Holds(p) }
+
 // Declared returns the same path as it runs through the manifest.
 func (p Path) Declared() Path {
 	declared := slices.Clone(p)

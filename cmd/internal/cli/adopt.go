@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -150,10 +151,13 @@ func explainAdoption(cmd *cobra.Command, adoption *scanner.Adoption) {
 	}
 	for _, release := range adoption.Report.Releases {
 		for _, skipped := range cmp.Or(release.Coverage, &report.Coverage{}).Skipped {
-			if skipped.Origin == report.OriginDesired && len(skipped.Fields) > 0 {
-				warn(cmd, "%s: %s not compared, since %s", release.Ref(), skipped.What, skipped.Reason)
+			if slices.ContainsFunc(skipped.Fields, func(field string) bool { return strings.HasPrefix(field, report.FieldValues) }) {
+				warn(cmd, "%s: %s could not be compared, since %s", release.Ref(), skipped.What, skipped.Reason)
 			}
 		}
+	}
+	if bytes.Contains(adoption.Patch, []byte("\nGIT binary patch\n")) {
+		say(cmd, "a file's part of the patch is binary, since it is UTF-16 or has a secret beside the change; `git diff` shows it once it is applied")
 	}
 	say(cmd, "adopted %d of %d findings", adopted, len(adoption.Outcomes))
 }

@@ -53,8 +53,20 @@ var adoptions = map[string]struct {
 	"a line of a text": {
 		before: "motd: |\n  Hello.\n  Bye.\n", edits: `k patch configmap web -p '{"data": {"motd": "Hello.\nClosed.\n"}}'`, after: "motd: |\n  Hello.\n  Closed.\n",
 	},
-	"a deleted object": {edits: "k delete pdb web", after: "budget:\n  enabled: false\n"},
-	"a set":            {before: "logLevel: warn\n", edits: "deploy --set replicaCount=4", after: "logLevel: warn\nreplicaCount: 4\n"},
+	"a deleted object":              {edits: "k delete pdb web", after: "budget:\n  enabled: false\n"},
+	"a set":                         {before: "logLevel: warn\n", edits: "deploy --set replicaCount=4", after: "logLevel: warn\nreplicaCount: 4\n"},
+	"a set of a large number":       {edits: "deploy --set image.tag=20240101", after: "image:\n  tag: \"20240101\"\n"},
+	"a large number that stays one": {edits: "deploy --set config.workers=20240101", after: "config:\n  workers: 20240101\n"},
+	"a set that needs a masked one": {
+		edits: `echo '{{ if .Values.mail }}{{ $_ := required "a password" .Values.mailPassword }}{{ end }}' >app/templates/mail.yaml
+			deploy --set mail=true,mailPassword=canary-for-mail`,
+		says: "the chart fails to render at templates/mail.yaml:1",
+	},
+	"a line of a long text that holds a secret": {
+		before: "config:\n  password: canary-config\n  note: " + strings.Repeat("x", 3000) + "\n",
+		edits:  `k get configmap web -o json | sed 's/workers: 2/workers: 8/' | k replace -f -`,
+		after:  "config:\n  password: canary-config\n  note: " + strings.Repeat("x", 3000) + "\n  workers: 8\n",
+	},
 	"a key that the release lacks": {
 		before: "logLevel: warn\nreplicaCount: 4\n", edits: "helm upgrade web ./app --set replicaCount=4", after: "replicaCount: 4\n",
 	},
@@ -131,6 +143,7 @@ func testAdoptNamed(t *testing.T, cluster *testcluster.Cluster) {
 
 	for message, args := range map[string][]string{
 		"there is no finding 0123456789abcdef": {"--desired", "helmfile.yaml", "--finding", "0123456789abcdef"},
+		"there is no chart at ./ap":            {"web", "./ap", "-f", "values.yaml"},
 		"release other is not installed":       {"other", "./app", "-f", "values.yaml"},
 	} {
 		result := r.driftscan("", append([]string{"adopt"}, args...)...)
@@ -154,6 +167,18 @@ func testAdoptShared(t *testing.T, cluster *testcluster.Cluster) {
 			wantFile(t, r, "helmfile.yaml", strings.Replace(plainHelmfile, "[values.yaml]", "[values.yaml, {replicaCount: 5}]", 1)+other)
 		})
 	}
+}
+
+// testAdoptBesideAnother patches the line after another release's secret, whose key does not say that it is one.
+func testAdoptBesideAnother(t *testing.T, cluster *testcluster.Cluster) {
+	const helmfile = `releases:
+- {name: other, namespace: NS, chart: ./app, set: [{name: banner, value: canary-banner}]}
+- {name: web, namespace: NS, chart: ./app, values: [{replicaCount: 1}]}
+`
+	r := newRepository(t, cluster, map[string]string{"helmfile.yaml": helmfile})
+	r.shell("deploy; k scale deployment/web --replicas 5")
+	wantNoSecret(t, r.adopt("web", "--desired", "helmfile.yaml"))
+	wantFile(t, r, "helmfile.yaml", strings.Replace(helmfile, "Count: 1", "Count: 5", 1))
 }
 
 func testAdoptHoweverSaved(t *testing.T, cluster *testcluster.Cluster) {

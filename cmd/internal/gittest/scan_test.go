@@ -84,6 +84,34 @@ var differences = map[string]struct {
 		history: "cp -r app hot; sed -i 's/^replicaCount: 1/replicaCount: 9/' hot/values.yaml; helm install web ./hot",
 		want:    []string{`chart-differs chart.files["values.yaml"] medium {"replicaCount":1} {"replicaCount":9} app/values.yaml:1`},
 	},
+	"a default beside a comment in its template": {
+		history: "cp -r app hot; sed -i 's/^debugging: false/debugging: true/' hot/values.yaml; sed -i '1i # a note' app/templates/deployment.yaml; helm install web ./hot",
+		want: []string{
+			`chart-differs chart.files["values.yaml"] critical {"debugging":false} {"debugging":true} app/values.yaml:7`,
+			`chart-differs chart.files["templates/deployment.yaml"] low - - app/templates/deployment.yaml:1`,
+		},
+	},
+	"a default and a template that act only together": {
+		history: `cp -r app hot; echo 'host: true' >>hot/values.yaml
+			sed -i 's/^      containers:/      {{- if .Values.host }}\n      hostPID: true\n      {{- end }}\n&/' hot/templates/deployment.yaml; helm install web ./hot`,
+		want: []string{
+			`chart-differs chart.files["values.yaml"] critical {} {"host":true} app/values.yaml:1`,
+			`chart-differs chart.files["templates/deployment.yaml"] critical - - app/templates/deployment.yaml:23`,
+		},
+	},
+	"a password in a template": {
+		history: "cp -r app hot; sed -i 's/name: MODE, value: fixed/name: DB_PASSWORD, value: canary-inline/' hot/templates/deployment.yaml; helm install web ./hot",
+		want:    []string{`chart-differs chart.files["templates/deployment.yaml"] medium - - app/templates/deployment.yaml:32`},
+	},
+	"another version of a subchart": {
+		helmfile: remoteHelmfile("./wrap"),
+		history: `mkdir -p wrap/charts; cp -r app wrap/charts
+			echo '{apiVersion: v2, name: wrap, version: 0.1.0, dependencies: [{name: app, version: 1.0.0}]}' >wrap/Chart.yaml
+			cp -r wrap hot; sed -i 's/1.0.0/2.0.0/' hot/Chart.yaml hot/charts/app/Chart.yaml
+			sed -i 's/agent:1/agent:2/' hot/charts/app/templates/deployment.yaml; helm install web ./hot`,
+		want: []string{`chart-differs chart.dependencies.app high "1.0.0" "2.0.0" helmfile.yaml:2`},
+	},
+	"a chart's path with a mistake":          {helmfile: remoteHelmfile("app/nested"), history: "deploy", says: "as far as that could be compared"},
 	"a chart that was checked out with CRLF": {history: `deploy; sed -i 's/$/\r/' app/templates/* app/values.yaml`},
 }
 

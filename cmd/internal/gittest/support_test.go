@@ -27,6 +27,7 @@ func TestAgainstGit(t *testing.T) {
 		"adopt":            testAdopt,
 		"adopt named":      testAdoptNamed,
 		"adopt shared":     testAdoptShared,
+		"adopt beside":     testAdoptBesideAnother,
 		"adopt saved":      testAdoptHoweverSaved,
 		"loop":             testLoop,
 		"helmfile's forms": testHelmfileForms,

@@ -26,14 +26,18 @@ func againstDesired(scan report.Cluster, release report.Release, f *report.Findi
 	case slices.Contains(scan.Scope.Desired, "-"):
 		return Advice{Text: "If git is right, deploy it. If the release is, `driftscan adopt` prints the patch for its values files."}
 	default:
-		return Advice{Text: "If git is right, deploy it. If the release is, `driftscan adopt` prints the patch for git.", Command: adopt(scan, release)}
+		return Advice{Text: "If git is right, deploy it. If the release is, `driftscan adopt` prints the patch for git.", Command: adopt(scan, release, f)}
 	}
 }
 
-func adopt(scan report.Cluster, release report.Release) string {
+func adopt(scan report.Cluster, release report.Release, f *report.Finding) string {
 	flags := []string{"-n", release.Namespace}
 	for _, file := range scan.Scope.Desired {
 		flags = append(flags, "--desired", file)
+	}
+	// Without the chart, the difference could be critical for all that is known.
+	if len(f.Effects) == 0 && f.Severity != report.Low {
+		flags = append(flags, "--download-charts")
 	}
 	if scan.Context != "" {
 		flags = append(flags, "--kube-context", scan.Context)

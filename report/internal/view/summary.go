@@ -70,9 +70,13 @@ func leastSeverity(r *report.Report) (least report.Severity) {
 // references says what the releases were compared with. Without a desired state, a `helm upgrade --set` goes unseen.
 func references(r *report.Report) string {
 	desired := 0
+	caveat := ""
 	for _, release := range r.Releases {
 		if release.Coverage != nil && release.Coverage.Desired {
 			desired++
+			if slices.ContainsFunc(release.Coverage.Skipped, func(s report.Skipped) bool { return len(s.Fields) > 0 }) {
+				caveat = ", as far as that could be compared"
+			}
 		}
 	}
 
@@ -80,9 +84,9 @@ func references(r *report.Report) string {
 	case 0:
 		return "Helm's records"
 	case len(r.Releases):
-		return "Helm's records and the desired state"
+		return "Helm's records and the desired state" + caveat
 	default:
-		return fmt.Sprintf("Helm's records, and %d of them with the desired state", desired)
+		return fmt.Sprintf("Helm's records, and %d of them with the desired state", desired) + caveat
 	}
 }
 

@@ -12,11 +12,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/effect"
+	"github.com/driftscan/driftscan/scanner/internal/helmfile"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
@@ -46,18 +46,19 @@ func Run(ctx context.Context, cluster *desired.Cluster, findings []report.Findin
 	}
 
 	current := edition{draft: cluster.State.Draft(), state: cluster.State}
-	var presenters []values.Presenter
+	presenters := map[*helmfile.Release]values.Presenter{}
 	for _, ref := range refs {
 		a := &adopter{Release: cluster.Compared(ref), edition: current}
 		a.choose(byRelease[ref], named)
 		if a.Release != nil {
 			a.index = slices.Index(cluster.State.Releases, a.Desired)
 			a.presenter = a.Presenter()
-			a.adoptValues()
+			a.adoptValues(ctx)
+			afterValues := a.edition
 			a.adoptDrift(ctx)
-			a.noteSuperseded()
+			a.noteSuperseded(afterValues)
 			a.locateRest(ctx)
-			presenters = append(presenters, a.presenter)
+			presenters[a.Desired] = a.presenter
 		}
 		current = a.edition
 		for _, outcome := range a.outcomes {
@@ -93,7 +94,8 @@ func (a *adopter) choose(findings []report.Finding, named []string) {
 	for _, f := range findings {
 		isNamed := slices.Contains(named, f.ID)
 		outcome := &Outcome{Finding: f, Remark: a.obstacle(&f, isNamed)}
-		isChosen := isNamed || (len(named) == 0 && f.Severity != report.Info)
+		isListed := a.Release != nil || f.IsAboutPresence()
+		isChosen := isNamed || (len(named) == 0 && f.Severity != report.Info && isListed)
 		a.withheld[f.ID] = outcome.Remark != "" || (!isChosen && f.Severity != report.Info)
 		if isChosen {
 			a.outcomes = append(a.outcomes, outcome)
@@ -119,6 +121,8 @@ func (a *adopter) obstacle(f *report.Finding, isNamed bool) string {
 		return "the release does not declare the object; add it to the chart"
 	case f.Resource != nil && f.Resource.Origin == report.OriginCRDs:
 		return "no value reaches the crds folder"
+	case f.Check == "ownership-changed":
+		return "Helm sets its markers itself; deploy the release again"
 	case isMasked(f):
 		return errMasked.Error()
 	case f.Severity == report.Critical && !isNamed:
@@ -130,50 +134,13 @@ func (a *adopter) obstacle(f *report.Finding, isNamed bool) string {
 
 // isMasked reports whether what has changed is masked. A text can hold a secret in a line that is as it was.
 func isMasked(f *report.Finding) bool {
-	if !f.Redacted || f.Diff == "" || f.Truncated {
+	if !f.Redacted || f.Diff == "" {
 		return f.Redacted
 	}
 	return slices.ContainsFunc(strings.Split(f.Diff, "\n"), func(line string) bool {
-		return !strings.HasPrefix(line, " ") && strings.Contains(line, "<redacted")
+		// What was cut from the diff may be masked.
+		return !strings.HasPrefix(line, " ") && (strings.Contains(line, "<redacted") || strings.Contains(line, "…"))
 	})
-}
-
-// adoptValues gives git the values that only the release has.
-func (a *adopter) adoptValues() {
-	for _, outcome := range a.outcomes {
-		path := a.ValuePaths[outcome.Finding.ID]
-		if path == nil || a.open[outcome.Finding.ID] == nil {
-			continue
-		}
-
-		key := values.Key(path)
-		if err := a.adoptKey(key); err != nil {
-			outcome.Remark = err.Error()
-			continue
-		}
-		shown, _ := a.presenter.Masker.Path(a.Deployed.Values, key)
-		outcome.IsAdopted = true
-		outcome.Keys = []string{shown.String()}
-	}
-}
-
-func (a *adopter) adoptKey(key field.Path) error {
-	// A file gives a list as a whole.
-	for id, other := range a.ValuePaths {
-		if key.Holds(other) && a.open[id] == nil {
-			return errors.New("its list has another difference, which is not adopted")
-		}
-	}
-
-	given, err := a.valuesIn(a.edition)
-	if err != nil {
-		return err
-	}
-	written, err := a.write(a.edition, values.Take(given, a.Deployed.Values, key), a.Defaults)
-	if err == nil {
-		a.edition = written
-	}
-	return err
 }
 
 // adoptDrift has the chart render what was changed in the cluster.
@@ -197,17 +164,6 @@ func (a *adopter) adoptDrift(ctx context.Context) {
 			outcome.Remark = "git already gives what is live; deploy it"
 		default:
 			current = a.adoptField(ctx, current, drift, chosen)
-		}
-	}
-}
-
-// noteSuperseded marks the values that were adopted from the record, and then again from an object.
-func (a *adopter) noteSuperseded() {
-	given, _ := a.valuesIn(a.edition) // each edition has been resolved
-	others := changedKeys(desired.Computed(a.Defaults, a.Deployed.Values), desired.Computed(a.Defaults, given))
-	for id, path := range a.ValuePaths {
-		if outcome := a.open[id]; outcome != nil && outcome.IsAdopted && slices.ContainsFunc(others, values.Key(path).Holds) {
-			outcome.Remark = "the cluster has moved on from the release's value, and the patch goes by what is live"
 		}
 	}
 }

@@ -160,16 +160,16 @@ func (a *adopter) refuseFile(path string, state *helmfile.State) error {
 		return fmt.Errorf("%s is outside the working directory, where git applies the patch", path)
 	}
 
-	others := state.Paths()
+	others := slices.DeleteFunc(state.Paths(), func(other string) bool { return other == path })
 	for i, other := range state.Releases {
 		if i != a.index && other.Chart.IsLocal {
-			others = append(others, other.Chart.Reference+"/./values.yaml")
+			others = append(others, filepath.Join(other.Chart.Reference, "values.yaml"))
 		}
 	}
 	own, _ := os.Stat(path) // it has been read
 	for _, other := range others {
-		if info, err := os.Stat(other); err == nil && other != path && os.SameFile(own, info) {
-			return fmt.Errorf("%s is also read as %s, which would change too", path, filepath.Clean(other))
+		if info, err := os.Stat(other); err == nil && os.SameFile(own, info) {
+			return fmt.Errorf("%s is also read as %s, which would change too", path, other)
 		}
 	}
 	return nil

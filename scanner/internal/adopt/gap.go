@@ -100,11 +100,9 @@ func (g gap) without(other gap) (paths []field.Path) {
 // countAt returns how many parts overlap a path.
 func (g gap) countAt(path field.Path) (count int) {
 	for _, part := range g {
-		if overlap(part, path) {
+		if part.Overlaps(path) {
 			count++
 		}
 	}
 	return count
 }
-
-func overlap(a, b field.Path) bool { return a.Holds(b) || b.Holds(a) }

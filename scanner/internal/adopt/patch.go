@@ -18,7 +18,7 @@ import (
 )
 
 // patchOf returns the patch from the saved files to a draft. It quotes no line in which a presenter finds a secret.
-func patchOf(draft helmfile.Draft, presenters []values.Presenter) (patch []byte, _ error) {
+func patchOf(draft helmfile.Draft, presenters map[*helmfile.Release]values.Presenter) (patch []byte, _ error) {
 	edits := draft.Edits()
 	files := slices.SortedFunc(maps.Keys(edits), func(a, b *helmfile.File) int { return strings.Compare(a.Path, b.Path) })
 	for _, file := range files {
@@ -26,14 +26,24 @@ func patchOf(draft helmfile.Draft, presenters []values.Presenter) (patch []byte,
 		if err != nil {
 			return nil, err
 		}
-		change := gitpatch.Change{Path: file.Path, Raw: file.Raw, Before: file.Content, After: edited, Secret: secretLines(file.Content, presenters)}
+		change := gitpatch.Change{Path: file.Path, Raw: file.Raw, Before: file.Content, After: edited, Secret: secretLines(file, presenters)}
 		patch = append(patch, change.Patch()...)
 	}
 	return patch, nil
 }
 
 // secretLines returns the numbers, from 0, of the lines of a YAML text that hold what any presenter would mask.
-func secretLines(content string, presenters []values.Presenter) map[int]bool {
+// So do the values of any other release's entry, of which nobody knows where its chart puts them.
+func secretLines(file *helmfile.File, byEntry map[*helmfile.Release]values.Presenter) map[int]bool {
+	content := file.Content
+	presenters := slices.Collect(maps.Values(byEntry))
+	isKnownEntry := map[int]bool{}
+	for entry := range byEntry {
+		if entry.Entry != nil && entry.Entry.File == file.Path {
+			isKnownEntry[entry.Entry.Line] = true
+		}
+	}
+
 	secret := map[int]bool{}
 	lines := strings.Split(content, "\n")
 	for _, p := range presenters {
@@ -47,7 +57,8 @@ func secretLines(content string, presenters []values.Presenter) map[int]bool {
 		var root any
 		_ = document.Decode(&root) // as above
 		eachScalar(document.Content[0], nil, func(path field.Path, node *yaml.Node) {
-			isHidden := slices.ContainsFunc(presenters, func(p values.Presenter) bool {
+			isForeign := isInlineValue(path) && !isKnownEntry[yamltext.Find(document, path[:2]).Head.Line]
+			isHidden := isForeign || slices.ContainsFunc(presenters, func(p values.Presenter) bool {
 				p.After = field.Get[values.Table](root)
 				return p.Show(diff.Change{Type: report.TypeAdded, Path: path, Actual: node.Value}).Redacted
 			})
@@ -58,6 +69,11 @@ func secretLines(content string, presenters []values.Presenter) map[int]bool {
 		})
 	}
 	return secret
+}
+
+// isInlineValue reports whether a path leads to a value that stands in a helmfile's entry.
+func isInlineValue(path field.Path) bool {
+	return len(path) > 4 && path[0].Key == "releases" && slices.Contains([]string{"values", "set", "setString"}, path[2].Key)
 }
 
 // eachScalar visits the plain values under a node. One that an alias repeats is visited under each of its paths.

@@ -110,7 +110,7 @@ func (a *adopter) guesses(from *trial, drift compare.Drift) (defaults values.Tab
 	if rendered == nil {
 		return nil, nil, errors.New("the desired state does not render the object")
 	}
-	changes := slices.DeleteFunc(slices.Clone(from.changes[key]), func(c diff.Change) bool { return !overlap(c.Path, drift.Change.Path) })
+	changes := slices.DeleteFunc(slices.Clone(from.changes[key]), func(c diff.Change) bool { return !c.Path.Overlaps(drift.Change.Path) })
 	// A finding can be about one key of a map that was added as a whole.
 	if drift.Change.Type != report.TypeChanged && from.left(drift) == len(gapOf([]diff.Change{drift.Change})) {
 		changes = append(changes, drift.Change)
@@ -182,12 +182,6 @@ func (a *adopter) keysBetween(before, after values.Table) (names []string) {
 }
 
 // changedKeys returns the keys to set or to take away, so that one set of values becomes another.
-func changedKeys(before, after values.Table) (keys []field.Path) {
-	for _, change := range (values.Differ{}).Compare(values.Plain(before), values.Plain(after)) {
-		key := values.Key(change.Path)
-		if !slices.ContainsFunc(keys, func(known field.Path) bool { return known.Holds(key) }) {
-			keys = append(keys, key)
-		}
-	}
-	return keys
+func changedKeys(before, after values.Table) []field.Path {
+	return values.KeysOf(values.Differ{}.Compare(values.Plain(before), values.Plain(after)))
 }

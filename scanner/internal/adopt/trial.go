@@ -122,7 +122,7 @@ func (a *adopter) sideEffectsOf(before, after *trial) (found sideEffects, err er
 
 	for _, move := range moves {
 		isExcused := func(path field.Path) bool {
-			return slices.ContainsFunc(excused, func(m effect.Move) bool { return m.Key == move.Key && overlap(m.Path, path) })
+			return slices.ContainsFunc(excused, func(m effect.Move) bool { return m.Key == move.Key && m.Path.Overlaps(path) })
 		}
 		opened := slices.DeleteFunc(after.gaps[move.Key].without(before.gaps[move.Key]), isExcused)
 		closed := slices.DeleteFunc(before.gaps[move.Key].without(after.gaps[move.Key]), isExcused)
@@ -139,7 +139,7 @@ func (a *adopter) sideEffectsOf(before, after *trial) (found sideEffects, err er
 // mayClose reports whether a change may take on a live field: a finding must have it, and none that is withheld.
 func (a *adopter) mayClose(key effect.Key, path field.Path) (may bool) {
 	for _, drift := range a.Drift {
-		if effect.KeyOf(drift.Declared) != key || !overlap(drift.Change.Path, path) {
+		if effect.KeyOf(drift.Declared) != key || !drift.Change.Path.Overlaps(path) {
 			continue
 		}
 		if a.withheld[drift.ID] {

@@ -2,6 +2,7 @@ package desired
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -52,9 +53,10 @@ func (r *Release) compareChart(base *helmstore.Revision) *chart.Chart {
 }
 
 // differsIn records a difference in the chart's metadata, and reports whether there is one.
-func (r *Release) differsIn(key, wanted, deployed string) bool {
+func (r *Release) differsIn(key, wanted, deployed string, within ...string) bool {
 	if wanted != deployed {
-		change := diff.Change{Type: report.TypeChanged, Path: field.Keys(report.FieldChart, key), Expected: wanted, Actual: deployed}
+		path := field.Keys(slices.Concat([]string{report.FieldChart}, within, []string{key})...)
+		change := diff.Change{Type: report.TypeChanged, Path: path, Expected: wanted, Actual: deployed}
 		r.chartChanges = append(r.chartChanges, chartChange{Change: change})
 	}
 	return wanted != deployed
@@ -81,6 +83,7 @@ func (r *Release) compareLocalChart(base *helmstore.Revision) *chart.Chart {
 	}
 
 	r.differsIn("appVersion", local.Metadata.AppVersion, deployed.AppVersion)
+	r.compareDependencies(local, base)
 	r.compareFiles(local, base)
 	isWhole := render.CheckDependencies(local) == nil
 	r.compareDefaults(local, isWhole, base)
@@ -88,6 +91,28 @@ func (r *Release) compareLocalChart(base *helmstore.Revision) *chart.Chart {
 		return nil
 	}
 	return local
+}
+
+// compareDependencies compares the versions of the subcharts that the release has: as Chart.yaml asks for them, and else
+// as Chart.lock has resolved that.
+func (r *Release) compareDependencies(local *chart.Chart, base *helmstore.Revision) {
+	for _, deployed := range base.Chart.Metadata.Dependencies {
+		wanted := &chart.Dependency{}
+		for _, listed := range local.Metadata.Dependencies {
+			if cmp.Or(listed.Alias, listed.Name) == deployed.Name {
+				wanted = listed
+			}
+		}
+		if r.differsIn(deployed.Name, wanted.Version, deployed.Version, "dependencies") || local.Lock == nil {
+			continue
+		}
+
+		locked := slices.IndexFunc(local.Lock.Dependencies, func(d *chart.Dependency) bool { return d.Name == wanted.Name })
+		stored := slices.IndexFunc(base.Chart.Lock.Dependencies, func(d helmstore.Dependency) bool { return d.Name == wanted.Name })
+		if locked >= 0 && stored >= 0 {
+			r.differsIn(deployed.Name, local.Lock.Dependencies[locked].Version, base.Chart.Lock.Dependencies[stored].Version, "dependencies")
+		}
+	}
 }
 
 // compareFiles compares the templates, the definitions, and the files that a template may read.

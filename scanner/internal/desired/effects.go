@@ -2,13 +2,9 @@ package desired
 
 import (
 	"context"
-	"errors"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/driftscan/driftscan/internal/field"
-	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/effect"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
@@ -28,22 +24,14 @@ func (r *Release) Render(ctx context.Context, given values.Table) (side effect.S
 	if err != nil {
 		return side, err
 	}
-	side.Again = func() (effect.Rendering, error) { return renderer.Render(ctx, given) }
-	side.Rendering, err = side.Again()
-	return side, err
+	return renderer.Side(ctx, given)
 }
 
 // valueEffects returns what each key that differs does, and the rendering of the entry's values, which can be nil. A key
 // is given to the entry's values, and taken from the release's: it can need another to have any effect, or have none
 // beside another.
 func (r *Release) valueEffects(ctx context.Context) (map[string]outcome, effect.Rendering) {
-	var keys []field.Path
-	for _, change := range r.valueChanges {
-		key := values.Key(change.Path)
-		if !slices.ContainsFunc(keys, key.Holds) {
-			keys = append(keys, key)
-		}
-	}
+	keys := values.KeysOf(r.valueChanges)
 	if len(keys) == 0 {
 		return nil, nil
 	}
@@ -112,47 +100,4 @@ func join(a, b outcome) outcome {
 		return b
 	}
 	return outcome{moves: moves}
-}
-
-// chartEffect returns how the stored manifest differs from what the entry's chart renders with the release's values, and
-// that rendering, which can be nil. A record has nothing of subcharts, so the deployed chart cannot be rendered again.
-func (r *Release) chartEffect(ctx context.Context) (outcome, effect.Rendering) {
-	if len(r.chartChanges) == 0 {
-		return outcome{}, nil
-	}
-	if r.Desired.Chart.IsPostRendered || r.Desired.Chart.IsRebuilt {
-		return outcome{err: errors.New("helmfile changes what the chart renders")}, nil
-	}
-	wanted, err := r.Render(ctx, r.revision.Given())
-	if err != nil {
-		return outcome{err: err}, nil
-	}
-
-	stored := effect.NewRendering(slices.DeleteFunc(slices.Clone(r.objects), func(o declared.Object) bool { return o.Origin != "" }))
-	maps.Copy(stored, effect.NewRendering(r.hooks))
-	moves, err := effect.Between(wanted, effect.Side{Rendering: stored})
-	return outcome{moves: moves, err: err}, wanted.Rendering
-}
-
-// shareOf returns the part of the chart's effect that one change is behind. A template that renders objects has those.
-// The rest is shared by all that any template can draw on.
-func (r *Release) shareOf(change chartChange, whole outcome) outcome {
-	if change.file.IsDefinition() {
-		return outcome{err: errors.New("Helm never upgrades a definition")} //nolint:staticcheck // Helm is a name
-	}
-	if change.file.Name == "" {
-		return whole
-	}
-
-	moves := slices.DeleteFunc(slices.Clone(whole.moves), func(move effect.Move) bool {
-		_, template, _ := strings.Cut(move.Object().Template, "/")
-		isClaimed := slices.ContainsFunc(r.chartChanges, func(other chartChange) bool { return other.file.Name == template })
-		return template != change.file.Name && (isClaimed || !change.isShared())
-	})
-	return outcome{moves: moves, err: whole.err}
-}
-
-// isShared reports whether other templates can draw on the file that differs.
-func (c chartChange) isShared() bool {
-	return !c.isTemplate() || strings.Contains(field.Get[string](c.Expected)+field.Get[string](c.Actual), "define ")
 }

@@ -21,7 +21,7 @@ const maxEffects = 20
 // findings ranks the differences by their effects, and has the rules judge them.
 func (r *Release) findings(ctx context.Context) (result compare.Result) {
 	valueOutcomes, withWantedValues := r.valueEffects(ctx)
-	chartOutcome, withWantedChart := r.chartEffect(ctx)
+	chartOutcomes, withWantedChart := r.chartEffects(ctx)
 	presenter := r.Presenter(withWantedValues, withWantedChart)
 
 	r.ValuePaths = map[string]field.Path{}
@@ -33,8 +33,8 @@ func (r *Release) findings(ctx context.Context) (result compare.Result) {
 		result.Add(found)
 	}
 
-	for _, change := range r.chartChanges {
-		share := r.shareOf(change, chartOutcome)
+	for i, change := range r.chartChanges {
+		share := chartOutcomes[i]
 		// A chart's folder also holds its tests and tools.
 		isOtherFile := change.file.Name != "" && !change.isTemplate() && change.keys == nil
 		if isOtherFile && share.err == nil && len(share.moves) == 0 {
@@ -123,10 +123,10 @@ func fieldsOf(o *effect.Object) map[string]any {
 	return o.Fields()
 }
 
-// describeEffects names the worst, and counts the rest.
+// describeEffects names the worst, and counts them.
 func describeEffects(effects []report.Effect) string {
 	if len(effects) == 1 {
 		return fmt.Sprintf("It %s.", effects[0])
 	}
-	return fmt.Sprintf("It %s, and has %d more effects.", effects[0], len(effects)-1)
+	return fmt.Sprintf("It %s, the worst of %d effects.", effects[0], len(effects))
 }

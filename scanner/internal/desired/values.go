@@ -71,7 +71,7 @@ func (r *Release) compareUnderDefaults() {
 func (r *Release) atDefault() (keys []field.Path) {
 	for _, change := range (values.Differ{}).Compare(values.Plain(r.resolved.Values), r.Deployed.Values) {
 		key := values.Key(change.Path)
-		isReported := slices.ContainsFunc(r.valueChanges, func(other diff.Change) bool { return key.Holds(other.Path) || other.Path.Holds(key) })
+		isReported := slices.ContainsFunc(r.valueChanges, func(other diff.Change) bool { return key.Overlaps(other.Path) })
 		if change.Type == report.TypeAdded && !isReported {
 			keys = append(keys, key)
 		}

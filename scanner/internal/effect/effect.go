@@ -81,6 +81,18 @@ func (r *Renderer) Render(ctx context.Context, given values.Table) (Rendering, e
 	return NewRendering(append(declared.Objects(parsed, "", r.Release), HookObjects(hooks, r.Release)...)), nil
 }
 
+// WithChart returns a renderer of another chart for the same release.
+func (r *Renderer) WithChart(other *chart.Chart) *Renderer {
+	return &Renderer{Chart: other, Cluster: r.Cluster, Release: r.Release, Revision: r.Revision}
+}
+
+// Side renders the chart, with the means to do so again.
+func (r *Renderer) Side(ctx context.Context, given values.Table) (side Side, err error) {
+	side.Again = func() (Rendering, error) { return r.Render(ctx, given) }
+	side.Rendering, err = side.Again()
+	return side, err
+}
+
 // HookObjects returns the objects of the hooks that are not only tests.
 func HookObjects(hooks []helmstore.Hook, owner report.ReleaseRef) (objects []declared.Object) {
 	for _, hook := range hooks {

@@ -104,7 +104,7 @@ func (m Move) Overlaps(other Move) bool {
 	if len(m.Path) == 0 || len(other.Path) == 0 {
 		return len(m.Path) == len(other.Path) && m.Key.Kind == other.Key.Kind && m.Object().Template == other.Object().Template
 	}
-	return m.Key == other.Key && (m.Path.Holds(other.Path) || other.Path.Holds(m.Path))
+	return m.Key == other.Key && m.Path.Overlaps(other.Path)
 }
 
 // steady returns what two renderings of a value have in common, down to the lines of a text, with nil for the rest.

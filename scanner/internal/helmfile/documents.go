@@ -109,7 +109,7 @@ func decode(file *File, node *yaml.Node, into any) error {
 	failure, isTypeError := errors.AsType[*yaml.TypeError](err)
 	if isTypeError {
 		if found := wrongType.FindStringSubmatch(failure.Errors[0]); found != nil {
-			return fmt.Errorf("%s:%s: helmfile's form has %s here", file, found[1], typeNames[found[2]])
+			return fmt.Errorf("%s:%s: helmfile expects %s here", file, found[1], typeNames[found[2]])
 		}
 		if found := repeatedKey.FindStringSubmatch(failure.Errors[0]); found != nil {
 			return fmt.Errorf("%s:%s: this key is given twice; keep one", file, found[1])

@@ -29,9 +29,6 @@ func (l Layer) ref() documentRef {
 	return documentRef{path: l.file.Path, index: l.document, isValues: len(l.at) == 0}
 }
 
-// Path returns the file that the layer is written in.
-func (l Layer) Path() string { return l.file.Path }
-
 // Draft returns a draft without changes.
 func (s *State) Draft() Draft { return Draft{origin: s} }
 

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
+	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
@@ -29,8 +30,8 @@ func (r *reader) release(p *part, index int) (*Release, error) {
 	if err := p.refuseTemplatedEntry(node, &e); err != nil {
 		return nil, err
 	}
-	if e.Name == "" {
-		return nil, fmt.Errorf("%s:%d: the release has no name", p.file, node.Line)
+	if chartutil.ValidateReleaseName(e.Name) != nil {
+		return nil, fmt.Errorf("%s:%d: the release has no name that Helm takes: lower case, digits, dots and dashes, up to 53", p.file, node.Line)
 	}
 
 	release := &Release{
@@ -100,7 +101,8 @@ func (p *part) within(name string) string {
 // ociTag matches the tag and the digest that can follow the name of a chart in a registry.
 var ociTag = regexp.MustCompile(`(?::([^:/@]+))?(?:@[^/]+)?$`)
 
-// chart tells a path from a reference as helmfile and Helm do: REPOSITORY/NAME is a path only if it exists.
+// chart tells a path from a reference as helmfile and Helm do: REPOSITORY/NAME is a path only if it exists. One whose
+// folder does, and is no repository of the file, is taken for a path with a mistake.
 func (p *part) chart(e *entry) Chart {
 	reference := cmp.Or(e.Chart, e.Directory)
 	chart := Chart{
@@ -110,6 +112,7 @@ func (p *part) chart(e *entry) Chart {
 	}
 	first, rest, _ := strings.Cut(reference, "/")
 	_, err := os.Stat(p.within(reference))
+	folder, _ := os.Stat(p.within(first)) // it is nil if there is none
 	listed := slices.IndexFunc(p.Repositories, func(r repository) bool { return r.Name == first })
 
 	switch {
@@ -118,7 +121,7 @@ func (p *part) chart(e *entry) Chart {
 		chart.Name = path.Base(strings.TrimSuffix(reference, found[0]))
 		chart.Version = cmp.Or(e.Version, strings.ReplaceAll(found[1], "_", "+"))
 	case reference == "" || isRemote(reference):
-	case err == nil || rest == "" || first == "" || first == "." || first == "..":
+	case err == nil || rest == "" || first == "" || first == "." || first == ".." || (listed < 0 && folder != nil && folder.IsDir()):
 		chart.IsLocal = true
 		chart.Source = render.Source{Reference: Relative(p.within(reference))}
 	default:

@@ -221,6 +221,7 @@ func (r *reader) setItem(p *part, key string, s setting, layer Layer) (Layer, er
 	value := escape(s.Value)
 	switch {
 	case key == "env":
+		// A variable cannot be read either, so it takes the way of a reference.
 		value = "ref+env://"
 	case s.Value != "":
 	case s.File != "" && key == "set":

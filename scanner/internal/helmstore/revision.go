@@ -40,10 +40,12 @@ type Revision struct {
 			Version    string `json:"version"`
 			AppVersion string `json:"appVersion"`
 			// Dependencies holds only the subcharts that are enabled.
-			Dependencies []struct {
-				Name string `json:"name"`
-			} `json:"dependencies"`
+			Dependencies []Dependency `json:"dependencies"`
 		} `json:"metadata"`
+		// Lock holds the versions that the dependencies' ranges were resolved to, if the chart had a Chart.lock.
+		Lock struct {
+			Dependencies []Dependency `json:"dependencies"`
+		} `json:"lock"`
 		// Templates and Files can lack their data, unless they lie in the crds folder or the store KeepsFiles.
 		Templates []File `json:"templates"`
 		Files     []File `json:"files"`
@@ -56,6 +58,12 @@ type Revision struct {
 	Hooks    []Hook         `json:"hooks"`
 	// ApplyMethod is written by Helm 4 alone.
 	ApplyMethod string `json:"apply_method"`
+}
+
+// Dependency is a subchart. In a record's metadata, one that has an alias goes by that.
+type Dependency struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
 }
 
 // File is a file of a chart.

@@ -57,15 +57,22 @@ func Error(message string) string { return URLPasswords(urlQuery.ReplaceAllStrin
 // namedInXML finds <add key="a" value="b"/> and <name>a</name><value>b</value>.
 var namedInXML = regexp.MustCompile(`(?i)((?:\b(?:name|key)=["']([^"']+)["'][^<>]*?\bvalue=["'])|<(?:name|key)>([^<]+)</\w+>\s*<\w+>)(?:[^"<]+)`)
 
+// namedInFlow finds {name: a, value: b} in a text that does not parse, such as a template.
+var namedInFlow = regexp.MustCompile(`(\bname["']?: *["']?([\w.-]+)["']?, *["']?value["']?: *)(?:"[^"]*"|'[^']*'|[^,}]+)`)
+
 func (m *Masker) hideIdioms(line string) string {
 	line = hide(otherIdioms, URLPasswords(line))
 	if !strings.Contains(line, "value") {
 		return line
 	}
-	return namedInXML.ReplaceAllStringFunc(line, func(found string) string {
-		if parts := namedInXML.FindStringSubmatch(found); m.isSecretName(parts[2] + parts[3]) {
-			return parts[1] + redacted
-		}
-		return found
-	})
+	for _, named := range []*regexp.Regexp{namedInXML, namedInFlow} {
+		line = named.ReplaceAllStringFunc(line, func(found string) string {
+			parts := named.FindStringSubmatch(found)
+			if m.isSecretName(strings.Join(parts[2:], "")) && !strings.Contains(found[len(parts[1]):], redacted) {
+				return parts[1] + redacted
+			}
+			return found
+		})
+	}
+	return line
 }

@@ -24,6 +24,17 @@ type Differ struct {
 // Compare returns the keys that differ, in order. Both sides must be Plain.
 func (d Differ) Compare(before, after Table) []diff.Change { return d.tables(nil, before, after) }
 
+// KeysOf returns the keys that some changes are in, each once.
+func KeysOf(changes []diff.Change) (keys []field.Path) {
+	for _, change := range changes {
+		key := Key(change.Path)
+		if !slices.ContainsFunc(keys, func(known field.Path) bool { return known.Holds(key) }) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
 func (d Differ) tables(path field.Path, before, after Table) (changes []diff.Change) {
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
 	slices.Sort(keys)
