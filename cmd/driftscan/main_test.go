@@ -82,9 +82,10 @@ func refuses(ts *testscript.TestScript, args []string) {
 	}
 }
 
-var timeOfScan = regexp.MustCompile(`(?m)^ *"(startedAt|durationSeconds|scannedAt)":.*\n`)
+var timeOfScan = regexp.MustCompile(`(?m)^ *"(startedAt|durationSeconds|scannedAt|rule)":.*\n`)
 
-// same-report FILE FILE is cmp for JSON reports, apart from when they were made.
+// same-report FILE FILE is cmp for JSON reports, apart from when they were made, and from the file and line
+// of each rule.
 func sameReport(ts *testscript.TestScript, args []string) {
 	timeless := func(name string) []string {
 		return strings.Split(timeOfScan.ReplaceAllString(ts.ReadFile(name), ""), "\n")

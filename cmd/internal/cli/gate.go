@@ -79,7 +79,7 @@ func emptyScopes(r *report.Report, narrowing report.Narrowing) (empty []string) 
 	for _, c := range r.Clusters {
 		namespaces = append(namespaces, c.Scope.Namespaces...)
 		// A team need not have a release in every cluster of a fleet.
-		if len(r.Clusters) == 1 || c.Scope.SameFilters(report.Scope{}) {
+		if c.Scope.SameFilters(report.Scope{}) {
 			clusters = append(clusters, c.Name)
 		}
 	}

@@ -74,7 +74,10 @@ func TestPrintedCommandsRestoreARelease(t *testing.T) {
 			a.wantState(t, report.InSync)
 		})
 		play("patch-then-upgrade", editImage, testUpgradeAfterPatch)
+		play("moved-on", deleteObject, testRollbackRefuses)
+		play("failed", "", testWhyItFailed)
 		if helm == testcluster.Helm4 {
+			play("rollback-then-upgrade", editImage, testUpgradeAfterRollback)
 			play("custom", editCustom, testRollbackAlone)
 		} else {
 			play("custom", editCustom, testNoRollback)
@@ -92,13 +95,55 @@ func testUpgradeAfterPatch(t *testing.T, a advised) {
 	warned := strings.Contains(a.text(t), "need --force-conflicts")
 	must(t, a.paste(t, a.printed(t, "kubectl")...))
 	a.wantState(t, report.InSync)
-	next := testcluster.Chart(t, strings.Replace(advisedManifest, "web:1", "web:3", 1))
-	upgrade := "helm upgrade app -n " + a.namespace + " '" + next + "'"
+	upgrade := a.upgrade(t, "web:1", "web:3")
 	if err := a.paste(t, upgrade); (err != nil) != warned {
 		t.Fatalf("warned of a conflict: %t, but the upgrade gives: %v", warned, err)
 	}
 	if warned {
 		must(t, a.paste(t, upgrade+" --force-conflicts"))
+	}
+}
+
+// testUpgradeAfterRollback takes the revert that is offered beside a patch that would leave a conflict.
+func testUpgradeAfterRollback(t *testing.T, a advised) {
+	testRollbackAlone(t, a)
+	must(t, a.paste(t, a.upgrade(t, "web:1", "web:3")))
+}
+
+func (a advised) upgrade(t *testing.T, old, replacement string) string {
+	return "helm upgrade app -n " + a.namespace + " '" + testcluster.Chart(t, strings.Replace(advisedManifest, old, replacement, 1)) + "'"
+}
+
+// testRollbackRefuses pastes last night's command after an upgrade, and after a new install that has the same revision.
+func testRollbackRefuses(t *testing.T, a advised) {
+	rollback := a.printed(t, "helm")
+	upgrade := a.upgrade(t, "web:1", "web:3")
+	for _, morning := range []string{upgrade, "helm uninstall app -n $NS; sleep 1; " + upgrade + " --install"} {
+		must(t, a.paste(t, morning))
+		if err := a.paste(t, rollback...); err == nil || !strings.Contains(err.Error(), "Refused: this is not revision 1") {
+			t.Errorf("after %s the rollback gives: %v", morning, err)
+		}
+		must(t, a.paste(t, "k get deployment web -o yaml | grep web:3"))
+	}
+}
+
+// testWhyItFailed has an upgrade fail on a field, and then on a Secret that the server quotes.
+func testWhyItFailed(t *testing.T, a advised) {
+	for _, c := range []struct{ old, replacement, says string }{
+		{"spec:\n  selector", "spec:\n  replicas: -3\n  selector", "spec.replicas: Invalid value: -3"},
+		{"data: {password: b3JpZ2luYWw=}", "data: {password: b3JpZ2luYWw=, pin: 7654321}", "login"},
+	} {
+		if a.paste(t, a.upgrade(t, c.old, c.replacement)) == nil {
+			t.Fatal("the upgrade did not fail")
+		}
+		_, why, _ := strings.Cut(a.text(t), "Helm says: ")
+		why, _, _ = strings.Cut(why, "\n")
+		if !strings.Contains(why, c.says) || strings.Contains(why, "7654321") || strings.Contains(why, "b3JpZ2luYWw") {
+			t.Errorf("want %q and no secret, got %q", c.says, why)
+		}
+	}
+	if strict := testcluster.Scan(t, a.Reader, "-n", a.namespace, "--redact", "strict"); strings.Contains(strict.Stdout, "Helm says") {
+		t.Errorf("a strict report quotes Helm:\n%s", strict.Stdout)
 	}
 }
 
@@ -127,14 +172,14 @@ type advised struct {
 }
 
 func (a advised) text(t *testing.T) string {
-	return testcluster.Run(t, testcluster.Driftscan(t, a.Reader, "scan", "-n", a.namespace)).Stdout
+	return testcluster.Run(t, testcluster.Driftscan(t, a.Reader, "scan", "-n", a.namespace, "--show-commands")).Stdout
 }
 
 // printed returns the commands for one program, of which there must be some.
 func (a advised) printed(t *testing.T, program string) []string {
 	t.Helper()
 	text := a.text(t)
-	commands := regexp.MustCompile(`(?m)^ +`+program+` .*`).FindAllString(text, -1)
+	commands := regexp.MustCompile(`(?m)^ +(if test "\$\()?`+program+` .*`).FindAllString(text, -1)
 	if len(commands) == 0 {
 		t.Fatalf("no %s command in\n%s", program, text)
 	}

@@ -147,7 +147,7 @@ rules:
 	wantExit(t, r.night(t, "driftscan"), 2)
 	wantDrift(t, r.saved(t), shopDrift+" unchanged", "shop/web data.colour new")
 
-	t.Run("volume recipes", func(t *testing.T) { testVolumeRecipes(t, r) })
+	t.Run("volume recipe", func(t *testing.T) { testVolumeRecipe(t, r) })
 }
 
 func fileNames(t *testing.T, folder string) (names []string) {

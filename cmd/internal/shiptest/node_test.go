@@ -45,6 +45,8 @@ func (n node) provide(t *testing.T, namespace string, volume corev1.Volume) stri
 		_, err := core.PersistentVolumeClaims(namespace).Get(t.Context(), volume.PersistentVolumeClaim.ClaimName, get)
 		must(t, err)
 		return n.disk
+	case volume.CSI != nil && volume.CSI.Driver == auditDriver:
+		must(t, os.Symlink(n.AuditLog(), filepath.Join(folder, "audit.log")))
 	case volume.ConfigMap != nil:
 		found, err := core.ConfigMaps(namespace).Get(t.Context(), volume.ConfigMap.Name, get)
 		must(t, err)
@@ -61,6 +63,9 @@ func (n node) provide(t *testing.T, namespace string, volume corev1.Volume) stri
 	return folder
 }
 
+// auditDriver stands for whatever gives a pod the audit log. The restricted level allows no host path.
+const auditDriver = "audit.test"
+
 const tokenMount = "/var/run/secrets/kubernetes.io/serviceaccount"
 
 func (n node) process(t *testing.T, pod corev1.Pod, container corev1.Container, volumes map[string]string) *exec.Cmd {
@@ -76,9 +81,14 @@ func (n node) process(t *testing.T, pod corev1.Pod, container corev1.Container, 
 	onHost := strings.NewReplacer(mounts...)
 	for _, variable := range container.Env {
 		value := variable.Value
-		if variable.ValueFrom != nil {
+		switch from := variable.ValueFrom; {
+		case from != nil && from.SecretKeyRef != nil:
+			secret, err := n.Client.CoreV1().Secrets(pod.Namespace).Get(t.Context(), from.SecretKeyRef.Name, metav1.GetOptions{})
+			must(t, err)
+			value = string(secret.Data[from.SecretKeyRef.Key])
+		case from != nil:
 			// The Job controller refers to a label or an annotation, as metadata.labels['KEY'].
-			key := strings.Split(variable.ValueFrom.FieldRef.FieldPath, "'")[1]
+			key := strings.Split(from.FieldRef.FieldPath, "'")[1]
 			value = cmp.Or(pod.Labels[key], pod.Annotations[key])
 		}
 		references = append(references, "$("+variable.Name+")", value)

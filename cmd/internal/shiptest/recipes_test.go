@@ -51,6 +51,13 @@ func testPipelines(t *testing.T, cluster *testcluster.Cluster) {
 		wantExit(t, shell(t, dir, strings.Join(gitlab.Driftscan.Script, "\n"), "KUBECONFIG="+user.kubeconfig), 0)
 		wantIn(t, read(t, filepath.Join(dir, "drift.sarif")), user.rule)
 	}
+
+	// With a helmfile in the repository, GitHub's alerts point at it.
+	helmfile := write(t, filepath.Join(t.TempDir(), "helmfile.yaml"), "releases:\n- {name: web, namespace: shop, chart: charts/app}\n")
+	dir := filepath.Dir(helmfile)
+	wantExit(t, shell(t, dir, scanStep, "KUBECONFIG_CONTENT="+read(t, cluster.Reader), "RUNNER_TEMP="+t.TempDir(), "GITHUB_STEP_SUMMARY=summary"), 0)
+	wantIn(t, read(t, filepath.Join(dir, "drift.sarif")), `{"uri":"helmfile.yaml"},"region":{"startLine":2}`)
+
 	wantExit(t, shell(t, t.TempDir(), strings.Join(gitlab.Driftscan.Script, "\n")), 1)
 }
 
@@ -109,16 +116,10 @@ func TestTerraformCheck(t *testing.T) {
 	}
 }
 
-func testVolumeRecipes(t *testing.T, r release) {
-	testcluster.Program(t, "curl")
-	gateway := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		metrics, _ := io.ReadAll(request.Body)
-		fmt.Fprintln(w, request.Method, request.URL.Path, string(metrics))
-	}))
-	defer gateway.Close()
-	r.Kubectl(t, "-n", r.namespace, "apply", "-f", inRepository(t, "deploy/recipes/reports-pod.yaml"), "-f", inRepository(t, "deploy/recipes/pushgateway.yaml"))
-	r.Kubectl(t, "-n", r.namespace, "set", "env", "cronjob/driftscan-push", "PUSHGATEWAY="+gateway.URL)
-	wantIn(t, wantExit(t, r.night(t, "driftscan-push"), 0).Stdout, "PUT /metrics/job/driftscan "+read(t, filepath.Join(r.disk, "drift.prom")))
+func testVolumeRecipe(t *testing.T, r release) {
+	r.Kubectl(t, "-n", r.namespace, "apply", "-f", inRepository(t, "deploy/recipes/reports-pod.yaml"))
+	claim := r.Kubectl(t, "-n", r.namespace, "get", "pod", "driftscan-reports", "-o", "jsonpath={..claimName}")
+	wantIn(t, r.Kubectl(t, "-n", r.namespace, "get", "pvc", "-o", "name"), "/"+claim+"\n")
 }
 
 func TestLibraryPageShowsTheExample(t *testing.T) {

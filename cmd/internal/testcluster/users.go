@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -84,14 +85,29 @@ func (c *Cluster) writeKubeconfig(t testing.TB, user string, config *rest.Config
 	return path
 }
 
-// auditPolicy logs a request before it is served, so the log is whole as soon as a client has its answer.
+// auditPolicy logs a request before it is served, so the log is whole as soon as a client has its answer. Some people's
+// are logged as a production cluster would: at every stage, and for carol and dave with their bodies.
 const auditPolicy = `apiVersion: audit.k8s.io/v1
 kind: Policy
-omitStages: [ResponseStarted, ResponseComplete, Panic]
 rules:
 - {level: None, userGroups: ["system:masters"]}
-- {level: Metadata}
+- {level: Metadata, users: [alice, bob, ops]}
+- {level: Request, users: [carol, dave]}
+- {level: Metadata, omitStages: [ResponseStarted, ResponseComplete, Panic]}
 `
+
+// AuditLog returns the path of the API server's audit log.
+func (c *Cluster) AuditLog() string { return c.path("audit.log") }
+
+// People adds users who may do everything, and returns a variable for each one's kubeconfig: NAME=PATH, in capitals.
+func (c *Cluster) People(t testing.TB, names ...string) (env []string) {
+	t.Helper()
+	everything := Grant{Rules: []rbacv1.PolicyRule{{Verbs: []string{"*"}, APIGroups: []string{"*"}, Resources: []string{"*"}}}}
+	for _, name := range names {
+		env = append(env, strings.ToUpper(name)+"="+c.User(t, name, everything))
+	}
+	return env
+}
 
 // Request is one request as the API server saw it. Verb is that of RBAC: get, list, watch, create and so on.
 type Request struct {
@@ -102,7 +118,7 @@ type Request struct {
 // Requests returns from the audit log everything that a user other than the admin has sent so far.
 func (c *Cluster) Requests(t testing.TB, user string) []Request {
 	t.Helper()
-	log, err := os.ReadFile(c.path("audit.log"))
+	log, err := os.ReadFile(c.AuditLog())
 	must(t, err)
 	var requests []Request
 	for line := range bytes.Lines(log) {

@@ -1,18 +1,24 @@
 rule_files: [../../../deploy/prometheus/alerts.yaml]
 evaluation_interval: 1h
 tests:
-- name: only new critical drift alerts
-  interval: 1h
+- name: critical and high drift alerts for as long as it stands, with its team
+  interval: 1m
   input_series:
-  - {series: 'driftscan_release_findings{cluster="a",release_namespace="shop",release="new",severity="critical",baseline="new"}', values: 1x2}
-  - {series: 'driftscan_release_findings{cluster="a",release_namespace="shop",release="old",severity="critical",baseline="unchanged"}', values: 1x2}
-  - {series: 'driftscan_release_findings{cluster="a",release_namespace="shop",release="mild",severity="high",baseline="new"}', values: 1x2}
+  - {series: 'driftscan_release_findings{cluster="a",release_namespace="shop",release="web",severity="critical",baseline="new"}', values: 1x59 stale}
+  - {series: 'driftscan_release_findings{cluster="a",release_namespace="shop",release="web",severity="critical",baseline="unchanged"}', values: _x60 1x120}
+  - {series: 'driftscan_release_findings{cluster="a",release_namespace="shop",release="db",severity="high",baseline="stale",label_team="x"}', values: 1x180}
+  - {series: 'driftscan_release_findings{cluster="a",release_namespace="shop",release="mild",severity="medium",baseline="new"}', values: 1x180}
   alert_rule_test:
-  - eval_time: 1h
-    alertname: DriftscanNewCriticalDrift
+  - eval_time: 2h
+    alertname: DriftscanCriticalDrift
     exp_alerts:
-    - exp_labels: {severity: critical, cluster: a, release_namespace: shop, release: new}
-      exp_annotations: {summary: Release shop/new in a has new critical drift.}
+    - exp_labels: {severity: critical, cluster: a, release_namespace: shop, release: web}
+      exp_annotations: {summary: Release shop/web in a has critical drift.}
+  - eval_time: 2h
+    alertname: DriftscanHighDrift
+    exp_alerts:
+    - exp_labels: {severity: warning, cluster: a, release_namespace: shop, release: db, label_team: x}
+      exp_annotations: {summary: Release shop/db in a has high drift.}
 
 - name: an error alerts unless it is acknowledged
   interval: 1h
