@@ -42,7 +42,7 @@ func (r *Report) ageAccepted(baseline *Report, wereOpen []*Finding) (gone []*Fin
 
 	pairs := pairFindings(earlier, tonight)
 	for i, now := range originals {
-		now.FirstSeen = r.StartedAt
+		now.FirstSeen = cmp.Or(now.FirstSeen, r.StartedAt)
 		if before := pairs.earlier[&tonight[i]]; before != nil {
 			now.FirstSeen = cmp.Or(before.FirstSeen, baseline.StartedAt)
 			now.inheritUser(before)

@@ -15,6 +15,8 @@ import (
 // A finding that has only moved within a list keeps the ID that it had in the baseline.
 func (r *Report) ApplyBaseline(baseline *Report) {
 	baseline = cmp.Or(baseline, &Report{})
+
+	// The releases come first, since a rewritten record is one of tonight's findings.
 	r.dropDerived()
 	r.inheritHistory(baseline)
 
@@ -30,7 +32,7 @@ func (r *Report) ApplyBaseline(baseline *Report) {
 		if before == nil {
 			now.ID = pairs.freeID(now)
 			now.Baseline = New
-			now.FirstSeen = r.StartedAt
+			now.FirstSeen = cmp.Or(now.FirstSeen, r.StartedAt)
 			continue
 		}
 
@@ -43,6 +45,7 @@ func (r *Report) ApplyBaseline(baseline *Report) {
 		now.inheritUser(before)
 	}
 
+	// What is carried over comes last, so that none of it is taken for tonight's.
 	goneAccepted := r.ageAccepted(baseline, pairs.gone())
 	releases.carryOver(pairs)
 	releases.carryAccepted(goneAccepted)

@@ -67,10 +67,13 @@ func wasReinstalled(before, now *Release) bool {
 	if isSameDeploy(before, now) {
 		return false
 	}
-	if earlier := orZero(before.Record).InstalledAt; !earlier.IsZero() && !installedAt.Equal(earlier) {
+	earlier := orZero(before.Record).InstalledAt
+	if !earlier.IsZero() && !installedAt.Equal(earlier) {
 		return true
 	}
-	return now.ComparedRevision == 1 || (!before.DeployedAt.IsZero() && installedAt.After(before.DeployedAt))
+	// The first revision of the same install, where there was a later one, comes from a backup.
+	isRestored := !earlier.IsZero() && before.ComparedRevision > 1
+	return (now.ComparedRevision == 1 && !isRestored) || (!before.DeployedAt.IsZero() && installedAt.After(before.DeployedAt))
 }
 
 // releaseChanges holds tonight's releases against the last that was known of each.
@@ -140,6 +143,9 @@ func (c releaseChanges) events() (events []Event) {
 		before := c.before[key]
 		switch {
 		case !now.wasRead():
+		case before == nil && earlier.covers(probeFor(now)) && c.wasInstalledBefore(now):
+			// A rollback can bring back a release that was uninstalled with its history kept.
+			add(now, deploysOf(now)...)
 		case before == nil && (earlier.covers(probeFor(now)) || c.isSinceBaseline(orZero(now.Record).InstalledAt)):
 			add(now, deploysSinceInstall(now)...)
 		case before == nil || !before.wasRead():
@@ -147,6 +153,9 @@ func (c releaseChanges) events() (events []Event) {
 			add(now, slices.DeleteFunc(deploysOf(now), func(d Deploy) bool { return !c.isSinceBaseline(d.Time) })...)
 		case wasReinstalled(before, now):
 			add(now, deploysSinceInstall(now)...)
+		case now.ComparedRevision < before.ComparedRevision:
+			// Its records were restored from a backup, or the newer ones deleted.
+			add(now, Deploy{Type: RolledBack, Revision: now.ComparedRevision})
 		case !isSameDeploy(before, now):
 			add(now, slices.DeleteFunc(deploysOf(now), func(d Deploy) bool {
 				return d.Revision <= before.ComparedRevision && d.Revision != now.ComparedRevision
@@ -154,6 +163,11 @@ func (c releaseChanges) events() (events []Event) {
 		}
 	}
 	return events
+}
+
+func (c releaseChanges) wasInstalledBefore(release *Release) bool {
+	installedAt := orZero(release.Record).InstalledAt
+	return !installedAt.IsZero() && installedAt.Before(c.baseline.StartedAt)
 }
 
 func (c releaseChanges) isSinceBaseline(at time.Time) bool {

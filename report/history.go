@@ -50,7 +50,7 @@ func (r *Report) inheritCheck(baseline *Report, id string) {
 }
 
 // Forget drops the findings that ended more than some time before the scan, and the releases that no scan has read for
-// that long, with the drift that was accepted in them.
+// that long, or for DefaultRetention if that is longer.
 func (r *Report) Forget(retention time.Duration) {
 	limit := r.StartedAt.Add(-retention)
 	r.History = slices.DeleteFunc(r.History, func(f Finding) bool { return !f.ResolvedAt.After(limit) })

@@ -21,11 +21,8 @@ type Narrowing struct {
 // Narrow leaves of a report what a scan with such filters would have found. What may have hidden any of that stays too,
 // such as an error of a whole cluster.
 func (r *Report) Narrow(n Narrowing) {
-	isKnown := func(name string) bool {
-		return slices.ContainsFunc(r.Clusters, func(c Cluster) bool { return c.Name == name })
-	}
 	// A lost shard cannot have held a cluster that another has.
-	if len(n.Clusters) > 0 && !slices.ContainsFunc(n.Clusters, func(name string) bool { return !isKnown(name) }) {
+	if len(n.Clusters) > 0 && !slices.ContainsFunc(n.Clusters, r.lacksCluster) {
 		r.Shards = nil
 		r.Errors = slices.DeleteFunc(r.Errors, func(e Error) bool { return e.Code == CodeShardMissing })
 	}
@@ -53,10 +50,25 @@ func (r *Report) Narrow(n Narrowing) {
 		if e.Release != nil {
 			return lacks(e.Cluster, *e.Release, nil)
 		}
-		return e.Cluster != "" && (!isKnown(e.Cluster) || !r.concernsNamespace(n, e.Namespace))
+		return e.Cluster != "" && (r.lacksCluster(e.Cluster) || !r.concernsNamespace(n, e.Namespace))
 	})
 	r.dropUnreferenced()
 	r.Settle()
+}
+
+func (r *Report) lacksCluster(name string) bool {
+	return !slices.ContainsFunc(r.Clusters, func(c Cluster) bool { return c.Name == name })
+}
+
+// Keeps reports whether the narrowing would leave all of a scan.
+func (n Narrowing) Keeps(c Cluster) bool {
+	keepsAll := func(wanted, scanned []string) bool {
+		isOutside := func(name string) bool { return !slices.Contains(wanted, name) }
+		return len(wanted) == 0 || (len(scanned) > 0 && !slices.ContainsFunc(scanned, isOutside))
+	}
+	return admits(n.Clusters, nil, c.Name) && keepsAll(n.Namespaces, c.Scope.Namespaces) && keepsAll(n.Releases, c.Scope.Releases) &&
+		(n.Selector == "" || strings.Contains(","+c.Scope.Selector+",", ","+n.Selector+",")) &&
+		n.MinSeverity.Rank() <= max(c.Scope.MinSeverity.Rank(), Info.Rank())
 }
 
 func (n Narrowing) admits(cluster string, release ReleaseRef, labels Labels) bool {

@@ -96,6 +96,7 @@ func TestNights(t *testing.T) {
 		"an uninstall":                   {[]night{drifted, uninstalled}, "spec.replicas uninstalled 0-1; uninstalled 4"},
 		"an install":                     {[]night{uninstalled, deployed(report.Upgraded, 2)}, "installed 1; upgraded 2"},
 		"both":                           {[]night{drifted, deployed(report.Installed, 1)}, "spec.replicas uninstalled 0-1; uninstalled 4; installed 1"},
+		"a restore of an older one":      {[]night{quiet, deployed(report.Upgraded, 2)}, "rolled-back 2"},
 		"a revision's number used again": {[]night{quiet, deployed(report.Upgraded, 4)}, "upgraded 4"},
 		"acceptance keeps the age":       {[]night{drifted, accepted, unreachable, accepted}, "spec.replicas accepted since 0"},
 		"and so does its end":            {[]night{accepted, accepted, drifted}, "spec.replicas new since 0"},

@@ -34,12 +34,12 @@ type Report struct {
 	// Ignored holds the drift that the user accepts, and on request the routine changes. Summary.Ignored counts both.
 	Ignored []Finding `json:"ignored"`
 	// History holds the findings that have ended since HistorySince, newest first. Each baseline hands it on.
-	History      []Finding `json:"history"`
+	History      []Finding `json:"history,omitzero"`
 	HistorySince time.Time `json:"historySince,omitzero"`
 	// Events holds what Helm did since the baseline.
-	Events []Event `json:"events"`
+	Events []Event `json:"events,omitzero"`
 	// Unscanned holds the last that a baseline knew of the releases which this scan did not read.
-	Unscanned []Release `json:"unscanned"`
+	Unscanned []Release `json:"unscanned,omitzero"`
 	// Checks describes each check that a finding names, so that a saved report needs no rule file.
 	Checks []Check `json:"checks"`
 }
@@ -116,6 +116,8 @@ type Release struct {
 	ChartVersion string    `json:"chartVersion"`
 	Resources    int       `json:"resources"`
 	State        State     `json:"state"`
+	// HasFilledKeys says that a controller has filled a declared key of a Secret or ConfigMap, which a rollback would reset.
+	HasFilledKeys bool `json:"hasFilledKeys,omitempty"`
 	// Coverage is nil in a report that kept no such record.
 	Coverage *Coverage `json:"coverage,omitempty"`
 	// Labels is nil if the release has none. It is a pointer so that releases can be compared with ==.

@@ -1,4 +1,4 @@
-# No image is published. Build and push one (docs/deploy.md), and name it here.
+# A released chart names its own image. From a clone, build and push one (docs/deploy.md), and name it here.
 image:
   repository: driftscan
   # The default is the chart's appVersion.

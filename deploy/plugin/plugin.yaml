@@ -1,4 +1,4 @@
-# The form without apiVersion serves both Helm 3 and Helm 4. scripts/dist sets the version.
+# The form without apiVersion serves both Helm 3 and Helm 4. .goreleaser.yaml sets the version.
 name: driftscan
 version: 0.0.0
 usage: find what differs between releases and the cluster

@@ -1,13 +1,23 @@
 # Include in .gitlab-ci.yml, and add a pipeline schedule. KUBECONFIG is a CI/CD variable of the type File.
 driftscan:
-  image: golang:1.26
+  image: buildpack-deps:bookworm-curl
+  variables:
+    DRIFTSCAN_VERSION: 0.1.0
+    DRIFTSCAN_RELEASES: https://github.com/driftscan/driftscan/releases/download
   rules:
   - if: $CI_PIPELINE_SOURCE == "schedule"
   cache:
     key: driftscan-baseline
     paths: [drift.json]
   before_script:
-  - go install github.com/driftscan/driftscan/cmd/driftscan@latest
+  - |
+    pushd "$(mktemp -d)"
+    base=$DRIFTSCAN_RELEASES/v$DRIFTSCAN_VERSION/driftscan-$DRIFTSCAN_VERSION
+    curl --fail --silent --show-error --location --remote-name-all "$base-linux-amd64.tar.gz" "$base-checksums.txt"
+    sha256sum --check --ignore-missing "driftscan-$DRIFTSCAN_VERSION-checksums.txt"
+    tar -xzf "driftscan-$DRIFTSCAN_VERSION-linux-amd64.tar.gz" driftscan
+    PATH=$PWD:$PATH
+    popd
   # GitLab reads findings only from a job that succeeded, so an incomplete scan (exit 3) must pass too. Its errors
   # become findings.
   script:

@@ -18,8 +18,8 @@ import (
 type Coverage struct {
 	// Damaged counts the lines that are no event, as the last one of a file that is still being written.
 	Events, Damaged int
-	// Foreign names the files of a folder that hold no event.
-	Foreign []string
+	// Unread names the files of a folder that are damaged or no log, each with the reason.
+	Unread []string
 }
 
 // Attribute sets the user, or else the candidates, of each current finding of a report on one cluster. It follows

@@ -52,23 +52,25 @@ func when(holds bool, b bearing) bearing {
 	return unrelated
 }
 
-// bearingOnAbsence goes by the last deletion that succeeded: it found the object, so no earlier one had removed it.
+// bearingOnAbsence says what a write does to an object that is now missing.
 func (i *inquiry) bearingOnAbsence(e *event) bearing {
 	switch e.Verb {
 	case verbDelete:
-		if e.ReceivedAt.After(i.undoneAt) {
-			i.undoneAt = e.ReceivedAt
-		}
-		return makes
+		return mayMake
 	case verbDeleteAll:
 		// It succeeds whether or not the object is among those that it finds.
 		return unlikely
+	case verbCreate:
+		return undoes
 	default:
-		return when(e.Verb == verbCreate, undoes)
+		if e.ReceivedAt.After(i.existedAt) {
+			i.existedAt = e.ReceivedAt
+		}
+		return unrelated
 	}
 }
 
-// reach holds all that some of kubectl's commands can write, as the ends of the pointers to it.
+// reach holds all that some of kubectl's commands can write, by the field manager that each sends.
 var reach = map[string][]string{
 	"kubectl-label":    {"/metadata/labels"},
 	"kubectl-annotate": {"/metadata/annotations"},

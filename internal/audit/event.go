@@ -55,7 +55,7 @@ func (e *event) isWrite() bool {
 }
 
 // isDryRun looks in the query, and for a deletion in the body too, which is where kubectl says it. At the level Metadata
-// such a deletion passes for a real one. It then cannot be the last, if the object is gone.
+// such a deletion passes for a real one.
 func (e *event) isDryRun() bool {
 	return e.query().Has("dryRun") || (e.isDeletion() && strings.Contains(string(e.RequestObject), `"dryRun"`))
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/driftscan/driftscan/internal/digest"
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
 )
@@ -25,7 +26,14 @@ type inquiry struct {
 
 	// undoneAt is the last moment at which the change is known not to have stood.
 	undoneAt time.Time
-	writes   map[writer]span
+	// existedAt is the last write to an object that is now missing.
+	existedAt time.Time
+	writes    map[writer]span
+
+	// hasAnswer says that the baseline has named a user or candidates. They stay, unless the change has been made anew.
+	hasAnswer bool
+	// isRedeployed says that a deploy has undone the change since then.
+	isRedeployed bool
 }
 
 // writer is the writes of one actor that have one bearing on a finding.
@@ -69,15 +77,14 @@ func newInquiries(r, baseline *report.Report) inquiries {
 	return all
 }
 
-// newInquiry returns nil for a finding that no write is behind, and for one that a baseline has the answer for: tonight's
-// log may hold only a part of what that one saw.
+// newInquiry returns nil for a finding that no write is behind.
 func newInquiry(f *report.Finding, release report.Release) *inquiry {
 	author := cmp.Or(f.ChangedBy, &report.Author{})
-	if f.Baseline == report.Stale || author.User != "" || len(f.Candidates) > 0 || f.Cause == report.CauseAdmission {
+	if f.Baseline == report.Stale || f.Cause == report.CauseAdmission {
 		return nil
 	}
 
-	i := &inquiry{finding: f, writes: map[writer]span{}}
+	i := &inquiry{finding: f, writes: map[writer]span{}, hasAnswer: author.User != "" || len(f.Candidates) > 0}
 	switch {
 	case f.Resource != nil:
 		i.object = *f.Resource
@@ -101,11 +108,11 @@ func newInquiry(f *report.Finding, release report.Release) *inquiry {
 func (i *inquiry) bound(r, baseline *report.Report, release report.Release) {
 	f := i.finding
 	i.notAfter = endOf(r)
-	if f.Baseline == report.Unchanged && baseline != nil {
+	if f.Baseline == report.Unchanged && baseline != nil && !i.hasAnswer {
 		i.notAfter = endOf(baseline)
 	}
-	if i.manager != "" && !f.ChangedBy.Time.IsZero() && f.ChangedBy.Time.Before(i.notAfter) {
-		i.notAfter = f.ChangedBy.Time.Add(time.Second)
+	if written := lastWrite(f); i.manager != "" && !written.IsZero() && written.Before(i.notAfter) {
+		i.notAfter = written.Add(time.Second)
 	}
 
 	// A deploy puts declared values back, except that Helm 3 leaves a custom resource as it is.
@@ -113,6 +120,14 @@ func (i *inquiry) bound(r, baseline *report.Report, release report.Release) {
 	isMerged := release.ServerSide || !strings.Contains(i.object.Group(), ".")
 	if isDeclared && isMerged && i.object.Origin == "" && release.DeployedAt.Before(i.notAfter) {
 		i.notBefore = release.DeployedAt
+	}
+
+	if baseline != nil && i.hasAnswer {
+		i.isRedeployed = !i.notBefore.Before(baseline.StartedAt)
+		i.notBefore = slices.MaxFunc([]time.Time{i.notBefore, baseline.StartedAt}, time.Time.Compare)
+	}
+	if baseline != nil && f.Baseline == report.Changed && f.Redacted {
+		i.suspectStill(baseline)
 	}
 
 	isFresh := f.Baseline == report.Changed || (f.Baseline == report.New && f.FirstSeen.Equal(r.StartedAt))
@@ -123,6 +138,34 @@ func (i *inquiry) bound(r, baseline *report.Report, release report.Release) {
 	if isFresh && wasChecked && !f.IsAgainstDesired() && baseline.StartedAt.After(i.notBefore) && baseline.StartedAt.Before(i.notAfter) {
 		i.notBefore = baseline.StartedAt
 	}
+}
+
+// suspectStill keeps the baseline's users in question. A masked value counts as changed after any write by its manager, which
+// may have been to another field.
+func (i *inquiry) suspectStill(baseline *report.Report) {
+	f := i.finding
+	for _, before := range baseline.Findings {
+		if before.ID != f.ID || digest.Of(nil, before.Actual) != digest.Of(nil, f.Actual) {
+			continue
+		}
+		by := cmp.Or(before.ChangedBy, &report.Author{})
+		at := span{first: by.Time, last: by.Time}
+		if by.User != "" {
+			i.writes[writer{actor{by.User, by.Impersonator}, mayMake}] = at
+		}
+		for _, user := range before.Candidates {
+			i.writes[writer{actor{user: user}, mayMake}] = at
+		}
+	}
+}
+
+// lastWrite returns the time that managedFields give for a finding.
+func lastWrite(f *report.Finding) time.Time {
+	by := cmp.Or(f.ChangedBy, &report.Author{})
+	if by.User != "" {
+		return by.LastWrite
+	}
+	return by.Time
 }
 
 func endOf(r *report.Report) time.Time {
@@ -180,6 +223,18 @@ func (i *inquiry) consider(e *event) {
 // conclude names the one user who can have made the change, or else all who can.
 func (i *inquiry) conclude() {
 	times := i.suspects()
+	f := i.finding
+	if i.hasAnswer && (len(times) == 0 || (!i.isRedeployed && i.undoneAt.IsZero())) {
+		return
+	}
+	if f.ChangedBy != nil {
+		f.ChangedBy = &report.Author{Manager: f.ChangedBy.Manager, Time: lastWrite(f)}
+	}
+	if f.ChangedBy != nil && f.ChangedBy.Manager == "" {
+		f.ChangedBy = nil
+	}
+	f.Candidates = nil
+
 	actors := slices.Collect(maps.Keys(times))
 	var users []string
 	for _, a := range actors {
@@ -208,6 +263,10 @@ func (i *inquiry) conclude() {
 func (i *inquiry) suspects() map[actor]span {
 	maps.DeleteFunc(i.writes, func(_ writer, seen span) bool { return seen.last.Before(i.undoneAt) })
 
+	if i.finding.Type == report.TypeMissing {
+		i.keepLastDeletions()
+	}
+
 	// The change stood after the first write that is known to make it, so no later one is the edit.
 	var madeAt time.Time
 	var hasLikely bool
@@ -219,7 +278,7 @@ func (i *inquiry) suspects() map[actor]span {
 		if w.bearing == makes && (madeAt.IsZero() || seen.first.Before(madeAt)) {
 			madeAt = seen.first
 		}
-		hasLikely = hasLikely || w.bearing != unlikely
+		hasLikely = hasLikely || (w.bearing != unlikely && i.finding.Type != report.TypeMissing)
 	}
 
 	suspects := map[actor]span{}
@@ -237,4 +296,24 @@ func (i *inquiry) suspects() map[actor]span {
 		suspects[w.actor] = seen
 	}
 	return suspects
+}
+
+// keepLastDeletions drops the deletions before the last by name. That one found the object, so the earlier ones were dry runs,
+// which a log without bodies does not show. But an object with a finalizer outlasts any number of them.
+func (i *inquiry) keepLastDeletions() {
+	var last time.Time
+	for w, seen := range i.writes {
+		if w.bearing == mayMake && seen.last.After(last) {
+			last = seen.last
+		}
+	}
+	for w, seen := range i.writes {
+		switch {
+		case i.existedAt.After(last):
+		case seen.last.Before(last):
+			delete(i.writes, w)
+		default:
+			i.writes[w] = span{first: seen.last, last: seen.last}
+		}
+	}
 }

@@ -34,7 +34,6 @@ type reader struct {
 
 // read reads a file, all files under a folder, or for - standard input.
 func (r *reader) read(ctx context.Context, path string) error {
-	before := r.Events
 	var err error
 	switch info, statErr := os.Stat(path); {
 	case path == "-":
@@ -44,9 +43,6 @@ func (r *reader) read(ctx context.Context, path string) error {
 		err = r.file(ctx, path)
 	default:
 		err = r.folder(ctx, path)
-		if err == nil && r.Events == before {
-			err = errNoEvent
-		}
 	}
 	if err != nil {
 		return fmt.Errorf("cannot read the audit log %s: %w", path, err)
@@ -60,12 +56,11 @@ func (r *reader) folder(ctx context.Context, root string) error {
 		if info, statErr := os.Stat(path); err != nil || statErr != nil || !info.Mode().IsRegular() {
 			return err
 		}
-		err = r.file(ctx, path)
-		if errors.Is(err, errNoEvent) {
-			r.Foreign = append(r.Foreign, path)
-			return nil
+		// One bad file must not cost a night's report.
+		if err := r.file(ctx, path); err != nil {
+			r.Unread = append(r.Unread, fmt.Sprintf("%s (%v)", path, err))
 		}
-		return err
+		return ctx.Err()
 	})
 }
 

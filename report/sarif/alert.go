@@ -132,7 +132,8 @@ func (a alert) result(ruleIndex uint) *gosarif.Result {
 			ArtifactLocation: &gosarif.ArtifactLocation{URI: &a.uri},
 			Region:           &gosarif.Region{StartLine: &a.line},
 		}}},
-		Fingerprints:        map[string]any{"driftscan/v1": a.id},
+		// DefectDojo goes by the first of these, and never updates the severity of a finding that it knows.
+		Fingerprints:        map[string]any{"driftscan-severity/v1": a.id + "-" + string(a.severity), "driftscan/v1": a.id},
 		PartialFingerprints: map[string]any{"primaryLocationLineHash": a.id},
 		BaselineState:       baselineStates[a.baseline],
 	}

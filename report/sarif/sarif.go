@@ -14,9 +14,6 @@ import (
 	"github.com/driftscan/driftscan/report/internal/fix"
 )
 
-// maxResults is as many results as GitHub and GitLab keep of one run.
-const maxResults = 5000
-
 // Write writes one run for each scan of a cluster.
 func Write(w io.Writer, r *report.Report) error {
 	if len(r.Clusters) == 0 {
@@ -36,30 +33,48 @@ func WriteCluster(w io.Writer, r *report.Report, clusterName string) error {
 }
 
 func write(w io.Writer, r *report.Report, scans []*scan) error {
-	log, err := gosarif.New(gosarif.Version210)
-	if err != nil {
-		return err
-	}
 	advisor := fix.NewAdvisor(r)
+	alerts := map[*scan][]alert{}
 	for _, s := range scans {
-		log.AddRun(s.run(r, advisor))
+		alerts[s] = s.alerts(r, advisor)
 	}
-	// Not indented, which would double a size that dashboards limit.
-	if err := log.Write(w); err != nil {
-		return err
+
+	encoded, err := encode(func(b budget) (*gosarif.Report, error) {
+		log, err := gosarif.New(gosarif.Version210)
+		if err != nil {
+			return nil, err
+		}
+		for _, s := range scans {
+			log.AddRun(s.run(r, alerts[s], b))
+		}
+		return log, nil
+	})
+	if err == nil {
+		_, err = w.Write(encoded)
 	}
-	_, err = io.WriteString(w, "\n")
 	return err
 }
 
-func (s *scan) run(r *report.Report, advisor *fix.Advisor) *gosarif.Run {
+// alerts returns those of a scan, worst first.
+func (s *scan) alerts(r *report.Report, advisor *fix.Advisor) []alert {
 	// Errors come first, so that they outlast findings of the same severity.
 	alerts := errorAlerts(s.errors)
 	for _, f := range s.findings {
 		alerts = append(alerts, findingAlert(r.Checks, f, advisor))
 	}
 	slices.SortStableFunc(alerts, func(a, b alert) int { return cmp.Compare(b.severity.Rank(), a.severity.Rank()) })
-	omitted := max(0, len(alerts)-maxResults)
+
+	// If one result of a run has a baseline state, all must. A baseline does not follow errors, so each is new.
+	if slices.ContainsFunc(alerts, func(a alert) bool { return a.baseline != "" }) {
+		for i := range alerts {
+			alerts[i].baseline = cmp.Or(alerts[i].baseline, report.New)
+		}
+	}
+	return alerts
+}
+
+func (s *scan) run(r *report.Report, alerts []alert, b budget) *gosarif.Run {
+	omitted := max(0, len(alerts)-b.results)
 
 	driver := &gosarif.ToolComponent{
 		Name: r.Tool.Name, Version: new(terminal.Escape(r.Tool.Version)),
@@ -68,12 +83,15 @@ func (s *scan) run(r *report.Report, advisor *fix.Advisor) *gosarif.Run {
 	run := &gosarif.Run{
 		Tool:              gosarif.Tool{Driver: driver},
 		AutomationDetails: &gosarif.RunAutomationDetails{ID: &s.category},
-		Invocations:       []*gosarif.Invocation{s.invocation(omitted)},
+		Invocations:       []*gosarif.Invocation{s.invocation(b, omitted)},
 		Results:           []*gosarif.Result{},
 	}
 	run.Properties = gosarif.Properties{"cluster": terminal.Escape(s.cluster.Name), "omittedResults": omitted}
 	ruleAt := map[string]uint{}
 	for _, a := range alerts[:len(alerts)-omitted] {
+		if a.severity.Rank() < b.detailedFrom {
+			a = a.brief()
+		}
 		if _, seen := ruleAt[a.ruleID()]; !seen {
 			ruleAt[a.ruleID()] = uint(len(driver.Rules))
 			driver.Rules = append(driver.Rules, a.rule())
@@ -83,7 +101,7 @@ func (s *scan) run(r *report.Report, advisor *fix.Advisor) *gosarif.Run {
 	return run
 }
 
-func (s *scan) invocation(omitted int) *gosarif.Invocation {
+func (s *scan) invocation(b budget, omitted int) *gosarif.Invocation {
 	invocation := &gosarif.Invocation{ExecutionSuccessful: new(!s.cluster.Aborted), StartTimeUTC: new(s.cluster.ScannedAt.UTC())}
 	notify := func(level, text string) {
 		invocation.ToolExecutionNotifications = append(invocation.ToolExecutionNotifications,
@@ -94,7 +112,7 @@ func (s *scan) invocation(omitted int) *gosarif.Invocation {
 		notify("error", "The scan did not finish, so the absence of a result means nothing.")
 	}
 	if omitted > 0 {
-		notify("warning", fmt.Sprintf("This run holds the worst %d results and leaves out %d. The JSON report has them all.", maxResults, omitted))
+		notify("warning", fmt.Sprintf("This run holds the worst %d results and leaves out %d. The JSON report has them all.", b.results, omitted))
 	}
 	for _, note := range s.cluster.Scope.Notes {
 		notify("note", note.Message)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/url"
 	"path"
 	"regexp"
@@ -102,7 +103,7 @@ func TestDashboardsCanTakeEveryResult(t *testing.T) {
 					"a wrong score":      scored == strings.HasSuffix(rule.ID, "/info"),
 					"a bad URI":          err != nil || parsed.IsAbs() || parsed.EscapedPath() != uri || strings.Count(path.Clean(uri), "/") != 5,
 					"a twin":             seen[uri] || seen[fingerprint],
-					"a long message":     len([]rune(text)) > 2048,
+					"a long message":     len([]rune(text)) > 1024,
 					"a brace or a link":  regexp.MustCompile(`[{}]|\]\(`).MatchString(unescaped.Replace(text)),
 				} {
 					if found {
@@ -154,6 +155,61 @@ func TestALargeRunKeepsTheWorst(t *testing.T) {
 	}
 	if text := *run.Invocations[0].ToolExecutionNotifications[0].Message.Text; !strings.Contains(text, "leaves out 300") {
 		t.Errorf("the notification is %q", text)
+	}
+}
+
+func TestAFileFitsGitLab(t *testing.T) {
+	for clusters, keepsAll := range map[int]bool{2: true, 4: false} {
+		r := scenario.Large(4000)
+		first := slices.Clone(r.Findings)
+		for i := 1; i < clusters; i++ {
+			r.Clusters = append(r.Clusters, report.Cluster{Name: fmt.Sprint("other-", i)})
+			for _, f := range first {
+				f.Cluster = r.Clusters[i].Name
+				r.Findings = append(r.Findings, f)
+			}
+		}
+		for i := range r.Findings {
+			r.Findings[i].Diff = strings.Repeat("+a line that was added\n", 50)
+		}
+
+		var out strings.Builder
+		if err := Write(&out, r); err != nil || out.Len() > 10_000_000 {
+			t.Fatalf("%d clusters take %d bytes: %v", clusters, out.Len(), err)
+		}
+		results := strings.Count(out.String(), `"ruleIndex"`)
+		if (results == len(r.Findings)) != keepsAll || strings.Contains(out.String(), "leaves out") == keepsAll {
+			t.Errorf("%d clusters keep %d of %d results", clusters, results, len(r.Findings))
+		}
+		if critical := strings.Count(out.String(), `"ruleId":"field-changed/critical"`); critical != 40*clusters {
+			t.Errorf("%d clusters keep %d critical results", clusters, critical)
+		}
+	}
+}
+
+func TestErrorsHaveABaselineStateWhereFindingsDo(t *testing.T) {
+	for _, result := range runs(t, scenario.Nightly())[0].Results {
+		if result.BaselineState == nil {
+			t.Errorf("%s has none", *result.RuleID)
+		}
+	}
+}
+
+// DefectDojo takes two findings for one if their first fingerprints are equal, or their texts.
+func TestARiseInSeverityIsAnotherFindingToDefectDojo(t *testing.T) {
+	var fingerprints, texts []any
+	for _, severity := range []report.Severity{report.Medium, report.Critical} {
+		r := scenario.Scan("prod", "app")
+		r.Findings = []report.Finding{scenario.Edit(r.Releases[0], severity, "spec.replicas")}
+		result := runs(t, r)[0].Results[0]
+		fingerprints = append(fingerprints, result.Fingerprints[slices.Min(slices.Collect(maps.Keys(result.Fingerprints)))])
+		texts = append(texts, *result.Message.Text)
+		if result.Fingerprints["driftscan/v1"] != r.Findings[0].ID {
+			t.Errorf("the id is gone from %v", result.Fingerprints)
+		}
+	}
+	if fingerprints[0] == fingerprints[1] || texts[0] == texts[1] {
+		t.Errorf("got %q and %q", fingerprints, texts)
 	}
 }
 

@@ -60,7 +60,10 @@ func (p printer) advice(a fix.Advice) {
 	for _, u := range a.Unrestored {
 		p.ranked(terminal.Green, "by hand", p.Paint(terminal.Plain, u.Field+": "+u.Reason))
 	}
-	if a.Rollback != nil {
+	switch {
+	case a.Rollback != nil && a.Text == "":
+		p.step("fix", *a.Rollback)
+	case a.Rollback != nil:
 		p.step("or", *a.Rollback)
 	}
 }

@@ -56,8 +56,8 @@ func (f *auditFlag) attribute(ctx context.Context, cmd *cobra.Command, r, baseli
 	if read.Damaged > 0 {
 		gaps = append(gaps, fmt.Sprintf("Lines of the audit log that are no event, and were skipped: %d.", read.Damaged))
 	}
-	if len(read.Foreign) > 0 {
-		gaps = append(gaps, fmt.Sprintf("Files among the audit logs that hold no event, and were skipped: %d, such as %s.", len(read.Foreign), read.Foreign[0]))
+	if len(read.Unread) > 0 {
+		gaps = append(gaps, fmt.Sprintf("Files among the audit logs that could not be read to their end: %d, such as %s.", len(read.Unread), read.Unread[0]))
 	}
 
 	for _, gap := range gaps {

@@ -96,6 +96,9 @@ func (f *deliveryFlags) prepare(cmd *cobra.Command, set *rules.Set, inputs []inp
 		}
 	}
 	if f.baseline == "" {
+		if cmd.Flags().Changed("fail-after") && cmd.Name() == "scan" {
+			warn(cmd, "--fail-after does nothing without --baseline, where every finding counts")
+		}
 		return d, nil
 	}
 

@@ -77,8 +77,10 @@ func emptyScopes(r *report.Report, narrowing report.Narrowing) (empty []string) 
 	clusters := slices.Clone(narrowing.Clusters)
 	namespaces := slices.Clone(narrowing.Namespaces)
 	for _, c := range r.Clusters {
-		namespaces = append(namespaces, c.Scope.Namespaces...)
-		// A team need not have a release in every cluster of a fleet.
+		// A team need not have a release in every namespace that was scanned, nor in every cluster of a fleet.
+		if narrowing.Selector == "" && len(narrowing.Releases) == 0 {
+			namespaces = append(namespaces, c.Scope.Namespaces...)
+		}
 		if c.Scope.SameFilters(report.Scope{}) {
 			clusters = append(clusters, c.Name)
 		}

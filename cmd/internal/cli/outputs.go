@@ -63,6 +63,8 @@ func parseOutput(value string) (output, error) {
 	format, path, hasPath := strings.Cut(value, "=")
 	o := output{format: strings.ToLower(format), isFolder: path != "" && os.IsPathSeparator(path[len(path)-1])}
 	switch {
+	case strings.Contains(value, "://"):
+		return o, errors.New("-o writes files; give an address to --send")
 	case !slices.Contains(formatNames, o.format):
 		return o, fmt.Errorf("unknown format %q; give -o FORMAT or -o FORMAT=FILE, with one of %s", format, strings.Join(formatNames, ", "))
 	case hasPath && path == "":

@@ -61,27 +61,31 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if narrowing != nil && len(delivery.replacing) > 0 && isWiderThan(delivery.baseline, narrowing) {
-		return fmt.Errorf("the narrowed report would replace the baseline %s, which holds more; give this part a baseline of its own", f.delivery.baseline)
-	}
 	delivery.narrowing = narrowing
 
 	merged, err := f.merge(cmd, paths, set)
 	if err != nil {
 		return err
 	}
+	if err := refuseLoss(merged, delivery); err != nil {
+		return err
+	}
 	return delivery.deliver(cmd, merged)
 }
 
-// isWiderThan reports whether a report, which can be nil, has a scan that was not narrowed in some way.
-func isWiderThan(r *report.Report, n *report.Narrowing) bool {
-	return r != nil && slices.ContainsFunc(r.Clusters, func(c report.Cluster) bool {
-		return (len(n.Clusters) > 0 && !slices.Contains(n.Clusters, c.Name)) ||
-			(len(n.Namespaces) > 0 && len(c.Scope.Namespaces) == 0) ||
-			(len(n.Releases) > 0 && len(c.Scope.Releases) == 0) ||
-			(n.Selector != "" && c.Scope.Selector == "") ||
-			n.MinSeverity.Rank() > max(c.Scope.MinSeverity.Rank(), report.Info.Rank())
-	})
+// refuseLoss returns an error if a report would replace a baseline that holds more, or is newer.
+func refuseLoss(r *report.Report, d delivery) error {
+	baseline := input{path: d.flags.baseline}
+	switch {
+	case d.baseline == nil || !slices.ContainsFunc(d.replacing, func(o output) bool { return baseline.holds(nil, o.path) }):
+		return nil
+	case d.baseline.StartedAt.After(r.StartedAt):
+		return fmt.Errorf("the report is older than the baseline %s, and would replace it; give tonight's reports", baseline.path)
+	case d.narrowing != nil && slices.ContainsFunc(d.baseline.Clusters, func(c report.Cluster) bool { return !d.narrowing.Keeps(c) }):
+		return fmt.Errorf("the narrowed report would replace the baseline %s, which holds more; give this part a baseline of its own", baseline.path)
+	default:
+		return nil
+	}
 }
 
 func (f *reportFlags) merge(cmd *cobra.Command, paths []string, set *rules.Set) (*report.Report, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -82,6 +83,9 @@ func (f *scanFlags) run(cmd *cobra.Command, releases []string) error {
 	if err != nil {
 		return err
 	}
+	if f.display.isUnmasked() && slices.ContainsFunc(delivery.shipments, shipment.holdsValues) {
+		return errors.New("--send delivers no format that shows secrets; leave out --show-secrets")
+	}
 	options.Baseline = delivery.baseline
 
 	result, err := f.scan(cmd, options)
@@ -130,6 +134,8 @@ func (f *scanFlags) scannerOptions(cmd *cobra.Command, releases []string) (optio
 	switch {
 	case err != nil:
 		return options, err
+	case slices.ContainsFunc(releases, func(name string) bool { return strings.Contains(name, "://") }):
+		return options, errors.New("an address stands where a release should; give each address a --send of its own")
 	case options.Concurrency < 1 || options.QPS <= 0 || f.timeout < 0:
 		return options, errors.New("--concurrency and --qps must be above 0, and --timeout cannot be negative")
 	case cmd.Flags().Changed("namespace") && len(options.Namespaces) == 0:

@@ -44,11 +44,13 @@ var contentTypes = map[string]string{
 	"markdown": "text/markdown; charset=utf-8", "prometheus": "text/plain; version=0.0.4", "slack": "application/json",
 }
 
+func (s shipment) holdsValues() bool { return s.format != "slack" && s.format != "prometheus" }
+
 // deliver sends the report, unless its format has nothing to say.
 func (s shipment) deliver(ctx context.Context, r *report.Report) error {
 	var body bytes.Buffer
 	err := s.render(&body, r)
-	if err == nil && r.Unmasked && s.format != "slack" && s.format != "prometheus" {
+	if err == nil && r.Unmasked && s.holdsValues() {
 		err = errors.New("the report shows secrets")
 	}
 	if err == nil && (body.Len() > 0 || s.format != "slack") {

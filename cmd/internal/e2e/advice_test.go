@@ -18,6 +18,8 @@ data: {colour: blue}
 ---
 {apiVersion: v1, kind: Secret, metadata: {name: login}, data: {password: b3JpZ2luYWw=}, stringData: {token: declared}}
 ---
+{apiVersion: v1, kind: Secret, metadata: {name: tls}, data: {tls.key: ""}}
+---
 {apiVersion: example.test/v1, kind: Login, metadata: {name: db}, spec: {password: declared-password}}
 ---
 apiVersion: apps/v1
@@ -48,6 +50,7 @@ const (
 	editImage    = "k set image deployment/web web=images.test/web:2\n"
 	editSecret   = `k patch secret login -p '{"data": {"password": "b3RoZXI=", "token": null}}'` + "\n"
 	editCustom   = `k patch login db --type merge -p '{"spec": {"password": "another"}}'` + "\n"
+	fillSecret   = `k patch secret tls --field-manager cert-controller -p '{"stringData": {"tls.key": "filled"}}'` + "\n"
 	freezeSecret = `k patch secret login -p '{"immutable": true}'` + "\n"
 )
 
@@ -75,6 +78,11 @@ func TestPrintedCommandsRestoreARelease(t *testing.T) {
 		})
 		play("patch-then-upgrade", editImage, testUpgradeAfterPatch)
 		play("moved-on", deleteObject, testRollbackRefuses)
+		play("filled", deleteObject+fillSecret, func(t *testing.T, a advised) {
+			if text := a.text(t); strings.Contains(text, "helm rollback") || !strings.Contains(text, "would reset them") {
+				t.Errorf("want no rollback, which would wipe the key:\n%s", text)
+			}
+		})
 		play("failed", "", testWhyItFailed)
 		if helm == testcluster.Helm4 {
 			play("rollback-then-upgrade", editImage, testUpgradeAfterRollback)
@@ -127,11 +135,12 @@ func testRollbackRefuses(t *testing.T, a advised) {
 	}
 }
 
-// testWhyItFailed has an upgrade fail on a field, and then on a Secret that the server quotes.
+// testWhyItFailed has an upgrade fail on a field, and then on secrets that the server quotes.
 func testWhyItFailed(t *testing.T, a advised) {
 	for _, c := range []struct{ old, replacement, says string }{
 		{"spec:\n  selector", "spec:\n  replicas: -3\n  selector", "spec.replicas: Invalid value: -3"},
 		{"data: {password: b3JpZ2luYWw=}", "data: {password: b3JpZ2luYWw=, pin: 7654321}", "login"},
+		{`web:1"}`, `web:1", env: [{name: DB_PASSWORD, value: 7654321}]}`, "web"},
 	} {
 		if a.paste(t, a.upgrade(t, c.old, c.replacement)) == nil {
 			t.Fatal("the upgrade did not fail")

@@ -59,6 +59,14 @@ var auditCases = map[string]struct {
 	"a scale to zero":  {"as alice scale deployment/web --replicas 0; as bob label deployment/web hot=yes", []string{"metadata.labels.hot bob", "spec.replicas alice"}},
 	"an impersonation": {`data ops colour '"red"' --as alice`, []string{"data.colour alice as ops"}},
 	"an unlogged user": {`kubectl -n $NS patch configmap web -p '{"data": {"colour": "red"}}'`, []string{"data.colour"}},
+	"a dry run, and then all at once": {
+		"as bob delete configmap web --dry-run=server; as alice delete --raw /api/v1/namespaces/$NS/configmaps", []string{"missing alice|bob"},
+	},
+	"a deletion that waits": {
+		`as ops patch configmap web -p '{"metadata": {"finalizers": ["a.test/b"]}}'; as alice delete configmap web --wait=false
+		as bob delete configmap web --dry-run=server; as ops patch configmap web -p '{"metadata": {"finalizers": null}}'`,
+		[]string{"missing alice|bob"},
+	},
 	"an edit that a deploy has ended": {
 		`data alice colour '"red"'; sleep 1; helm3 upgrade app "$CHART" -n $NS; data bob colour '"red"'`, []string{"data.colour bob"},
 	},
@@ -82,7 +90,7 @@ func TestUsersFromTheAuditLog(t *testing.T) {
 	// The log is cut in the middle of a line, and its older half gzipped, as rotation leaves it.
 	folder := t.TempDir()
 	cluster.Shell(t, `cd "$FOLDER"; half=$(($(wc -l <"$LOG") / 2))
-		head -n $half "$LOG" | gzip >z-older.log.gz; tail -n +$((half + 1)) "$LOG" >audit.log; printf '{"kind":"Ev' >>audit.log; echo notes >README`,
+		head -n $half "$LOG" | gzip >z-older.log.gz; tail -n +$((half + 1)) "$LOG" >audit.log; printf '{"kind":"Ev' >>audit.log; echo notes >README; head -c 99 z-older.log.gz | tr a-z A-Z >bad.gz`,
 		"FOLDER="+folder, "LOG="+cluster.AuditLog())
 	piped := testcluster.Driftscan(t, cluster.Reader, "scan", "-o", "json", "--audit-log", "-", "--audit-log", filepath.Join(folder, "audit.log"))
 	piped.Stdin = strings.NewReader(readFile(t, filepath.Join(folder, "z-older.log.gz")))
@@ -99,6 +107,22 @@ func TestUsersFromTheAuditLog(t *testing.T) {
 			}
 		}
 	}
+
+	t.Run("nights", func(t *testing.T) {
+		baseline := filepath.Join(t.TempDir(), "drift.json")
+		night := func(day string, want ...string) {
+			t.Helper()
+			cluster.Shell(t, asPeople+day, append(env, "NS=nights")...)
+			found := testcluster.Scan(t, cluster.Reader, "-n", "nights", "--audit-log", cluster.AuditLog(), "--baseline", baseline, "-o", "json="+baseline)
+			if got := usersIn(found.Report(t), "nights"); !slices.Equal(got, want) {
+				t.Errorf("after %s: got %q, want %q", day, got, want)
+			}
+		}
+		night(`helm3 install app "$CHART" -n $NS --create-namespace; data alice mode null; sleep 1`, "data.mode alice")
+		night(`data bob password '"first"'; sleep 1`, "data.mode alice", "data.password bob")
+		night(`data alice colour '"red"'; sleep 1`, "data.colour alice", "data.mode alice", "data.password alice|bob")
+		night(`helm3 upgrade app "$CHART" -n $NS; data bob password null; data bob mode null`, "data.mode bob")
+	})
 
 	t.Run("true time", func(t *testing.T) {
 		cluster.Shell(t, asPeople+`helm3 install app "$CHART" -n $NS --create-namespace; data carol colour '"red"'; sleep 2; data carol mode '"fast"'`, append(env, "NS=timed")...)

@@ -24,7 +24,7 @@ const (
 // makeDist builds for this machine alone and without -trimpath, so that it finds its packages in the build cache.
 func makeDist(t *testing.T, version, folder string) *exec.Cmd {
 	return command(t, testcluster.Root(t), "make", "dist", "VERSION="+version, "DIST="+folder,
-		"PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH, "BUILD_FLAGS=")
+		"PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH, "BUILD_FLAGS=-buildvcs=false")
 }
 
 func TestDistRefusesVersionThatHelmWould(t *testing.T) {
@@ -49,6 +49,8 @@ func testArchives(t *testing.T, cluster *testcluster.Cluster) {
 		wantSame(t, "files", fileNames(t, folder), []string{"LICENSE", "driftscan"})
 		wantWorking(t, cluster, filepath.Join(folder, "driftscan"), released)
 	})
+
+	t.Run("recipes", func(t *testing.T) { testInstallSteps(t, dist) })
 
 	server := httptest.NewServer(http.FileServer(http.Dir(dist)))
 	defer server.Close()

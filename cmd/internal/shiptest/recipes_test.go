@@ -18,7 +18,57 @@ import (
 )
 
 func TestGitHubWorkflowPassesActionlint(t *testing.T) {
-	succeed(t, command(t, testcluster.Root(t), "actionlint", "deploy/recipes/github.yaml"))
+	succeed(t, command(t, testcluster.Root(t), "actionlint", "deploy/recipes/github.yaml", ".github/workflows/release.yaml"))
+}
+
+// workflowStep returns the script of a named step of a GitHub workflow.
+func workflowStep(t *testing.T, path, name string) string {
+	t.Helper()
+	var workflow struct {
+		Jobs map[string]struct{ Steps []struct{ Name, Run string } }
+	}
+	must(t, yaml.Unmarshal([]byte(read(t, inRepository(t, path))), &workflow))
+	for _, job := range workflow.Jobs {
+		for _, step := range job.Steps {
+			if step.Name == name {
+				return step.Run
+			}
+		}
+	}
+	t.Fatalf("%s has no step %s", path, name)
+	return ""
+}
+
+// testInstallSteps has each recipe install from a folder of releases, and refuse an archive that is not the published one.
+func testInstallSteps(t *testing.T, dist string) {
+	if platform != "linux-amd64" {
+		t.Skip("the recipes are for Linux on amd64")
+	}
+	var gitlab struct {
+		Driftscan struct {
+			BeforeScript []string `json:"before_script"`
+		}
+	}
+	must(t, yaml.Unmarshal([]byte(read(t, inRepository(t, "deploy/recipes/gitlab.yaml"))), &gitlab))
+	scripts := []string{workflowStep(t, "deploy/recipes/github.yaml", "Install") + `PATH=$(cat "$GITHUB_PATH"):$PATH` + "\n", gitlab.Driftscan.BeforeScript[0]}
+
+	files := http.StripPrefix("/v"+released, http.FileServer(http.Dir(dist)))
+	for _, isTampered := range []bool{false, true} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if isTampered {
+				r.URL.Path = strings.Replace(r.URL.Path, plainArchive, pluginArchive, 1)
+			}
+			files.ServeHTTP(w, r)
+		}))
+		for _, script := range scripts {
+			result := shell(t, t.TempDir(), script+"driftscan version", "DRIFTSCAN_VERSION="+released, "DRIFTSCAN_RELEASES="+server.URL,
+				"RUNNER_TEMP="+t.TempDir(), "GITHUB_PATH=path", "TMPDIR="+t.TempDir())
+			if strings.Contains(result.Stdout, "driftscan "+released+"\n") == isTampered {
+				t.Errorf("tampered with: %t; got %s%v", isTampered, result.Stdout, result)
+			}
+		}
+		server.Close()
+	}
 }
 
 // testPipelines runs the scan step of each CI recipe: as a user who may read everything, and as one who may read only
@@ -27,16 +77,9 @@ func testPipelines(t *testing.T, cluster *testcluster.Cluster) {
 	confined := cluster.User(t, "confined", testcluster.Grant{Rules: []rbacv1.PolicyRule{
 		{Verbs: []string{"get", "list"}, APIGroups: []string{""}, Resources: []string{"secrets"}},
 	}})
-	var github struct {
-		Jobs struct {
-			Scan struct{ Steps []struct{ Name, Run string } }
-		}
-	}
 	var gitlab struct{ Driftscan struct{ Script []string } }
-	must(t, yaml.Unmarshal([]byte(read(t, inRepository(t, "deploy/recipes/github.yaml"))), &github))
 	must(t, yaml.Unmarshal([]byte(read(t, inRepository(t, "deploy/recipes/gitlab.yaml"))), &gitlab))
-	steps := github.Jobs.Scan.Steps
-	scanStep := steps[slices.IndexFunc(steps, func(step struct{ Name, Run string }) bool { return step.Name == "Scan" })].Run
+	scanStep := workflowStep(t, "deploy/recipes/github.yaml", "Scan")
 
 	for _, user := range []struct {
 		kubeconfig, rule string

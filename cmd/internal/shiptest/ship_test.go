@@ -2,6 +2,8 @@ package shiptest
 
 import (
 	"fmt"
+	"net"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -86,6 +88,24 @@ func command(t *testing.T, dir, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), testcluster.Program(t, program), args...)
 	cmd.Dir, cmd.Env = dir, os.Environ()
 	return cmd
+}
+
+// serve runs a server on a free port of loopback until the test ends. It returns the address once a path there answers.
+func serve(t *testing.T, readyPath string, server func(address string) *exec.Cmd) string {
+	t.Helper()
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	address := free.Addr().String()
+	must(t, free.Close())
+
+	cmd := server(address)
+	must(t, cmd.Start())
+	t.Cleanup(func() { _ = cmd.Wait() }) // the end of the test's context has killed it
+	eventually(t, "the server is ready", func() bool {
+		response, err := http.Get("http://" + address + readyPath)
+		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
+	})
+	return address
 }
 
 func inRepository(t *testing.T, path string) string { return filepath.Join(testcluster.Root(t), path) }

@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -211,22 +211,13 @@ func (c *chat) take() []string {
 
 // startPushgateway runs a real one on loopback until the test ends, and returns its address.
 func startPushgateway(t *testing.T) string {
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	address := free.Addr().String()
-	must(t, free.Close())
-
-	cmd := command(t, t.TempDir(), "prometheus-pushgateway", "--web.listen-address", address, "--persistence.file", "")
-	// Debian's build reads its status page from a folder beside the program, and fails without it.
-	assets := filepath.Join(filepath.Dir(cmd.Path), "../share/prometheus/pushgateway")
-	if _, err := os.Stat(assets); err == nil {
-		cmd.Args = append(cmd.Args, "--web.local-assets", assets)
-	}
-	must(t, cmd.Start())
-	t.Cleanup(func() { _ = cmd.Wait() }) // the end of the test's context has killed it
-	eventually(t, "the Pushgateway is ready", func() bool {
-		response, err := http.Get("http://" + address + "/-/ready")
-		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
+	return "http://" + serve(t, "/-/ready", func(address string) *exec.Cmd {
+		cmd := command(t, t.TempDir(), "prometheus-pushgateway", "--web.listen-address", address, "--persistence.file", "")
+		// Debian's build reads its status page from a folder beside the program.
+		assets := filepath.Join(filepath.Dir(cmd.Path), "../share/prometheus/pushgateway")
+		if _, err := os.Stat(assets); err == nil {
+			cmd.Args = append(cmd.Args, "--web.local-assets", assets)
+		}
+		return cmd
 	})
-	return "http://" + address
 }

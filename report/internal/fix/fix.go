@@ -81,6 +81,7 @@ func NewAdvisor(r *report.Report) *Advisor {
 	}
 	for _, release := range r.Releases {
 		a.releases[key{cluster: release.Cluster, release: release.Ref()}] = release
+		a.filled[key{cluster: release.Cluster, release: release.Ref()}] = release.HasFilledKeys
 	}
 	for i, f := range r.Findings {
 		release := key{cluster: f.Cluster, release: f.Release}
@@ -101,6 +102,7 @@ func NewAdvisor(r *report.Report) *Advisor {
 }
 
 // isFilledData reports whether a finding is a declared key of a Secret or ConfigMap that a controller was asked to fill.
+// A stored report may have no other sign of that.
 func isFilledData(f report.Finding) bool {
 	isData := strings.HasPrefix(f.Path, "/data/") || strings.HasPrefix(f.Path, "/binaryData/")
 	return isData && f.Type == report.TypeChanged && f.ExcusedBy != nil && f.Cause != report.CauseAdmission

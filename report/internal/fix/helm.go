@@ -55,7 +55,7 @@ func noRollback(context string, release report.Release) (instead Advice, barred 
 // values, and unlike kubectl it gives a new object Helm's markers, and a field Helm's ownership.
 func (a *Advisor) rollback(context string, release report.Release, about report.Type) Advice {
 	advice := Advice{
-		Text:    "Have Helm apply the whole release again, which also runs its rollback hooks.",
+		Text:    "Have Helm apply the whole release again. That runs its rollback hooks, and also resets accepted drift and later edits.",
 		Command: whileUnchanged(context, release, helm(context, release, "rollback", fmt.Sprint(release.ComparedRevision))),
 	}
 	switch {
@@ -64,7 +64,7 @@ func (a *Advisor) rollback(context string, release report.Release, about report.
 	case about == report.TypeRelease:
 		advice.Text = "Upgrade again once the cause is fixed, or go back to the last deployed revision."
 	case about == report.TypeChanged && release.ServerSide:
-		advice.Text += " That leaves no conflict for the next upgrade, and keeps added fields: scan again for those."
+		advice.Text += " It leaves no conflict for the next upgrade, and keeps added fields: scan again for those."
 	}
 
 	for _, f := range a.open[key{cluster: release.Cluster, release: release.Ref()}] {

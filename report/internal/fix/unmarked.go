@@ -21,9 +21,10 @@ func applyDefinition(context string, release report.Release, object report.Resou
 
 	const lead = "Helm installs a chart's crds folder once, and never updates it. Read the chart's upgrade notes, then apply the definition"
 	if release.Storage == report.StorageSQL {
+		showing := shell.Command([]string{"helm", "show", "crds"}, []string{release.Chart}, "--version", release.ChartVersion)
 		return Advice{
 			Text:    lead + "s, with the chart's address in place of its name.",
-			Command: shell.Command([]string{"helm", "show", "crds"}, []string{release.Chart}, "--version", release.ChartVersion) + " | " + applying,
+			Command: whileUnchanged(context, release, showing+" | "+applying),
 		}
 	}
 
@@ -41,7 +42,7 @@ func applyDefinition(context string, release report.Release, object report.Resou
 	pick := shell.Command([]string{"jq"}, nil, "-r", "--arg", "file", file, ".chart.files[] | select(.name == $file).data | @base64d")
 	return Advice{
 		Text:    lead + " from the release's record.",
-		Command: strings.Join(append(steps, "gunzip", pick, applying), " | "),
+		Command: whileUnchanged(context, release, strings.Join(append(steps, "gunzip", pick, applying), " | ")),
 	}
 }
 

@@ -76,6 +76,8 @@ type Result struct {
 	Notes        []report.Note
 	// Needs names the definitions of the crds folder without which the server drops a declared field.
 	Needs []string
+	// HasFilledKeys says that a controller has filled a declared key, and that this is no drift.
+	HasFilledKeys bool
 	// Drift is filled only under KeepsDrift.
 	Drift []Drift
 }
@@ -90,6 +92,7 @@ func (r *Result) Add(other Result) {
 	r.Checks = append(r.Checks, other.Checks...)
 	r.Notes = append(r.Notes, other.Notes...)
 	r.Needs = append(r.Needs, other.Needs...)
+	r.HasFilledKeys = r.HasFilledKeys || other.HasFilledKeys
 	r.Drift = append(r.Drift, other.Drift...)
 }
 

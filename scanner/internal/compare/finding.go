@@ -10,6 +10,7 @@ import (
 func (c *comparison) finish() Result {
 	var reported, ignored, accepted []verdict
 	for _, v := range c.verdicts {
+		c.result.HasFilledKeys = c.result.HasFilledKeys || v.isFilledKey()
 		if v.waiver == nil {
 			reported = append(reported, v)
 			continue
@@ -46,6 +47,16 @@ func (c *comparison) finish() Result {
 		c.result.Ignored = append(c.result.Ignored, c.finding(&v))
 	}
 	return c.result
+}
+
+// isFilledKey reports whether a verdict lets a controller's value stand under a declared key of a Secret or ConfigMap.
+func (v *verdict) isFilledKey() bool {
+	path := v.change.Path
+	if v.change.Type != report.TypeChanged || len(path) != 2 || (path[0].Key != "data" && path[0].Key != "binaryData") {
+		return false
+	}
+	isLetStand := v.routine || (v.waiver == nil && v.rank().excuse != nil)
+	return isLetStand && v.evidence().cause != report.CauseAdmission
 }
 
 // identify returns a finding with only its place, and what else makes up its id.

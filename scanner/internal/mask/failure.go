@@ -13,6 +13,8 @@ var (
 	quotedValue = regexp.MustCompile(`((?:Invalid|Unsupported|Duplicate) value: )("(?:[^"\\]|\\.)*"|\S*[{\[].*[}\]]|[^\s:]+)`)
 	// contextBytes finds the text around a fault in JSON, as older servers quote it.
 	contextBytes = regexp.MustCompile(`(?s)(error found in #\d+ byte of ).*`)
+	// wrongType finds the value that a server-side apply could not take. It goes on to the end, since it can be a map.
+	wrongType    = regexp.MustCompile(`(expected [^,]{1,40}, got ).*`)
 	mentionsData = regexp.MustCompile(`\bSecret\b|\bstringData\b`)
 	shortValue   = regexp.MustCompile(`^"?[^"{\[\\]{0,64}"?$`)
 )
@@ -27,6 +29,7 @@ func (m *Masker) Failure(description string) string {
 	case Hide:
 		isAboutSecret := mentionsData.MatchString(text)
 		text = contextBytes.ReplaceAllString(text, "${1}"+redacted)
+		text = wrongType.ReplaceAllString(text, "${1}"+redacted)
 		text = quotedValue.ReplaceAllStringFunc(text, func(found string) string {
 			parts := quotedValue.FindStringSubmatch(found)
 			if isAboutSecret || !shortValue.MatchString(parts[2]) {

@@ -39,6 +39,7 @@ func (s *sweep) report(ctx context.Context) *report.Report {
 		if o.cutShort || (ctx.Err() != nil && o.isClean()) {
 			o.Entry.State = report.Incomplete
 		}
+		o.Entry.HasFilledKeys = o.result.HasFilledKeys
 		out.Releases = append(out.Releases, o.Entry)
 		for _, e := range o.errors {
 			e.Acknowledged = s.acknowledgement(e, o.Entry.Chart)
