@@ -64,15 +64,15 @@ func section(title string, lines []string) string {
 	if len(lines) == 0 {
 		return ""
 	}
-	text := fmt.Sprintf("\n*%s: %d*", title, len(lines))
+	shown := []string{fmt.Sprintf("\n*%s: %d*", title, len(lines))}
 	distinct := slices.Compact(lines)
 	for _, line := range distinct[:min(len(distinct), maxLines)] {
-		text += "\n• " + plain(line)
+		shown = append(shown, plain(line))
 	}
 	if len(distinct) > maxLines {
-		text += "\n• and more, which the report lists"
+		shown = append(shown, "and more, which the report lists")
 	}
-	return text
+	return strings.Join(shown, "\n• ")
 }
 
 // markup escapes what Slack reads as a link or a mention. Other chats take a bare @ for one, and a backtick would end the

@@ -74,8 +74,11 @@ func (a *adopter) nextStep(ctx context.Context, from *trial, drift compare.Drift
 	var best *step
 	var nearMiss error
 	budget := maxProbes
-	for i := 0; i < min(budget, len(guesses)); i++ {
-		given := withGuess(from.given, defaults, guesses[i])
+	for i, guessed := range guesses {
+		if i == budget {
+			break
+		}
+		given := withGuess(from.given, defaults, guessed)
 		next, err := a.prove(ctx, from, given, drift)
 		switch {
 		case ctx.Err() != nil:

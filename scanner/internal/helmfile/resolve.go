@@ -125,10 +125,10 @@ func (r *Resolved) undoEmbedding(embedded, deployed values.Table) {
 // sets reports whether a layer decides what stands at a path, or a part of it.
 func (l Layer) sets(path field.Path) bool {
 	key := values.Key(path)
-	value, isSet := values.Divergence(l.table, nil, key).Lookup(l.table)
+	_, isSet := values.Divergence(l.table, nil, key).Lookup(l.table)
 	if l.assign != nil && isSet && len(key) < len(path) && strings.Contains(l.setName(), "[") {
 		// An item of set can give one field of one item.
-		value, _ = path.Lookup(l.table)
+		value, _ := path.Lookup(l.table)
 		return value != nil
 	}
 	return isSet

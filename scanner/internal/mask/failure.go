@@ -23,10 +23,10 @@ var (
 // chart's or a webhook's words can hold anything.
 func (m *Masker) Failure(description string) string {
 	text := strings.Join(strings.Fields(description), " ")
-	switch m.Mode {
-	case Strict:
+	switch {
+	case m.Mode == Strict:
 		return ""
-	case Hide:
+	case m.Mode.Hides():
 		isAboutSecret := mentionsData.MatchString(text)
 		text = contextBytes.ReplaceAllString(text, "${1}"+redacted)
 		text = wrongType.ReplaceAllString(text, "${1}"+redacted)
