@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -62,6 +63,28 @@ func (b browser) do(action chromedp.Action[chromedp.Void]) {
 }
 
 func (b browser) open(r *report.Report) { b.do(chromedp.Navigate(save(b, r))) }
+
+// visit opens a report at an address that someone has shared.
+func (b browser) visit(r *report.Report, filters string) {
+	b.do(chromedp.Navigate(save(b, r) + "#" + filters))
+}
+
+// resize gives the window a size until the test ends.
+func (b browser) resize(width, height int64) {
+	b.do(chromedp.EmulateViewport(width, height))
+	b.Cleanup(func() { b.do(chromedp.ResetViewport()) })
+}
+
+// call sends a command of the DevTools protocol.
+func call[P, R any](b browser, command cdp.Command[P, R], params P) R {
+	b.Helper()
+	result, err := chromedp.Call(b.ctx, command, params)
+	if err != nil {
+		b.Fatal(err)
+	}
+	return result
+}
+
 func (b browser) click(selector string) { b.do(chromedp.Click(chromedp.CSS(selector))) }
 
 // press sends each character with its key-down, as a keyboard does. chromedp.KeyEvent sends it apart, and so types
@@ -107,3 +130,25 @@ func (b browser) expect(expression string, want any) {
 func texts(selector string) string {
 	return fmt.Sprintf("[...document.querySelectorAll(%q)].map(e => e.textContent)", selector)
 }
+
+// seen is texts for only those elements that are rendered.
+func seen(selector string) string {
+	return fmt.Sprintf("[...document.querySelectorAll(%q)].filter(e => e.checkVisibility()).map(e => e.textContent)", selector)
+}
+
+// inSight is an expression for whether an element is in the window, with nothing over it.
+func inSight(selector string) string {
+	return fmt.Sprintf(`(e => {
+		const box = e.getBoundingClientRect();
+		return e.contains(document.elementFromPoint(box.left + box.width / 2, box.top + box.height / 2));
+	})(document.querySelector(%q))`, selector)
+}
+
+// toast is an expression that waits for the page's message, and takes it away.
+const toast = `(async () => {
+	const toast = document.getElementById("toast");
+	for (let i = 0; i < 200 && !toast.textContent; i++) await new Promise(done => setTimeout(done, 20));
+	const message = toast.textContent;
+	toast.replaceChildren();
+	return message;
+})()`

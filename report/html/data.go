@@ -1,101 +1,108 @@
 package html
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/driftscan/driftscan/internal/terminal"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/report/internal/fix"
 	"github.com/driftscan/driftscan/report/internal/view"
 )
 
-// data is what page.js shows. All that comes from a cluster has been through terminal.Escape.
+// data is what the scripts show. All that comes from a cluster has been through show. A row's "of" is an index into
+// Releases, and times are in seconds since 1970.
 type data struct {
-	Findings []finding      `json:"findings"`
-	Checks   []report.Check `json:"checks"`
+	Severities []report.Severity `json:"severities"`
+	Clusters   []string          `json:"clusters,omitempty"`
+	Releases   []release         `json:"releases,omitempty"`
+	Findings   []finding         `json:"findings,omitempty"`
+	Accepted   []finding         `json:"accepted,omitempty"`
+	Routine    []finding         `json:"routine,omitempty"`
+	History    []finding         `json:"history,omitempty"`
+	Events     []event           `json:"events,omitempty"`
+	Gaps       []gap             `json:"gaps,omitempty"`
+	Checks     []report.Check    `json:"checks,omitempty"`
 	// Fixes stand apart because the findings of one object share theirs.
-	Fixes []advice `json:"fixes"`
+	Fixes        []advice `json:"fixes,omitempty"`
+	HasBaseline  bool     `json:"hasBaseline"`
+	StartedAt    int64    `json:"startedAt"`
+	HistorySince int64    `json:"historySince,omitempty"`
 }
 
-type finding struct {
-	ID        string          `json:"id"`
-	Severity  report.Severity `json:"severity"`
-	Check     string          `json:"check"`
-	Message   string          `json:"message"`
-	Cluster   string          `json:"cluster"`
-	Namespace string          `json:"namespace"`
-	Release   string          `json:"release"`
-	Object    string          `json:"object"`
-	Template  string          `json:"template,omitempty"`
-	Source    string          `json:"source,omitempty"`
-	Effects   string          `json:"effects,omitempty"`
-	Field     string          `json:"field,omitempty"`
-	Expected  string          `json:"expected,omitempty"`
-	Actual    string          `json:"actual,omitempty"`
-	Diff      []string        `json:"diff,omitempty"`
-	Keys      string          `json:"keys,omitempty"`
-	Cause     string          `json:"cause,omitempty"`
-	Author    string          `json:"author,omitempty"`
-	Baseline  string          `json:"baseline,omitempty"`
-	History   string          `json:"history,omitempty"`
-	// ByHand says why the object's patch leaves this field alone.
-	ByHand string `json:"byHand,omitempty"`
-	Fix    *int   `json:"fix,omitempty"`
+type event struct {
+	Of       int    `json:"of"`
+	Type     string `json:"type"`
+	Revision int    `json:"revision"`
+	Time     string `json:"time,omitempty"`
 }
 
-type advice struct {
-	Text    string `json:"text"`
-	Command string `json:"command"`
-}
+// show makes every character of a text visible, and keeps it from acting on its neighbours.
+func show[T ~string](text T) string { return terminal.Escape(string(text)) }
 
 func newData(r *report.Report) data {
-	d := data{Findings: []finding{}, Checks: r.Checks}
-	advisor, fixAt := fix.NewAdvisor(r), map[advice]*int{}
-	for _, f := range view.WorstFirst(r.Findings) {
-		row := newFinding(f)
-		a, byHand := advisor.For(f).Narrow(f)
-		row.ByHand = terminal.Escape(byHand)
-		if a.Text != "" {
-			shown := advice{terminal.Escape(a.Text), a.Command}
-			if fixAt[shown] == nil {
-				fixAt[shown] = new(len(d.Fixes))
-				d.Fixes = append(d.Fixes, shown)
-			}
-			row.Fix = fixAt[shown]
-		}
-		d.Findings = append(d.Findings, row)
+	releases := newReleaseTable(r)
+	d := data{
+		Severities:   report.Severities(),
+		HasBaseline:  r.Summary.Baseline != nil,
+		StartedAt:    seconds(r.StartedAt),
+		HistorySince: seconds(r.HistorySince),
 	}
+	for _, name := range view.Clusters(r) {
+		d.Clusters = append(d.Clusters, show(name))
+	}
+	for _, c := range r.Checks {
+		d.Checks = append(d.Checks, report.Check{ID: show(c.ID), Title: show(c.Title), Description: showLines(c.Description), Help: showLines(c.Help)})
+	}
+
+	rows := findingRows{report: r, releases: releases}
+	d.Findings, d.Fixes = rows.open()
+	d.Accepted, d.Routine = rows.ignored()
+	d.History = rows.ended()
+	d.Events = events(r, releases)
+	d.Gaps = gaps(r, releases)
+	d.Releases = releases.rows
 	return d
 }
 
-func newFinding(f *report.Finding) finding {
-	show := terminal.Escape
-	row := finding{
-		ID: show(f.ID), Severity: f.Severity, Check: show(f.Check), Message: show(f.Message),
-		Cluster: show(f.Cluster), Namespace: show(f.Release.Namespace), Release: show(f.Release.String()),
-		Object: show(view.Subject(f)), Template: show(cmp.Or(f.Resource, &report.Resource{}).Template), Field: show(view.Field(f)),
-		Source: show(view.Source(f)), Effects: show(strings.Join(view.Effects(f), "; ")),
-		Diff: terminal.Painter{}.Diff(f.Diff), Keys: show(strings.Join(f.ChangedKeys, ", ")),
-		Cause: show(string(f.Cause)), Author: show(view.Author(f)), Baseline: show(string(f.Baseline)), History: show(view.Novelty(f)),
+// events returns what Helm did, newest first. An event without a time, such as an uninstall, comes last.
+func events(r *report.Report, releases *releaseTable) (rows []event) {
+	sorted := slices.Clone(r.Events)
+	slices.SortStableFunc(sorted, func(a, b report.Event) int {
+		return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(b.Revision, a.Revision))
+	})
+	for _, e := range sorted {
+		rows = append(rows, event{
+			Of:       releases.indexOf(e.Cluster, e.Release, e.Labels),
+			Type:     show(strings.ReplaceAll(string(e.Type), "-", " ")),
+			Revision: e.Revision,
+			Time:     timeOrNothing(e.Time),
+		})
 	}
-	if expected, actual, ok := view.Sides(f); ok {
-		row.Expected, row.Actual = spread(expected), spread(actual)
-	}
-	return row
+	return rows
 }
 
-// spread lays a long map or list out over several lines.
-func spread(value string) string {
-	var indented bytes.Buffer
-	if len(value) <= 50 || json.Indent(&indented, []byte(value), "", "  ") != nil {
-		return terminal.Escape(value)
-	}
-	lines := strings.Split(indented.String(), "\n")
+// showLines is show for a text that keeps its line breaks.
+func showLines(text string) string {
+	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		lines[i] = terminal.Escape(line)
+		lines[i] = show(line)
 	}
 	return strings.Join(lines, "\n")
+}
+
+// seconds returns a time as the scripts take it, and 0 for one that is not known.
+func seconds(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.Unix()
+}
+
+func timeOrNothing(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return view.Time(t)
 }

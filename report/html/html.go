@@ -1,15 +1,13 @@
 // Package html writes a report as one page that needs no other file and no network.
+//
+// The verdict, the scans and the gaps are plain HTML. Everything else is data, which the scripts filter and show a
+// screenful at a time.
 package html
 
 import (
-	"cmp"
-	"crypto/sha256"
-	_ "embed"
-	"encoding/base64"
 	"fmt"
 	"html/template"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/driftscan/driftscan/internal/terminal"
@@ -17,87 +15,85 @@ import (
 	"github.com/driftscan/driftscan/report/internal/view"
 )
 
-var (
-	//go:embed page.html
-	layout string
-	//go:embed page.css
-	style string
-	//go:embed page.js
-	script string
-)
+// maxTitled is how many clusters the page's title names.
+const maxTitled = 3
 
+// page is what page.html is filled with.
 type page struct {
 	*report.Report
-	view.Names
+	assets
 	Outcome            view.Outcome
 	Verdict            string
 	Tally, Notes       []string
 	Where              string
+	Scans              []scan
 	Open, Acknowledged []view.Failure
-	Severities         []report.Severity
-	Namespaces         []namespace
-	Data               data
-	Policy             string
-	Style              template.CSS
-	Script             template.JS
+	// Groups stands in for the findings where scripts are blocked.
+	Groups []view.Group
+	Data   data
 }
 
-// namespace counts the findings of the releases stored in one, in the order of report.Severities.
-type namespace struct {
-	Name   string
-	Counts []int
+// scan says when a cluster was read.
+type scan struct {
+	Cluster, Time string
+	IsIncomplete  bool
 }
 
-// Write writes the page. The overview is plain HTML; the findings are data that a script shows a screenful at a time.
+// Write writes the page.
 func Write(w io.Writer, r *report.Report) error {
 	// html/template keeps text from being mark-up, and "show" keeps it from hiding or reordering its neighbours.
-	t, err := template.New("page").Funcs(template.FuncMap{
-		"show": terminal.Escape, "time": view.Time, "waiver": view.Waiver,
-	}).Parse(layout)
+	functions := template.FuncMap{"show": terminal.Escape, "time": view.Time, "waiver": view.Waiver}
+	t, err := template.New("page").Funcs(functions).Parse(layout)
 	if err != nil {
 		return err
 	}
-	// A browser hashes what it has parsed, in which there is no CR, whatever a checkout did to these files.
-	style, script := strings.ReplaceAll(style, "\r", ""), strings.ReplaceAll(script, "\r", "")
+	inlined, err := readAssets()
+	if err != nil {
+		return err
+	}
+
 	p := page{
-		Report: r, Names: view.NewNames(r), Tally: view.Tally(r), Notes: view.Notes(r), Where: where(r),
-		Severities: report.Severities(), Namespaces: namespaces(r), Data: newData(r),
-		Policy: fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; style-src %s; script-src %s", source(style), source(script)),
-		Style:  template.CSS(style), Script: template.JS(script), //nolint:gosec // embedded files, not input
+		Report: r,
+		assets: inlined,
+		Tally:  view.Tally(r),
+		Notes:  notes(r),
+		Where:  where(r),
+		Scans:  scans(r),
+		Groups: view.Groups(r),
+		Data:   newData(r),
 	}
 	p.Outcome, p.Verdict = view.Verdict(r)
 	p.Open, p.Acknowledged = view.Failures(r)
 	return t.Execute(w, p)
 }
 
-func source(inline string) string {
-	sum := sha256.Sum256([]byte(inline))
-	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
-}
-
+// where names the clusters, or counts them if they are many.
 func where(r *report.Report) string {
 	names := view.Clusters(r)
-	if len(names) == 0 || len(names) > 3 {
+	if len(names) == 0 || len(names) > maxTitled {
 		return view.Count(len(names), "cluster")
 	}
 	return strings.Join(names, ", ")
 }
 
-func namespaces(r *report.Report) []namespace {
-	severities := report.Severities()
-	counts := map[string][]int{}
-	for _, f := range r.Findings {
-		if counts[f.Release.Namespace] == nil {
-			counts[f.Release.Namespace] = make([]int, len(severities))
+// scans returns the time of each cluster's scan. A cluster that was scanned in parts has each of their times.
+func scans(r *report.Report) (all []scan) {
+	seen := map[scan]bool{}
+	for _, c := range r.Clusters {
+		s := scan{Cluster: c.Name, Time: view.Time(c.ScannedAt), IsIncomplete: c.Aborted || !c.Complete}
+		if !seen[s] {
+			all = append(all, s)
 		}
-		counts[f.Release.Namespace][slices.Index(severities, f.Severity)]++
+		seen[s] = true
 	}
-	var rows []namespace
-	for name, row := range counts {
-		rows = append(rows, namespace{name, row})
+	return all
+}
+
+// notes returns those of every format, and one on the releases that only the baseline knows.
+func notes(r *report.Report) []string {
+	all := view.Notes(r)
+	if len(r.Unscanned) > 0 {
+		all = append(all, fmt.Sprintf("This scan did not read %s that an earlier one did.", view.Count(len(r.Unscanned), "release")))
 	}
-	slices.SortFunc(rows, func(a, b namespace) int {
-		return cmp.Or(slices.Compare(b.Counts, a.Counts), cmp.Compare(a.Name, b.Name))
-	})
-	return rows
+	return all
 }

@@ -1,6 +1,9 @@
 package html
 
 import (
+	"net/url"
+	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -9,69 +12,48 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/driftscan/driftscan/internal/terminal"
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/report/internal/fix"
 	"github.com/driftscan/driftscan/report/internal/scenario"
 )
 
 var (
 	severities = texts(".finding > summary > .badge")
-	fields     = texts(".finding > summary > code")
+	fields     = texts(".finding > summary code")
+	sections   = seen("nav a")
 )
 
 func TestInChromium(t *testing.T) {
 	shared := newBrowser(t)
 	shared.open(scenario.Clean())
 	for name, test := range map[string]func(browser){
-		"overview": overview, "search": search, "filters": filters, "keyboard": keyboard, "copy": copyFix,
-		"themes": themes, "hostile text": hostileText, "10,000 findings": manyFindings, "every scenario": everyScenario,
+		"overview": overview, "groups": groups, "fixes": fixes, "ages and scan times": agesAndScanTimes, "chart": chart,
+		"search": search, "filters": filters, "shared links": sharedLinks, "no match": noMatch, "lists": lists,
+		"gaps": filteredGaps, "navigation": navigation, "first result": firstResult, "keyboard": keyboard, "copy": copyFix,
+		"white space": whiteSpace, "phone": phone, "print": printing, "no script": noScript, "themes": themes,
+		"hostile text": hostileText, "10,000 findings": manyFindings, "every scenario": everyScenario,
 	} {
 		t.Run(name, func(t *testing.T) { test(browser{t, shared.ctx}) })
 	}
 }
 
-func overview(b browser) {
-	b.open(scenario.Nightly())
-	b.expect(texts(".tile"), "1 critical,2 high,4 medium,1 low,1 info")
-	b.expect(texts(".counts tbody :is(th, td)"), "tools,1,,,,,shop,,2,4,1,1")
-	b.expect(severities, "critical,high,high,medium,medium,medium,medium,low,info")
-	b.expect(texts(".finding[open] .sides pre"), "(not set),true")
-	b.expect(texts(".diff :is(.minus, .plus)"), "-log: info,+log: debug")
-	b.expect(`new Set([...document.querySelectorAll(".diff span")].map(e => getComputedStyle(e).color)).size`, 4)
-}
+// longHistory has n open findings, and n that have ended over 400 nights.
+func longHistory(n int) *report.Report {
+	r := scenario.Large(n)
+	r.Summary.Baseline = &report.BaselineCounts{}
+	r.HistorySince = scenario.Night.AddDate(0, 0, -400)
+	for i := range r.Findings {
+		ended := r.Findings[i]
+		ended.ResolvedAt = scenario.Night.AddDate(0, 0, -20-i%350)
+		ended.FirstSeen = ended.ResolvedAt.AddDate(0, 0, -1-i%29)
+		ended.Resolution = report.ResolvedByRestore
+		r.History = append(r.History, ended)
 
-func search(b browser) {
-	b.open(scenario.Nightly())
-	b.press("/DEBUG settings")
-	b.expect(fields, `data["app.yaml"]`)
-	b.expect(texts("#count"), "1 of 9 findings")
-	b.press(" jk/")
-	b.expect(texts("#count"), "0 of 9 findings")
-	b.press(kb.Escape)
-	b.expect(severities+".length", 9)
-}
-
-func filters(b browser) {
-	b.open(scenario.Nightly())
-	b.click(".tile.high")
-	b.expect(severities, "high,high")
-	b.choose("cause", "manual")
-	b.expect(fields, "data.password")
-
-	link := b.eval("location.href")
-	b.open(scenario.Clean())
-	b.do(chromedp.Navigate(link))
-	b.expect(fields, "data.password")
-	b.expect(texts("[aria-pressed=true]"), "2 high")
-
-	b.click("#clear")
-	b.click("[data-namespace=tools]")
-	b.expect(severities, "critical")
-	b.click("[data-namespace=tools]")
-	b.choose("baseline", "stale")
-	b.expect(fields, "spec.minReadySeconds")
-
-	b.open(scenario.Fleet())
-	b.choose("cluster", "asia")
-	b.expect(fields, "spec.paused")
+		r.Findings[i].Baseline = report.Unchanged
+		r.Findings[i].FirstSeen = scenario.Night.AddDate(0, 0, -1-i%19)
+	}
+	r.Settle()
+	return r
 }
 
 func keyboard(b browser) {
@@ -80,24 +62,49 @@ func keyboard(b browser) {
 	b.press("jjjk")
 	b.expect(focused, "Secret data changed")
 	b.press(kb.Enter)
-	b.expect(texts(".finding[open] > summary > code"), "spec.template.spec.hostNetwork,data.password")
+	b.expect(texts(".finding[open] > summary code"), "spec.template.spec.hostNetwork,data.password")
 	b.press(kb.Tab)
 	b.expect("document.activeElement.className", "copy")
-	b.press(kb.Tab)
+	b.press("j")
 	b.expect(focused, "Object missing")
 	b.press("/replicas" + kb.Enter)
 	b.expect(focused, "Field changed")
 }
 
 func copyFix(b browser) {
-	b.open(scenario.Drifted())
+	const refusal = "Not copied: the browser denies this page the clipboard. The command is selected; copy it yourself."
+	r := scenario.Drifted()
+	b.open(r)
 	b.eval(`navigator.clipboard.writeText = async (text) => { window.copied = text }`)
+	b.press("c")
+	b.expect(toast, "Not copied: go to a finding first, with j.")
 	b.press("jjjc")
-	b.expect("window.copied", "helm rollback app 4 -n shop --kube-context prod-admin")
+	b.expect(toast, "Copied the command.")
+	missing := slices.IndexFunc(r.Findings, func(f report.Finding) bool { return f.Type == report.TypeMissing })
+	b.expect("window.copied", fix.NewAdvisor(r).For(&r.Findings[missing]).Command)
+	b.press("jc")
+	b.expect(toast, "Not copied: this finding has no command.")
 
+	b.click(".tile.high")
+	b.click("#share")
+	b.expect(toast, "Copied the link.")
+	b.expect(`window.copied.split("#")[1]`, "severity=high")
+
+	// Without the clipboard's API, as over plain HTTP, the copy event does it.
 	b.eval(`navigator.clipboard.writeText = () => Promise.reject()`)
-	b.click(".finding[open] .copy")
+	b.eval(`addEventListener("copy", event => { window.copied = event.clipboardData.getData("text/plain") })`)
+	b.click(".copy")
+	b.expect(toast, "Copied the command.")
+	b.expect(`window.copied.startsWith("kubectl --context prod-admin -n tools patch")`, true)
+
+	b.eval(`document.execCommand = () => false`)
+	b.click(".copy")
+	b.expect(toast, refusal)
 	b.expect(`getSelection().toString().startsWith("kubectl --context prod-admin -n tools patch")`, true)
+
+	b.eval(`navigator.clipboard.writeText = () => new Promise(() => {})`)
+	b.click(".copy")
+	b.expect(toast, strings.Replace(refusal, "denies this page the clipboard", "did not answer", 1))
 }
 
 func themes(b browser) {
@@ -113,7 +120,7 @@ func themes(b browser) {
 }
 
 func hostileText(b browser) {
-	const elements = `[...document.querySelectorAll("*:not(.diff *)")].map(e => e.tagName).sort()`
+	const elements = `[...document.querySelectorAll("*:not(.diff *, mark)")].map(e => e.tagName).sort()`
 	b.open(scenario.Hostile("plain"))
 	want := b.eval(elements)
 
@@ -123,20 +130,26 @@ func hostileText(b browser) {
 	b.expect(fields+"[0]", terminal.Escape(scenario.Attack))
 	b.expect(texts("#errors p"), terminal.Escape(scenario.Attack))
 	b.expect(`/[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e\u2028]/.test(document.querySelector("main").textContent)`, false)
-	b.click("[data-namespace]")
+	b.click("#worst .name")
 	b.expect(texts("#count"), "3 of 3 findings")
+
+	b.visit(scenario.Clean(), "release="+url.QueryEscape(scenario.Attack))
+	b.expect(`document.querySelectorAll("img").length`, 0)
+	b.expect(`/[\x00-\x08\u202e]/.test(document.querySelector("main").textContent)`, false)
 }
 
 func manyFindings(b browser) {
-	b.open(scenario.Large(10_000))
-	b.expect("new Set("+severities+").size", 1)
-	b.expect(texts("#more"), "Show 100 more of 9900")
-	b.click("#more")
+	b.open(longHistory(10_000))
+	b.expect("new Set("+texts(".object .finding:first-child > summary > .badge")+").size", 1)
+	b.expect(texts("#findings .more"), "Show 100 more of 9,900")
+	b.expect(texts("#history .entry")+".length", 100)
+	b.click("#findings .more")
 	b.expect(severities+".length", 200)
 	b.click("#expand")
 	b.expect(texts(".finding[open]")+".length", 200)
 	b.press("/V09995")
-	b.expect(texts("#count"), "1 of 10000 findings")
+	b.expect(texts("#count"), "1 of 10,000 findings")
+	b.expect(texts("#history .entry")+".length", 1)
 }
 
 func everyScenario(b browser) {
@@ -150,8 +163,20 @@ func everyScenario(b browser) {
 }
 
 func BenchmarkTenThousandFindings(b *testing.B) {
+	b.Run("alone", func(b *testing.B) { measure(b, scenario.Large(10_000)) })
+	b.Run("with history", func(b *testing.B) { measure(b, longHistory(10_000)) })
+}
+
+// measure reports the size of a page, and how long it takes to load and to redraw after a key in the search box.
+func measure(b *testing.B, r *report.Report) {
+	b.Helper()
 	const painted = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
-	tab, address := newBrowser(b), save(b, scenario.Large(10_000))
+	tab := newBrowser(b)
+	address := save(b, r)
+	file, err := os.Stat(strings.TrimPrefix(address, "file://"))
+	if err != nil {
+		b.Fatal(err)
+	}
 	tab.open(scenario.Clean())
 	const query = "env name"
 	var loading, typing time.Duration
@@ -169,6 +194,7 @@ func BenchmarkTenThousandFindings(b *testing.B) {
 		}
 		typing += time.Since(start)
 	}
+	b.ReportMetric(float64(file.Size())/1e6, "MB")
 	b.ReportMetric(float64(loading.Milliseconds())/float64(b.N), "ms/load")
 	b.ReportMetric(float64(typing.Milliseconds())/float64(b.N*len(query)), "ms/key")
 }

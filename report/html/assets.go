@@ -1,0 +1,58 @@
+package html
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"strings"
+)
+
+var (
+	//go:embed page.html
+	layout string
+	//go:embed page.css
+	style string
+	//go:embed script
+	scripts embed.FS
+)
+
+// scriptOrder names the files of the one script. They share a scope, and main comes last because it starts the page.
+var scriptOrder = []string{
+	"dom", "data", "filters", "select", "form", "pager", "values", "copy", "finding", "groups", "lists", "gaps",
+	"overview", "chart", "navigation", "keys", "print", "main",
+}
+
+// assets holds the page's style and script, and the content security policy that allows those two and nothing else.
+type assets struct {
+	Style  template.CSS
+	Script template.JS
+	Policy string
+}
+
+func readAssets() (assets, error) {
+	var joined strings.Builder
+	for _, name := range scriptOrder {
+		text, err := scripts.ReadFile("script/" + name + ".js")
+		if err != nil {
+			return assets{}, err
+		}
+		joined.Write(text)
+	}
+
+	// A browser hashes what it has parsed, in which there is no CR, whatever a checkout did to these files.
+	css := strings.ReplaceAll(style, "\r", "")
+	js := strings.ReplaceAll("\"use strict\";\n{\n"+joined.String()+"}", "\r", "")
+	return assets{
+		Style:  template.CSS(css), //nolint:gosec // an embedded file, not input
+		Script: template.JS(js),   //nolint:gosec // embedded files, not input
+		Policy: fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; style-src %s; script-src %s", source(css), source(js)),
+	}, nil
+}
+
+// source returns the hash by which a policy allows an inline style or script.
+func source(inline string) string {
+	sum := sha256.Sum256([]byte(inline))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}

@@ -1,0 +1,100 @@
+package html
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/report/internal/scenario"
+)
+
+func overview(b browser) {
+	b.open(scenario.Nightly())
+	b.expect(texts(".tile"), "1 critical,2 high,4 medium,1 low,1 info")
+	b.expect(texts("#worst :is(.name, .badge)"), "tools/ci,1 critical,shop/app,2 high,2 medium,1 info,shop/db,1 medium,1 low,shop/lost,1 medium")
+	b.expect(texts(".finding[open] .sides pre"), "(not set),true")
+	b.expect(texts(".diff :is(.minus, .plus)"), "-log: info,+log: debug")
+	b.expect(`new Set([...document.querySelectorAll(".diff span")].map(e => getComputedStyle(e).color)).size`, 4)
+}
+
+func groups(b browser) {
+	b.open(scenario.Nightly())
+	b.expect(texts(".release h2"), "tools/ci,shop/app,shop/db,shop/lost")
+	b.expect(severities, "critical,high,high,medium,medium,info,medium,low,medium")
+
+	// An object that the end of a page cuts in two keeps its one heading and its one fix.
+	r := scenario.Large(200)
+	r.Findings = r.Findings[:195]
+	r.Findings[194].Severity = report.Critical
+	r.Settle()
+	b.open(r)
+	b.click("#findings .more")
+	b.expect("["+texts(".finding")+".length, "+texts(".object")+".length, "+texts(".fix")+".length]", "195,20,20")
+}
+
+func fixes(b browser) {
+	r := scenario.Drifted()
+	r.Releases[0].ServerSide = true
+	r.Findings = append(r.Findings, scenario.Edit(r.Releases[0], report.Low, "spec.paused"))
+	r.Settle()
+
+	b.visit(r, "release=shop/app&q=spec.replicas")
+	b.expect(texts(".step > b"), "Fix,Or")
+	b.expect(texts(".step p:first-child")+`.map(text => text.split(":")[0])`, "In cluster prod,In cluster prod")
+	b.expect(texts(".covers")+"[0]", "Covers spec.paused, spec.replicas.")
+	b.expect(texts(".command pre")+`.map(text => text.includes("helm rollback app 4"))`, "false,true")
+
+	b.visit(r, "q=password")
+	b.expect(texts(".step > b"), "By hand,Or")
+	b.expect(texts(".by-hand"), "data.password: the declared value is masked")
+}
+
+func agesAndScanTimes(b browser) {
+	b.visit(scenario.Nightly(), "baseline=new-or-changed")
+	b.expect(texts(".finding .age"), "first seen in this scan,3 days old")
+
+	r := scenario.Fleet()
+	r.Clusters[2].ScannedAt = scenario.Night.Add(-26 * time.Hour)
+	b.open(r)
+	b.expect(seen("#scans li"), "eu scanned 2026-12-25 01:00 UTC,eu scanned 2026-12-25 02:00 UTC,us scanned 2026-12-24 00:00 UTC, incomplete")
+	b.choose("cluster", "us")
+	b.expect(seen("#scans b"), "us")
+}
+
+func chart(b browser) {
+	r := scenario.Nightly()
+	accepted := r.History[0]
+	accepted.ID = "accepted"
+	accepted.IgnoredBy = &report.Waiver{Rule: "rules.yaml:2", Reason: "it was never open"}
+	r.History = append(r.History, accepted)
+	b.open(r)
+	b.expect(texts("#reading"), "0 at first, 10 at most, 9 now")
+	b.expect(texts("#plot .x span"), "2026-10-26,2026-12-25")
+
+	// The one finding of bank stood for the last 3 of 60 days.
+	b.choose("namespace", "bank")
+	b.expect(texts("#reading"), "0 at first, 1 at most, 0 now")
+	b.expect(`document.querySelector("path.high").getAttribute("d")`, "M0 1000H0.0V1000.0H921.5V0.0H970.0V1000.0H1000V1000Z")
+
+	b.open(scenario.Drifted())
+	b.expect(texts("#plot"), "Scan with --baseline to keep a history, and the age of each finding.")
+}
+
+func whiteSpace(b browser) {
+	r := scenario.Clean()
+	value := scenario.Edit(r.Releases[0], report.High, "data.a")
+	value.Expected = json.RawMessage(`"a b"`)
+	value.Actual = json.RawMessage(`"a  b "`)
+	diff := scenario.Edit(r.Releases[0], report.Low, "data.b")
+	diff.Diff = "@@ -1,2 +1,2 @@\n-  x\n-old word\n+\tx\n+new word  \n"
+	r.Findings = []report.Finding{value, diff}
+	r.Settle()
+
+	b.open(r)
+	b.click("#expand")
+	b.expect(texts(".actual mark"), "  , ")
+	b.expect(texts(".actual"), `"a  b "`)
+	b.expect(texts(".diff mark"), `  ,\t,  `)
+	b.expect(seen(".space-note")+".length", 1)
+	b.expect(`[...document.querySelectorAll(".space")].every(e => e.offsetWidth > 4 && getComputedStyle(e).backgroundImage != "none")`, true)
+}

@@ -1,0 +1,80 @@
+// The bar of filters.
+
+const form = byId("filters");
+
+// setFilters gives each named filter one value, or none, and shows the result.
+function setFilters(values) {
+  for (const [name, value] of Object.entries(values)) {
+    if (value) {
+      chosen.set(name, [value]);
+    } else {
+      chosen.delete(name);
+    }
+  }
+  filtersChanged();
+}
+
+const areSet = (values) => Object.entries(values).every(([name, value]) => String(chosen.get(name)) === value);
+
+// toggleFilters sets some filters, or takes them off if they are set already.
+function toggleFilters(values) {
+  const cleared = Object.fromEntries(Object.keys(values).map((name) => [name, ""]));
+  setFilters(areSet(values) ? cleared : values);
+}
+
+function clearFilters() {
+  if (chosen.size === 0) return;
+  chosen.clear();
+  filtersChanged();
+}
+
+// drawChoice makes a drop-down list show its filter. What only the address can say becomes an option while it holds.
+function drawChoice(name, filter) {
+  const list = form.elements[name];
+  const values = chosen.get(name) ?? [];
+  list.querySelector(".from-address")?.remove();
+
+  if (values.length > 1 || (values.length === 1 && !filter.choices.includes(values[0]))) {
+    const option = el("option", "from-address", values.map((value) => wordingOf(name, value)).join(" or "));
+    list.append(option);
+    option.selected = true;
+  } else {
+    list.value = values[0] ?? "";
+  }
+
+  list.classList.toggle("set", values.length > 0);
+  const hasChoice = filter.choices.length > (name === "cluster" ? 1 : 0);
+  list.hidden = !hasChoice && values.length === 0 && list !== document.activeElement;
+}
+
+function drawForm(view) {
+  for (const [name, filter] of FILTERS) drawChoice(name, filter);
+  const search = (chosen.get("q") ?? []).join(" ");
+  if (form.elements.q.value !== search) form.elements.q.value = search;
+
+  const total = count(data.findings.length, "finding");
+  byId("count").textContent = chosen.size ? `${number(view.findings.length)} of ${total}` : `${total}, worst release first`;
+  byId("clear").hidden = chosen.size === 0;
+  byId("expand").hidden = view.findings.length === 0;
+
+  // The top of the page names the filters in print, which lacks the bar, and on the screen if one of them is unknown.
+  const unknown = explainUnknown();
+  const sentences = [`Filtered by ${describeFilters()}.`, ...unknown, "The lines above count the whole report."];
+  byId("view").classList.toggle("print-only", unknown.length === 0);
+  byId("view").textContent = sentences.join(" ");
+  byId("view").hidden = chosen.size === 0;
+}
+
+function setUpForm() {
+  for (const [name, filter] of FILTERS) {
+    for (const value of filter.choices) form.elements[name].append(new Option(wordingOf(name, value), value));
+  }
+
+  form.oninput = (event) => setFilters({ [event.target.name]: event.target.value });
+  form.onsubmit = (event) => event.preventDefault();
+  byId("share").onclick = () => copy(addressOf(), "link");
+  byId("clear").onclick = () => {
+    clearFilters();
+    form.elements.q.focus({ preventScroll: true });
+  };
+}
