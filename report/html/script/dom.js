@@ -7,8 +7,12 @@ const byId = (id) => document.getElementById(id);
 function el(tag, className, ...children) {
   const element = document.createElement(tag);
   if (className) element.className = className;
-  for (const child of children.flat()) {
-    if (child) element.append(child);
+  for (const child of children) {
+    if (Array.isArray(child)) {
+      for (const item of child) if (item) element.append(item);
+    } else if (child) {
+      element.append(child);
+    }
   }
   return element;
 }
@@ -21,7 +25,7 @@ function button(className, onClick, ...children) {
 }
 
 const badge = (word, text = word) => el("span", `badge ${word}`, text);
-const number = (n) => n.toLocaleString("en");
+const number = new Intl.NumberFormat("en").format;
 const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 const share = (part, whole) => part === whole ? number(whole) : `${number(part)} of ${number(whole)}`;
 

@@ -1,16 +1,22 @@
 // Which rows of each list the filters let through.
 
-const searchTexts = new WeakMap();
+const searchTexts = new Map();
 
 // searchText returns all the text of a row and of its release's names and labels, in lower case. It leaves out the
 // age, whose words would match every finding.
 function searchText(row) {
-  if (!searchTexts.has(row)) {
-    const { cluster, ref, labels } = row.release ?? {};
-    const values = [...Object.values({ ...row, age: null }), cluster, ref, labels].flat();
-    searchTexts.set(row, values.filter((value) => typeof value === "string").join("\n").toLowerCase());
+  const known = searchTexts.get(row);
+  if (known) return known;
+
+  const parts = row.release ? [row.release.cluster, row.release.ref, ...row.release.labels] : [];
+  for (const key in row) {
+    const value = row[key];
+    if (typeof value === "string" && key !== "age") parts.push(value);
+    if (Array.isArray(value)) parts.push(value.join("\n"));
   }
-  return searchTexts.get(row);
+  const text = parts.join("\n").toLowerCase();
+  searchTexts.set(row, text);
+  return text;
 }
 
 // testOf returns one test for the chosen filters of a kind, "ofRelease" or "ofFinding", or null if there are none.
