@@ -69,10 +69,10 @@ func (b browser) visit(r *report.Report, filters string) {
 	b.do(chromedp.Navigate(save(b, r) + "#" + filters))
 }
 
-// resize gives the window a size until the test ends.
+// resize gives the window a size until the test ends. chromedp.ResetViewport would leave it at that size.
 func (b browser) resize(width, height int64) {
 	b.do(chromedp.EmulateViewport(width, height))
-	b.Cleanup(func() { b.do(chromedp.ResetViewport()) })
+	b.Cleanup(func() { b.do(chromedp.EmulateViewport(1200, 900)) })
 }
 
 // call sends a command of the DevTools protocol.
