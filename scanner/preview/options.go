@@ -80,8 +80,12 @@ type Options struct {
 	SkipSchemaValidation bool
 	PostRenderer         string
 	PostRendererArgs     []string
-	// Apply defaults to the release's own method, and for an install to result.ClientSide.
+	// HelmVersion is 3 or 4. It defaults to 4 if that wrote the newest revision, or if only that has another option here.
+	HelmVersion int
+	// Apply defaults to the newest revision's method. For an install it is that of the version of Helm.
 	Apply result.Method
+	// These are Helm's flags of the same names.
+	ForceConflicts, TakeOwnership, SkipCRDs bool
 
 	// These leave changes out, as helm-diff's flags do. FindRenames is the largest share of lines that a rename may change.
 	SuppressKinds                          []string
@@ -90,8 +94,8 @@ type Options struct {
 	FindRenames                            float64
 }
 
-// open completes the target, and finds its release's records, which may be none.
-func (t *Target) open(ctx context.Context) (*records, error) {
+// complete gives the target its defaults, and checks all of it but the release.
+func (t *Target) complete() error {
 	t.Storage = cmp.Or(t.Storage, report.StorageSecret)
 	t.DiffContext = cmp.Or(t.DiffContext, new(scanner.DefaultDiffContext))
 	t.Log = cmp.Or(t.Log, slog.New(slog.DiscardHandler))
@@ -100,11 +104,22 @@ func (t *Target) open(ctx context.Context) (*records, error) {
 	}
 	switch {
 	case t.Config == nil || t.Config.Host == "":
-		return nil, errors.New("the target names no server")
+		return errors.New("the target names no server")
 	case !slices.Contains(helmstore.Storages(), t.Storage):
-		return nil, fmt.Errorf("%q is no kind of storage; choose one of %q", t.Storage, helmstore.Storages())
+		return fmt.Errorf("%q is no kind of storage; choose one of %q", t.Storage, helmstore.Storages())
 	case *t.DiffContext < 0:
-		return nil, errors.New("the lines of context cannot be negative")
+		return errors.New("the lines of context cannot be negative")
+	default:
+		return nil
+	}
+}
+
+// open completes the target, and finds its release's records, which may be none.
+func (t *Target) open(ctx context.Context) (*records, error) {
+	if err := t.complete(); err != nil {
+		return nil, err
+	}
+	switch {
 	case chartutil.ValidateReleaseName(t.Release.Name) != nil:
 		return nil, fmt.Errorf("%q cannot be the name of a release; give its name first and alone, and its namespace with -n", t.Release.Name)
 	case len(validation.IsDNS1123Label(t.Release.Namespace)) > 0:

@@ -23,11 +23,14 @@ type targetFlags struct {
 	display                        displayFlags
 	verbose                        verboseFlag
 
+	// knownFormats is set by register.
+	knownFormats []string
 	// outputs is set by resolve.
 	outputs []output
 }
 
-func (f *targetFlags) register(cmd *cobra.Command) {
+func (f *targetFlags) register(cmd *cobra.Command, formats []string) {
+	f.knownFormats = formats
 	flags, v := cmd.Flags(), &f.values
 	flags.SortFlags = false
 	flags.StringVarP(&f.namespace, "namespace", "n", "", "the release's `namespace` (default: HELM_NAMESPACE, or the context's)")
@@ -37,7 +40,7 @@ func (f *targetFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&v.FileValues, "set-file", nil, "set `key=path` to the file's content (repeatable)")
 	flags.StringArrayVar(&v.JSONValues, "set-json", nil, "set `key=json` (repeatable)")
 	flags.StringArrayVar(&v.LiteralValues, "set-literal", nil, "set `key=text`, commas and all (repeatable)")
-	flags.StringArrayVarP(&f.formats, "output", "o", []string{"text"}, "`FORMAT[=FILE]` to write: text or json (repeatable)")
+	flags.StringArrayVarP(&f.formats, "output", "o", []string{"text"}, "`FORMAT[=FILE]` to write: "+alternatives(formats)+" (repeatable)")
 	f.display.register(cmd)
 	f.rules.register(cmd)
 	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "kubeconfig `file`, in place of KUBECONFIG")
@@ -69,7 +72,7 @@ func (f *targetFlags) resolve(cmd *cobra.Command, release string, more ...input)
 	if err != nil {
 		return target, err
 	}
-	if f.outputs, err = parseTextOrJSON(f.formats, f.display.isUnmasked()); err != nil {
+	if f.outputs, err = parseResultOutputs(f.formats, f.knownFormats, f.display.isUnmasked()); err != nil {
 		return target, err
 	}
 	if err := refuseReplacing(cmd, f.outputs, append(f.inputs(), more...)); err != nil {

@@ -30,7 +30,7 @@ The exit code is 0 if they are the same, 2 if they differ, and 1 if they could n
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              f.run,
 	}
-	f.target.register(cmd)
+	f.target.register(cmd, valuesFormats)
 	cmd.Flags().IntSliceVar(&f.revisions, "revision", nil, "compare from this `revision`; give a second to compare with, in place of the deployed one")
 	cmd.Flags().BoolVarP(&f.all, "all", "a", false, "include the chart's defaults")
 	return cmd
@@ -50,7 +50,7 @@ func (f *valuesFlags) run(cmd *cobra.Command, args []string) (err error) {
 	}
 	found, err := preview.CompareValues(cmd.Context(), options)
 	if err == nil {
-		err = writeTextOrJSON(cmd.OutOrStdout(), f.target.outputs, found)
+		err = writeResult(cmd.OutOrStdout(), f.target.outputs, found)
 	}
 	if err == nil && found.Changed {
 		return exitDrift

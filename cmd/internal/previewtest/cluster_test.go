@@ -10,7 +10,7 @@ import (
 func TestAgainstARealCluster(t *testing.T) {
 	cluster := testcluster.Start(t)
 	cluster.Kubectl(t, "create", "-f", absolute(t, "testdata/widgets.yaml"))
-	cluster.Kubectl(t, "wait", "--for=condition=Established", "crd/widgets.example.test")
+	cluster.Kubectl(t, "wait", "--for=condition=Established", "crd/widgets.example.test", "crd/gizmos.rules.test")
 	both := []testcluster.Helm{testcluster.Helm3, testcluster.Helm4}
 	tests := []struct {
 		name  string
@@ -18,6 +18,8 @@ func TestAgainstARealCluster(t *testing.T) {
 		helms []testcluster.Helm
 	}{
 		{"fates", testFates, both},
+		{"immutable", testWrites("testdata/immutable.yaml"), both},
+		{"merges", testWrites("testdata/merges.yaml"), both},
 		{"adoption", testAdoption, both},
 		{"rendering", testRendering, both},
 		{"objects", testObjects, both[1:]},

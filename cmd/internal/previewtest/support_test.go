@@ -86,7 +86,7 @@ func (s site) both(command string, found any, args []string) testcluster.Result 
 
 var compileSchemas = sync.OnceValues(func() (map[string]*jsonschema.Schema, error) {
 	compiler, compiled := jsonschema.NewCompiler(), map[string]*jsonschema.Schema{}
-	for _, name := range []string{"report", "preview", "values"} {
+	for _, name := range []string{"report", "preview", "previews", "values"} {
 		var document map[string]any
 		content, err := schemas.Files.ReadFile(name + ".schema.json")
 		if err == nil {

@@ -11,7 +11,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
 )
 
-// Definition is an object in a chart's crds folder. Helm creates it on an install if it is absent, and never changes it.
+// Definition is an object in a chart's crds folder. Only an install writes it.
 type Definition struct {
 	manifest.Object
 	// Kinds are those that it makes the server serve.

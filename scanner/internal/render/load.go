@@ -7,10 +7,14 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
+	"strings"
 
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/cli"
+	"helm.sh/helm/v3/pkg/getter"
 	"helm.sh/helm/v3/pkg/registry"
 	"k8s.io/client-go/transport"
 )
@@ -39,11 +43,13 @@ func Load(s Source) (*chart.Chart, error) {
 	if s.Devel {
 		o.Version = cmp.Or(o.Version, ">0.0.0-0")
 	}
-	path, err := o.LocateChart(s.Reference, settings)
-	if err != nil {
-		return nil, err
+	loaded, err := s.fromPlugin(settings)
+	if loaded == nil && err == nil {
+		var path string
+		if path, err = o.LocateChart(s.Reference, settings); err == nil {
+			loaded, err = Open(path)
+		}
 	}
-	loaded, err := Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -51,6 +57,31 @@ func Load(s Source) (*chart.Chart, error) {
 		return nil, fmt.Errorf("%s charts are not installable", kind)
 	}
 	return loaded, CheckDependencies(loaded)
+}
+
+// fromPlugin returns the chart at a URL for which only Helm 4 finds a getter, or nil for any other reference.
+func (s Source) fromPlugin(settings *cli.EnvSettings) (*chart.Chart, error) {
+	scheme, _, isURL := strings.Cut(s.Reference, "://")
+	provides := func(p getter.Provider) bool { return p.Provides(scheme) }
+	plugins := pluginGetters(settings)
+	if !isURL || slices.ContainsFunc(getter.All(settings), provides) || !slices.ContainsFunc(plugins, provides) {
+		return nil, nil
+	}
+
+	plugin, err := plugins.ByScheme(scheme)
+	if err != nil {
+		return nil, err
+	}
+	archive, err := plugin.Get(s.Reference, getter.WithTLSClientConfig(s.CertFile, s.KeyFile, s.CAFile),
+		getter.WithBasicAuth(s.Username, s.Password), getter.WithPassCredentialsAll(s.PassCredentials))
+	if err != nil {
+		return nil, err
+	}
+	loaded, err := loader.LoadArchive(archive)
+	if err != nil {
+		return nil, withoutQuotations(err)
+	}
+	return loaded, nil
 }
 
 func (s Source) registryClient(settings *cli.EnvSettings) (*registry.Client, error) {

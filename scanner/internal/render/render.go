@@ -10,6 +10,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/engine"
 	"helm.sh/helm/v3/pkg/postrender"
 	"helm.sh/helm/v3/pkg/releaseutil"
 
@@ -29,6 +30,8 @@ type Job struct {
 	PostRendererArgs     []string
 	// Parser can be nil. One that is shared spares later renderings the documents that they have in common.
 	Parser *manifest.Parser
+	// Helm4 is nil to render as Helm 3 does.
+	Helm4 *Helm4
 }
 
 // Run returns the objects and hooks that Helm would store.
@@ -43,9 +46,12 @@ func (j Job) Run(cluster Cluster) ([]manifest.Object, []helmstore.Hook, error) {
 	if err != nil {
 		return nil, nil, withoutQuotations(err)
 	}
+	j.Helm4.warnOfChart(j, len(found))
+	endings := j.Helm4.endings(files)
+
 	var hooks []helmstore.Hook
 	for _, h := range found {
-		hook := helmstore.Hook{Path: h.Path, Manifest: h.Manifest}
+		hook := helmstore.Hook{Path: h.Path, Manifest: endings.restore(h.Path, h.Manifest, "")}
 		for _, event := range h.Events {
 			hook.Events = append(hook.Events, event.String())
 		}
@@ -53,7 +59,7 @@ func (j Job) Run(cluster Cluster) ([]manifest.Object, []helmstore.Hook, error) {
 	}
 	text := &bytes.Buffer{}
 	for _, document := range documents {
-		fmt.Fprintf(text, "---\n# Source: %s\n%s\n", document.Name, document.Content)
+		fmt.Fprintf(text, "---\n# Source: %s\n%s", document.Name, endings.restore(document.Name, document.Content, "\n"))
 		if j.PostRenderer != "" {
 			cluster.noteSecrets(document.Content)
 		}
@@ -101,9 +107,23 @@ func (j Job) files(cluster Cluster) (map[string]string, error) {
 		return nil, fmt.Errorf("it requires kubeVersion %s, and the cluster runs %s", wanted, running)
 	}
 
+	if j.Helm4 != nil {
+		capabilities.HelmVersion.Version = helm4Version
+		j.Chart = withoutNullDefaults(j.Chart, j.Given)
+	}
 	top, err := chartutil.ToRenderValuesWithSchemaValidation(j.Chart, j.Given, j.Release, capabilities, j.SkipSchemaValidation)
 	if err != nil {
 		return nil, err
 	}
-	return cluster.engine().Render(j.Chart, top)
+
+	var files map[string]string
+	if j.Helm4 != nil {
+		files, err = engine.RenderWithClientProvider(j.Chart, top, lookups{cluster: cluster})
+	} else {
+		files, err = cluster.engine().Render(j.Chart, top)
+	}
+	if err != nil {
+		return nil, explainFunction(err, j.Helm4 != nil)
+	}
+	return files, nil
 }

@@ -1,14 +1,16 @@
-// Package result is what a preview and a comparison of values find, and how that reads as text. Its JSON forms are
-// described by schemas/preview.schema.json and schemas/values.schema.json. Lists are in a fixed order and never null.
+// Package result is what a preview and a comparison of values find, and how that reads as text or Markdown. Its JSON
+// forms are described by preview.schema.json, previews.schema.json and values.schema.json in the folder schemas.
+// Lists are in a fixed order and never null.
 package result
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/driftscan/driftscan/report"
 )
 
-// SchemaVersion is that of both JSON forms. Adding a field does not raise it.
+// SchemaVersion is that of all JSON forms. Adding a field does not raise it.
 const SchemaVersion = 1
 
 // Preview is what `helm upgrade --install` would do.
@@ -19,6 +21,10 @@ type Preview struct {
 	From  *Revision `json:"from,omitempty"`
 	To    Revision  `json:"to"`
 	Apply Method    `json:"apply"`
+	// Helm is the major version of Helm that the preview follows.
+	Helm int `json:"helm,omitempty"`
+	// Uninstall says that a desired state has the release removed. To is then the same as From.
+	Uninstall bool `json:"uninstall,omitempty"`
 	// Changed says that some object would change, or that Helm would refuse to change it. Values alone do not count.
 	Changed  bool      `json:"changed"`
 	Complete bool      `json:"complete"`
@@ -30,6 +36,29 @@ type Preview struct {
 	Suppressed int            `json:"suppressed"`
 	Warnings   []string       `json:"warnings"`
 	Errors     []report.Error `json:"errors"`
+}
+
+// Previews is what deploying a desired state would do to each of its releases in one cluster.
+type Previews struct {
+	SchemaVersion int `json:"schemaVersion"`
+	// Changed is true if it is of any release, and Complete if it is of all and there is no failure.
+	Changed  bool       `json:"changed"`
+	Complete bool       `json:"complete"`
+	Releases []*Preview `json:"releases"`
+	Failures []Failure  `json:"failures"`
+	// Notes says which entries were left out, and why.
+	Notes []string `json:"notes"`
+}
+
+// Failure is a release of which there is no preview.
+type Failure struct {
+	Release report.ReleaseRef `json:"release"`
+	Message string            `json:"message"`
+}
+
+// Overwrites reports whether the upgrade wipes out a drift that no rule ignores.
+func (v *Preview) Overwrites() bool {
+	return slices.ContainsFunc(v.Drift, func(d Drift) bool { return d.Fate == Overwritten && d.IgnoredBy == nil })
 }
 
 // Values is the difference between two sets of a release's values.
@@ -105,6 +134,8 @@ const (
 // Adoption says whether Helm may take over an existing object.
 type Adoption struct {
 	Allowed bool `json:"allowed"`
+	// Taken says that only --take-ownership allows it.
+	Taken bool `json:"taken,omitempty"`
 	// Owner is the other release that the object is marked as part of, if any.
 	Owner *report.ReleaseRef `json:"owner,omitempty"`
 	// Commands set the markers that are lacking.
@@ -135,7 +166,7 @@ type Refusal struct {
 	Reason   Reason           `json:"reason"`
 	Message  string           `json:"message"`
 	Resource *report.Resource `json:"resource,omitempty"`
-	// Field and Manager are set for ReasonConflict.
+	// Field is the first field at fault, if one is known. Manager is set for ReasonConflict.
 	Field   string `json:"field,omitempty"`
 	Manager string `json:"manager,omitempty"`
 }
@@ -150,4 +181,5 @@ const (
 	ReasonPending     Reason = "pending"
 	ReasonUnknownKind Reason = "unknown-kind"
 	ReasonInvalid     Reason = "invalid"
+	ReasonImmutable   Reason = "immutable"
 )

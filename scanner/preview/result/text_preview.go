@@ -12,11 +12,7 @@ import (
 // Text returns the preview for a person to read.
 func (v *Preview) Text(color bool) string {
 	p := page{Painter: terminal.Painter{Color: color}}
-	if v.From == nil {
-		p.line(0, terminal.Bold, "Install of release %s: %s, applied %s", v.Release, v.To, v.Apply)
-	} else {
-		p.line(0, terminal.Bold, "Upgrade of release %s: %s -> %s, applied %s", v.Release, v.From, v.To, v.Apply)
-	}
+	p.line(0, terminal.Bold, "%s", v.title())
 	if len(v.Values) > 0 {
 		p.heading("Values")
 		p.changes(v.Values)
@@ -25,18 +21,60 @@ func (v *Preview) Text(color bool) string {
 		p.object(o)
 	}
 	p.drift(v.Drift)
-	var refusals, errors []string
-	for _, refusal := range v.Refusals {
-		refusals = append(refusals, refusal.Message)
-	}
-	for _, e := range v.Errors {
-		errors = append(errors, e.Message)
-	}
-	p.section("Helm would refuse this", terminal.Red, refusals)
-	p.section("Not checked", terminal.Red, errors)
-	p.section("Warnings", terminal.Yellow, v.Warnings)
-	p.heading("%s", v.summary())
+	p.ending(v)
 	return p.String()
+}
+
+// Summary is Text without any value or diff: a line for each object that changes, and for each drift that is not kept.
+func (v *Preview) Summary(color bool) string {
+	p := page{Painter: terminal.Painter{Color: color}}
+	p.line(0, terminal.Bold, "%s", v.title())
+	var objects, drift []string
+	for _, o := range v.Objects {
+		objects = append(objects, o.name()+" "+o.outcome())
+	}
+	for _, d := range v.Drift {
+		if d.Fate != Kept {
+			drift = append(drift, fmt.Sprintf("%-11s  %s", d.Fate.words(), strings.TrimSpace(d.Resource.String()+" "+d.Field)))
+		}
+	}
+	p.section("Objects", terminal.Plain, objects)
+	p.section("Drift", terminal.Yellow, drift)
+	p.ending(v)
+	return p.String()
+}
+
+func (v *Preview) title() string {
+	switch {
+	case v.Uninstall:
+		return fmt.Sprintf("Uninstall of release %s: %s", v.Release, v.To)
+	case v.From == nil:
+		return fmt.Sprintf("Install of release %s: %s, applied %s", v.Release, v.To, v.Apply)
+	default:
+		return fmt.Sprintf("Upgrade of release %s: %s -> %s, applied %s", v.Release, v.From, v.To, v.Apply)
+	}
+}
+
+func (v *Preview) refusalMessages() (messages []string) {
+	for _, refusal := range v.Refusals {
+		messages = append(messages, refusal.Message)
+	}
+	return messages
+}
+
+func (v *Preview) errorMessages() (messages []string) {
+	for _, e := range v.Errors {
+		messages = append(messages, e.Message)
+	}
+	return messages
+}
+
+// ending writes what follows the changes.
+func (p *page) ending(v *Preview) {
+	p.section("Helm would refuse this", terminal.Red, v.refusalMessages())
+	p.section("Not checked", terminal.Red, v.errorMessages())
+	p.section("Warnings", terminal.Yellow, v.Warnings)
+	p.heading("%s", v.tally())
 }
 
 func (p *page) section(title string, style terminal.Style, lines []string) {
@@ -48,24 +86,39 @@ func (p *page) section(title string, style terminal.Style, lines []string) {
 	}
 }
 
-func (p *page) object(o Object) {
-	title := o.Resource.String()
+func (o Object) name() string {
 	if o.Hook != nil {
-		title += " (" + strings.Join(o.Hook, ", ") + " hook)"
+		return o.Resource.String() + " (" + strings.Join(o.Hook, ", ") + " hook)"
 	}
+	return o.Resource.String()
+}
+
+// outcome returns the words that follow an object's name.
+func (o Object) outcome() string {
 	switch o.Action {
 	case LeftBehind:
-		title += " is left behind, under helm.sh/resource-policy: keep"
+		return "is left behind, under helm.sh/resource-policy: keep"
 	case Renamed:
-		title += " is renamed from " + o.RenamedFrom.String() + ", which Helm deletes"
+		return "is renamed from " + o.RenamedFrom.String() + ", which Helm deletes"
 	case Adopted:
-		title += " exists already, and is compared with the live object"
+		return "exists already, and is compared with the live object"
 	default:
-		title += " is " + string(o.Action)
+		return "is " + string(o.Action)
 	}
-	p.heading("%s", title)
+}
+
+func (p *page) object(o Object) {
+	p.heading("%s %s", o.name(), o.outcome())
+	p.objectBody(o)
+}
+
+func (p *page) objectBody(o Object) {
 	switch a := o.Adoption; {
 	case a == nil:
+	case a.Taken && a.Owner != nil:
+		p.line(1, terminal.Yellow, "Helm takes it from release %s, which could still change or delete it.", a.Owner)
+	case a.Taken:
+		p.line(1, terminal.Plain, "Helm takes it, under --take-ownership.")
 	case a.Allowed:
 		p.line(1, terminal.Plain, "Its ownership markers let Helm take it.")
 	default:
@@ -86,6 +139,10 @@ func (p *page) drift(all []Drift) {
 	if len(all) > 0 {
 		p.heading("Drift")
 	}
+	p.driftBody(all)
+}
+
+func (p *page) driftBody(all []Drift) {
 	var last report.Resource
 	for _, d := range all {
 		if *d.Resource != last {
@@ -131,7 +188,8 @@ func (d Drift) describe() (text string) {
 	return text
 }
 
-func (v *Preview) summary() string {
+// tally counts what the preview holds, in words that are all its own.
+func (v *Preview) tally() string {
 	counts := map[string]int{"suppressed": v.Suppressed}
 	for _, o := range v.Objects {
 		counts[string(o.Action)]++
@@ -139,7 +197,7 @@ func (v *Preview) summary() string {
 	for _, d := range v.Drift {
 		counts[d.Fate.words()]++
 	}
-	tally := func(words ...string) string {
+	count := func(words ...string) string {
 		var parts []string
 		for _, word := range words {
 			if counts[word] > 0 {
@@ -148,9 +206,9 @@ func (v *Preview) summary() string {
 		}
 		return strings.Join(parts, ", ")
 	}
-	text := "Objects: " + cmp.Or(tally("added", "changed", "renamed", "adopted", "removed", "left-behind", "suppressed"), "no change") + "."
+	text := "Objects: " + cmp.Or(count("added", "changed", "renamed", "adopted", "removed", "left-behind", "suppressed"), "no change") + "."
 	if len(v.Drift) > 0 {
-		text += " Drift: " + tally("overwritten", "kept", "in conflict") + "."
+		text += " Drift: " + count("overwritten", "kept", "in conflict") + "."
 	}
 	if len(v.Refusals) > 0 {
 		text += " Helm would refuse this."

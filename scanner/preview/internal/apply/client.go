@@ -5,6 +5,7 @@ package apply
 import (
 	jsonpatch "github.com/evanphx/json-patch"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/jsonmergepatch"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 
@@ -18,9 +19,13 @@ func IsTwoWay(kind schema.GroupVersionKind) bool {
 }
 
 // ClientSide returns the live object after Helm's patch from the old manifest's object to the new one's. All are JSON.
-func ClientSide(kind schema.GroupVersionKind, old, next, live []byte) ([]byte, error) {
+// With alwaysThreeWay every kind is patched with regard to the live object, as by an install with --take-ownership.
+func ClientSide(kind schema.GroupVersionKind, old, next, live []byte, alwaysThreeWay bool) ([]byte, error) {
 	if IsTwoWay(kind) {
 		patch, err := jsonpatch.CreateMergePatch(old, next)
+		if alwaysThreeWay {
+			patch, err = jsonmergepatch.CreateThreeWayJSONMergePatch(old, next, live)
+		}
 		if err != nil {
 			return nil, err
 		}

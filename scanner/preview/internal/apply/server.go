@@ -63,6 +63,13 @@ func ServerSide(types managedfields.TypeConverter, next map[string]any, live obj
 	return encoded, conflicts, err
 }
 
+// Accepts returns why server-side apply cannot take an object at all, such as a field that its kind lacks, or two items
+// of a list with one key. A plain create would drop the first and store the second.
+func Accepts(types managedfields.TypeConverter, next map[string]any) error {
+	_, err := types.ObjectToTyped(&unstructured.Unstructured{Object: next})
+	return err
+}
+
 // managers returns what each entry owns, and the manager's name for each. One name can have several entries.
 func managers(managedFields []byte, current *typed.TypedValue, migrate bool) (fieldpath.ManagedFields, map[string]string, error) {
 	var entries []metav1.ManagedFieldsEntry

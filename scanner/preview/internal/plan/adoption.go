@@ -35,14 +35,36 @@ func (p *Plan) differences(ctx context.Context, it *item) ([]report.Finding, err
 	}
 	found, err := release.Compare(it.resource, *it.next, compare.Live{Object: live, Kind: it.ref.Resource.Kind, JSON: it.live})
 	findings := slices.DeleteFunc(found.Findings, func(f report.Finding) bool { return !isDrift(f) })
-	if p.Out.Apply == result.ClientSide && apply.IsTwoWay(it.kind()) &&
-		slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Type != report.TypeAdded }) {
-		p.warn("%s will not get the chart's values: applied client-side, Helm adopts a custom resource as it is.", it.resource)
+	if p.adoptsAsItIs(it) && contradictsChart(findings) {
+		p.Warn("%s will not get the chart's values: applied client-side, Helm adopts a custom resource as it is.", it.resource)
 	}
 	return findings, err
 }
 
-// adoption checks the markers as Helm does, and records a refusal if they are not this release's.
+// adoptsAsItIs reports whether Helm takes an object without writing to it.
+func (p *Plan) adoptsAsItIs(it *item) bool {
+	return p.Out.Apply == result.ClientSide && apply.IsTwoWay(it.kind()) && (!p.TakeOwnership || p.Current != nil)
+}
+
+// contradictsChart reports whether an object has other values than the chart's, and not only more.
+func contradictsChart(findings []report.Finding) bool {
+	return slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Type != report.TypeAdded })
+}
+
+// ownershipAdvice returns the ways to let Helm take an object. An install with --take-ownership also merges each custom
+// resource three ways, so that flag is not advised where it would wipe out what this preview calls kept.
+func (p *Plan) ownershipAdvice() string {
+	wouldWipe := p.Current == nil && slices.ContainsFunc(p.items, func(it *item) bool {
+		return it.isAdopted() && p.adoptsAsItIs(it) && contradictsChart(it.findings)
+	})
+	if !wouldWipe {
+		return "Set its markers, or give --take-ownership to Helm and to the preview."
+	}
+	p.WarnOnce("An install with --take-ownership would overwrite what is kept here in custom resources. Preview with that flag to see what.")
+	return "Set its markers."
+}
+
+// adoption checks the markers as Helm does, and records a refusal if they are not this release's and nothing overrides them.
 func (p *Plan) adoption(it *item) *result.Adoption {
 	live, _ := object.Decode(it.live) // simulate has read it
 	a := &result.Adoption{Commands: []string{}}
@@ -56,8 +78,11 @@ func (p *Plan) adoption(it *item) *result.Adoption {
 			a.Owner = &owner
 		}
 	}
-	if a.Allowed = len(a.Commands) == 0; !a.Allowed {
-		p.refuse(result.ReasonOwnership, &it.resource, "%s exists and is not marked as this release's. Set its markers, or give Helm --take-ownership.", it.resource)
+
+	a.Taken = len(a.Commands) > 0 && p.TakeOwnership
+	a.Allowed = len(a.Commands) == 0 || a.Taken
+	if !a.Allowed {
+		p.refuse(result.ReasonOwnership, &it.resource, "%s exists and is not marked as this release's. %s", it.resource, p.ownershipAdvice())
 	}
 	return a
 }

@@ -32,7 +32,7 @@ func (p *Plan) describe(ctx context.Context, items []*item) error {
 			return fmt.Errorf("%s cannot be read: %w", it.resource, err)
 		}
 		if restartsUnseen(it, e.pair.Changes) && !p.Filter.suppresses(it.resource) {
-			p.warn("%s restarts its pods, though they stay the same: its pod template is written in another way, as with a list in a new order.", it.resource)
+			p.Warn("%s restarts its pods, though they stay the same: its pod template is written in another way, as with a list in a new order.", it.resource)
 		}
 		if e.Action != result.Changed || len(e.pair.Changes) > 0 {
 			entries = append(entries, e)
@@ -52,11 +52,15 @@ func (p *Plan) describe(ctx context.Context, items []*item) error {
 func (p *Plan) entry(ctx context.Context, it *item) (*entry, error) {
 	e := &entry{item: it, Object: result.Object{Resource: it.resource, Hook: it.hook, Action: result.Changed}}
 	switch {
-	case it.isAdopted() && it.after != nil:
+	case it.old == nil && it.live != nil && it.after != nil:
 		s := p.servedShape(ctx, it)
 		live, errLive := objectdiff.Prepare(it.live, it.resource, s, p.Filter.StripCR)
 		after, errAfter := objectdiff.Prepare(it.after, it.resource, s, p.Filter.StripCR)
-		e.Action, e.Adoption, e.pair = result.Adopted, p.adoption(it), p.pair(it, live, after)
+		if it.isAdopted() {
+			e.Action = result.Adopted
+			e.Adoption = p.adoption(it)
+		}
+		e.pair = p.pair(it, live, after)
 		// The live object holds defaults that the server would put back.
 		e.pair.Changes = objectdiff.Reverse(p.comparer(it, s)(after, live))
 		return e, errors.Join(errLive, errAfter)

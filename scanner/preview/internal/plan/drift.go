@@ -77,8 +77,10 @@ func (p *Plan) foresee(ctx context.Context, it *item) error {
 	switch {
 	case it.next == nil && (it.live == nil || it.isLeftBehind()):
 		return all(result.Kept, it.live == nil)
-	case it.next == nil || it.live == nil:
+	case it.next == nil, it.hook != nil && !p.runs(it.hook):
 		return all(result.Overwritten, false)
+	case it.live == nil:
+		return errors.Join(all(result.Overwritten, false), p.create(ctx, it))
 	}
 	conflicts, err := p.simulate(ctx, it)
 	if err == nil && it.isAdopted() {
@@ -90,7 +92,7 @@ func (p *Plan) foresee(ctx context.Context, it *item) error {
 	case it.findings[0].Type == report.TypeMissing: // it is being deleted, which no patch stops
 		return all(result.Kept, false)
 	case it.old != nil && it.old.Kind != it.next.Kind:
-		p.warn("%s changes its API version, so the fate of drift in fields that only one version has is uncertain.", it.resource)
+		p.Warn("%s changes its API version, so the fate of drift in fields that only one version has is uncertain.", it.resource)
 	}
 	judge, err := p.judge(ctx, it, conflicts)
 	if err != nil {
@@ -133,15 +135,18 @@ func (p *Plan) servedShape(ctx context.Context, it *item) *shape.Shape {
 
 // comparer takes the server's defaults in the second object for no difference.
 func (p *Plan) comparer(it *item, s *shape.Shape) func(from, to map[string]any) []diff.Change {
-	live, _ := object.Decode(it.live) // simulate has read it
-	return func(from, to map[string]any) []diff.Change {
-		differ := diff.Differ{Shape: s}
-		if s.IsBuiltin() {
-			differ.IsDefault = (&defaults.Judge{
-				Rules: p.Rules, Object: p.masker(it, s, nil).Object, Declared: from, Live: to,
-				UID: field.Get[string](live.Fields, "metadata", "uid"), IsChosen: func(field.Path) bool { return false },
-			}).IsDefault
-		}
-		return differ.Compare(from, to)
+	return func(from, to map[string]any) []diff.Change { return p.differ(it, s, from, to).Compare(from, to) }
+}
+
+// differ returns a differ that knows the defaults which the server adds to from, and which to has.
+func (p *Plan) differ(it *item, s *shape.Shape, from, to map[string]any) diff.Differ {
+	differ := diff.Differ{Shape: s}
+	if s.IsBuiltin() {
+		live, _ := object.Decode(it.live) // simulate has read it
+		differ.IsDefault = (&defaults.Judge{
+			Rules: p.Rules, Object: p.masker(it, s, nil).Object, Declared: from, Live: to,
+			UID: field.Get[string](live.Fields, "metadata", "uid"), IsChosen: func(field.Path) bool { return false },
+		}).IsDefault
 	}
+	return differ
 }

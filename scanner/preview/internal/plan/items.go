@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -25,7 +26,7 @@ type item struct {
 	// resource is as the new chart has it, or else the release.
 	resource  report.Resource
 	old, next *declared.Object
-	// hook holds a hook's events, and isDefinition marks what comes from the crds folder. Helm patches neither.
+	// hook holds a hook's events, and isDefinition marks what comes from the crds folder. Neither gets Helm's markers.
 	hook         []string
 	isDefinition bool
 
@@ -36,13 +37,19 @@ type item struct {
 	err  error
 
 	findings []report.Finding
-	// after is what the live object becomes.
+	// after is what the object becomes, without the defaults that the server adds.
 	after []byte
 }
 
 func (it *item) kind() schema.GroupVersionKind { return cmp.Or(it.next, it.old).Kind }
 
-func (it *item) isAdopted() bool { return it.old == nil && it.live != nil }
+func (it *item) isAdopted() bool { return it.old == nil && it.live != nil && !it.isDefinition }
+
+// isServed reports whether the cluster has the item's kind at the version that is declared.
+func (it *item) isServed() bool { return it.ref.Resource.Kind == it.kind() }
+
+// isRedeclared reports whether the chart gives the item otherwise than the release does, if only in its spelling.
+func (it *item) isRedeclared() bool { return it.old == nil || !bytes.Equal(it.old.JSON, it.next.JSON) }
 
 // isLeftBehind goes by the live object, as Helm does, and by the manifest only where that could not be read.
 func (it *item) isLeftBehind() bool {
@@ -83,10 +90,12 @@ func (p *Plan) gather(ctx context.Context) ([]*item, error) {
 		p.Ledger.AddObjects(*it.next)
 	}
 
-	items := pair(next, old)
+	items := p.withoutIdleHooks(pair(next, old))
 	p.fetch(ctx, items)
-	// Helm leaves a definition that exists as it is.
-	return slices.DeleteFunc(items, func(it *item) bool { return it.isDefinition && it.live != nil }), nil
+	// Client-side, Helm leaves a definition that exists as it is. Server-side, it applies over it.
+	return slices.DeleteFunc(items, func(it *item) bool {
+		return it.isDefinition && it.live != nil && p.Out.Apply == result.ClientSide
+	}), nil
 }
 
 // pair makes one item of those that name the same object. On both sides, each item comes with its object as next. Of
@@ -155,7 +164,7 @@ func (p *Plan) resolve(ctx context.Context, o declared.Object, hook []string) *i
 		}
 	}
 	isRefused := slices.ContainsFunc(p.Out.Refusals, func(r result.Refusal) bool { return r.Resource != nil && *r.Resource == it.resource })
-	if it.err == nil && it.ref.Resource.Kind != o.Kind && hook == nil && !isRefused {
+	if it.err == nil && !it.isServed() && hook == nil && !isRefused {
 		p.refuse(result.ReasonUnknownKind, new(it.resource), "%s is declared as %s, which the cluster does not serve.", it.resource, it.resource.APIVersion)
 	}
 	return it

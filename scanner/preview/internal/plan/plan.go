@@ -27,6 +27,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/secrets"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
 	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/preview/internal/validate"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
@@ -52,6 +53,8 @@ type Plan struct {
 	Storage report.Storage
 	Filter  Filter
 	Ledger  *secrets.Ledger
+	// ForceConflicts and TakeOwnership are Helm's flags of those names.
+	ForceConflicts, TakeOwnership bool
 	// Current is nil for an install.
 	Current        *helmstore.Revision
 	CurrentObjects []declared.Object
@@ -62,6 +65,10 @@ type Plan struct {
 
 	Out *result.Preview
 
+	items []*item
+	// redefined holds the definitions that have been written so far, and schemas those that have been read.
+	redefined map[schema.GroupKind]redefinition
+	schemas   parallel.Memo[definitionKey, *validate.Definition]
 	// fetched holds the live objects, each read once for the plan and for its scan.
 	fetched map[fetch.Ref]fetch.Answer
 	types   parallel.Memo[schema.GroupVersion, managedfields.TypeConverter]
@@ -70,14 +77,13 @@ type Plan struct {
 // Continue makes the plan an upgrade from Current, which need not be the newest revision.
 func (p *Plan) Continue(newest helmstore.Record) {
 	p.Out.From = new(Summary(p.Current))
-	if p.Current.IsServerSide() {
-		p.Out.Apply = result.ServerSide
-	}
 	switch {
+	case p.Out.Uninstall:
+		p.Out.To = *p.Out.From
 	case newest.Status.IsPending():
 		p.refuse(result.ReasonPending, nil, "Revision %d is %s. Wait for that to end, or roll back if it is stuck.", newest.Revision, newest.Status)
 	case newest.Revision != p.Current.Record.Revision:
-		p.warn("Revision %d is %s, so Helm upgrades from revision %d.", newest.Revision, newest.Status, p.Current.Record.Revision)
+		p.Warn("Revision %d is %s, so Helm upgrades from revision %d.", newest.Revision, newest.Status, p.Current.Record.Revision)
 	}
 }
 
@@ -100,6 +106,7 @@ func (p *Plan) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	p.items = items
 	p.Copies = p.Ledger.Copies()
 	if err := p.scan(ctx, items); err != nil {
 		return err
@@ -112,6 +119,7 @@ func (p *Plan) Run(ctx context.Context) error {
 			p.fail(it.resource, it.err)
 		}
 	}
+	p.checkForce()
 	if err := p.describe(ctx, items); err != nil {
 		return err
 	}
@@ -122,6 +130,14 @@ func (p *Plan) Run(ctx context.Context) error {
 	return nil
 }
 
+// checkForce refuses --force-conflicts for a client-side write, as Helm does. An install that only creates never looks at it.
+func (p *Plan) checkForce() {
+	isLookedAt := p.Current != nil || len(p.Definitions) > 0 || slices.ContainsFunc(p.items, (*item).isAdopted)
+	if p.ForceConflicts && p.Out.Apply == result.ClientSide && isLookedAt && !p.Out.Uninstall {
+		p.refuse(result.ReasonInvalid, nil, "Helm takes --force-conflicts only when it applies server-side. Add --server-side=true, or leave the flag out.")
+	}
+}
+
 func (p *Plan) conclude() {
 	out := p.Out
 	out.Drift = slices.DeleteFunc(out.Drift, func(d result.Drift) bool {
@@ -129,18 +145,9 @@ func (p *Plan) conclude() {
 	})
 	slices.SortStableFunc(out.Drift, func(a, b result.Drift) int { return strings.Compare(a.Resource.String(), b.Resource.String()) })
 	out.Complete = !slices.ContainsFunc(out.Errors, func(e report.Error) bool { return e.Acknowledged == nil })
-	out.Changed = len(out.Objects) > 0 ||
+	out.Changed = len(out.Objects) > 0 || out.Uninstall ||
 		slices.ContainsFunc(out.Drift, func(d result.Drift) bool { return d.Fate != result.Kept && d.IgnoredBy == nil }) ||
 		slices.ContainsFunc(out.Refusals, func(r result.Refusal) bool { return r.Resource != nil && !p.Filter.suppresses(*r.Resource) })
-}
-
-func (p *Plan) warn(format string, args ...any) {
-	p.Out.Warnings = append(p.Out.Warnings, fmt.Sprintf(format, args...))
-}
-
-func (p *Plan) refuse(reason result.Reason, resource *report.Resource, format string, args ...any) *result.Refusal {
-	p.Out.Refusals = append(p.Out.Refusals, result.Refusal{Reason: reason, Resource: resource, Message: fmt.Sprintf(format, args...)})
-	return &p.Out.Refusals[len(p.Out.Refusals)-1]
 }
 
 // fail records that an object was not checked, unless the scan has said so.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/managedfields"
 
 	"github.com/driftscan/driftscan/scanner/internal/declared"
@@ -16,7 +17,10 @@ import (
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
-// asSent returns a declared object as Helm holds it when it writes. It marks the new side only.
+var serviceKind = schema.GroupVersionKind{Version: "v1", Kind: "Service"}
+
+// asSent returns a declared object as Helm holds it when it writes. It marks the new side only, and neither a hook nor
+// a definition of the crds folder.
 func (p *Plan) asSent(it *item, declaration *declared.Object, marked bool) ([]byte, error) {
 	decoded, err := declaration.Decode()
 	if err != nil {
@@ -25,17 +29,18 @@ func (p *Plan) asSent(it *item, declaration *declared.Object, marked bool) ([]by
 	decoded.Fields["apiVersion"], decoded.Fields["kind"] = declaration.Kind.ToAPIVersionAndKind()
 	metadata := object.Child(decoded.Fields, "metadata")
 	delete(metadata, "creationTimestamp") // generated manifests carry a null here, which the server ignores
-	if metadata["namespace"] = it.resource.Namespace; it.resource.Namespace == "" {
+	metadata["namespace"] = it.resource.Namespace
+	if it.resource.Namespace == "" {
 		delete(metadata, "namespace")
 	}
-	if marked {
+	if marked && it.hook == nil && !it.isDefinition {
 		decoded.Mark(p.Out.Release.Name, p.Namespace())
 	}
 	return json.Marshal(decoded.Fields)
 }
 
-// simulate sets the item's after, and records why the server would refuse the write. An adopted object is taken to have
-// been given its markers first.
+// simulate sets the after of an item that exists, and records why the server would refuse the write. It returns the
+// conflicts that are not forced. Without TakeOwnership, an adopted object is taken to have been given its markers first.
 func (p *Plan) simulate(ctx context.Context, it *item) (conflicts []apply.Conflict, err error) {
 	live, errLive := object.Decode(it.live)
 	next, errNext := p.asSent(it, it.next, true)
@@ -46,49 +51,80 @@ func (p *Plan) simulate(ctx context.Context, it *item) (conflicts []apply.Confli
 	}
 	// An item of a list does not repeat the list's type.
 	live.Fields["apiVersion"], live.Fields["kind"] = it.ref.Resource.Kind.ToAPIVersionAndKind()
-	if it.isAdopted() {
+	if it.isAdopted() && !p.TakeOwnership {
 		live.Mark(p.Out.Release.Name, p.Namespace())
 	}
-	untouched, s := present.JSON(live.Fields), shape.Of(it.kind())
+	untouched := present.JSON(live.Fields)
+
 	switch {
-	case it.ref.Resource.Kind != it.kind():
+	case !it.isServed():
 		it.after = untouched
+		return nil, nil
 	case p.Out.Apply == result.ClientSide:
-		it.after, err = apply.ClientSide(it.kind(), old, next, untouched)
+		it.after, err = apply.ClientSide(it.kind(), old, next, untouched, p.TakeOwnership && p.Current == nil)
 	default:
-		types, unreadable := p.typesFor(ctx, it, s)
+		types, unreadable := p.typesFor(ctx, it)
 		if unreadable != nil {
 			return nil, unreadable
 		}
 		sent, _ := object.Decode(next) // asSent wrote it
-		it.after, conflicts, err = apply.ServerSide(types, sent.Fields, live, p.Current != nil && !p.Current.IsServerSide())
+		it.after, conflicts, err = apply.ServerSide(types, sent.Fields, live, !p.Current.IsServerSide() && !it.isDefinition)
 	}
-	masker := p.masker(it, s, live.Labels())
+	if err == nil && it.kind() == serviceKind {
+		it.after, err = apply.KeepAllocations(untouched, it.after)
+	}
 	if err != nil {
-		cause := masker.Text(err.Error())
-		if it.resource.Kind == "Secret" {
-			cause = "some field has the wrong name or type"
-		}
 		it.after = untouched
-		p.refuse(result.ReasonInvalid, &it.resource, "%s cannot be applied: %s.", it.resource, cause)
+		p.refuseUnappliable(it, err)
+		return nil, nil
+	}
+
+	if p.ForceConflicts {
+		conflicts = nil
 	}
 	for _, c := range conflicts {
-		shown, _ := masker.Path(nil, c.Path)
-		at := shown.String()
+		at := p.showPath(it, c.Path)
 		refusal := p.refuse(result.ReasonConflict, &it.resource, "%s: %s is owned by %s. Take its value into the chart, or give Helm --force-conflicts.", it.resource, at, c.Manager)
-		refusal.Field, refusal.Manager = at, c.Manager
+		refusal.Field = at
+		refusal.Manager = c.Manager
 	}
-	return conflicts, nil
+	return conflicts, p.check(ctx, it)
 }
 
-func (p *Plan) typesFor(ctx context.Context, it *item, s *shape.Shape) (managedfields.TypeConverter, error) {
+// create sets the after of an item that Helm creates, and records why the server would refuse it.
+func (p *Plan) create(ctx context.Context, it *item) (err error) {
+	it.after, err = p.asSent(it, it.next, true)
+	if err != nil {
+		return err
+	}
+	if p.Out.Apply == result.ClientSide || !it.isServed() {
+		return p.check(ctx, it)
+	}
+
+	if it.next.IsGenerated {
+		p.refuse(result.ReasonInvalid, &it.resource, "%s has only a generateName, and server-side apply needs a name.", it.resource)
+		return nil
+	}
+	types, err := p.typesFor(ctx, it)
+	if err != nil {
+		return err
+	}
+	sent, _ := object.Decode(it.after) // asSent wrote it
+	if rejection := apply.Accepts(types, sent.Fields); rejection != nil {
+		p.refuseUnappliable(it, rejection)
+		return nil
+	}
+	return p.check(ctx, it)
+}
+
+func (p *Plan) typesFor(ctx context.Context, it *item) (managedfields.TypeConverter, error) {
 	api := it.kind().GroupVersion()
 	return p.types.Get(api, func() (managedfields.TypeConverter, error) {
 		models, err := p.Client.Models(ctx, api)
 		if err != nil {
 			return nil, err
 		}
-		// A custom resource may use fields that this very upgrade adds to its definition.
-		return managedfields.NewTypeConverter(models, !s.IsBuiltin())
+		// A custom resource may use fields that this very upgrade adds to its definition. checkCustom knows which.
+		return managedfields.NewTypeConverter(models, !shape.Of(it.kind()).IsBuiltin())
 	})
 }
