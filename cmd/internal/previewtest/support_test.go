@@ -70,18 +70,25 @@ func (s site) both(command string, found any, args []string) testcluster.Result 
 	s.Helper()
 	path := filepath.Join(s.TempDir(), "out.json")
 	ran := s.run(command, append(args, "-o", "text", "-o", "json="+path)...)
-	encoded, err := os.ReadFile(path)
-	if err != nil || ran.Stderr != "" {
+	if ran.Code == 1 || ran.Stderr != "" {
 		s.Fatalf("%s %v: %v", command, args, ran)
 	}
 	s.Log(ran.Stdout)
+	s.decode(command, path, found)
+	return ran
+}
+
+// decode reads a file of JSON that must meet the schema of some name.
+func (s site) decode(schema, path string, into any) {
+	s.Helper()
+	encoded, err := os.ReadFile(path)
+	must(s, err)
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(encoded))
 	must(s, err)
 	compiled, err := compileSchemas()
 	must(s, err)
-	must(s, compiled[command].Validate(document))
-	must(s, json.Unmarshal(encoded, found))
-	return ran
+	must(s, compiled[schema].Validate(document))
+	must(s, json.Unmarshal(encoded, into))
 }
 
 var compileSchemas = sync.OnceValues(func() (map[string]*jsonschema.Schema, error) {

@@ -133,7 +133,7 @@ stringData: {x: {{ .Values.innocent }}}
 ---
 apiVersion: v1
 kind: List
-metadata: {annotations: {helm.sh/hook: pre-upgrade}}
+metadata: {annotations: {helm.sh/hook: pre-install}}
 items: [{apiVersion: v1, kind: Secret, metadata: {name: listed}, data: {x: {{ .Values.forHook | b64enc }}}}]
 `, "values.yaml", "innocent: changeme\nforHook: canary-hook",
 		"charts/sub/Chart.yaml", "apiVersion: v2\nname: sub\nversion: 1.0.0", "charts/sub/values.yaml", "password: canary-default",

@@ -103,7 +103,7 @@ func testWrites(file string) func(site) {
 }
 
 func (c writeCase) check(s site, found result.Preview, failure string) {
-	isNamed := regexp.MustCompile(`["/]` + regexp.QuoteMeta(c.ObjectName) + `[" ]`).MatchString(failure)
+	isNamed := regexp.MustCompile(`(cannot patch "|for object \S*/)` + regexp.QuoteMeta(c.ObjectName) + `[" ]`).MatchString(failure)
 	if isNamed != (c.Refused != "") {
 		s.Errorf("%s: the case wants the refusal %q, and Helm says:\n%s", c.Name, c.Refused, failure)
 	}

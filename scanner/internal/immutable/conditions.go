@@ -131,7 +131,13 @@ func completions(u Update) Verdict {
 
 // storedVersions keeps in a definition each version at which objects may still be stored.
 func storedVersions(u Update) Verdict {
-	isRemoval := u.To == nil && u.Path.Last().IsItem && !isInsideItem(u.Path)
-	stored := field.Get[[]any](u.Before, "status", "storedVersions")
-	return refusedIf(isRemoval && slices.Contains(stored, any(field.Get[string](u.From, "name"))))
+	if !versionNames.Match(u.Path) || u.From == nil {
+		return Allowed
+	}
+	isGone := func(stored any) bool {
+		return !slices.ContainsFunc(spec[[]any](u.After, "versions"), func(version any) bool { return field.Get[any](version, "name") == stored })
+	}
+	return refusedIf(slices.ContainsFunc(field.Get[[]any](u.Before, "status", "storedVersions"), isGone))
 }
+
+var versionNames = field.MustParse("spec.versions[*]", "spec.versions[*].name")

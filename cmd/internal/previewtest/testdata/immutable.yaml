@@ -124,7 +124,7 @@
   objectName: stores.$NS.test
   old: {spec: {group: $NS.test, scope: Namespaced, names: {kind: Store, plural: stores}, versions: [*v1]}}
   new: {spec: {versions: [{name: v2, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}
-  refused: "immutable spec.versions[name=v1]"
+  refused: immutable spec.versions
 - name: unstored
   kind: apiextensions.k8s.io/v1/CustomResourceDefinition
   objectName: spares.$NS.test

@@ -108,3 +108,8 @@
   kind: rules.test/v1/Gizmo
   old: {spec: {size: 1}}
   new: {spec: {size: 2, tags: $NULL}}
+  helm4: {refused: invalid spec.tags}
+- {name: blank-text, kind: rules.test/v1/Gizmo, old: {spec: {size: 1}}, new: {spec: {token: $NULL}}, helm4: {refused: invalid spec.token}}
+- {name: blank-default, kind: rules.test/v1/Gizmo, old: {spec: {size: 1}}, new: {spec: {zone: $NULL}}}
+- {name: blank-labels, kind: rules.test/v1/Gizmo, old: {spec: {size: 1}}, new: {metadata: {finalizers: $NULL}, spec: {size: 2}}}
+- {name: blanked-list, kind: rules.test/v1/Gizmo, old: {spec: {size: 1, tags: [a]}}, new: {spec: {tags: $NULL}}, helm4: {refused: invalid spec.tags}}

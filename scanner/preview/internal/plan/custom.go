@@ -117,7 +117,7 @@ func (p *Plan) checkCustom(ctx context.Context, it *item) error {
 	if !definition.OwnsStatus && declared["status"] != nil {
 		statusFrom = declared
 	}
-	p.refuseInvalid(it, definition.Check(ctx, withStatusOf(after, statusFrom), live))
+	p.refuseInvalid(it, definition.Check(ctx, withStatusOf(after, statusFrom), live, p.Out.Apply == result.ServerSide))
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/managedfields"
@@ -97,14 +98,14 @@ func (p *Plan) create(ctx context.Context, it *item) (err error) {
 	if err != nil {
 		return err
 	}
+	if need := p.needOfName(it); it.next.IsGenerated && need != "" {
+		p.refuse(result.ReasonInvalid, &it.resource, "%s has only a generateName, and %s needs a name.", it.resource, need)
+		return nil
+	}
 	if p.Out.Apply == result.ClientSide || !it.isServed() {
 		return p.check(ctx, it)
 	}
 
-	if it.next.IsGenerated {
-		p.refuse(result.ReasonInvalid, &it.resource, "%s has only a generateName, and server-side apply needs a name.", it.resource)
-		return nil
-	}
 	types, err := p.typesFor(ctx, it)
 	if err != nil {
 		return err
@@ -115,6 +116,22 @@ func (p *Plan) create(ctx context.Context, it *item) (err error) {
 		return nil
 	}
 	return p.check(ctx, it)
+}
+
+// needOfName returns what asks for a new object by its name before the server could give it one, or "".
+func (p *Plan) needOfName(it *item) string {
+	sent, _ := object.Decode(it.after) // asSent wrote it
+	policy := sent.Annotation("helm.sh/hook-delete-policy")
+	switch {
+	case p.Out.Apply == result.ServerSide:
+		return "server-side apply"
+	case it.hook != nil && (policy == "" || strings.Contains(policy, "before-hook-creation")):
+		return "the delete policy before-hook-creation"
+	case it.hook == nil && p.Out.Helm == 3:
+		return "Helm 3"
+	default:
+		return ""
+	}
 }
 
 func (p *Plan) typesFor(ctx context.Context, it *item) (managedfields.TypeConverter, error) {

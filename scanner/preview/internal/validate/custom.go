@@ -26,16 +26,16 @@ func (d *Definition) Unknown(object map[string]any) []string {
 }
 
 // Check returns why the server would refuse to store an object in place of old, which is nil for a new one. As on a
-// server, what was invalid already may stay so.
-func (d *Definition) Check(ctx context.Context, object, old map[string]any) (problems []Problem) {
-	object = d.decoded(object)
+// server, what was invalid already may stay so. isApplied says that the object comes from server-side apply.
+func (d *Definition) Check(ctx context.Context, object, old map[string]any, isApplied bool) (problems []Problem) {
+	object = d.decoded(object, isApplied)
 	var errs field.ErrorList
 	var celOptions []cel.Option
 	var oldValue any
 	if old == nil {
 		errs = validation.ValidateCustomResource(nil, object, d.validator)
 	} else {
-		old = d.decoded(old)
+		old = d.decoded(old, false)
 		oldValue = old
 		pair := common.NewCorrelatedObject(object, old, &model.Structural{Structural: d.structural})
 		errs = validation.ValidateCustomResourceUpdate(nil, object, old, d.validator, validation.WithRatcheting(pair))
@@ -58,11 +58,14 @@ func (d *Definition) Check(ctx context.Context, object, old map[string]any) (pro
 	return slices.Compact(problems)
 }
 
-// decoded returns a copy of an object as the server holds it when it validates: pruned, and with its defaults.
-func (d *Definition) decoded(object map[string]any) map[string]any {
+// decoded returns a copy of an object as the server holds it when it validates: pruned, and with its defaults. An applied
+// object does not pass the decoder that drops nulls, so that an empty key in a template is an error there.
+func (d *Definition) decoded(object map[string]any, isApplied bool) map[string]any {
 	object = runtime.DeepCopyJSON(object)
 	pruning.Prune(object, d.structural, true)
-	defaulting.PruneNonNullableNullsWithoutDefaults(object, d.structural)
+	if !isApplied {
+		defaulting.PruneNonNullableNullsWithoutDefaults(object, d.structural)
+	}
 	defaulting.Default(object, d.structural)
 	return object
 }

@@ -1,0 +1,54 @@
+# Copy to .github/workflows/preview.yaml. The secret KUBECONFIG holds a kubeconfig that may read the cluster.
+#
+# A chart can look up whatever that kubeconfig may read, and print it in a form that no masking knows. So this runs only
+# for branches of the repository itself. Never change the trigger to pull_request_target, which gives forks the secret.
+name: preview
+
+on: pull_request
+
+permissions:
+  contents: read
+  pull-requests: write
+
+concurrency:
+  group: preview-${{ github.event.pull_request.number }}
+  cancel-in-progress: true
+
+jobs:
+  preview:
+    if: github.event.pull_request.head.repo.full_name == github.repository
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+    - uses: actions/checkout@v5
+      with:
+        persist-credentials: false
+
+    - uses: actions/setup-go@v6
+      with:
+        go-version: "1.26"
+        cache: false
+
+    - name: Install
+      run: go install github.com/driftscan/driftscan/cmd/driftscan@latest
+
+    # The job fails if Helm would refuse a release, if an edit in the cluster would be lost, or if a preview is missing.
+    - name: Preview
+      env:
+        KUBECONFIG_CONTENT: ${{ secrets.KUBECONFIG }}
+      run: |
+        (umask 077 && printenv KUBECONFIG_CONTENT >"$RUNNER_TEMP/kubeconfig")
+        # This stays if no preview is written, so that the comment never shows that of an earlier push.
+        echo "## ⚠️ driftscan preview: failed. The job's log says why." >"$RUNNER_TEMP/preview.md"
+        driftscan preview --desired helmfile.yaml --kubeconfig "$RUNNER_TEMP/kubeconfig" --fail-on refusal,overwritten \
+          -o summary -o markdown="$RUNNER_TEMP/preview.md"
+
+    # Each push replaces the last comment that any workflow made on the pull request.
+    - name: Comment
+      if: ${{ !cancelled() }}
+      env:
+        GH_TOKEN: ${{ github.token }}
+        NUMBER: ${{ github.event.pull_request.number }}
+      run: |
+        cat "$RUNNER_TEMP/preview.md" >>"$GITHUB_STEP_SUMMARY"
+        gh pr comment "$NUMBER" --repo "$GITHUB_REPOSITORY" --body-file "$RUNNER_TEMP/preview.md" --edit-last --create-if-none
