@@ -34,6 +34,11 @@ func isBound(claim map[string]any) bool {
 	return field.Get[string](claim, "status", "phase") == "Bound"
 }
 
+// hasVolume stands in for isBound where a revert asks, which sees no status.
+func hasVolume(claim map[string]any) bool {
+	return isBound(claim) || spec[string](claim, "volumeName") != ""
+}
+
 func isLoadBalancer(service map[string]any) bool {
 	return spec[string](service, "type") == "LoadBalancer"
 }

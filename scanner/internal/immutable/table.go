@@ -50,7 +50,7 @@ var table = map[schema.GroupKind][]rule{
 	},
 	claim: {
 		fixed("spec.resources.requests.storage").judgedBy(claimSize),
-		mutable("spec.volumeAttributesClassName").when(isBound),
+		mutable("spec.volumeAttributesClassName").when(hasVolume),
 		fixed("spec.{volumeName,storageClassName}").judgedBy(onceSet),
 		fixed("spec", `metadata.annotations["volume.beta.kubernetes.io/storage-class"]`),
 	},
