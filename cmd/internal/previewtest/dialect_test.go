@@ -29,7 +29,7 @@ func testDialect(s site) {
 		{"--set-json", "j.first=1", "--set-json", `{"j": {"first": 2, "second": 2}}`, "--set-json", "j.second=3", "--set", "j.third=4"},
 		{"--set", "met=null,a.none=null,sub.given=1"},
 	} {
-		args := append(flags, chart)
+		args := append([]string{chart}, flags...)
 		s.upgrade(args...)
 		found, _ := s.preview(args...)
 		s.same("objects and warnings", append(actions(found), found.Warnings...))

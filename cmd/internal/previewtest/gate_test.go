@@ -69,7 +69,7 @@ func testMarkdown(s site) {
 			s.Errorf("want a fold for the values, three objects and the drift, got %d of %s:\n%s", count, tag, &page)
 		}
 	}
-	for _, piece := range strings.Split(page.String(), "<code") {
+	for piece := range strings.SplitSeq(page.String(), "<code") {
 		_, outside, _ := strings.Cut(piece, "</code>")
 		s.lacks(outside, "@team")
 	}

@@ -21,12 +21,12 @@ func (s site) foresees(args []string, want ...string) (found result.Preview, tex
 	return found, text
 }
 
-// under returns the refusals that only one version of Helm meets.
-func (s site) under(helm testcluster.Helm, refusals ...string) []string {
-	if s.helm != helm {
+// underHelm4 returns what is expected only of that version.
+func (s site) underHelm4(expected ...string) []string {
+	if s.helm != testcluster.Helm4 {
 		return nil
 	}
-	return refusals
+	return expected
 }
 
 func gizmo(name, spec string) string {
@@ -43,15 +43,15 @@ func testCreations(s site) {
 		object string
 		want   []string
 	}{
-		{repeated, s.under(testcluster.Helm4, "invalid")},
-		{asHook, s.under(testcluster.Helm4, "invalid")},
+		{repeated, s.underHelm4("invalid")},
+		{asHook, s.underHelm4("invalid")},
 		{strings.Replace(asHook, "pre-upgrade", "pre-install", 1), nil},
 		{fmt.Sprintf(generated, ""), []string{"invalid"}},
 		{fmt.Sprintf(generated, "helm.sh/hook: pre-upgrade"), []string{"invalid"}},
-		{fmt.Sprintf(generated, "helm.sh/hook: pre-upgrade, helm.sh/hook-delete-policy: hook-failed"), s.under(testcluster.Helm4, "invalid")},
+		{fmt.Sprintf(generated, "helm.sh/hook: pre-upgrade, helm.sh/hook-delete-policy: hook-failed"), s.underHelm4("invalid")},
 		{gizmo("large", "size: 11"), []string{"invalid spec.size"}},
-		{gizmo("blank", "size: 1, tags: null"), s.under(testcluster.Helm4, "invalid spec.tags")},
-		{gizmo("unknown", "size: 1, colour: red"), s.under(testcluster.Helm4, "invalid spec.colour")},
+		{gizmo("blank", "size: 1, tags: null"), s.underHelm4("invalid spec.tags")},
+		{gizmo("unknown", "size: 1, colour: red"), s.underHelm4("invalid spec.colour")},
 		{"{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: a}, spec: {minAvailable: 1, maxUnavailable: 1}}", []string{"invalid spec"}},
 	} {
 		s.foresees([]string{s.chart(c.object)}, c.want...)
@@ -80,12 +80,10 @@ func testPatches(s site) {
 	pod := func(spec, podSpec string) string {
 		return strings.NewReplacer("  selector:", spec+"  selector:", "      containers:", podSpec+"      containers:").Replace(plainPod)
 	}
-	ingress := func(paths ...string) string {
-		text := "---\napiVersion: networking.k8s.io/v1\nkind: Ingress\nmetadata: {name: shop}\nspec:\n  rules:\n  - http:\n      paths:\n"
-		for _, path := range paths {
-			text += "      - {path: " + path + ", pathType: ImplementationSpecific, backend: {service: {name: web, port: {number: 80}}}}\n"
-		}
-		return text
+	ingress := func(first, second string) string {
+		const path = "      - {path: %s, pathType: ImplementationSpecific, backend: {service: {name: web, port: {number: 80}}}}\n"
+		const head = "---\napiVersion: networking.k8s.io/v1\nkind: Ingress\nmetadata: {name: shop}\nspec:\n  rules:\n  - http:\n      paths:\n"
+		return fmt.Sprintf(head+path+path, first, second)
 	}
 	s.upgrade(s.chart(pod("  replicas: 2\n", "") + ingress("/*", "/admin/*")))
 	s.shell("k autoscale deployment web --min 3 --max 5; k scale deployment web --replicas 3")
@@ -181,14 +179,14 @@ func testDefinitionsFolder(s site) {
 		install = append(install, "--force-conflicts")
 	}
 	found, _ := s.foresees(install)
-	s.same("objects", actions(found), append(s.under(testcluster.Helm4, "changed CustomResourceDefinition/things."+s.namespace+".test"), "added Thing/t")...)
+	s.same("objects", actions(found), append(s.underHelm4("changed CustomResourceDefinition/things."+s.namespace+".test"), "added Thing/t")...)
 	if hasColour() != (s.helm == testcluster.Helm4) {
 		s.Error("only Helm 4 was to apply the definition")
 	}
 
 	// No upgrade touches the folder.
 	upgrade := chart("size: {type: integer}, shape: {type: string}", "size: 1, shape: round")
-	_, text := s.foresees(upgrade, s.under(testcluster.Helm4, "invalid spec.shape")...)
+	_, text := s.foresees(upgrade, s.underHelm4("invalid spec.shape")...)
 	s.holds(text, "spec.shape, which the cluster's definition does not have")
 	s.lacks(s.shell("k get things."+s.namespace+".test t -o jsonpath={.spec}"), "round")
 }
