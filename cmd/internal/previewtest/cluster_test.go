@@ -10,7 +10,7 @@ import (
 func TestAgainstARealCluster(t *testing.T) {
 	cluster := testcluster.Start(t)
 	cluster.Kubectl(t, "create", "-f", absolute(t, "testdata/widgets.yaml"))
-	cluster.Kubectl(t, "wait", "--for=condition=Established", "crd/widgets.example.test")
+	cluster.Kubectl(t, "wait", "--for=condition=Established", "crd/widgets.example.test", "crd/gizmos.rules.test")
 	both := []testcluster.Helm{testcluster.Helm3, testcluster.Helm4}
 	tests := []struct {
 		name  string
@@ -18,6 +18,22 @@ func TestAgainstARealCluster(t *testing.T) {
 		helms []testcluster.Helm
 	}{
 		{"fates", testFates, both},
+		{"immutable", testWrites("testdata/immutable.yaml"), both},
+		{"merges", testWrites("testdata/merges.yaml"), both},
+		{"creations", testCreations, both},
+		{"hooks", testHooks, both},
+		{"patches", testPatches, both[:1]},
+		{"failed", testAfterFailure, both},
+		{"redefining", testRedefining, both},
+		{"crds", testDefinitionsFolder, both},
+		{"published", testPublishedSchema, both[:1]},
+		{"taking", testTakeOwnership, both},
+		{"dialect", testDialect, both[1:]},
+		{"plugins", testGetterPlugins, both[1:]},
+		{"idle", testIdleValues, both[:1]},
+		{"gate", testGate, both[1:]},
+		{"markdown", testMarkdown, both[:1]},
+		{"desired", testDesired, both[:1]},
 		{"adoption", testAdoption, both},
 		{"rendering", testRendering, both},
 		{"objects", testObjects, both[1:]},
