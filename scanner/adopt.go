@@ -38,7 +38,7 @@ func Adopt(ctx context.Context, options Options, findings ...string) (*Adoption,
 	}
 	options.Secrets = MaskSecrets
 	if len(options.Releases) == 0 {
-		for _, release := range options.Desired.state.Releases {
+		for _, release := range options.Desired.held().Releases {
 			options.Releases = append(options.Releases, release.Name)
 		}
 	}

@@ -18,7 +18,9 @@ import (
 
 // Desired is the releases that git says should be installed, with their values. It does not change, and can serve many
 // scans. Comparing with it uses Helm's SDK, which writes its warnings to the standard logger. They can quote values.
-type Desired struct{ state *helmfile.State }
+type Desired helmfile.Handle
+
+func (d *Desired) held() *helmfile.State { return (*helmfile.Handle)(d).State() }
 
 // ReadDesired reads helmfiles, or the output of `helmfile build`, and the values files that they name. The path - stands
 // for stdin, which can otherwise be nil. It refuses a file that needs helmfile's templating.
@@ -27,7 +29,7 @@ func ReadDesired(stdin io.Reader, paths ...string) (*Desired, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Desired{state: state}, nil
+	return (*Desired)(helmfile.NewHandle(state)), nil
 }
 
 // Chart says where a chart is, as the argument and the flags of `helm upgrade` do. It has the fields of preview.Chart.
@@ -47,13 +49,13 @@ func DesiredRelease(release report.ReleaseRef, chart Chart, valueFiles ...string
 	if err != nil {
 		return nil, err
 	}
-	return &Desired{state: state}, nil
+	return (*Desired)(helmfile.NewHandle(state)), nil
 }
 
 // Paths returns the files that were read, and the local charts that a scan will read.
 func (d *Desired) Paths() []string {
-	paths := d.state.Paths()
-	for _, release := range d.state.Releases {
+	paths := d.held().Paths()
+	for _, release := range d.held().Releases {
 		if release.Chart.IsLocal {
 			paths = append(paths, release.Chart.Reference)
 		}
@@ -63,7 +65,7 @@ func (d *Desired) Paths() []string {
 
 // lists reports whether a state, which can be nil, has a release of some name.
 func (d *Desired) lists(name string) bool {
-	return d != nil && slices.ContainsFunc(d.state.Releases, func(release *helmfile.Release) bool { return release.Name == name })
+	return d != nil && slices.ContainsFunc(d.held().Releases, func(release *helmfile.Release) bool { return release.Name == name })
 }
 
 // addDesired gives the scan of a cluster its part of the desired state, if there is one.
@@ -71,7 +73,7 @@ func (c *clusterScan) addDesired(ctx context.Context, options *Options, config *
 	if options.Desired == nil {
 		return
 	}
-	state := options.Desired.state
+	state := options.Desired.held()
 	c.desired = &desired.Cluster{
 		State:         state,
 		Entries:       state.For(c.DefaultNamespace, c.Context, config.Cluster.Name),

@@ -44,7 +44,7 @@ func Scan(ctx context.Context, options Options) (*report.Report, error) {
 func newScans(options Options) (scans []*clusterScan) {
 	var charts *desired.Charts
 	if options.Desired != nil {
-		charts = desired.NewCharts(options.Desired.state, options.DownloadCharts)
+		charts = desired.NewCharts(options.Desired.held(), options.DownloadCharts)
 	}
 	for _, cluster := range options.Clusters {
 		scans = append(scans, &clusterScan{Cluster: cluster, charts: charts})

@@ -24,13 +24,17 @@ jobs:
       with:
         persist-credentials: false
 
-    - uses: actions/setup-go@v6
-      with:
-        go-version: "1.26"
-        cache: false
-
     - name: Install
-      run: go install github.com/driftscan/driftscan/cmd/driftscan@latest
+      env:
+        DRIFTSCAN_VERSION: 0.1.0
+        DRIFTSCAN_RELEASES: https://github.com/driftscan/driftscan/releases/download
+      run: |
+        cd "$RUNNER_TEMP"
+        base=$DRIFTSCAN_RELEASES/v$DRIFTSCAN_VERSION/driftscan-$DRIFTSCAN_VERSION
+        curl --fail --silent --show-error --location --remote-name-all "$base-linux-amd64.tar.gz" "$base-checksums.txt"
+        sha256sum --check --ignore-missing "driftscan-$DRIFTSCAN_VERSION-checksums.txt"
+        tar -xzf "driftscan-$DRIFTSCAN_VERSION-linux-amd64.tar.gz" driftscan
+        echo "$RUNNER_TEMP" >>"$GITHUB_PATH"
 
     # The job fails if Helm would refuse a release, if an edit in the cluster would be lost, or if a preview is missing.
     - name: Preview

@@ -28,7 +28,7 @@ func UpgradeAll(ctx context.Context, o Options, desired *scanner.Desired, names 
 	if err := cmp.Or(o.checkHelm(), o.complete()); err != nil {
 		return nil, err
 	}
-	state := helmfile.StateOf(desired)
+	state := (*helmfile.Handle)(desired).State()
 	entries, err := selectEntries(state.For(o.Release.Namespace, o.Context), names, o.Context)
 	if err != nil {
 		return nil, err

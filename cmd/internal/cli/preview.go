@@ -17,7 +17,7 @@ type previewFlags struct {
 	reset, reuse, resetThenReuse bool
 	serverSide                   string
 	suppressLines                []string
-	gate                         gateFlags
+	gate                         previewGateFlags
 	desired                      desiredFlags
 }
 

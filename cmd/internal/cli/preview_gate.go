@@ -17,19 +17,19 @@ var gateConditions = map[string]func(*result.Preview) bool{
 	"change":      func(p *result.Preview) bool { return p.Changed },
 }
 
-// gateFlags turn previews into an exit code.
-type gateFlags struct {
+// previewGateFlags turn previews into an exit code.
+type previewGateFlags struct {
 	failOn           []string
 	detailedExitCode bool
 }
 
-func (f *gateFlags) register(cmd *cobra.Command) {
+func (f *previewGateFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.failOn, "fail-on", nil, "exit with 2 on these `conditions`, with commas between them: refusal, overwritten, change")
 	flags.BoolVar(&f.detailedExitCode, "detailed-exitcode", false, "exit with 2 if anything changes")
 }
 
-func (f *gateFlags) check(cmd *cobra.Command) error {
+func (f *previewGateFlags) check(cmd *cobra.Command) error {
 	// An unset shell variable must not open the gate.
 	if cmd.Flags().Changed("fail-on") && len(f.failOn) == 0 {
 		return errors.New("--fail-on is empty; give it a value, or leave it out")
@@ -43,7 +43,7 @@ func (f *gateFlags) check(cmd *cobra.Command) error {
 }
 
 // exit returns the outcome of a command that has written its previews.
-func (f *gateFlags) exit(isComplete bool, previews ...*result.Preview) error {
+func (f *previewGateFlags) exit(isComplete bool, previews ...*result.Preview) error {
 	words := f.failOn
 	if f.detailedExitCode {
 		words = append(slices.Clip(words), "change")

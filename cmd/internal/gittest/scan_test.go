@@ -33,6 +33,10 @@ var differences = map[string]struct {
 		history: "deploy --set unused=2", want: []string{"values-differ values.unused low 1 2 helmfile.yaml:2"}, says: "renders the same",
 	},
 	"the default, spelt out on either side": {values: "logLevel: info\n", history: "helm install web ./app --set replicaCount=1"},
+	"a set in a chart that only Helm 4 renders": {
+		history: `sed -i 's/toYaml .Values.config/mustToYaml .Values.config/' app/templates/configmap.yaml; HELM=helm4; deploy --set debugging=true`,
+		want:    []string{"values-differ values.debugging critical false true helmfile.yaml:2"},
+	},
 	"a rollback": {
 		values: "replicaCount: 3\n", history: "deploy --set replicaCount=2; deploy; helm rollback web 1",
 		want: []string{"values-differ values.replicaCount medium 3 2 values.yaml:1"},

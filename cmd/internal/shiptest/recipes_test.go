@@ -50,7 +50,10 @@ func testInstallSteps(t *testing.T, dist string) {
 		}
 	}
 	must(t, yaml.Unmarshal([]byte(read(t, inRepository(t, "deploy/recipes/gitlab.yaml"))), &gitlab))
-	scripts := []string{workflowStep(t, "deploy/recipes/github.yaml", "Install") + `PATH=$(cat "$GITHUB_PATH"):$PATH` + "\n", gitlab.Driftscan.BeforeScript[0]}
+	scripts := gitlab.Driftscan.BeforeScript
+	for _, workflow := range []string{"deploy/recipes/github.yaml", previewRecipe} {
+		scripts = append(scripts, workflowStep(t, workflow, "Install")+`PATH=$(cat "$GITHUB_PATH"):$PATH`+"\n")
+	}
 
 	files := http.StripPrefix("/v"+released, http.FileServer(http.Dir(dist)))
 	for _, isTampered := range []bool{false, true} {

@@ -44,8 +44,9 @@ type Release struct {
 
 	cluster  *Cluster
 	revision *helmstore.Revision
-	// hooks is set only if the chart differs. objects has no more of them than are meant to stay.
+	// hooks and manifest are set only if the chart differs. objects has no more hooks than are meant to stay.
 	objects, hooks []declared.Object
+	manifest       string
 	resolved       helmfile.Resolved
 	// wanted and given are the entry's values and the release's, with the defaults, if the two differ.
 	wanted, given values.Table
@@ -77,6 +78,7 @@ func (c *Cluster) Compare(ctx context.Context, release *compare.Release, base *h
 	local := r.compareChart(base)
 	if len(r.chartChanges) > 0 {
 		r.hooks = effect.HookObjects(base.Hooks, release.Owner())
+		r.manifest = base.Manifest
 	}
 	if err := r.compareValues(ctx, base, local, store); err != nil {
 		return nil, err
@@ -105,7 +107,13 @@ func (r *Release) newRenderer() (*effect.Renderer, error) {
 		defer mutex.Unlock()
 		r.ledger.AddSecret(encoded)
 	})
-	return &effect.Renderer{Chart: loaded, Cluster: cluster, Release: r.Owner(), Revision: r.Entry.ComparedRevision}, nil
+	renderer := &effect.Renderer{Chart: loaded, Cluster: cluster, Release: r.Owner(), Revision: r.Entry.ComparedRevision}
+	if !r.Deployed.ByHelm4 {
+		return renderer, nil
+	}
+	renderer.Chart = render.Clone(loaded)
+	renderer.Helm4 = &render.Helm4{Deployed: r.manifest}
+	return renderer, describe("the chart's values cannot be read", render.AsHelm4(renderer.Chart))
 }
 
 // skip records that a part of the entry was not compared, nor any finding on some fields sought.

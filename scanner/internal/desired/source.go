@@ -1,6 +1,7 @@
 package desired
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path"
@@ -47,7 +48,8 @@ func (r *Release) TemplateLines(ctx context.Context) map[string]*report.Source {
 		names = append(names, drift.Declared.Template)
 	}
 	traces, _ := renderer.Trace(ctx, r.revision.Given(), names) // without a trace there is no line
-	templates := render.Templates(renderer.Chart)
+	loaded, _ := r.loadChart()                                  // the renderer has it, but maybe rewritten for Helm 4
+	templates := render.Templates(cmp.Or(loaded, renderer.Chart))
 
 	for _, drift := range r.Drift {
 		name := drift.Declared.Template

@@ -63,6 +63,8 @@ type Renderer struct {
 	// Release holds the name and the target namespace, and Revision the one that is rendered again.
 	Release  report.ReleaseRef
 	Revision int
+	// Helm4 is nil to render as Helm 3 does. Otherwise the chart must have been through render.AsHelm4.
+	Helm4 *render.Helm4
 
 	parser manifest.Parser
 }
@@ -83,7 +85,7 @@ func (r *Renderer) Render(ctx context.Context, given values.Table) (Rendering, e
 
 // WithChart returns a renderer of another chart for the same release.
 func (r *Renderer) WithChart(other *chart.Chart) *Renderer {
-	return &Renderer{Chart: other, Cluster: r.Cluster, Release: r.Release, Revision: r.Revision}
+	return &Renderer{Chart: other, Cluster: r.Cluster, Release: r.Release, Revision: r.Revision, Helm4: r.Helm4}
 }
 
 // Side renders the chart, with the means to do so again.
@@ -140,6 +142,7 @@ func (r *Renderer) job(ctx context.Context, given values.Table) (render.Job, err
 		},
 		SkipSchemaValidation: true,
 		Parser:               &r.parser,
+		Helm4:                r.Helm4,
 	}, nil
 }
 

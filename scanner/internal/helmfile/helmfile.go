@@ -25,6 +25,15 @@ type State struct {
 	fill  func(*reader) error
 }
 
+// Handle holds a State and shows nothing of it. An exported type that is defined as one promises no field or method.
+type Handle struct{ state *State }
+
+// NewHandle returns the handle of a state.
+func NewHandle(state *State) *Handle { return &Handle{state: state} }
+
+// State returns what the handle holds.
+func (h *Handle) State() *State { return h.state }
+
 // Release is one entry of a file.
 type Release struct {
 	// Namespace and Context are empty where the entry leaves them to the kubeconfig.

@@ -4,10 +4,6 @@ import "slices"
 
 // This file holds what only a preview asks of a state.
 
-// StateOf returns the state behind a *scanner.Desired. The package scanner sets it, so that its sibling preview can
-// reach the state without an exported method, which would be promised for ever.
-var StateOf func(desired interface{ Paths() []string }) *State
-
 // Uninstalls reports whether helmfile removes a release, as it does for `installed: false`. One whose condition is false
 // it leaves alone.
 func (s *State) Uninstalls(release *Release) bool {

@@ -30,12 +30,14 @@ func CheckDependencies(c *chart.Chart) error {
 // Prepare returns a copy of a chart with only the subcharts that some values enable, and their defaults merged into its
 // own. Helm's SDK does that in place, so that a chart could be rendered only once.
 func Prepare(c *chart.Chart, given map[string]any) (*chart.Chart, error) {
-	prepared := clone(c)
+	prepared := Clone(c)
 	return prepared, chartutil.ProcessDependenciesWithMerge(prepared, given)
 }
 
-func clone(c *chart.Chart) *chart.Chart {
+// Clone returns a copy of a chart whose subcharts and list of templates can be changed.
+func Clone(c *chart.Chart) *chart.Chart {
 	copied := *c
+	copied.Templates = slices.Clone(c.Templates)
 	copied.Metadata = new(*c.Metadata)
 	copied.Metadata.Dependencies = slices.Clone(c.Metadata.Dependencies)
 	for i, dependency := range copied.Metadata.Dependencies {
@@ -44,7 +46,7 @@ func clone(c *chart.Chart) *chart.Chart {
 
 	copied.SetDependencies()
 	for _, subchart := range c.Dependencies() {
-		copied.AddDependency(clone(subchart))
+		copied.AddDependency(Clone(subchart))
 	}
 	return &copied
 }

@@ -61,7 +61,7 @@ func (h *Helm4) warnOfChart(j Job, hooks int) {
 // merges them into the given values. It keeps one that meets a given key, or that a subchart has yet to see:
 // https://github.com/helm/helm/blob/v4.3.2/pkg/chart/common/util/coalesce.go
 func withoutNullDefaults(prepared *chart.Chart, given map[string]any) *chart.Chart {
-	copied := clone(prepared)
+	copied := Clone(prepared)
 	dropNullDefaults(copied, given)
 	return copied
 }
