@@ -28,15 +28,18 @@ func BenchmarkFleet(b *testing.B) {
 	f := newFleet(b, *releases)
 	f.download(b)
 	f.scan(b)
+	helmfile := f.helmfile(b)
 
 	figures := map[string][]float64{}
 	for b.Loop() {
 		download := f.download(b)
 		requests := len(f.Requests(b, "reader"))
 		seconds, mebibytes := f.scan(b)
+		requests = len(f.Requests(b, "reader")) - requests
+		withDesired, _ := f.scan(b, "--desired", helmfile)
 		for unit, value := range map[string]float64{
 			"download-s": download, "scan-s": seconds, "ratio": seconds / download, "MiB": mebibytes,
-			"requests": float64(len(f.Requests(b, "reader")) - requests),
+			"requests": float64(requests), "desired-ratio": withDesired / seconds,
 		} {
 			figures[unit] = append(figures[unit], value)
 		}
@@ -50,11 +53,22 @@ func BenchmarkFleet(b *testing.B) {
 	}
 }
 
+// helmfile writes one that lists the whole fleet with its local chart.
+func (f *fleet) helmfile(b *testing.B) string {
+	lines := []string{"releases:"}
+	for i := range f.size {
+		lines = append(lines, fmt.Sprintf("- {name: team-%d, namespace: team-%[1]d, chart: %q}", i, f.chart))
+	}
+	path := filepath.Join(b.TempDir(), "helmfile.yaml")
+	must(b, os.WriteFile(path, []byte(strings.Join(lines, "\n")), 0o600))
+	return path
+}
+
 // scan runs the command, and returns how long it took and its peak memory. GNU time measures that, because on Linux a
 // child's own figure starts from that of the process that started it.
-func (f *fleet) scan(b *testing.B) (seconds, mebibytes float64) {
+func (f *fleet) scan(b *testing.B, args ...string) (seconds, mebibytes float64) {
 	usage := filepath.Join(b.TempDir(), "usage")
-	cmd := testcluster.Driftscan(b, f.Reader, "scan", "-o", "json", "--fail-on", "none")
+	cmd := testcluster.Driftscan(b, f.Reader, append([]string{"scan", "-o", "json", "--fail-on", "none"}, args...)...)
 	cmd.Path = testcluster.Program(b, "time")
 	cmd.Args = append([]string{"time", "--format", "%M", "--output", usage}, cmd.Args...)
 

@@ -40,6 +40,8 @@ type fleet struct {
 	*testcluster.Cluster
 	size    int
 	dynamic dynamic.Interface
+	// chart is the folder of the model's.
+	chart string
 	// documents and record are the model's manifest and the JSON of its record.
 	documents []string
 	record    string
@@ -69,6 +71,7 @@ func newFleet(t testing.TB, size int) *fleet {
 // installModel has Helm install the chart, and keeps what it stored.
 func (f *fleet) installModel(t testing.TB) {
 	chart := t.TempDir()
+	f.chart = chart
 	must(t, os.CopyFS(chart, os.DirFS("testdata/chart")))
 	must(t, os.WriteFile(filepath.Join(chart, "README.md"), manual(), 0o600))
 	f.Helm(t, testcluster.Helm3, "install", model, chart, "-n", model, "--create-namespace")
