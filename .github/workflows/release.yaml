@@ -15,10 +15,14 @@ jobs:
   release:
     runs-on: ubuntu-latest
     timeout-minutes: 90
-    env:
-      IMAGE: ghcr.io/${{ github.repository }}
-      CHARTS: ghcr.io/${{ github.repository_owner }}/charts
     steps:
+    # A registry takes no capitals, and no plus in a tag. This fails before anything is published.
+    - name: Names
+      run: |
+        [[ $GITHUB_REF_NAME != *+* ]]
+        echo "IMAGE=ghcr.io/${GITHUB_REPOSITORY,,}" >>"$GITHUB_ENV"
+        echo "CHARTS=ghcr.io/${GITHUB_REPOSITORY_OWNER,,}/charts" >>"$GITHUB_ENV"
+
     - uses: actions/checkout@v5
       with:
         fetch-depth: 0

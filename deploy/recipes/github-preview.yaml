@@ -2,6 +2,7 @@
 #
 # A chart can look up whatever that kubeconfig may read, and print it in a form that no masking knows. So this runs only
 # for branches of the repository itself. Never change the trigger to pull_request_target, which gives forks the secret.
+# Dependabot has secrets of its own, and needs KUBECONFIG among those too.
 name: preview
 
 on: pull_request
@@ -42,8 +43,6 @@ jobs:
         KUBECONFIG_CONTENT: ${{ secrets.KUBECONFIG }}
       run: |
         (umask 077 && printenv KUBECONFIG_CONTENT >"$RUNNER_TEMP/kubeconfig")
-        # This stays if no preview is written, so that the comment never shows that of an earlier push.
-        echo "## ⚠️ driftscan preview: failed. The job's log says why." >"$RUNNER_TEMP/preview.md"
         driftscan preview --desired helmfile.yaml --kubeconfig "$RUNNER_TEMP/kubeconfig" --fail-on refusal,overwritten \
           -o summary -o markdown="$RUNNER_TEMP/preview.md"
 
@@ -54,5 +53,7 @@ jobs:
         GH_TOKEN: ${{ github.token }}
         NUMBER: ${{ github.event.pull_request.number }}
       run: |
+        # Whichever step has failed, the comment must not go on showing the preview of an earlier push.
+        [ -s "$RUNNER_TEMP/preview.md" ] || echo "## ⚠️ driftscan preview: failed. The job's log says why." >"$RUNNER_TEMP/preview.md"
         cat "$RUNNER_TEMP/preview.md" >>"$GITHUB_STEP_SUMMARY"
         gh pr comment "$NUMBER" --repo "$GITHUB_REPOSITORY" --body-file "$RUNNER_TEMP/preview.md" --edit-last --create-if-none

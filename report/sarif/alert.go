@@ -69,7 +69,8 @@ func errorAlerts(errors []report.Error) []alert {
 		object := *cmp.Or(e.Resource, &report.Resource{})
 		// The message is no part of the id, since it may hold a time or an address.
 		id := hash(string(e.Code), e.Cluster, release.String(), object.Group(), object.String())
-		if repeats[id]++; repeats[id] > 1 {
+		repeats[id]++
+		if repeats[id] > 1 {
 			id = fmt.Sprint(id, "-", repeats[id])
 		}
 		a := alert{

@@ -53,8 +53,25 @@ func testCreations(s site) {
 		{gizmo("blank", "size: 1, tags: null"), s.underHelm4("invalid spec.tags")},
 		{gizmo("unknown", "size: 1, colour: red"), s.underHelm4("invalid spec.colour")},
 		{"{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: a}, spec: {minAvailable: 1, maxUnavailable: 1}}", []string{"invalid spec"}},
+		{"{apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: nowhere}}", []string{"invalid"}},
+		{"{apiVersion: none.test/v1, kind: Thing, metadata: {name: a, annotations: {helm.sh/hook: pre-upgrade}}}", []string{"unknown-kind"}},
+		{`{apiVersion: apps/v1, kind: DaemonSet, metadata: {name: a}, spec: {selector: {matchLabels: {a: b}},
+			template: {metadata: {labels: {a: c}}, spec: {containers: [{name: a, image: a}]}}}}`, []string{"invalid spec.template.metadata.labels"}},
 	} {
-		s.foresees([]string{s.chart(c.object)}, c.want...)
+		s.foresees([]string{s.chart(strings.ReplaceAll(c.object, "\t", " "))}, c.want...)
+	}
+
+	// Only a client-side write minds a hook that an earlier run has left, and an object that an install has twice.
+	clientSide := []string{"invalid"}
+	if s.helm == testcluster.Helm4 {
+		clientSide = nil
+	}
+	left := s.chart(annotated("left", "helm.sh/hook: pre-upgrade, helm.sh/hook-delete-policy: hook-failed", ""))
+	s.foresees([]string{left})
+	s.foresees([]string{left}, clientSide...)
+	if s.helm == testcluster.Helm3 {
+		s.cluster.Helm(s, s.helm, "uninstall", "web", "-n", s.namespace)
+		s.foresees([]string{s.chart(configMap("twice", "") + configMap("twice", ""))}, clientSide...)
 	}
 }
 
@@ -98,6 +115,13 @@ func testPatches(s site) {
 	s.cluster.Helm(s, s.helm, "uninstall", "web", "-n", s.namespace)
 	s.upgrade(s.chart(pod("", "      imagePullSecrets: [{}]\n")))
 	s.foresees([]string{s.chart(pod("", "      imagePullSecrets: [{name: registry}]\n"))}, "invalid")
+
+	// The patch library prints such a list with all its values.
+	s.cluster.Helm(s, s.helm, "uninstall", "web", "-n", s.namespace)
+	const withKey = `      initContainers: [{name: init, image: a, env: [{name: PASSWORD, value: "first-line\ncanary-line\ncanary-end"}%s]}]` + "\n"
+	s.upgrade(s.chart(pod("", fmt.Sprintf(withKey, ""))))
+	_, text = s.foresees([]string{s.chart(pod("", fmt.Sprintf(withKey, ", null")))}, "invalid")
+	s.lacks(text, "canary")
 }
 
 // testAfterFailure upgrades from the deployed revision, in the way of the failed one after it.

@@ -35,6 +35,7 @@ func common(group, version, kind, plural string, namespaced bool) Resource {
 var (
 	ConfigMaps   = common("", "v1", "ConfigMap", "configmaps", true)
 	Secrets      = common("", "v1", "Secret", "secrets", true)
+	Namespaces   = common("", "v1", "Namespace", "namespaces", false)
 	Autoscalers  = common("autoscaling", "v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers", true)
 	ClusterRoles = common("rbac.authorization.k8s.io", "v1", "ClusterRole", "clusterroles", false)
 )

@@ -1,9 +1,11 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
+	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
 	"github.com/driftscan/driftscan/scanner/preview/internal/validate"
@@ -50,10 +52,30 @@ func (p *Plan) checkBuiltin(ctx context.Context, it *item) error {
 		}
 		p.refuse(result.ReasonInvalid, &it.resource, "%s: %s %s, which exclude each other. %s", it.resource, at, p.hide(it, clash.Detail), advice).Field = at
 	}
-	if it.live == nil {
-		return err
+
+	refusals := len(p.Out.Refusals)
+	if it.live != nil {
+		err = errors.Join(err, p.checkImmutable(ctx, it, after.Fields))
 	}
-	return errors.Join(err, p.checkImmutable(ctx, it, after.Fields))
+	if len(p.Out.Refusals) == refusals {
+		p.checkSelector(it, after.Fields)
+	}
+	return err
+}
+
+// checkSelector refuses a workload whose selector does not match its own pods.
+func (p *Plan) checkSelector(it *item, fields map[string]any) {
+	if it.kind().Group != "apps" {
+		return
+	}
+	podLabels := field.Get[map[string]any](fields, "spec", "template", "metadata", "labels")
+	for key, value := range field.Get[map[string]any](fields, "spec", "selector", "matchLabels") {
+		if cmp.Or(podLabels[key], any("")) != cmp.Or(value, any("")) {
+			const at = "spec.template.metadata.labels"
+			p.refuse(result.ReasonInvalid, &it.resource, "%s: %s do not match the selector.", it.resource, at).Field = at
+			return
+		}
+	}
 }
 
 // prune returns a built-in object without the fields that this server does not know, and warns of them.

@@ -50,18 +50,23 @@ func (p *Plan) refuseInvalid(it *item, problems []validate.Problem) {
 	}
 }
 
-// dumpedValue is where the patch and apply libraries print a value, in Go's syntax.
-var dumpedValue = regexp.MustCompile(`(?m), got .*$|map\[.*\]|\[map\[.*`)
+// These find where the patch and apply libraries print values, in Go's syntax. A value can hold anything, line breaks and
+// brackets too, so all from its beginning is cut.
+var (
+	receivedValue = regexp.MustCompile(`(?s), got .*`)
+	dumpedValue   = regexp.MustCompile(`(?s)\[*map\[.*`)
+	mergeKey      = regexp.MustCompile(`^[a-zA-Z]{1,20}$`)
+)
 
 // refuseUnappliable records that the patch or the apply cannot be worked out.
 func (p *Plan) refuseUnappliable(it *item, err error) {
-	cause := dumpedValue.ReplaceAllStringFunc(err.Error(), func(dump string) string {
-		if strings.HasPrefix(dump, ",") {
-			return ""
-		}
-		return "…"
-	})
-	cause = strings.Join(strings.Fields(p.hide(it, cause)), " ")
+	cause := receivedValue.ReplaceAllString(p.hide(it, err.Error()), "")
+	// What follows a dump says what is wrong with it.
+	_, key, lacksKey := strings.Cut(cause, "] does not contain declared merge key: ")
+	cause = strings.Join(strings.Fields(dumpedValue.ReplaceAllString(cause, "…")), " ")
+	if lacksKey && mergeKey.MatchString(key) {
+		cause += " lacks the merge key " + key
+	}
 	if it.next.IsSecret() {
 		cause = "some field has the wrong name or type"
 	}

@@ -119,6 +119,7 @@ func (p *Plan) Run(ctx context.Context) error {
 			p.fail(it.resource, it.err)
 		}
 	}
+	p.checkPrerequisites(ctx, items)
 	p.checkForce()
 	if err := p.describe(ctx, items); err != nil {
 		return err

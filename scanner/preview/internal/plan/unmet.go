@@ -53,7 +53,7 @@ func (p *Plan) warnOfUnmet(it *item) error {
 		p.warnAbout(it, "%s will keep %s, which the chart drops: %s. Remove that by hand.", it.resource, enumerate(staying), p.whyItStays(it, staying))
 	}
 	if len(lacking) > 0 {
-		p.warnAbout(it, "%s will not have %s as the chart gives it: Helm's patch loses that, as it does where two items of a list share a key.",
+		p.warnAbout(it, "%s will not have %s as the chart gives it: Helm's write loses that, as it can a null, or one of two list items with the same key.",
 			it.resource, enumerate(lacking))
 	}
 	return nil
