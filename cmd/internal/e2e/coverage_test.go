@@ -3,6 +3,7 @@ package e2e
 import (
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -24,7 +25,7 @@ func TestWhatLiesOutsideTheManifestNightAfterNight(t *testing.T) {
 	state := filepath.Join(t.TempDir(), "drift.json")
 	night := func(kubeconfig string, code int, want report.BaselineCounts) (*report.Report, string) {
 		t.Helper()
-		result := testcluster.Run(t, testcluster.Driftscan(t, kubeconfig, "scan", "-n", c.namespace(), "--baseline", state, "-o", "json="+state, "-o", "text"))
+		result := testcluster.Run(t, testcluster.Driftscan(t, kubeconfig, "scan", "-n", c.namespace(), "--baseline", state, "-o", "json="+state, "--show-commands", "-o", "text"))
 		r := testcluster.Result{Stdout: readFile(t, state)}.Report(t)
 		if result.Code != code || *r.Summary.Baseline != want {
 			t.Fatalf("got %+v, want %+v and exit %d: %v\n%s", *r.Summary.Baseline, want, code, result, result.Stdout)
@@ -43,7 +44,8 @@ func TestWhatLiesOutsideTheManifestNightAfterNight(t *testing.T) {
 		t.Errorf("skipped %+v, with the errors %+v", skipped, narrow.Errors)
 	}
 
-	cluster.Shell(t, regexp.MustCompile(`kubectl .*gunzip.*`).FindString(text)+"\nkubectl delete rolebinding from-afar --namespace default")
+	fix := `helm() { helm3 "$@"; }; ` + regexp.MustCompile(`if test .*gunzip.*`).FindString(text)
+	cluster.Shell(t, fix+"\nkubectl delete rolebinding from-afar --namespace default")
 	night(cluster.Reader, 0, report.BaselineCounts{Resolved: 2})
 
 	// The baseline saw the definition, so its absence is no --skip-crds, tonight or later.
@@ -51,5 +53,11 @@ func TestWhatLiesOutsideTheManifestNightAfterNight(t *testing.T) {
 	night(cluster.Reader, 2, report.BaselineCounts{New: 1})
 	if last, _ := night(cluster.Reader, 0, report.BaselineCounts{Unchanged: 1}); last.Findings[0].Severity == report.Info {
 		t.Errorf("got %+v", last.Findings[0])
+	}
+
+	// The first night's fix would now bring back an old definition.
+	cluster.Helm(t, testcluster.Helm3, "rollback", "app", "2", "-n", c.namespace())
+	if _, err := cluster.TryShell(t, fix); err == nil || !strings.Contains(err.Error(), "Refused") {
+		t.Errorf("the fix gives: %v", err)
 	}
 }
