@@ -35,7 +35,9 @@ type pager[T any] struct {
 	request request
 	parse   func(body []byte) (items []T, next string, err error)
 
-	limit    int
+	// pageBytes is the size that a page should have, and limit the number of items that is expected to give it.
+	pageBytes int
+	limit     int
 	cached   bool
 	next     string
 	restarts int
@@ -56,7 +58,11 @@ func listPages[T any](ctx context.Context, c *Client, r request, query source.Qu
 		r.query.Set("fieldSelector", fields.OneTermEqualSelector(metav1.ObjectNameField, query.Name).String())
 	}
 	r.maxBytes = max(pageOverrun*c.pageBytes, minReplyBytes)
-	p := &pager[T]{client: c, request: r, parse: parse, cached: query.Cached}
+	p := &pager[T]{client: c, request: r, parse: parse, cached: query.Cached, pageBytes: c.pageBytes}
+	if !r.reusesBuffer {
+		// Each such page takes new memory, and the lists of several kinds run at once.
+		p.pageBytes /= 2
+	}
 	p.fit(query.ItemBytes)
 
 	var err error
@@ -73,7 +79,7 @@ func listPages[T any](ctx context.Context, c *Client, r request, query source.Qu
 
 // fit sets the limit to as many items of a size as fill a page.
 func (p *pager[T]) fit(itemBytes int) {
-	items := p.client.pageBytes / max(cmp.Or(itemBytes, smallItemBytes), smallItemBytes/2)
+	items := p.pageBytes / max(cmp.Or(itemBytes, smallItemBytes), smallItemBytes/2)
 	p.limit = max(1, min(items, maxPageItems))
 }
 
@@ -106,8 +112,9 @@ func (p *pager[T]) page(ctx context.Context) (items []T, err error) {
 	p.setPosition()
 	r := p.request
 	p.request.buffer = nil
-	if !r.reusesBuffer {
-		r.buffer = make([]byte, 0, len(r.buffer)+len(r.buffer)/8)
+	if size := p.pageBytes + p.pageBytes/8; p.next != "" && cap(r.buffer) < size {
+		// Most lists are one short page. A later one is likely to be full, and a buffer that grows takes twice its size.
+		r.buffer = make([]byte, 0, size)
 	}
 
 	err = p.client.get(ctx, r, func(body []byte) error {
@@ -120,7 +127,9 @@ func (p *pager[T]) page(ctx context.Context) (items []T, err error) {
 		if len(items) > 0 {
 			p.fit(len(body) / len(items))
 		}
-		p.request.buffer = body
+		if r.reusesBuffer {
+			p.request.buffer = body
+		}
 		return nil
 	})
 	return items, err

@@ -23,9 +23,9 @@ const (
 // budget is what the documents of a manifest have used so far.
 type budget struct{ objects, values int }
 
-// admit is asked before a document is parsed.
-func (b *budget) admit(document []byte) error {
-	values := countValues(document)
+// addValues charges the values of one document, and returns an error if they are too many. It comes before the parsing,
+// which is what takes the memory.
+func (b *budget) addValues(values int) error {
 	if values > MaxDocumentValues {
 		return object.OverLimit("holds more than %d values", MaxDocumentValues)
 	}
@@ -33,8 +33,8 @@ func (b *budget) admit(document []byte) error {
 	return b.check()
 }
 
-// add counts what a document turned out to hold, and what its aliases added.
-func (b *budget) add(document []byte, found []Object) error {
+// addObjects charges the objects that a document turned out to hold, and the values that its aliases added.
+func (b *budget) addObjects(document []byte, found []Object) error {
 	b.objects += max(1, len(found))
 	growth := -6 * len(document) // no more than escaping for JSON can add
 	for _, o := range found {

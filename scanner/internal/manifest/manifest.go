@@ -4,6 +4,7 @@ package manifest
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -41,8 +42,14 @@ func Parse(text string) ([]Object, error) { return new(Parser).Parse(text) }
 // the next, and in releases of one chart; their objects then share their JSON. It holds on to all that it has parsed
 // until it is Reset. The zero value is ready, and is safe for concurrent use.
 type Parser struct {
-	// parsed maps the SHA-256 of a document to its objects.
+	// parsed maps the SHA-256 of a document to its parsedDocument.
 	parsed sync.Map
+}
+
+// parsedDocument is what a Parser keeps of one document: its objects, and what countValues gave for it.
+type parsedDocument struct {
+	objects []Object
+	values  int
 }
 
 // Reset lets go of all that was parsed.
@@ -77,18 +84,20 @@ func (p *Parser) Parse(text string) ([]Object, error) {
 
 // document returns the objects of one document, and charges them to the manifest's budget.
 func (p *Parser) document(document []byte, spent *budget) ([]Object, error) {
-	if err := spent.admit(document); err != nil {
-		return nil, err
-	}
 	sum := sha256.Sum256(document)
-	if known, isKnown := p.parsed.Load(sum); isKnown {
-		objects := known.([]Object)
-		return objects, spent.add(document, objects)
+	if cached, isCached := p.parsed.Load(sum); isCached {
+		known := cached.(parsedDocument)
+		return known.objects, cmp.Or(spent.addValues(known.values), spent.addObjects(document, known.objects))
+	}
+
+	values := countValues(document)
+	if err := spent.addValues(values); err != nil {
+		return nil, err
 	}
 
 	objects, err := ParseDocument(document, MaxDocumentBytes)
 	if err == nil {
-		err = spent.add(document, objects)
+		err = spent.addObjects(document, objects)
 	}
 	if err != nil {
 		return nil, err
@@ -97,7 +106,7 @@ func (p *Parser) document(document []byte, spent *budget) ([]Object, error) {
 	for i := range objects {
 		objects[i].Template = template
 	}
-	p.parsed.Store(sum, objects)
+	p.parsed.Store(sum, parsedDocument{objects: objects, values: values})
 	return objects, nil
 }
 
