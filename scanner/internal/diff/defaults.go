@@ -7,50 +7,54 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/shape"
 )
 
-// withoutDefaults returns a copy of an undeclared value with all left out that the server would have filled in, and
-// whether anything remains.
+// withoutDefaults returns a copy of an undeclared value that lacks all that the API server would have filled in. It
+// also reports whether anything remains.
 func (d Differ) withoutDefaults(u Undeclared) (any, bool) {
-	s := u.Shape
 	if d.IsDefault != nil && d.IsDefault(u) {
 		return nil, false
 	}
-	bare := d.withoutInnerDefaults(u.Path, s, u.Value)
+
+	rest := d.withoutInnerDefaults(u.Path, u.Shape, u.Value)
 	if u.Path.Last().IsItem {
-		return bare, true
+		// Somebody added the item, even if the server filled in all its fields.
+		return rest, true
 	}
-	if filled := s.Default(); filled != nil && reflect.DeepEqual(bare, d.withoutInnerDefaults(u.Path, s, filled)) {
+
+	schemaDefault := u.Shape.Default()
+	if schemaDefault != nil && reflect.DeepEqual(rest, d.withoutInnerDefaults(u.Path, u.Shape, schemaDefault)) {
 		return nil, false
 	}
-	// What is still empty after normalising says something; what was emptied here does not.
-	return bare, !s.IsBuiltin() || !isEmpty(bare) || isEmpty(u.Value)
+
+	// A value that is still empty after normalising has a meaning, as `emptyDir: {}` does. One that was emptied here
+	// held only defaults.
+	wasEmptied := isEmpty(rest) && !isEmpty(u.Value)
+	return rest, !wasEmptied || !u.Shape.IsBuiltin()
 }
 
+// withoutInnerDefaults returns a copy of a map or list that lacks the defaults inside it. It returns a scalar as it is.
 func (d Differ) withoutInnerDefaults(path field.Path, s *shape.Shape, value any) any {
 	switch typed := value.(type) {
 	case map[string]any:
-		bare := map[string]any{}
+		rest := map[string]any{}
 		for key, inner := range typed {
 			u := Undeclared{Path: append(path, field.Step{Key: key}), Value: inner, Shape: s.Field(key), Parent: typed}
 			if kept, remains := d.withoutDefaults(u); remains {
-				bare[key] = kept
+				rest[key] = kept
 			}
 		}
-		return bare
+		return rest
+
 	case []any:
-		bare := []any{}
-		for i, step := range label(s, typed, keysOf(s, typed)) {
-			if kept, remains := d.withoutDefaults(Undeclared{Path: append(path, step), Value: typed[i], Shape: s.Item()}); remains {
-				bare = append(bare, kept)
+		rest := []any{}
+		for i, step := range stepsTo(s, typed, keysOf(s, typed)) {
+			u := Undeclared{Path: append(path, step), Value: typed[i], Shape: s.Item()}
+			if kept, remains := d.withoutDefaults(u); remains {
+				rest = append(rest, kept)
 			}
 		}
-		return bare
+		return rest
+
 	default:
 		return value
 	}
-}
-
-func isEmpty(value any) bool {
-	fields, isMap := value.(map[string]any)
-	items, isList := value.([]any)
-	return (isMap || isList) && len(fields)+len(items) == 0
 }
