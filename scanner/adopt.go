@@ -8,7 +8,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/adopt"
 )
 
-// Adoption is the change to a desired state's values that takes on drift.
+// Adoption is the result of [Adopt]: a change to the values in git, which makes them say what is live.
 type Adoption struct {
 	// Patch is for `git apply` in the working directory. It is empty if nothing was adopted.
 	Patch []byte
@@ -20,8 +20,9 @@ type Adoption struct {
 
 // AdoptionOutcome is what became of one finding.
 type AdoptionOutcome struct {
-	// Finding has as its Source the line of a local chart's template, if no value gives the field.
-	Finding   report.Finding
+	// Finding is the drift. If no value gives its field, its Source is the line of a local chart's template.
+	Finding report.Finding
+	// IsAdopted says that the patch holds the finding's live value.
 	IsAdopted bool
 	// Keys names the values that the patch changes for it.
 	Keys []string
@@ -30,22 +31,25 @@ type AdoptionOutcome struct {
 }
 
 // Adopt scans one cluster against Options.Desired, and finds the change to the values that makes git say what is live.
-// With findings, which are ids, it adopts only those. It never adopts a masked value, nor a critical finding that is not
-// among them. It writes no file.
+// It writes no file.
+//
+// Given the ids of findings, it adopts only those. It never adopts a masked value, and adopts a critical finding only if
+// its id is given.
 func Adopt(ctx context.Context, options Options, findings ...string) (*Adoption, error) {
 	if options.Desired == nil || len(options.Clusters) != 1 {
 		return nil, errors.New("adopting takes a desired state and exactly one cluster")
 	}
+
 	options.Secrets = MaskSecrets
 	if len(options.Releases) == 0 {
-		for _, release := range options.Desired.held().Releases {
+		for _, release := range options.Desired.state().Releases {
 			options.Releases = append(options.Releases, release.Name)
 		}
 	}
 
 	scans := newScans(options)
 	scans[0].isForAdoption = true
-	scanned, err := scan(ctx, options, scans)
+	scanned, err := runScans(ctx, options, scans)
 	if err != nil {
 		return nil, err
 	}
@@ -57,6 +61,7 @@ func Adopt(ctx context.Context, options Options, findings ...string) (*Adoption,
 	if err != nil {
 		return nil, err
 	}
+
 	adoption := &Adoption{Patch: patch, Report: scanned}
 	for _, outcome := range outcomes {
 		adoption.Outcomes = append(adoption.Outcomes, AdoptionOutcome(outcome))

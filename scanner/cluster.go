@@ -18,21 +18,23 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/sweep"
 )
 
-// clusterScan is the scan of one cluster. If it could not be read, err says why, and so does result.
+// clusterScan is the scan of one cluster.
 type clusterScan struct {
 	Cluster
-	// charts is nil without a desired state, and so is desired, which is set once the cluster's name is known.
+	// charts and desired are nil without a desired state. desired is set once the cluster's name is known.
 	charts  *desired.Charts
 	desired *desired.Cluster
-	// isForAdoption keeps what lies behind the findings.
+	// isForAdoption keeps the releases and objects behind the findings.
 	isForAdoption bool
 	// server is nil for saved files.
 	server *rest.Config
 
+	// result is always set by run. If the cluster could not be read, it holds err as an error of the report.
 	result *report.Report
 	err    error
 }
 
+// run scans the cluster, and sets result and err.
 func (c *clusterScan) run(ctx context.Context, options *Options, config sweep.Config) {
 	config.Cluster = report.Cluster{
 		Name:      cmp.Or(c.Name, c.Context),
@@ -45,34 +47,44 @@ func (c *clusterScan) run(ctx context.Context, options *Options, config sweep.Co
 		config.Log = options.Log.With("cluster", config.Cluster.Name)
 	}
 
-	if c.Config != nil {
-		c.err = c.connect(ctx, options, &config)
-	} else {
-		c.err = c.open(ctx, options, &config)
-	}
-	if c.err == nil && c.Config != nil && options.Storage == report.StorageSQL {
-		var database *sqlstore.Database
-		database, c.err = sqlstore.Open(ctx, c.SQLConnection)
-		if c.err == nil {
-			defer database.Close()
-			config.Database = database
-			config.Cluster.Scope.Notes = append(config.Cluster.Scope.Notes, database.Notes()...)
-		}
-	}
-	if c.err == nil {
-		config.HadDefinitions = options.hadDefinitions(config.Cluster.Name)
-		config.RevisionsSeen = options.revisionsSeen(config.Cluster.Name)
-		config.AlsoSearch = options.unlistedBefore(config.Cluster)
-		c.addDesired(ctx, options, &config)
-		c.result, c.err = sweep.Run(ctx, config)
-	}
-
+	c.result, c.err = c.sweep(ctx, options, &config)
 	if c.err != nil {
 		config.Cluster.Name = cmp.Or(config.Cluster.Name, "unknown")
-		c.err = sweep.Explain(c.err)
+		c.err = sweep.DescribeCancellation(c.err)
 		c.result = &report.Report{Clusters: []report.Cluster{config.Cluster}}
 		sweep.Abort(c.result, c.err)
 	}
+}
+
+// sweep completes the configuration with the cluster's sources, its baseline and its desired state, and runs it.
+func (c *clusterScan) sweep(ctx context.Context, options *Options, config *sweep.Config) (*report.Report, error) {
+	setSource := c.connect
+	if c.Config == nil {
+		setSource = c.open
+	}
+	if err := setSource(ctx, options, config); err != nil {
+		return nil, err
+	}
+
+	if c.Config != nil && options.Storage == report.StorageSQL {
+		database, err := sqlstore.Open(ctx, c.SQLConnection)
+		if err != nil {
+			return nil, err
+		}
+		defer database.Close()
+
+		config.Database = database
+		config.Cluster.Scope.Notes = append(config.Cluster.Scope.Notes, database.Notes()...)
+	}
+
+	if options.Baseline != nil {
+		config.HadDefinitions = releasesWithDefinitions(options.Baseline, config.Cluster.Name)
+		config.RevisionsSeen = comparedRevisions(options.Baseline, config.Cluster.Name)
+		config.AlsoSearch = unlistedObjects(options.Baseline, config.Cluster)
+	}
+	c.addDesired(ctx, options, config)
+
+	return sweep.Run(ctx, *config)
 }
 
 // connect makes the cluster's API server the source of the scan, and names the cluster if it has no name.
@@ -81,6 +93,7 @@ func (c *clusterScan) connect(ctx context.Context, options *Options, config *swe
 	if err != nil {
 		return source.Errorf(report.CodeUnreachable, "%v", err)
 	}
+
 	client, err := live.New(restConfig, live.Options{
 		Concurrency: options.Concurrency,
 		QPS:         options.QPS,
@@ -110,24 +123,18 @@ func (c *clusterScan) connect(ctx context.Context, options *Options, config *swe
 }
 
 // open makes the cluster's saved files the source of the scan.
-func (c *clusterScan) open(ctx context.Context, options *Options, config *sweep.Config) (err error) {
+func (c *clusterScan) open(ctx context.Context, options *Options, config *sweep.Config) error {
 	config.Cluster.Name = cmp.Or(config.Cluster.Name, "saved")
-	var files *saved.Cluster
-	switch {
-	case c.Stream != nil:
-		files, err = saved.Read(ctx, "the input", c.Stream)
-	case c.Path != "":
-		files, err = saved.Open(ctx, c.Path)
-	default:
-		err = errors.New("a cluster needs a Config, a Path or a Stream")
-	}
+
+	files, err := c.readFiles(ctx)
 	switch {
 	case source.IsCutShort(err):
 		return err
 	case err != nil:
 		return source.Errorf(report.CodeNotChecked, "%v", err)
 	case !files.HasRecords():
-		return source.Errorf(report.CodeNotChecked, "the files hold no Helm record; add the output of `kubectl get secrets -A -l owner=helm -o yaml`")
+		return source.Errorf(report.CodeNotChecked,
+			"the files hold no Helm record; add the output of `kubectl get secrets -A -l owner=helm -o yaml`")
 	}
 
 	config.Source = files
@@ -135,30 +142,29 @@ func (c *clusterScan) open(ctx context.Context, options *Options, config *sweep.
 	if config.Storage == report.StorageSQL {
 		config.Storage = report.StorageSecret // files hold no database
 	}
+
+	scope := &config.Cluster.Scope
 	if !files.HasAuthors() {
-		config.Cluster.Scope.Notes = []report.Note{{Topic: report.TopicAuthors,
-			Message: "The files hold no managedFields, so no change has an author, and what controllers write shows as drift. Save them with --show-managed-fields."}}
+		scope.Notes = append(scope.Notes, report.Note{
+			Topic: report.TopicAuthors,
+			Message: "The files hold no managedFields, so no change has an author, and what controllers write shows as drift. " +
+				"Save them with --show-managed-fields.",
+		})
 	}
-	config.Cluster.Scope.Notes = append(config.Cluster.Scope.Notes, unsavedNamespaces(files, options.Baseline, config.Cluster.Name)...)
+	if options.Baseline != nil {
+		scope.Notes = append(scope.Notes, unsavedNamespaces(options.Baseline, config.Cluster.Name, files)...)
+	}
 	return nil
 }
 
-// unsavedNamespaces returns the notes on the namespaces in which a baseline has findings, and which the files leave out.
-// Without them, those findings would count as resolved.
-func unsavedNamespaces(files *saved.Cluster, baseline *report.Report, cluster string) (notes []report.Note) {
-	note := func(topic report.Topic, namespace, message string) {
-		if files.MayLack(namespace) {
-			notes = append(notes, report.Note{Topic: topic, Namespace: namespace, Message: fmt.Sprintf(message, namespace)})
-		}
+// readFiles reads the cluster's Stream or Path.
+func (c *clusterScan) readFiles(ctx context.Context) (*saved.Cluster, error) {
+	switch {
+	case c.Stream != nil:
+		return saved.Read(ctx, "the input", c.Stream)
+	case c.Path != "":
+		return saved.Open(ctx, c.Path)
+	default:
+		return nil, errors.New("a cluster needs a Config, a Path or a Stream")
 	}
-	for _, f := range cmp.Or(baseline, &report.Report{}).Findings {
-		if f.Cluster != cluster {
-			continue
-		}
-		note(report.TopicRecords, f.Release.Namespace, "The files hold nothing of namespace %s, so its releases were not scanned.")
-		if f.Type == report.TypeUnlisted && f.Resource.Namespace != "" {
-			note(report.TopicUnlisted, f.Resource.Namespace, "The files hold nothing of namespace %s, so it was not searched for unlisted objects.")
-		}
-	}
-	return notes
 }

@@ -20,7 +20,9 @@ import (
 // scans. Comparing with it uses Helm's SDK, which writes its warnings to the standard logger. They can quote values.
 type Desired helmfile.Handle
 
-func (d *Desired) held() *helmfile.State { return (*helmfile.Handle)(d).State() }
+func (d *Desired) state() *helmfile.State {
+	return (*helmfile.Handle)(d).State()
+}
 
 // ReadDesired reads helmfiles, or the output of `helmfile build`, and the values files that they name. The path - stands
 // for stdin, which can otherwise be nil. It refuses a file that needs helmfile's templating.
@@ -37,14 +39,18 @@ type Chart render.Source
 
 // DesiredRelease returns the desired state of one release, whose values are in the given files.
 func DesiredRelease(release report.ReleaseRef, chart Chart, valueFiles ...string) (*Desired, error) {
-	entry := helmfile.Chart{Source: render.Source(chart)}
 	_, err := os.Stat(chart.Reference)
-	switch {
-	case err != nil && (strings.HasPrefix(chart.Reference, ".") || filepath.IsAbs(chart.Reference)):
+	exists := err == nil
+	isPath := strings.HasPrefix(chart.Reference, ".") || filepath.IsAbs(chart.Reference)
+	if isPath && !exists {
 		return nil, fmt.Errorf("there is no chart at %s", chart.Reference)
-	case err == nil && chart.Repository == "":
+	}
+
+	entry := helmfile.Chart{Source: render.Source(chart)}
+	if exists && chart.Repository == "" {
 		entry = helmfile.Chart{Source: render.Source{Reference: helmfile.Relative(chart.Reference)}, IsLocal: true}
 	}
+
 	state, err := helmfile.Of(release, entry, valueFiles)
 	if err != nil {
 		return nil, err
@@ -54,8 +60,8 @@ func DesiredRelease(release report.ReleaseRef, chart Chart, valueFiles ...string
 
 // Paths returns the files that were read, and the local charts that a scan will read.
 func (d *Desired) Paths() []string {
-	paths := d.held().Paths()
-	for _, release := range d.held().Releases {
+	paths := d.state().Paths()
+	for _, release := range d.state().Releases {
 		if release.Chart.IsLocal {
 			paths = append(paths, release.Chart.Reference)
 		}
@@ -63,9 +69,12 @@ func (d *Desired) Paths() []string {
 	return slices.Compact(slices.Sorted(slices.Values(paths)))
 }
 
-// lists reports whether a state, which can be nil, has a release of some name.
-func (d *Desired) lists(name string) bool {
-	return d != nil && slices.ContainsFunc(d.held().Releases, func(release *helmfile.Release) bool { return release.Name == name })
+// hasRelease reports whether the desired state, which can be nil, has a release of the given name.
+func (d *Desired) hasRelease(name string) bool {
+	if d == nil {
+		return false
+	}
+	return slices.ContainsFunc(d.state().Releases, func(release *helmfile.Release) bool { return release.Name == name })
 }
 
 // addDesired gives the scan of a cluster its part of the desired state, if there is one.
@@ -73,7 +82,8 @@ func (c *clusterScan) addDesired(ctx context.Context, options *Options, config *
 	if options.Desired == nil {
 		return
 	}
-	state := options.Desired.held()
+
+	state := options.Desired.state()
 	c.desired = &desired.Cluster{
 		State:         state,
 		Entries:       state.For(c.DefaultNamespace, c.Context, config.Cluster.Name),
@@ -81,6 +91,7 @@ func (c *clusterScan) addDesired(ctx context.Context, options *Options, config *
 		Templates:     render.NewCluster(ctx, c.server, config.Log),
 		KeepsReleases: c.isForAdoption,
 	}
+
 	config.Desired = c.desired
 	config.Cluster.Scope.Desired = state.Names
 	config.Cluster.Scope.Notes = append(config.Cluster.Scope.Notes, c.desired.Notes()...)

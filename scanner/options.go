@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"math"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
 
@@ -26,11 +26,13 @@ const (
 
 // Options says what to scan and what to show. All but Clusters can be left out.
 type Options struct {
+	// Clusters are scanned side by side. One that cannot be read is an error in the report, and stops no other.
 	Clusters []Cluster
 
 	// Namespaces and ExcludeNamespaces go by the namespace of a release's records.
 	Namespaces, ExcludeNamespaces []string
-	Releases, ExcludeReleases     []string
+	// Releases and ExcludeReleases hold whole names.
+	Releases, ExcludeReleases []string
 	// Selector is a label selector for the labels of a release.
 	Selector string
 	// Storage is the kind of record that it is an error not to be able to read. Secrets and ConfigMaps are always
@@ -45,9 +47,10 @@ type Options struct {
 
 	// Rules defaults to rules.Builtin().
 	Rules *rules.Set
-	// ShowIgnored lists the routine changes that built-in rules ignore, besides the drift that the user's accept.
+	// ShowIgnored lists the routine changes that built-in rules ignore, besides the drift that the user's rules accept.
 	ShowIgnored bool
-	Secrets     Secrets
+	// Secrets says which values the report hides.
+	Secrets Secrets
 	// DiffContext is the number of lines around a change in a diff. Nil stands for DefaultDiffContext.
 	DiffContext *int
 
@@ -86,17 +89,19 @@ type Cluster struct {
 // Secrets says whether a report may hold secret values.
 type Secrets int
 
-// MaskSecrets hides what is taken for a secret, and RedactStrict all that is not known to be harmless. ShowSecrets leaves
-// a Secret's data in base64, as it is stored.
 const (
+	// MaskSecrets hides every value that is taken for a secret. It is the default, and best effort.
 	MaskSecrets Secrets = iota
+	// ShowSecrets hides nothing. A Secret's data stays in base64, as it is stored.
 	ShowSecrets
+	// ShowSecretsDecoded hides nothing, and decodes a Secret's data.
 	ShowSecretsDecoded
+	// RedactStrict hides every value that is not known to be harmless.
 	RedactStrict
 )
 
-// complete fills in the defaults, checks the options, and returns the selector parsed.
-func (o *Options) complete() (labels.Selector, error) {
+// setDefaults fills in the options that were left out, and sorts the filters so that equal scopes are written alike.
+func (o *Options) setDefaults() {
 	o.Concurrency = cmp.Or(o.Concurrency, DefaultConcurrency)
 	o.QPS = cmp.Or(o.QPS, DefaultQPS)
 	o.Storage = cmp.Or(o.Storage, report.StorageSecret)
@@ -106,85 +111,43 @@ func (o *Options) complete() (labels.Selector, error) {
 		o.Rules = rules.Builtin()
 	}
 
+	for _, names := range []*[]string{&o.Namespaces, &o.ExcludeNamespaces, &o.Releases, &o.ExcludeReleases} {
+		*names = slices.Compact(slices.Sorted(slices.Values(*names)))
+	}
+}
+
+// validate returns an error for the first option that no scan could use. The defaults must have been set.
+func (o *Options) validate() error {
 	if len(o.Clusters) == 0 {
-		return nil, errors.New("there is no cluster to scan; give at least one in Options.Clusters")
+		return errors.New("there is no cluster to scan; give at least one in Options.Clusters")
 	}
 	if !slices.Contains(helmstore.Storages(), o.Storage) {
-		return nil, fmt.Errorf("%q is no kind of storage; choose one of %q", o.Storage, helmstore.Storages())
+		return fmt.Errorf("%q is no kind of storage; choose one of %q", o.Storage, helmstore.Storages())
 	}
-	if o.Concurrency < 0 || !(o.QPS > 0) || *o.DiffContext < 0 {
-		return nil, errors.New("the concurrency, the requests a second and the lines of context cannot be negative")
+	if o.Concurrency < 0 || o.QPS < 0 || math.IsNaN(o.QPS) || *o.DiffContext < 0 {
+		return errors.New("the concurrency, the requests a second and the lines of context cannot be negative")
 	}
-	for _, list := range []*[]string{&o.Namespaces, &o.ExcludeNamespaces, &o.Releases, &o.ExcludeReleases} {
-		*list = slices.Compact(slices.Sorted(slices.Values(*list)))
-	}
+
 	for _, name := range slices.Concat(o.Namespaces, o.ExcludeNamespaces) {
 		if len(validation.IsDNS1123Label(name)) > 0 {
-			return nil, fmt.Errorf("%q cannot be the name of a namespace; give whole names, in lower case", name)
+			return fmt.Errorf("%q cannot be the name of a namespace; give whole names, in lower case", name)
 		}
 	}
 	for _, name := range slices.Concat(o.Releases, o.ExcludeReleases) {
 		if name == "" || len(validation.IsValidLabelValue(name)) > 0 {
-			return nil, fmt.Errorf("%q cannot be the name of a release; give its name alone, and its namespace with -n", name)
+			return fmt.Errorf("%q cannot be the name of a release; give its name alone, and its namespace with -n", name)
 		}
 	}
-	selector, err := labels.Parse(o.Selector)
-	if err != nil {
-		return nil, fmt.Errorf("bad selector %q: %w; write it as for kubectl, such as team=shop", o.Selector, err)
-	}
-	return selector, nil
+	return nil
 }
 
-// unlistedBefore returns the objects that the baseline found unlisted in a cluster. It returns none if tonight's scan
-// is narrowed, and not as the baseline's was.
-func (o *Options) unlistedBefore(cluster report.Cluster) (objects []report.Resource) {
-	isSameScan := func(c report.Cluster) bool { return c.Name == cluster.Name && c.Scope.SameFilters(cluster.Scope) }
-	isNarrowed := !cluster.Scope.SameFilters(report.Scope{})
-	if o.Baseline == nil || (isNarrowed && !slices.ContainsFunc(o.Baseline.Clusters, isSameScan)) {
-		return nil
-	}
-	for _, f := range o.Baseline.Findings {
-		if f.Type == report.TypeUnlisted && f.Cluster == cluster.Name && cluster.Scope.Includes(f.Release) {
-			objects = append(objects, *f.Resource)
-		}
-	}
-	return objects
-}
-
-// hadDefinitions returns the releases of a cluster of which the baseline saw a definition, or missed one that existed.
-func (o *Options) hadDefinitions(cluster string) map[report.ReleaseRef]bool {
-	baseline := cmp.Or(o.Baseline, &report.Report{})
-	had := map[report.ReleaseRef]bool{}
-	for _, release := range baseline.Releases {
-		if release.Cluster == cluster && release.Coverage != nil && release.Coverage.CRDs > 0 {
-			had[release.Ref()] = true
-		}
-	}
-	for _, f := range baseline.Findings {
-		if f.Cluster == cluster && f.Resource != nil && f.Resource.Origin == report.OriginCRDs && f.Severity != report.Info {
-			had[f.Release] = true
-		}
-	}
-	return had
-}
-
-// revisionsSeen returns the compared revision of each release of a cluster that the baseline knows. It is nil without one.
-func (o *Options) revisionsSeen(cluster string) (seen map[report.ReleaseRef]int) {
-	if o.Baseline == nil {
-		return nil
-	}
-	seen = map[report.ReleaseRef]int{}
-	for _, release := range slices.Concat(o.Baseline.Releases, o.Baseline.Unscanned) {
-		if release.Cluster == cluster {
-			seen[release.Ref()] = release.ComparedRevision
-		}
-	}
-	return seen
-}
-
+// scope returns the filters as the report records them.
 func (o *Options) scope() report.Scope {
 	return report.Scope{
-		Namespaces: o.Namespaces, ExcludeNamespaces: o.ExcludeNamespaces,
-		Releases: o.Releases, ExcludeReleases: o.ExcludeReleases, Selector: o.Selector,
+		Namespaces:        o.Namespaces,
+		ExcludeNamespaces: o.ExcludeNamespaces,
+		Releases:          o.Releases,
+		ExcludeReleases:   o.ExcludeReleases,
+		Selector:          o.Selector,
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/policy"
+	"github.com/driftscan/driftscan/internal/releasekey"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/rules"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
@@ -26,59 +27,91 @@ func Mask(r *report.Report, set *rules.Set, mode Secrets) {
 	if !mask.Mode(mode).Hides() {
 		return
 	}
-	charts := map[string]string{}
-	for _, release := range r.Releases {
-		charts[release.Cluster+" "+release.Ref().String()] = release.Chart
-	}
+	maskers := newMaskers(r, set, mode)
 
-	maskerFor := func(cluster string, release report.ReleaseRef, chart string, resource report.Resource) *mask.Masker {
-		return &mask.Masker{
-			Rules:  (*policy.Set)(set),
-			Mode:   mask.Mode(mode),
-			Shape:  shape.Of(schema.FromAPIVersionAndKind(resource.APIVersion, resource.Kind)),
-			Object: &policy.Object{Cluster: cluster, Release: release, Chart: cmp.Or(chart, charts[cluster+" "+release.String()]), Resource: resource},
-		}
-	}
-
-	changed := map[string]bool{}
+	// An object's patch quotes the values of its findings.
+	newlyMasked := map[clusterObject]bool{}
 	for _, findings := range [][]report.Finding{r.Findings, r.Resolved, r.Ignored, r.History} {
 		for i := range findings {
 			f := &findings[i]
 			if mode == RedactStrict || r.Unmasked {
+				// Helm's own words can quote any value.
 				f.Message, _, _ = strings.Cut(f.Message, report.HelmSays)
 			}
 			if f.IsAgainstDesired() {
-				maskDifference(f, maskerFor(f.Cluster, f.Release, f.Chart, report.Resource{}), r.Unmasked)
+				maskDifference(f, maskers.of(f.Cluster, f.Release, f.Chart, report.Resource{}), r.Unmasked)
 			}
 			if f.Resource == nil || f.Field == "" {
 				continue
 			}
-			hasChanged := maskFinding(f, maskerFor(f.Cluster, f.Release, f.Chart, *f.Resource), r.Unmasked)
-			if hasChanged && f.ResolvedAt.IsZero() {
-				changed[f.Cluster+" "+f.Resource.String()] = true
+
+			hidMore := maskFinding(f, maskers.of(f.Cluster, f.Release, f.Chart, *f.Resource), r.Unmasked)
+			if hidMore && f.ResolvedAt.IsZero() {
+				newlyMasked[clusterObject{f.Cluster, f.Resource.String()}] = true
 			}
 		}
 	}
 
 	r.Patches = slices.DeleteFunc(r.Patches, func(p report.Patch) bool {
-		return r.Unmasked || changed[p.Cluster+" "+p.Resource.String()] || quotesSecret(p, maskerFor(p.Cluster, p.Release, "", p.Resource))
+		return r.Unmasked ||
+			newlyMasked[clusterObject{p.Cluster, p.Resource.String()}] ||
+			quotesSecret(p, maskers.of(p.Cluster, p.Release, "", p.Resource))
 	})
 	r.Strict = r.Strict || mode == RedactStrict
 	r.Unmasked = false
 }
 
-// maskDifference is maskFinding for a finding against the desired state. A chart's name and version are never secret,
-// and a file's name says nothing of what it holds.
+// clusterObject identifies an object among all the clusters of a report.
+type clusterObject struct {
+	cluster, object string
+}
+
+// maskers makes the masker for each object of a saved report.
+type maskers struct {
+	rules *policy.Set
+	mode  mask.Mode
+	// charts holds the name of each release's chart, which a rule can match.
+	charts map[releasekey.Key[report.ReleaseRef]]string
+}
+
+func newMaskers(r *report.Report, set *rules.Set, mode Secrets) maskers {
+	charts := map[releasekey.Key[report.ReleaseRef]]string{}
+	for _, release := range r.Releases {
+		charts[releasekey.Of(release.Cluster, release.Ref())] = release.Chart
+	}
+	return maskers{rules: (*policy.Set)(set), mode: mask.Mode(mode), charts: charts}
+}
+
+// of returns the masker for an object. An empty chart stands for that of the release.
+func (m maskers) of(cluster string, release report.ReleaseRef, chart string, resource report.Resource) *mask.Masker {
+	return &mask.Masker{
+		Rules: m.rules,
+		Mode:  m.mode,
+		Shape: shape.Of(schema.FromAPIVersionAndKind(resource.APIVersion, resource.Kind)),
+		Object: &policy.Object{
+			Cluster:  cluster,
+			Release:  release,
+			Chart:    cmp.Or(chart, m.charts[releasekey.Of(cluster, release)]),
+			Resource: resource,
+		},
+	}
+}
+
+// maskDifference masks a finding against the desired state. A chart's name and version are never secret.
 func maskDifference(f *report.Finding, masker *mask.Masker, wasUnmasked bool) {
 	masker.Shape = nil
 	switch {
 	case f.IsWithin(report.FieldValues):
 		maskFinding(f, masker, wasUnmasked)
 	case f.IsWithin(report.FieldChart + ".files"):
-		name, pointer := f.Field, f.Path
+		// A file's name says nothing of what it holds, so its content is masked under a neutral one.
+		name := f.Field
+		pointer := f.Path
 		f.Field = "file"
 		f.Path = "/file"
+
 		maskFinding(f, masker, wasUnmasked)
+
 		f.Field = name
 		f.Path = pointer
 	}
@@ -106,12 +139,15 @@ func quotesSecret(patch report.Patch, masker *mask.Masker) bool {
 // ownMetadata is what a patch tests to know its object. The server chooses these values.
 var ownMetadata = []string{"/metadata/uid", "/metadata/generation", "/metadata/resourceVersion"}
 
-// maskFinding reports whether it has hidden anything. A finding that was never masked loses all that is not known to be
-// harmless, since only the scan knew which of its values the release's Secrets hold.
+// maskFinding masks a finding's values, diff and field, and reports whether it hid anything more.
+//
+// A finding that was never masked loses all that is not known to be harmless, since only the scan knew which of its
+// values the release's Secrets hold.
 func maskFinding(f *report.Finding, masker *mask.Masker, wasUnmasked bool) (changed bool) {
 	if wasUnmasked {
 		masker.Mode = mask.Strict
 	}
+
 	// The report does not hold the other items of a list, so each item is taken for the first.
 	asPrinted := field.Reread(f.Field, f.Path)
 	path := slices.Clone(asPrinted)
@@ -147,12 +183,14 @@ func maskFinding(f *report.Finding, masker *mask.Masker, wasUnmasked bool) (chan
 	changed = changed || diff != f.Diff
 	f.Diff = diff
 
-	if shown, hidden := masker.Path(mask.Around(path, nil), asPrinted); hidden && shown.String() != f.Field {
+	shown, hidden := masker.Path(mask.Around(path, nil), asPrinted)
+	if hidden && shown.String() != f.Field {
 		f.Message = strings.ReplaceAll(f.Message, f.Field, shown.String())
 		f.Field = shown.String()
 		f.Path = shown.Pointer()
 		changed = true
 	}
+
 	if changed {
 		f.Redacted = true
 		f.Truncated = false

@@ -15,9 +15,11 @@ func Definitions(revision *helmstore.Revision, parser *manifest.Parser) (objects
 		path := revision.Chart.Metadata.Name + "/" + file.Name
 		parsed, err := parser.Parse(string(file.Data))
 		if err != nil {
-			skipped = append(skipped, report.Skipped{Origin: report.OriginCRDs, What: path, Reason: "the file cannot be read (" + err.Error() + ")"})
+			reason := "the file cannot be read (" + err.Error() + ")"
+			skipped = append(skipped, report.Skipped{Origin: report.OriginCRDs, What: path, Reason: reason})
 			continue
 		}
+
 		for i := range parsed {
 			parsed[i].Template = path
 		}
@@ -26,8 +28,11 @@ func Definitions(revision *helmstore.Revision, parser *manifest.Parser) (objects
 	return objects, skipped
 }
 
-// subchartDefinitions says which subcharts' crds folders are out of reach. Helm stores nothing of a subchart, not even
-// whether it has one. A subchart that is not among the dependencies shows only in the sources of the objects.
+// subchartDefinitions returns an entry for the coverage for each subchart, whose crds folder cannot be compared.
+//
+// A record holds nothing of a subchart, not even whether it has such a folder, because Chart.dependencies is unexported
+// in https://github.com/helm/helm/blob/v3.22.1/pkg/chart/chart.go. A subchart that Chart.yaml does not list shows only in
+// the paths of the templates, as in app/charts/db/templates/service.yaml.
 func subchartDefinitions(revision *helmstore.Revision, objects []Object) []report.Skipped {
 	var names []string
 	for _, dependency := range revision.Chart.Metadata.Dependencies {

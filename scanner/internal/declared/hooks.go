@@ -43,6 +43,7 @@ func (r *Release) readHooks(ctx context.Context, store *helmstore.Store, base *h
 	if len(runs) == 0 {
 		return nil, nil
 	}
+
 	if r.IsInProgress || r.Entry.Status == string(helmstore.Uninstalling) {
 		r.Skip(report.Skipped{Origin: report.OriginHook, What: "the hooks", Reason: "Helm is at work on them", HidesAll: true})
 		return nil, nil
@@ -58,23 +59,27 @@ func (r *Release) readHooks(ctx context.Context, store *helmstore.Store, base *h
 	return objects, nil
 }
 
-// findLastRuns looks for later runs in the other revisions, and reads as few of those as it can.
+// findLastRuns updates each run to the latest that another revision records. It reads as few revisions as it can: the
+// older ones only for a hook that did not run in the compared revision, and just the first for one that only an install runs.
 func (r *Release) findLastRuns(ctx context.Context, store *helmstore.Store, base *helmstore.Revision, runs []*hookRun) error {
 	isSameInstallation := false
 	consider := func(revision *helmstore.Revision) {
 		isOldest := revision.Record.Revision == r.oldest.Revision
 		isSameInstallation = isSameInstallation || (isOldest && revision.Info.FirstDeployed == base.Info.FirstDeployed)
 		for _, run := range runs {
-			if other, found := revision.HookLike(run.hook); found {
-				run.isInOldest = run.isInOldest || isOldest
-				if other.RanAt().After(run.hook.RanAt()) {
-					run.hook = other
-				}
+			other, found := revision.MatchingHook(run.hook)
+			if !found {
+				continue
+			}
+			run.isInOldest = run.isInOldest || isOldest
+			if other.RanAt().After(run.hook.RanAt()) {
+				run.hook = other
 			}
 		}
 	}
 
-	// A rollback copies the hooks of an old revision with their runs, so the time tells whether a run is this revision's.
+	// A rollback copies the hooks of an old revision with their runs, so only the time tells whether a run is this
+	// revision's: see prepareRollback in https://github.com/helm/helm/blob/v3.22.1/pkg/action/rollback.go.
 	earlier := slices.DeleteFunc(slices.Clone(runs), func(run *hookRun) bool { return base.Ran(run.hook) })
 	records := slices.Clone(r.Newer)
 	if len(earlier) > 0 && len(r.Older) > 0 {
@@ -91,12 +96,14 @@ func (r *Release) findLastRuns(ctx context.Context, store *helmstore.Store, base
 	return store.LoadHistory(ctx, r.Older, consider)
 }
 
-// objectsOf returns what a hook has left, if anything.
+// objectsOf returns the objects that a hook's last run has left in the cluster, if any. It records those that cannot be
+// compared as skipped.
 func (r *Release) objectsOf(run *hookRun, owner report.ReleaseRef) []Object {
 	hook := run.hook
 	hasRun := !hook.RanAt().IsZero()
 
-	// Without a run on record, only the install is likely to have run the hook. Few releases are ever rolled back.
+	// A hook with no run on record may have run in a pruned revision. Only the install counts as likely to have run it,
+	// since few releases are ever rolled back.
 	mayHaveRun := run.isInOldest && r.oldest.Revision > 1 && hook.RunsOnInstall()
 	if (!hasRun && !mayHaveRun) || !hook.IsMeantToStay() {
 		return nil

@@ -13,8 +13,10 @@ import (
 // Object is one object that a release should hold.
 type Object struct {
 	manifest.Object
+	// Origin is empty for an object of the manifest.
 	Origin report.Origin
-	// IsUnverified says that the revision in which a hook ran, if it did, is gone. The object is as a later one renders it.
+	// IsUnverified is set for a hook's object if the revision in which the hook may have run is pruned. The object is
+	// then as a later revision renders it.
 	IsUnverified bool
 	// Owner is the release's name and target namespace, which is what Helm's markers say.
 	Owner report.ReleaseRef
@@ -50,8 +52,8 @@ func RestoredTo(namespace string, objects []Object) []Object {
 	return moved
 }
 
-// Introduce tells each of a release's objects of its custom resources and its definitions.
-func Introduce(objects []Object) {
+// LinkSiblings sets Siblings and Definitions on each of a release's objects.
+func LinkSiblings(objects []Object) {
 	var custom, definitions []Object
 	for _, o := range objects {
 		switch {
@@ -61,6 +63,7 @@ func Introduce(objects []Object) {
 			custom = append(custom, o)
 		}
 	}
+
 	for i := range objects {
 		objects[i].Siblings = custom
 		objects[i].Definitions = definitions
@@ -81,7 +84,13 @@ func (o Object) AsSent() (object.Object, error) {
 
 // Resource returns the form in which a report names the object. Only the server knows whether its kind is namespaced.
 func (o Object) Resource(namespaced bool) report.Resource {
-	resource := report.Resource{APIVersion: o.Kind.GroupVersion().String(), Kind: o.Kind.Kind, Name: o.Name, Template: o.Template, Origin: o.Origin}
+	resource := report.Resource{
+		APIVersion: o.Kind.GroupVersion().String(),
+		Kind:       o.Kind.Kind,
+		Name:       o.Name,
+		Template:   o.Template,
+		Origin:     o.Origin,
+	}
 	if namespaced {
 		resource.Namespace = cmp.Or(o.Namespace, o.Owner.Namespace)
 	}

@@ -8,12 +8,14 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/object"
 )
 
+// labelled is an object or a pod template, as far as its labels go.
 type labelled struct {
 	Metadata struct {
 		Labels map[string]string `json:"labels"`
 	} `json:"metadata"`
 }
 
+// templated is a workload, as far as its pods' labels go.
 type templated struct {
 	Spec struct {
 		Template labelled `json:"template"`
@@ -26,7 +28,7 @@ func (o Object) PodLabels() map[string]string {
 		return nil
 	}
 
-	// What does not have such a shape has no pods that a selector could be held against.
+	// The errors are dropped: an object of another shape has no pods that a selector could match.
 	switch o.Kind.Kind {
 	case "Pod":
 		var pod labelled

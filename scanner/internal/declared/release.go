@@ -1,5 +1,8 @@
-// Package declared turns Helm's records into what a release should hold. The comparison learns of Helm only through
-// it. It looks at no live object.
+// Package declared turns Helm's records into what a release should hold: the objects of its manifest, of its crds
+// folder and of its hooks, and the state of Helm's work on it.
+//
+// [New] starts a [Release] from the records' metadata, and [Release.Read] and [Release.ReadUnmarked] return its objects.
+// Package compare learns of Helm only through these. The package looks at no live object, and renders no chart.
 package declared
 
 import (
@@ -24,9 +27,11 @@ type Release struct {
 	// Entry is the release as a report lists it, without its state.
 	Entry report.Release
 
-	// IsUnsettled says that the newest revision failed or is pending, and IsInProgress that it is pending and recent.
-	IsUnsettled, IsInProgress bool
-	// Failure is the newest revision if that failed, with only what says why and what may be secret in that.
+	// IsUnsettled says that the newest revision failed or is pending.
+	IsUnsettled bool
+	// IsInProgress says that the newest revision is pending, and too recent to be called stuck.
+	IsInProgress bool
+	// Failure is the newest revision if that failed. It holds only Helm's reason, and what is needed to mask that.
 	Failure *helmstore.Revision
 	// IsUnfinished says that Helm never finished applying the compared revision, or has begun to uninstall it.
 	IsUnfinished bool
@@ -38,19 +43,19 @@ type Release struct {
 
 	// Writers holds the field managers that wrote the records, each of which is Helm under some name.
 	Writers []string
-	// EndedAt is when Helm ended its last operation, It is zero if that is not known, or pending.
+	// EndedAt is when Helm ended its last operation. It is zero if that is not known, or pending.
 	EndedAt time.Time
 	// RestoredFrom is the namespace that the release was installed into, if it has since been restored into another.
 	RestoredFrom string
 
 	// oldest is the first record that is still stored.
 	oldest helmstore.Record
-	// The objects that may carry the release's markers although the manifest does not name them.
-	hooks, generated []name
+	// hooks and generated may carry the release's markers, although the manifest does not name them.
+	hooks, generated []kindAndName
 }
 
-// name is the kind and the name, or generateName, of an object.
-type name struct{ kind, name string }
+// kindAndName holds an object's kind with its name, or with its generateName.
+type kindAndName struct{ kind, name string }
 
 // New returns what the metadata of a release's records says. Read adds the rest.
 func New(cluster string, history helmstore.History) *Release {
@@ -81,6 +86,7 @@ func New(cluster string, history helmstore.History) *Release {
 	return r
 }
 
+// latest returns the last maxOtherRevisions of a history.
 func latest(history helmstore.History) helmstore.History {
 	return history[max(0, len(history)-maxOtherRevisions):]
 }
@@ -92,6 +98,7 @@ func (r *Release) Read(ctx context.Context, store *helmstore.Store, base *helmst
 	if err != nil {
 		return nil, err
 	}
+
 	r.Entry.TargetNamespace = base.TargetNamespace()
 	r.Entry.Chart = base.Chart.Metadata.Name
 	r.Entry.ChartVersion = base.Chart.Metadata.Version
@@ -113,19 +120,21 @@ func (r *Release) Read(ctx context.Context, store *helmstore.Store, base *helmst
 	}
 
 	for _, hook := range slices.Concat(base.Hooks, newest.Hooks) {
-		r.hooks = append(r.hooks, name{hook.Kind, hook.Name})
+		r.hooks = append(r.hooks, kindAndName{hook.Kind, hook.Name})
 	}
 	for _, o := range objects {
 		if o.IsGenerated {
-			r.generated = append(r.generated, name{o.Kind.Kind, o.Name})
+			r.generated = append(r.generated, kindAndName{o.Kind.Kind, o.Name})
 		}
 	}
 	return objects, nil
 }
 
-// ReadUnmarked returns the objects outside the manifest: those of the crds folder, and those that hooks have left. It
-// follows Read, whose objects it is given.
-func (r *Release) ReadUnmarked(ctx context.Context, store *helmstore.Store, base *helmstore.Revision, parser *manifest.Parser, inManifest []Object) ([]Object, error) {
+// ReadUnmarked returns the objects outside the manifest, on which Helm puts no markers: those of the crds folder, and
+// those that hooks have left. Call it after Read, with the objects that Read returned.
+func (r *Release) ReadUnmarked(
+	ctx context.Context, store *helmstore.Store, base *helmstore.Revision, parser *manifest.Parser, inManifest []Object,
+) ([]Object, error) {
 	definitions, unreadable := Definitions(base, parser)
 	r.Skip(unreadable...)
 	r.Skip(subchartDefinitions(base, inManifest)...)
@@ -144,6 +153,7 @@ func (r *Release) SkipObject(object report.Resource, reason string) {
 	r.Skip(report.Skipped{Origin: object.Origin, What: object.String(), Resource: &object, Reason: reason})
 }
 
+// setStatus sets what the newest revision says of Helm's work on the release.
 func (r *Release) setStatus(newest *helmstore.Revision) {
 	status := newest.Status()
 	r.Entry.Status = string(status)
@@ -168,6 +178,7 @@ func Manifest(revision *helmstore.Revision, parser *manifest.Parser) ([]Object, 
 	return Objects(parsed, "", ownerOf(revision)), nil
 }
 
+// ownerOf returns what Helm's markers say on the objects of a revision.
 func ownerOf(revision *helmstore.Revision) report.ReleaseRef {
 	return report.ReleaseRef{Namespace: revision.TargetNamespace(), Name: revision.Record.Release.Name}
 }
@@ -180,5 +191,6 @@ func (r *Release) Owner() report.ReleaseRef {
 // Expects reports whether an object that the manifest does not name belongs to the release all the same. It is a hook
 // that the chart marks itself, or the server named it from one of the manifest's generateNames.
 func (r *Release) Expects(resource report.Resource, generateName string) bool {
-	return slices.Contains(r.hooks, name{resource.Kind, resource.Name}) || slices.Contains(r.generated, name{resource.Kind, generateName})
+	isHook := slices.Contains(r.hooks, kindAndName{resource.Kind, resource.Name})
+	return isHook || slices.Contains(r.generated, kindAndName{resource.Kind, generateName})
 }

@@ -1,5 +1,7 @@
-// Package fetch reads the live objects of given names in few requests, for a scan and for a preview. It holds no
-// object longer than its page, and compares nothing.
+// Package fetch reads the live objects of given names in few requests, for a scan and for a preview.
+//
+// A [Fetcher] groups the objects by kind, lists each group, and asks by name for whatever the list did not bring. It
+// holds no object longer than its page, and compares nothing. It promises no order, and no snapshot across kinds.
 package fetch
 
 import (
@@ -9,10 +11,11 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/client-go/util/workqueue"
+
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/parallel"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
@@ -25,8 +28,8 @@ type Ref struct {
 // Key returns what identifies the object at every API version.
 func (r Ref) Key() object.Key { return source.KeyOf(r.Resource.Object(r.Namespace, r.Name)) }
 
-// Locate returns how a report names a declared object, and where it is read. If its kind cannot be resolved, the name
-// is a guess and comes with the error.
+// Locate returns how a report names a declared object, and where it is read. If its kind cannot be resolved, it returns
+// the error with a name for the report all the same, and guesses whether the kind has namespaces.
 func Locate(ctx context.Context, from source.Source, o declared.Object) (report.Resource, Ref, error) {
 	served, err := from.Resolve(ctx, o.Kind)
 	if err != nil {
@@ -36,7 +39,7 @@ func Locate(ctx context.Context, from source.Source, o declared.Object) (report.
 	return resource, Ref{Resource: served, Namespace: resource.Namespace, Name: o.Name}, nil
 }
 
-// Answer is what became of one object. With neither JSON nor Err, it does not exist.
+// Answer is the result of fetching one object. With neither JSON nor Err, the object does not exist.
 type Answer struct {
 	JSON []byte
 	Err  error
@@ -51,23 +54,30 @@ type Wanted map[Ref]int
 type Fetcher struct {
 	Source      source.Source
 	Concurrency int
-	// AllNamespaces allows lists across the cluster, and CachedSecrets lets such a list of Secrets come from the cache.
-	AllNamespaces, CachedSecrets bool
+	// AllNamespaces allows lists across the cluster.
+	AllNamespaces bool
+	// CachedSecrets lets such a list of Secrets come from the server's watch cache.
+	CachedSecrets bool
 	// IsPartial says that the objects are only a share of those that will be fetched, so a list brings many others.
 	IsPartial bool
 	// Search, unless it is nil, is offered each list, which then serves it too.
 	Search Search
 }
 
-// Search wants all objects of some kinds, and so takes those of a list that are not wanted by name.
+// Search is a search for undeclared objects that shares a Fetcher's lists. It is given the objects of a list that are
+// not wanted by name.
 type Search interface {
 	// Join returns what to do with each such object, and with the end of the list. It returns nil to decline.
 	Join(resource source.Resource, namespace string) (other func(item []byte), done func(error))
 }
 
-// Fetch calls deliver once for each wanted object, from several goroutines.
+// Fetch calls deliver once for each wanted object, from several goroutines. It does so even after ctx has ended, with
+// that as the error, so that no object goes unanswered.
 func (f Fetcher) Fetch(ctx context.Context, wanted Wanted, deliver func(Ref, Answer)) {
-	parallel.Each(f.Concurrency, f.plan(wanted), func(g *group) { f.fetchGroup(ctx, g, deliver) })
+	groups := f.plan(wanted)
+	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), f.Concurrency, len(groups), func(i int) {
+		f.fetchGroup(ctx, groups[i], deliver)
+	})
 }
 
 // One asks for a single object by name. The right to get it or the right to list its kind is enough.
@@ -75,6 +85,7 @@ func One(ctx context.Context, from source.Source, ref Ref) Answer {
 	return Fetcher{Source: from}.get(ctx, ref, nil)
 }
 
+// fetchGroup delivers every object of a group.
 func (f Fetcher) fetchGroup(ctx context.Context, g *group, deliver func(Ref, Answer)) {
 	var listErr error
 	if !g.byName {
@@ -82,8 +93,9 @@ func (f Fetcher) fetchGroup(ctx context.Context, g *group, deliver func(Ref, Ans
 	}
 
 	// A list may hold only what has Helm's label, so the rest is asked for by name before it is called missing.
-	parallel.Each(f.Concurrency, slices.Collect(maps.Keys(g.wanted)), func(ref Ref) {
-		deliver(ref, f.get(ctx, ref, listErr))
+	rest := slices.Collect(maps.Keys(g.wanted))
+	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), f.Concurrency, len(rest), func(i int) {
+		deliver(rest[i], f.get(ctx, rest[i], listErr))
 	})
 }
 
@@ -99,14 +111,15 @@ func (f Fetcher) list(ctx context.Context, g *group, deliver func(Ref, Answer)) 
 		// A live object has its defaults and its managedFields too.
 		ItemBytes: 2*g.bytes/len(g.wanted) + 2<<10,
 	}
+
 	other := func([]byte) {}
-	hasAll := stop
+	stopsEarly := true
 	if f.Search != nil {
 		if consider, done := f.Search.Join(g.resource, g.namespace); consider != nil {
 			// For the search, the list holds every object and goes on to its end.
 			query.Selector = ""
 			other = consider
-			hasAll = func() {}
+			stopsEarly = false
 			defer func() { done(err) }()
 		}
 	}
@@ -120,6 +133,7 @@ func (f Fetcher) list(ctx context.Context, g *group, deliver func(Ref, Answer)) 
 				other(item)
 				continue
 			}
+
 			answer := Answer{JSON: item}
 			if query.Cached {
 				answer.CachedVersion = id.ResourceVersion
@@ -127,14 +141,18 @@ func (f Fetcher) list(ctx context.Context, g *group, deliver func(Ref, Answer)) 
 			delete(g.wanted, ref)
 			deliveries = append(deliveries, func() { deliver(ref, answer) })
 		}
-		if len(g.wanted) == 0 {
-			hasAll()
+
+		if stopsEarly && len(g.wanted) == 0 {
+			stop()
 		}
-		parallel.Each(f.Concurrency, deliveries, func(delivery func()) { delivery() })
+		workqueue.ParallelizeUntil(context.WithoutCancel(ctx), f.Concurrency, len(deliveries), func(i int) {
+			deliveries[i]()
+		})
 	})
 }
 
-// get asks for one object by name. The right to get it or the right to list its kind is enough.
+// get asks for one object by name, and falls back on a list if the role may not get it. listErr is how the list of its
+// kind ended, if there was one: after an outage the object is not asked for again.
 func (f Fetcher) get(ctx context.Context, ref Ref, listErr error) Answer {
 	mayList := source.CodeOf(listErr) != report.CodeForbidden
 	if listErr != nil && mayList {
@@ -150,6 +168,7 @@ func (f Fetcher) get(ctx context.Context, ref Ref, listErr error) Answer {
 	case mayList:
 		data, listErr = f.listOne(ctx, ref)
 	}
+
 	if source.CodeOf(listErr) == report.CodeForbidden {
 		return Answer{Err: fmt.Errorf("%w, or grant get on %s", listErr, ref.Resource)}
 	}

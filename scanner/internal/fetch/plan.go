@@ -23,7 +23,8 @@ type group struct {
 	byName    bool
 
 	wanted Wanted
-	bytes  int
+	// bytes is the size of the objects' declarations.
+	bytes int
 }
 
 // plan sorts the objects into groups, the largest first, so that the last request to end is a short one.
@@ -45,7 +46,11 @@ func (f Fetcher) plan(wanted Wanted) []*group {
 	}
 
 	slices.SortFunc(groups, func(a, b *group) int {
-		return cmp.Or(b.bytes-a.bytes, cmp.Compare(a.resource.String(), b.resource.String()), cmp.Compare(a.namespace, b.namespace))
+		return cmp.Or(
+			cmp.Compare(b.bytes, a.bytes),
+			cmp.Compare(a.resource.String(), b.resource.String()),
+			cmp.Compare(a.namespace, b.namespace),
+		)
 	})
 	return groups
 }

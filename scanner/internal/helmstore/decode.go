@@ -25,7 +25,8 @@ type scratch struct {
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
-// decode reads a record's content: base64 of JSON that is usually gzipped. Its errors quote none of it.
+// decode reads a record's content: base64 of JSON that is usually gzipped, as in decodeRelease of
+// https://github.com/helm/helm/blob/v3.22.1/pkg/storage/driver/util.go. Its errors quote none of the content.
 func decode(content []byte, keepsFiles bool) (*Revision, error) {
 	if len(content) == 0 {
 		return nil, errors.New("its release key is empty or absent")
@@ -55,42 +56,46 @@ const (
 	manualSuffix    = ".md"
 )
 
-var (
-	fileData   = []byte(`"data":`)
-	fileName   = []byte(`"name":`)
-	definition = []byte(`"` + crdsFolder)
-	markdown   = []byte(manualSuffix + `"`)
-	template   = []byte(`"` + TemplatesFolder)
-)
-
-// withoutFiles blanks the chart's files in place, but for its crds folder. They are nine tenths of a record, and looking
-// for the end of their base64 is many times faster than having the decoder skip it. With keepsFiles it blanks only the
-// chart's manuals.
-//
-// Only a file has the key data after the key name: in values, keys are sorted, and inside a JSON string, such as the
-// manifest, the quotes would be escaped.
+// withoutFiles returns a record's JSON with the data of the chart's files emptied, and overwrites the input to do so. The
+// files are nine tenths of a record, and looking for the end of their base64 is many times faster than having the
+// decoder skip it. isUnneededFile says which are emptied.
 func withoutFiles(data []byte, keepsFiles bool) []byte {
+	dataKey := []byte(`"data":`)
 	kept := data[:0]
 	for {
-		start := bytes.Index(data, fileData)
+		start := bytes.Index(data, dataKey)
 		if start < 0 {
 			return append(kept, data...)
 		}
-		object := data[bytes.LastIndexByte(data[:start], '{')+1 : start]
-		isBlanked := bytes.HasPrefix(object, fileName) && !bytes.Contains(object, definition)
-		if keepsFiles {
-			isBlanked = isBlanked && bytes.Contains(object, markdown) && !bytes.Contains(object, template)
-		}
+		earlierMembers := data[bytes.LastIndexByte(data[:start], '{')+1 : start]
+		isUnneeded := isUnneededFile(earlierMembers, keepsFiles)
 
-		start += len(fileData)
+		start += len(dataKey)
 		value, isText := bytes.CutPrefix(bytes.TrimLeft(data[start:], " "), []byte(`"`))
 		start = len(data) - len(value)
 		kept = append(kept, data[:start]...)
 		data = data[start:]
-		if end := bytes.IndexByte(data, '"'); isText && isBlanked && end > 0 && data[end-1] != '\\' {
+
+		end := bytes.IndexByte(data, '"')
+		endsUnescaped := end > 0 && data[end-1] != '\\'
+		if isUnneeded && isText && endsUnescaped {
 			data = data[end:]
 		}
 	}
+}
+
+// isUnneededFile reports whether the members that stand before a key "data" are those of a chart file whose data can be
+// dropped. The crds folder is always needed. With keepsFiles, so is all but the chart's manuals.
+//
+// Only a file has the key data after the key name. In values, keys are sorted, and inside a JSON string, such as the
+// manifest, the quotes would be escaped.
+func isUnneededFile(members []byte, keepsFiles bool) bool {
+	has := func(text string) bool { return bytes.Contains(members, []byte(text)) }
+	if !bytes.HasPrefix(members, []byte(`"name":`)) || has(`"`+crdsFolder) {
+		return false
+	}
+	isManual := has(manualSuffix+`"`) && !has(`"`+TemplatesFolder)
+	return !keepsFiles || isManual
 }
 
 // unpack returns a record's JSON, which is valid until the scratch is used again.
@@ -104,6 +109,7 @@ func (s *scratch) unpack(content []byte) ([]byte, error) {
 	if !bytes.HasPrefix(s.packed, []byte{0x1f, 0x8b}) {
 		return s.packed, nil
 	}
+
 	s.unpacked.Reset()
 	err = s.gzip.Reset(bytes.NewReader(s.packed))
 	if err == nil {

@@ -29,18 +29,19 @@ func (h Hook) RanAt() time.Time {
 	return at
 }
 
-// HasSucceeded reports whether the hook's last run did.
+// HasSucceeded reports whether the hook's last run succeeded.
 func (h Hook) HasSucceeded() bool { return h.LastRun.Phase == "Succeeded" }
 
 // IsMeantToStay reports whether an installed release is expected to have the hook's object once the hook has run.
-// Jobs and Pods are cleaned up, tests are run at will, and a policy can have Helm delete the object.
+// Jobs and Pods are cleaned up, tests are run at will, and a policy can have Helm delete the object. Without a policy it
+// stays until the next run: see execHook in https://github.com/helm/helm/blob/v3.22.1/pkg/action/hooks.go.
 func (h Hook) IsMeantToStay() bool {
 	isOnDeploy := func(event string) bool {
 		_, operation, _ := strings.Cut(event, "-")
 		return event != "crd-install" && slices.Contains([]string{"install", "upgrade", "rollback"}, operation)
 	}
-	return h.Kind != "Job" && h.Kind != "Pod" && slices.ContainsFunc(h.Events, isOnDeploy) &&
-		!slices.Contains(h.DeletePolicies, "hook-succeeded")
+	isCleanedUp := h.Kind == "Job" || h.Kind == "Pod" || slices.Contains(h.DeletePolicies, "hook-succeeded")
+	return !isCleanedUp && slices.ContainsFunc(h.Events, isOnDeploy)
 }
 
 // RunsOnlyOnInstall reports whether no upgrade, rollback or test runs the hook.
@@ -61,8 +62,8 @@ func (r *Revision) Ran(hook Hook) bool {
 	return err == nil && !hook.RanAt().Before(began)
 }
 
-// HookLike returns the revision's hook for the same object as the given one. Of several, it is the one that ran last.
-func (r *Revision) HookLike(hook Hook) (like Hook, found bool) {
+// MatchingHook returns the revision's hook for the same object as the given one. Of several, it is the one that ran last.
+func (r *Revision) MatchingHook(hook Hook) (like Hook, found bool) {
 	for _, other := range r.Hooks {
 		isSame := other.Kind == hook.Kind && other.Name == hook.Name && r.namespaceOf(other) == r.namespaceOf(hook)
 		if isSame && (!found || other.RanAt().After(like.RanAt())) {

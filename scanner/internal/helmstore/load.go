@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"k8s.io/client-go/util/workqueue"
+
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/parallel"
 	"github.com/driftscan/driftscan/scanner/internal/source"
@@ -29,12 +31,14 @@ const (
 // Load reads the content of one record. Like all of the package, it needs only the right to list.
 func (s *Store) Load(ctx context.Context, r Record) (*Revision, error) {
 	query := source.Query{Namespace: r.Release.Namespace, Name: r.Name, Selector: ownerSelector, ItemBytes: usualRecordBytes}
+
 	var found *source.Data
 	err := s.listerOf(r.Storage).ListData(ctx, Holder(r.Storage), query, contentKey, func(page []source.Data) {
 		if i := slices.IndexFunc(page, func(d source.Data) bool { return d.Name == r.Name }); i >= 0 {
 			found = &page[i]
 		}
 	})
+
 	switch {
 	case err != nil:
 		return nil, err
@@ -45,7 +49,7 @@ func (s *Store) Load(ctx context.Context, r Record) (*Revision, error) {
 	}
 }
 
-// decode reads the record's content. A fault in the decoding costs only this record.
+// decode reads the record's content. A panic in the decoding fails only this record.
 func (r Record) decode(content []byte) (revision *Revision, err error) {
 	err = parallel.Guard(func() error {
 		revision, err = decode(content, r.keepsFiles)
@@ -58,12 +62,13 @@ func (r Record) decode(content []byte) (revision *Revision, err error) {
 	return revision, err
 }
 
-// LoadHistory reads some records of one release in one request, and hands over each in no
-// particular order. It leaves out those that are gone or damaged.
+// LoadHistory reads some records of one release in one list, and hands them over in no particular order. It leaves out
+// those that are gone or damaged.
 func (s *Store) LoadHistory(ctx context.Context, records History, handle func(*Revision)) error {
 	if len(records) == 0 {
 		return nil
 	}
+
 	waiting := map[string]Record{}
 	var versions []string
 	for _, r := range records {
@@ -91,9 +96,12 @@ func (s *Store) LoadHistory(ctx context.Context, records History, handle func(*R
 	})
 }
 
-// LoadAll reads one record of each of many releases, and calls handle once for each. It calls
+// LoadHandler is given the content of a record, or the reason why it could not be read.
+type LoadHandler func(Record, *Revision, error)
+
+// LoadAll reads one record of each of many releases, and calls handle once for each, even after ctx has ended. It calls
 // from several goroutines, and reads no further while they wait, so that the caller can bound what it holds.
-func (s *Store) LoadAll(ctx context.Context, records []Record, handle func(Record, *Revision, error)) {
+func (s *Store) LoadAll(ctx context.Context, records []Record, handle LoadHandler) {
 	for _, l := range s.locations {
 		waiting := map[report.ReleaseRef]Record{}
 		for _, r := range records {
@@ -106,25 +114,26 @@ func (s *Store) LoadAll(ctx context.Context, records []Record, handle func(Recor
 }
 
 // loadFrom reads the waiting records of one location: most by a list if that pays, and the rest by name.
-func (s *Store) loadFrom(ctx context.Context, l *location, waiting map[report.ReleaseRef]Record, handle func(Record, *Revision, error)) {
+func (s *Store) loadFrom(ctx context.Context, l *location, waiting map[report.ReleaseRef]Record, handle LoadHandler) {
 	var listErr error
 	isLargeShare := len(waiting)*listPaysAtOneIn >= len(l.histories) || !s.options.Selector.Empty()
 	if len(waiting) > fewRecords && isLargeShare {
 		listErr = s.loadCurrent(ctx, l, waiting, handle)
 	}
 
-	parallel.Each(s.options.Concurrency, slices.Collect(maps.Values(waiting)), func(r Record) {
-		revision, err := s.Load(ctx, r)
+	rest := slices.Collect(maps.Values(waiting))
+	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), s.options.Concurrency, len(rest), func(i int) {
+		revision, err := s.Load(ctx, rest[i])
 		// One outage is reported in one wording, so that the formats for people can show it once.
 		if listErr != nil && source.CodeOf(err) == source.CodeOf(listErr) {
 			err = listErr
 		}
-		handle(r, revision, err)
+		handle(rest[i], revision, err)
 	})
 }
 
 // loadCurrent lists a location's records that are not superseded, and takes those that it reads out of waiting.
-func (s *Store) loadCurrent(ctx context.Context, l *location, waiting map[report.ReleaseRef]Record, handle func(Record, *Revision, error)) error {
+func (s *Store) loadCurrent(ctx context.Context, l *location, waiting map[report.ReleaseRef]Record, handle LoadHandler) error {
 	query := source.Query{
 		Namespace: l.namespace,
 		Selector:  recordSelector(s.options.Scope.Releases...) + notSuperseded,
@@ -135,13 +144,14 @@ func (s *Store) loadCurrent(ctx context.Context, l *location, waiting map[report
 		query.Selector += "," + s.options.Selector.String()
 	}
 
-	holder := Holder(l.storage)
+	// claim takes a record out of waiting, but only at the version that the store has listed: two API servers behind one
+	// address have a cache each.
 	var mutex sync.Mutex
-	// claim takes a record only as the store has listed it. Two servers behind one address have a cache each.
 	claim := func(data *source.Data) (Record, bool) {
 		listed := newRecord(l.storage, &data.ObjectMeta)
 		mutex.Lock()
 		defer mutex.Unlock()
+
 		r := waiting[listed.Release]
 		if !r.isSame(listed) {
 			return r, false
@@ -149,12 +159,15 @@ func (s *Store) loadCurrent(ctx context.Context, l *location, waiting map[report
 		delete(waiting, r.Release)
 		return r, true
 	}
+
+	holder := Holder(l.storage)
 	return s.listerOf(l.storage).ListData(ctx, holder, query, contentKey, func(page []source.Data) {
-		parallel.Each(s.options.Concurrency, page, func(data source.Data) {
+		workqueue.ParallelizeUntil(context.WithoutCancel(ctx), s.options.Concurrency, len(page), func(i int) {
+			data := &page[i]
 			if !IsRecord(holder, &data.ObjectMeta) {
 				return
 			}
-			if r, claimed := claim(&data); claimed {
+			if r, claimed := claim(data); claimed {
 				revision, err := r.decode(data.Value)
 				handle(r, revision, err)
 			}

@@ -17,7 +17,9 @@ const namesPerRequest = 50
 // namespace of each one's records, by its name and target namespace: those are what its objects' markers say.
 func (s *Store) Locate(ctx context.Context, names []string) (map[report.ReleaseRef]string, error) {
 	// A name that cannot be a label's value has no record, and would spoil the selector.
-	names = slices.DeleteFunc(slices.Sorted(slices.Values(names)), func(name string) bool { return len(validation.IsValidLabelValue(name)) > 0 })
+	names = slices.DeleteFunc(slices.Sorted(slices.Values(names)), func(name string) bool {
+		return len(validation.IsValidLabelValue(name)) > 0
+	})
 
 	found := map[report.ReleaseRef]string{}
 	for some := range slices.Chunk(slices.Compact(names), namesPerRequest) {
@@ -30,6 +32,7 @@ func (s *Store) Locate(ctx context.Context, names []string) (map[report.ReleaseR
 	return found, nil
 }
 
+// locateIn is Locate for one kind of storage and one request. It adds to found.
 func (s *Store) locateIn(ctx context.Context, storage report.Storage, names []string, found map[report.ReleaseRef]string) error {
 	holder := Holder(storage)
 	query := source.Query{Selector: recordSelector(names...) + notSuperseded, ItemBytes: usualRecordBytes}
@@ -42,6 +45,7 @@ func (s *Store) locateIn(ctx context.Context, storage report.Storage, names []st
 			if r.Status == Uninstalled {
 				continue
 			}
+
 			// A damaged record does not say where its objects go. Most go where it is.
 			owner := r.Release
 			if revision, err := r.decode(data.Value); err == nil {

@@ -9,7 +9,7 @@ import (
 )
 
 // IsCopy reports whether the namespace that a revision was installed into holds records of the same installation. The
-// given one was then copied from there, as tools do that hand a namespace's Secrets down to others.
+// given one was then copied from there, as tools do that propagate a namespace's Secrets to others.
 func (s *Store) IsCopy(ctx context.Context, revision *Revision) (bool, error) {
 	record := revision.Record
 	holder := Holder(record.Storage)
@@ -18,6 +18,7 @@ func (s *Store) IsCopy(ctx context.Context, revision *Revision) (bool, error) {
 		Selector:  recordSelector(record.Release.Name),
 		ItemBytes: recordMetadataBytes,
 	}
+
 	var there History
 	err := s.listerOf(record.Storage).ListMetadata(ctx, holder, query, func(page []metav1.ObjectMeta) {
 		for i := range page {

@@ -2,8 +2,8 @@ package helmstore
 
 import (
 	"bytes"
+	"errors"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
@@ -94,7 +95,7 @@ func (r Record) isSame(other Record) bool {
 	return r.Name == other.Name && r.ResourceVersion == other.ResourceVersion && r.Status == other.Status
 }
 
-// Holder returns the kind that holds the records of a storage. A database's rows pass for Secrets.
+// Holder returns the kind of object that holds the records of a storage. Package sqlstore presents rows as Secrets.
 func Holder(storage report.Storage) source.Resource {
 	if storage == report.StorageConfigMap {
 		return source.ConfigMaps
@@ -102,41 +103,17 @@ func Holder(storage report.Storage) source.Resource {
 	return source.Secrets
 }
 
-// History is the records of one release in one kind of storage, oldest first.
-type History []Record
-
-// with returns the history with a record put in its place, or in place of an earlier sight of it.
-func (h History) with(r Record) History {
-	at, seen := slices.BinarySearchFunc(h, r.Revision, func(other Record, revision int) int { return other.Revision - revision })
-	if seen {
-		h[at] = r
-	} else {
-		h = slices.Insert(h, at, r)
+// Unreadable returns the error for a record whose content cannot be used, with what to do about it. A record that is
+// only past one of driftscan's limits may be all that Helm has, and must not be deleted.
+func (r Record) Unreadable(cause error) error {
+	holder := Holder(r.Storage).Kind.Kind
+	if r.Storage == report.StorageSQL {
+		holder = "row of releases_v1"
 	}
 
-	// Labels are most of a record's memory, and a selector looks only at the newest.
-	if superseded := min(at, len(h)-2); superseded >= 0 {
-		h[superseded].Labels = nil
+	advice := "restore that " + holder + " from a backup, or delete it to fall back to the revision before"
+	if _, overLimit := errors.AsType[object.LimitError](cause); overLimit {
+		advice = "that is driftscan's limit and not Helm's, so keep the record, and split the chart or exclude the release"
 	}
-	return h
-}
-
-// Newest returns the record that decides the release's state. The history must not be empty.
-func (h History) Newest() Record { return h[len(h)-1] }
-
-// IsInstalled reports whether the release has a record, and was not uninstalled with its history kept.
-func (h History) IsInstalled() bool { return len(h) > 0 && h.Newest().Status != Uninstalled }
-
-// Base returns the record to compare the cluster with: the last deployed one, or else the newest. A deployed record
-// from before an uninstall does not count.
-func (h History) Base() Record {
-	for _, r := range slices.Backward(h) {
-		if r.Status == Deployed {
-			return r
-		}
-		if r.Status == Uninstalled {
-			break
-		}
-	}
-	return h.Newest()
+	return source.Errorf(report.CodeDamagedRecord, "its record %s cannot be read: %v; %s", r.Name, cause, advice)
 }

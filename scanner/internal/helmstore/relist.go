@@ -8,10 +8,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/parallel"
 )
 
-// IsCached reports whether some records came from the server's cache, and have not yet been held against storage.
+// IsCached reports whether some records came from the server's watch cache, and Relist has not yet confirmed them.
 func (s *Store) IsCached() bool {
 	return slices.ContainsFunc(s.locations, func(l *location) bool { return l.cached })
 }
@@ -22,19 +21,19 @@ func (s *Store) IsCached() bool {
 //
 // While the store IsCached, Relist hands every other Secret of the cluster to otherSecrets. With an old etcd a server
 // reads all Secrets for any list of them, whatever the selector, so this spares the caller a second such list.
-func (s *Store) Relist(ctx context.Context, otherSecrets func(*metav1.ObjectMeta)) (moved []report.ReleaseRef, err error) {
-	var fresh, unlisted []*location
+func (s *Store) Relist(ctx context.Context, otherSecrets func(*metav1.ObjectMeta)) ([]report.ReleaseRef, error) {
+	var fresh, uncached []*location
 	for _, old := range s.locations {
 		l := &location{storage: old.storage, namespace: old.namespace}
 		fresh = append(fresh, l)
 		if !old.cached {
-			unlisted = append(unlisted, l)
+			uncached = append(uncached, l)
 			continue
 		}
 		// This list comes first: a release in other storage can own one of the Secrets that it shows.
 		l.histories, l.err = s.list(ctx, l, otherSecrets)
 	}
-	parallel.Each(s.options.Concurrency, unlisted, func(l *location) { l.histories, l.err = s.list(ctx, l, nil) })
+	s.listAll(ctx, uncached)
 
 	differing := map[report.ReleaseRef]bool{}
 	for i, l := range fresh {

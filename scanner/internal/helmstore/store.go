@@ -1,8 +1,12 @@
-// Package helmstore reads the records in which Helm stores releases, whatever holds them: it lists them, loads a
-// revision, and says which releases have moved since. It does not interpret a manifest.
+// Package helmstore reads the records in which Helm stores releases, from Secrets, ConfigMaps or a database.
 //
-// It does not use Helm's own storage drivers, which fetch every revision unpaged, skip a damaged record in silence so
-// that an older one looks current, and log its content.
+// [Open] lists the records' metadata, which gives each release's [History] of [Record] values. [Store.Load] reads the
+// content of one, a [Revision]. [Store.Relist] says which releases have changed since. The package does not interpret a
+// manifest, and never writes.
+//
+// It does not use Helm's own storage drivers. Those fetch every revision unpaged, skip a damaged record so that an older
+// one looks current, and log its content: see Secrets.List in
+// https://github.com/helm/helm/blob/v3.22.1/pkg/storage/driver/secrets.go.
 package helmstore
 
 import (
@@ -14,9 +18,9 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/util/workqueue"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/parallel"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
@@ -27,10 +31,11 @@ func Storages() []report.Storage {
 
 // Options says which records to list.
 type Options struct {
-	// Scope narrows by names and namespaces, and Selector, which can be nil, by the labels of the newest record.
-	Scope    report.Scope
+	// Scope narrows by names and namespaces.
+	Scope report.Scope
+	// Selector narrows by the labels of a release's newest record. It can be nil.
 	Selector labels.Selector
-	// Essential is the kind of storage that the user's Helm works with.
+	// Essential is the kind of storage that the user's Helm works with. The others are tried too, but may be forbidden.
 	Essential report.Storage
 	// Database holds the records of the storage sql. It is nil unless that is the essential one.
 	Database source.Lister
@@ -39,9 +44,9 @@ type Options struct {
 	CachedSecrets bool
 	Concurrency   int
 
-	// Labels gives a release labels for the selector, besides those of its record. KeepsFiles picks the releases whose
-	// revisions come with their chart's files. Either can be nil.
-	Labels     func(report.ReleaseRef) map[string]string
+	// Labels gives a release labels for the selector, besides those of its record. It can be nil.
+	Labels func(report.ReleaseRef) map[string]string
+	// KeepsFiles picks the releases whose revisions come with their chart's files. It can be nil.
 	KeepsFiles func(report.ReleaseRef) bool
 }
 
@@ -71,7 +76,8 @@ type Gap struct {
 	IsTolerable bool
 }
 
-// Open lists the metadata of the records in scope. It fails if that shows nothing, not even that there are none.
+// Open lists the metadata of the records in scope. A place that cannot be listed becomes a Gap. Open fails only if no
+// release was found and the essential storage could be listed nowhere, since that must not pass for an empty cluster.
 func Open(ctx context.Context, from source.Lister, options Options) (*Store, error) {
 	if options.Selector == nil {
 		options.Selector = labels.Everything()
@@ -82,6 +88,7 @@ func Open(ctx context.Context, from source.Lister, options Options) (*Store, err
 	if len(namespaces) == 0 {
 		namespaces = []string{metav1.NamespaceAll}
 	}
+
 	var all []*location
 	for _, storage := range s.Storages() {
 		for _, namespace := range namespaces {
@@ -89,7 +96,7 @@ func Open(ctx context.Context, from source.Lister, options Options) (*Store, err
 			all = append(all, &location{storage: storage, namespace: namespace, cached: cached})
 		}
 	}
-	parallel.Each(options.Concurrency, all, func(l *location) { l.histories, l.err = s.list(ctx, l, nil) })
+	s.listAll(ctx, all)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -102,7 +109,7 @@ func Open(ctx context.Context, from source.Lister, options Options) (*Store, err
 		tolerable := l.storage != options.Essential && source.IsWithheld(l.err)
 		s.gaps = append(s.gaps, Gap{Storage: l.storage, Namespace: l.namespace, Err: l.err, IsTolerable: tolerable})
 	}
-	return s, s.refuseBlindness()
+	return s, s.checkAnythingListed()
 }
 
 // Storages returns the kinds of storage that are tried: those of the cluster always, and a database if there is one.
@@ -110,6 +117,7 @@ func (s *Store) Storages() []report.Storage {
 	return slices.DeleteFunc(Storages(), func(storage report.Storage) bool { return s.listerOf(storage) == nil })
 }
 
+// listerOf returns what holds the records of a storage, or nil for a database that was not given.
 func (s *Store) listerOf(storage report.Storage) source.Lister {
 	if storage == report.StorageSQL {
 		return s.options.Database
@@ -117,13 +125,14 @@ func (s *Store) listerOf(storage report.Storage) source.Lister {
 	return s.source
 }
 
-// refuseBlindness returns an error if no release was found and the essential storage could be listed nowhere.
-func (s *Store) refuseBlindness() error {
+// checkAnythingListed returns an error if no release was found and the essential storage could be listed nowhere.
+func (s *Store) checkAnythingListed() error {
 	for _, l := range s.locations {
 		if l.storage == s.options.Essential || len(l.histories) > 0 {
 			return nil
 		}
 	}
+
 	first := slices.IndexFunc(s.gaps, func(g Gap) bool { return g.Storage == s.options.Essential })
 	err := s.gaps[first].Err
 	if source.CodeOf(err) == report.CodeForbidden && len(s.options.Scope.Namespaces) == 0 {
@@ -138,6 +147,14 @@ func recordSelector(names ...string) string {
 		return ownerSelector
 	}
 	return ownerSelector + ",name in (" + strings.Join(names, ",") + ")"
+}
+
+// listAll lists the records of each location, and sets its histories or its error. After ctx has ended, that is the error.
+func (s *Store) listAll(ctx context.Context, locations []*location) {
+	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), s.options.Concurrency, len(locations), func(i int) {
+		l := locations[i]
+		l.histories, l.err = s.list(ctx, l, nil)
+	})
 }
 
 // list returns the records in scope that a location holds. With others, it lists every object there and hands over
@@ -159,7 +176,9 @@ func (s *Store) list(ctx context.Context, l *location, others func(*metav1.Objec
 				}
 				continue
 			}
-			if r := newRecord(l.storage, meta); s.options.Scope.Includes(r.Release) {
+
+			r := newRecord(l.storage, meta)
+			if s.options.Scope.Includes(r.Release) {
 				r.keepsFiles = s.options.KeepsFiles != nil && s.options.KeepsFiles(r.Release)
 				histories[r.Release] = histories[r.Release].with(r)
 			}
@@ -178,73 +197,4 @@ func (s *Store) Releases() []report.ReleaseRef {
 		maps.Copy(all, l.histories)
 	}
 	return slices.Collect(maps.Keys(all))
-}
-
-// Selects reports whether the selector lets a release through. The history must not be empty.
-func (s *Store) Selects(h History) bool {
-	all := h.Newest().Labels
-	if s.options.Labels != nil && !s.options.Selector.Empty() {
-		all = labels.Merge(s.options.Labels(h.Newest().Release), all)
-	}
-	return s.options.Selector.Matches(labels.Set(all))
-}
-
-// helmLabels are those that Helm puts on each record.
-var helmLabels = []string{"name", ownerLabel, "status", "version", "createdAt", "modifiedAt"}
-
-// LabelsOf returns the labels that users gave a release, or nil if there are none. The history must not be empty.
-func (s *Store) LabelsOf(h History) *report.Labels {
-	own := report.Labels{}
-	if s.options.Labels != nil {
-		maps.Copy(own, s.options.Labels(h.Newest().Release))
-	}
-	maps.Copy(own, h.Newest().Labels)
-	maps.DeleteFunc(own, func(key, _ string) bool { return slices.Contains(helmLabels, key) })
-	if len(own) == 0 {
-		return nil
-	}
-	return &own
-}
-
-// History returns the records of a release, which may be none. Where several kinds of storage hold some, as after a
-// change of driver, it reads the newest of each and returns those that Helm worked on last.
-func (s *Store) History(ctx context.Context, release report.ReleaseRef) (History, error) {
-	var last History
-	for _, l := range s.locations {
-		h := l.histories[release]
-		if last != nil && h != nil {
-			var err error
-			h, err = s.lastUsed(ctx, last, h)
-			if err != nil {
-				return h, err
-			}
-		}
-		if h != nil {
-			last = h
-		}
-	}
-	return last, nil
-}
-
-// lastUsed returns the history with the later operation. Of a record and its copy, the copy is the one in use. On an
-// error it returns the history that could not be read.
-func (s *Store) lastUsed(ctx context.Context, a, b History) (History, error) {
-	var began [2]int64
-	for i, h := range []History{a, b} {
-		revision, err := s.Load(ctx, h.Newest())
-		switch {
-		case err == nil:
-			began[i] = revision.BeganAt().Unix()
-		case source.CodeOf(err) == report.CodeDamagedRecord:
-			began[i] = h.Newest().CreatedAt.Unix()
-		default:
-			return h, err
-		}
-	}
-
-	order := slices.Compare([]int64{began[0], a.Newest().CreatedAt.Unix()}, []int64{began[1], b.Newest().CreatedAt.Unix()})
-	if order > 0 || (order == 0 && a.Newest().Storage == s.options.Essential) {
-		return a, nil
-	}
-	return b, nil
 }

@@ -1,4 +1,8 @@
-// Package live reads from an API server. All its requests go through one function, which sends only GET.
+// Package live reads from an API server. Its [Client] is the source.Source of a scan, and also serves a preview.
+//
+// All requests go through one function, exchange, which sends only GET. The client bounds how many are open and how fast
+// they begin, pages every list, and tries again after a passing fault. Its errors are fit for a report, and quote no reply.
+// It caches discovery and schemas, and no object.
 package live
 
 import (
@@ -27,9 +31,10 @@ const requestTimeout = 70 * time.Second
 
 // Options bound what a Client asks of a server.
 type Options struct {
-	// Concurrency is how many requests may be open, and QPS how many may begin in a second.
+	// Concurrency is how many requests may be open at once.
 	Concurrency int
-	QPS         float64
+	// QPS is how many requests may begin in a second.
+	QPS float64
 	// PageBytes is the size that a page of a list should have. Zero stands for MaxPageBytes.
 	PageBytes int
 	// Log is told of each request and retry.
@@ -69,6 +74,7 @@ func New(config *rest.Config, options Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	return &Client{
 		http:      client,
 		base:      base,
@@ -79,6 +85,7 @@ func New(config *rest.Config, options Options) (*Client, error) {
 	}, nil
 }
 
+// request is a GET that may be sent several times.
 type request struct {
 	path   []string
 	query  url.Values
@@ -109,6 +116,7 @@ func (r request) String() string {
 	return strings.TrimSuffix("/"+strings.Join(r.path, "/")+"?"+strings.Join(terms, "&"), "?")
 }
 
+// reply is what the server answered to one attempt.
 type reply struct {
 	status     int
 	retryAfter time.Duration
@@ -137,7 +145,8 @@ func (c *Client) send(ctx context.Context, r request) (reply, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 
-	// A credential plugin runs inside the exchange, and heeds no context.
+	// The exchange runs on a goroutine of its own, because a credential plugin runs inside it and heeds no context: see
+	// refreshCredsLocked in https://github.com/kubernetes/client-go/blob/v0.37.1/plugin/pkg/client/auth/exec/exec.go.
 	started := time.Now()
 	var answer reply
 	done := make(chan error, 1)
@@ -146,6 +155,7 @@ func (c *Client) send(ctx context.Context, r request) (reply, error) {
 		answer, err = c.exchange(ctx, r)
 		done <- err
 	}()
+
 	select {
 	case err := <-done:
 		took := time.Since(started).Round(time.Millisecond)
@@ -157,6 +167,7 @@ func (c *Client) send(ctx context.Context, r request) (reply, error) {
 	}
 }
 
+// exchange sends a request, and reads the whole reply.
 func (c *Client) exchange(ctx context.Context, r request) (reply, error) {
 	target := *c.base
 	target.Path = strings.TrimSuffix(target.Path, "/") + "/" + strings.Join(r.path, "/")
@@ -178,10 +189,12 @@ func (c *Client) exchange(ctx context.Context, r request) (reply, error) {
 	return reply{status: response.StatusCode, retryAfter: time.Duration(seconds) * time.Second, body: body}, err
 }
 
+// readBody reads a reply into the request's buffer, up to its limit.
 func readBody(from io.Reader, r request) ([]byte, error) {
 	if r.maxBytes > 0 {
 		from = io.LimitReader(from, int64(r.maxBytes))
 	}
+
 	body := bytes.NewBuffer(r.buffer[:0])
 	_, err := body.ReadFrom(from)
 	if r.maxBytes > 0 && body.Len() == r.maxBytes {

@@ -18,7 +18,8 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
-// discovery is fetched a group at a time, so that one API that is down costs only the releases that use it.
+// discovery caches what the server says of its APIs. It is fetched a group at a time,
+// so that one API that is down costs only the releases that use it.
 type discovery struct {
 	resources parallel.Memo[schema.GroupVersion, metav1.APIResourceList]
 	groups    parallel.Memo[string, metav1.APIGroup]
@@ -26,8 +27,15 @@ type discovery struct {
 	schemas   parallel.Memo[schema.GroupVersion, map[schema.GroupVersionKind]*shape.Shape]
 }
 
+// pathRequest returns the request for a URL that is no resource.
 func pathRequest(action string, path ...string) request {
-	return request{path: path, accept: acceptJSON, action: action, grant: "get on the URL /" + strings.Join(path, "/"), mayLackRoute: true}
+	return request{
+		path:         path,
+		accept:       acceptJSON,
+		action:       action,
+		grant:        "get on the URL /" + strings.Join(path, "/"),
+		mayLackRoute: true,
+	}
 }
 
 // getJSON fetches a JSON object that must have the given member. A gateway's own JSON would otherwise read as an API
@@ -48,7 +56,7 @@ func (c *Client) ServerVersion(ctx context.Context) (string, error) {
 	return info.GitVersion, err
 }
 
-// UID returns that of the kube-system namespace, which lasts as long as the cluster.
+// UID returns the UID of the kube-system namespace, which lasts as long as the cluster.
 func (c *Client) UID(ctx context.Context) (string, error) {
 	r := pathRequest("get namespace kube-system", "api", "v1", "namespaces", metav1.NamespaceSystem)
 	r.grant = "get on namespaces"
@@ -61,9 +69,12 @@ func (c *Client) Resolve(ctx context.Context, kind schema.GroupVersionKind) (sou
 	if i := slices.IndexFunc(source.Common, func(r source.Resource) bool { return r.Kind == kind }); i >= 0 {
 		return source.Common[i], nil
 	}
+
+	// The version and the group come from a manifest, and become steps of a URL.
 	if len(validation.IsDNS1123Subdomain(kind.Version+strings.TrimSuffix("."+kind.Group, "."))) > 0 {
 		return source.Resource{}, source.ErrNotFound
 	}
+
 	resource, err := c.served(ctx, kind)
 	if !errors.Is(err, source.ErrNotFound) {
 		return resource, err
@@ -73,13 +84,20 @@ func (c *Client) Resolve(ctx context.Context, kind schema.GroupVersionKind) (sou
 	if kind.Group == "" {
 		return resource, err
 	}
+	return c.servedAtAnyVersion(ctx, kind)
+}
+
+// servedAtAnyVersion returns a kind at the version that the server prefers for it, for a manifest whose own is gone.
+func (c *Client) servedAtAnyVersion(ctx context.Context, kind schema.GroupVersionKind) (source.Resource, error) {
 	group, err := c.discovery.groups.Get(kind.Group, func() (metav1.APIGroup, error) {
-		group, err := getJSON[metav1.APIGroup](ctx, c, pathRequest("discover the API group "+kind.Group, "apis", kind.Group), "versions")
+		r := pathRequest("discover the API group "+kind.Group, "apis", kind.Group)
+		group, err := getJSON[metav1.APIGroup](ctx, c, r, "versions")
 		return group, c.confirmAbsence(ctx, schema.GroupVersion{Group: kind.Group}, err)
 	})
 	if err != nil {
-		return resource, err
+		return source.Resource{}, err
 	}
+
 	// The server lists its versions in order of preference.
 	for _, other := range group.Versions {
 		kind.Version = other.Version
@@ -87,19 +105,21 @@ func (c *Client) Resolve(ctx context.Context, kind schema.GroupVersionKind) (sou
 			return resource, err
 		}
 	}
-	return resource, source.ErrNotFound
+	return source.Resource{}, source.ErrNotFound
 }
 
 // served returns a kind if the server has it at that very version.
 func (c *Client) served(ctx context.Context, kind schema.GroupVersionKind) (source.Resource, error) {
 	api := kind.GroupVersion()
 	list, err := c.discovery.resources.Get(api, func() (metav1.APIResourceList, error) {
-		list, err := getJSON[metav1.APIResourceList](ctx, c, pathRequest("discover the API "+api.String(), apiPath(api)...), "resources")
+		r := pathRequest("discover the API "+api.String(), apiPath(api)...)
+		list, err := getJSON[metav1.APIResourceList](ctx, c, r, "resources")
 		return list, c.confirmAbsence(ctx, api, err)
 	})
 	if err != nil {
 		return source.Resource{}, err
 	}
+
 	for _, r := range list.APIResources {
 		if r.Kind == kind.Kind && !strings.Contains(r.Name, "/") {
 			return source.Resource{Kind: kind, Plural: r.Name, Namespaced: r.Namespaced}, nil
@@ -115,6 +135,7 @@ func (c *Client) confirmAbsence(ctx context.Context, api schema.GroupVersion, ca
 	if !errors.Is(cause, ErrNoRoute) || api == corev1.SchemeGroupVersion {
 		return cause
 	}
+
 	root, err := c.discovery.root.Get(struct{}{}, func() (metav1.APIGroupList, error) {
 		return getJSON[metav1.APIGroupList](ctx, c, pathRequest("list the API groups", "apis"), "groups")
 	})

@@ -71,6 +71,7 @@ type protobufList interface {
 	Unmarshal(protobuf []byte) error
 }
 
+// decodeList reads a page in either encoding. It returns errGarbled for what is no list.
 func decodeList(body []byte, list protobufList) error {
 	message, isProtobuf := bytes.CutPrefix(body, protobufMagic)
 	if !isProtobuf {

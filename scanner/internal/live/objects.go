@@ -18,6 +18,7 @@ import (
 // Objects come as JSON, not protobuf, so that fields newer than our types survive.
 const acceptJSON = "application/json"
 
+// apiPath returns the steps of the URL path under which a group and version is served.
 func apiPath(version schema.GroupVersion) []string {
 	if version.Group == "" {
 		return []string{"api", version.Version}
@@ -25,6 +26,7 @@ func apiPath(version schema.GroupVersion) []string {
 	return []string{"apis", version.Group, version.Version}
 }
 
+// resourceRequest returns the request for a kind's objects in a namespace, or in all. verb is RBAC's, for the messages.
 func resourceRequest(verb string, resource source.Resource, namespace string) request {
 	r := request{path: apiPath(resource.Kind.GroupVersion()), accept: acceptJSON, query: url.Values{}}
 	where := ""
@@ -35,6 +37,7 @@ func resourceRequest(verb string, resource source.Resource, namespace string) re
 	case resource.Namespaced:
 		where = " in all namespaces"
 	}
+
 	r.path = append(r.path, resource.Plural)
 	r.action = fmt.Sprintf("%s %s%s", verb, resource, where)
 	r.grant = fmt.Sprintf("%s on %s", verb, resource)
@@ -47,6 +50,7 @@ func (c *Client) Get(ctx context.Context, resource source.Resource, namespace, n
 	if len(rest.IsValidPathSegmentName(name))+len(rest.IsValidPathSegmentName(namespace)) > 0 {
 		return nil, source.ErrNotFound
 	}
+
 	r := resourceRequest("get", resource, namespace)
 	r.path = append(r.path, name)
 
@@ -73,10 +77,11 @@ func (c *Client) List(ctx context.Context, resource source.Resource, query sourc
 	return listPages(ctx, c, resourceRequest("list", resource, query.Namespace), query, splitList, page)
 }
 
-// isListKind tells a list from a gateway's own JSON, which would otherwise read as a list of nothing.
+// isListKind reports whether a reply's kind can be that of a list. A gateway's own JSON has none, and would otherwise
+// read as an empty list.
 func isListKind(kind string) bool { return kind != "" && kind != "Status" }
 
-// inPlace is an item that points into the reply, where jsontext.Value would be a copy.
+// inPlace is where a JSON value stands in a reply. It takes the place of a jsontext.Value, which would be a copy.
 type inPlace struct{ start, end int64 }
 
 func (p *inPlace) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
@@ -98,6 +103,7 @@ func splitList(body []byte) (items [][]byte, next string, err error) {
 	if err := json.Unmarshal(body, &list, object.Lenient...); err != nil || !isListKind(list.Kind) {
 		return nil, "", errGarbled
 	}
+
 	for _, item := range list.Items {
 		items = append(items, bytes.TrimSpace(body[item.start:item.end]))
 	}

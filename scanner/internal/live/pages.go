@@ -38,9 +38,9 @@ type pager[T any] struct {
 	// pageBytes is the size that a page should have, and limit the number of items that is expected to give it.
 	pageBytes int
 	limit     int
-	cached   bool
-	next     string
-	restarts int
+	cached    bool
+	next      string
+	restarts  int
 }
 
 // listPages hands each page of a list to handle, and fetches the next one meanwhile.
@@ -51,12 +51,14 @@ func listPages[T any](ctx context.Context, c *Client, r request, query source.Qu
 	if len(rest.IsValidPathSegmentName(query.Namespace)) > 0 {
 		return nil
 	}
+
 	if query.Selector != "" {
 		r.query.Set("labelSelector", query.Selector)
 	}
 	if query.Name != "" {
 		r.query.Set("fieldSelector", fields.OneTermEqualSelector(metav1.ObjectNameField, query.Name).String())
 	}
+
 	r.maxBytes = max(pageOverrun*c.pageBytes, minReplyBytes)
 	p := &pager[T]{client: c, request: r, parse: parse, cached: query.Cached, pageBytes: c.pageBytes}
 	if !r.reusesBuffer {
@@ -83,6 +85,7 @@ func (p *pager[T]) fit(itemBytes int) {
 	p.limit = max(1, min(items, maxPageItems))
 }
 
+// run sends each page of the list to the channel. It shrinks a page that is too large, and starts an expired list over.
 func (p *pager[T]) run(ctx context.Context, pages chan<- []T) error {
 	for {
 		items, err := p.page(ctx)
@@ -147,7 +150,8 @@ func (p *pager[T]) setPosition() {
 	case p.next != "":
 		query.Set("continue", p.next)
 	case p.cached:
-		// resourceVersion=0 would reach the cache too, but there the server ignores the limit.
+		// resourceVersion=0 would reach the watch cache too, but then the server ignores the limit: see computeListLimit
+		// in https://github.com/kubernetes/apiserver/blob/v0.37.1/pkg/storage/cacher/cacher.go.
 		query.Set("resourceVersion", "1")
 		query.Set("resourceVersionMatch", string(metav1.ResourceVersionMatchNotOlderThan))
 	}

@@ -19,7 +19,7 @@ import (
 
 const (
 	maxAttempts = 5
-	// A server that asks for patience gets more of it.
+	// maxThrottledAttempts holds for a server that answers 429, and so asks to be tried again.
 	maxThrottledAttempts = 10
 	firstPause           = 200 * time.Millisecond
 	longestPause         = 30 * time.Second
@@ -35,7 +35,8 @@ var (
 	ErrNoRoute = errors.New("check the gateway or proxy in front of the API server")
 )
 
-// get hands the reply to parse. A reply that does not parse was cut short, and is fetched again like any other fault.
+// get sends a request until it succeeds or has used up its attempts, and hands the reply to parse. A reply that does not
+// parse was cut short, and is fetched again like after any other fault.
 func (c *Client) get(ctx context.Context, r request, parse func([]byte) error) error {
 	for attempt := 1; ; attempt++ {
 		reply, err := c.send(ctx, r)
@@ -56,13 +57,13 @@ func (c *Client) get(ctx context.Context, r request, parse func([]byte) error) e
 			if allowed > 1 {
 				c.givenUp.Add(1)
 			}
-			return c.explain(r, reply, err)
+			return c.describeFailure(r, reply, err)
 		}
 
 		pause := firstPause << (attempt - 1)
 		pause = min(max(pause+rand.N(pause/4), reply.retryAfter), longestPause)
 		// The log has the code and not the message, which can quote a credential plugin.
-		cause := source.CodeOf(c.explain(r, reply, err))
+		cause := source.CodeOf(c.describeFailure(r, reply, err))
 		c.log.Debug("retry", "get", r.String(), "cause", cause, "attempt", attempt+1, "after", pause.Round(time.Millisecond))
 		select {
 		case <-time.After(pause):
@@ -89,7 +90,8 @@ func (r reply) attemptsAllowed(sent request, err error) int {
 	}
 }
 
-// isCredentialFailure reports whether a credential plugin failed. It goes by the text: client-go gives that no type.
+// isCredentialFailure reports whether a credential plugin failed. It goes by the text, since client-go gives that error no
+// type: see RoundTrip in https://github.com/kubernetes/client-go/blob/v0.37.1/plugin/pkg/client/auth/exec/exec.go.
 func isCredentialFailure(err error) bool {
 	return err != nil && strings.Contains(err.Error(), "getting credentials")
 }
@@ -100,12 +102,14 @@ func (r reply) isStatus() bool {
 	return json.Unmarshal(r.body, &status) == nil && status.Kind == "Status"
 }
 
-// explain returns the error that a report shows for a request that has failed for good.
-func (c *Client) explain(r request, answer reply, err error) error {
+// describeFailure returns the error that a report shows for a request that has failed for good.
+func (c *Client) describeFailure(r request, answer reply, err error) error {
 	failure := func(code report.Code, format string, args ...any) error {
 		return source.Errorf(code, "could not %s: %s", r.action, fmt.Sprintf(format, args...))
 	}
-	switch status := answer.status; {
+
+	status := answer.status
+	switch {
 	case isCredentialFailure(err):
 		return failure(report.CodeUnauthorized, "%s; log in to the cluster again", strings.SplitN(err.Error(), "\n", 2)[0])
 	case errors.Is(err, errGarbled):

@@ -35,11 +35,12 @@ type head struct {
 // ErrNoObject marks a document that parses, but lacks what identifies an object.
 var ErrNoObject = errors.New("holds something that is no Kubernetes object with an apiVersion, a kind and a name")
 
-// flatten appends the object in raw, or the items of a list.
+// flatten appends the object in raw, or the items of a list. As for kubectl, anything with a top-level items is a list.
 func flatten(objects []Object, raw []byte, list ListType, depth int) ([]Object, error) {
 	if len(raw) == 0 || string(raw) == "null" {
 		return objects, nil
 	}
+
 	var h head
 	if json.Unmarshal(raw, &h, object.Lenient...) != nil {
 		return nil, ErrNoObject
@@ -50,11 +51,16 @@ func flatten(objects []Object, raw []byte, list ListType, depth int) ([]Object, 
 	if h.Items == nil {
 		name := cmp.Or(h.Metadata.Name, h.Metadata.GenerateName)
 		version, err := schema.ParseGroupVersion(h.APIVersion)
-		if err != nil || version.Version == "" || h.Kind == "" || name == "" {
+		hasType := err == nil && version.Version != "" && h.Kind != ""
+		if !hasType || name == "" {
 			return nil, ErrNoObject
 		}
 		return append(objects, Object{
-			Kind: version.WithKind(h.Kind), Namespace: h.Metadata.Namespace, Name: name, IsGenerated: h.Metadata.Name == "", JSON: raw,
+			Kind:        version.WithKind(h.Kind),
+			Namespace:   h.Metadata.Namespace,
+			Name:        name,
+			IsGenerated: h.Metadata.Name == "",
+			JSON:        raw,
 		}), nil
 	}
 

@@ -36,7 +36,9 @@ func (b *budget) addValues(values int) error {
 // addObjects charges the objects that a document turned out to hold, and the values that its aliases added.
 func (b *budget) addObjects(document []byte, found []Object) error {
 	b.objects += max(1, len(found))
-	growth := -6 * len(document) // no more than escaping for JSON can add
+
+	// Escaping for JSON makes a text at most six times as long. What is beyond that came from aliases.
+	growth := -6 * len(document)
 	for _, o := range found {
 		growth += len(o.JSON)
 	}
@@ -53,15 +55,16 @@ func (b *budget) check() error {
 
 // countValues counts, without parsing, the marks that can begin an entry of a map or list. It errs upwards, since it
 // also counts them inside texts.
-func countValues(document []byte) (count int) {
-	flow := false
+func countValues(document []byte) int {
+	count := 0
+	sawFlowStyle := false
 	for i, c := range document {
 		switch c {
 		case '[', '{':
-			flow = true
+			sawFlowStyle = true
 			count++
 		case ',':
-			if flow {
+			if sawFlowStyle {
 				count++
 			}
 		case '-', ':', '?':
@@ -75,7 +78,7 @@ func countValues(document []byte) (count int) {
 
 var anchor = regexp.MustCompile(`(?:^|[\s\[{,:])&[\w-]`)
 
-// MayHaveAnchor reports false for YAML that defines no anchor. It does not parse, and so can take text for one.
+// MayHaveAnchor reports whether YAML may define an anchor. It does not parse, and so can take mere text for one.
 func MayHaveAnchor(document []byte) bool {
 	return bytes.IndexByte(document, '&') >= 0 && anchor.Match(document)
 }
@@ -89,6 +92,7 @@ func refuseOversize(document []byte, maxBytes int) error {
 	if bytes.IndexByte(document, '*') < 0 || !MayHaveAnchor(document) {
 		return nil
 	}
+
 	var tree yaml.Node
 	if err := yaml.Unmarshal(document, &tree); err != nil {
 		return syntaxError(err)

@@ -1,4 +1,8 @@
-// Package manifest splits a release's manifest into its objects, as Helm does when it applies one.
+// Package manifest splits a release's manifest into its objects, within limits on size.
+//
+// It reads a manifest as Helm does when it applies one, which is with Kubernetes' own YAML reader and with lists
+// flattened: see Client.Build in https://github.com/helm/helm/blob/v3.22.1/pkg/kube/client.go. Helm's SplitManifests
+// would differ, since it trims a last block scalar. The package does not validate an object against its kind.
 package manifest
 
 import (
@@ -55,11 +59,12 @@ type parsedDocument struct {
 // Reset lets go of all that was parsed.
 func (p *Parser) Reset() { p.parsed.Clear() }
 
-// Parse is like the function of that name.
+// Parse returns a manifest's objects in order, as the package's Parse does.
 func (p *Parser) Parse(text string) ([]Object, error) {
 	if len(text) > MaxBytes {
 		return nil, object.OverLimit("its manifest is larger than %d MiB", MaxBytes>>20)
 	}
+
 	var objects []Object
 	var spent budget
 	documents := kyaml.NewYAMLReader(bufio.NewReader(strings.NewReader(text)))
@@ -102,6 +107,7 @@ func (p *Parser) document(document []byte, spent *budget) ([]Object, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	template := templateOf(document)
 	for i := range objects {
 		objects[i].Template = template
@@ -110,6 +116,7 @@ func (p *Parser) document(document []byte, spent *budget) ([]Object, error) {
 	return objects, nil
 }
 
+// templateOf returns the file that a document's "# Source:" comment names, or "".
 func templateOf(document []byte) string {
 	if found := sourceComment.FindSubmatch(document[:min(len(document), 512)]); found != nil {
 		return string(found[1])
@@ -117,7 +124,8 @@ func templateOf(document []byte) string {
 	return ""
 }
 
-// ErrSyntax marks a document that does not parse. Like the other errors of ParseDocument, it reads on from a subject.
+// ErrSyntax marks a document that does not parse. Like the other errors of ParseDocument, its text is meant to follow
+// a subject, such as "document 3".
 var ErrSyntax = errors.New("is not valid YAML or JSON")
 
 // ParseDocument returns the objects in one YAML document or in a stream of JSON values, with lists taken apart.
@@ -134,8 +142,10 @@ func ParseDocument(document []byte, maxBytes int) ([]Object, error) {
 	if err := refuseOversize(document, maxBytes); err != nil {
 		return nil, err
 	}
+
 	var objects []Object
-	for decoder := kyaml.NewYAMLOrJSONDecoder(bytes.NewReader(document), 512); ; {
+	decoder := kyaml.NewYAMLOrJSONDecoder(bytes.NewReader(document), 512)
+	for {
 		var raw json.RawMessage
 		err := decoder.Decode(&raw)
 		if errors.Is(err, io.EOF) {
@@ -167,14 +177,15 @@ func ToJSON(document []byte, maxBytes int) ([]byte, error) {
 func ParseItem(item []byte, list ListType) ([]Object, error) { return flatten(nil, item, list, 0) }
 
 // TypeOf returns the type that a list in YAML or JSON gives itself.
-func TypeOf(list []byte) (listType ListType) {
+func TypeOf(list []byte) ListType {
+	var listType ListType
 	_ = yaml.Unmarshal(list, &listType) // without a type, its items are no objects
 	return listType
 }
 
 var lineNumber = regexp.MustCompile(`line \d+`)
 
-// syntaxError keeps only the line of the library's words, which can quote a value.
+// syntaxError returns ErrSyntax with the line number from a parser's error. The rest of that can quote a secret.
 func syntaxError(err error) error {
 	if line := lineNumber.FindString(err.Error()); line != "" {
 		return fmt.Errorf("%w near its %s", ErrSyntax, line)

@@ -10,7 +10,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/object"
 )
 
-// CheckSecrets refuses a Secret whose data no API server would have taken.
+// CheckSecrets returns an error if one of the objects is a Secret whose data no API server would have taken.
 func CheckSecrets(objects []Object) error {
 	for _, o := range objects {
 		if o.Kind != corev1.SchemeGroupVersion.WithKind("Secret") {
@@ -27,7 +27,7 @@ func CheckSecrets(objects []Object) error {
 	return nil
 }
 
-// base64Text is as lenient about line breaks as the API server.
+// base64Text decodes from any valid base64, and keeps nothing. Like the API server, it allows line breaks.
 type base64Text struct{}
 
 func (*base64Text) UnmarshalText(text []byte) error {

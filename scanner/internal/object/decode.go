@@ -1,4 +1,5 @@
-// Package object decodes Kubernetes objects into untyped JSON whose integers keep all 64 bits.
+// Package object decodes Kubernetes objects into untyped JSON whose integers keep all 64 bits, and reads their metadata.
+// It validates nothing, and knows no kind.
 package object
 
 import (
@@ -29,10 +30,12 @@ type Object struct {
 
 var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
 
-// Decode reads one JSON object.
+// Decode reads one JSON object. It has a decoder of its own so that it can skip the status, leave the managedFields
+// encoded and bound the depth, all in the one pass that a scan makes over each object.
 func Decode(data []byte) (Object, error) {
 	d := decoder{tokens: decoders.Get().(*jsontext.Decoder)}
 	defer decoders.Put(d.tokens)
+
 	d.tokens.Reset(bytes.NewBuffer(data), Lenient...)
 	if d.tokens.PeekKind() != '{' {
 		return Object{}, errors.New("not an object")
@@ -41,11 +44,13 @@ func Decode(data []byte) (Object, error) {
 	return Object{Fields: fields, ManagedFields: d.managedFields}, err
 }
 
+// decoder turns a stream of tokens into maps, lists and scalars.
 type decoder struct {
 	tokens        *jsontext.Decoder
 	managedFields []byte
 }
 
+// value reads the next value, which stands under the given key.
 func (d *decoder) value(key string) (any, error) {
 	if d.tokens.StackDepth() > MaxDepth {
 		return nil, ErrTooDeep
@@ -74,15 +79,22 @@ func (d *decoder) scalar() (any, error) {
 	}
 }
 
+// fields reads a map, which stands under the key parent.
 func (d *decoder) fields(parent string) (map[string]any, error) {
-	_, err := d.tokens.ReadToken()
-	fields, depth := map[string]any{}, d.tokens.StackDepth()
-	for err == nil {
-		var name jsontext.Token
-		if name, err = d.tokens.ReadToken(); err != nil || name.Kind() == '}' {
-			break
+	if _, err := d.tokens.ReadToken(); err != nil {
+		return nil, err
+	}
+
+	fields := map[string]any{}
+	depth := d.tokens.StackDepth()
+	for {
+		name, err := d.tokens.ReadToken()
+		if err != nil || name.Kind() == '}' {
+			return fields, err
 		}
-		switch key := name.String(); {
+
+		key := name.String()
+		switch {
 		case depth == 1 && key == "status":
 			err = d.tokens.SkipValue()
 		case depth == 2 && parent == "metadata" && key == "managedFields":
@@ -92,29 +104,37 @@ func (d *decoder) fields(parent string) (map[string]any, error) {
 		default:
 			fields[key], err = d.value(key)
 		}
+		if err != nil {
+			return fields, err
+		}
 	}
-	return fields, err
 }
 
+// items reads a list.
 func (d *decoder) items() ([]any, error) {
-	_, err := d.tokens.ReadToken()
+	if _, err := d.tokens.ReadToken(); err != nil {
+		return nil, err
+	}
+
 	items := []any{}
-	for err == nil && d.tokens.PeekKind() != ']' {
-		var item any
-		item, err = d.value("")
+	for d.tokens.PeekKind() != ']' {
+		item, err := d.value("")
+		if err != nil {
+			return nil, err
+		}
 		items = append(items, item)
 	}
-	if err == nil {
-		_, err = d.tokens.ReadToken()
-	}
+	_, err := d.tokens.ReadToken()
 	return items, err
 }
 
-// number gives 3.0 and 3 the same type, as the API server does when it stores them.
+// number returns an int64 for a whole number and a float64 for any other, so that 3.0 equals 3 as it does once the API
+// server has stored it. A number past the range of both stays text.
 func number(text string) any {
 	if whole, err := strconv.ParseInt(text, 10, 64); err == nil {
 		return whole
 	}
+
 	value, err := strconv.ParseFloat(text, 64)
 	switch {
 	case err != nil:

@@ -10,11 +10,12 @@ import (
 type Identity struct{ Namespace, Name, ResourceVersion string }
 
 // Identify reads an object's identity without decoding the rest. What it cannot read stays empty.
-func Identify(data []byte) (id Identity) {
+func Identify(data []byte) Identity {
 	tokens := decoders.Get().(*jsontext.Decoder)
 	defer decoders.Put(tokens)
 	tokens.Reset(bytes.NewBuffer(data), Lenient...)
 
+	var id Identity
 	wanted := map[string]*string{"namespace": &id.Namespace, "name": &id.Name, "resourceVersion": &id.ResourceVersion}
 	readMembers(tokens, func(key string) bool {
 		if key != "metadata" {

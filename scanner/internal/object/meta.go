@@ -45,11 +45,13 @@ func (o Object) HasController() bool {
 	})
 }
 
-// Mark adds what Helm adds to each object as it applies it.
+// Mark adds Helm's markers, as Helm does to each object of a manifest when it applies it: see setMetadataVisitor in
+// https://github.com/helm/helm/blob/v3.22.1/pkg/action/validate.go.
 func (o Object) Mark(releaseName, releaseNamespace string) {
 	metadata := Child(o.Fields, "metadata")
-	labels, annotations := Child(metadata, "labels"), Child(metadata, "annotations")
-	labels[ManagedByLabel] = "Helm"
+	Child(metadata, "labels")[ManagedByLabel] = "Helm"
+
+	annotations := Child(metadata, "annotations")
 	annotations[ReleaseNameAnnotation] = releaseName
 	annotations[ReleaseNamespaceAnnotation] = releaseNamespace
 }

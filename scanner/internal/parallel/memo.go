@@ -8,7 +8,7 @@ type Memo[K comparable, V any] struct {
 	results map[K]func() (V, error)
 }
 
-// Get returns the result of the first compute that was given for the key.
+// Get returns the value for a key, and calls compute if it is the first to ask. An error is remembered like a value.
 func (m *Memo[K, V]) Get(key K, compute func() (V, error)) (V, error) {
 	m.mutex.Lock()
 	result := m.results[key]
@@ -20,5 +20,6 @@ func (m *Memo[K, V]) Get(key K, compute func() (V, error)) (V, error) {
 		m.results[key] = result
 	}
 	m.mutex.Unlock()
+
 	return result()
 }

@@ -61,10 +61,12 @@ type attachmentKey struct {
 }
 
 // relationsOf returns the relations that the objects of a kind can have.
-func (a *Attached) relationsOf(kind schema.GroupVersionKind) (relations []*policy.Relation) {
+func (a *Attached) relationsOf(kind schema.GroupVersionKind) []*policy.Relation {
 	if a == nil {
 		return nil
 	}
+
+	var relations []*policy.Relation
 	for _, r := range a.Relations {
 		if r.Kind.GroupKind() == kind.GroupKind() {
 			relations = append(relations, r)
@@ -88,18 +90,20 @@ func (a *Attached) considerSecret(resource source.Resource, meta *metav1.ObjectM
 	_ = a.consider(resource, item)
 }
 
-// consider keeps an object for each release that it acts on. One with Helm's markers is some release's or unlisted,
-// but a binding can be critical all the same.
+// consider keeps an object for each release that it acts on. It passes over an object with Helm's markers, which is
+// another release's or is reported as unlisted. A role binding is the exception, since it can be critical whoever owns it.
 func (a *Attached) consider(resource source.Resource, item []byte) error {
 	relations := a.relationsOf(resource.Kind)
 	if len(relations) == 0 {
 		return nil
 	}
+
 	id := object.Identify(item)
 	ref := fetch.Ref{Resource: resource, Namespace: id.Namespace, Name: id.Name}
 	if a.Releases.Declares(ref.Key()) {
 		return nil
 	}
+
 	live, err := object.Decode(item)
 	if err != nil {
 		return source.Errorf(report.CodeUnavailable, "%s %s cannot be read", resource.Kind.Kind, id.Name)
@@ -119,6 +123,7 @@ func (a *Attached) consider(resource source.Resource, item []byte) error {
 	return nil
 }
 
+// resolve returns the declared objects that a reference names or selects.
 func (a *Attached) resolve(reference policy.Reference) []Declared {
 	if reference.Selector == nil {
 		return a.Releases.Named(reference.Kind, reference.Namespace, reference.Name)
@@ -131,14 +136,17 @@ func (a *Attached) resolve(reference policy.Reference) []Declared {
 
 // controllersLabels are on pods and not in their templates. `kubectl expose pod` copies them into a selector.
 var controllersLabels = []string{
-	"pod-template-hash", "controller-revision-hash", "pod-template-generation", "statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index",
+	"pod-template-hash", "controller-revision-hash", "pod-template-generation",
+	"statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index",
 }
 
-// selectorOf reads a label selector, or a Service's plain map. One that asks for no label's value is for a whole namespace.
+// selectorOf reads a label selector, or a Service's plain map. isParticular is false for one that asks for no label's
+// value: that is for a whole namespace, and so attached to no release.
 func selectorOf(fields map[string]any) (selector labels.Selector, isParticular bool) {
 	if fields["matchLabels"] == nil && fields["matchExpressions"] == nil {
 		fields = map[string]any{"matchLabels": fields}
 	}
+
 	var given metav1.LabelSelector
 	if runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &given) != nil {
 		return nil, false

@@ -31,6 +31,7 @@ type visit struct {
 func (u *Unlisted) Reserve(resource source.Resource, namespace string) bool {
 	u.mutex.Lock()
 	defer u.mutex.Unlock()
+
 	kind := resource.Kind.GroupKind()
 	_, here := u.visits[visitKey{kind, namespace}]
 	_, everywhere := u.visits[visitKey{kind: kind}]
@@ -79,6 +80,7 @@ func (u *Unlisted) Searched() []report.Search {
 			searched = append(searched, report.Search{Kinds: kinds[namespace]})
 			continue
 		}
+
 		list := strings.Join(kinds[namespace], " ")
 		if _, known := entries[list]; !known {
 			entries[list] = len(searched)
@@ -98,7 +100,8 @@ type Gap struct {
 }
 
 // Gaps returns the places whose search failed, other than by the end of the scan.
-func (u *Unlisted) Gaps() (gaps []Gap) {
+func (u *Unlisted) Gaps() []Gap {
+	var gaps []Gap
 	for key, v := range u.visits {
 		if v.err != nil && !source.IsCutShort(v.err) {
 			gaps = append(gaps, Gap{Resource: v.resource, Namespace: key.namespace, Err: v.err})
@@ -107,8 +110,8 @@ func (u *Unlisted) Gaps() (gaps []Gap) {
 	return gaps
 }
 
-// Notes words the gaps for a report: one note for each namespace and reason.
-func Notes(gaps []Gap) (notes []report.Note) {
+// Notes returns the notes that tell a report's reader of the gaps: one for each namespace and reason.
+func Notes(gaps []Gap) []report.Note {
 	type reason struct {
 		namespace string
 		code      report.Code
@@ -118,12 +121,15 @@ func Notes(gaps []Gap) (notes []report.Note) {
 		key := reason{gap.Namespace, source.CodeOf(gap.Err)}
 		byReason[key] = append(byReason[key], gap.Resource)
 	}
+
+	var notes []report.Note
 	for key, resources := range byReason {
 		notes = append(notes, note(key.namespace, key.code, resources))
 	}
 	return notes
 }
 
+// note returns the note on some kinds that were not searched in a namespace, for one reason.
 func note(namespace string, code report.Code, resources []source.Resource) report.Note {
 	var kinds, plurals []string
 	for _, r := range resources {
@@ -147,6 +153,8 @@ func note(namespace string, code report.Code, resources []source.Resource) repor
 	default:
 		why = "they could not be listed"
 	}
-	message := fmt.Sprintf("These kinds were not searched for unlisted or attached objects%s: %s (%s).", where, strings.Join(kinds, ", "), why)
+
+	message := fmt.Sprintf("These kinds were not searched for unlisted or attached objects%s: %s (%s).",
+		where, strings.Join(kinds, ", "), why)
 	return report.Note{Topic: report.TopicUnlisted, Kinds: kinds, Namespace: namespace, Message: message}
 }

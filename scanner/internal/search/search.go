@@ -1,5 +1,8 @@
-// Package search finds the objects that no manifest lists: those with a release's markers, and those that act on a
-// release. It keeps a record of where it looked. It does not judge what it finds.
+// Package search finds the live objects that no release declares, and keeps a record of where it looked.
+//
+// [Unlisted] lists kinds, and keeps the objects that carry a release's markers. It shows every object to [Attached], which
+// keeps those that act on a release, by the relations that the rules define. The package makes no finding, and looks only
+// in the places that it is given.
 package search
 
 import (
@@ -15,6 +18,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/util/workqueue"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/fetch"
@@ -67,9 +71,10 @@ func New(from source.Source, concurrency int) *Unlisted {
 	}
 }
 
-// Search lists each of the places that it has not been to.
+// Search lists each of the places that has not been searched yet, and records how that ended, even after ctx has.
 func (u *Unlisted) Search(ctx context.Context, places []Place) {
-	parallel.Each(u.fetcher.Concurrency, places, func(place Place) {
+	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), u.fetcher.Concurrency, len(places), func(i int) {
+		place := places[i]
 		resource, err := u.fetcher.Source.Resolve(ctx, place.Kind)
 		if err != nil {
 			u.recordUnresolved(place, err)
@@ -89,11 +94,13 @@ func (u *Unlisted) Search(ctx context.Context, places []Place) {
 
 // SearchEverywhere lists, in all namespaces, the kinds that can act on a release from any. It returns those for which
 // that failed, and keeps the record of the namespaces that were searched before.
-func (u *Unlisted) SearchEverywhere(ctx context.Context) (gaps []Gap) {
+func (u *Unlisted) SearchEverywhere(ctx context.Context) []Gap {
+	var gaps []Gap
 	tried := map[schema.GroupKind]bool{}
 	for _, relation := range u.Attached.Relations {
 		kind := relation.Kind.GroupKind()
-		if _, isDone := u.visits[visitKey{kind: kind}]; isDone || tried[kind] || !relation.AnyNamespace {
+		_, isDone := u.visits[visitKey{kind: kind}]
+		if isDone || tried[kind] || !relation.AnyNamespace {
 			continue
 		}
 		tried[kind] = true
@@ -147,6 +154,7 @@ func (u *Unlisted) Join(resource source.Resource, namespace string) (other func(
 	return other, done
 }
 
+// considerJSON is Consider for an object in full, which can be nil. It also shows the object to Attached.
 func (u *Unlisted) considerJSON(resource source.Resource, item []byte) error {
 	if item != nil && u.Attached.needsContent(resource) {
 		if err := u.Attached.consider(resource, item); err != nil {
@@ -156,6 +164,7 @@ func (u *Unlisted) considerJSON(resource source.Resource, item []byte) error {
 	if !bytes.Contains(item, []byte(object.ReleaseNameAnnotation)) {
 		return nil
 	}
+
 	var live metav1.PartialObjectMetadata
 	if json.Unmarshal(item, &live) != nil {
 		return source.Errorf(report.CodeUnavailable, "the metadata of %s %s cannot be read", resource.Kind.Kind, object.Identify(item).Name)
@@ -169,27 +178,30 @@ func (u *Unlisted) Consider(resource source.Resource, meta *metav1.ObjectMeta) {
 	if resource.Kind == source.Secrets.Kind {
 		u.Attached.considerSecret(resource, meta)
 	}
+
 	ref := fetch.Ref{Resource: resource, Namespace: meta.Namespace, Name: meta.Name}
 	owner := report.ReleaseRef{
 		Namespace: meta.Annotations[object.ReleaseNamespaceAnnotation],
 		Name:      meta.Annotations[object.ReleaseNameAnnotation],
 	}
-	if owner.Name == "" || metav1.GetControllerOfNoCopy(meta) != nil || meta.DeletionTimestamp != nil || !u.Keep(ref, owner) {
+	isOwnedOrDeleted := metav1.GetControllerOfNoCopy(meta) != nil || meta.DeletionTimestamp != nil
+	if owner.Name == "" || isOwnedOrDeleted || !u.Keep(ref, owner) {
 		return
 	}
+
 	// Markers that name no possible release are not Helm's, and on a Secret they could be anything.
 	if len(validation.IsDNS1123Subdomain(owner.Name))+len(validation.IsDNS1123Label(owner.Namespace)) > 0 {
 		return
 	}
 
-	marked := Marked{Ref: ref, Owner: owner, GenerateName: meta.GenerateName, Object: essentials(meta)}
+	marked := Marked{Ref: ref, Owner: owner, GenerateName: meta.GenerateName, Object: trimMetadata(meta)}
 	u.mutex.Lock()
 	defer u.mutex.Unlock()
 	u.found[ref.Key()] = marked
 }
 
-// essentials returns the metadata that a finding needs. It leaves out other annotations, which can be large.
-func essentials(meta *metav1.ObjectMeta) object.Object {
+// trimMetadata returns the metadata that a finding needs. It leaves out other annotations, which can be large.
+func trimMetadata(meta *metav1.ObjectMeta) object.Object {
 	kept := metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{
 		Labels:        meta.Labels,
 		Annotations:   map[string]string{},
@@ -213,13 +225,15 @@ func (u *Unlisted) Recheck(ctx context.Context, refs []fetch.Ref) {
 		u.Drop(ref)
 
 		// The change may have removed the kind itself.
-		switch _, err := u.fetcher.Source.Resolve(ctx, ref.Resource.Kind); {
+		_, err := u.fetcher.Source.Resolve(ctx, ref.Resource.Kind)
+		switch {
 		case err == nil:
 			wanted[ref] = 0
 		case !errors.Is(err, source.ErrNotFound):
 			u.Record(ref.Resource, ref.Namespace, err)
 		}
 	}
+
 	u.fetcher.Fetch(ctx, wanted, func(ref fetch.Ref, answer fetch.Answer) {
 		if err := cmp.Or(answer.Err, u.considerJSON(ref.Resource, answer.JSON)); err != nil {
 			u.Record(ref.Resource, ref.Namespace, err)

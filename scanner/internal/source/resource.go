@@ -27,8 +27,13 @@ func (r Resource) Object(namespace, name string) report.Resource {
 	return report.Resource{APIVersion: r.Kind.GroupVersion().String(), Kind: r.Kind.Kind, Namespace: namespace, Name: name}
 }
 
+// common returns a kind that every supported server has.
 func common(group, version, kind, plural string, namespaced bool) Resource {
-	return Resource{Kind: schema.GroupVersionKind{Group: group, Version: version, Kind: kind}, Plural: plural, Namespaced: namespaced}
+	return Resource{
+		Kind:       schema.GroupVersionKind{Group: group, Version: version, Kind: kind},
+		Plural:     plural,
+		Namespaced: namespaced,
+	}
 }
 
 // The common kinds that a scan reads for a purpose of their own.

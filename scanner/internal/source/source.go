@@ -1,5 +1,5 @@
-// Package source defines what a scan reads from: a live API server, or saved output of kubectl. It offers no way to
-// write, and knows nothing of Helm.
+// Package source defines the interface that a scan reads through, and the errors of a read. Package live implements it
+// for an API server, and package saved for the output of kubectl. It offers no way to write, and knows nothing of Helm.
 package source
 
 import (
@@ -45,8 +45,8 @@ type Query struct {
 	Name string
 	// Selector is a label selector.
 	Selector string
-	// Cached lets the list come from the server's watch cache, which can lag by any amount. The caller must hold what
-	// it reads against a list from storage.
+	// Cached lets the list come from the server's watch cache, which can lag by any amount. The caller must confirm what
+	// it reads by a list from storage.
 	Cached bool
 	// ItemBytes is the likely size of an item, by which the first page is sized. Zero stands for a small one.
 	ItemBytes int

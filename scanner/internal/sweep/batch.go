@@ -4,9 +4,10 @@ import (
 	"context"
 	"sync"
 
+	"k8s.io/client-go/util/workqueue"
+
 	"github.com/driftscan/driftscan/scanner/internal/fetch"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
-	"github.com/driftscan/driftscan/scanner/internal/parallel"
 )
 
 // targetOverhead is roughly the memory that a target takes besides the JSON of its declaration.
@@ -16,8 +17,10 @@ const targetOverhead = 700
 // fetches only when it has filled its budget, or at the end.
 type batch struct {
 	config *Config
-	// cachedSecrets lets Secrets come from the server's cache. isWholeCluster says that all releases will be added.
-	cachedSecrets, isWholeCluster bool
+	// cachedSecrets lets Secrets come from the server's watch cache.
+	cachedSecrets bool
+	// isWholeCluster says that all of the cluster's releases will be added.
+	isWholeCluster bool
 	// parser holds the same JSON as the targets, and so is emptied with them.
 	parser manifest.Parser
 
@@ -27,8 +30,9 @@ type batch struct {
 	bytes   int
 	// finishers holds what is left to do for each release once its objects are compared.
 	finishers []func()
-	// namespaces holds the target namespaces of all releases so far. overflowed says that they did not fit at once.
+	// namespaces holds the target namespaces of all releases so far.
 	namespaces map[string]bool
+	// overflowed says that the releases did not all fit into the budget at once.
 	overflowed bool
 }
 
@@ -47,6 +51,7 @@ func newBatch(config *Config, cachedSecrets, isWholeCluster bool) *batch {
 func (b *batch) add(ctx context.Context, targets []*target, valuesBytes int, finish func()) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
+
 	if finish != nil {
 		b.finishers = append(b.finishers, finish)
 	}
@@ -56,6 +61,7 @@ func (b *batch) add(ctx context.Context, targets []*target, valuesBytes int, fin
 		b.bytes += len(t.declared.JSON) + targetOverhead
 		b.namespaces[t.declared.Owner.Namespace] = true
 	}
+
 	if b.bytes > b.config.ManifestBytes {
 		b.config.Log.Debug("memory budget filled, comparing what is held", "objects", len(b.targets))
 		b.overflowed = true
@@ -85,7 +91,8 @@ func (b *batch) flush(ctx context.Context, search fetch.Search) {
 	others := fetch.Wanted{}
 	for ref, targets := range b.targets {
 		answer, isKnown := known[ref]
-		switch declaration := targets[0].declared; {
+		declaration := targets[0].declared
+		switch {
 		case isKnown:
 			compare(ref, answer)
 		case declaration.IsSecret():
@@ -106,7 +113,9 @@ func (b *batch) flush(ctx context.Context, search fetch.Search) {
 	// Secrets come first, so that what they hold can be hidden in the findings about the rest.
 	fetcher.Fetch(ctx, secrets, compare)
 	fetcher.Fetch(ctx, others, compare)
-	parallel.Each(b.config.Concurrency, b.finishers, func(finish func()) { finish() })
+	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), b.config.Concurrency, len(b.finishers), func(i int) {
+		b.finishers[i]()
+	})
 
 	b.finishers = nil
 	clear(b.targets)

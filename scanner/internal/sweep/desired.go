@@ -14,8 +14,8 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/parallel"
 )
 
-// compareWithDesired holds a release's record against its entry. It returns what is left to do once the release's
-// objects are compared, or nil.
+// compareWithDesired compares a release's record with its entry in git. It returns the rest of that work, which has to
+// wait until the release's objects are compared, or nil without a desired state.
 func (p *pass) compareWithDesired(ctx context.Context, o *outcome, base *helmstore.Revision, secrets *releaseSecrets) (finish func()) {
 	if p.Desired == nil {
 		return nil
@@ -42,14 +42,15 @@ func (p *pass) compareWithDesired(ctx context.Context, o *outcome, base *helmsto
 	}
 }
 
-// guard records the error or the panic of some work on a release, or that the scan ended meanwhile.
+// guard runs some work on a release, and records its error or its panic, or that the scan ended meanwhile.
 func (o *outcome) guard(ctx context.Context, do func() error) {
 	if err := cmp.Or(parallel.Guard(do), ctx.Err()); err != nil {
 		o.Fail(nil, err)
 	}
 }
 
-// takeDrift returns what lies behind the release's findings, which the outcome must not hold on to.
+// takeDrift returns the unmasked changes behind the release's findings, the most severe first. It takes them out of the
+// outcome, which outlives the batch and its memory budget.
 func (o *outcome) takeDrift() []compare.Drift {
 	drift := o.result.Drift
 	o.result.Drift = nil
@@ -66,19 +67,24 @@ func (o *outcome) takeDrift() []compare.Drift {
 }
 
 // missingReleases returns the findings for the desired releases in scope that are known to have no record.
-func (s *sweep) missingReleases(ctx context.Context) (result compare.Result) {
+func (s *sweep) missingReleases(ctx context.Context) compare.Result {
+	var result compare.Result
+
 	// A list from the server's cache that storage has not confirmed can lack any release.
 	if s.Desired == nil || s.store.IsCached() {
 		return result
 	}
+
 	for ref, entry := range s.Desired.Entries {
 		isInScope := s.Cluster.Scope.Includes(ref) && s.Selector.Matches(labels.Merge(entry.Labels, labels.Set{"name": ref.Name}))
 		mayBeHidden := slices.ContainsFunc(s.store.Gaps(), func(gap helmstore.Gap) bool {
 			return !gap.IsTolerable && (gap.Namespace == "" || gap.Namespace == ref.Namespace)
 		})
-		if entry.Presence != helmfile.Installed || !isInScope || mayBeHidden || s.outcomes[ref] != nil {
+		isWanted := entry.Presence == helmfile.Installed && isInScope
+		if !isWanted || mayBeHidden || s.outcomes[ref] != nil {
 			continue
 		}
+
 		if history, err := s.store.History(ctx, ref); err == nil && !history.IsInstalled() {
 			result.Add(s.Desired.Missing(s.Settings, s.Cluster.Name, ref))
 		}

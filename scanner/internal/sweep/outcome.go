@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftscan/driftscan/report"
@@ -24,30 +24,39 @@ type outcome struct {
 	// These are set if the release's record could be read. A Ref is zero where its kind could not be resolved.
 	record   helmstore.Record
 	declared map[object.Key]fetch.Ref
-	// origins holds that of each declared object outside the manifest.
+	// origins holds the origin of each declared object outside the manifest.
 	origins   map[object.Key]report.Origin
 	workloads []workload
-	kinds     places
+	// kinds holds the kinds of the manifest's objects, each with its namespace, until they have been searched.
+	kinds places
 	// isCopy says that the record is a copy of another namespace's, and so no release.
 	isCopy bool
 
 	// The mutex guards the rest while objects are compared.
-	mutex    sync.Mutex
-	result   compare.Result
-	errors   []report.Error
+	mutex  sync.Mutex
+	result compare.Result
+	errors []report.Error
+	// cutShort says that the scan ended before all of the release was compared.
 	cutShort bool
+	// unmarked holds the results for the objects of the crds folder and of hooks, for addUnmarkedFindings.
 	unmarked map[object.Key]compared
-	// sources holds by id the lines that were found for findings.
+	// sources holds the line in git behind each finding, by the finding's id.
 	sources map[string]*report.Source
 	// cached holds the Secrets that were compared as the server's cache had them.
 	cached []object.Identity
 }
 
+// workload is an object of a release that is or makes pods.
+type workload struct {
+	resource  report.Resource
+	podLabels labels.Set
+}
+
 // wasRead reports whether the release's manifest is known.
 func (o *outcome) wasRead() bool { return o.declared != nil }
 
-// expect records that the release declares an object.
-func (o *outcome) expect(t *target) {
+// addDeclared records that the release declares an object.
+func (o *outcome) addDeclared(t *target) {
 	key := source.KeyOf(t.resource)
 	o.declared[key] = t.ref
 	if t.resource.Origin != "" {
@@ -61,14 +70,15 @@ func (o *outcome) expect(t *target) {
 	o.Entry.Resources++
 	o.kinds.add(t.declared.Kind, t.resource.Namespace)
 	if podLabels := t.declared.PodLabels(); len(podLabels) > 0 {
-		o.workloads = append(o.workloads, workload{resource: t.resource, labels: podLabels})
+		o.workloads = append(o.workloads, workload{resource: t.resource, podLabels: podLabels})
 	}
 }
 
-// addCompared takes what was found about a declared object.
+// addCompared records what was found about a declared object, and counts it in the coverage if it exists.
 func (o *outcome) addCompared(resource report.Resource, found compared) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
+
 	coverage := o.Entry.Coverage
 	switch {
 	case !found.exists:
@@ -121,12 +131,14 @@ func (o *outcome) declaresIn(namespace string) bool {
 	return false
 }
 
+// add records findings and notes about the release.
 func (o *outcome) add(result compare.Result) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	o.result.Add(result)
 }
 
+// usedCached records that a Secret was compared as the watch cache had it, so that the second look confirms its version.
 func (o *outcome) usedCached(secret object.Identity) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
@@ -134,10 +146,12 @@ func (o *outcome) usedCached(secret object.Identity) {
 }
 
 // Note implements evidence.Gaps.
-func (o *outcome) Note(note report.Note) { o.add(compare.Result{Notes: []report.Note{note}}) }
+func (o *outcome) Note(note report.Note) {
+	o.add(compare.Result{Notes: []report.Note{note}})
+}
 
-// Fail records an error about the release, or about one of its objects. The end of the scan is the cluster's error, and
-// only leaves the release incomplete.
+// Fail records an error about one of the release's objects, or with a nil resource about the release. A timeout or an
+// interrupt is reported once for the cluster, and here only marks the release as incomplete.
 func (o *outcome) Fail(resource *report.Resource, err error) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
@@ -157,7 +171,8 @@ func (o *outcome) Fail(resource *report.Resource, err error) {
 		Resource: resource,
 		Message:  source.Sentence(fmt.Errorf("%s was not checked: %w", subject, err)),
 	}
-	// A look-up that failed does so for each field that asks.
+
+	// A failed look-up is reported for each field that needed it, and is listed once.
 	if !slices.ContainsFunc(o.errors, func(e report.Error) bool { return e.Message == failure.Message }) {
 		o.errors = append(o.errors, failure)
 	}
@@ -175,7 +190,8 @@ func (o *outcome) skipGenerated(kind schema.GroupVersionKind, resource report.Re
 		Topic:     report.TopicGeneratedNames,
 		Kinds:     []string{resource.Kind},
 		Namespace: resource.Namespace,
-		Message: fmt.Sprintf("A %s of release %s was not compared: it has the generateName %q, and Helm does not record the name that it got.",
+		Message: fmt.Sprintf("A %s of release %s was not compared: it has the generateName %q, "+
+			"and Helm does not record the name that it got.",
 			resource.Kind, o.Entry.Ref(), resource.Name),
 	})
 }
@@ -186,36 +202,24 @@ func (o *outcome) noteRenderedTwice(resource report.Resource) {
 		Topic:     report.TopicRenderedTwice,
 		Kinds:     []string{resource.Kind},
 		Namespace: resource.Namespace,
-		Message: fmt.Sprintf("Release %s renders %s more than once, so what Helm applies depends on its history. The last copy was compared; correct the chart.",
+		Message: fmt.Sprintf("Release %s renders %s more than once, so what Helm applies depends on its history. "+
+			"The last copy was compared; correct the chart.",
 			o.Entry.Ref(), resource),
 	})
 }
 
-// namesakeOf returns a declared object whose name is an object's, or a part of it: the likeliest original of a copy.
-func (o *outcome) namesakeOf(resource report.Resource) (best *report.Resource) {
-	likeness := func(r report.Resource) string {
-		return fmt.Sprintf("%t %04d %s", r.Kind == resource.Kind, len(r.Name), r)
-	}
-	for key, ref := range o.declared {
-		candidate := ref.Resource.Object(key.Namespace, key.Name)
-		if strings.Contains("-"+resource.Name+"-", "-"+key.Name+"-") && (best == nil || likeness(candidate) > likeness(*best)) {
-			best = &candidate
-		}
-	}
-	return best
-}
-
 // isClean reports whether the release has neither an error nor a finding above info.
 func (o *outcome) isClean() bool {
-	return len(o.errors) == 0 && !slices.ContainsFunc(o.result.Findings, func(f report.Finding) bool { return f.Severity != report.Info })
+	isDrift := func(f report.Finding) bool { return f.Severity != report.Info }
+	return len(o.errors) == 0 && !slices.ContainsFunc(o.result.Findings, isDrift)
 }
 
 // outcomes is keyed by the namespace of a release's records and its name.
 type outcomes map[report.ReleaseRef]*outcome
 
 // replace puts the fresh outcomes in place of those of the given releases, and returns the ones that it took out.
-func (all outcomes) replace(releases []report.ReleaseRef, fresh outcomes) (replaced outcomes) {
-	replaced = outcomes{}
+func (all outcomes) replace(releases []report.ReleaseRef, fresh outcomes) outcomes {
+	replaced := outcomes{}
 	for _, ref := range releases {
 		if all[ref] != nil {
 			replaced[ref] = all[ref]

@@ -30,6 +30,7 @@ func (s *sweep) runPass(ctx context.Context, releases []report.ReleaseRef, isFir
 		RevisionBytes: s.ManifestBytes / 3,
 	}
 	p.batch = newBatch(&p.Config, s.store.IsCached(), isFirst && !s.picksReleases())
+
 	p.load(ctx, releases)
 	for ref, o := range p.outcomes {
 		if o.isCopy {
@@ -43,17 +44,19 @@ func (s *sweep) runPass(ctx context.Context, releases []report.ReleaseRef, isFir
 		s.searchesAllNamespaces = p.batch.allNamespaces()
 	}
 
-	// Once every manifest is read, it is known which objects are listed in none.
-	owners := s.newOwners()
-	s.unlisted.Keep = owners.keeps
+	// Once every manifest is read, it is known which objects are listed in none. So the last batch's lists serve the
+	// search too.
+	s.index = newReleaseIndex(s.Cluster.Scope, s.outcomes)
+	s.unlisted.Keep = s.index.mayBeUnlisted
 	if s.unlisted.Attached != nil {
-		s.unlisted.Attached.Releases = s.newHoldings(owners)
+		s.unlisted.Attached.Releases = s.index
 	}
 	p.batch.flush(ctx, s.unlisted)
-	s.settleUnmarked(p.outcomes)
+	s.addUnmarkedFindings(p.outcomes)
+
 	if !isFirst {
 		s.noteLateReleases(p.outcomes, replaced)
-		s.unlisted.Recheck(ctx, owners.leftBy(releases, replaced, s.unlisted.Found()))
+		s.unlisted.Recheck(ctx, s.index.possibleLeftovers(releases, replaced, s.unlisted.Found()))
 	}
 	s.unlisted.Search(ctx, s.places(p.outcomes))
 	if isFirst {
@@ -78,57 +81,70 @@ func (p *pass) load(ctx context.Context, releases []report.ReleaseRef) {
 		if err == nil && (!history.IsInstalled() || !p.store.Selects(history)) {
 			continue
 		}
-		p.outcomes[ref] = &outcome{Release: compare.Release{Settings: p.Settings, Release: declared.New(p.Cluster.Name, history)}}
-		p.outcomes[ref].Entry.Labels = p.store.LabelsOf(history)
+
+		o := &outcome{Release: compare.Release{Settings: p.Settings, Release: declared.New(p.Cluster.Name, history)}}
+		o.Entry.Labels = p.store.LabelsOf(history)
+		p.outcomes[ref] = o
 
 		switch {
 		case err != nil:
-			p.outcomes[ref].Fail(nil, err)
+			o.Fail(nil, err)
 		case p.Known != nil:
-			p.open(ctx, p.Known.Base.Record, p.Known.Base, nil)
+			p.addRelease(ctx, o, p.Known.Base)
 		default:
 			bases = append(bases, history.Base())
 		}
 	}
-	p.store.LoadAll(ctx, bases, func(record helmstore.Record, base *helmstore.Revision, err error) { p.open(ctx, record, base, err) })
+
+	p.store.LoadAll(ctx, bases, func(record helmstore.Record, base *helmstore.Revision, err error) {
+		o := p.outcomes[record.Release]
+		if err != nil {
+			o.Fail(nil, err)
+			return
+		}
+		p.addRelease(ctx, o, base)
+	})
 }
 
-// open reads a release from the revision to compare with, unless loading that has failed.
-func (p *pass) open(ctx context.Context, record helmstore.Record, base *helmstore.Revision, err error) {
-	o := p.outcomes[record.Release]
+// addRelease reads a release's objects from the revision to compare with, and adds them to the batch.
+func (p *pass) addRelease(ctx context.Context, o *outcome, base *helmstore.Revision) {
 	var objects []declared.Object
-	if err == nil {
-		err = parallel.Guard(func() (err error) {
-			objects, err = p.read(ctx, o, base)
-			return err
-		})
-	}
+	err := parallel.Guard(func() (err error) {
+		objects, err = p.declaredObjects(ctx, o, base)
+		return err
+	})
 	if err != nil {
 		o.Fail(nil, err)
+		return
 	}
-	if err != nil || o.isCopy {
+	if o.isCopy {
 		return
 	}
 
-	o.record = record
+	o.record = base.Record
 	o.Lookups = p.evidence.For(ctx, o.Release.Release, o)
-	if seen, isKnown := p.RevisionsSeen[record.Release]; isKnown {
+	if seen, isKnown := p.RevisionsSeen[base.Record.Release]; isKnown {
 		o.guard(ctx, func() error { return o.ReadDeploysAfter(ctx, p.store, seen) })
 	}
+
 	secrets := newReleaseSecrets(&o.Release, base, objects)
 	finish := p.compareWithDesired(ctx, o, base, secrets)
 	if o.IsUnsettled {
 		o.add(o.Unsettled(secrets.whyFailed()))
 	}
-	p.batch.add(ctx, p.targets(ctx, o, objects, secrets), len(base.Config)+len(base.Chart.Values), finish)
+
+	valuesBytes := len(base.Config) + len(base.Chart.Values)
+	p.batch.add(ctx, p.targets(ctx, o, objects, secrets), valuesBytes, finish)
 }
 
-// read returns all that a release should hold. The manifest's objects come last, and so count where a name repeats.
-func (p *pass) read(ctx context.Context, o *outcome, base *helmstore.Revision) ([]declared.Object, error) {
+// declaredObjects returns all that a release should hold: the objects of its crds folder, of its hooks and of its
+// manifest. The manifest's come last, and so count where a name repeats.
+func (p *pass) declaredObjects(ctx context.Context, o *outcome, base *helmstore.Revision) ([]declared.Object, error) {
 	objects, err := o.Read(ctx, p.store, base, &p.batch.parser)
 	if err != nil || p.Known != nil {
 		return objects, err
 	}
+
 	unmarked, err := o.ReadUnmarked(ctx, p.store, base, &p.batch.parser, objects)
 	if err != nil {
 		return nil, err
@@ -136,11 +152,14 @@ func (p *pass) read(ctx context.Context, o *outcome, base *helmstore.Revision) (
 	return p.relocate(ctx, o, base, append(unmarked, objects...))
 }
 
-// targets returns the objects of a release that can be fetched, and settles the others.
-func (p *pass) targets(ctx context.Context, o *outcome, objects []declared.Object, secrets *releaseSecrets) (targets []*target) {
+// targets returns the objects of a release that can be fetched. For each of the others it records a finding, an error
+// or a note.
+func (p *pass) targets(ctx context.Context, o *outcome, objects []declared.Object, secrets *releaseSecrets) []*target {
 	o.declared = make(map[object.Key]fetch.Ref, len(objects))
 	o.kinds = places{}
-	declared.Introduce(objects)
+	declared.LinkSiblings(objects)
+
+	var targets []*target
 	byKey := map[object.Key]*target{}
 
 	// Of two objects with one name, the last is applied last.
@@ -148,7 +167,9 @@ func (p *pass) targets(ctx context.Context, o *outcome, objects []declared.Objec
 		declaration := &objects[i]
 		resource, ref, err := fetch.Locate(ctx, p.Source, *declaration)
 		key := source.KeyOf(resource)
-		switch last := byKey[key]; {
+		last := byKey[key]
+
+		switch {
 		case declaration.IsGenerated:
 			o.skipGenerated(declaration.Kind, resource)
 			continue
@@ -162,8 +183,9 @@ func (p *pass) targets(ctx context.Context, o *outcome, objects []declared.Objec
 
 		t := &target{outcome: o, declared: declaration, resource: resource, ref: ref, secrets: secrets}
 		byKey[key] = t
-		o.expect(t)
+		o.addDeclared(t)
 		p.Progress(0, 1)
+
 		switch {
 		case errors.Is(err, source.ErrNotFound):
 			t.checkMissing(ctx, &p.Config, "does not exist, and neither does its kind")

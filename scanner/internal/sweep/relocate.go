@@ -16,21 +16,25 @@ import (
 // maxProbes is how many of a release's objects, of each sort, are looked for beside its record.
 const maxProbes = 3
 
-// relocate settles where a release's objects are, when its record lies in another namespace than it was installed
-// into. Flux stores a release so. But the record may also have been restored there with its objects, or be a copy.
+// relocate returns a release's objects in the namespace where they now are. That is in doubt only if the record lies in
+// another namespace than the release was installed into, which has three possible causes:
+//   - Flux stores a release so, and the objects are where they were installed.
+//   - A backup was restored into the record's namespace, and the objects are there too.
+//   - A tool copied the record along with a namespace's other Secrets. That sets o.isCopy.
 func (p *pass) relocate(ctx context.Context, o *outcome, base *helmstore.Revision, objects []declared.Object) ([]declared.Object, error) {
 	record := base.Record
 	home := record.Release.Namespace
 	origin := base.TargetNamespace()
 
-	// The helm program cannot store a release elsewhere, and its name on a record, Helm, is not that of an applier.
+	// Only a program that embeds Helm can store a release elsewhere. The helm command writes its records as "Helm",
+	// which is not the name of an applier.
 	isWhereItWasWritten := p.Rules.IsApplier(record.Writer) && !record.CreatedAt.After(record.WrittenAt)
 	if home == origin || isWhereItWasWritten {
 		return objects, nil
 	}
 
 	restored := declared.RestoredTo(home, objects)
-	isRestored, err := p.findsAny(ctx, restored, namesOrigin(record, origin))
+	isRestored, err := p.anyExists(ctx, restored, hasOriginLabel(record, origin))
 	if err != nil {
 		return nil, fmt.Errorf("it is not known whether it was restored from namespace %s: %w", origin, err)
 	}
@@ -51,6 +55,7 @@ func (p *pass) relocate(ctx context.Context, o *outcome, base *helmstore.Revisio
 	return objects, nil
 }
 
+// copiedRecord returns the note on a record that was not written where it lies. what completes a sentence.
 func copiedRecord(record helmstore.Record, what string) report.Note {
 	return report.Note{
 		Topic:     report.TopicCopiedRecords,
@@ -59,11 +64,12 @@ func copiedRecord(record helmstore.Record, what string) report.Note {
 	}
 }
 
-// handedDown lists the kinds that tools copy from one namespace into others, along with the records.
-var handedDown = []string{"Secret", "ConfigMap", "Role", "RoleBinding", "NetworkPolicy", "ResourceQuota", "LimitRange"}
+// propagatedKinds lists the kinds that tools copy from one namespace into others, along with the records.
+var propagatedKinds = []string{"Secret", "ConfigMap", "Role", "RoleBinding", "NetworkPolicy", "ResourceQuota", "LimitRange"}
 
-// namesOrigin reports whether a record has a label with the namespace that it came from, as one has that is handed down.
-func namesOrigin(record helmstore.Record, origin string) bool {
+// hasOriginLabel reports whether a record has a label with the namespace that it came from. The tools that propagate
+// Secrets between namespaces add one.
+func hasOriginLabel(record helmstore.Record, origin string) bool {
 	for key, value := range record.Labels {
 		if key != "name" && value == origin {
 			return true
@@ -72,23 +78,26 @@ func namesOrigin(record helmstore.Record, origin string) bool {
 	return false
 }
 
-// findsAny reports whether one of the first few restored objects exists, with the release's markers. Beside a record
-// that is handed down, the kinds that come with it count only if the release has no others.
-func (p *pass) findsAny(ctx context.Context, restored []declared.Object, isHandedDown bool) (bool, error) {
-	var telling, others []declared.Object
+// anyExists reports whether one of the first few restored objects exists, with the release's markers. Beside a propagated
+// record, the kinds that are propagated with it prove little, and count only if the release has no others.
+func (p *pass) anyExists(ctx context.Context, restored []declared.Object, isPropagated bool) (bool, error) {
+	var conclusive, propagated []declared.Object
 	for _, o := range restored {
 		resource, ref, _ := fetch.Locate(ctx, p.Source, o) // the comparison reports a kind that cannot be resolved
-		switch {
-		case o.Origin != "" || o.IsGenerated || ref.Name == "" || resource.Namespace != o.Owner.Namespace:
-		case slices.Contains(handedDown, o.Kind.Kind):
-			others = append(others, o)
-		default:
-			telling = append(telling, o)
+		hasMarkersAndName := o.Origin == "" && !o.IsGenerated && ref.Name != ""
+		if !hasMarkersAndName || resource.Namespace != o.Owner.Namespace {
+			continue
+		}
+		if slices.Contains(propagatedKinds, o.Kind.Kind) {
+			propagated = append(propagated, o)
+		} else {
+			conclusive = append(conclusive, o)
 		}
 	}
-	probes := telling[:min(len(telling), maxProbes)]
-	if len(probes) == 0 || !isHandedDown {
-		probes = slices.Concat(probes, others[:min(len(others), maxProbes)])
+
+	probes := conclusive[:min(len(conclusive), maxProbes)]
+	if len(probes) == 0 || !isPropagated {
+		probes = slices.Concat(probes, propagated[:min(len(propagated), maxProbes)])
 	}
 
 	for _, o := range probes {
@@ -97,7 +106,8 @@ func (p *pass) findsAny(ctx context.Context, restored []declared.Object, isHande
 		if answer.Err != nil && !source.IsWithheld(answer.Err) {
 			return false, answer.Err
 		}
-		if live, err := object.Decode(answer.JSON); err == nil && live.Annotation(object.ReleaseNameAnnotation) == o.Owner.Name {
+		live, err := object.Decode(answer.JSON)
+		if err == nil && live.Annotation(object.ReleaseNameAnnotation) == o.Owner.Name {
 			return true, nil
 		}
 	}

@@ -2,14 +2,12 @@ package sweep
 
 import (
 	"context"
-	"fmt"
 	"reflect"
 	"slices"
 
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
-	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
@@ -18,6 +16,7 @@ func (s *sweep) fail(about report.Error, err error) {
 	about.Code = source.CodeOf(err)
 	about.Cluster = s.Cluster.Name
 	about.Message = source.Sentence(err)
+
 	isRepeated := slices.ContainsFunc(s.errors, func(e report.Error) bool { return reflect.DeepEqual(e, about) })
 	if !source.IsCutShort(err) && !isRepeated {
 		s.errors = append(s.errors, about)
@@ -29,8 +28,8 @@ func (s *sweep) report(ctx context.Context) *report.Report {
 	var total compare.Result
 	// Without the second look, an unlisted object may be one that Helm was just installing.
 	if ctx.Err() == nil {
-		total = s.judgeUnlisted(ctx)
-		s.judgeAttached()
+		total = s.addUnlistedFindings(ctx)
+		s.addAttachedFindings()
 		total.Add(s.missingReleases(ctx))
 	}
 
@@ -41,6 +40,7 @@ func (s *sweep) report(ctx context.Context) *report.Report {
 		}
 		o.Entry.HasFilledKeys = o.result.HasFilledKeys
 		out.Releases = append(out.Releases, o.Entry)
+
 		for _, e := range o.errors {
 			e.Acknowledged = s.acknowledgement(e, o.Entry.Chart)
 			out.Errors = append(out.Errors, e)
@@ -52,9 +52,10 @@ func (s *sweep) report(ctx context.Context) *report.Report {
 	s.addSources(total.Ignored)
 
 	cluster := s.Cluster
+	notes := slices.Concat(cluster.Scope.Notes, s.notes, total.Notes, s.storageGaps(), s.searchGaps())
+	cluster.Scope.Notes = distinct(notes)
 	cluster.Scope.Storage = s.storageRead()
 	cluster.Scope.Searched = s.unlisted.Searched()
-	cluster.Scope.Notes = distinct(slices.Concat(cluster.Scope.Notes, s.notes, total.Notes, s.storageGaps(), s.searchGaps()))
 	out.Clusters = []report.Cluster{cluster}
 	out.Errors = append(out.Errors, s.errors...)
 
@@ -80,31 +81,6 @@ func distinct(notes []report.Note) []report.Note {
 	})
 }
 
-// storageRead returns the kinds of storage whose records were all listed.
-func (s *sweep) storageRead() []report.Storage {
-	return slices.DeleteFunc(s.store.Storages(), func(storage report.Storage) bool {
-		return slices.ContainsFunc(s.store.Gaps(), func(gap helmstore.Gap) bool { return gap.Storage == storage })
-	})
-}
-
-// storageGaps returns a note for each place whose records the user chose not to show, and records an error for any other
-// that could not be listed.
-func (s *sweep) storageGaps() (notes []report.Note) {
-	for _, gap := range s.store.Gaps() {
-		holders := helmstore.Holder(gap.Storage).Kind.Kind + "s"
-		if gap.Storage == report.StorageSQL {
-			holders = "the database"
-		}
-		err := fmt.Errorf("releases stored in %s were not scanned: %w", holders, gap.Err)
-		if gap.IsTolerable {
-			notes = append(notes, report.Note{Topic: report.TopicRecords, Namespace: gap.Namespace, Message: source.Sentence(err)})
-		} else {
-			s.fail(report.Error{}, err)
-		}
-	}
-	return notes
-}
-
 // acknowledgement returns the rule that accepts a release's error, or nil.
 func (s *sweep) acknowledgement(e report.Error, chart string) *report.Waiver {
 	subject := policy.Object{Cluster: e.Cluster, Release: *e.Release, Chart: chart}
@@ -115,22 +91,4 @@ func (s *sweep) acknowledgement(e report.Error, chart string) *report.Waiver {
 		return rule.Waiver()
 	}
 	return nil
-}
-
-// Abort marks the report of one cluster as ended by an error.
-func Abort(r *report.Report, cause error) {
-	r.Clusters[0].Aborted = true
-	r.Errors = append(r.Errors, report.Error{Code: source.CodeOf(cause), Cluster: r.Clusters[0].Name, Message: source.Sentence(Explain(cause))})
-}
-
-// Explain puts the end of a context into words, and leaves other errors as they are.
-func Explain(cause error) error {
-	switch code := source.CodeOf(cause); code {
-	case report.CodeTimeout:
-		return source.Errorf(code, "the scan ran out of time; check that the server answers, or raise --timeout")
-	case report.CodeInterrupted:
-		return source.Errorf(code, "the scan was interrupted")
-	default:
-		return cause
-	}
 }

@@ -17,10 +17,14 @@ import (
 // maxReadings bounds how often one release is read.
 const maxReadings = 4
 
-// secondLook lists the records again after a pass. What was found about a release stands if its records stood still
-// meanwhile. A release that was clean needs no second look: it was in sync when it was read.
+// secondLook lists the records again after a pass, so that an upgrade during the scan is not taken for drift.
+//
+// Helm writes a record before it touches any object, so what was found about a release stands if its records are
+// unchanged: see performUpgrade in https://github.com/helm/helm/blob/v3.22.1/pkg/action/upgrade.go. A release with no
+// finding needs no second look, since it was in sync when it was read.
 type secondLook struct {
 	*sweep
+	// readings counts how often each release has been read.
 	readings map[report.ReleaseRef]int
 	// confirmed holds the unlisted objects that an earlier look has covered.
 	confirmed map[object.Key]bool
@@ -29,11 +33,16 @@ type secondLook struct {
 }
 
 func newSecondLook(s *sweep) *secondLook {
-	return &secondLook{sweep: s, readings: map[report.ReleaseRef]int{}, confirmed: map[object.Key]bool{}, moved: map[report.ReleaseRef]bool{}}
+	return &secondLook{
+		sweep:     s,
+		readings:  map[report.ReleaseRef]int{},
+		confirmed: map[object.Key]bool{},
+		moved:     map[report.ReleaseRef]bool{},
+	}
 }
 
 // releasesToReadAgain takes the releases of the last pass, and returns those of the next.
-func (l *secondLook) releasesToReadAgain(ctx context.Context, read []report.ReleaseRef) (again []report.ReleaseRef) {
+func (l *secondLook) releasesToReadAgain(ctx context.Context, read []report.ReleaseRef) []report.ReleaseRef {
 	if l.Frozen || ctx.Err() != nil {
 		return nil
 	}
@@ -42,11 +51,13 @@ func (l *secondLook) releasesToReadAgain(ctx context.Context, read []report.Rele
 		delete(l.moved, ref)
 	}
 
+	var again []report.ReleaseRef
 	if l.store.IsCached() {
 		again = l.confirmCache(ctx)
-		l.suspects(nil) // the look has covered all that was found so far
+		// That look has covered every unlisted object that was found so far.
+		l.takeUnconfirmed(nil)
 	} else {
-		again = l.movedSuspects(ctx, l.suspects(read))
+		again = l.movedAmong(ctx, l.takeUnconfirmed(read))
 	}
 
 	return slices.DeleteFunc(again, func(ref report.ReleaseRef) bool {
@@ -60,17 +71,17 @@ func (l *secondLook) releasesToReadAgain(ctx context.Context, read []report.Rele
 	})
 }
 
-// suspects is what an operation of Helm's may have caused since the last look.
-type suspects struct {
+// unconfirmed names the releases with results that a Helm operation since the last look may have caused.
+type unconfirmed struct {
 	releases map[report.ReleaseRef]bool
 	// orphans holds the release names on unlisted objects that no scanned release owns.
 	orphans map[string]bool
 }
 
-// suspects returns the releases that were just read and have a finding or an error, and the owners of the unlisted
-// objects that no look has covered yet.
-func (l *secondLook) suspects(read []report.ReleaseRef) suspects {
-	found := suspects{releases: map[report.ReleaseRef]bool{}, orphans: map[string]bool{}}
+// takeUnconfirmed returns the releases that were just read and have a finding or an error, and the owners of the unlisted
+// objects that no look has covered yet. It marks those objects as covered.
+func (l *secondLook) takeUnconfirmed(read []report.ReleaseRef) unconfirmed {
+	found := unconfirmed{releases: map[report.ReleaseRef]bool{}, orphans: map[string]bool{}}
 	wasRead := map[report.ReleaseRef]bool{}
 	for _, ref := range read {
 		wasRead[ref] = true
@@ -79,10 +90,9 @@ func (l *secondLook) suspects(read []report.ReleaseRef) suspects {
 		}
 	}
 
-	owners := l.newOwners()
-	for owner, objects := range owners.unlisted(l.unlisted.Found()) {
+	for owner, objects := range l.index.groupUnlisted(l.unlisted.Found()) {
 		ref := owner
-		release := owners.releases[owner]
+		release := l.index.byMarkers[owner]
 		if release != nil {
 			ref = release.Entry.Ref()
 		}
@@ -102,18 +112,20 @@ func (l *secondLook) suspects(read []report.ReleaseRef) suspects {
 	return found
 }
 
-// movedSuspects returns the suspects whose records have changed.
-func (l *secondLook) movedSuspects(ctx context.Context, found suspects) []report.ReleaseRef {
+// movedAmong lists the records again, and returns those of the given releases whose records have changed.
+func (l *secondLook) movedAmong(ctx context.Context, found unconfirmed) []report.ReleaseRef {
 	if len(found.releases)+len(found.orphans) == 0 {
 		return nil
 	}
+
 	moved, err := l.store.Relist(ctx, nil)
 	if err != nil {
-		l.fail(report.Error{}, unconfirmed(err))
+		l.fail(report.Error{}, relistError(err))
 	}
 	for _, ref := range moved {
 		l.moved[ref] = true
 	}
+
 	return slices.DeleteFunc(slices.Collect(maps.Keys(l.moved)), func(ref report.ReleaseRef) bool {
 		// A release that was installed during the scan can have its objects in any namespace, so only its name tells.
 		mayOwnOrphans := found.orphans[ref.Name] && l.outcomes[ref] == nil
@@ -121,48 +133,55 @@ func (l *secondLook) movedSuspects(ctx context.Context, found suspects) []report
 	})
 }
 
-// confirmCache holds all that came from the server's cache against one list of Secrets from storage, and returns the
+// confirmCache checks all that came from the watch cache against one list of Secrets from storage, and returns the
 // releases for which the two differ. Until then no release counts as in sync.
 func (l *secondLook) confirmCache(ctx context.Context) []report.ReleaseRef {
-	users := map[object.Identity][]report.ReleaseRef{}
+	// readers holds the releases that read each cached version. Those that storage confirms are taken out.
+	readers := map[object.Identity][]report.ReleaseRef{}
 	for ref, o := range l.outcomes {
 		for _, secret := range o.cached {
-			users[secret] = append(users[secret], ref)
+			readers[secret] = append(readers[secret], ref)
 		}
 		o.cached = nil
 	}
 
 	moved, err := l.store.Relist(ctx, func(secret *metav1.ObjectMeta) {
-		delete(users, object.Identity{Namespace: secret.Namespace, Name: secret.Name, ResourceVersion: secret.ResourceVersion})
+		delete(readers, object.Identity{Namespace: secret.Namespace, Name: secret.Name, ResourceVersion: secret.ResourceVersion})
 		l.unlisted.Consider(source.Secrets, secret)
 	})
 	l.unlisted.Record(source.Secrets, "", err)
 	if err != nil {
 		for _, o := range l.outcomes {
-			o.Fail(nil, unconfirmed(err))
+			o.Fail(nil, relistError(err))
 		}
 		return nil
 	}
 
 	differing := map[report.ReleaseRef]bool{}
-	for _, ref := range slices.Concat(append(slices.Collect(maps.Values(users)), moved)...) {
+	for _, ref := range moved {
 		differing[ref] = true
+	}
+	for _, releases := range readers {
+		for _, ref := range releases {
+			differing[ref] = true
+		}
 	}
 	return slices.Collect(maps.Keys(differing))
 }
 
-func unconfirmed(cause error) error {
+func relistError(cause error) error {
 	return fmt.Errorf("the releases could not be listed again to confirm the results: %w", cause)
 }
 
-// giveUp puts an error in place of what was found about a release that never stood still, unless that was only info.
+// giveUp replaces the findings of a release that Helm kept changing by an error. A release with nothing above info keeps
+// its result.
 func (l *secondLook) giveUp(ref report.ReleaseRef) {
 	o := l.outcomes[ref]
 	owner := ref
 	if o != nil {
 		owner = o.Owner()
 	}
-	unlisted := l.newOwners().unlisted(l.unlisted.Found())[owner]
+	unlisted := l.index.groupUnlisted(l.unlisted.Found())[owner]
 	for _, marked := range unlisted {
 		l.unlisted.Drop(marked.Ref)
 	}

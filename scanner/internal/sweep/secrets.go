@@ -22,8 +22,10 @@ type releaseSecrets struct {
 	objects  []declared.Object
 	// desired knows the secrets of the release's entry in git. It can be nil.
 	desired *desired.Release
-	// declared finds what the records hold. all is complete only once the release's Secrets have been compared.
-	declared, all *mask.Copies
+	// declared finds the secrets that the records hold.
+	declared *mask.Copies
+	// all finds the live ones too, and so is complete only once the release's Secrets have been compared.
+	all *mask.Copies
 
 	mutex sync.Mutex
 	// undeclared holds the data of the live Secrets, in base64, that the manifest does not.
@@ -61,9 +63,11 @@ func (s *releaseSecrets) copiesFor(declaration *declared.Object, live object.Obj
 	return s.declared.With(mask.LazyCopies(func() []string { return s.inData(undeclared, []declared.Object{*declaration}) }))
 }
 
+// masker returns a masker under the rules for the release as a whole.
 func (s *releaseSecrets) masker() *mask.Masker {
 	entry := &s.release.Entry
-	return &mask.Masker{Rules: s.release.Rules, Object: &policy.Object{Cluster: entry.Cluster, Release: entry.Ref(), Chart: entry.Chart}}
+	release := &policy.Object{Cluster: entry.Cluster, Release: entry.Ref(), Chart: entry.Chart}
+	return &mask.Masker{Rules: s.release.Rules, Object: release}
 }
 
 // whyFailed returns Helm's reason why the newest revision failed, masked, and lets go of that revision.
@@ -89,6 +93,7 @@ func (s *releaseSecrets) inRecords() []string {
 	if s.desired != nil {
 		s.desired.AddSecrets(&ledger)
 	}
+
 	for _, o := range s.objects {
 		if !o.IsSecret() {
 			continue

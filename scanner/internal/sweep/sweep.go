@@ -1,5 +1,13 @@
-// Package sweep scans one cluster: it fetches the releases' objects within a memory budget, has each compared, and looks
-// again at any release that Helm changed in the meantime. It returns what it saw, and where it looked.
+// Package sweep scans one cluster, and returns what it found and where it looked. [Run] is the entry point.
+//
+// A scan is made of passes. A pass (pass.go) loads the releases' records, and collects their objects in a batch
+// (batch.go) that is bounded by a memory budget. Each object is then fetched and handed to package compare (target.go),
+// and the results are kept by release (outcome.go). With all manifests read, the pass searches for the objects that no
+// release declares (unlisted.go, attached.go). The second look (secondlook.go) then lists the records again, and the
+// releases that Helm changed in the meantime get another pass.
+//
+// The package decides neither what a difference is nor how severe. Its result is no snapshot of the cluster: each
+// release's is true of some moment of the scan.
 package sweep
 
 import (
@@ -24,11 +32,11 @@ type Config struct {
 	// Cluster has the name and the scope. Run fills in the rest. Selector is that of the scope, parsed.
 	Cluster  report.Cluster
 	Selector labels.Selector
-	// Storage is the kind of record that the scan cannot do without.
+	// Storage is where the user's Helm keeps its records. Not being able to list those is an error, and not a note.
 	Storage report.Storage
 	// Database holds the records of the storage sql. It is nil for any other.
 	Database source.Lister
-	// Frozen says that the source cannot change during the scan.
+	// Frozen says that the source cannot change during the scan, as saved files cannot.
 	Frozen bool
 	// AlsoSearch holds objects whose kinds are searched for unlisted objects even if no release has one.
 	AlsoSearch []report.Resource
@@ -49,7 +57,8 @@ type Config struct {
 	Log      *slog.Logger
 }
 
-// Known is the records and the objects of a scope of one release, read in that order.
+// Known is what a preview has read of its one release, so that the scan need not read it again. The objects must have
+// been read after the records, or the second look could miss an upgrade in between.
 type Known struct {
 	Store   *helmstore.Store
 	Base    *helmstore.Revision
@@ -61,13 +70,14 @@ func (c *Config) picksReleases() bool {
 	return len(c.Cluster.Scope.Releases) > 0 || c.Cluster.Scope.Selector != ""
 }
 
-// sweep is what lasts from one pass to the next. Only Run's goroutine changes it.
+// sweep is the state of a scan that lasts from one pass to the next. Only Run's goroutine changes it.
 type sweep struct {
 	Config
 	store    *helmstore.Store
 	unlisted *search.Unlisted
 	// outcomes holds the latest reading of each installed release in scope.
 	outcomes outcomes
+	index    *releaseIndex
 	// searchesAllNamespaces is decided by the first pass.
 	searchesAllNamespaces bool
 	// errors and notes hold those that belong to no one release.
@@ -75,14 +85,21 @@ type sweep struct {
 	notes  []report.Note
 }
 
-// Run returns the cluster's part of a report, not yet settled. It fails only if it can list no records at all.
+// Run scans a cluster and returns its part of a report, on which the caller has yet to call Settle. It fails only if it
+// can list no records at all. Any other failure is an error in the report.
 func Run(ctx context.Context, config Config) (*report.Report, error) {
 	store, err := openStore(ctx, &config)
 	if err != nil {
 		return nil, err
 	}
+
 	config.KeepsDrift = config.Desired != nil
-	s := &sweep{Config: config, store: store, unlisted: search.New(config.Source, config.Concurrency), outcomes: outcomes{}}
+	s := &sweep{
+		Config:   config,
+		store:    store,
+		unlisted: search.New(config.Source, config.Concurrency),
+		outcomes: outcomes{},
+	}
 	if config.Known == nil {
 		s.unlisted.Attached = &search.Attached{Relations: config.Rules.Relations()}
 	}
@@ -105,12 +122,17 @@ func Run(ctx context.Context, config Config) (*report.Report, error) {
 	return s.report(ctx), nil
 }
 
-// openStore lists the records. A scan of the whole cluster takes its Secrets from the server's cache, and has the second
-// look confirm them. Each list of Secrets from storage can cost the server more than all the rest of the scan.
+// openStore lists the metadata of the records in scope.
+//
+// A scan of the whole cluster takes its Secrets from the API server's watch cache, and has the second look confirm them
+// with one list from storage. Each such list can cost the server more than all the rest of the scan, because it reads
+// every Secret from etcd before it applies the selector: see processListItem in
+// https://github.com/kubernetes/apiserver/blob/v0.37.1/pkg/storage/etcd3/store.go.
 func openStore(ctx context.Context, config *Config) (*helmstore.Store, error) {
 	if config.Known != nil {
 		return config.Known.Store, nil
 	}
+
 	scope := config.Cluster.Scope
 	options := helmstore.Options{
 		Scope:         scope,

@@ -30,7 +30,7 @@ func (t *target) check(ctx context.Context, config *Config, answer fetch.Answer)
 	if answer.CachedVersion != "" {
 		t.outcome.usedCached(object.Identity{Namespace: t.ref.Namespace, Name: t.ref.Name, ResourceVersion: answer.CachedVersion})
 	}
-	t.settle(ctx, config, func() (compared, error) {
+	t.record(ctx, config, func() (compared, error) {
 		switch {
 		case answer.Err != nil:
 			return compared{}, answer.Err
@@ -63,9 +63,10 @@ func (t *target) check(ctx context.Context, config *Config, answer fetch.Answer)
 
 // checkMissing is check for an object that is known not to exist.
 func (t *target) checkMissing(ctx context.Context, config *Config, how string) {
-	t.settle(ctx, config, func() (compared, error) { return t.missing(how) })
+	t.record(ctx, config, func() (compared, error) { return t.missing(how) })
 }
 
+// missing returns the finding for the target's absence. how completes a sentence about the object.
 func (t *target) missing(how string) (found compared, err error) {
 	found.result, err = t.outcome.Missing(t.resource, *t.declared, how, false)
 	if err == nil && t.resource.Origin == report.OriginCRDs {
@@ -74,11 +75,12 @@ func (t *target) missing(how string) (found compared, err error) {
 	return found, err
 }
 
-// settle records the result of judging the target. A panic costs only this object.
-func (t *target) settle(ctx context.Context, config *Config, judge func() (compared, error)) {
+// record runs the comparison of the target, and gives its result or its error to the release. A panic fails only this
+// object.
+func (t *target) record(ctx context.Context, config *Config, comparison func() (compared, error)) {
 	err := parallel.Guard(func() error {
-		found, err := judge()
-		// A look-up that the end of the scan cut off may have been what would explain a difference.
+		found, err := comparison()
+		// After a timeout or an interrupt the result is dropped: a look-up that was cut off might have excused it.
 		if err == nil && ctx.Err() == nil {
 			t.outcome.addCompared(t.resource, found)
 		}
@@ -88,15 +90,16 @@ func (t *target) settle(ctx context.Context, config *Config, judge func() (compa
 		err = t.outcome.record.Unreadable(err)
 	}
 
-	// A role that was made for the manifests alone must not turn a complete scan into an incomplete one.
+	// A role that was made for the manifests alone may not cover definitions and hooks. That is a note, not an error.
 	isOutOfReach := source.IsWithheld(err) || source.CodeOf(err) == report.CodeVersionGone
 	switch {
 	case t.resource.Origin != "" && isOutOfReach:
-		t.outcome.skip(t.resource, t.unreachable(err))
+		reason := t.whyUnreadable(err)
+		t.outcome.skip(t.resource, reason)
 		t.outcome.Note(report.Note{
 			Topic:   report.TopicUnmarked,
 			Kinds:   []string{t.resource.Kind},
-			Message: fmt.Sprintf("Some objects of kind %s, of crds folders or hooks, were not compared: %s.", t.resource.Kind, t.unreachable(err)),
+			Message: fmt.Sprintf("Some objects of kind %s, of crds folders or hooks, were not compared: %s.", t.resource.Kind, reason),
 		})
 	case err != nil:
 		t.outcome.Fail(&t.resource, err)
@@ -104,8 +107,8 @@ func (t *target) settle(ctx context.Context, config *Config, judge func() (compa
 	config.Progress(1, 0)
 }
 
-// unreachable says why the object could not be read, in the same words for all of its kind.
-func (t *target) unreachable(err error) string {
+// whyUnreadable says why the object could not be read, in the same words for all of its kind.
+func (t *target) whyUnreadable(err error) string {
 	switch source.CodeOf(err) {
 	case report.CodeForbidden:
 		return "the role may not get or list " + t.ref.Resource.String()

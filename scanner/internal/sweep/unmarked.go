@@ -8,8 +8,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/object"
 )
 
-// compared is what was found about a declared object. Nothing on one of a crds folder or of a hook says whose it is, and
-// several releases can bring it, so its result waits until all of them have been compared.
+// compared is what was found about a declared object.
 type compared struct {
 	origin report.Origin
 	exists bool
@@ -19,41 +18,49 @@ type compared struct {
 }
 
 // isAsDeclared reports whether the object exists with nothing above info, and is not another version.
-func (u compared) isAsDeclared() bool {
-	return u.exists && !slices.ContainsFunc(u.result.Findings, func(f report.Finding) bool { return f.Severity != report.Info || f.Field == "spec" })
+func (c compared) isAsDeclared() bool {
+	return c.exists && !slices.ContainsFunc(c.result.Findings, func(f report.Finding) bool {
+		// A definition that is another version of itself has one finding, on all of its spec.
+		return f.Severity != report.Info || f.Field == "spec"
+	})
 }
 
-// settleUnmarked gives the releases of a pass the findings about their definitions and hooks. An object is no drift for
-// any of them if it is as one release declares it, and it is left to a release that has it in its manifest. But a release
-// that loses a field to an old definition is told so.
-func (s *sweep) settleUnmarked(pass outcomes) {
-	vouched := map[object.Key]bool{}
+// addUnmarkedFindings gives the releases of a pass the findings about their definitions and hooks.
+//
+// Helm puts no markers on these objects, and several releases can bring the same one, so this waits until all releases
+// have been compared. An object is no drift for any of them if it is as one of them declares it, and it is left to a
+// release that has it in its manifest. But a release that loses a field to an old definition is told so.
+func (s *sweep) addUnmarkedFindings(pass outcomes) {
+	isAsSomeoneDeclares := map[object.Key]bool{}
 	for _, o := range s.outcomes {
-		for key, u := range o.unmarked {
-			vouched[key] = vouched[key] || u.isAsDeclared()
+		for key, found := range o.unmarked {
+			isAsSomeoneDeclares[key] = isAsSomeoneDeclares[key] || found.isAsDeclared()
 		}
-	}
-	inManifest := func(key object.Key) bool {
-		for _, o := range s.outcomes {
-			if _, declares := o.declared[key]; declares && o.origins[key] == "" {
-				return true
-			}
-		}
-		return false
 	}
 
 	for ref, o := range pass {
 		areAllAbsent := !s.HadDefinitions[ref] && o.Entry.Coverage.CRDs == 0
-		for key, u := range o.unmarked {
+		for key, found := range o.unmarked {
 			switch {
-			case u.isAsDeclared(), slices.Contains(o.result.Needs, key.Name):
-				o.add(u.result)
-			case vouched[key] || inManifest(key):
-			case areAllAbsent && u.origin == report.OriginCRDs:
-				o.add(u.ifAllAbsent)
+			case found.isAsDeclared(), slices.Contains(o.result.Needs, key.Name):
+				o.add(found.result)
+			case isAsSomeoneDeclares[key] || s.isInSomeManifest(key):
+				// The object is another release's concern.
+			case areAllAbsent && found.origin == report.OriginCRDs:
+				o.add(found.ifAllAbsent)
 			default:
-				o.add(u.result)
+				o.add(found.result)
 			}
 		}
 	}
+}
+
+// isInSomeManifest reports whether any release has an object in its manifest, and not only in its crds folder or a hook.
+func (s *sweep) isInSomeManifest(key object.Key) bool {
+	for _, o := range s.outcomes {
+		if _, isDeclared := o.declared[key]; isDeclared && o.origins[key] == "" {
+			return true
+		}
+	}
+	return false
 }

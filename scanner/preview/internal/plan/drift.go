@@ -41,7 +41,7 @@ func (p *Plan) scan(ctx context.Context, items []*item) error {
 		Cluster: report.Cluster{Name: p.Context, Scope: report.Scope{Namespaces: []string{release.Namespace}, Releases: []string{release.Name}}},
 	})
 	if err != nil {
-		return sweep.Explain(err)
+		return sweep.DescribeCancellation(err)
 	}
 	if !slices.ContainsFunc(found.Releases, func(r report.Release) bool { return r.ComparedRevision == p.Current.Record.Revision }) {
 		return errors.New("the release changed during the preview; run it again")

@@ -1,0 +1,82 @@
+package scanner
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/saved"
+)
+
+// unlistedObjects returns the objects that a baseline found unlisted in a cluster, so that the scan looks for them again.
+// It returns none if the scan has filters, and they are not the baseline's.
+func unlistedObjects(baseline *report.Report, cluster report.Cluster) []report.Resource {
+	hasFilters := !cluster.Scope.SameFilters(report.Scope{})
+	hasSameFilters := slices.ContainsFunc(baseline.Clusters, func(before report.Cluster) bool {
+		return before.Name == cluster.Name && before.Scope.SameFilters(cluster.Scope)
+	})
+	if hasFilters && !hasSameFilters {
+		return nil
+	}
+
+	var objects []report.Resource
+	for _, f := range baseline.Findings {
+		if f.Type == report.TypeUnlisted && f.Cluster == cluster.Name && cluster.Scope.Includes(f.Release) {
+			objects = append(objects, *f.Resource)
+		}
+	}
+	return objects
+}
+
+// releasesWithDefinitions returns the releases of a cluster whose crds folder a baseline knows to have been installed:
+// it compared one of the definitions, or found one to be missing.
+func releasesWithDefinitions(baseline *report.Report, cluster string) map[report.ReleaseRef]bool {
+	releases := map[report.ReleaseRef]bool{}
+	for _, release := range baseline.Releases {
+		if release.Cluster == cluster && release.Coverage != nil && release.Coverage.CRDs > 0 {
+			releases[release.Ref()] = true
+		}
+	}
+
+	for _, f := range baseline.Findings {
+		isDefinition := f.Resource != nil && f.Resource.Origin == report.OriginCRDs
+		if f.Cluster == cluster && isDefinition && f.Severity != report.Info {
+			releases[f.Release] = true
+		}
+	}
+	return releases
+}
+
+// comparedRevisions returns the revision that a baseline compared for each release of a cluster.
+func comparedRevisions(baseline *report.Report, cluster string) map[report.ReleaseRef]int {
+	revisions := map[report.ReleaseRef]int{}
+	for _, release := range slices.Concat(baseline.Releases, baseline.Unscanned) {
+		if release.Cluster == cluster {
+			revisions[release.Ref()] = release.ComparedRevision
+		}
+	}
+	return revisions
+}
+
+// unsavedNamespaces returns a note for each namespace in which a baseline has findings, and which the saved files leave
+// out. Without the notes, those findings would count as resolved.
+func unsavedNamespaces(baseline *report.Report, cluster string, files *saved.Cluster) []report.Note {
+	var notes []report.Note
+	noteIfUnsaved := func(topic report.Topic, namespace, consequence string) {
+		if files.MayLack(namespace) {
+			message := fmt.Sprintf("The files hold nothing of namespace %s, so %s.", namespace, consequence)
+			notes = append(notes, report.Note{Topic: topic, Namespace: namespace, Message: message})
+		}
+	}
+
+	for _, f := range baseline.Findings {
+		if f.Cluster != cluster {
+			continue
+		}
+		noteIfUnsaved(report.TopicRecords, f.Release.Namespace, "its releases were not scanned")
+		if f.Type == report.TypeUnlisted && f.Resource.Namespace != "" {
+			noteIfUnsaved(report.TopicUnlisted, f.Resource.Namespace, "it was not searched for unlisted objects")
+		}
+	}
+	return notes
+}

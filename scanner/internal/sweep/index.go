@@ -1,0 +1,145 @@
+package sweep
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/fetch"
+	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/search"
+)
+
+// releaseIndex finds the release that a live object belongs to or acts on, among the releases read so far. Each pass
+// builds a new one once it has read its manifests. It implements search.Releases.
+type releaseIndex struct {
+	scope report.Scope
+	// declared holds every object of every release. Such an object is never unlisted, whatever its markers say.
+	declared map[object.Key]bool
+	// byMarkers is keyed by a release's name and target namespace, which is what Helm's markers on its objects say.
+	byMarkers map[report.ReleaseRef]*outcome
+	// byNamespace holds the releases that have an object in a namespace. Those with a cluster-scoped one are under "".
+	byNamespace map[string][]*outcome
+}
+
+func newReleaseIndex(scope report.Scope, releases outcomes) *releaseIndex {
+	index := &releaseIndex{
+		scope:       scope,
+		declared:    map[object.Key]bool{},
+		byMarkers:   map[report.ReleaseRef]*outcome{},
+		byNamespace: map[string][]*outcome{},
+	}
+
+	for ref, o := range releases {
+		for key := range o.declared {
+			index.declared[key] = true
+			if listed := index.byNamespace[key.Namespace]; len(listed) == 0 || listed[len(listed)-1] != o {
+				index.byNamespace[key.Namespace] = append(listed, o)
+			}
+		}
+
+		// Of two releases with the same markers, the one stored in its target namespace is the likelier owner.
+		if owner := o.Owner(); index.byMarkers[owner] == nil || owner == ref {
+			index.byMarkers[owner] = o
+		}
+	}
+	return index
+}
+
+// Declares implements search.Releases.
+func (x *releaseIndex) Declares(key object.Key) bool {
+	return x.declared[key]
+}
+
+// Named implements search.Releases. It ignores the API group, which a reference seldom gives.
+func (x *releaseIndex) Named(kind, namespace, name string) []search.Declared {
+	var found []search.Declared
+	for _, o := range slices.Concat(x.byNamespace[namespace], x.byNamespace[""]) {
+		for key, ref := range o.declared {
+			isInReach := key.Namespace == namespace || key.Namespace == ""
+			isResolved := ref.Name != ""
+			if key.Name == name && key.Kind == kind && isInReach && isResolved {
+				found = append(found, search.Declared{Release: o.Entry.Ref(), Resource: ref.Resource.Object(key.Namespace, name)})
+			}
+		}
+	}
+	return found
+}
+
+// Selected implements search.Releases.
+func (x *releaseIndex) Selected(namespace string, selector labels.Selector) []search.Declared {
+	var found []search.Declared
+	for _, o := range x.byNamespace[namespace] {
+		for _, w := range o.workloads {
+			if w.resource.Namespace == namespace && selector.Matches(w.podLabels) {
+				found = append(found, search.Declared{Release: o.Entry.Ref(), Resource: w.resource})
+			}
+		}
+	}
+	return found
+}
+
+// mayBeUnlisted reports whether an object with a release's markers can lead to a finding or a note. It is the
+// search.Filter of a scan.
+func (x *releaseIndex) mayBeUnlisted(ref fetch.Ref, owner report.ReleaseRef) bool {
+	switch {
+	case x.declared[ref.Key()]:
+		return false
+	case x.byMarkers[owner] != nil:
+		return true
+	case x.scope.Selector != "":
+		// Without a record, a release has no labels to be selected by.
+		return false
+	case x.scope.Includes(owner):
+		return true
+	}
+
+	// The release is of another namespace, but the object may lie in one that was asked for.
+	asIfLocal := report.ReleaseRef{Namespace: ref.Namespace, Name: owner.Name}
+	return slices.Contains(x.scope.Namespaces, ref.Namespace) && x.scope.Includes(asIfLocal)
+}
+
+// groupUnlisted groups the objects that a search found by the release that their markers name. It leaves out those that
+// a release has turned out to declare or to expect.
+func (x *releaseIndex) groupUnlisted(found []search.Marked) map[report.ReleaseRef][]search.Marked {
+	byOwner := map[report.ReleaseRef][]search.Marked{}
+	for _, marked := range found {
+		release := x.byMarkers[marked.Owner]
+		resource := marked.Resource.Object(marked.Namespace, marked.Name)
+		isExpected := release != nil && release.Expects(resource, marked.GenerateName)
+		if x.mayBeUnlisted(marked.Ref, marked.Owner) && !isExpected {
+			byOwner[marked.Owner] = append(byOwner[marked.Owner], marked)
+		}
+	}
+	return byOwner
+}
+
+// possibleLeftovers returns the objects that Helm may have removed or left behind when it changed some releases: those
+// found with their markers, and those that they declared before. It leaves out what is declared now.
+func (x *releaseIndex) possibleLeftovers(changed []report.ReleaseRef, before outcomes, found []search.Marked) []fetch.Ref {
+	// A release can go by the namespace of its records or by that of its objects.
+	isChanged := map[report.ReleaseRef]bool{}
+	for _, ref := range changed {
+		isChanged[ref] = true
+	}
+	for owner, o := range x.byMarkers {
+		isChanged[owner] = isChanged[owner] || isChanged[o.Entry.Ref()]
+	}
+
+	var refs []fetch.Ref
+	for _, o := range before {
+		isChanged[o.Owner()] = true
+		for _, ref := range o.declared {
+			if ref.Name != "" {
+				refs = append(refs, ref)
+			}
+		}
+	}
+	for _, marked := range found {
+		if isChanged[marked.Owner] {
+			refs = append(refs, marked.Ref)
+		}
+	}
+	return slices.DeleteFunc(refs, func(ref fetch.Ref) bool { return x.declared[ref.Key()] })
+}
