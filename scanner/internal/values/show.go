@@ -10,17 +10,21 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/secrets"
 )
 
-// Presenter makes the changes between two sets of values fit to be shown.
+// Presenter prepares the changes between two sets of values for a report.
 type Presenter struct {
+	// Before and After are the values that the changes' paths lead into.
 	Before, After Table
 	Masker        *mask.Masker
-	Ledger        *secrets.Ledger
-	// Defaults show where the chart puts a key that only one side sets. They can be nil.
+	// Ledger knows which values the chart puts into Secrets.
+	Ledger *secrets.Ledger
+	// Defaults are the chart's, and can be nil. If a default goes into a Secret, so does the value that replaces it.
 	Defaults Table
-	Context  int
+	// Context is the number of unchanged lines around each change in the diff of a text.
+	Context int
 }
 
-// Show masks and bounds a change. A value that the chart puts into a Secret is only a size, whatever its key.
+// Show returns the two sides of a change, masked and cut to a bounded length. Of a value that the chart puts into a Secret
+// it shows only the size, however harmless its key looks.
 func (p Presenter) Show(change diff.Change) present.Values {
 	replaced, _ := change.Path.Lookup(p.Defaults)
 	if p.Masker.Mode.Hides() && p.Ledger.GoesIntoSecret([]any{change.Expected, change.Actual, replaced}) {
@@ -29,19 +33,20 @@ func (p Presenter) Show(change diff.Change) present.Values {
 	return present.Change(change, p.Before, p.After, p.Masker, p.Context)
 }
 
-// Sizes shows no more of a change than the size of each side.
+// Sizes returns a change in its fully masked form, which shows only the size of each side.
 func Sizes(change diff.Change) present.Values {
 	shown := present.Values{Redacted: true}
 	if change.Type != report.TypeAdded {
-		shown.Expected = present.JSON(size(change.Expected))
+		shown.Expected = present.JSON(sizePlaceholder(change.Expected))
 	}
 	if change.Type != report.TypeRemoved {
-		shown.Actual = present.JSON(size(change.Actual))
+		shown.Actual = present.JSON(sizePlaceholder(change.Actual))
 	}
 	return shown
 }
 
-func size(value any) string {
+// sizePlaceholder returns the text that stands in for a masked value.
+func sizePlaceholder(value any) string {
 	text, isText := value.(string)
 	if !isText {
 		text = string(present.JSON(value))
