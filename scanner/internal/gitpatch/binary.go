@@ -3,10 +3,9 @@ package gitpatch
 import (
 	"bytes"
 	"compress/zlib"
-	"crypto/sha1" //nolint:gosec // git names a file's content by it
+	"crypto/sha1"
 	"encoding/binary"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -15,104 +14,117 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// This file writes git's binary patch in its delta form, which says which bytes to keep and holds only the new ones.
-// The form is that of git's diff.c (emit_binary_diff_body) and patch-delta.c.
+// binaryPatch returns the change as a binary patch in git's delta form. A delta names the old bytes that it keeps by their
+// position, and holds only the new ones, so it quotes no secret.
+func (c Change) binaryPatch() []byte {
+	edited, delta := c.delta()
 
-// binary returns the change as a delta.
-func (c Change) binary() []byte {
-	encode := encoderFor(c.Raw)
-	mark := c.Raw[:max(0, len(c.Raw)-len(encode(c.Before)))]
-	edited := slices.Concat(mark, encode(c.After))
+	// After "diff --git", unlike in a plain diff, git takes paths to be from the top of the repository.
+	path := filepath.ToSlash(filepath.Join(workDirInRepository(), relativePath(c.Path)))
+	patch := fmt.Appendf(nil, "diff --git %s %s\n", quotePath("a/"+path), quotePath("b/"+path))
 
-	delta := binary.AppendUvarint(nil, uint64(len(c.Raw)))
-	delta = binary.AppendUvarint(delta, uint64(len(edited)))
-	kept := 0
-	for _, edit := range udiff.Strings(c.Before, c.After) {
-		start := len(mark) + len(encode(c.Before[:edit.Start]))
-		delta = appendCopy(delta, kept, start)
-		delta = appendInsert(delta, encode(edit.New))
-		kept = len(mark) + len(encode(c.Before[:edit.End]))
-	}
-	delta = appendCopy(delta, kept, len(c.Raw))
+	// Git checks the file against the full ids, before and after: see apply_binary in
+	// https://github.com/git/git/blob/87bed17907b2cb9a9581a5b8b16b8da264c2a2a8/apply.c.
+	patch = fmt.Appendf(patch, "index %x..%x\n", blobID(c.Raw), blobID(edited))
 
-	var deflated bytes.Buffer
-	writer := zlib.NewWriter(&deflated)
-	_, _ = writer.Write(delta) // it writes to memory
-	_ = writer.Close()
-
-	// Unlike those of a plain diff, these paths are from the top of the repository.
-	path := filepath.ToSlash(filepath.Join(prefix(), target(c.Path)))
-	patch := fmt.Appendf(nil, "diff --git %s %s\nindex %x..%x\nGIT binary patch\ndelta %d\n",
-		quote("a/"+path), quote("b/"+path), blobID(c.Raw), blobID(edited), len(delta))
-	for chunk := range slices.Chunk(deflated.Bytes(), len(lengthLetters)) {
-		patch = appendLine(patch, chunk)
+	patch = fmt.Appendf(patch, "GIT binary patch\ndelta %d\n", len(delta))
+	for chunk := range slices.Chunk(deflate(delta), len(lengthLetters)) {
+		patch = appendBase85Line(patch, chunk)
 	}
 	return append(patch, '\n')
 }
 
-// encoderFor returns the means to spell a text as a file has it, without the byte order mark.
-func encoderFor(raw []byte) func(string) []byte {
-	saved := encoding.Nop
-	switch {
-	case bytes.HasPrefix(raw, []byte{0xff, 0xfe}):
-		saved = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case bytes.HasPrefix(raw, []byte{0xfe, 0xff}):
-		saved = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+// delta returns the edited file as it will be saved, and the delta that makes it from the old one. A delta is the sizes of
+// both files, followed by instructions to copy and to insert: see
+// https://github.com/git/git/blob/03aa8ff3be3b35522b2e378651e65e0e86778018/patch-delta.c.
+func (c Change) delta() (edited, delta []byte) {
+	encode := encoderFor(c.Raw)
+	byteOrderMark := c.Raw[:max(0, len(c.Raw)-len(encode(c.Before)))]
+	rawOffset := func(textOffset int) int { return len(byteOrderMark) + len(encode(c.Before[:textOffset])) }
+	edited = slices.Concat(byteOrderMark, encode(c.After))
+
+	delta = binary.AppendUvarint(nil, uint64(len(c.Raw)))
+	delta = binary.AppendUvarint(delta, uint64(len(edited)))
+
+	copyFrom := 0
+	for _, edit := range udiff.Strings(c.Before, c.After) {
+		delta = appendCopy(delta, copyFrom, rawOffset(edit.Start))
+		delta = appendInsert(delta, encode(edit.New))
+		copyFrom = rawOffset(edit.End)
 	}
-	return func(text string) []byte {
-		encoded, _ := saved.NewEncoder().Bytes([]byte(text)) // it replaces what it cannot spell
-		return encoded
-	}
+	return edited, appendCopy(delta, copyFrom, len(c.Raw))
 }
 
-// prefix returns the working directory as seen from the top of its repository, or "" outside one.
-func prefix() string {
-	here := resolve(".")
-	for top := here; top != filepath.Dir(top); top = filepath.Dir(top) {
-		if _, err := os.Stat(filepath.Join(top, ".git")); err == nil {
-			inside, _ := filepath.Rel(top, here) // both are absolute
-			return inside
-		}
-	}
-	return ""
-}
-
-func blobID(content []byte) [sha1.Size]byte {
-	return sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(content), content)) //nolint:gosec // as above
-}
-
-// appendCopy adds the instructions to keep a range of the old file. Each has four bytes of offset and two of size.
+// appendCopy appends the instructions to keep a range of the old file.
 func appendCopy(delta []byte, start, end int) []byte {
-	const copyWithOffsetAndSize, maxSize = 0b1011_1111, 0xffff
+	const (
+		// opcode says "copy", and that four bytes of offset and two of size follow. Four are enough, since no file of more
+		// than 16 MiB is read.
+		opcode  = 0b1011_1111
+		maxSize = 0xffff
+	)
 	for ; start < end; start += maxSize {
-		delta = append(delta, copyWithOffsetAndSize)
-		delta = binary.LittleEndian.AppendUint32(delta, uint32(start))                   //nolint:gosec // a file has at most 16 MiB
-		delta = binary.LittleEndian.AppendUint16(delta, uint16(min(end-start, maxSize))) //nolint:gosec // it is bounded
+		delta = append(delta, opcode)
+		delta = binary.LittleEndian.AppendUint32(delta, uint32(start))
+		delta = binary.LittleEndian.AppendUint16(delta, uint16(min(end-start, maxSize)))
 	}
 	return delta
 }
 
-func appendInsert(delta, added []byte) []byte {
+// appendInsert appends the instructions to add new bytes. Each is one byte of size, followed by that many bytes.
+func appendInsert(delta, inserted []byte) []byte {
 	const maxSize = 0x7f
-	for chunk := range slices.Chunk(added, maxSize) {
-		delta = append(delta, byte(len(chunk))) //nolint:gosec // it is bounded
+	for chunk := range slices.Chunk(inserted, maxSize) {
+		delta = append(delta, byte(len(chunk)))
 		delta = append(delta, chunk...)
 	}
 	return delta
 }
 
-// A line begins with a letter for its length. Git's base 85 has another alphabet than Go's encoding/ascii85.
+// encoderFor returns a function that encodes a text as the given file is encoded, and adds no byte order mark.
+func encoderFor(raw []byte) func(string) []byte {
+	fileEncoding := encoding.Nop
+	switch {
+	case bytes.HasPrefix(raw, []byte{0xff, 0xfe}):
+		fileEncoding = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	case bytes.HasPrefix(raw, []byte{0xfe, 0xff}):
+		fileEncoding = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	}
+
+	return func(text string) []byte {
+		encoded, _ := fileEncoding.NewEncoder().Bytes([]byte(text)) // it replaces what it cannot encode
+		return encoded
+	}
+}
+
+// blobID returns the id that git gives a file's content.
+func blobID(content []byte) [sha1.Size]byte {
+	return sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(content), content))
+}
+
+func deflate(data []byte) []byte {
+	var deflated bytes.Buffer
+	writer := zlib.NewWriter(&deflated)
+	_, _ = writer.Write(data) // it writes to memory
+	_ = writer.Close()
+	return deflated.Bytes()
+}
+
 const (
+	// lengthLetters holds the letters that begin a line of 1 to 52 bytes.
 	lengthLetters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-	base85Digits  = "0123456789" + lengthLetters + "!#$%&()*+-;<=>?@^_`{|}~"
+	// base85Digits is git's alphabet, which is not that of encoding/ascii85.
+	base85Digits = "0123456789" + lengthLetters + "!#$%&()*+-;<=>?@^_`{|}~"
 )
 
-func appendLine(patch, data []byte) []byte {
+// appendBase85Line appends one line of a binary patch: a letter for the length of the data, and then five digits for every
+// four bytes of it.
+func appendBase85Line(patch, data []byte) []byte {
 	patch = append(patch, lengthLetters[len(data)-1])
 	for chunk := range slices.Chunk(data, 4) {
-		var group [4]byte
-		copy(group[:], chunk)
-		number := binary.BigEndian.Uint32(group[:])
+		var padded [4]byte
+		copy(padded[:], chunk)
+		number := binary.BigEndian.Uint32(padded[:])
 
 		var digits [5]byte
 		for i := range slices.Backward(digits[:]) {

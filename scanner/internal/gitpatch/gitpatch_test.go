@@ -20,7 +20,7 @@ func TestGitAppliesEveryPatch(t *testing.T) {
 	t.Chdir(filepath.Join(top, "deploy"))
 
 	random := rand.New(rand.NewPCG(13, 1))
-	forms := map[bool]int{}
+	var binaryPatches, unifiedPatches int
 	for round := range 200 {
 		change, want := randomChange(random)
 		must(t, os.WriteFile(change.Path, change.Raw, 0o600))
@@ -28,21 +28,30 @@ func TestGitAppliesEveryPatch(t *testing.T) {
 		if patch == nil {
 			continue
 		}
-		forms[bytes.Contains(patch, []byte("GIT binary patch"))]++
+		if bytes.Contains(patch, []byte("secret")) {
+			t.Fatalf("round %d: the patch quotes a secret:\n%s", round, patch)
+		}
+		if bytes.Contains(patch, []byte("GIT binary patch")) {
+			binaryPatches++
+		} else {
+			unifiedPatches++
+		}
 
 		apply := exec.CommandContext(t.Context(), "git", "apply")
 		apply.Stdin = bytes.NewReader(patch)
-		said, err := apply.CombinedOutput()
+		output, err := apply.CombinedOutput()
 		got, _ := os.ReadFile(change.Path)
-		if err != nil || !bytes.Equal(got, want) || bytes.Contains(patch, []byte("secret")) {
-			t.Fatalf("round %d: %v %s\nfrom %q\ngot  %q\nwant %q\n%s", round, err, said, change.Raw, got, want, patch)
+		if err != nil || !bytes.Equal(got, want) {
+			t.Fatalf("round %d: %v %s\nfrom %q\ngot  %q\nwant %q\n%s", round, err, output, change.Raw, got, want, patch)
 		}
 	}
-	if forms[true] < 20 || forms[false] < 20 {
-		t.Errorf("want many patches of both forms, got %v", forms)
+
+	if binaryPatches < 20 || unifiedPatches < 20 {
+		t.Errorf("want many patches of both forms, got %d binary and %d unified", binaryPatches, unifiedPatches)
 	}
 }
 
+// randomChange returns an edit to a file of any encoding and line ends, and the bytes that the file should have after it.
 func randomChange(random *rand.Rand) (change Change, want []byte) {
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	change = Change{Path: pick("values.yaml", "my values.yaml", "größe.yaml"), Secret: map[int]bool{}}
@@ -52,10 +61,14 @@ func randomChange(random *rand.Rand) (change Change, want []byte) {
 		before = append(before, fmt.Sprintf("%s%d: é", pick("key", "key", "key", "key", "secret"), i))
 		change.Secret[i] = strings.HasPrefix(before[i], "secret")
 	}
+
+	// Each edit replaces no line or one with no line or one.
 	after := slices.Clone(before)
 	for i := range 1 + random.IntN(3) {
 		at := random.IntN(len(after) + 1)
-		after = slices.Replace(after, at, min(len(after), at+random.IntN(2)), []string{fmt.Sprint("new", i)}[:random.IntN(2)]...)
+		end := min(len(after), at+random.IntN(2))
+		inserted := slices.Repeat([]string{fmt.Sprint("new", i)}, random.IntN(2))
+		after = slices.Replace(after, at, end, inserted...)
 	}
 
 	newline := pick("\n", "\r\n")
@@ -65,9 +78,9 @@ func randomChange(random *rand.Rand) (change Change, want []byte) {
 	}
 	change.After = strings.Join(after, newline) + end
 
-	mark := []byte(pick("", "", "\ufeff", "\xff\xfe", "\xfe\xff"))
-	change.Raw = slices.Concat(mark, encoderFor(mark)(change.Before))
-	return change, slices.Concat(mark, encoderFor(mark)(change.After))
+	byteOrderMark := []byte(pick("", "", "\ufeff", "\xff\xfe", "\xfe\xff"))
+	change.Raw = slices.Concat(byteOrderMark, encoderFor(byteOrderMark)(change.Before))
+	return change, slices.Concat(byteOrderMark, encoderFor(byteOrderMark)(change.After))
 }
 
 func must(t *testing.T, err error) {
