@@ -12,108 +12,150 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
-// adoptValues gives git the values that only the release has. One key can need another, so they are tried together first.
-// If the chart then fails, as when one that it requires is masked, each is tried by itself.
+// adoptValues edits the draft so that it gives the values that Helm's record has, such as those of a --set.
+//
+// One key can need another, so all are adopted together first. If the chart then no longer renders, as when a key that it
+// requires is masked, adoptValues starts over and keeps only the keys with which it does.
 func (a *adopter) adoptValues(ctx context.Context) {
-	chosen := slices.DeleteFunc(slices.Clone(a.outcomes), func(o *Outcome) bool {
-		return a.ValuePaths[o.Finding.ID] == nil || a.open[o.Finding.ID] == nil
-	})
-	if len(chosen) == 0 {
+	var outcomes []*Outcome
+	for _, outcome := range a.outcomes {
+		id := outcome.Finding.ID
+		if a.wanted[id] != nil && a.release.ValuePaths[id] != nil {
+			outcomes = append(outcomes, outcome)
+		}
+	}
+	if len(outcomes) == 0 {
 		return
 	}
 
-	start := a.edition
-	couldRender := a.refuseUnrendered(ctx, start) == nil
-	a.adoptKeys(ctx, chosen, false)
-	if couldRender && a.refuseUnrendered(ctx, a.edition) != nil {
-		a.edition = start
-		a.adoptKeys(ctx, chosen, true)
+	start := a.draft
+	renderedBefore := a.checkRenders(ctx, start) == nil
+	for _, outcome := range outcomes {
+		draft, err := a.withDeployedValue(ctx, a.keyOf(outcome))
+		a.recordValue(outcome, draft, err)
+	}
+	if !renderedBefore || a.checkRenders(ctx, a.draft) == nil {
+		return
+	}
+
+	a.draft = start
+	for _, outcome := range outcomes {
+		draft, err := a.withDeployedValue(ctx, a.keyOf(outcome))
+		if err == nil {
+			err = a.checkRenders(ctx, draft)
+		}
+		a.recordValue(outcome, draft, err)
 	}
 }
 
-// refuseUnrendered returns an error if the chart does not render the values of an edition.
-func (a *adopter) refuseUnrendered(ctx context.Context, e edition) error {
-	given, err := a.valuesIn(e)
-	if err == nil {
-		_, err = a.Render(ctx, given)
+// keyOf returns the key that a finding about a value is in.
+func (a *adopter) keyOf(outcome *Outcome) field.Path {
+	return values.Key(a.release.ValuePaths[outcome.Finding.ID])
+}
+
+// checkRenders returns an error if the chart does not render with the values of a draft.
+func (a *adopter) checkRenders(ctx context.Context, draft parsedDraft) error {
+	given, err := a.valuesIn(draft)
+	if err != nil {
+		return err
 	}
+	_, err = a.release.Chart.Render(ctx, given)
 	return err
 }
 
-func (a *adopter) adoptKeys(ctx context.Context, chosen []*Outcome, rendersEach bool) {
-	for _, outcome := range chosen {
-		key := values.Key(a.ValuePaths[outcome.Finding.ID])
-		next, err := a.withKey(ctx, key)
-		if err == nil && rendersEach {
-			err = a.refuseUnrendered(ctx, next)
-		}
-		*outcome = Outcome{Finding: outcome.Finding, IsAdopted: err == nil}
-		if err != nil {
-			outcome.Remark = err.Error()
-			continue
-		}
-
-		a.edition = next
-		shown, _ := a.presenter.Masker.Path(a.Deployed.Values, key)
-		outcome.Keys = []string{shown.String()}
-		if _, err := a.Renderer(); err != nil {
-			outcome.Remark = fmt.Sprintf("what it does is not known, and may be critical, since %v", err)
-		}
-	}
-}
-
-// withKey returns an edition in which a key is as the release has it.
-func (a *adopter) withKey(ctx context.Context, key field.Path) (edition, error) {
-	// A file gives a list as a whole.
-	for id, other := range a.ValuePaths {
-		if key.Holds(other) && a.open[id] == nil {
-			return edition{}, errors.New("its list has another difference, which is not adopted")
-		}
-	}
-
-	given, err := a.valuesIn(a.edition)
+// recordValue records the result of adopting one value, in place of any earlier one. Without an error, it keeps the draft.
+func (a *adopter) recordValue(outcome *Outcome, draft parsedDraft, err error) {
 	if err != nil {
-		return edition{}, err
+		*outcome = Outcome{Finding: outcome.Finding, Remark: err.Error()}
+		return
 	}
-	wanted := values.Take(given, a.Deployed.Values, key)
-	value, _ := key.Lookup(wanted)
-	field.Path{}.Walk([]any{value}, func(inside field.Path, leaf any) {
-		path := slices.Concat(key, inside[1:])
-		if number, isWhole := leaf.(int64); isWhole && max(number, -number) >= largeNumber && a.needsQuotes(ctx, wanted, path, number) {
-			wanted = values.Set(wanted, path, fmt.Sprint(number))
-		}
-	})
-	return a.write(a.edition, wanted, a.Defaults)
+
+	a.draft = draft
+	masked, _ := a.presenter.Masker.Path(a.release.Deployed.Values, a.keyOf(outcome))
+	*outcome = Outcome{Finding: outcome.Finding, IsAdopted: true, Keys: []string{masked.String()}}
+	if _, err := a.release.Chart.Renderer(); err != nil {
+		outcome.Remark = fmt.Sprintf("what it does is not known, and may be critical, since %v", err)
+	}
 }
 
-// From largeNumber on, a template prints a number with an exponent if it came from a file, and not if from --set.
+// withDeployedValue returns a draft in which a key has the value that it has in Helm's record.
+func (a *adopter) withDeployedValue(ctx context.Context, key field.Path) (parsedDraft, error) {
+	// A file gives a list as a whole, so all differences inside one are adopted or none.
+	for id, path := range a.release.ValuePaths {
+		if key.Holds(path) && a.wanted[id] == nil {
+			return parsedDraft{}, errors.New("its list has another difference, which is not adopted")
+		}
+	}
+
+	given, err := a.valuesIn(a.draft)
+	if err != nil {
+		return parsedDraft{}, err
+	}
+	target := values.Take(given, a.release.Deployed.Values, key)
+	target = a.quoteLargeNumbers(ctx, target, key)
+	return a.write(a.draft, target, a.release.Defaults())
+}
+
+// largeNumber is the least number that a template prints differently if it comes from a values file and not from --set.
+// Helm reads it from a file as a float, which comes out as 1e+06: https://github.com/helm/helm/issues/12195.
 const largeNumber = 1_000_000
 
-// needsQuotes reports whether a large number renders more like the stored manifest as a text. Without the chart, it does
-// where the default is one.
-func (a *adopter) needsQuotes(ctx context.Context, wanted values.Table, path field.Path, number int64) bool {
-	var distances []int
-	for _, spelling := range []any{float64(number), fmt.Sprint(number)} {
-		side, err := a.Render(ctx, values.Set(wanted, path, spelling))
-		if err != nil {
-			standard, _ := path.Lookup(a.Defaults)
-			_, isText := standard.(string)
-			return isText
+// quoteLargeNumbers returns the given values, with those large numbers under a key turned into strings that need to be.
+func (a *adopter) quoteLargeNumbers(ctx context.Context, given values.Table, key field.Path) values.Table {
+	quoteIfNeeded := func(path field.Path, value any) {
+		number, isInteger := value.(int64)
+		isLarge := isInteger && max(number, -number) >= largeNumber
+		if isLarge && a.needsQuotes(ctx, given, path, number) {
+			given = values.Set(given, path, fmt.Sprint(number))
 		}
-		moves, _ := effect.Between(side, effect.Side{Rendering: a.Stored()}) // it has just rendered
-		distances = append(distances, len(moves))
 	}
-	return distances[1] < distances[0]
+
+	value, _ := key.Lookup(given)
+	quoteIfNeeded(key, value)
+	key.Walk(value, quoteIfNeeded)
+	return given
 }
 
-// noteSuperseded marks the values that were adopted from the record, and then again from an object.
-func (a *adopter) noteSuperseded(afterValues edition) {
-	// Each edition has been resolved before.
+// needsQuotes reports whether the chart renders closer to the stored manifest with a large number given as a string. If the
+// chart cannot be rendered, it reports whether the key's default is a string.
+func (a *adopter) needsQuotes(ctx context.Context, given values.Table, path field.Path, number int64) bool {
+	defaultValue, _ := path.Lookup(a.release.Defaults())
+	_, defaultIsString := defaultValue.(string)
+
+	asNumber, err := a.countChangesToStored(ctx, values.Set(given, path, float64(number)))
+	if err != nil {
+		return defaultIsString
+	}
+	asString, err := a.countChangesToStored(ctx, values.Set(given, path, fmt.Sprint(number)))
+	if err != nil {
+		return defaultIsString
+	}
+	return asString < asNumber
+}
+
+// countChangesToStored renders the chart with some values, and counts the fields in which the stored manifest differs.
+func (a *adopter) countChangesToStored(ctx context.Context, given values.Table) (int, error) {
+	rendered, err := a.release.Chart.Render(ctx, given)
+	if err != nil {
+		return 0, err
+	}
+	changes, _ := effect.Between(rendered, effect.Side{Rendering: a.release.Stored()}) // it has just rendered
+	return len(changes), nil
+}
+
+// remarkOnSupersededValues adds a remark to each value that was adopted from Helm's record, and was then changed again to
+// adopt an object's drift. afterValues is the draft between those two steps.
+func (a *adopter) remarkOnSupersededValues(afterValues parsedDraft) {
+	// Both drafts have been resolved before.
 	before, _ := a.valuesIn(afterValues)
-	after, _ := a.valuesIn(a.edition)
-	moved := changedKeys(desired.Computed(a.Defaults, before), desired.Computed(a.Defaults, after))
-	for id, path := range a.ValuePaths {
-		if outcome := a.open[id]; outcome != nil && outcome.IsAdopted && slices.ContainsFunc(moved, values.Key(path).Holds) {
+	after, _ := a.valuesIn(a.draft)
+	defaults := a.release.Defaults()
+	changedAgain := changedKeys(desired.Computed(defaults, before), desired.Computed(defaults, after))
+
+	for id, path := range a.release.ValuePaths {
+		outcome := a.wanted[id]
+		isAdopted := outcome != nil && outcome.IsAdopted
+		if isAdopted && slices.ContainsFunc(changedAgain, values.Key(path).Holds) {
 			outcome.Remark = "the cluster has moved on from the release's value, and the patch goes by what is live"
 		}
 	}

@@ -3,87 +3,88 @@ package desired
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"helm.sh/helm/v3/pkg/chart"
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/effect"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
-// Stored returns the objects of the compared revision's manifest. It has the hooks too if the chart differs.
-func (r *Release) Stored() effect.Rendering {
-	stored := effect.NewRendering(slices.DeleteFunc(slices.Clone(r.objects), func(o declared.Object) bool { return o.Origin != "" }))
-	maps.Copy(stored, effect.NewRendering(r.hooks))
-	return stored
-}
-
-// chartEffects returns what each of the chart's changes does, and what the entry's chart renders with the release's values,
-// which can be nil.
+// chartEffects returns the effects of each change to the chart, in order. It also returns what the desired chart renders with
+// the release's values, which can be nil.
 //
-// A record has nothing of subcharts, so the deployed chart cannot be rendered again. A change to the metadata therefore has
-// all that differs from the stored manifest. A file can be put into the entry's chart, and is ranked by itself.
-func (r *Release) chartEffects(ctx context.Context) ([]outcome, effect.Rendering) {
+// The deployed chart cannot be rendered again, since a record has nothing of subcharts. So a change to the metadata is given
+// all that differs from the stored manifest. A deployed file can be put into the desired chart, and so is measured by itself.
+func (r *Release) chartEffects(ctx context.Context) ([]effects, effect.Rendering) {
 	if len(r.chartChanges) == 0 {
 		return nil, nil
 	}
-	var whole outcome
-	var wanted effect.Side
-	if r.Desired.Chart.IsPostRendered || r.Desired.Chart.IsRebuilt {
-		whole.err = errors.New("helmfile changes what the chart renders")
-	} else {
-		wanted, whole.err = r.Render(ctx, r.revision.Given())
-	}
-	if whole.err == nil {
-		whole.moves, whole.err = effect.Between(wanted, effect.Side{Rendering: r.Stored()})
-	}
+	desired, combined := r.combinedChartEffects(ctx)
+	canMeasureFiles := combined.err == nil && len(r.chartChanges) <= maxRankedApart
 
-	outcomes := make([]outcome, len(r.chartChanges))
+	byChange := make([]effects, len(r.chartChanges))
 	for i, change := range r.chartChanges {
-		outcomes[i] = whole
+		byChange[i] = combined
 		switch {
 		case change.file.IsDefinition():
-			outcomes[i] = outcome{err: errors.New("no upgrade applies a definition")}
-		case change.file.Name != "" && whole.err == nil && len(r.chartChanges) <= maxRankedApart:
-			if own := r.fileEffect(ctx, wanted, i); own.err == nil {
-				outcomes[i] = own
+			// Helm applies the crds folder only on an install.
+			byChange[i] = effects{err: errors.New("no upgrade applies a definition")}
+		case change.isFile() && canMeasureFiles:
+			if own := r.fileEffects(ctx, desired, i); own.err == nil {
+				byChange[i] = own
 			}
 		}
 	}
-	return outcomes, wanted.Rendering
+	return byChange, desired.Rendering
 }
 
-// fileEffect returns what one file's change does: to the entry's chart, and to that with all the other files as deployed.
-func (r *Release) fileEffect(ctx context.Context, wanted effect.Side, index int) outcome {
-	own := r.chartChanges[index : index+1]
-	others := slices.Delete(slices.Clone(r.chartChanges), index, index+1)
-	between := func(before effect.Side, changes []chartChange) (found outcome) {
-		after, err := r.renderDeployed(ctx, changes)
-		if err != nil {
-			return outcome{err: err}
-		}
-		found.moves, found.err = effect.Between(before, after)
-		return found
+// combinedChartEffects renders the desired chart with the release's values. It returns that rendering, and how the stored
+// manifest differs from it.
+func (r *Release) combinedChartEffects(ctx context.Context) (effect.Side, effects) {
+	if r.Chart.IsPatched() {
+		return effect.Side{}, effects{err: errors.New("helmfile changes what the chart renders")}
 	}
-
-	found := between(wanted, own)
-	if len(others) == 0 {
-		return found
-	}
-	withOthers, err := r.renderDeployed(ctx, others)
+	desired, err := r.Chart.Render(ctx, r.record.revision.Given())
 	if err != nil {
-		return join(found, outcome{err: err})
+		return desired, effects{err: err}
 	}
-	return join(found, between(withOthers, r.chartChanges))
+	return desired, effectsBetween(desired, effect.Side{Rendering: r.Stored()})
 }
 
-// renderDeployed renders the entry's chart with some of its files as they were deployed.
-func (r *Release) renderDeployed(ctx context.Context, changes []chartChange) (effect.Side, error) {
-	renderer, err := r.Renderer()
+// fileEffects returns the effects of the change to one file, which has the given index. Like a key, the file is measured as
+// the first to be changed in the desired chart, and as the last.
+func (r *Release) fileEffects(ctx context.Context, desired effect.Side, index int) effects {
+	asFirst := r.effectsOfFiles(ctx, desired, r.chartChanges[index:index+1])
+
+	others := slices.Delete(slices.Clone(r.chartChanges), index, index+1)
+	if len(others) == 0 {
+		return asFirst
+	}
+	withOthers, err := r.renderWithDeployedFiles(ctx, others)
+	if err != nil {
+		return union(asFirst, effects{err: err})
+	}
+
+	asLast := r.effectsOfFiles(ctx, withOthers, r.chartChanges)
+	return union(asFirst, asLast)
+}
+
+// effectsOfFiles renders the desired chart with some files as they were deployed, and returns what changes from an earlier
+// rendering.
+func (r *Release) effectsOfFiles(ctx context.Context, before effect.Side, changes []chartChange) effects {
+	after, err := r.renderWithDeployedFiles(ctx, changes)
+	if err != nil {
+		return effects{err: err}
+	}
+	return effectsBetween(before, after)
+}
+
+// renderWithDeployedFiles renders the desired chart, with the files of some changes as they were deployed.
+func (r *Release) renderWithDeployedFiles(ctx context.Context, changes []chartChange) (effect.Side, error) {
+	renderer, err := r.Chart.Renderer()
 	if err != nil {
 		return effect.Side{}, err
 	}
@@ -91,18 +92,19 @@ func (r *Release) renderDeployed(ctx context.Context, changes []chartChange) (ef
 	mixed := *renderer.Chart
 	for _, change := range changes {
 		switch {
-		case change.keys != nil:
-			mixed.Values = take(mixed.Values, values.AsRead(field.Get[values.Table](change.Actual)), change.keys)
+		case change.isDefaults():
+			deployed := values.AsRead(field.Get[values.Table](change.Actual))
+			mixed.Values = values.Take(mixed.Values, deployed, change.defaultKeys...)
 		case change.isTemplate():
 			mixed.Templates = change.applyTo(mixed.Templates)
-		case change.file.Name != "":
+		case change.isFile():
 			mixed.Files = change.applyTo(mixed.Files)
 		}
 	}
-	return renderer.WithChart(&mixed).Side(ctx, r.revision.Given())
+	return renderer.WithChart(&mixed).Render(ctx, r.record.revision.Given())
 }
 
-// applyTo returns a chart's files with the changed one as it was deployed.
+// applyTo returns a copy of a chart's files in which the changed one is as it was deployed.
 func (c chartChange) applyTo(files []*chart.File) []*chart.File {
 	files = slices.DeleteFunc(slices.Clone(files), func(file *chart.File) bool { return file.Name == c.file.Name })
 	if c.Type == report.TypeRemoved {

@@ -1,7 +1,6 @@
 package desired
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,81 +17,88 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/render"
 )
 
-// Charts loads the charts of a desired state, for all clusters. It is safe for concurrent use.
+// Charts loads and caches the charts of a desired state, for all clusters. It is safe for concurrent use.
 type Charts struct {
 	mayDownload bool
-	// users counts the entries of each local chart. Only one that several share stays in memory.
-	users  map[string]int
-	loaded parallel.Memo[render.Source, *chart.Chart]
-	// downloading is held for a download, since all go into one folder of Helm's.
+	// entryCount holds the number of entries that name each chart. A local chart is cached only if several do.
+	entryCount map[string]int
+	loaded     parallel.Memo[render.Source, *chart.Chart]
+	// downloading allows one download at a time, since all go into the same folder of Helm's cache.
 	downloading sync.Mutex
 	// sameDefaults remembers whether the defaults in a record are those of a local chart.
-	sameDefaults parallel.Memo[storedDefaults, bool]
+	sameDefaults parallel.Memo[defaultsKey, bool]
 }
 
-// storedDefaults identifies the defaults of a record beside a local chart.
-type storedDefaults struct {
-	chart string
-	sum   [sha256.Size]byte
-}
-
-// NewCharts returns the charts of a state. Without mayDownload, only local ones are at hand.
+// NewCharts returns the charts of a desired state. Without mayDownload, only local charts can be loaded.
 func NewCharts(state *helmfile.State, mayDownload bool) *Charts {
-	charts := &Charts{mayDownload: mayDownload, users: map[string]int{}}
-	for _, release := range state.Releases {
-		charts.users[release.Chart.Reference]++
+	charts := &Charts{mayDownload: mayDownload, entryCount: map[string]int{}}
+	for _, entry := range state.Releases {
+		charts.entryCount[entry.Chart.Reference]++
 	}
 	return charts
 }
 
-// load returns an entry's chart, which nobody may change. Of a range of versions it takes the deployed one, if that is
-// among them. Its errors read on from "since".
+// load returns an entry's chart, which the caller must not change. If the entry gives a range that allows the deployed
+// version, that version is the one downloaded. Its errors are written to follow "since".
 func (c *Charts) load(entry helmfile.Chart, deployedVersion string) (*chart.Chart, error) {
 	source := entry.Source
 	switch {
 	case source.Reference == "":
 		return nil, errors.New("the entry names no chart")
-	case entry.IsLocal && c.users[source.Reference] <= 1:
-		return open(source.Reference)
+	case entry.IsLocal && c.entryCount[source.Reference] <= 1:
+		return openLocal(source.Reference)
 	case entry.IsLocal:
-		return c.loaded.Get(source, func() (*chart.Chart, error) { return open(source.Reference) })
+		return c.loaded.Get(source, func() (*chart.Chart, error) { return openLocal(source.Reference) })
 	case !c.mayDownload:
 		return nil, errors.New("the chart is not local, and --download-charts is not given")
 	}
 
-	if allows(source.Version, deployedVersion) {
+	if allowsVersion(source.Version, deployedVersion) {
 		source.Version = deployedVersion
 	}
-	return c.loaded.Get(source, func() (*chart.Chart, error) {
-		c.downloading.Lock()
-		defer c.downloading.Unlock()
-		loaded, err := render.Load(source)
-		return loaded, describe("the chart cannot be downloaded", err)
-	})
+	return c.loaded.Get(source, func() (*chart.Chart, error) { return c.download(source) })
 }
 
-func open(path string) (*chart.Chart, error) {
+func (c *Charts) download(source render.Source) (*chart.Chart, error) {
+	c.downloading.Lock()
+	defer c.downloading.Unlock()
+
+	loaded, err := render.Load(source)
+	if err != nil {
+		return nil, helmError("the chart cannot be downloaded", err)
+	}
+	return loaded, nil
+}
+
+// openLocal reads a chart from a folder or an archive.
+func openLocal(path string) (*chart.Chart, error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no chart at %s", path)
 	}
+
 	loaded, err := render.Open(path)
-	return loaded, describe("the chart at "+path+" cannot be read", err)
-}
-
-// describe puts an error of Helm's in brackets, on one line.
-func describe(what string, err error) error {
-	if err == nil {
-		return nil
+	if err != nil {
+		return nil, helmError("the chart at "+path+" cannot be read", err)
 	}
-	return fmt.Errorf("%s (%s)", what, mask.Error(strings.Join(strings.Fields(err.Error()), " ")))
+	return loaded, nil
 }
 
-// allows reports whether a version is the one that an entry gives, or in its range. An entry that gives none allows any.
-func allows(wanted, version string) bool {
-	if wanted == "" || wanted == version {
+// helmError returns an error that says what failed, followed in brackets by Helm's own error, masked and on one line.
+func helmError(what string, err error) error {
+	oneLine := strings.Join(strings.Fields(err.Error()), " ")
+	return fmt.Errorf("%s (%s)", what, mask.Error(oneLine))
+}
+
+// allowsVersion reports whether a version is the desired one, or lies in the desired range. An empty one allows any.
+func allowsVersion(desired, version string) bool {
+	if desired == "" || desired == version {
 		return true
 	}
-	constraint, errRange := semver.NewConstraint(wanted)
-	parsed, errVersion := semver.NewVersion(version)
-	return errRange == nil && errVersion == nil && constraint.Check(parsed)
+
+	constraint, err := semver.NewConstraint(desired)
+	if err != nil {
+		return false
+	}
+	parsed, err := semver.NewVersion(version)
+	return err == nil && constraint.Check(parsed)
 }

@@ -9,95 +9,106 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
-// maxRankedApart bounds the renderings of one release. Keys past that many are ranked as one.
+// maxRankedApart is the most keys, or changes to the chart, whose effects are found one by one. Each takes several
+// renderings.
 const maxRankedApart = 50
 
-// outcome is what a difference does: the fields that it moves, or why that is not known, in words that follow "since".
-type outcome struct {
-	moves []effect.Move
-	err   error
+// effects is what one difference does to the rendered objects.
+type effects struct {
+	changes []effect.ObjectChange
+	// err says why that is not known, in words that follow "since".
+	err error
 }
 
-// Render renders the entry's chart with some values.
-func (r *Release) Render(ctx context.Context, given values.Table) (side effect.Side, err error) {
-	renderer, err := r.Renderer()
-	if err != nil {
-		return side, err
+// effectsBetween returns the changes between two renderings as effects.
+func effectsBetween(before, after effect.Side) effects {
+	changes, err := effect.Between(before, after)
+	return effects{changes: changes, err: err}
+}
+
+// union returns all the changes that two measurements of one difference have shown. If they show none and either has failed,
+// the effects are not known.
+func union(a, b effects) effects {
+	changes := a.changes
+	for _, change := range b.changes {
+		isSameField := func(other effect.ObjectChange) bool {
+			return other.Key == change.Key && other.Path.String() == change.Path.String()
+		}
+		if !slices.ContainsFunc(a.changes, isSameField) {
+			changes = append(changes, change)
+		}
 	}
-	return renderer.Side(ctx, given)
+
+	switch {
+	case len(changes) > 0:
+		return effects{changes: changes}
+	case a.err != nil:
+		return a
+	default:
+		return b
+	}
 }
 
-// valueEffects returns what each key that differs does, and the rendering of the entry's values, which can be nil. A key
-// is given to the entry's values, and taken from the release's: it can need another to have any effect, or have none
-// beside another.
-func (r *Release) valueEffects(ctx context.Context) (map[string]outcome, effect.Rendering) {
-	keys := values.KeysOf(r.valueChanges)
+// valueEffects returns the effects of each key that differs, under the key's text. It also returns the rendering of the
+// desired values, which can be nil.
+//
+// Each key is measured twice: as the first to be changed from the desired values, and as the last. A key can have an effect
+// only together with another, or only without it.
+func (c *Chart) valueEffects(
+	ctx context.Context, desired, deployed values.Table, keys []field.Path,
+) (map[string]effects, effect.Rendering) {
 	if len(keys) == 0 {
 		return nil, nil
 	}
-	groups := slices.Collect(slices.Chunk(keys[:min(len(keys), maxRankedApart)], 1))
-	if len(keys) > maxRankedApart {
-		groups = append(groups, keys[maxRankedApart:])
-	}
+	groups := groupKeys(keys)
+	withAllKeys := values.Take(desired, deployed, keys...)
+	desiredSide, desiredErr := c.Render(ctx, desired)
 
-	wanted := r.resolved.Values
-	given := take(wanted, r.Deployed.Values, keys)
-	first, errFirst := r.Render(ctx, wanted)
-
-	outcomes := map[string]outcome{}
+	byKey := map[string]effects{}
 	for _, group := range groups {
-		found := outcome{err: errFirst}
-		if errFirst == nil {
-			found = r.movesFrom(ctx, first, take(wanted, given, group))
+		found := effects{err: desiredErr}
+		if desiredErr == nil {
+			withOnlyGroup := values.Take(desired, withAllKeys, group...)
+			found = c.effectsFrom(ctx, desiredSide, withOnlyGroup)
 		}
 		if len(groups) > 1 {
-			last := outcome{}
-			var without effect.Side
-			if without, last.err = r.Render(ctx, take(given, wanted, group)); last.err == nil {
-				last = r.movesFrom(ctx, without, given)
-			}
-			found = join(found, last)
+			withAllOthers := values.Take(withAllKeys, desired, group...)
+			found = union(found, c.effectsBetweenValues(ctx, withAllOthers, withAllKeys))
 		}
+
 		for _, key := range group {
-			outcomes[key.String()] = found
+			byKey[key.String()] = found
 		}
 	}
-	return outcomes, first.Rendering
+	return byKey, desiredSide.Rendering
 }
 
-// take returns a table in which some keys are as another has them.
-func take(table, from values.Table, keys []field.Path) values.Table {
-	for _, key := range keys {
-		table = values.Take(table, from, key)
+// groupKeys puts each of the first maxRankedApart keys into a group of its own, and all the rest into one.
+func groupKeys(keys []field.Path) [][]field.Path {
+	var groups [][]field.Path
+	for i := range keys {
+		if i == maxRankedApart {
+			return append(groups, keys[i:])
+		}
+		groups = append(groups, keys[i:i+1])
 	}
-	return table
+	return groups
 }
 
-func (r *Release) movesFrom(ctx context.Context, before effect.Side, given values.Table) (found outcome) {
-	after, err := r.Render(ctx, given)
+// effectsBetweenValues renders the chart with two sets of values, and returns what changes.
+func (c *Chart) effectsBetweenValues(ctx context.Context, before, after values.Table) effects {
+	beforeSide, err := c.Render(ctx, before)
 	if err != nil {
-		return outcome{err: err}
+		return effects{err: err}
 	}
-	found.moves, found.err = effect.Between(before, after)
-	return found
+	return c.effectsFrom(ctx, beforeSide, after)
 }
 
-// join returns all that either of two trials has shown. That one showed nothing counts only if the other did not fail.
-func join(a, b outcome) outcome {
-	moves := a.moves
-	for _, move := range b.moves {
-		isRepeated := func(other effect.Move) bool {
-			return other.Key == move.Key && other.Path.String() == move.Path.String()
-		}
-		if !slices.ContainsFunc(a.moves, isRepeated) {
-			moves = append(moves, move)
-		}
+// effectsFrom renders the chart with some values, and returns what changes from an earlier rendering.
+func (c *Chart) effectsFrom(ctx context.Context, before effect.Side, given values.Table) effects {
+	after, err := c.Render(ctx, given)
+	if err != nil {
+		return effects{err: err}
 	}
-	if len(moves) == 0 && a.err != nil {
-		return a
-	}
-	if len(moves) == 0 {
-		return b
-	}
-	return outcome{moves: moves}
+	return effectsBetween(before, after)
 }

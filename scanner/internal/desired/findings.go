@@ -11,111 +11,160 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/effect"
+	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/present"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
-// maxEffects is how many of the fields that a difference moves are listed.
+// maxEffects is the most effects that one finding lists.
 const maxEffects = 20
 
-// findings ranks the differences by their effects, and has the rules judge them.
-func (r *Release) findings(ctx context.Context) (result compare.Result) {
-	valueOutcomes, withWantedValues := r.valueEffects(ctx)
-	chartOutcomes, withWantedChart := r.chartEffects(ctx)
-	presenter := r.Presenter(withWantedValues, withWantedChart)
+// findings turns the differences in the values and the chart into findings, each with the severity of its worst effect. It
+// also fills in ValuePaths.
+func (r *Release) findings(ctx context.Context) compare.Result {
+	// All rendering comes first, so that the presenter knows the secrets that it brings to light.
+	keys := values.KeysOf(r.valuesDiff.changes)
+	valueEffects, withDesiredValues := r.Chart.valueEffects(ctx, r.resolved.Values, r.Deployed.Values, keys)
+	chartEffects, withDesiredChart := r.chartEffects(ctx)
+	presenter := r.Presenter(withDesiredValues, withDesiredChart)
+	secretCopies := presenter.Masker.Copies
 
+	var result compare.Result
 	r.ValuePaths = map[string]field.Path{}
-	for _, change := range r.valueChanges {
+	for _, change := range r.valuesDiff.changes {
 		difference := r.valueDifference(change, presenter)
-		r.rank(&difference, valueOutcomes[values.Key(change.Path).String()], presenter)
-		found, id := r.Differs(difference, presenter.Masker.Copies)
+		r.addEffects(&difference, valueEffects[values.Key(change.Path).String()], secretCopies)
+
+		finding, id := r.Installed.Differs(difference, secretCopies)
 		r.ValuePaths[id] = change.Path
-		result.Add(found)
+		result.Add(finding)
 	}
 
 	for i, change := range r.chartChanges {
-		share := chartOutcomes[i]
-		// A chart's folder also holds its tests and tools.
-		isOtherFile := change.file.Name != "" && !change.isTemplate() && change.keys == nil
-		if isOtherFile && share.err == nil && len(share.moves) == 0 {
+		if isUnusedFile(change, chartEffects[i]) {
 			continue
 		}
 		difference := r.chartDifference(change, presenter)
-		r.rank(&difference, share, presenter)
-		found, _ := r.Differs(difference, presenter.Masker.Copies)
-		result.Add(found)
+		r.addEffects(&difference, chartEffects[i], secretCopies)
+
+		finding, _ := r.Installed.Differs(difference, secretCopies)
+		result.Add(finding)
 	}
 	return result
 }
 
+// isUnusedFile reports whether a change is to a plain file that is shown to have no effect. That is no finding, since a
+// chart's folder also holds its tests and tools.
+func isUnusedFile(change chartChange, found effects) bool {
+	isPlainFile := change.isFile() && !change.isTemplate() && !change.isDefaults()
+	return isPlainFile && found.err == nil && len(found.changes) == 0
+}
+
+// valuesField returns the field of the finding about a path in the values.
+func valuesField(path field.Path) field.Path {
+	return slices.Concat(field.Keys(report.FieldValues), path)
+}
+
+// valueDifference returns the difference for a changed value, without its effects.
 func (r *Release) valueDifference(change diff.Change, presenter values.Presenter) compare.Difference {
-	difference := compare.Difference{Change: change, Shown: presenter.Show(change), Source: r.Desired.Line(change.Path.Declared(), r.Deployed)}
-	difference.Change.Path = inValues(change.Path)
+	difference := compare.Difference{
+		Change: change,
+		Shown:  presenter.Show(change),
+		Source: r.Entry.Line(change.Path.Declared(), r.Deployed),
+	}
+	difference.Change.Path = valuesField(change.Path)
+
+	// A rule can also mask the finding by its field, which begins with "values".
 	if presenter.Masker.Mode.Hides() && presenter.Masker.IsSecretField(difference.Change.Path) {
 		difference.Shown = values.Sizes(change)
 	}
 
 	format := "Release %s has another %s than is desired."
-	if _, isSet := values.Divergence(r.resolved.Values, nil, values.Key(change.Path)).Lookup(r.resolved.Values); !isSet {
+	key := values.Divergence(r.resolved.Values, nil, values.Key(change.Path))
+	if _, isInEntry := key.Lookup(r.resolved.Values); !isInEntry {
 		format = "Release %s sets %s, which the desired state leaves to the chart."
 	}
-	difference.Describe = func(at string) string { return fmt.Sprintf(format, r.Entry.Name, at) }
+	difference.Describe = func(at string) string { return fmt.Sprintf(format, r.Installed.Entry.Name, at) }
 	return difference
+}
+
+// chartDifference returns the difference for a change to the chart, without its effects.
+func (r *Release) chartDifference(change chartChange, presenter values.Presenter) compare.Difference {
+	return compare.Difference{
+		Change: change.Change,
+		Shown:  showChartChange(change, presenter),
+		Source: r.Chart.lineOfChange(change),
+		Describe: func(at string) string {
+			return fmt.Sprintf("Release %s was deployed with another %s than is desired.", r.Installed.Entry.Name, at)
+		},
+	}
+}
+
+// showChartChange returns the two sides of a change to the chart, masked for a report.
+func showChartChange(change chartChange, presenter values.Presenter) present.Values {
+	// Without its path, a file is masked for what it holds, whatever it is called.
+	content := change.Change
+	content.Path = nil
+
+	switch {
+	case !change.isFile():
+		return present.Values{Expected: present.JSON(change.Expected), Actual: present.JSON(change.Actual)}
+	case change.isDefaults():
+		presenter.Before = field.Get[values.Table](change.Expected)
+		presenter.After = field.Get[values.Table](change.Actual)
+		presenter.Defaults = nil
+		return presenter.Show(content)
+	case presenter.Masker.Mode.Hides() && mayHoldSecrets(change):
+		return values.Sizes(content)
+	default:
+		content.Path = field.Keys("template")
+		return present.Change(content, nil, nil, presenter.Masker, presenter.Context)
+	}
 }
 
 var secretKind = regexp.MustCompile(`kind["']?: *["']?Secret\b`)
 
-func (r *Release) chartDifference(change chartChange, presenter values.Presenter) compare.Difference {
-	difference := compare.Difference{Change: change.Change, Source: r.lineInChart(change)}
-	difference.Describe = func(at string) string {
-		return fmt.Sprintf("Release %s was deployed with another %s than is desired.", r.Entry.Name, at)
-	}
-
-	// The sides are masked for what they hold, whatever the file is called.
-	content := change.Change
-	content.Path = nil
-	switch {
-	case change.file.Name == "":
-		difference.Shown = present.Values{Expected: present.JSON(change.Expected), Actual: present.JSON(change.Actual)}
-	case change.keys != nil:
-		presenter.Before = field.Get[values.Table](change.Expected)
-		presenter.After = field.Get[values.Table](change.Actual)
-		presenter.Defaults = nil
-		difference.Shown = presenter.Show(content)
-	case presenter.Masker.Mode.Hides() && (!change.isTemplate() || secretKind.MatchString(fmt.Sprint(change.Expected, change.Actual))):
-		difference.Shown = values.Sizes(content)
-	default:
-		content.Path = field.Keys("template")
-		difference.Shown = present.Change(content, nil, nil, presenter.Masker, r.DiffContext)
-	}
-	return difference
+// mayHoldSecrets reports whether a changed file is the template of a Secret, or is no template and so could hold anything.
+func mayHoldSecrets(change chartChange) bool {
+	return !change.isTemplate() || secretKind.MatchString(fmt.Sprint(change.Expected, change.Actual))
 }
 
-// rank gives a difference the severity of its worst effect, and says what that is. One that moves nothing is low.
-func (r *Release) rank(difference *compare.Difference, found outcome, presenter values.Presenter) {
-	var effects []report.Effect
-	for _, move := range found.moves {
-		effects = append(effects, r.Rank(move.Object().Object, fieldsOf(move.Before), fieldsOf(move.After), move.Change, presenter.Masker.Copies))
-	}
-	slices.SortStableFunc(effects, func(a, b report.Effect) int { return b.Severity.Rank() - a.Severity.Rank() })
+// addEffects gives a difference its effects and the severity of the worst, and adds a sentence about them to its message. A
+// difference without any effect is low. One whose effects are not known keeps the severity of its check.
+func (r *Release) addEffects(difference *compare.Difference, found effects, secretCopies *mask.Copies) {
+	ranked := r.rankEffects(found.changes, secretCopies)
 
 	var sentence string
 	switch {
 	case found.err != nil:
 		sentence = fmt.Sprintf("Its effect is not known, since %v.", found.err)
-	case len(effects) == 0:
+	case len(ranked) == 0:
 		sentence = "The chart renders the same either way."
 		difference.Severity = report.Low
 	default:
-		sentence = describeEffects(effects)
-		difference.Severity = effects[0].Severity
-		difference.Effects = effects[:min(len(effects), maxEffects)]
+		sentence = describeEffects(ranked)
+		difference.Severity = ranked[0].Severity
+		difference.Effects = ranked[:min(len(ranked), maxEffects)]
 	}
 
 	describe := difference.Describe
 	difference.Describe = func(at string) string { return describe(at) + " " + sentence }
 }
 
+// rankEffects gives each change the check and the severity that it would have as drift, and returns the worst first.
+func (r *Release) rankEffects(changes []effect.ObjectChange, secretCopies *mask.Copies) []report.Effect {
+	var ranked []report.Effect
+	for _, change := range changes {
+		before := fieldsOf(change.Before)
+		after := fieldsOf(change.After)
+		ranked = append(ranked, r.Installed.Rank(change.Object().Object, before, after, change.Change, secretCopies))
+	}
+
+	slices.SortStableFunc(ranked, func(a, b report.Effect) int { return b.Severity.Rank() - a.Severity.Rank() })
+	return ranked
+}
+
+// fieldsOf returns the fields of an object that can be nil.
 func fieldsOf(o *effect.Object) map[string]any {
 	if o == nil {
 		return nil
@@ -123,10 +172,10 @@ func fieldsOf(o *effect.Object) map[string]any {
 	return o.Fields()
 }
 
-// describeEffects names the worst, and counts them.
-func describeEffects(effects []report.Effect) string {
-	if len(effects) == 1 {
-		return fmt.Sprintf("It %s.", effects[0])
+// describeEffects returns a sentence that names the first of some ranked effects, and counts them.
+func describeEffects(ranked []report.Effect) string {
+	if len(ranked) == 1 {
+		return fmt.Sprintf("It %s.", ranked[0])
 	}
-	return fmt.Sprintf("It %s, the worst of %d effects.", effects[0], len(effects))
+	return fmt.Sprintf("It %s, the worst of %d effects.", ranked[0], len(ranked))
 }

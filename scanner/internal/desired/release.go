@@ -3,173 +3,144 @@ package desired
 import (
 	"context"
 	"slices"
-	"sync"
-
-	"helm.sh/helm/v3/pkg/chart"
 
 	"github.com/driftscan/driftscan/internal/field"
-	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
-	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/effect"
 	"github.com/driftscan/driftscan/scanner/internal/helmfile"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
-	"github.com/driftscan/driftscan/scanner/internal/render"
-	"github.com/driftscan/driftscan/scanner/internal/secrets"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
-// Release is the comparison of one installed release with its entry. It is not safe for concurrent use.
-//
-// It has two steps. Compare finds the differences while the record is at hand, and renders nothing. Finish makes findings
-// of them once the release's objects have been compared, when its live Secrets are known too.
+// Release is the comparison of one installed release with its entry. It carries the results of [Cluster.Compare] to
+// [Release.Finish], and from there to package adopt. It is not safe for concurrent use.
 type Release struct {
-	*compare.Release
-	// Desired is nil for a release that should not be installed.
-	Desired  *helmfile.Release
+	// Installed is the release as the rest of the scan knows it. It applies the rules, and makes the findings.
+	Installed *compare.Release
+	// Entry is nil for a release that should not be installed. Deployed and Chart are then not set either.
+	Entry *helmfile.Release
+	// Deployed holds the values that the release was given, and which Helm deployed it.
 	Deployed helmfile.Deployed
-	// Defaults are those under which the values were compared, if they had to be.
-	Defaults values.Table
-	// Renderer returns the means to render the entry's chart, or why there are none, in words that follow "since".
-	Renderer func() (*effect.Renderer, error)
+	// Chart loads and renders the entry's chart.
+	Chart *Chart
 
-	// These are set by Finish: the path in the values of each finding about one, by its id, and what lies behind the
-	// findings about objects.
+	// ValuePaths maps the id of each finding about a value to that value's path. Finish sets it.
 	ValuePaths map[string]field.Path
-	Drift      []compare.Drift
+	// Drift holds the unmasked changes behind the findings about the release's objects. Finish sets it.
+	Drift []compare.Drift
 
-	cluster  *Cluster
-	revision *helmstore.Revision
-	// hooks and manifest are set only if the chart differs. objects has no more hooks than are meant to stay.
-	objects, hooks []declared.Object
-	manifest       string
-	resolved       helmfile.Resolved
-	// wanted and given are the entry's values and the release's, with the defaults, if the two differ.
-	wanted, given values.Table
-	valueChanges  []diff.Change
-	chartChanges  []chartChange
-	// ledger gathers the secrets of both sides, and copies finds those of the live objects.
-	ledger secrets.Ledger
-	copies *mask.Copies
+	cluster *Cluster
+	// record and resolved are the two sides of the comparison.
+	record   record
+	resolved helmfile.Resolved
+	// valuesDiff and chartChanges are how they differ.
+	valuesDiff   valuesDiff
+	chartChanges []chartChange
+	secrets      releaseSecrets
 }
 
-// Compare finds how a release differs from its entry. base is its compared revision, and objects are those that it
-// declares. store is asked for older revisions if the defaults are in doubt.
-func (c *Cluster) Compare(ctx context.Context, release *compare.Release, base *helmstore.Revision, objects []declared.Object, store *helmstore.Store) (*Release, error) {
-	r := &Release{Release: release, cluster: c, revision: base.WithOnlySecrets(), objects: objects}
-	entry := c.Entries[release.Entry.Ref()]
+// Compare finds how a release differs from its entry. revision is the compared one, and objects are those that it declares.
+// Older revisions are read from store only if the chart's defaults are in doubt.
+func (c *Cluster) Compare(
+	ctx context.Context, installed *compare.Release, revision *helmstore.Revision, objects []declared.Object,
+	store *helmstore.Store,
+) (*Release, error) {
+	r := &Release{
+		Installed: installed,
+		cluster:   c,
+		record:    record{revision: revision.WithOnlySecrets(), objects: objects},
+	}
+	entry := c.Entries[installed.Entry.Ref()]
 	if entry == nil || entry.Presence == helmfile.Uninstalled {
 		return r, nil
 	}
-	r.Desired = entry
-	r.Deployed = helmfile.Deployed{Values: base.Exact(), ByHelm4: base.IsHelm4()}
-	r.Renderer = sync.OnceValues(r.newRenderer)
+
+	r.Entry = entry
+	r.Deployed = helmfile.Deployed{Values: revision.Exact(), ByHelm4: revision.IsHelm4()}
+	r.Chart = c.newChart(entry.Chart, installed, r.Deployed.ByHelm4, r.secrets.addLookedUp)
 
 	var err error
-	if r.resolved, err = entry.Resolve(r.Deployed); err != nil {
+	r.resolved, err = entry.Resolve(r.Deployed)
+	if err != nil {
 		return nil, source.Errorf(report.CodeNotChecked, "its desired values cannot be worked out: %v", err)
 	}
-	r.skipUnread()
+	for reason, keys := range r.resolved.Unread {
+		skipKeys(installed, r.Deployed.Values, keys, reason)
+	}
 
-	local := r.compareChart(base)
+	charts := chartComparison{installed: installed, chart: r.Chart, revision: revision, deployedValues: r.Deployed.Values}
+	local := charts.run()
+	r.chartChanges = charts.changes
 	if len(r.chartChanges) > 0 {
-		r.hooks = effect.HookObjects(base.Hooks, release.Owner())
-		r.manifest = base.Manifest
+		// Only the effects of a changed chart need these, so they do not stay in memory for other releases.
+		r.record.hooks = effect.HookObjects(revision.Hooks, installed.Owner())
+		r.Chart.deployedManifest = revision.Manifest
 	}
-	if err := r.compareValues(ctx, base, local, store); err != nil {
-		return nil, err
-	}
-	r.Entry.Coverage.Desired = true
-	return r, nil
-}
 
-// loadChart returns the entry's chart.
-func (r *Release) loadChart() (*chart.Chart, error) {
-	return r.cluster.Charts.load(r.Desired.Chart, r.Entry.ChartVersion)
-}
-
-func (r *Release) newRenderer() (*effect.Renderer, error) {
-	loaded, err := r.loadChart()
+	given := valuesComparison{installed: installed, store: store, desired: r.resolved.Values, deployed: r.Deployed.Values}
+	r.valuesDiff, err = given.run(ctx, revision, local)
 	if err != nil {
 		return nil, err
 	}
-	if err := render.CheckDependencies(loaded); err != nil {
-		return nil, describe("the chart lacks a subchart", err)
-	}
 
-	var mutex sync.Mutex
-	cluster := r.cluster.Templates.ForRelease(func(encoded []byte) {
-		mutex.Lock()
-		defer mutex.Unlock()
-		r.ledger.AddSecret(encoded)
-	})
-	renderer := &effect.Renderer{Chart: loaded, Cluster: cluster, Release: r.Owner(), Revision: r.Entry.ComparedRevision}
-	if !r.Deployed.ByHelm4 {
-		return renderer, nil
-	}
-	renderer.Chart = render.Clone(loaded)
-	renderer.Helm4 = &render.Helm4{Deployed: r.manifest}
-	return renderer, describe("the chart's values cannot be read", render.AsHelm4(renderer.Chart))
+	installed.Entry.Coverage.Desired = true
+	return r, nil
 }
 
-// skip records that a part of the entry was not compared, nor any finding on some fields sought.
-func (r *Release) skip(what, reason string, fields ...string) {
-	r.Skip(report.Skipped{Origin: report.OriginDesired, What: what, Reason: reason, Fields: fields})
-}
-
-// Finish returns the findings against the desired state, and by id the line of each drift that has a better one than
-// the release's entry. copies finds the release's secrets.
-func (r *Release) Finish(ctx context.Context, drift []compare.Drift, copies *mask.Copies) (result compare.Result, sources map[string]*report.Source) {
-	if r.Desired == nil {
-		result, _ = r.Differs(r.cluster.undeclared(r.Entry.Ref()), nil)
+// Finish returns the release's findings against the desired state. It also returns, by the id of a drift's finding, the
+// line in git behind that drift, where there is a better one than the entry's own. liveSecrets finds the content of the
+// release's Secrets.
+func (r *Release) Finish(
+	ctx context.Context, drift []compare.Drift, liveSecrets *mask.Copies,
+) (compare.Result, map[string]*report.Source) {
+	ref := r.Installed.Entry.Ref()
+	if r.Entry == nil {
+		result, _ := r.Installed.Differs(r.cluster.undeclared(ref), nil)
 		return result, nil
 	}
+
 	r.Drift = drift
-	r.copies = copies
+	r.secrets.live = liveSecrets
 	if r.cluster.KeepsReleases {
-		r.cluster.compared.Store(r.Entry.Ref(), r)
+		r.cluster.compared.Store(ref, r)
 	}
 
-	if len(r.valueChanges)+len(r.chartChanges) > 0 {
+	var result compare.Result
+	if len(r.valuesDiff.changes) > 0 || len(r.chartChanges) > 0 {
 		result = r.findings(ctx)
 	}
-	// What controllers write to a fleet that is in sync is not worth a rendering of each release.
+
+	// Controllers cause info findings all over a fleet that is in sync, which is not worth a rendering of every release.
 	hasDrift := slices.ContainsFunc(drift, func(d compare.Drift) bool { return d.Severity != report.Info })
-	if hasDrift && !r.cluster.KeepsReleases {
-		sources = r.sources(ctx)
+	if !hasDrift || r.cluster.KeepsReleases {
+		return result, nil
 	}
-	return result, sources
+	return result, r.driftLines(ctx)
 }
 
-// AddSecrets notes the secrets of the entry, and what the release has in place of those that could not be read.
-func (r *Release) AddSecrets(ledger *secrets.Ledger) {
-	ledger.AddValues(r.resolved.Values, r.bareMasker())
-	ledger.AddKnown(r.resolved.Secrets)
+// Defaults returns the chart's defaults under which the values were compared. It returns nil if the entry and the release
+// give the same values, since the defaults were then not needed.
+func (r *Release) Defaults() values.Table {
+	return r.valuesDiff.defaults
 }
 
-// bareMasker returns a masker for the release's values that knows no secret by its content.
-func (r *Release) bareMasker() *mask.Masker {
-	return &mask.Masker{Rules: r.Rules, Object: &policy.Object{Cluster: r.Entry.Cluster, Release: r.Entry.Ref(), Chart: r.Entry.Chart}}
+// Stored returns the objects of the compared revision's manifest. If the chart differs, it returns the hooks too.
+func (r *Release) Stored() effect.Rendering {
+	isOutsideManifest := func(o declared.Object) bool { return o.Origin != "" }
+	inManifest := slices.DeleteFunc(slices.Clone(r.record.objects), isOutsideManifest)
+	return effect.NewRendering(slices.Concat(inManifest, r.record.hooks))
 }
 
-// Presenter returns the means to show changes to the release's values. It follows Finish, and knows the secrets of the
-// given renderings too.
-func (r *Release) Presenter(renderings ...effect.Rendering) values.Presenter {
-	masker := r.bareMasker()
-	r.ledger.AddRevision(r.revision, r.objects, masker)
-	r.AddSecrets(&r.ledger)
-	for _, rendering := range renderings {
-		for _, o := range rendering {
-			r.ledger.AddObjects(o.Object)
-		}
-	}
-
-	shown := *masker
-	shown.Mode = r.Secrets
-	shown.Copies = r.ledger.Copies().With(r.copies)
-	return values.Presenter{Before: r.wanted, After: r.given, Masker: &shown, Ledger: &r.ledger, Defaults: r.Defaults, Context: r.DiffContext}
+// record is what is kept of Helm's record once Compare has returned.
+type record struct {
+	// revision has only its values, the chart's defaults, and the hooks that are Secrets.
+	revision *helmstore.Revision
+	// objects are those that the revision declares. Of its hooks, they include only those that are meant to stay.
+	objects []declared.Object
+	// hooks holds the objects of all hooks but tests. It is set only if the chart differs.
+	hooks []declared.Object
 }

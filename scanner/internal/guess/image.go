@@ -1,74 +1,88 @@
 package guess
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
-// image is a reference in the parts that charts have keys for. It is split as it is written: a parser of references would
-// fill in a registry.
+// image is an image reference, split into the parts that charts have keys for. name includes any registry.
 type image struct{ name, tag, digest string }
 
-func splitImage(reference string) (i image) {
-	i.name, i.digest, _ = strings.Cut(reference, "@")
-	if colon := strings.LastIndex(i.name, ":"); colon > strings.LastIndex(i.name, "/") {
-		i.tag = i.name[colon+1:]
-		i.name = i.name[:colon]
+// splitImage splits a reference as it is written. A parser of references would fill in a default registry.
+func splitImage(reference string) image {
+	name, digest, _ := strings.Cut(reference, "@")
+
+	// A colon before the last slash is that of a registry's port.
+	colon := strings.LastIndex(name, ":")
+	if colon > strings.LastIndex(name, "/") {
+		return image{name: name[:colon], tag: name[colon+1:], digest: digest}
 	}
-	return i
+	return image{name: name, digest: digest}
 }
 
-// image guesses at the keys of an image's parts. A tag is often empty in the values, and then the chart's appVersion.
-func (g *guesser) image(before, after string) {
-	old := splitImage(before)
-	now := splitImage(after)
-	if old.name == now.name && old.digest == now.digest {
+// guessImage guesses that an image's registry, repository, tag and digest have keys of their own.
+func (g *guesser) guessImage(renderedReference, liveReference string) {
+	rendered := splitImage(renderedReference)
+	live := splitImage(liveReference)
+
+	// The tag's key is sought by name, since it is often empty and the template falls back to the chart's appVersion. Some
+	// templates put a "v" before it.
+	if rendered.name == live.name && rendered.digest == live.digest {
 		for _, name := range []string{"tag", "version"} {
-			g.scalar(name, old.tag, now.tag, -sharedWord)
-			g.scalar(name, strings.TrimPrefix(old.tag, "v"), strings.TrimPrefix(now.tag, "v"), -unlikely)
+			g.guessScalar(name, rendered.tag, live.tag, -sharedWordScore)
+			g.guessScalar(name, strings.TrimPrefix(rendered.tag, "v"), strings.TrimPrefix(live.tag, "v"), -unlikelyPenalty)
 		}
 	}
 
 	for _, k := range g.keys {
-		parts, _ := k.value.(values.Table)
-		repository := firstKey(parts, "repository", "repo", "name", "image")
-		own := field.Get[string](parts, repository)
-		if own == "" || !strings.HasSuffix(old.name, own) {
-			continue
+		settings, isImageMap := imageSettings(k, rendered, live)
+		if isImageMap {
+			score := sameNameScore + sameValueScore + g.target.relevance(k)
+			g.guesses = append(g.guesses, Guess{Settings: settings, score: score})
 		}
-
-		guess := Guess{score: sameName + sameValue + g.place.nearness(k)}
-		set := func(name, from, to string) {
-			if from != to {
-				guess.Settings = append(guess.Settings, Setting{Path: k.path.With(field.Step{Key: name}), Value: to})
-			}
-		}
-		registry := strings.TrimSuffix(old.name, own)
-		host, rest, hasHost := strings.Cut(now.name, "/")
-		if registry != "" && hasHost {
-			set("registry", registry, host+"/")
-			set(repository, own, rest)
-		} else {
-			set("registry", registry, "")
-			set(repository, own, now.name)
-		}
-		set(firstKey(parts, "tag", "version"), old.tag, now.tag)
-		set(firstKey(parts, "digest", "sha"), old.digest, now.digest)
-
-		for i, s := range guess.Settings {
-			guess.Settings[i].Value = strings.TrimSuffix(textOf(s.Value), "/")
-		}
-		g.found = append(g.found, guess)
 	}
 }
 
-// firstKey returns the first of some names that a table has, or else the very first.
+// imageSettings returns the settings that turn the rendered image into the live one, if a key is a map that holds the
+// rendered image's repository.
+func imageSettings(k key, rendered, live image) (settings []Setting, isImageMap bool) {
+	parts, _ := k.value.(values.Table)
+	repositoryKey := firstKey(parts, "repository", "repo", "name", "image")
+	repository := field.Get[string](parts, repositoryKey)
+	if repository == "" || !strings.HasSuffix(rendered.name, repository) {
+		return nil, false
+	}
+
+	// Whatever the chart renders before the repository is taken to come from a key "registry", followed by a slash.
+	registry := strings.TrimSuffix(rendered.name, repository)
+	liveRegistry := ""
+	liveRepository := live.name
+	if host, rest, hasHost := strings.Cut(live.name, "/"); hasHost && registry != "" {
+		liveRegistry = host + "/"
+		liveRepository = rest
+	}
+
+	setIfChanged := func(name, from, to string) {
+		if from != to {
+			path := k.path.With(field.Step{Key: name})
+			settings = append(settings, Setting{Path: path, Value: strings.TrimSuffix(to, "/")})
+		}
+	}
+	setIfChanged("registry", registry, liveRegistry)
+	setIfChanged(repositoryKey, repository, liveRepository)
+	setIfChanged(firstKey(parts, "tag", "version"), rendered.tag, live.tag)
+	setIfChanged(firstKey(parts, "digest", "sha"), rendered.digest, live.digest)
+	return settings, true
+}
+
+// firstKey returns the first of some names that a table has. If it has none, that is the first name of all.
 func firstKey(table values.Table, names ...string) string {
-	return names[max(0, slices.IndexFunc(names, func(name string) bool {
-		_, has := table[name]
-		return has
-	}))]
+	for _, name := range names {
+		if _, ok := table[name]; ok {
+			return name
+		}
+	}
+	return names[0]
 }

@@ -1,141 +1,103 @@
 package guess
 
 import (
-	"bytes"
-	"path"
-	"regexp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
-// The scores only order the guesses. A wrong order costs renderings, and never gives a wrong answer.
+// This file has two ways to score a key against a field. Both compare names, and values as textOf writes them. They
+// weigh those differently because they answer different questions:
+//
+//   - Chart.Guesses asks which of a chart's hundreds of keys could give a field. The right key is often empty or unset, so
+//     its name is the main evidence, and is matched loosely, word by word.
+//   - LikelySources asks which of the few values that the user gave has set a field. That value mostly shows in the field,
+//     so a name counts only if it is the same. A scan has one small budget of renderings for all the fields of a release,
+//     which loose matches would use up, and it reports the first candidate that it proves.
+//
+// A score only decides what is tried first. A bad one costs renderings or misses an answer, and never gives a wrong one.
+
+// The scores of Chart.Guesses.
 const (
-	sameName    = 8
-	relatedName = 6
-	sharedWord  = 2
-	sameValue   = 8
-	// mentioned is for a key that the object's template spells out, and halved for one of which it has the last name.
-	mentioned = 6
-	unlikely  = 6
-	// otherChart is taken off for a key of a subchart that does not render the object.
-	otherChart = 20
+	// sameNameScore is for two names with the same words, relatedNameScore for a name that has all the words of the other,
+	// and sharedWordScore for names with any word in common.
+	sameNameScore    = 8
+	relatedNameScore = 6
+	sharedWordScore  = 2
+	// sameValueScore is for a key that holds what the chart renders in the field.
+	sameValueScore = 8
+	// mentionedScore is for a key whose whole path stands in the object's template. One whose last name does gets half.
+	mentionedScore = 6
+	// unlikelyPenalty is for a way of using values that few charts have.
+	unlikelyPenalty = 6
+	// otherChartPenalty is for a key of a chart or subchart that does not render the object.
+	otherChartPenalty = 20
 )
 
-var word = regexp.MustCompile(`[A-Z]+[a-z0-9]*|[a-z0-9]+`)
-
-// synonyms maps the words that charts use to those of Kubernetes.
-var synonyms = map[string]string{
-	"argument": "arg", "flag": "arg", "environment": "env", "variable": "env", "sidecar": "container", "sts": "statefulset", "svc": "service",
-	"configuration": "config", "conf": "config", "sa": "account", "pdb": "disruption", "hpa": "autoscaler", "autoscaling": "autoscaler",
-	"repo": "repository", "persistence": "persistent", "rbac": "role",
-}
-
-// fillers say nothing of what a key is for.
-var fillers = []string{"extra", "additional", "count", "var", "enabled", "enable", "create", "spec", "metadata", "yaml", "template"}
-
-// words splits a name such as podAnnotations or LOG_LEVEL, and gives each word in the singular.
-func words(name string) (found []string) {
-	for _, w := range word.FindAllString(name, -1) {
-		w = strings.ToLower(w)
-		if len(w) > 3 && !strings.HasSuffix(w, "ss") {
-			w = strings.TrimSuffix(w, "s")
-		}
-		if synonym := synonyms[w]; synonym != "" {
-			w = synonym
-		}
-		if !slices.Contains(fillers, w) && !slices.Contains(found, w) {
-			found = append(found, w)
-		}
-	}
-	return found
-}
-
-// likeness rates the words of two names.
-func likeness(a, b []string) int {
-	shared := 0
-	for _, w := range a {
-		if slices.Contains(b, w) {
-			shared++
-		}
-	}
-
+// nameScore rates how alike two names are, given their words.
+func nameScore(a, b []string) int {
+	shared := countShared(a, b)
 	switch {
 	case shared == 0:
 		return 0
 	case shared == len(a) && shared == len(b):
-		return sameName
+		return sameNameScore
 	case shared == len(a) || shared == len(b):
-		return relatedName
+		return relatedNameScore
 	default:
-		return sharedWord
+		return sharedWordScore
 	}
 }
 
-// place is what is known of where a field stands.
-type place struct {
-	// words are those of the object's kind, name and template, and of the way to the field.
-	words    []string
-	template []byte
-	// root is where the values of the template's chart stand.
-	root      field.Path
-	subcharts []field.Path
+// Leaf is a string, number or boolean in the values that a user gave.
+type Leaf struct {
+	Path  field.Path
+	Value any
+	// Text is the value as a field would show it, without space around it.
+	Text string
 }
 
-func (c *Chart) placeOf(object Object, at field.Path) place {
-	resource := object.Resource
-	_, inChart, _ := strings.Cut(resource.Template, "templates/")
-	names := []string{
-		resource.Kind, strings.ToLower(resource.Kind), resource.Name, strings.TrimSuffix(inChart, path.Ext(inChart)),
-		field.Get[string](object.Fields, "metadata", "labels", "app.kubernetes.io/component"),
-	}
-	for _, step := range at {
-		names = append(names, step.Key, itemName(step))
-		if step.Key == "template" {
-			names = append(names, "pod")
-		}
-	}
-	return place{words: words(strings.Join(names, " ")), template: c.templates[resource.Template], root: valuesRoot(resource.Template), subcharts: c.subcharts}
+// NewLeaf returns the leaf for a value. It keeps a copy of the path.
+func NewLeaf(path field.Path, value any) *Leaf {
+	return &Leaf{Path: slices.Clone(path), Value: value, Text: strings.TrimSpace(textOf(values.Plain(value)))}
 }
 
-// shared counts how many of some words the place has.
-func (p place) shared(words []string) (count int) {
-	for _, w := range words {
-		if slices.Contains(p.words, w) {
-			count++
-		}
-	}
-	return count
+// LikelySources returns the leaves that have a field's name or whose value shows in the field, the likeliest first. texts
+// holds the text of each scalar in the field.
+func LikelySources(leaves []*Leaf, name string, texts []string) []*Leaf {
+	score := func(leaf *Leaf) int { return sourceScore(leaf, name, texts) }
+
+	likely := slices.DeleteFunc(slices.Clone(leaves), func(leaf *Leaf) bool { return score(leaf) == 0 })
+	slices.SortStableFunc(likely, func(a, b *Leaf) int { return score(b) - score(a) })
+	return likely
 }
 
-// nearness rates how likely a key is to bear on the place, whatever its value.
-func (p place) nearness(k key) (score int) {
-	isForeign := func(subchart field.Path) bool { return subchart.Holds(k.path) && !subchart.Holds(p.root) }
-	own := k.path
-	switch {
-	case slices.ContainsFunc(p.subcharts, isForeign):
-		return -otherChart
-	case p.root.Holds(k.path) && len(k.path) > len(p.root):
-		own = k.path[len(p.root):]
-	case k.path[0].Key != "global":
-		return -otherChart
+// sourceScore rates how likely a leaf is to have set a field. The same name counts as much as the same value, and a value
+// that is only a part of the field's counts half.
+func sourceScore(leaf *Leaf, name string, texts []string) int {
+	score := 0
+	if slices.Contains(texts, leaf.Text) {
+		score++
 	}
 
-	var names []string
-	for _, step := range own {
-		if !step.IsItem {
-			names = append(names, step.Key)
-		}
+	holdsLeaf := func(text string) bool { return strings.Contains(text, leaf.Text) }
+	if leaf.Text != "" && slices.ContainsFunc(texts, holdsLeaf) {
+		score++
 	}
-	all := words(strings.Join(names, " "))
-	score = 3*p.shared(all) - 2*len(all)
 
-	switch {
-	case bytes.Contains(p.template, []byte(".Values."+strings.Join(names, "."))):
-		score += mentioned
-	case bytes.Contains(p.template, []byte("."+names[len(names)-1])):
-		score += mentioned / 2
+	if name != "" && strings.EqualFold(leaf.Path.Last().Key, name) {
+		score += 2
 	}
 	return score
+}
+
+// textOf returns a scalar as text, and "" for nil.
+func textOf(value any) string {
+	if value == nil {
+		return ""
+	}
+	return fmt.Sprint(value)
 }

@@ -1,11 +1,8 @@
 package guess
 
 import (
-	"fmt"
-	"reflect"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"sigs.k8s.io/yaml"
@@ -16,183 +13,172 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
-// maxLines bounds the edited lines of one text that are looked at in one round.
-const maxLines = 10
+// maxEdits is the most changed lines, items or keys of one field that guesses are made for at a time.
+const maxEdits = 10
 
-// scalar guesses that a key has the field's name, or its old value. Either value can be nil.
-func (g *guesser) scalar(name string, before, after any, bonus int) {
-	named := words(name)
-	old := textOf(before)
-	for _, k := range g.keys {
-		score := likeness(k.words, named)
-		if old != "" && isScalar(k.value) && textOf(k.value) == old {
-			score += sameValue
-		}
-		if score == 0 || !isScalar(k.value) || textOf(k.value) == textOf(after) {
-			continue
-		}
-
-		g.add(k, typedLike(k.value, after), score+bonus)
-		// Helm reads a number as a float, and so prints a large one with an exponent.
-		if len(textOf(after)) > 6 {
-			g.add(k, textOf(after), score+bonus-1)
-		}
-	}
-}
-
-func textOf(value any) string {
-	if value == nil {
-		return ""
-	}
-	return fmt.Sprint(value)
-}
-
-// typedLike returns a value with the type of the one that it replaces, if that loses nothing: 2.20 stays a text.
-func typedLike(model, value any) any {
-	text := textOf(value)
-	switch model.(type) {
-	case bool:
-		if text == "true" || text == "false" {
-			return text == "true"
-		}
-	case int64, float64:
-		if number, err := strconv.ParseFloat(text, 64); err == nil && textOf(values.Plain[any](number)) == text {
-			return values.Plain[any](number)
-		}
-	case string:
-		if _, isNumber := value.(int64); !isNumber || model != "" {
-			return text
-		}
-	}
-	return value
-}
-
-// text guesses that values make up a part of a text: of an image, of a line, or of a document.
-func (g *guesser) text(name, before, after string) {
-	if before == "" || after == "" {
+// guessText guesses that a template builds a string from several parts, such as those of an image, a flag or a
+// configuration file, and that a key gives the part which has changed.
+func (g *guesser) guessText(name, rendered, live string) {
+	if rendered == "" || live == "" {
 		return
 	}
-	g.part(before, after)
+
+	g.guessSubstring(rendered, live)
 	if strings.Contains(strings.ToLower(name), "image") {
-		g.image(before, after)
+		g.guessImage(rendered, live)
 	}
-	if !strings.Contains(before+after, "\n") {
-		g.line(before, after)
+	if !strings.Contains(rendered+live, "\n") {
+		g.guessAssignment(rendered, live)
 	}
-	g.document(name, before, after)
+	g.guessDocument(name, rendered, live)
 
-	var beforeLines, afterLines []any
-	for line := range strings.Lines(before) {
-		beforeLines = append(beforeLines, strings.TrimSpace(line))
-	}
-	for line := range strings.Lines(after) {
-		afterLines = append(afterLines, strings.TrimSpace(line))
-	}
-	if len(beforeLines)+len(afterLines) > 2 {
-		g.items(beforeLines, afterLines)
+	renderedLines := trimmedLines(rendered)
+	liveLines := trimmedLines(live)
+	if len(renderedLines) > 1 || len(liveLines) > 1 {
+		g.guessItems(renderedLines, liveLines)
 	}
 }
 
-// part guesses that a key's value stands in the text, and is all that has changed.
-func (g *guesser) part(before, after string) {
+// trimmedLines returns the lines of a text as a list's items, without space around them.
+func trimmedLines(text string) []any {
+	var lines []any
+	for line := range strings.Lines(text) {
+		lines = append(lines, strings.TrimSpace(line))
+	}
+	return lines
+}
+
+// guessSubstring guesses that a key's value stands in the rendered text, and that nothing around it has changed. It tries
+// the first and the last occurrence. A longer value scores higher, as it is less likely to be there by chance.
+func (g *guesser) guessSubstring(rendered, live string) {
 	for _, k := range g.keys {
-		own := textOf(k.value)
-		if !isScalar(k.value) || own == "" {
+		if !isScalar(k.value) {
 			continue
 		}
-		// A template can trim a text of several lines, or add a line break.
-		trimmed := strings.TrimRight(own, "\n")
-		for _, at := range []int{strings.Index(before, trimmed), strings.LastIndex(before, trimmed)} {
-			if at < 0 || trimmed == "" {
-				continue
-			}
-			rest, keepsStart := strings.CutPrefix(after, before[:at])
-			middle, keepsEnd := strings.CutSuffix(rest, before[at+len(trimmed):])
-			if keepsStart && keepsEnd {
-				g.add(k, typedLike(k.value, middle+own[len(trimmed):]), sameValue+min(len(trimmed), sameValue))
+		// A template can trim a value of several lines, or add a line break.
+		keyText := textOf(k.value)
+		sought := strings.TrimRight(keyText, "\n")
+		lineBreaks := keyText[len(sought):]
+		if sought == "" || !strings.Contains(rendered, sought) {
+			continue
+		}
+
+		score := sameValueScore + min(len(sought), sameValueScore)
+		for _, start := range []int{strings.Index(rendered, sought), strings.LastIndex(rendered, sought)} {
+			rest, hasSamePrefix := strings.CutPrefix(live, rendered[:start])
+			replacement, hasSameSuffix := strings.CutSuffix(rest, rendered[start+len(sought):])
+			if hasSamePrefix && hasSameSuffix {
+				g.add(k, withTypeOf(k.value, replacement+lineBreaks), score)
 			}
 		}
 	}
 }
 
-// items guesses at the lines of a text, or the items of a list, that only one side has.
-func (g *guesser) items(before, after []any) {
-	removed := Without(before, after)
-	added := Without(after, before)
-	for i := range min(max(len(removed), len(added)), maxLines) {
-		old, _ := field.Path{{IsItem: true, Index: i}}.Lookup(removed)
-		now, _ := field.Path{{IsItem: true, Index: i}}.Lookup(added)
+// guessItems makes guesses for the items of a list, or the lines of a text, that only one side has. It takes the first
+// added item to replace the first removed one, and so on.
+func (g *guesser) guessItems(rendered, live []any) {
+	removedItems := values.Subtract(rendered, live)
+	addedItems := values.Subtract(live, rendered)
+	edits := max(len(removedItems), len(addedItems))
+
+	for i := range min(edits, maxEdits) {
+		removed := itemAt(removedItems, i)
+		added := itemAt(addedItems, i)
+
+		// An item that is a map is taken for an environment variable, which may have a key of its own.
 		switch {
-		case isScalar(old) && isScalar(now):
-			g.scalar("", old, now, 0)
-			g.part(textOf(old), textOf(now))
-			g.line(textOf(old), textOf(now))
-		case now == nil:
-			g.scalar(field.Get[string](old, "name"), field.Get[any](old, "value"), nil, -unlikely)
-		case field.Get[any](now, "value") != nil:
-			g.scalar(field.Get[string](now, "name"), nil, field.Get[any](now, "value"), -unlikely)
+		case isScalar(removed) && isScalar(added):
+			g.guessScalar("", removed, added, 0)
+			g.guessSubstring(textOf(removed), textOf(added))
+			g.guessAssignment(textOf(removed), textOf(added))
+		case added == nil:
+			g.guessScalar(field.Get[string](removed, "name"), field.Get[any](removed, "value"), nil, -unlikelyPenalty)
+		case field.Get[any](added, "value") != nil:
+			g.guessScalar(field.Get[string](added, "name"), nil, field.Get[any](added, "value"), -unlikelyPenalty)
 		}
 	}
 }
 
-// Without returns a list less the items of another. An item that is repeated is taken out as often as the other has it.
-func Without(list, other []any) []any {
-	rest := slices.Clone(list)
-	for _, item := range other {
-		if i := slices.IndexFunc(rest, func(own any) bool { return reflect.DeepEqual(own, item) }); i >= 0 {
-			rest = slices.Delete(rest, i, i+1)
-		}
+// itemAt returns a list's item, or nil past its end.
+func itemAt(items []any, index int) any {
+	if index >= len(items) {
+		return nil
 	}
-	return rest
+	return items[index]
 }
 
-// assignment matches a flag, or a line of configuration.
-var assignment = regexp.MustCompile(`^-{0,2}["']?([\w./-]+)["']?(?:\s*[=:]\s*|\s+|$)["']?(.*?)["']?[,;]?$`)
+// assignment is a flag or a line of configuration, such as --log-level=debug or "level: debug". A bare flag has no value.
+type assignment struct{ name, value string }
 
-// line guesses that a line names a key, as --log-level=debug does. Either side can be empty.
-func (g *guesser) line(before, after string) {
-	old := assignment.FindStringSubmatch(before)
-	now := assignment.FindStringSubmatch(after)
+var assignmentPattern = regexp.MustCompile(`^-{0,2}["']?([\w./-]+)["']?(?:\s*[=:]\s*|\s+|$)["']?(.*?)["']?[,;]?$`)
+
+// parseAssignment returns the assignment that a line holds, or nil.
+func parseAssignment(line string) *assignment {
+	match := assignmentPattern.FindStringSubmatch(line)
+	if match == nil {
+		return nil
+	}
+	return &assignment{name: match[1], value: match[2]}
+}
+
+// guessAssignment guesses that a key is named like the flag or setting in a line, as logLevel is like --log-level=debug.
+// Either line can be empty.
+func (g *guesser) guessAssignment(renderedLine, liveLine string) {
+	rendered := parseAssignment(renderedLine)
+	live := parseAssignment(liveLine)
+
 	switch {
-	case old != nil && now != nil && old[1] == now[1]:
-		g.scalar(now[1], old[2], now[2], 0)
-	case now != nil && now[2] == "":
-		g.scalar(now[1], nil, true, -unlikely)
-	case now != nil:
-		g.scalar(now[1], nil, now[2], 0)
-	case old != nil:
-		g.scalar(old[1], old[2], nil, 0)
+	case rendered != nil && live != nil && rendered.name == live.name:
+		g.guessScalar(live.name, rendered.value, live.value, 0)
+	case live != nil:
+		g.guessNewAssignment(*live)
+	case rendered != nil:
+		g.guessScalar(rendered.name, rendered.value, nil, 0)
+	}
+}
+
+// guessNewAssignment makes the guesses for a flag or setting that the chart does not render yet.
+func (g *guesser) guessNewAssignment(live assignment) {
+	if live.value == "" {
+		g.guessScalar(live.name, nil, true, -unlikelyPenalty)
+	} else {
+		g.guessScalar(live.name, nil, live.value, 0)
 	}
 
-	// Some charts take further flags or settings as a map.
-	if now == nil || (old != nil && old[1] == now[1]) {
-		return
-	}
+	// Some charts take further flags or settings as a map, such as extraArgs or config.
 	for _, k := range g.keys {
 		settings, isTable := k.value.(values.Table)
-		if score := max(likeness(k.words, []string{"arg"}), likeness(k.words, []string{"config"})); isTable && score > 0 {
-			g.add(k, values.Merge(settings, values.Table{now[1]: now[2]}), score-1)
+		score := max(nameScore(k.words, []string{"arg"}), nameScore(k.words, []string{"config"}))
+		if isTable && score > 0 {
+			g.add(k, values.Merge(settings, values.Table{live.name: live.value}), score-1)
 		}
 	}
 }
 
-// document guesses at the keys that differ, where both texts are YAML or JSON.
-func (g *guesser) document(name, before, after string) {
-	var old, now values.Table
-	if yaml.Unmarshal([]byte(before), &old) != nil || yaml.Unmarshal([]byte(after), &now) != nil || len(old) == 0 {
+// guessDocument makes guesses for the keys that differ between two texts, if both are maps in YAML or JSON.
+func (g *guesser) guessDocument(name, renderedText, liveText string) {
+	var rendered, live values.Table
+	if err := yaml.Unmarshal([]byte(renderedText), &rendered); err != nil || len(rendered) == 0 {
+		return
+	}
+	if err := yaml.Unmarshal([]byte(liveText), &live); err != nil {
 		return
 	}
 
+	// Under this name, the document as a whole matches a key that is called "config", or is named like the field.
 	name = "config " + name
-	root := values.Table{name: values.Plain(old)}
-	changes := diff.Differ{}.Compare(root, values.Table{name: values.Plain(now)})
-	for _, change := range changes[:min(len(changes), maxLines)] {
-		inner := guesser{Chart: g.Chart, place: g.place}
-		inner.place.words = slices.Concat(g.place.words, words(change.Path.String()))
-		inner.structures(root, change)
+	renderedRoot := values.Table{name: values.Plain(rendered)}
+	liveRoot := values.Table{name: values.Plain(live)}
+	changes := diff.Differ{}.Compare(renderedRoot, liveRoot)
+
+	for _, change := range changes[:min(len(changes), maxEdits)] {
+		inner := guesser{keys: g.keys, target: g.target}
+		inner.target.words = slices.Concat(g.target.words, splitWords(change.Path.String()))
+
+		inner.guessStructures(renderedRoot, change)
 		if change.Type != report.TypeRemoved && isScalar(change.Actual) {
-			inner.scalar(nameOf(change.Path), change.Expected, change.Actual, 0)
+			inner.guessScalar(fieldName(change.Path), change.Expected, change.Actual, 0)
 		}
-		g.found = append(g.found, inner.found...)
+		g.guesses = append(g.guesses, inner.guesses...)
 	}
 }

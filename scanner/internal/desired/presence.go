@@ -1,0 +1,62 @@
+package desired
+
+import (
+	"fmt"
+
+	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/declared"
+	"github.com/driftscan/driftscan/scanner/internal/diff"
+	"github.com/driftscan/driftscan/scanner/internal/present"
+)
+
+// Missing returns the finding for a release that has an entry and no record.
+func (c *Cluster) Missing(settings compare.Settings, clusterName string, ref report.ReleaseRef) compare.Result {
+	listed := report.Release{Cluster: clusterName, Namespace: ref.Namespace, Name: ref.Name, Chart: c.Entries[ref].Chart.Name}
+	release := compare.Release{Settings: settings, Release: &declared.Release{Entry: listed}}
+
+	message := fmt.Sprintf("Release %s is desired in namespace %s, and is not installed.", ref.Name, ref.Namespace)
+	difference := presenceDifference(report.FieldInstalled, message)
+	difference.Source = c.Source(ref)
+
+	result, _ := release.Differs(difference, nil)
+	return result
+}
+
+// undeclared returns the difference for an installed release that has no entry, or whose entry says `installed: false`.
+// One without an entry is only info in a namespace that the desired state does not use.
+func (c *Cluster) undeclared(ref report.ReleaseRef) compare.Difference {
+	if c.Entries[ref] != nil {
+		message := fmt.Sprintf("Release %s is installed, and the desired state says that it is not.", ref)
+		difference := presenceDifference(report.FieldDeclared, message)
+		difference.Source = c.Source(ref)
+		return difference
+	}
+
+	message := fmt.Sprintf("Release %s is installed, and the desired state does not list it.", ref)
+	difference := presenceDifference(report.FieldDeclared, message)
+	if !c.usesNamespace(ref.Namespace) {
+		difference.Severity = report.Info
+	}
+	return difference
+}
+
+// usesNamespace reports whether any entry is in a namespace.
+func (c *Cluster) usesNamespace(namespace string) bool {
+	for ref := range c.Entries {
+		if ref.Namespace == namespace {
+			return true
+		}
+	}
+	return false
+}
+
+// presenceDifference returns a difference whose field, "installed" or "declared", should be true and is false.
+func presenceDifference(fieldName, message string) compare.Difference {
+	return compare.Difference{
+		Change:   diff.Change{Path: field.Keys(fieldName), Expected: true, Actual: false},
+		Shown:    present.Values{Expected: present.JSON(true), Actual: present.JSON(false)},
+		Describe: func(string) string { return message },
+	}
+}

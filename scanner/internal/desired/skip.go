@@ -1,0 +1,48 @@
+package desired
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/values"
+)
+
+// maxKeysNamed is the most keys that the text about skipped values names. It counts the rest.
+const maxKeysNamed = 3
+
+// skip records in the release's coverage that a part of its entry was not compared. fields are those on which no finding
+// was therefore sought.
+func skip(installed *compare.Release, what, reason string, fields ...string) {
+	installed.Skip(report.Skipped{Origin: report.OriginDesired, What: what, Reason: reason, Fields: fields})
+}
+
+// skipKeys records that some keys of the release's values were not compared. No keys means that it is not known which.
+func skipKeys(installed *compare.Release, deployed values.Table, keys []field.Path, reason string) {
+	masker := keyMasker(installed)
+
+	var fields []string
+	for _, key := range keys {
+		masked, _ := masker.Path(deployed, key)
+		fields = append(fields, valuesField(masked).String())
+	}
+	slices.Sort(fields)
+	fields = slices.Compact(fields)
+
+	skip(installed, describeKeys(fields), reason, fields...)
+}
+
+// describeKeys returns a short list of skipped keys, such as "a, b, c and 2 more".
+func describeKeys(names []string) string {
+	switch {
+	case len(names) == 0:
+		return "any value that is set there"
+	case len(names) <= maxKeysNamed:
+		return strings.Join(names, ", ")
+	default:
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxKeysNamed], ", "), len(names)-maxKeysNamed)
+	}
+}
