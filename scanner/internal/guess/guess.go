@@ -21,7 +21,7 @@ import (
 
 // Guess is one proposed change to the values that templates see.
 type Guess struct {
-	// Settings are to be made together. All lie under the same top-level key.
+	// Settings are to be made together. There is at least one, and all lie under the same top-level key.
 	Settings []Setting
 	score    int
 }

@@ -206,6 +206,14 @@ func TestAnUnrelatedKeyIsNotGuessed(t *testing.T) {
 	}
 }
 
+// The reference "nginx:" is what `kubectl set image web=nginx:$TAG` leaves if TAG is empty.
+func TestAnImageWithTheSamePartsGivesNoEmptyGuess(t *testing.T) {
+	emptyTag := drift{values: "image: {repository: nginx}", rendered: "image: nginx", live: "image: 'nginx:'"}
+	if got := emptyTag.guesses(t); slices.Contains(got, "") {
+		t.Errorf("a guess has no settings: %q", got)
+	}
+}
+
 func TestSplitWords(t *testing.T) {
 	for name, want := range map[string]string{
 		"podAnnotations":   "pod annotation",

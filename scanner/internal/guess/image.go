@@ -37,22 +37,21 @@ func (g *guesser) guessImage(renderedReference, liveReference string) {
 	}
 
 	for _, k := range g.keys {
-		settings, isImageMap := imageSettings(k, rendered, live)
-		if isImageMap {
+		if settings := imageSettings(k, rendered, live); len(settings) > 0 {
 			score := sameNameScore + sameValueScore + g.target.relevance(k)
 			g.guesses = append(g.guesses, Guess{Settings: settings, score: score})
 		}
 	}
 }
 
-// imageSettings returns the settings that turn the rendered image into the live one, if a key is a map that holds the
-// rendered image's repository.
-func imageSettings(k key, rendered, live image) (settings []Setting, isImageMap bool) {
+// imageSettings returns the settings that turn the rendered image into the live one. It returns none unless the key is a
+// map that holds the rendered image's repository, nor if all parts are the same, as in "nginx" and "nginx:".
+func imageSettings(k key, rendered, live image) []Setting {
 	parts, _ := k.value.(values.Table)
 	repositoryKey := firstKey(parts, "repository", "repo", "name", "image")
 	repository := field.Get[string](parts, repositoryKey)
 	if repository == "" || !strings.HasSuffix(rendered.name, repository) {
-		return nil, false
+		return nil
 	}
 
 	// Whatever the chart renders before the repository is taken to come from a key "registry", followed by a slash.
@@ -64,6 +63,7 @@ func imageSettings(k key, rendered, live image) (settings []Setting, isImageMap 
 		liveRepository = rest
 	}
 
+	var settings []Setting
 	setIfChanged := func(name, from, to string) {
 		if from != to {
 			path := k.path.With(field.Step{Key: name})
@@ -74,7 +74,7 @@ func imageSettings(k key, rendered, live image) (settings []Setting, isImageMap 
 	setIfChanged(repositoryKey, repository, liveRepository)
 	setIfChanged(firstKey(parts, "tag", "version"), rendered.tag, live.tag)
 	setIfChanged(firstKey(parts, "digest", "sha"), rendered.digest, live.digest)
-	return settings, true
+	return settings
 }
 
 // firstKey returns the first of some names that a table has. If it has none, that is the first name of all.
