@@ -61,7 +61,7 @@ func (a *adopter) wantedDrift() []compare.Drift {
 }
 
 // adoptField finds the values that give one drifted field, and writes them into the draft. It returns the comparison of the
-// new draft with the live objects, and the workloads whose pods the change will restart. On an error the draft stays as it is.
+// new draft with the live objects, and the workloads whose pods the change will restart. An error leaves the draft alone.
 func (a *adopter) adoptField(
 	ctx context.Context, current *comparison, drift compare.Drift,
 ) (*comparison, []report.Resource, error) {

@@ -57,7 +57,9 @@ func (c *candidate) isBetterThan(other *candidate) bool {
 
 // search finds values with which the chart renders a drifted field as it is live. It returns their comparison, and the
 // workloads that they restart. It can take several steps, as for two lines of one text that come from two keys.
-func (a *adopter) search(ctx context.Context, current *comparison, drift compare.Drift) (*comparison, []report.Resource, error) {
+func (a *adopter) search(
+	ctx context.Context, current *comparison, drift compare.Drift,
+) (*comparison, []report.Resource, error) {
 	var restarts []report.Resource
 	for current.mismatchCount(drift) > 0 {
 		best, err := a.bestCandidate(ctx, current, drift)

@@ -9,8 +9,8 @@ import (
 
 // selection says which findings of one release are to be adopted, and which must not be.
 //
-// An info finding that is not named is in neither map, unless something forbids it. It is not sought, but a change that adopts
-// another finding may adopt it too.
+// An info finding that is not named is in neither map, unless something forbids it. It is not sought, but a change that
+// adopts another finding may adopt it too.
 type selection struct {
 	// outcomes has one for each finding that the user is told about, in the findings' order.
 	outcomes []*Outcome

@@ -102,7 +102,7 @@ var hexDigest = regexp.MustCompile(`^[0-9a-f]{32,}$`)
 func isChecksum(change effect.ObjectChange, all []effect.ObjectChange) bool {
 	areDigests := hexDigest.MatchString(field.Get[string](change.Expected)) &&
 		hexDigest.MatchString(field.Get[string](change.Actual))
-	changesConfigMap := slices.ContainsFunc(all, func(other effect.ObjectChange) bool { return other.Key.Kind == "ConfigMap" })
+	changesConfigMap := slices.ContainsFunc(all, func(c effect.ObjectChange) bool { return c.Key.Kind == "ConfigMap" })
 	return isPodAnnotation(change.Path) && areDigests && changesConfigMap
 }
 

@@ -218,8 +218,8 @@ func isSameText(a, b []byte) bool {
 	return bytes.Equal(a, b) || normalizeText(a) == normalizeText(b)
 }
 
-// normalizeText returns a file's text with Unix line ends, and exactly one at its end. Helm has already dropped any byte order
-// mark: see https://github.com/helm/helm/blob/v3.22.1/pkg/chart/loader/directory.go.
+// normalizeText returns a file's text with Unix line ends, and exactly one at its end. Helm has already dropped any
+// byte order mark: see https://github.com/helm/helm/blob/v3.22.1/pkg/chart/loader/directory.go.
 func normalizeText(data []byte) string {
 	text := strings.ReplaceAll(string(data), "\r\n", "\n")
 	return strings.TrimRight(text, "\n") + "\n"

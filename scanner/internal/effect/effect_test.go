@@ -69,7 +69,7 @@ func TestBetween(t *testing.T) {
 	const usesX = `a: "is {{ .Values.x }}"`
 	tests := []struct{ name, template, want string }{
 		{"an unused value", configMap("one", "a: fixed"), ""},
-		{"fields, sorted by object", configMap("two", usesX) + configMap("one", usesX), "changed one data.a; changed two data.a"},
+		{"two objects", configMap("two", usesX) + configMap("one", usesX), "changed one data.a; changed two data.a"},
 		{"an added object", "{{ if .Values.x }}\n" + configMap("one", "a: b") + "{{ end }}", "added one"},
 		{"a removed object", "{{ if not .Values.x }}\n" + configMap("one", "a: b") + "{{ end }}", "missing one"},
 		{"a hook", hook("one", "test,pre-install", usesX), "changed one data.a"},

@@ -109,7 +109,7 @@ func (r *Renderer) newJob(ctx context.Context, given values.Table) (render.Job, 
 
 var templateLine = regexp.MustCompile(`templates/[\w./-]+(?::\d+)?`)
 
-// maskedError replaces an error of Helm's with one that names only the template and line. Helm's own text can quote any value.
+// maskedError replaces an error of Helm's with one that names only the template and line. Helm's text can quote any value.
 func maskedError(err error) error {
 	if at := templateLine.FindString(err.Error()); at != "" {
 		return errors.New("the chart fails to render at " + at)
