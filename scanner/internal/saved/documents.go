@@ -11,30 +11,38 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
 )
 
-var separator = []byte("---")
+var documentSeparator = []byte("---")
 
-// documents reads a stream one YAML document at a time: Read ends at each line of three dashes, until next is called.
-// Kubernetes' own reader for that holds a whole document in memory.
-type documents struct {
+// documentReader reads a stream one YAML document at a time. Read returns io.EOF at each separator, until next is called.
+//
+// It splits as Kubernetes' YAMLReader does, but that holds a whole document in memory, and a dump is often just one:
+// https://github.com/kubernetes/apimachinery/blob/v0.37.1/pkg/util/yaml/decoder.go#L404
+type documentReader struct {
 	ctx  context.Context
 	from *bufio.Reader
-	// pending is the part of a line that has not been handed out. midLine says that more of that line follows.
-	pending     []byte
+
+	// pending is the part of a line that has been read and not yet returned.
+	pending []byte
+	// midLine says that the line did not fit the buffer, and so goes on after pending.
 	midLine     bool
 	atSeparator bool
 }
 
-// next moves on to the following document, and reports false if there is none.
-func (d *documents) next() bool {
-	more := d.atSeparator
+// next moves on to the following document, and reports false if there is none. The current one must have been read.
+func (d *documentReader) next() bool {
+	hasMore := d.atSeparator
 	d.atSeparator = false
-	return more
+	return hasMore
 }
 
-func (d *documents) Read(into []byte) (filled int, err error) {
+// Read reads from the current document. It fails once the context has ended.
+func (d *documentReader) Read(into []byte) (int, error) {
 	if err := d.ctx.Err(); err != nil {
 		return 0, err
 	}
+
+	var err error
+	filled := 0
 	for filled < len(into) && err == nil {
 		if len(d.pending) == 0 {
 			err = d.readLine()
@@ -46,13 +54,16 @@ func (d *documents) Read(into []byte) (filled int, err error) {
 	return filled, err
 }
 
-// readLine fills pending with the next line, or with as much of it as the buffer holds.
-func (d *documents) readLine() error {
+// readLine fills pending with the next line, or with as much of it as the buffer holds. It returns io.EOF at the end of
+// the document.
+func (d *documentReader) readLine() error {
 	if d.atSeparator {
 		return io.EOF
 	}
+
 	line, err := d.from.ReadSlice('\n')
-	if rest, found := bytes.CutPrefix(line, separator); found && !d.midLine {
+	if rest, found := bytes.CutPrefix(line, documentSeparator); found && !d.midLine {
+		// Only a comment may follow a separator on its line.
 		rest = bytes.TrimSpace(rest)
 		if len(rest) > 0 && rest[0] != '#' {
 			return manifest.ErrSyntax
@@ -61,15 +72,15 @@ func (d *documents) readLine() error {
 		return io.EOF
 	}
 
-	d.pending = line
 	d.midLine = errors.Is(err, bufio.ErrBufferFull)
+	isEnd := errors.Is(err, io.EOF)
 	switch {
-	case d.midLine || (len(line) > 0 && errors.Is(err, io.EOF)):
-		return nil
-	case err != nil && !errors.Is(err, io.EOF):
-		d.pending = nil
-		return fmt.Errorf("cannot be read: %w", err)
-	default:
+	case isEnd && len(line) == 0:
 		return err
+	case err == nil, isEnd, d.midLine:
+		d.pending = line
+		return nil
+	default:
+		return fmt.Errorf("cannot be read: %w", err)
 	}
 }

@@ -9,75 +9,91 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
 )
 
-// splitJSON reads a stream of JSON objects, and the items of each that is a list.
-func splitJSON(decoder *jsontext.Decoder, add func(manifest.Object) error) error {
+// splitJSON calls add with each object in a stream of JSON objects. One that is a list gives its items.
+func splitJSON(decoder *jsontext.Decoder, add addFunc) error {
 	for {
 		start, err := decoder.ReadToken()
-		switch {
-		case errors.Is(err, io.EOF):
+		if errors.Is(err, io.EOF) {
 			return nil
-		case err == nil && start.Kind() != '{':
-			return manifest.ErrNoObject
-		case err == nil:
-			err = readJSONObject(decoder, &list{add: add})
-		}
-		// The library's words can quote a value.
-		if _, isSyntax := errors.AsType[*jsontext.SyntacticError](err); isSyntax {
-			return manifest.ErrSyntax
 		}
 		if err != nil {
-			return err
+			return withoutInput(err)
+		}
+		if start.Kind() != '{' {
+			return manifest.ErrNoObject
+		}
+
+		if err := readJSONObject(decoder, &listParser{add: add}); err != nil {
+			return withoutInput(err)
 		}
 	}
 }
 
-// readJSONObject reads the members of an object whose opening brace has been read.
-func readJSONObject(decoder *jsontext.Decoder, l *list) error {
+// withoutInput replaces a syntax error of the JSON library, which can quote a secret, by one that quotes nothing.
+func withoutInput(err error) error {
+	if _, isSyntax := errors.AsType[*jsontext.SyntacticError](err); isSyntax {
+		return manifest.ErrSyntax
+	}
+	return err
+}
+
+// readJSONObject reads an object whose opening brace has been read. It gives the parser each entry of the member items,
+// and then the object itself with that member left empty.
+func readJSONObject(decoder *jsontext.Decoder, parser *listParser) error {
 	rest := []byte("{")
 	for {
-		name, err := decoder.ReadToken()
+		token, err := decoder.ReadToken()
 		if err != nil {
 			return err
 		}
-		if name.Kind() == '}' {
-			return l.end(append(rest, '}'))
+		if token.Kind() == '}' {
+			return parser.finish(append(rest, '}'))
 		}
 
-		key := name.String()
+		key := token.String()
 		value := jsontext.Value("[]")
 		if key == "items" && decoder.PeekKind() == '[' {
-			err = readJSONItems(decoder, l)
+			err = readJSONItems(decoder, parser)
 		} else {
 			value, err = decoder.ReadValue()
 		}
 		if err != nil {
 			return err
 		}
-
-		if len(rest) > 1 {
-			rest = append(rest, ',')
-		}
-		rest, _ = jsontext.AppendQuote(rest, key) // it replaces what is not UTF-8, as Kubernetes does
-		rest = append(append(rest, ':'), value...)
+		rest = appendMember(rest, key, value)
 	}
 }
 
-func readJSONItems(decoder *jsontext.Decoder, l *list) error {
+// appendMember appends a member to a JSON object that is still open.
+func appendMember(object []byte, key string, value jsontext.Value) []byte {
+	if len(object) > len("{") {
+		object = append(object, ',')
+	}
+	object, _ = jsontext.AppendQuote(object, key) // it replaces what is not UTF-8, as Kubernetes does
+	object = append(object, ':')
+	return append(object, value...)
+}
+
+// readJSONItems reads an array with both of its brackets, and gives the parser one item at a time.
+func readJSONItems(decoder *jsontext.Decoder, parser *listParser) error {
 	if _, err := decoder.ReadToken(); err != nil {
 		return err
 	}
+
 	for decoder.PeekKind() != ']' {
 		item, err := decoder.ReadValue()
 		if err != nil {
 			return err
 		}
-		if len(item) > maxPieceBytes {
-			return errLargePiece
+		if len(item) > maxParseBytes {
+			return errTooLargeToParse
 		}
-		if err := l.addItem(item.Clone()); err != nil {
+		// The decoder reuses the item's bytes.
+		if err := parser.addItem(item.Clone()); err != nil {
 			return err
 		}
 	}
+
 	_, err := decoder.ReadToken()
 	return err
 }

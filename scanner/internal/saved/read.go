@@ -1,9 +1,13 @@
-// Package saved reads a cluster from what `kubectl get -o yaml` or `-o json` printed.
+// Package saved reads a cluster from what `kubectl get -o yaml` or `-o json` printed. [Open] reads files and [Read] a
+// stream. Both return a [Cluster], which a scan reads in place of an API server.
+//
+// Files show less than a server does. A kind or a namespace of which they hold nothing is reported as not saved, but an
+// object that was filtered out from among others of its kind looks deleted. Objects are not converted between API
+// versions. Errors name files and objects, and quote no other content, which can be secret.
 package saved
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,41 +22,54 @@ import (
 )
 
 const (
-	// MaxFileBytes bounds one file, whose objects are held in memory.
+	// MaxFileBytes bounds one file or stream, since its objects are held in memory.
 	MaxFileBytes = 1 << 30
-	// smallDocumentBytes is how much of a document is looked at to tell its form.
+	// smallDocumentBytes is how much of a document is looked at to tell JSON from YAML.
 	smallDocumentBytes = 64 << 10
 )
 
+// howToSave is the advice that ends an error about the input.
 const howToSave = "save it with `kubectl get KINDS -A -o yaml --show-managed-fields`"
 
-// Open reads a file, or every YAML and JSON file in and below a folder.
+// Open reads a file, or every YAML and JSON file in and below a folder, hidden ones excepted. It fails if they hold no
+// object.
 func Open(ctx context.Context, path string) (*Cluster, error) {
 	c := newCluster()
+	if err := c.readPath(ctx, path); err != nil {
+		return c, err
+	}
+	return c, c.checkNotEmpty(path)
+}
+
+// Read reads one stream, such as standard input, which its errors call by the given name. It fails if the stream holds no
+// object.
+func Read(ctx context.Context, name string, from io.Reader) (*Cluster, error) {
+	c := newCluster()
+	if err := c.readStream(ctx, name, from); err != nil {
+		return c, err
+	}
+	return c, c.checkNotEmpty(name)
+}
+
+func (c *Cluster) checkNotEmpty(name string) error {
+	if len(c.objects) == 0 {
+		return fmt.Errorf("%s holds no Kubernetes object; %s", name, howToSave)
+	}
+	return nil
+}
+
+func (c *Cluster) readPath(ctx context.Context, path string) error {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		err = fmt.Errorf("%s does not exist; %s", path, howToSave)
+		return fmt.Errorf("%s does not exist; %s", path, howToSave)
 	case err != nil:
+		return err
 	case info.IsDir():
-		err = c.readFolder(ctx, path)
+		return c.readFolder(ctx, path)
 	default:
-		err = c.readFile(ctx, path)
+		return c.readFile(ctx, path)
 	}
-	return c.checked(path, err)
-}
-
-// Read reads one stream, such as standard input.
-func Read(ctx context.Context, name string, from io.Reader) (*Cluster, error) {
-	c := newCluster()
-	return c.checked(name, c.read(ctx, name, from))
-}
-
-func (c *Cluster) checked(name string, err error) (*Cluster, error) {
-	if err == nil && len(c.objects) == 0 {
-		err = fmt.Errorf("%s holds no Kubernetes object; %s", name, howToSave)
-	}
-	return c, err
 }
 
 func (c *Cluster) readFolder(ctx context.Context, folder string) error {
@@ -76,34 +93,45 @@ func (c *Cluster) readFile(ctx context.Context, name string) error {
 		return err
 	}
 	defer func() { _ = file.Close() }()
+
+	// readStream would find this too, but only after reading that much.
 	if info, err := file.Stat(); err == nil && info.Size() > MaxFileBytes {
-		return tooLarge(name)
+		return fileTooLarge(name)
 	}
-	return c.read(ctx, name, file)
+	return c.readStream(ctx, name, file)
 }
 
-func tooLarge(name string) error {
+func fileTooLarge(name string) error {
 	return fmt.Errorf("%s is larger than %d GiB; save each kind or namespace to a file of its own", name, MaxFileBytes>>30)
 }
 
-// read adds the objects of one stream, document by document and item by item.
-func (c *Cluster) read(ctx context.Context, name string, from io.Reader) error {
+// readStream adds the objects of one stream, document by document and item by item.
+func (c *Cluster) readStream(ctx context.Context, name string, from io.Reader) error {
 	limited := &io.LimitedReader{R: textfile.NewReader(from), N: MaxFileBytes + 1}
-	stream := &documents{ctx: ctx, from: bufio.NewReader(limited)}
-	document := bufio.NewReaderSize(stream, smallDocumentBytes)
-	add := func(o manifest.Object) error { return cmp.Or(ctx.Err(), c.add(o)) }
+	documents := &documentReader{ctx: ctx, from: bufio.NewReader(limited)}
+	document := bufio.NewReaderSize(documents, smallDocumentBytes)
+	add := func(o manifest.Object) error {
+		if err := c.add(o); err != nil {
+			return err
+		}
+		return ctx.Err()
+	}
 
 	for number := 1; ; number++ {
-		document.Reset(stream)
+		document.Reset(documents)
 		err := splitDocument(document, add)
+
+		// An ended context and the size limit cut the document short, and so explain any other error.
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case limited.N == 0:
-			return tooLarge(name)
+			return fileTooLarge(name)
 		case err != nil:
 			return fmt.Errorf("%s: document %d %w; %s", name, number, err, howToSave)
-		case !stream.next():
+		}
+
+		if !documents.next() {
 			return nil
 		}
 	}

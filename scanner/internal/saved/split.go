@@ -15,70 +15,97 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/object"
 )
 
-// kubectl prints all objects as one list, and a YAML parser takes thirty times the size of what it is given. This file
-// cuts a document into the list's items without parsing it, so that they can be parsed one at a time.
+// kubectl prints all objects as one list, and a YAML parser needs thirty times the size of its input in memory. So this
+// file, json.go and yaml.go cut a document into the list's items without parsing it, and parse one item at a time.
 
-// maxPieceBytes bounds what is parsed at once: an item, or a document that is no list in kubectl's layout.
-const maxPieceBytes = 16 << 20
+// maxParseBytes bounds what is parsed at once: an item, or a document that is no list in kubectl's layout.
+const maxParseBytes = 16 << 20
 
+// These errors follow the words "document N".
 var (
-	errCutShort   = errors.New("is a list that was cut short")
-	errLargePiece = fmt.Errorf("has more than %d MiB in one item, or in YAML's flow style", maxPieceBytes>>20)
+	errCutShort        = errors.New("is a list that was cut short")
+	errTooLargeToParse = fmt.Errorf("has more than %d MiB in one item, or in YAML's flow style", maxParseBytes>>20)
 )
 
-// list collects the objects of one output of kubectl.
-type list struct {
-	add func(manifest.Object) error
-	// untyped holds the JSON of the items that take their kind from the list, which can name it after them.
-	untyped [][]byte
-}
+// addFunc takes each object that is found. An error ends the reading.
+type addFunc func(manifest.Object) error
 
-// addItem parses one item of the list.
-func (l *list) addItem(item []byte) error {
-	objects, err := manifest.ParseItem(item, manifest.ListType{})
-	if errors.Is(err, manifest.ErrNoObject) {
-		l.untyped = append(l.untyped, item)
-		return nil
-	}
-	return l.addAll(objects, err)
-}
-
-// end parses what the output holds besides its items: the list's own fields, or a single object.
-func (l *list) end(rest []byte) error {
-	if err := l.addAll(manifest.ParseDocument(rest, maxPieceBytes)); err != nil || len(l.untyped) == 0 {
-		return err
-	}
-	listType := manifest.TypeOf(rest)
-	for _, item := range l.untyped {
-		if err := l.addAll(manifest.ParseItem(item, listType)); err != nil {
-			return err
-		}
-	}
-	l.untyped = nil
-	return nil
-}
-
-func (l *list) addAll(objects []manifest.Object, err error) error {
-	for i := 0; err == nil && i < len(objects); i++ {
-		err = l.add(objects[i])
-	}
-	return err
-}
-
+// jsonStart matches the beginning of a JSON object with at least one member.
 var jsonStart = regexp.MustCompile(`^\s*\{\s*"`)
 
-// splitDocument hands over the objects of one document: a stream of JSON values, or YAML.
-func splitDocument(document *bufio.Reader, add func(manifest.Object) error) error {
+// splitDocument calls add with each object of one document, which is YAML or a stream of JSON values.
+func splitDocument(document *bufio.Reader, add addFunc) error {
 	start, err := document.Peek(document.Size())
-	switch {
-	case err != nil && !errors.Is(err, io.EOF):
+	isSmall := errors.Is(err, io.EOF)
+	if err != nil && !isSmall {
 		return err
-	case err != nil && kyaml.IsJSONBuffer(start):
-		// A small document can be JSON or YAML's flow style, which the library tells apart by trying.
-		return (&list{add: add}).end(bytes.Clone(start))
+	}
+
+	switch {
+	case isSmall && kyaml.IsJSONBuffer(start):
+		// This is JSON or YAML's flow style. It is small enough for the parser to tell those apart by trying.
+		parser := listParser{add: add}
+		return parser.finish(bytes.Clone(start))
 	case jsonStart.Match(start):
 		return splitJSON(jsontext.NewDecoder(document, object.Lenient...), add)
 	default:
 		return splitYAML(document, add)
 	}
+}
+
+// listParser parses the output of one kubectl command in parts: each item of its list, and at the end all the rest.
+type listParser struct {
+	add addFunc
+	// untyped holds the JSON of the items that have no kind of their own. They take it from the list, as in a SecretList,
+	// whose kind can come after its items.
+	untyped [][]byte
+}
+
+// addItem parses the JSON of one item, or keeps it for finish if it has no kind.
+func (p *listParser) addItem(item []byte) error {
+	objects, err := manifest.ParseItem(item, manifest.ListType{})
+	if errors.Is(err, manifest.ErrNoObject) {
+		p.untyped = append(p.untyped, item)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return p.addAll(objects)
+}
+
+// finish parses what the output holds besides its items, which is the list's own fields or a single object. Then it parses
+// the items that waited for the list's kind.
+func (p *listParser) finish(rest []byte) error {
+	objects, err := manifest.ParseDocument(rest, maxParseBytes)
+	if err != nil {
+		return err
+	}
+	if err := p.addAll(objects); err != nil {
+		return err
+	}
+	if len(p.untyped) == 0 {
+		return nil
+	}
+
+	listType := manifest.TypeOf(rest)
+	for _, item := range p.untyped {
+		objects, err := manifest.ParseItem(item, listType)
+		if err != nil {
+			return err
+		}
+		if err := p.addAll(objects); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *listParser) addAll(objects []manifest.Object) error {
+	for _, o := range objects {
+		if err := p.add(o); err != nil {
+			return err
+		}
+	}
+	return nil
 }

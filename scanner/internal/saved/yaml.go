@@ -13,55 +13,42 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/object"
 )
 
-var itemsKey = regexp.MustCompile(`^items:\s*(#.*)?\s*$`)
-
-// yamlOutput is one output of kubectl in YAML's block style, read line by line.
-type yamlOutput struct {
-	list
-	// rest holds the lines outside the list's items, and item those of the item that is being read.
-	rest, item []byte
-	// inItems is set below the key items. indent is that of the items' dashes, or -1 before the first.
-	inItems bool
-	indent  int
-	// anchored holds the earlier items that may define an anchor, to which a later one can refer.
-	anchored []byte
-
-	hasAPIVersion, hasKind, hasItems bool
-}
-
-// splitYAML reads a document in YAML's block style.
-func splitYAML(document *bufio.Reader, add func(manifest.Object) error) error {
-	output := &yamlOutput{list: list{add: add}}
+// splitYAML calls add with each object of a document in YAML's block style.
+func splitYAML(document *bufio.Reader, add addFunc) error {
 	lines := bufio.NewScanner(document)
-	lines.Buffer(nil, maxPieceBytes)
-	lines.Split(wholeLines)
+	lines.Buffer(nil, maxParseBytes)
+	lines.Split(scanLinesWithBreak)
 
+	splitter := newYAMLSplitter(add)
 	for lines.Scan() {
-		// kubectl writes no --- before its output. Of the outputs that >> has joined, YAML would keep only the last.
-		if output.hasAPIVersion && bytes.HasPrefix(lines.Bytes(), []byte("apiVersion:")) {
-			if err := output.finish(); err != nil {
+		line := lines.Bytes()
+
+		// kubectl writes no --- before its output, so outputs that were joined with >> are one document, of which a YAML
+		// parser would keep only the last. Here a second apiVersion begins the next output.
+		if splitter.hasAPIVersion && hasTopLevelKey(line, "apiVersion:") {
+			if err := splitter.finish(); err != nil {
 				return err
 			}
-			output = &yamlOutput{list: list{add: add}}
+			splitter = newYAMLSplitter(add)
 		}
-		if err := output.addLine(lines.Bytes()); err != nil {
+		if err := splitter.addLine(line); err != nil {
 			return err
 		}
 	}
 
-	switch err := lines.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
-		return errLargePiece
-	case err != nil:
-		return err
-	default:
-		return output.finish()
+	err := lines.Err()
+	if errors.Is(err, bufio.ErrTooLong) {
+		return errTooLargeToParse
 	}
+	if err != nil {
+		return err
+	}
+	return splitter.finish()
 }
 
-// wholeLines is bufio.ScanLines, but gives each line a line break, whichever it had.
-func wholeLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	advance, line, err = bufio.ScanLines(data, atEOF)
+// scanLinesWithBreak is like bufio.ScanLines, but each line keeps its line break, and a last line without one gets one.
+func scanLinesWithBreak(data []byte, atEOF bool) (int, []byte, error) {
+	advance, line, err := bufio.ScanLines(data, atEOF)
 	if advance > len(line) {
 		return advance, data[:advance], err
 	}
@@ -71,60 +58,114 @@ func wholeLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	return advance, line, err
 }
 
-func (o *yamlOutput) addLine(line []byte) error {
-	if len(o.item)+len(line) > maxPieceBytes || len(o.rest) > maxPieceBytes {
-		return errLargePiece
+// hasTopLevelKey reports whether a line begins with a key, which is given with its colon.
+func hasTopLevelKey(line []byte, key string) bool {
+	return bytes.HasPrefix(line, []byte(key))
+}
+
+// blockItemsKey matches the key items where its value begins on a later line.
+var blockItemsKey = regexp.MustCompile(`^items:\s*(#.*)?\s*$`)
+
+// unknownIndent is the indent of a list whose first item has not begun.
+const unknownIndent = -1
+
+// yamlSplitter takes the output of one kubectl command line by line, and cuts out the list's items by their indent.
+type yamlSplitter struct {
+	parser listParser
+
+	// rest holds the lines outside the list's items.
+	rest []byte
+	// item holds the lines of the item that is being read.
+	item []byte
+	// anchored holds the lines of the earlier items that may define an anchor, to which a later item can refer.
+	anchored []byte
+
+	// inItems is true from the key items to the end of its list.
+	inItems bool
+	// dashIndent is the indent of the dash with which each item begins.
+	dashIndent int
+
+	// These say which top-level keys have been seen.
+	hasAPIVersion bool
+	hasKind       bool
+	hasItems      bool
+}
+
+func newYAMLSplitter(add addFunc) *yamlSplitter {
+	return &yamlSplitter{parser: listParser{add: add}}
+}
+
+// addLine takes the next line. If that ends an item, the item is parsed.
+func (s *yamlSplitter) addLine(line []byte) error {
+	if len(s.item)+len(line) > maxParseBytes || len(s.rest) > maxParseBytes {
+		return errTooLargeToParse
 	}
-	if o.inItems {
-		if taken, err := o.addItemLine(line); taken || err != nil {
+
+	if s.inItems {
+		isTaken, err := s.addItemLine(line)
+		if isTaken || err != nil {
 			return err
 		}
 	}
 
-	o.rest = append(o.rest, line...)
-	o.hasAPIVersion = o.hasAPIVersion || bytes.HasPrefix(line, []byte("apiVersion:"))
-	o.hasKind = o.hasKind || bytes.HasPrefix(line, []byte("kind:"))
-	if bytes.HasPrefix(line, []byte("items:")) {
-		o.hasItems = true
-		o.inItems = itemsKey.Match(line)
-		o.indent = -1
+	s.rest = append(s.rest, line...)
+	switch {
+	case hasTopLevelKey(line, "apiVersion:"):
+		s.hasAPIVersion = true
+	case hasTopLevelKey(line, "kind:"):
+		s.hasKind = true
+	case hasTopLevelKey(line, "items:"):
+		s.hasItems = true
+		s.inItems = blockItemsKey.Match(line)
+		s.dashIndent = unknownIndent
 	}
 	return nil
 }
 
-// addItemLine takes a line that belongs to the items, and reports false for the first that does not.
-func (o *yamlOutput) addItemLine(line []byte) (taken bool, err error) {
+// addItemLine takes a line if it belongs to the list of items, and reports whether it does.
+func (s *yamlSplitter) addItemLine(line []byte) (bool, error) {
 	text := bytes.TrimLeft(line, " ")
 	indent := len(line) - len(text)
-	isBlank := len(bytes.TrimSpace(text)) == 0 || text[0] == '#'
-	isDash := !isBlank && text[0] == '-' && text[1] <= ' '
-
-	switch {
-	case isBlank, o.indent >= 0 && indent > o.indent:
-	case isDash && (o.indent < 0 || indent == o.indent):
-		o.indent = indent
-		err = o.endItem()
-	default:
-		o.inItems = false
-		return false, o.endItem()
+	isBlankOrComment := len(bytes.TrimSpace(text)) == 0 || text[0] == '#'
+	isInsideItem := s.dashIndent != unknownIndent && indent > s.dashIndent
+	if isBlankOrComment || isInsideItem {
+		s.item = append(s.item, line...)
+		return true, nil
 	}
-	o.item = append(o.item, line...)
-	return true, err
+
+	// Any other line ends the current item.
+	if err := s.parseItem(); err != nil {
+		return false, err
+	}
+
+	// An item's dash is followed by white space. Every line ends in a line break, so there is a second byte.
+	hasDash := text[0] == '-' && text[1] <= ' '
+	beginsItem := hasDash && (s.dashIndent == unknownIndent || indent == s.dashIndent)
+	if !beginsItem {
+		s.inItems = false
+		return false, nil
+	}
+
+	s.dashIndent = indent
+	s.item = append(s.item, line...)
+	return true, nil
 }
 
-// endItem parses the item whose lines have been read. That is a YAML list of one.
-func (o *yamlOutput) endItem() error {
-	text := o.item
-	o.item = o.item[:0]
-	encoded, err := manifest.ToJSON(text, maxPieceBytes)
-	if errors.Is(err, manifest.ErrSyntax) && len(o.anchored) > 0 {
-		encoded, err = manifest.ToJSON(append(bytes.Clone(o.anchored), text...), maxPieceBytes)
+// parseItem parses the lines that have been collected for an item, which are a YAML list of one, or only comments.
+func (s *yamlSplitter) parseItem() error {
+	text := s.item
+	s.item = s.item[:0]
+
+	encoded, err := manifest.ToJSON(text, maxParseBytes)
+	if errors.Is(err, manifest.ErrSyntax) && len(s.anchored) > 0 {
+		// The item may use an earlier one's anchor, so it is parsed again as the last of a list of those.
+		encoded, err = manifest.ToJSON(append(bytes.Clone(s.anchored), text...), maxParseBytes)
 	}
 	if err != nil {
 		return err
 	}
-	if manifest.MayHaveAnchor(text) && len(o.anchored) < maxPieceBytes/2 {
-		o.anchored = append(o.anchored, text...)
+	if manifest.MayHaveAnchor(text) && len(s.anchored) < maxParseBytes/2 {
+		s.anchored = append(s.anchored, text...)
 	}
 
 	var items []jsontext.Value
@@ -134,16 +175,18 @@ func (o *yamlOutput) endItem() error {
 	if len(items) == 0 {
 		return nil
 	}
-	return o.addItem(items[len(items)-1])
+	return s.parser.addItem(items[len(items)-1])
 }
 
-func (o *yamlOutput) finish() error {
-	// Half a list is still valid YAML, and what it lacks would be called missing. kubectl writes the kind last.
-	if o.hasItems && !o.hasKind {
+// finish parses the last item, and the rest of the output.
+func (s *yamlSplitter) finish() error {
+	// Half a list is still valid YAML, and what it lacks would be reported as missing. kubectl writes the kind last.
+	if s.hasItems && !s.hasKind {
 		return errCutShort
 	}
-	if err := o.endItem(); err != nil {
+
+	if err := s.parseItem(); err != nil {
 		return err
 	}
-	return o.end(o.rest)
+	return s.parser.finish(s.rest)
 }
