@@ -3,23 +3,23 @@ package sqlstore
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
-	"net"
 	"strings"
-
-	"github.com/lib/pq"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
-// selectAccess returns, for each table on which row-level security binds the role, the role's name and whether its
-// policies let it read some rows, and all.
+// selectAccess returns a row for each of Helm's tables on which row-level security binds the role. Its columns are the
+// table, the role's quoted name, whether the policies let the role read some rows, and whether they let it read all.
+//
+// A policy applies if it is for SELECT or ALL, and for PUBLIC (role 0) or a role that this one has. A row is visible if
+// any permissive policy allows it, and every restrictive one does.
 const selectAccess = `
 WITH applying AS (
   SELECT polrelid, polpermissive, pg_get_expr(polqual, polrelid) = 'true' AS is_open FROM pg_policy
-  WHERE polcmd IN ('r', '*') AND EXISTS (SELECT FROM unnest(polroles) r WHERE CASE r WHEN 0 THEN true ELSE pg_has_role(r, 'USAGE') END)
+  WHERE polcmd IN ('r', '*')
+    AND EXISTS (SELECT FROM unnest(polroles) r WHERE CASE r WHEN 0 THEN true ELSE pg_has_role(r, 'USAGE') END)
 )
 SELECT t, quote_ident(current_user),
   EXISTS (SELECT FROM applying WHERE polrelid = t::regclass AND polpermissive),
@@ -28,71 +28,56 @@ SELECT t, quote_ident(current_user),
 FROM unnest(ARRAY['releases_v1', 'custom_labels_v1']) t
 WHERE row_security_active(t)`
 
-// checkPolicies fails if row-level security hides every row. Helm turns that on and adds no policy, so any role but the
-// tables' owner reads nothing, and gets no error.
+// checkPolicies fails if row-level security hides all of Helm's rows from the role, and notes if it may hide some.
+//
+// Helm turns row-level security on and adds no policy, so any role but the tables' owner reads no rows, and gets no error.
+// That would look like a cluster without releases. See
+// https://github.com/helm/helm/blob/v3.22.1/pkg/storage/driver/sql.go#L162
 func (d *Database) checkPolicies(ctx context.Context) error {
-	var remedies []string
 	var role string
+	var remedies []string
 	err := d.query(ctx, selectAccess, nil, func(rows *sql.Rows) error {
 		var table string
 		var seesSome, seesAll bool
-		err := rows.Scan(&table, &role, &seesSome, &seesAll)
+		if err := rows.Scan(&table, &role, &seesSome, &seesAll); err != nil {
+			return err
+		}
 
-		d.mayHideRows = d.mayHideRows || !seesAll
+		if !seesAll {
+			d.mayHideRows = true
+		}
 		if !seesSome {
 			remedies = append(remedies, fmt.Sprintf("CREATE POLICY driftscan ON %s FOR SELECT TO %s USING (true);", table, role))
 		}
-		return err
+		return nil
 	})
 	if err != nil {
 		return err
 	}
 	if len(remedies) > 0 {
 		return source.Errorf(report.CodeForbidden,
-			"row-level security hides Helm's records from this role; as the owner of the tables, run: %s", strings.Join(remedies, " "))
+			"row-level security hides Helm's records from this role; as the owner of the tables, run: %s",
+			strings.Join(remedies, " "))
 	}
 
-	// A policy for some rows can still leave none, which would pass for a cluster without releases.
-	seesAny := !d.mayHideRows
-	err = d.query(ctx, "SELECT FROM releases_v1 LIMIT 1", nil, func(*sql.Rows) error {
-		seesAny = true
-		return nil
-	})
-	if err == nil && !seesAny {
+	// A policy for some rows can still leave none. This also fails early if the table is missing or may not be read.
+	seesRecord, err := d.seesAnyRecord(ctx)
+	if err != nil {
+		return err
+	}
+	if d.mayHideRows && !seesRecord {
 		return source.Errorf(report.CodeForbidden, "the row-level policies on releases_v1 leave this role no record; "+
 			"as the owner of the table, run: CREATE POLICY driftscan_all ON releases_v1 FOR SELECT TO %s USING (true);", role)
 	}
-	return err
+	return nil
 }
 
-// explain words an error anew. The driver's and the server's own words can quote the connection string.
-func explain(ctx context.Context, err error) error {
-	if err == nil {
+// seesAnyRecord reports whether the role can read at least one record.
+func (d *Database) seesAnyRecord(ctx context.Context) (bool, error) {
+	found := false
+	err := d.query(ctx, "SELECT FROM releases_v1 LIMIT 1", nil, func(*sql.Rows) error {
+		found = true
 		return nil
-	}
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-
-	refusal, isRefusal := errors.AsType[*pq.Error](err)
-	_, isNetwork := errors.AsType[net.Error](err)
-	switch {
-	case errors.Is(err, pq.ErrSSLNotSupported):
-		return source.Errorf(report.CodeUnreachable, "Helm's database offers no TLS; check sslmode in HELM_DRIVER_SQL_CONNECTION_STRING")
-	case isNetwork:
-		return source.Errorf(report.CodeUnreachable, "Helm's database cannot be reached; check the host and port in HELM_DRIVER_SQL_CONNECTION_STRING")
-	case !isRefusal:
-		return source.Errorf(report.CodeUnavailable, "Helm's database could not be read; check HELM_DRIVER_SQL_CONNECTION_STRING, and its TLS settings")
-	case refusal.Code.Class() == "28":
-		return source.Errorf(report.CodeUnauthorized, "Helm's database refused the login; check the user and password in HELM_DRIVER_SQL_CONNECTION_STRING")
-	}
-
-	switch refusal.Code.Name() {
-	case "insufficient_privilege":
-		return source.Errorf(report.CodeForbidden, "the role may not read Helm's records; grant it CONNECT, and SELECT on releases_v1 and custom_labels_v1")
-	case "invalid_catalog_name", "undefined_table":
-		return source.Errorf(report.CodeUnavailable, "the database does not exist, or lacks Helm's tables; check its name in HELM_DRIVER_SQL_CONNECTION_STRING")
-	default:
-		return source.Errorf(report.CodeUnavailable, "Helm's database answered with the error %s (%s)", refusal.Code, refusal.Code.Name())
-	}
+	})
+	return found, err
 }
