@@ -1,7 +1,6 @@
 package preview
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,148 +14,196 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/helmfile"
 	"github.com/driftscan/driftscan/scanner/internal/render"
 	"github.com/driftscan/driftscan/scanner/internal/values"
+	"github.com/driftscan/driftscan/scanner/preview/internal/plan"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
-// UpgradeAll returns what deploying a desired state would do in the target's cluster: to the releases of some names, or to
-// all. Each entry gives its chart and values, so the options' Chart, Values and Reuse are not used. Of their Release only
-// the namespace is, for an entry that has none. A release that cannot be previewed is a failure in the result.
+// UpgradeAll returns what deploying a desired state would do in the target's cluster: to the releases with the given
+// names, or to all if none are given. A release that cannot be previewed is an entry in the result's Failures.
+//
+// Each entry of the desired state gives its own chart and values, so the options' Chart, Values and Reuse are ignored.
+// Of the options' Release, only the namespace is used, for an entry that has none.
 func UpgradeAll(ctx context.Context, o Options, desired *scanner.Desired, names ...string) (*result.Previews, error) {
 	if desired == nil {
 		return nil, errors.New("there is no desired state to preview")
 	}
-	if err := cmp.Or(o.checkHelm(), o.complete()); err != nil {
+	if err := o.checkHelm(); err != nil {
 		return nil, err
 	}
+	if err := o.complete(); err != nil {
+		return nil, err
+	}
+
 	state := (*helmfile.Handle)(desired).State()
-	entries, err := selectEntries(state.For(o.Release.Namespace, o.Context), names, o.Context)
+	entries := state.For(o.Release.Namespace, o.Context)
+	releases, err := selectReleases(entries, names, o.Context)
 	if err != nil {
 		return nil, err
 	}
 
-	all := &result.Previews{SchemaVersion: result.SchemaVersion, Releases: []*result.Preview{}, Failures: []result.Failure{}, Notes: []string{}}
-	if others := otherContexts(state, o.Context); len(others) > 0 {
-		all.Notes = append(all.Notes, "The releases of other contexts are left out: "+strings.Join(others, ", ")+".")
-	}
+	all := newPreviews(state, o.Context)
 	cluster := render.NewCluster(ctx, o.Config, o.Log)
-	for _, ref := range slices.SortedFunc(maps.Keys(entries), func(a, b report.ReleaseRef) int { return strings.Compare(a.String(), b.String()) }) {
-		entry := entries[ref]
+	for _, release := range releases {
+		entry := entries[release]
 		if entry.Presence == helmfile.Uninstalled && !state.Uninstalls(entry) {
-			all.Notes = append(all.Notes, fmt.Sprintf("Release %s is left out, since its condition is false.", ref))
+			all.Notes = append(all.Notes, fmt.Sprintf("Release %s is left out, since its condition is false.", release))
 			continue
 		}
 
 		u := &upgrade{Options: o, cluster: cluster, entry: entry}
-		u.Release = ref
-		found, err := u.previewEntry(ctx)
+		u.Release = release
+		preview, err := u.previewEntry(ctx)
 		switch {
 		case ctx.Err() != nil:
-			return nil, errors.New("the preview was interrupted")
+			return nil, plan.ErrInterrupted
 		case err != nil:
-			all.Failures = append(all.Failures, result.Failure{Release: ref, Message: err.Error()})
-		case found != nil:
-			all.Releases = append(all.Releases, found)
+			all.Failures = append(all.Failures, result.Failure{Release: release, Message: err.Error()})
+			all.Complete = false
+		case preview != nil:
+			all.Releases = append(all.Releases, preview)
+			all.Changed = all.Changed || preview.Changed
+			all.Complete = all.Complete && preview.Complete
 		}
 	}
-
-	all.Changed = slices.ContainsFunc(all.Releases, func(p *result.Preview) bool { return p.Changed })
-	all.Complete = len(all.Failures) == 0 && !slices.ContainsFunc(all.Releases, func(p *result.Preview) bool { return !p.Complete })
 	return all, nil
 }
 
-// selectEntries keeps the entries of some names. It fails where that leaves nothing to preview, which would pass any gate.
-func selectEntries(entries map[report.ReleaseRef]*helmfile.Release, names []string, kubeContext string) (map[report.ReleaseRef]*helmfile.Release, error) {
-	listed := map[string]bool{}
-	for ref := range entries {
-		listed[ref.Name] = true
-		if len(names) > 0 && !slices.Contains(names, ref.Name) {
-			delete(entries, ref)
+// selectReleases returns the releases that have one of the names, or all if there are no names, in order. It fails if a
+// name is unknown or nothing is left, since an empty preview would pass any gate.
+func selectReleases(
+	entries map[report.ReleaseRef]*helmfile.Release, names []string, kubeContext string,
+) ([]report.ReleaseRef, error) {
+	var selected []report.ReleaseRef
+	isListed := map[string]bool{}
+	for release := range entries {
+		isListed[release.Name] = true
+		if len(names) == 0 || slices.Contains(names, release.Name) {
+			selected = append(selected, release)
 		}
 	}
 
 	for _, name := range names {
-		if !listed[name] {
+		if !isListed[name] {
 			return nil, fmt.Errorf("the desired state has no release %q for context %q", name, kubeContext)
 		}
 	}
-	if len(entries) == 0 {
-		return nil, fmt.Errorf("the desired state has no release for context %q; choose another with --kube-context", kubeContext)
+	if len(selected) == 0 {
+		return nil, fmt.Errorf("the desired state has no release for context %q; choose another with --kube-context",
+			kubeContext)
 	}
-	return entries, nil
+
+	slices.SortFunc(selected, func(a, b report.ReleaseRef) int { return strings.Compare(a.String(), b.String()) })
+	return selected, nil
 }
 
-func otherContexts(state *helmfile.State, own string) (others []string) {
+// newPreviews returns a result without releases, which is complete so far. It notes the other contexts of the desired state.
+func newPreviews(state *helmfile.State, kubeContext string) *result.Previews {
+	all := &result.Previews{
+		SchemaVersion: result.SchemaVersion,
+		Complete:      true,
+		Releases:      []*result.Preview{},
+		Failures:      []result.Failure{},
+		Notes:         []string{},
+	}
+
+	others := map[string]bool{}
 	for _, release := range state.Releases {
-		if release.Context != "" && release.Context != own {
-			others = append(others, release.Context)
+		if release.Context != "" && release.Context != kubeContext {
+			others[release.Context] = true
 		}
 	}
-	slices.Sort(others)
-	return slices.Compact(others)
+	if len(others) > 0 {
+		names := strings.Join(slices.Sorted(maps.Keys(others)), ", ")
+		all.Notes = append(all.Notes, "The releases of other contexts are left out: "+names+".")
+	}
+	return all
 }
 
-// previewEntry returns the preview of the entry's release, or nil if that is absent and is to stay so.
-func (u *upgrade) previewEntry(ctx context.Context) (_ *result.Preview, err error) {
-	u.stored, err = u.open(ctx)
+// previewEntry returns the preview of the entry's release, or nil if that is not installed and is not meant to be.
+func (u *upgrade) previewEntry(ctx context.Context) (*result.Preview, error) {
+	stored, err := u.open(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer u.stored.close()
+	defer stored.close()
+	u.records = stored
 
+	if u.entry.Presence == helmfile.Uninstalled {
+		if !stored.history.IsInstalled() {
+			return nil, nil
+		}
+		return u.previewUninstall(ctx)
+	}
+
+	if err := u.takeOptionsFromEntry(); err != nil {
+		return nil, err
+	}
+	return u.preview(ctx)
+}
+
+// takeOptionsFromEntry sets the options as helmfile would pass them to Helm. It fails for an entry that only helmfile
+// itself can render.
+func (u *upgrade) takeOptionsFromEntry() error {
 	chart := u.entry.Chart
 	switch {
-	case u.entry.Presence == helmfile.Uninstalled && !u.stored.history.IsInstalled():
-		return nil, nil
-	case u.entry.Presence == helmfile.Uninstalled:
-		return u.previewUninstall(ctx)
 	case u.entry.Presence == helmfile.Undecided:
-		return nil, errors.New("its condition is a value of an environment; give the output of `helmfile build`")
+		return errors.New("its condition is a value of an environment; give the output of `helmfile build`")
 	case chart.Reference == "":
-		return nil, errors.New("the entry names no chart")
+		return errors.New("the entry names no chart")
 	case chart.IsRebuilt:
-		return nil, errors.New("helmfile deploys a patched copy of the chart, which a preview cannot make")
+		return errors.New("helmfile deploys a patched copy of the chart, which a preview cannot make")
 	case chart.IsPostRendered && u.PostRenderer == "":
-		return nil, errors.New("the entry has a post-renderer, and a preview runs no program that a file names; give it with --post-renderer")
-	case !chart.IsPostRendered:
+		return errors.New("the entry has a post-renderer, and a preview runs no program that a file names; " +
+			"give it with --post-renderer")
+	}
+
+	if !chart.IsPostRendered {
 		u.PostRenderer = ""
 	}
 
 	u.Chart = Chart(chart.Source)
 	if chart.IsLocal && !filepath.IsAbs(chart.Reference) {
-		// Helm would take a missing charts/web for a chart in the repository charts.
+		// Without this, Helm takes a missing folder charts/web for the chart web in a repository named charts.
 		u.Chart.Reference = "./" + chart.Reference
 	}
+
 	// helmfile passes --reset-values.
 	u.Reuse = ResetValues
-	return u.preview(ctx)
+	return nil
 }
 
+// previewUninstall returns the preview of `helm uninstall`, which is planned as an upgrade to a chart without objects.
 func (u *upgrade) previewUninstall(ctx context.Context) (*result.Preview, error) {
-	out := blank(u.Release, nil)
+	out := newPreview(u.Release)
 	out.Uninstall = true
-	if err := u.begin(ctx, out); err != nil {
+	if err := u.start(ctx, out); err != nil {
 		return nil, err
 	}
-	return out, u.plan.Run(ctx)
+
+	if err := u.planObjects(ctx, plan.Rendered{}); err != nil {
+		return nil, err
+	}
+	return out, nil
 }
 
-// desiredValues returns the entry's values, and warns of those that cannot be read.
+// desiredValues returns the entry's values. For those that cannot be read, such as encrypted ones, it warns and takes
+// the deployed values in their place.
 func (u *upgrade) desiredValues() (values.Table, error) {
-	p := u.plan
 	deployed := helmfile.Deployed{Values: values.Table{}, ByHelm4: u.isHelm4()}
-	standIn := "left out"
-	if p.Current != nil {
-		maps.Copy(deployed.Values, values.Plain(p.Current.Exact()))
-		standIn = "taken as deployed"
+	treatment := "left out"
+	if current := u.op.Current; current != nil {
+		maps.Copy(deployed.Values, values.Plain(current.Exact()))
+		treatment = "taken as deployed"
 	}
+
 	resolved, err := u.entry.Resolve(deployed)
 	if err != nil {
 		return nil, err
 	}
 
-	p.Ledger.AddKnown(resolved.Secrets)
-	for _, why := range slices.Sorted(maps.Keys(resolved.Unread)) {
-		p.Warn("Some values are %s, since %s. A change to them is not shown.", standIn, why)
+	u.knownSecrets.AddKnown(resolved.Secrets)
+	for _, reason := range slices.Sorted(maps.Keys(resolved.Unread)) {
+		u.recorder.Warn("Some values are %s, since %s. A change to them is not shown.", treatment, reason)
 	}
 	return resolved.Values, nil
 }

@@ -1,17 +1,20 @@
 package preview
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
+	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
 // needsHelm4 reports whether the options ask for something that Helm 3 cannot do.
-func (o *Options) needsHelm4() bool { return o.Apply == result.ServerSide || o.ForceConflicts }
+func (o *Options) needsHelm4() bool {
+	return o.Apply == result.ServerSide || o.ForceConflicts
+}
 
+// checkHelm returns an error if the version of Helm is unknown, or cannot do what the other options ask for.
 func (o *Options) checkHelm() error {
 	switch {
 	case o.HelmVersion != 0 && o.HelmVersion != 3 && o.HelmVersion != 4:
@@ -23,28 +26,56 @@ func (o *Options) checkHelm() error {
 	}
 }
 
-// chooseHelm settles which Helm the preview follows, and how that writes. What the options leave open is as in the newest
-// revision, even a failed one: that is what Helm 4's --server-side=auto goes by.
-func (u *upgrade) chooseHelm(ctx context.Context) (err error) {
-	p := u.plan
-	newest := p.Current
-	if history := u.stored.history; len(history) > 0 && (newest == nil || newest.Record.Revision != history.Newest().Revision) {
-		newest, err = u.stored.store.Load(ctx, history.Newest())
-		if err != nil {
-			p.Warn("Revision %d cannot be read, so it is not known which Helm wrote last, and how.", history.Newest().Revision)
-			newest = p.Current
-		}
+// chooseHelm decides which version of Helm the preview follows, and how that writes objects. What the options leave open
+// is taken from the newest revision, even a failed one, as by Helm 4's --server-side=auto:
+// https://github.com/helm/helm/blob/v4.3.2/pkg/action/upgrade.go#L311
+func (u *upgrade) chooseHelm(ctx context.Context) {
+	newest := u.newestRevision(ctx)
+
+	switch {
+	case u.HelmVersion != 0:
+		u.op.Helm = u.HelmVersion
+	case newest.IsHelm4() || u.needsHelm4():
+		u.op.Helm = 4
+	default:
+		u.op.Helm = 3
 	}
 
-	p.Out.Helm = cmp.Or(u.HelmVersion, 3)
-	if u.HelmVersion == 0 && (newest.IsHelm4() || u.needsHelm4()) {
-		p.Out.Helm = 4
+	switch {
+	case u.Apply != "":
+		u.op.Apply = u.Apply
+	case u.isHelm4() && (u.op.IsInstall() || newest.IsServerSide()):
+		u.op.Apply = result.ServerSide
+	default:
+		u.op.Apply = result.ClientSide
 	}
-	p.Out.Apply = cmp.Or(u.Apply, result.ClientSide)
-	if u.Apply == "" && u.isHelm4() && (p.Current == nil || newest.IsServerSide()) {
-		p.Out.Apply = result.ServerSide
-	}
-	return ctx.Err()
+
+	u.out.Helm = u.op.Helm
+	u.out.Apply = u.op.Apply
 }
 
-func (u *upgrade) isHelm4() bool { return u.plan.Out.Helm == 4 }
+// newestRevision returns the release's newest revision, or nil if it has none. If that cannot be read, it warns and
+// returns the revision that Helm starts from.
+func (u *upgrade) newestRevision(ctx context.Context) *helmstore.Revision {
+	current := u.op.Current
+	history := u.records.history
+	if len(history) == 0 {
+		return current
+	}
+
+	record := history.Newest()
+	if current != nil && current.Record.Revision == record.Revision {
+		return current
+	}
+
+	newest, err := u.records.store.Load(ctx, record)
+	if err != nil {
+		u.recorder.Warn("Revision %d cannot be read, so it is not known which Helm wrote last, and how.", record.Revision)
+		return current
+	}
+	return newest
+}
+
+func (u *upgrade) isHelm4() bool {
+	return u.op.Helm == 4
+}

@@ -1,3 +1,14 @@
+// Package preview says what the next `helm upgrade --install` would do to a release and to its drift, and compares a
+// release's values.
+//
+// [Upgrade] previews one release, [UpgradeAll] the releases of a desired state, and [CompareValues] compares two sets of
+// values. Their results are defined in the sub-package result.
+//
+// The package only reads from the cluster, and sends no dry run. So a preview without a refusal does not promise that
+// the upgrade succeeds: admission policies, quotas, the user's own rights and what hooks do are not predicted.
+//
+// Charts are found and rendered by Helm's SDK. That reads the user's Helm configuration and the HELM_* variables, can
+// download into Helm's cache, and writes its warnings, which can quote values, to the standard logger.
 package preview
 
 import (
@@ -13,6 +24,7 @@ import (
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/helmfile"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/render"
@@ -23,105 +35,132 @@ import (
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
-// Upgrade returns what `helm upgrade --install` would do. An object that cannot be read is an error in the result.
+// Upgrade returns what `helm upgrade --install` would do. It fails if the release cannot be read, or the chart cannot be
+// loaded or rendered. A live object that cannot be read is only an entry in the result's Errors.
 func Upgrade(ctx context.Context, o Options) (*result.Preview, error) {
 	if err := o.checkHelm(); err != nil {
 		return nil, err
 	}
+
 	stored, err := o.open(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer stored.close()
 
-	u := &upgrade{Options: o, stored: stored, cluster: render.NewCluster(ctx, o.Config, o.Log)}
+	u := &upgrade{Options: o, records: stored, cluster: render.NewCluster(ctx, o.Config, o.Log)}
 	return u.preview(ctx)
 }
 
-// upgrade is the preview of one release in the making.
+// upgrade holds the state of the preview of one release.
 type upgrade struct {
 	Options
-	stored  *records
+	records *records
+	// cluster answers the templates' lookups, and gives their capabilities.
 	cluster render.Cluster
-	// entry, unless it is nil, gives the values in place of the options.
+	// entry is the release's entry in a desired state, which gives the values. It is nil if the options give them.
 	entry *helmfile.Release
 
-	plan   *plan.Plan
+	// The rest is set by start.
+
+	out            *result.Preview
+	recorder       plan.Recorder
+	op             plan.Operation
+	currentObjects []declared.Object
+	knownSecrets   *secrets.Ledger
+	// masker masks values, and Helm's errors.
 	masker *mask.Masker
 }
 
+// preview loads and renders the chart, plans the objects, and compares the values.
 func (u *upgrade) preview(ctx context.Context) (*result.Preview, error) {
 	next, err := render.Load(render.Source(u.Chart))
 	if err != nil {
-		return nil, oneMessage(fmt.Errorf("cannot load the chart: %w", err), nil)
+		return nil, cleanHelmError(fmt.Errorf("cannot load the chart: %w", err), nil)
 	}
-	if err := u.begin(ctx, blank(u.Release, next)); err != nil {
+	if err := u.start(ctx, newPreviewOfChart(u.Release, next)); err != nil {
 		return nil, err
 	}
+
 	given, err := u.givenValues()
 	if err != nil {
-		return nil, oneMessage(err, nil)
+		return nil, cleanHelmError(err, nil)
 	}
-
-	p := u.plan
 	rendered, err := u.render(next, given)
 	if err != nil {
-		u.masker.Copies = p.Ledger.Copies()
-		return nil, oneMessage(fmt.Errorf("cannot render chart %s: %w", next.Name(), err), u.masker)
+		u.masker.Copies = u.knownSecrets.Copies()
+		return nil, cleanHelmError(fmt.Errorf("cannot render chart %s: %w", next.Name(), err), u.masker)
 	}
-	if err := p.Run(ctx); err != nil {
+
+	if err := u.planObjects(ctx, rendered.output); err != nil {
 		return nil, err
 	}
-	isAssumed := p.Current == nil && p.Out.Helm == 3 && u.Apply == "" && u.HelmVersion == 0
-	if isAssumed && slices.ContainsFunc(p.Out.Objects, func(each result.Object) bool { return each.Adoption != nil }) {
-		p.Warn("This is how Helm 3 adopts. For an install with Helm 4, which can meet conflicts, add --helm-version 4.")
-	}
+	u.warnIfHelm3IsAssumed()
 
-	u.masker.Copies = p.Copies
-	presenter := values.Presenter{
-		Before: values.Plain(rendered.before), After: values.Plain(rendered.after), Masker: u.masker, Ledger: p.Ledger, Context: *u.DiffContext,
-	}
-	if u.StripTrailingCR {
-		objectdiff.StripCR(presenter.Before)
-		objectdiff.StripCR(presenter.After)
-	}
-	p.Out.Values = changedValues(values.Differ{Computed: true}, presenter)
-	return p.Out, u.warnOfIdleValues(ctx, rendered, presenter)
+	presenter := u.valuesPresenter(rendered)
+	u.out.Values = changedValues(values.Differ{Computed: true}, presenter)
+	return u.out, u.warnOfUnusedValues(ctx, rendered, presenter)
 }
 
-// begin makes the plan that fills in out, and gives it the deployed revision and the way in which Helm writes.
-func (u *upgrade) begin(ctx context.Context, out *result.Preview) (err error) {
-	u.plan = &plan.Plan{
-		Client: u.stored.client, Store: u.stored.store, Log: u.Log, Context: u.Context, Storage: u.Storage, Ledger: &secrets.Ledger{},
-		Settings: compare.Settings{Rules: (*policy.Set)(u.Rules), Secrets: mask.Mode(u.Secrets), DiffContext: *u.DiffContext},
-		Filter: plan.Filter{
-			Kinds: u.SuppressKinds, Lines: u.SuppressLines, StripCR: u.StripTrailingCR,
-			NoHooks: u.NoHooks, IncludeTests: u.IncludeTests, Renames: u.FindRenames,
-		},
-		ForceConflicts: u.ForceConflicts, TakeOwnership: u.TakeOwnership,
-		Out: out,
+// start makes out the preview that is being filled in. It reads the revision that Helm starts from, if there is one, and
+// decides which operation Helm performs, and how.
+func (u *upgrade) start(ctx context.Context, out *result.Preview) error {
+	u.out = out
+	u.recorder = plan.Recorder{Preview: out}
+	u.knownSecrets = &secrets.Ledger{}
+	u.op = plan.Operation{
+		KubeContext:    u.Context,
+		Release:        u.Release,
+		Uninstall:      out.Uninstall,
+		ForceConflicts: u.ForceConflicts,
+		TakeOwnership:  u.TakeOwnership,
 	}
 
-	p := u.plan
-	history := u.stored.history
+	history := u.records.history
 	if len(history) > 0 {
 		out.To.Revision = history.Newest().Revision + 1
 	}
 	if history.IsInstalled() {
-		p.Current, p.CurrentObjects, err = u.stored.read(ctx, 0)
-		if err != nil {
+		if err := u.readCurrent(ctx); err != nil {
 			return err
 		}
-		p.Continue(history.Newest())
 	}
 
+	u.op.Chart = out.To.Chart
 	u.masker = u.valuesMasker(out.To.Chart)
-	if p.Current != nil {
-		p.Ledger.AddRevision(p.Current, p.CurrentObjects, u.masker)
+	if !u.op.IsInstall() {
+		u.knownSecrets.AddRevision(u.op.Current, u.currentObjects, u.masker)
 	}
-	return u.chooseHelm(ctx)
+
+	u.chooseHelm(ctx)
+	return ctx.Err()
 }
 
+// readCurrent reads the revision that Helm starts from. If that is not the newest one, it says why.
+func (u *upgrade) readCurrent(ctx context.Context) error {
+	current, objects, err := u.records.read(ctx, deployedRevision)
+	if err != nil {
+		return err
+	}
+	u.op.Current = current
+	u.currentObjects = objects
+	u.out.From = new(describeRevision(current))
+
+	newest := u.records.history.Newest()
+	switch {
+	case u.op.Uninstall:
+		u.out.To = *u.out.From
+	case newest.Status.IsPending():
+		u.recorder.RefuseOperation(result.ReasonPending,
+			"Revision %d is %s. Wait for that to end, or roll back if it is stuck.", newest.Revision, newest.Status)
+	case newest.Revision != current.Record.Revision:
+		u.recorder.Warn("Revision %d is %s, so Helm upgrades from revision %d.",
+			newest.Revision, newest.Status, current.Record.Revision)
+	}
+	return nil
+}
+
+// givenValues returns the values that the user gives to Helm.
 func (u *upgrade) givenValues() (values.Table, error) {
 	if u.entry != nil {
 		return u.desiredValues()
@@ -129,15 +168,85 @@ func (u *upgrade) givenValues() (values.Table, error) {
 	return render.ReadValues(helmvalues.Options(u.Values), u.isHelm4())
 }
 
-func blank(release report.ReleaseRef, next *chart.Chart) *result.Preview {
-	out := &result.Preview{
-		SchemaVersion: result.SchemaVersion, Release: release,
-		Values: []result.Change{}, Objects: []result.Object{}, Drift: []result.Drift{},
-		Refusals: []result.Refusal{}, Warnings: []string{}, Errors: []report.Error{},
+// planObjects adds to the preview what becomes of the objects and of their drift. After it, the masker knows the live
+// Secrets too.
+func (u *upgrade) planObjects(ctx context.Context, rendered plan.Rendered) error {
+	in := plan.Input{
+		Operation:      u.op,
+		CurrentObjects: u.currentObjects,
+		Rendered:       rendered,
+		KnownSecrets:   u.knownSecrets,
+		Cluster:        plan.Cluster{Client: u.records.client, Store: u.records.store, Storage: u.Storage, Log: u.Log},
+		Settings: compare.Settings{
+			Rules:       (*policy.Set)(u.Rules),
+			Secrets:     mask.Mode(u.Secrets),
+			DiffContext: *u.DiffContext,
+		},
+		Filter: plan.Filter{
+			Kinds:        u.SuppressKinds,
+			Lines:        u.SuppressLines,
+			StripCR:      u.StripTrailingCR,
+			NoHooks:      u.NoHooks,
+			IncludeTests: u.IncludeTests,
+			Renames:      u.FindRenames,
+		},
 	}
-	if next == nil {
-		return out
+
+	copies, err := plan.Run(ctx, in, u.out)
+	if err != nil {
+		return err
 	}
+	u.masker.Copies = copies
+	return nil
+}
+
+// warnIfHelm3IsAssumed warns if an install adopts objects, and nothing says which Helm will perform it. The two versions
+// adopt differently.
+func (u *upgrade) warnIfHelm3IsAssumed() {
+	isChosenByUser := u.Apply != "" || u.HelmVersion != 0
+	if isChosenByUser || !u.op.IsInstall() || u.isHelm4() {
+		return
+	}
+
+	if slices.ContainsFunc(u.out.Objects, func(object result.Object) bool { return object.Adoption != nil }) {
+		u.recorder.Warn("This is how Helm 3 adopts. For an install with Helm 4, which can meet conflicts, " +
+			"add --helm-version 4.")
+	}
+}
+
+// valuesPresenter returns the presenter of the values that the templates see before and after the upgrade.
+func (u *upgrade) valuesPresenter(rendered *rendering) values.Presenter {
+	presenter := values.Presenter{
+		Before:  values.Plain(rendered.before),
+		After:   values.Plain(rendered.after),
+		Masker:  u.masker,
+		Ledger:  u.knownSecrets,
+		Context: *u.DiffContext,
+	}
+	if u.StripTrailingCR {
+		objectdiff.StripCR(presenter.Before)
+		objectdiff.StripCR(presenter.After)
+	}
+	return presenter
+}
+
+// newPreview returns an empty preview. Its lists are not nil, so that its JSON has no null.
+func newPreview(release report.ReleaseRef) *result.Preview {
+	return &result.Preview{
+		SchemaVersion: result.SchemaVersion,
+		Release:       release,
+		Values:        []result.Change{},
+		Objects:       []result.Object{},
+		Drift:         []result.Drift{},
+		Refusals:      []result.Refusal{},
+		Warnings:      []string{},
+		Errors:        []report.Error{},
+	}
+}
+
+// newPreviewOfChart returns an empty preview of a chart as a release's first revision.
+func newPreviewOfChart(release report.ReleaseRef, next *chart.Chart) *result.Preview {
+	out := newPreview(release)
 	out.To = result.Revision{Revision: 1, Chart: next.Name(), ChartVersion: next.Metadata.Version}
 	if next.Metadata.Deprecated {
 		out.Warnings = append(out.Warnings, "The chart is deprecated.")
@@ -145,12 +254,15 @@ func blank(release report.ReleaseRef, next *chart.Chart) *result.Preview {
 	return out
 }
 
-// oneMessage puts an error of Helm's on one line, without the secrets that are known. It does not go by names: in
-// "password: is required", what follows the name is the cause.
-func oneMessage(err error, masker *mask.Masker) error {
+// cleanHelmError returns an error of Helm's on one line, without the secrets that the masker knows. The masker can be nil.
+//
+// It does not mask by the names of keys: in "password: is required", what follows the name is the cause and no secret.
+func cleanHelmError(err error, masker *mask.Masker) error {
 	text := err.Error()
 	if masker != nil && masker.Mode.Hides() {
 		text = masker.Copies.Hide(text)
 	}
-	return errors.New(mask.Error(strings.Join(strings.Fields(text), " ")))
+
+	oneLine := strings.Join(strings.Fields(text), " ")
+	return errors.New(mask.Error(oneLine))
 }

@@ -3,7 +3,6 @@ package preview
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner"
@@ -12,84 +11,125 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/live"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
 	"github.com/driftscan/driftscan/scanner/internal/sqlstore"
+	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
-// records is the history of one release, which is empty if it was never installed, and the means to read it.
+// deployedRevision stands, in place of a revision's number, for the revision that is deployed.
+const deployedRevision = 0
+
+// records holds the history of one release, and the connections through which its revisions are read.
 type records struct {
-	client  *live.Client
-	store   *helmstore.Store
+	// history is empty if the release was never installed.
 	history helmstore.History
-	// close ends the connection to Helm's database, if there is one.
-	close func()
+
+	client *live.Client
+	store  *helmstore.Store
+	// database is nil unless Helm keeps its records in SQL.
+	database *sqlstore.Database
 }
 
-// listRecords connects to the cluster and lists the release's records. Where a scan would report an error, it fails.
-func (t *Target) listRecords(ctx context.Context) (_ *records, err error) {
-	client, err := live.New(t.Config, live.Options{Concurrency: scanner.DefaultConcurrency, QPS: scanner.DefaultQPS, Log: t.Log})
+// openRecords connects to the cluster, and lists the records of the target's release. The caller must close the result.
+func openRecords(ctx context.Context, t *Target) (*records, error) {
+	options := live.Options{Concurrency: scanner.DefaultConcurrency, QPS: scanner.DefaultQPS, Log: t.Log}
+	client, err := live.New(t.Config, options)
 	if err != nil {
 		return nil, err
 	}
-	options := helmstore.Options{
-		Scope:       report.Scope{Namespaces: []string{t.Release.Namespace}, Releases: []string{t.Release.Name}},
-		Essential:   t.Storage,
-		Concurrency: scanner.DefaultConcurrency,
-	}
-	stored := &records{client: client, close: func() {}}
+
+	r := &records{client: client}
 	if t.Storage == report.StorageSQL {
-		database, err := sqlstore.Open(ctx, t.SQLConnection)
+		r.database, err = sqlstore.Open(ctx, t.SQLConnection)
 		if err != nil {
 			return nil, err
 		}
-		options.Database = database
-		stored.close = database.Close
 	}
-	defer func() {
-		if err != nil {
-			stored.close()
-		}
-	}()
 
-	stored.store, err = helmstore.Open(ctx, client, options)
-	if err != nil {
+	if err := r.list(ctx, t.Release, t.Storage); err != nil {
+		r.close()
 		return nil, err
 	}
-	for _, gap := range stored.store.Gaps() {
+	return r, nil
+}
+
+// list finds a release's history. It fails on what a scan would report as an error and pass over.
+func (r *records) list(ctx context.Context, release report.ReleaseRef, storage report.Storage) error {
+	options := helmstore.Options{
+		Scope:       report.Scope{Namespaces: []string{release.Namespace}, Releases: []string{release.Name}},
+		Essential:   storage,
+		Concurrency: scanner.DefaultConcurrency,
+	}
+	// The option is an interface, in which a nil pointer would count as a database.
+	if r.database != nil {
+		options.Database = r.database
+	}
+
+	store, err := helmstore.Open(ctx, r.client, options)
+	if err != nil {
+		return err
+	}
+	for _, gap := range store.Gaps() {
 		if !gap.IsTolerable {
-			return nil, gap.Err
+			return gap.Err
 		}
 	}
 
-	stored.history, err = stored.store.History(ctx, t.Release)
-	return stored, err
+	r.store = store
+	r.history, err = store.History(ctx, release)
+	return err
 }
 
-// read returns a revision with its values, and the objects of its manifest. Zero stands for the deployed revision.
+// close ends the connection to Helm's database, if there is one.
+func (r *records) close() {
+	if r.database != nil {
+		r.database.Close()
+	}
+}
+
+// read returns the revision with a number, or deployedRevision, and the objects of its manifest. The history must not be
+// empty.
 func (r *records) read(ctx context.Context, number int) (*helmstore.Revision, []declared.Object, error) {
 	record, err := r.find(number)
 	if err != nil {
 		return nil, nil, err
 	}
+
 	revision, err := r.store.Load(ctx, record)
-	var objects []declared.Object
-	if err == nil {
-		objects, err = declared.Manifest(revision, new(manifest.Parser))
+	if err != nil {
+		return nil, nil, fmt.Errorf("release %s: %w", record.Release, err)
 	}
+	objects, err := declared.Manifest(revision, new(manifest.Parser))
 	if err != nil {
 		return nil, nil, fmt.Errorf("release %s: %w", record.Release, err)
 	}
 	return revision, objects, nil
 }
 
+// find returns the record of the revision with a number, or of deployedRevision.
 func (r *records) find(number int) (helmstore.Record, error) {
 	newest := r.history.Newest()
-	switch i := slices.IndexFunc(r.history, func(record helmstore.Record) bool { return record.Revision == number }); {
-	case number == 0 && !r.history.IsInstalled():
-		return newest, fmt.Errorf("release %s is uninstalled; give --revision to compare with its history, which ends at %d", newest.Release, newest.Revision)
-	case number == 0:
+	if number == deployedRevision {
+		if !r.history.IsInstalled() {
+			return helmstore.Record{}, fmt.Errorf(
+				"release %s is uninstalled; give --revision to compare with its history, which ends at %d",
+				newest.Release, newest.Revision)
+		}
 		return r.history.Base(), nil
-	case i < 0:
-		return newest, fmt.Errorf("release %s has no revision %d; its history runs from %d to %d", newest.Release, number, r.history[0].Revision, newest.Revision)
-	default:
-		return r.history[i], nil
+	}
+
+	for _, record := range r.history {
+		if record.Revision == number {
+			return record, nil
+		}
+	}
+	return helmstore.Record{}, fmt.Errorf("release %s has no revision %d; its history runs from %d to %d",
+		newest.Release, number, r.history[0].Revision, newest.Revision)
+}
+
+// describeRevision returns a revision as a result names it.
+func describeRevision(revision *helmstore.Revision) result.Revision {
+	return result.Revision{
+		Revision:     revision.Record.Revision,
+		Chart:        revision.Chart.Metadata.Name,
+		ChartVersion: revision.Chart.Metadata.Version,
 	}
 }

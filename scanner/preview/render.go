@@ -4,104 +4,136 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 
-	"github.com/driftscan/driftscan/scanner/internal/helmstore"
-	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/render"
-	"github.com/driftscan/driftscan/scanner/internal/secrets"
 	"github.com/driftscan/driftscan/scanner/internal/values"
+	"github.com/driftscan/driftscan/scanner/preview/internal/plan"
 )
 
-// rendering is what it takes to render the chart again with other values.
+// rendering is the output of the new chart, with what it takes to render that again with other values.
 type rendering struct {
-	// chart is the job's, before any values have chosen its subcharts.
+	output plan.Rendered
+	// before and after are the values that the templates saw in the current revision, and see now. For an install,
+	// before holds the chart's defaults.
+	before values.Table
+	after  values.Table
+
+	// chart still has all of its subcharts. The job's has only those that the values enable.
 	chart   *chart.Chart
 	job     render.Job
 	cluster render.Cluster
-	// before and after are the values that the templates saw last time and see now. An install starts from the defaults.
-	before, after values.Table
 }
 
-// render gives the plan its new objects.
-func (u *upgrade) render(next *chart.Chart, given values.Table) (r rendering, err error) {
-	p := u.plan
-	r = rendering{chart: next, job: u.job(), cluster: u.cluster.ForRelease(p.Ledger.AddSecret)}
+// render renders the new chart as Helm would for this operation. It notes the secrets among the values, and the Secrets
+// that the templates look up.
+func (u *upgrade) render(next *chart.Chart, given values.Table) (*rendering, error) {
+	r := &rendering{chart: next, job: u.newJob(), cluster: u.cluster.ForRelease(u.knownSecrets.AddSecret)}
 	if u.isHelm4() {
 		if err := render.AsHelm4(next); err != nil {
-			return r, err
-		}
-	}
-	if p.Current != nil {
-		r.before, err = render.Computed(render.StoredChart(p.Current), p.Current.Exact())
-		if err != nil {
-			return r, err
-		}
-		given = u.Reuse.merge(given, p.Current)
-		if u.Reuse == ReuseValues {
-			next.Values, _ = render.Computed(render.StoredChart(p.Current), p.Current.Given()) // as above; Helm's SDK changes what it is given
+			return nil, err
 		}
 	}
 
-	p.Ledger.AddValues(given, u.masker)
+	var err error
+	if current := u.op.Current; current != nil {
+		r.before, err = render.Computed(render.StoredChart(current), current.Exact())
+		if err != nil {
+			return nil, err
+		}
+		given = u.reuseValues(next, given)
+	}
+
+	u.knownSecrets.AddValues(given, u.masker)
 	prepared, err := render.Prepare(next, given)
 	if err != nil {
-		return r, err
+		return nil, err
 	}
-	addDefaults(p.Ledger, prepared, u.masker)
-	if p.Current == nil {
-		r.before, err = render.Computed(prepared, nil)
+	u.noteSecretDefaults(prepared)
+
+	if u.op.IsInstall() {
+		if err := r.prepareInstall(prepared, u.SkipCRDs); err != nil {
+			return nil, err
+		}
 	}
-	if err == nil && p.Current == nil && !u.SkipCRDs {
-		p.Definitions, err = render.Definitions(prepared)
-	}
-	if err == nil {
-		r.after, err = render.Computed(prepared, given)
-	}
+	r.after, err = render.Computed(prepared, given)
 	if err != nil {
-		return r, err
+		return nil, err
 	}
 
 	r.job.Chart = prepared
 	r.job.Given = given
-	r.job.Definitions = p.Definitions
-	p.Objects, p.Hooks, err = r.job.Run(r.cluster)
-	return r, err
+	r.job.Definitions = r.output.CRDs
+	r.output.Objects, r.output.Hooks, err = r.job.Run(r.cluster)
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
 }
 
-// job returns the rendering's job, without its chart and values.
-func (u *upgrade) job() render.Job {
-	p := u.plan
-	job := render.Job{
-		// An install renders as revision 1, even after an uninstall that kept the history.
-		Release:              chartutil.ReleaseOptions{Name: u.Release.Name, Namespace: p.Namespace(), Revision: 1, IsInstall: true},
-		SkipSchemaValidation: u.SkipSchemaValidation, PostRenderer: u.PostRenderer, PostRendererArgs: u.PostRendererArgs,
+// prepareInstall sets what only an install has: the chart's defaults as the values before it, and the crds folder.
+func (r *rendering) prepareInstall(prepared *chart.Chart, skipCRDs bool) error {
+	defaults, err := render.Computed(prepared, nil)
+	if err != nil {
+		return err
 	}
-	if p.Current != nil {
-		job.Release = chartutil.ReleaseOptions{Name: u.Release.Name, Namespace: p.Namespace(), Revision: p.Out.To.Revision, IsUpgrade: true}
+	r.before = defaults
+
+	if !skipCRDs {
+		r.output.CRDs, err = render.Definitions(prepared)
+	}
+	return err
+}
+
+// newJob returns the job that renders the new revision, still without its chart and values.
+func (u *upgrade) newJob() render.Job {
+	release := chartutil.ReleaseOptions{Name: u.Release.Name, Namespace: u.op.Namespace()}
+	if u.op.IsInstall() {
+		// An install renders as revision 1, even after an uninstall that kept the history:
+		// https://github.com/helm/helm/blob/v3.22.1/pkg/action/install.go#L303
+		release.IsInstall = true
+		release.Revision = 1
+	} else {
+		release.IsUpgrade = true
+		release.Revision = u.out.To.Revision
+	}
+
+	job := render.Job{
+		Release:              release,
+		SkipSchemaValidation: u.SkipSchemaValidation,
+		PostRenderer:         u.PostRenderer,
+		PostRendererArgs:     u.PostRendererArgs,
 	}
 	if u.isHelm4() {
-		job.Helm4 = &render.Helm4{Warn: p.WarnOnce}
-		if p.Current.IsHelm4() {
-			job.Helm4.Deployed = p.Current.Manifest
+		job.Helm4 = &render.Helm4{Warn: u.recorder.WarnOnce}
+		if u.op.Current.IsHelm4() {
+			job.Helm4.Deployed = u.op.Current.Manifest
 		}
 	}
 	return job
 }
 
-func (r Reuse) merge(given map[string]any, current *helmstore.Revision) map[string]any {
+// reuseValues returns the given values combined with the current revision's. For --reuse-values it also replaces the new
+// chart's defaults by the values that the current revision computed. It follows Helm's function of the same name:
+// https://github.com/helm/helm/blob/v3.22.1/pkg/action/upgrade.go#L552
+func (u *upgrade) reuseValues(next *chart.Chart, given values.Table) values.Table {
+	current := u.op.Current
 	switch {
-	case r == ReuseValues || r == ResetThenReuseValues:
+	case u.Reuse == ReuseValues:
+		// Helm's SDK changes the maps that it is given, so these are computed afresh. render has seen that this succeeds.
+		next.Values, _ = render.Computed(render.StoredChart(current), current.Given())
 		return chartutil.CoalesceTables(given, current.Given())
-	case r == ReuseIfNoneGiven && len(given) == 0:
+	case u.Reuse == ResetThenReuseValues:
+		return chartutil.CoalesceTables(given, current.Given())
+	case u.Reuse == ReuseIfNoneGiven && len(given) == 0:
 		return current.Given()
 	default:
 		return given
 	}
 }
 
-// addDefaults notes the default values of a chart and its subcharts.
-func addDefaults(ledger *secrets.Ledger, c *chart.Chart, masker *mask.Masker) {
-	ledger.AddDefaults(c.Values, masker)
+// noteSecretDefaults notes the secrets among the default values of a chart and of its subcharts.
+func (u *upgrade) noteSecretDefaults(c *chart.Chart) {
+	u.knownSecrets.AddDefaults(c.Values, u.masker)
 	for _, subchart := range c.Dependencies() {
-		addDefaults(ledger, subchart, masker)
+		u.noteSecretDefaults(subchart)
 	}
 }

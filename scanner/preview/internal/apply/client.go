@@ -1,5 +1,8 @@
-// Package apply works out what an object becomes when Helm writes it, with the libraries that Helm and the API server use
-// for that, and without a request. The result lacks the defaults and the webhooks' edits that a server would add.
+// Package apply computes what a live object becomes when Helm writes it. It runs the libraries that Helm and the API
+// server use for that, and sends no request.
+//
+// [ClientSide] is the patch of Helm 3, and [ServerSide] the apply of Helm 4. After either, a Service must also go through
+// [KeepAllocations]. The results lack the defaults and the webhooks' edits that a server would add, and are not validated.
 package apply
 
 import (
@@ -12,29 +15,50 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/shape"
 )
 
-// IsTwoWay reports whether a client-side upgrade patches a kind without regard to the live object.
-// It does so for the kinds that Helm has no Go type for: custom resources, and APIServices.
+// IsTwoWay reports whether a client-side upgrade computes a kind's patch from the two manifests alone, and so repairs
+// no drift. Helm does that for the kinds that it has no Go type for: custom resources, and APIServices. Its types are in
+// https://github.com/helm/helm/blob/v3.22.1/pkg/kube/converter.go
 func IsTwoWay(kind schema.GroupVersionKind) bool {
 	return shape.GoType(kind) == nil || kind.Group == apiregistrationv1.GroupName
 }
 
-// ClientSide returns the live object after Helm's patch from the old manifest's object to the new one's. All are JSON.
-// With alwaysThreeWay every kind is patched with regard to the live object, as by an install with --take-ownership.
+// ClientSide returns the live object after Helm has patched it from the old manifest's object to the new one's. All
+// objects are JSON. With alwaysThreeWay, the patch of every kind takes the live object into account, as it does in an
+// install with --take-ownership.
+//
+// It follows createPatch in https://github.com/helm/helm/blob/v3.22.1/pkg/kube/client.go#L652
 func ClientSide(kind schema.GroupVersionKind, old, next, live []byte, alwaysThreeWay bool) ([]byte, error) {
 	if IsTwoWay(kind) {
-		patch, err := jsonpatch.CreateMergePatch(old, next)
-		if alwaysThreeWay {
-			patch, err = jsonmergepatch.CreateThreeWayJSONMergePatch(old, next, live)
-		}
-		if err != nil {
-			return nil, err
-		}
-		return jsonpatch.MergePatch(live, patch)
+		return jsonMerge(old, next, live, alwaysThreeWay)
 	}
-	strategies := strategicpatch.PatchMetaFromStruct{T: shape.GoType(kind)}
-	patch, err := strategicpatch.CreateThreeWayMergePatch(old, next, live, strategies, true)
+	return strategicMerge(kind, old, next, live)
+}
+
+// jsonMerge patches the live object with a JSON merge patch, which replaces each list as a whole.
+func jsonMerge(old, next, live []byte, threeWay bool) ([]byte, error) {
+	var patch []byte
+	var err error
+	if threeWay {
+		patch, err = jsonmergepatch.CreateThreeWayJSONMergePatch(old, next, live)
+	} else {
+		patch, err = jsonpatch.CreateMergePatch(old, next)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return strategicpatch.StrategicMergePatchUsingLookupPatchMeta(live, patch, strategies)
+
+	return jsonpatch.MergePatch(live, patch)
+}
+
+// strategicMerge patches the live object with a three-way strategic merge patch, which merges lists by the keys that
+// the kind's Go type gives them.
+func strategicMerge(kind schema.GroupVersionKind, old, next, live []byte) ([]byte, error) {
+	const overwrite = true
+	patchMeta := strategicpatch.PatchMetaFromStruct{T: shape.GoType(kind)}
+	patch, err := strategicpatch.CreateThreeWayMergePatch(old, next, live, patchMeta, overwrite)
+	if err != nil {
+		return nil, err
+	}
+
+	return strategicpatch.StrategicMergePatchUsingLookupPatchMeta(live, patch, patchMeta)
 }

@@ -10,36 +10,53 @@ import (
 	"github.com/driftscan/driftscan/internal/field"
 )
 
-// locate follows a path of managedFields through an object, for as far as the object has it.
-func locate(elements fieldpath.Path, at any) (path field.Path) {
+// locate converts a path of managedFields, which names list items by key or by value, to a path with their indexes in
+// an object. The result ends early at a list item that the object does not have.
+func locate(elements fieldpath.Path, object map[string]any) field.Path {
+	var path field.Path
+	var current any = object
 	for _, element := range elements {
-		var step field.Step
-		if element.FieldName != nil {
-			step.Key = *element.FieldName
-		} else {
-			items, _ := at.([]any)
-			i := slices.IndexFunc(items, func(item any) bool { return selects(element, item) })
-			if i < 0 {
-				break
-			}
-			step = field.Step{IsItem: true, Index: i, DeclaredIndex: i}
-			if element.Key != nil {
-				for _, key := range *element.Key {
-					step.Selector = append(step.Selector, field.Term{Key: key.Name, Value: fmt.Sprint(key.Value.Unstructured())})
-				}
-			}
+		step, found := stepInto(current, element)
+		if !found {
+			break
 		}
-		at, _ = field.Path{step}.Lookup(at)
 		path = append(path, step)
+		current, _ = field.Path{step}.Lookup(current)
 	}
 	return path
 }
 
-func selects(element fieldpath.PathElement, item any) bool {
+// stepInto returns the step that an element takes into a map or list. It reports false if no item of the list matches.
+func stepInto(parent any, element fieldpath.PathElement) (field.Step, bool) {
+	if element.FieldName != nil {
+		return field.Step{Key: *element.FieldName}, true
+	}
+
+	items, _ := parent.([]any)
+	index := slices.IndexFunc(items, func(item any) bool { return matches(element, item) })
+	if index < 0 {
+		return field.Step{}, false
+	}
+
+	step := field.Step{IsItem: true, Index: index, DeclaredIndex: index}
+	if element.Key != nil {
+		for _, key := range *element.Key {
+			step.Selector = append(step.Selector, field.Term{Key: key.Name, Value: fmt.Sprint(key.Value.Unstructured())})
+		}
+	}
+	return step, true
+}
+
+// matches reports whether an element names a list's item: by all of its keys, or in a set by its whole value.
+func matches(element fieldpath.PathElement, item any) bool {
 	if element.Key == nil {
 		return element.Value != nil && value.Equals(*element.Value, value.NewValueInterface(item))
 	}
-	return !slices.ContainsFunc(*element.Key, func(key value.Field) bool {
-		return !value.Equals(key.Value, value.NewValueInterface(field.Get[any](item, key.Name)))
-	})
+
+	for _, key := range *element.Key {
+		if !value.Equals(key.Value, value.NewValueInterface(field.Get[any](item, key.Name))) {
+			return false
+		}
+	}
+	return true
 }

@@ -1,15 +1,12 @@
 package apply
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
-	"strconv"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
@@ -20,94 +17,84 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/object"
 )
 
-// helm is the field manager of the helm command.
-const helm = "helm"
-
-// Conflict is a field that Helm would change and another manager owns. Path leads through the live object.
+// Conflict is a field that Helm would change and another field manager owns.
 type Conflict struct {
 	Manager string
-	Path    field.Path
+	// Path leads through the live object.
+	Path field.Path
 }
 
-// ServerSide returns the live object after Helm has applied next with --force-conflicts, and the conflicts that the server
-// reports without that. With migrate, Helm first claims what it wrote from the client, as it does when a release changes method.
-func ServerSide(types managedfields.TypeConverter, next map[string]any, live object.Object, migrate bool) ([]byte, []Conflict, error) {
-	current, err := types.ObjectToTyped(&unstructured.Unstructured{Object: live.Fields}, typed.AllowDuplicates)
+// ServerSide returns the JSON of the live object after Helm has applied next with --force-conflicts. It also returns the
+// conflicts that the server reports without that flag, sorted by path.
+//
+// With migrate, Helm first takes over the fields that it wrote client-side, as it does when a release changes to
+// server-side apply. See upgradeClientSideFieldManager in https://github.com/helm/helm/blob/v4.3.2/pkg/kube/client.go#L1188
+func ServerSide(
+	types managedfields.TypeConverter, next map[string]any, live object.Object, migrate bool,
+) ([]byte, []Conflict, error) {
+	typedLive, err := types.ObjectToTyped(&unstructured.Unstructured{Object: live.Fields}, typed.AllowDuplicates)
 	if err != nil {
 		return nil, nil, err
 	}
-	wanted, err := types.ObjectToTyped(&unstructured.Unstructured{Object: next})
+	typedNext, err := types.ObjectToTyped(&unstructured.Unstructured{Object: next})
 	if err != nil {
 		return nil, nil, err
 	}
-	sets, names, err := managers(live.ManagedFields, current, migrate)
+	owned, err := ownershipOf(live.ManagedFields, typedLive, migrate)
 	if err != nil {
 		return nil, nil, err
 	}
-	updater := (&merge.UpdaterBuilder{Converter: oneVersion{}, ReturnInputOnNoop: true}).BuildUpdater()
-	after, _, err := updater.Apply(current, wanted, "", maps.Clone(sets), helm, false)
+
+	updater := (&merge.UpdaterBuilder{Converter: identityConverter{}, ReturnInputOnNoop: true}).BuildUpdater()
+	applyAsHelm := func(force bool) (*typed.TypedValue, error) {
+		// The updater changes the map that it is given.
+		after, _, err := updater.Apply(typedLive, typedNext, anyVersion, maps.Clone(owned.sets), helmManager, force)
+		return after, err
+	}
+
 	var conflicts []Conflict
+	after, err := applyAsHelm(false)
 	if refused, ok := errors.AsType[merge.Conflicts](err); ok {
-		for _, c := range refused {
-			conflicts = append(conflicts, Conflict{Manager: names[c.Manager], Path: locate(c.Path, live.Fields)})
-		}
-		slices.SortFunc(conflicts, func(a, b Conflict) int {
-			return cmp.Or(cmp.Compare(a.Path.String(), b.Path.String()), cmp.Compare(a.Manager, b.Manager))
-		})
-		after, _, err = updater.Apply(current, wanted, "", sets, helm, true)
+		conflicts = convertConflicts(refused, owned, live.Fields)
+		after, err = applyAsHelm(true)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
+
 	encoded, err := json.Marshal(after.AsValue().Unstructured())
 	return encoded, conflicts, err
 }
 
-// Accepts returns why server-side apply cannot take an object at all, such as a field that its kind lacks, or two items
-// of a list with one key. A plain create would drop the first and store the second.
-func Accepts(types managedfields.TypeConverter, next map[string]any) error {
+// convertConflicts gives the library's conflicts their managers' names and their paths in the live object, and sorts them.
+func convertConflicts(refused merge.Conflicts, owned ownership, live map[string]any) []Conflict {
+	var conflicts []Conflict
+	for _, conflict := range refused {
+		conflicts = append(conflicts, Conflict{Manager: owned.managers[conflict.Manager], Path: locate(conflict.Path, live)})
+	}
+
+	slices.SortFunc(conflicts, func(a, b Conflict) int {
+		return cmp.Or(cmp.Compare(a.Path.String(), b.Path.String()), cmp.Compare(a.Manager, b.Manager))
+	})
+	return conflicts
+}
+
+// CheckAppliable returns an error if server-side apply cannot take an object at all: for a field that its kind lacks,
+// or for two items of a list with one key. A plain create would drop the first and store the second.
+func CheckAppliable(types managedfields.TypeConverter, next map[string]any) error {
 	_, err := types.ObjectToTyped(&unstructured.Unstructured{Object: next})
 	return err
 }
 
-// managers returns what each entry owns, and the manager's name for each. One name can have several entries.
-func managers(managedFields []byte, current *typed.TypedValue, migrate bool) (fieldpath.ManagedFields, map[string]string, error) {
-	var entries []metav1.ManagedFieldsEntry
-	if len(managedFields) > 0 {
-		if err := json.Unmarshal(managedFields, &entries); err != nil {
-			return nil, nil, err
-		}
-	}
-	if len(entries) == 0 {
-		const untracked = "before-first-apply"
-		all, err := current.ToFieldSet()
-		return fieldpath.ManagedFields{untracked: fieldpath.NewVersionedSet(all, "", false)}, map[string]string{untracked: untracked}, err
-	}
-	sets, names := fieldpath.ManagedFields{}, map[string]string{}
-	for i, entry := range entries {
-		owned, id := &fieldpath.Set{}, strconv.Itoa(i)
-		if entry.FieldsV1 != nil {
-			raw, _ := entry.FieldsV1.MarshalJSON() // it returns what it holds
-			if err := owned.FromJSON(bytes.NewReader(raw)); err != nil {
-				return nil, nil, err
-			}
-		}
-		applied := entry.Operation == metav1.ManagedFieldsOperationApply
-		if entry.Manager == helm && entry.Subresource == "" && (applied || migrate) {
-			if id, applied = helm, true; sets[helm] != nil {
-				owned = owned.Union(sets[helm].Set())
-			}
-		}
-		sets[id], names[id] = fieldpath.NewVersionedSet(owned, "", applied), entry.Manager
-	}
-	return sets, names, nil
-}
+// anyVersion is the API version of the applied object, and of every entry of its managedFields. Entries can have been
+// written at other versions, but only the server can convert between those.
+const anyVersion fieldpath.APIVersion = ""
 
-// oneVersion takes every entry to be at the object's version. Only the server can convert between them.
-type oneVersion struct{}
+// identityConverter is a merge.Converter that converts nothing. See anyVersion.
+type identityConverter struct{}
 
-func (oneVersion) Convert(value *typed.TypedValue, _ fieldpath.APIVersion) (*typed.TypedValue, error) {
+func (identityConverter) Convert(value *typed.TypedValue, _ fieldpath.APIVersion) (*typed.TypedValue, error) {
 	return value, nil
 }
 
-func (oneVersion) IsMissingVersionError(error) bool { return false }
+func (identityConverter) IsMissingVersionError(error) bool { return false }

@@ -1,4 +1,8 @@
-// Package objectdiff shows how one version of an object differs from another: field by field, and as a unified diff.
+// Package objectdiff shows how one version of an object differs from another: field by field, and as a unified diff of
+// YAML, both with secrets masked.
+//
+// The caller passes each version through [Normalize], compares them, and calls [Pair.Show]. The package does not find
+// the changes itself. Its YAML is for reading, and does not keep the manifest's order, comments or quoting.
 package objectdiff
 
 import (
@@ -14,90 +18,126 @@ import (
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
-// Pair is two normalised versions of an object, of which one can be empty, and the changes that lead from one to the other.
+// Pair is two normalised versions of an object. One of them is empty if the object is added or removed.
 type Pair struct {
-	Before, After map[string]any
-	Changes       []diff.Change
-	Masker        *mask.Masker
+	Before map[string]any
+	After  map[string]any
+	// Changes lead from Before to After.
+	Changes []diff.Change
+	Masker  *mask.Masker
 }
 
-// Show returns the fields that differ in a line that no pattern suppresses, and the diff if there are any.
+// Show returns the changed fields, and a unified diff with some lines of context. Lines that match a pattern of
+// suppress are left out of the diff, and so are the fields that differ only in such lines. If no field remains, the diff
+// is empty.
 func (p Pair) Show(context int, suppress []*regexp.Regexp) (fields []result.Change, unified string) {
 	fields = []result.Change{}
 	if len(p.Changes) == 0 {
 		return fields, ""
 	}
-	before, after := p.listings()
-	// The changes' paths lead through the old version as it was written.
-	written := list(p.Before, p.Masker)
+
+	before, after := p.alignedListings()
+	// The changes' paths lead through the old version as it was before the alignment.
+	original := newListing(p.Before, p.Masker)
 	for _, change := range p.Changes {
-		var from, to []line
-		if change.Type != report.TypeAdded {
-			from = written.at(change.Path.Declared())
-		}
-		if change.Type != report.TypeRemoved {
-			to = after.at(change.Path)
-		}
-		if len(suppress) == 0 || side(from, suppress).Text != side(to, suppress).Text {
-			fields = append(fields, Present(change, p.Before, p.After, p.Masker, context))
+		if !isSuppressed(change, original, after, suppress) {
+			shown := present.Change(change, p.Before, p.After, p.Masker, context)
+			fields = append(fields, ResultChange(change, shown, p.Before, p.After, p.Masker))
 		}
 	}
 	if len(fields) == 0 {
 		return fields, ""
 	}
-	return fields, textdiff.Unified(side(before.lines, suppress), side(after.lines, suppress), context)
+
+	return fields, textdiff.Unified(joinLines(before.lines, suppress), joinLines(after.lines, suppress), context)
 }
 
-func (p Pair) listings() (before, after *listing) {
-	respelled, _ := respell(p.Before, p.After, p.Changes, 0).(map[string]any)
-	return list(respelled, p.Masker), list(p.After, p.Masker)
+// isSuppressed reports whether a changed field reads the same on both sides once the suppressed lines are left out.
+func isSuppressed(change diff.Change, before, after *listing, suppress []*regexp.Regexp) bool {
+	if len(suppress) == 0 {
+		return false
+	}
+
+	var oldLines, newLines []line
+	if change.Type != report.TypeAdded {
+		oldLines = before.linesAt(change.Path.Declared())
+	}
+	if change.Type != report.TypeRemoved {
+		newLines = after.linesAt(change.Path)
+	}
+	return joinLines(oldLines, suppress).Text == joinLines(newLines, suppress).Text
 }
 
-// Distance is helm-diff's measure for a rename: the lines added and removed, as a share of all lines of the whole diff.
+// alignedListings returns the two versions as YAML whose lines differ only where the changes are.
+func (p Pair) alignedListings() (before, after *listing) {
+	aligned, _ := align(p.Before, p.After, p.Changes, 0).(map[string]any)
+	return newListing(aligned, p.Masker), newListing(p.After, p.Masker)
+}
+
+// Distance returns the lines that are added and removed, as a share of all lines of a diff with full context. It runs
+// from 0 for equal versions to 1, and is what helm-diff's --find-renames measures.
 func (p Pair) Distance() float64 {
-	before, after := p.listings()
+	before, after := p.alignedListings()
+	unified := textdiff.Unified(joinLines(before.lines, nil), joinLines(after.lines, nil), 0)
+
 	changed := 0
-	for text := range strings.Lines(textdiff.Unified(side(before.lines, nil), side(after.lines, nil), 0)) {
+	for text := range strings.Lines(unified) {
 		if text[0] == '+' || text[0] == '-' {
 			changed++
 		}
 	}
-	return float64(changed) / (float64(len(before.lines)+len(after.lines)+changed) / 2)
+
+	// The sum counts each line of the diff twice: an unchanged one is on both sides.
+	total := float64(len(before.lines)+len(after.lines)+changed) / 2
+	return float64(changed) / total
 }
 
-// Present masks and bounds one change.
-func Present(change diff.Change, before, after any, masker *mask.Masker, context int) result.Change {
-	return Entry(change, present.Change(change, before, after, masker, context), before, after, masker)
-}
-
-// Entry returns the form in which a result holds a change whose values are ready to be shown.
-func Entry(change diff.Change, shown present.Values, before, after any, masker *mask.Masker) result.Change {
-	c := result.Change{
+// ResultChange returns a change between before and after in the form that a result holds. shown holds its values,
+// already masked and cut to size.
+func ResultChange(change diff.Change, shown present.Values, before, after any, masker *mask.Masker) result.Change {
+	name, pointer, isPathMasked := present.Place(change, before, after, masker)
+	converted := result.Change{
 		Type:        change.Type,
+		Field:       name,
+		Path:        pointer,
 		Before:      shown.Expected,
 		After:       shown.Actual,
 		Diff:        shown.Diff,
 		ChangedKeys: shown.ChangedKeys,
+		Redacted:    isPathMasked || shown.Redacted,
 		Truncated:   shown.Truncated,
 	}
-	c.Field, c.Path, c.Redacted = present.Place(change, before, after, masker)
-	c.Redacted = c.Redacted || shown.Redacted
-	if c.Diff != "" && c.Truncated {
-		c.Before, c.After = nil, nil
+
+	// The diff stands in for values that are too long to show whole.
+	if converted.Diff != "" && converted.Truncated {
+		converted.Before = nil
+		converted.After = nil
 	}
-	return c
+	return converted
 }
 
-// Reverse returns the changes that lead the other way.
+var oppositeType = map[report.Type]report.Type{
+	report.TypeAdded:   report.TypeRemoved,
+	report.TypeRemoved: report.TypeAdded,
+	report.TypeChanged: report.TypeChanged,
+}
+
+// Reverse turns the changes that lead from A to B into those that lead from B to A.
 func Reverse(changes []diff.Change) []diff.Change {
-	opposite := map[report.Type]report.Type{report.TypeAdded: report.TypeRemoved, report.TypeRemoved: report.TypeAdded, report.TypeChanged: report.TypeChanged}
 	var reversed []diff.Change
-	for _, c := range changes {
-		path := slices.Clone(c.Path)
-		for i, step := range path {
-			path[i].Index, path[i].DeclaredIndex = step.DeclaredIndex, step.Index
+	for _, change := range changes {
+		path := slices.Clone(change.Path)
+		for i, step := range change.Path {
+			path[i].Index = step.DeclaredIndex
+			path[i].DeclaredIndex = step.Index
 		}
-		reversed = append(reversed, diff.Change{Type: opposite[c.Type], Path: path, Expected: c.Actual, Actual: c.Expected})
+
+		reversed = append(reversed, diff.Change{
+			Type:     oppositeType[change.Type],
+			Path:     path,
+			Expected: change.Actual,
+			Actual:   change.Expected,
+		})
 	}
 	return reversed
 }

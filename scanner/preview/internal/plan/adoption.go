@@ -1,99 +1,85 @@
 package plan
 
 import (
-	"context"
 	"slices"
-
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftscan/driftscan/internal/shell"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/compare"
-	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/shape"
-	"github.com/driftscan/driftscan/scanner/preview/internal/apply"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
-// differences returns what a scan would find on an adopted object if only its markers were set.
-func (p *Plan) differences(ctx context.Context, it *item) ([]report.Finding, error) {
-	live, err := object.Decode(it.live)
-	if err != nil {
-		return nil, err
-	}
-	live.Mark(p.Out.Release.Name, p.Namespace())
-	release := compare.Release{
-		Settings: p.Settings,
-		Lookups: compare.Lookups{Schema: func(kind schema.GroupVersionKind) *shape.Shape {
-			served, _ := p.Client.Schema(ctx, kind) // without it, a default shows as a difference
-			return served
-		}},
-		Release: &declared.Release{Entry: report.Release{
-			Cluster: p.Context, Namespace: p.Out.Release.Namespace, Name: p.Out.Release.Name, TargetNamespace: p.Namespace(), Chart: p.Out.To.Chart,
-		}},
-	}
-	found, err := release.Compare(it.resource, *it.next, compare.Live{Object: live, Kind: it.ref.Resource.Kind, JSON: it.live})
-	findings := slices.DeleteFunc(found.Findings, func(f report.Finding) bool { return !isDrift(f) })
-	if p.adoptsAsItIs(it) && contradictsChart(findings) {
-		p.Warn("%s will not get the chart's values: applied client-side, Helm adopts a custom resource as it is.", it.resource)
-	}
-	return findings, err
-}
+// describeAdoption returns whether Helm may take over an existing object, and the commands that would let it. It records
+// a refusal if Helm may not. The ownership markers are checked as in checkOwnership:
+// https://github.com/helm/helm/blob/v3.22.1/pkg/action/validate.go#L94
+func (d describer) describeAdoption(o *plannedObject) *result.Adoption {
+	live, _ := object.Decode(o.live) // the simulator has decoded it
+	adoption := &result.Adoption{Commands: []string{}}
 
-// adoptsAsItIs reports whether Helm takes an object without writing to it.
-func (p *Plan) adoptsAsItIs(it *item) bool {
-	return p.Out.Apply == result.ClientSide && apply.IsTwoWay(it.kind()) && (!p.TakeOwnership || p.Current != nil)
-}
-
-// contradictsChart reports whether an object has other values than the chart's, and not only more.
-func contradictsChart(findings []report.Finding) bool {
-	return slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Type != report.TypeAdded })
-}
-
-// ownershipAdvice returns the ways to let Helm take an object. An install with --take-ownership also merges each custom
-// resource three ways, so that flag is not advised where it would wipe out what this preview calls kept.
-func (p *Plan) ownershipAdvice() string {
-	wouldWipe := p.Current == nil && slices.ContainsFunc(p.items, func(it *item) bool {
-		return it.isAdopted() && p.adoptsAsItIs(it) && contradictsChart(it.findings)
-	})
-	if !wouldWipe {
-		return "Set its markers, or give --take-ownership to Helm and to the preview."
-	}
-	p.WarnOnce("An install with --take-ownership would overwrite what is kept here in custom resources. Preview with that flag to see what.")
-	return "Set its markers."
-}
-
-// adoption checks the markers as Helm does, and records a refusal if they are not this release's and nothing overrides them.
-func (p *Plan) adoption(it *item) *result.Adoption {
-	live, _ := object.Decode(it.live) // simulate has read it
-	a := &result.Adoption{Commands: []string{}}
 	if live.Labels()[object.ManagedByLabel] != "Helm" {
-		a.Commands = append(a.Commands, p.kubectl("label", it, object.ManagedByLabel+"=Helm"))
+		adoption.Commands = append(adoption.Commands, d.kubectl("label", o, object.ManagedByLabel+"=Helm"))
 	}
-	owner := report.ReleaseRef{Name: live.Annotation(object.ReleaseNameAnnotation), Namespace: live.Annotation(object.ReleaseNamespaceAnnotation)}
-	if own := (report.ReleaseRef{Name: p.Out.Release.Name, Namespace: p.Namespace()}); owner != own {
-		a.Commands = append(a.Commands, p.kubectl("annotate", it, object.ReleaseNameAnnotation+"="+own.Name, object.ReleaseNamespaceAnnotation+"="+own.Namespace))
+
+	wanted := d.op.Owner()
+	owner := report.ReleaseRef{
+		Name:      live.Annotation(object.ReleaseNameAnnotation),
+		Namespace: live.Annotation(object.ReleaseNamespaceAnnotation),
+	}
+	if owner != wanted {
+		name := object.ReleaseNameAnnotation + "=" + wanted.Name
+		namespace := object.ReleaseNamespaceAnnotation + "=" + wanted.Namespace
+		adoption.Commands = append(adoption.Commands, d.kubectl("annotate", o, name, namespace))
 		if owner.Name != "" && owner.Namespace != "" {
-			a.Owner = &owner
+			adoption.Owner = &owner
 		}
 	}
 
-	a.Taken = len(a.Commands) > 0 && p.TakeOwnership
-	a.Allowed = len(a.Commands) == 0 || a.Taken
-	if !a.Allowed {
-		p.refuse(result.ReasonOwnership, &it.resource, "%s exists and is not marked as this release's. %s", it.resource, p.ownershipAdvice())
+	isMarked := len(adoption.Commands) == 0
+	adoption.Taken = !isMarked && d.op.TakeOwnership
+	adoption.Allowed = isMarked || adoption.Taken
+	if !adoption.Allowed {
+		d.refuseOwnership(o)
 	}
-	return a
+	return adoption
 }
 
-func (p *Plan) kubectl(verb string, it *item, markers ...string) string {
-	start := []string{"kubectl"}
-	if p.Context != "" {
-		start = append(start, "--context", p.Context)
+// refuseOwnership refuses an object that lacks the release's markers, and says how to let Helm take it. An install with
+// --take-ownership also merges custom resources three ways, so that flag is not advised where it would overwrite what
+// this preview calls kept.
+func (d describer) refuseOwnership(o *plannedObject) {
+	flagWouldOverwrite := d.op.IsInstall() && slices.ContainsFunc(d.objects, func(other *plannedObject) bool {
+		return other.isAdopted() && keepsOtherValues(d.op, other)
+	})
+
+	advice := "Set its markers, or give --take-ownership to Helm and to the preview."
+	if flagWouldOverwrite {
+		advice = "Set its markers."
+		d.out.WarnOnce("An install with --take-ownership would overwrite what is kept here in custom resources. " +
+			"Preview with that flag to see what.")
 	}
-	if it.resource.Namespace != "" {
-		start = append(start, "-n", it.resource.Namespace)
+	d.out.refuse(o, result.ReasonOwnership, "%s exists and is not marked as this release's. %s", o.resource, advice)
+}
+
+// keepsOtherValues reports whether an adopted object contradicts the chart, and Helm takes it without writing to it.
+// Fields that the object has beyond the chart do not count.
+func keepsOtherValues(op Operation, o *plannedObject) bool {
+	contradictsChart := slices.ContainsFunc(o.findings, func(finding report.Finding) bool {
+		return finding.Type != report.TypeAdded
+	})
+	return contradictsChart && op.patchesTwoWays(o)
+}
+
+// kubectl returns the command that sets some labels or annotations, each given as key=value, on an object.
+func (d describer) kubectl(verb string, o *plannedObject, markers ...string) string {
+	command := []string{"kubectl"}
+	if d.op.KubeContext != "" {
+		command = append(command, "--context", d.op.KubeContext)
 	}
-	return shell.Command(append(start, verb), append([]string{it.ref.Resource.String(), it.resource.Name}, markers...), "--overwrite")
+	if o.resource.Namespace != "" {
+		command = append(command, "-n", o.resource.Namespace)
+	}
+	command = append(command, verb)
+
+	arguments := append([]string{o.ref.Resource.String(), o.resource.Name}, markers...)
+	return shell.Command(command, arguments, "--overwrite")
 }

@@ -8,81 +8,82 @@ import (
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
+	"github.com/driftscan/driftscan/scanner/internal/source"
 	"github.com/driftscan/driftscan/scanner/preview/internal/validate"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
-// check holds an item's after to the server's validation, and then to the chart.
-func (p *Plan) check(ctx context.Context, it *item) (err error) {
-	refusals := len(p.Out.Refusals)
-	if shape.GoType(it.kind()) == nil {
-		err = p.checkCustom(ctx, it)
-	} else if it.isServed() {
-		err = p.checkBuiltin(ctx, it)
+// checker finds why the server would refuse an object as the simulator has computed it. Its methods are in the files
+// check*.go.
+type checker struct {
+	op       Operation
+	client   source.Source
+	schemas  *schemas
+	comparer comparer
+	// objects holds all objects of the operation. Those that Helm writes earlier have their after already.
+	objects []*plannedObject
+	out     messages
+}
+
+// check records the refusals for an object. If there are none, it warns of the chart's changes that will not take effect.
+func (c checker) check(ctx context.Context, o *plannedObject) error {
+	refusalsBefore := c.out.refusalCount()
+
+	var err error
+	switch {
+	case shape.GoType(o.kind()) == nil:
+		err = c.checkCustom(ctx, o)
+	case o.isServed():
+		err = c.checkBuiltin(ctx, o)
 	}
-	if err != nil || len(p.Out.Refusals) > refusals {
+	if err != nil || c.out.refusalCount() > refusalsBefore {
 		return err
 	}
 
-	if it.kind().GroupKind() == definitions.Kind.GroupKind() {
-		p.redefine(it)
+	if o.kind().GroupKind() == crdResource.Kind.GroupKind() {
+		c.schemas.addWrittenCRD(o)
 	}
-	return p.warnOfUnmet(it)
+	return c.warnOfUnapplied(o)
 }
 
-func (p *Plan) checkBuiltin(ctx context.Context, it *item) error {
-	if problems := validate.Types(it.kind(), it.after); len(problems) > 0 {
-		p.refuseInvalid(it, problems)
+// checkBuiltin records the refusals for an object of a built-in kind.
+func (c checker) checkBuiltin(ctx context.Context, o *plannedObject) error {
+	if problems := validate.Types(o.kind(), o.after); len(problems) > 0 {
+		c.out.refuseInvalid(o, problems)
 		return nil
 	}
-	after, err := object.Decode(it.after)
+
+	after, err := object.Decode(o.after)
 	if err != nil {
 		return err
 	}
+	stored := after.Fields
 
-	// Server-side apply has refused an unknown field by now. A patch or a create drops it.
-	if p.Out.Apply == result.ClientSide && it.isRedeclared() {
-		after.Fields, err = p.prune(ctx, it, after.Fields)
+	// A patch or a create drops unknown fields. Server-side apply has refused them by now.
+	var errPrune error
+	if c.op.isClientSide() && o.isChangedByChart() {
+		stored, errPrune = c.pruneUnknown(ctx, o, stored)
 	}
-	for _, clash := range validate.Alternatives(it.kind().Kind, after.Fields) {
-		at := p.showPath(it, clash.Path)
-		advice := "Keep one in the chart."
-		if it.live != nil {
-			advice = "Where the chart has only one, remove the other from the live object first."
-		}
-		p.refuse(result.ReasonInvalid, &it.resource, "%s: %s %s, which exclude each other. %s", it.resource, at, p.hide(it, clash.Detail), advice).Field = at
-	}
+	c.checkExclusiveFields(o, stored)
 
-	refusals := len(p.Out.Refusals)
-	if it.live != nil {
-		err = errors.Join(err, p.checkImmutable(ctx, it, after.Fields))
+	refusalsBefore := c.out.refusalCount()
+	var errImmutable error
+	if o.live != nil {
+		errImmutable = c.checkImmutable(ctx, o, stored)
 	}
-	if len(p.Out.Refusals) == refusals {
-		p.checkSelector(it, after.Fields)
+	if c.out.refusalCount() == refusalsBefore {
+		c.checkSelector(o, stored)
 	}
-	return err
+	return errors.Join(errPrune, errImmutable)
 }
 
-// checkSelector refuses a workload whose selector does not match its own pods.
-func (p *Plan) checkSelector(it *item, fields map[string]any) {
-	if it.kind().Group != "apps" {
-		return
-	}
-	podLabels := field.Get[map[string]any](fields, "spec", "template", "metadata", "labels")
-	for key, value := range field.Get[map[string]any](fields, "spec", "selector", "matchLabels") {
-		if cmp.Or(podLabels[key], any("")) != cmp.Or(value, any("")) {
-			const at = "spec.template.metadata.labels"
-			p.refuse(result.ReasonInvalid, &it.resource, "%s: %s do not match the selector.", it.resource, at).Field = at
-			return
-		}
-	}
-}
-
-// prune returns a built-in object without the fields that this server does not know, and warns of them.
-func (p *Plan) prune(ctx context.Context, it *item, fields map[string]any) (map[string]any, error) {
-	served, err := p.Client.Schema(ctx, it.kind())
+// pruneUnknown returns a built-in object without the fields that this server does not know, and warns of them. If the
+// server's schema cannot be read, it warns of that and returns the object as it is.
+func (c checker) pruneUnknown(ctx context.Context, o *plannedObject, fields map[string]any) (map[string]any, error) {
+	kind := o.kind()
+	served, err := c.client.Schema(ctx, kind)
 	if err != nil {
-		p.WarnOnce("Fields of a %s that the server would drop were not looked for: %v.", it.kind().Kind, err)
+		c.out.WarnOnce("Fields of a %s that the server would drop were not looked for: %v.", kind.Kind, err)
 		return fields, ctx.Err()
 	}
 
@@ -90,11 +91,42 @@ func (p *Plan) prune(ctx context.Context, it *item, fields map[string]any) (map[
 	var names []string
 	for _, unknown := range dropped {
 		if unknown.Value != nil {
-			names = append(names, p.showPath(it, unknown.Path))
+			names = append(names, c.out.maskPath(o, unknown.Path))
 		}
 	}
 	if len(names) > 0 {
-		p.warnAbout(it, "%s: the server will drop %s, which a %s does not have.", it.resource, enumerate(names), it.kind().Kind)
+		c.out.warnAbout(o, "%s: the server will drop %s, which a %s does not have.", o.resource, listNames(names), kind.Kind)
 	}
 	return kept.(map[string]any), nil
+}
+
+// checkExclusiveFields refuses an object that ends up with two fields of which only one may be set.
+func (c checker) checkExclusiveFields(o *plannedObject, fields map[string]any) {
+	advice := "Keep one in the chart."
+	if o.live != nil {
+		advice = "Where the chart has only one, remove the other from the live object first."
+	}
+
+	for _, violation := range validate.ExclusiveFields(o.kind().Kind, fields) {
+		name := c.out.maskPath(o, violation.Path)
+		detail := c.out.maskText(o, violation.Detail)
+		c.out.refuseField(o, result.ReasonInvalid, name,
+			"%s: %s %s, which exclude each other. %s", o.resource, name, detail, advice)
+	}
+}
+
+// checkSelector refuses a workload whose matchLabels do not match its own pods. A null counts as an empty label.
+func (c checker) checkSelector(o *plannedObject, fields map[string]any) {
+	if !o.isAppsWorkload() {
+		return
+	}
+
+	podLabels := field.Get[map[string]any](fields, "spec", "template", "metadata", "labels")
+	for key, value := range field.Get[map[string]any](fields, "spec", "selector", "matchLabels") {
+		if cmp.Or(podLabels[key], any("")) != cmp.Or(value, any("")) {
+			const name = "spec.template.metadata.labels"
+			c.out.refuseField(o, result.ReasonInvalid, name, "%s: %s do not match the selector.", o.resource, name)
+			return
+		}
+	}
 }

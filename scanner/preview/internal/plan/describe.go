@@ -1,13 +1,10 @@
 package plan
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
-	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
@@ -16,110 +13,125 @@ import (
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
-// entry is an item with its two sides.
-type entry struct {
-	result.Object
-	item *item
-	pair objectdiff.Pair
+// describer adds the objects that change to the preview, each with its action and its diff.
+type describer struct {
+	op       Operation
+	schemas  *schemas
+	comparer comparer
+	filter   Filter
+	// diffContext is the number of unchanged lines around each change of a diff.
+	diffContext int
+	objects     []*plannedObject
+	out         messages
 }
 
-// describe lists the objects that change.
-func (p *Plan) describe(ctx context.Context, items []*item) error {
-	var entries []*entry
-	for _, it := range items {
-		e, err := p.entry(ctx, it)
+// description is an object's entry in the preview, with the two versions that its diff will be made from.
+type description struct {
+	result.Object
+	planned *plannedObject
+	pair    objectdiff.Pair
+}
+
+// describe adds the objects that change, and counts those whose changes the filter leaves out.
+func (d describer) describe(ctx context.Context) error {
+	var changed []*description
+	for _, o := range d.objects {
+		described, err := d.describeObject(ctx, o)
 		if err != nil {
-			return fmt.Errorf("%s cannot be read: %w", it.resource, err)
+			return fmt.Errorf("%s cannot be read: %w", o.resource, err)
 		}
-		if restartsUnseen(it, e.pair.Changes) && !p.Filter.suppresses(it.resource) {
-			p.Warn("%s restarts its pods, though they stay the same: its pod template is written in another way, as with a list in a new order.", it.resource)
+
+		if restartsWithoutDiff(o, described.pair.Changes) {
+			d.out.warnAbout(o, "%s restarts its pods, though they stay the same: "+
+				"its pod template is written in another way, as with a list in a new order.", o.resource)
 		}
-		if e.Action != result.Changed || len(e.pair.Changes) > 0 {
-			entries = append(entries, e)
+		if described.Action != result.Changed || len(described.pair.Changes) > 0 {
+			changed = append(changed, described)
 		}
 	}
-	for _, e := range p.joinRenames(entries) {
-		e.Fields, e.Diff = e.pair.Show(p.DiffContext, p.Filter.Lines)
-		if p.Filter.suppresses(e.Resource) || (e.Action == result.Changed && len(e.Fields) == 0) {
-			p.Out.Suppressed++
+
+	preview := d.out.Preview
+	for _, described := range d.mergeRenames(changed) {
+		described.Fields, described.Diff = described.pair.Show(d.diffContext, d.filter.Lines)
+
+		hasOnlySuppressedLines := described.Action == result.Changed && len(described.Fields) == 0
+		if hasOnlySuppressedLines || d.filter.suppresses(described.Resource) {
+			preview.Suppressed++
 		} else {
-			p.Out.Objects = append(p.Out.Objects, e.Object)
+			preview.Objects = append(preview.Objects, described.Object)
 		}
 	}
 	return nil
 }
 
-func (p *Plan) entry(ctx context.Context, it *item) (*entry, error) {
-	e := &entry{item: it, Object: result.Object{Resource: it.resource, Hook: it.hook, Action: result.Changed}}
+// describeObject returns an object's action and its two versions. The action is Changed even if the two are equal.
+func (d describer) describeObject(ctx context.Context, o *plannedObject) (*description, error) {
+	described := &description{planned: o, Object: result.Object{Resource: o.resource, Hook: o.hookEvents}}
+
+	var err error
 	switch {
-	case it.old == nil && it.live != nil && it.after != nil:
-		s := p.servedShape(ctx, it)
-		live, errLive := objectdiff.Prepare(it.live, it.resource, s, p.Filter.StripCR)
-		after, errAfter := objectdiff.Prepare(it.after, it.resource, s, p.Filter.StripCR)
-		if it.isAdopted() {
-			e.Action = result.Adopted
-			e.Adoption = p.adoption(it)
+	case o.old == nil && o.live != nil && o.after != nil:
+		// The object is adopted, or is a CRD of the crds folder that Helm applies over.
+		described.Action = result.Changed
+		if o.isAdopted() {
+			described.Action = result.Adopted
+			described.Adoption = d.describeAdoption(o)
 		}
-		e.pair = p.pair(it, live, after)
-		// The live object holds defaults that the server would put back.
-		e.pair.Changes = objectdiff.Reverse(p.comparer(it, s)(after, live))
-		return e, errors.Join(errLive, errAfter)
-	case it.next == nil && it.isLeftBehind():
-		e.Action = result.LeftBehind
-		return e, nil
-	case it.next == nil:
-		e.Action = result.Removed
-	case it.old == nil:
-		e.Action = result.Added
+		described.pair, err = d.pairWithLive(ctx, o)
+	case o.next == nil && o.isLeftBehind():
+		described.Action = result.LeftBehind
+	case o.next == nil:
+		described.Action = result.Removed
+		described.pair, err = d.pairManifests(o)
+	case o.old == nil:
+		described.Action = result.Added
+		described.pair, err = d.pairManifests(o)
+	default:
+		described.Action = result.Changed
+		described.pair, err = d.pairManifests(o)
 	}
-	before, errBefore := p.declared(it.old, it.resource)
-	after, errAfter := p.declared(it.next, it.resource)
-	e.pair = p.pair(it, before, after)
-	return e, errors.Join(errBefore, errAfter)
+	return described, err
 }
 
-func (p *Plan) declared(o *declared.Object, resource report.Resource) (map[string]any, error) {
-	if o == nil {
+// pairWithLive compares the live object with what Helm makes of it.
+func (d describer) pairWithLive(ctx context.Context, o *plannedObject) (objectdiff.Pair, error) {
+	s := d.schemas.shapeOf(ctx, o)
+	live, errLive := objectdiff.Normalize(o.live, o.resource, s, d.filter.StripCR)
+	after, errAfter := objectdiff.Normalize(o.after, o.resource, s, d.filter.StripCR)
+	if err := errors.Join(errLive, errAfter); err != nil {
+		return objectdiff.Pair{}, err
+	}
+
+	// The comparison runs backwards, because only the live object has the defaults that the server will put back.
+	changes := objectdiff.Reverse(d.comparer.compare(o, s, after, live))
+	return objectdiff.Pair{Before: live, After: after, Changes: changes, Masker: d.out.masker(o, labelsOf(after, live))}, nil
+}
+
+// pairManifests compares the release's declaration of an object with the new chart's.
+func (d describer) pairManifests(o *plannedObject) (objectdiff.Pair, error) {
+	before, errBefore := d.normalizeDeclaration(o.old, o.resource)
+	after, errAfter := d.normalizeDeclaration(o.next, o.resource)
+	if err := errors.Join(errBefore, errAfter); err != nil {
+		return objectdiff.Pair{}, err
+	}
+	return d.newPair(o, before, after), nil
+}
+
+// normalizeDeclaration returns a declaration in normal form, at its own API version. For nil it returns an empty object.
+func (d describer) normalizeDeclaration(declaration *declared.Object, resource report.Resource) (map[string]any, error) {
+	if declaration == nil {
 		return map[string]any{}, nil
 	}
-	resource.APIVersion = o.Kind.GroupVersion().String()
-	return objectdiff.Prepare(o.JSON, resource, shape.Of(o.Kind), p.Filter.StripCR)
+	resource.APIVersion = declaration.Kind.GroupVersion().String()
+	return objectdiff.Normalize(declaration.JSON, resource, shape.Of(declaration.Kind), d.filter.StripCR)
 }
 
-func (p *Plan) pair(it *item, before, after map[string]any) objectdiff.Pair {
-	s, labels := shape.Of(it.kind()), field.Get[map[string]any](after, "metadata", "labels")
-	if labels == nil {
-		labels = field.Get[map[string]any](before, "metadata", "labels")
+// newPair compares two normalised declarations, which are masked by the rules for o.
+func (d describer) newPair(o *plannedObject, before, after map[string]any) objectdiff.Pair {
+	return objectdiff.Pair{
+		Before:  before,
+		After:   after,
+		Changes: diff.Differ{Shape: shape.Of(o.kind())}.Compare(before, after),
+		Masker:  d.out.masker(o, labelsOf(after, before)),
 	}
-	return objectdiff.Pair{Before: before, After: after, Changes: diff.Differ{Shape: s}.Compare(before, after), Masker: p.masker(it, s, labels)}
-}
-
-// joinRenames makes one entry of a removed and an added object of one kind that are much alike, the most alike first.
-func (p *Plan) joinRenames(entries []*entry) []*entry {
-	if p.Filter.Renames <= 0 {
-		return entries
-	}
-	type candidate struct {
-		from, to *entry
-		pair     objectdiff.Pair
-		distance float64
-	}
-	var candidates []candidate
-	for _, from := range entries {
-		for _, to := range entries {
-			if from.Action == result.Removed && to.Action == result.Added && (from.Hook == nil) == (to.Hook == nil) &&
-				from.item.kind().GroupKind() == to.item.kind().GroupKind() {
-				pair := p.pair(to.item, from.pair.Before, to.pair.After)
-				candidates = append(candidates, candidate{from, to, pair, pair.Distance()})
-			}
-		}
-	}
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.distance, b.distance) })
-	joined := map[*entry]bool{}
-	for _, c := range candidates {
-		if c.distance <= p.Filter.Renames && !joined[c.from] && c.to.Action == result.Added {
-			joined[c.from], c.to.Action, c.to.RenamedFrom, c.to.pair = true, result.Renamed, &c.from.Resource, c.pair
-		}
-	}
-	return slices.DeleteFunc(entries, func(e *entry) bool { return joined[e] })
 }

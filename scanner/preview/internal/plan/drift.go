@@ -6,147 +6,187 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner"
-	"github.com/driftscan/driftscan/scanner/internal/defaults"
+	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
+	"github.com/driftscan/driftscan/scanner/internal/fetch"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
 	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 	"github.com/driftscan/driftscan/scanner/internal/sweep"
 	"github.com/driftscan/driftscan/scanner/preview/internal/apply"
-	"github.com/driftscan/driftscan/scanner/preview/internal/fate"
-	"github.com/driftscan/driftscan/scanner/preview/internal/objectdiff"
+	"github.com/driftscan/driftscan/scanner/preview/internal/predict"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
-// isDrift leaves out the release's own state, and the mistakes of a chart.
-func isDrift(f report.Finding) bool { return f.Resource != nil && f.Check != "field-not-stored" }
+// driftPredictor finds the drift of each object, and adds it to the preview with what the operation does to it.
+type driftPredictor struct {
+	op       Operation
+	cluster  Cluster
+	settings compare.Settings
+	schemas  *schemas
+	comparer comparer
+	out      messages
+}
 
-// scan gives each item its findings.
-func (p *Plan) scan(ctx context.Context, items []*item) error {
-	if p.Current == nil {
+// isDrift reports whether a finding is an edit of an object. Those about the release's own state are not, and neither is
+// a field of the chart that the server does not store.
+func isDrift(finding report.Finding) bool {
+	return finding.Resource != nil && finding.Check != "field-not-stored"
+}
+
+// scan runs a scan of the release, and gives each object its findings. Drift in anything that the operation does not
+// write is added to the preview as kept. fetched holds the live objects that have been read already.
+func (d driftPredictor) scan(ctx context.Context, objects []*plannedObject, fetched map[fetch.Ref]fetch.Answer) error {
+	if d.op.IsInstall() {
 		return nil
 	}
-	release, settings := p.Out.Release, p.Settings
-	settings.ShowIgnored = true
-	found, err := sweep.Run(ctx, sweep.Config{
-		Settings: settings, Source: p.Client, Storage: p.Storage, Selector: labels.Everything(),
-		Concurrency: scanner.DefaultConcurrency, Progress: func(int, int) {}, Log: p.Log,
-		// All of the release is in memory already.
-		Known: &sweep.Known{Store: p.Store, Base: p.Current, Objects: p.fetched}, ManifestBytes: 2 * manifest.MaxBytes,
-		Cluster: report.Cluster{Name: p.Context, Scope: report.Scope{Namespaces: []string{release.Namespace}, Releases: []string{release.Name}}},
-	})
+
+	scanned, err := sweep.Run(ctx, d.scanConfig(fetched))
 	if err != nil {
 		return sweep.Explain(err)
 	}
-	if !slices.ContainsFunc(found.Releases, func(r report.Release) bool { return r.ComparedRevision == p.Current.Record.Revision }) {
+	isSameRevision := slices.ContainsFunc(scanned.Releases, func(release report.Release) bool {
+		return release.ComparedRevision == d.op.Current.Record.Revision
+	})
+	if !isSameRevision {
 		return errors.New("the release changed during the preview; run it again")
 	}
-	found.Settle()
-	p.Out.Errors = append(p.Out.Errors, found.Errors...)
-	// Helm writes over what a rule ignores too. Of the routine edits, only an autoscaler's is missed before it is made again.
-	ignored := slices.DeleteFunc(found.Ignored, func(f report.Finding) bool {
-		return f.Path != "/spec/replicas" && !slices.Contains(found.Rules.Accepted, f.ID)
+
+	scanned.Settle()
+	d.out.Preview.Errors = append(d.out.Preview.Errors, scanned.Errors...)
+
+	// Helm writes over ignored drift too. A controller soon repeats its routine edits, so the only ones worth listing are
+	// an autoscaler's replicas, and what the user's own rules accept.
+	ignored := slices.DeleteFunc(scanned.Ignored, func(finding report.Finding) bool {
+		return finding.Path != "/spec/replicas" && !slices.Contains(scanned.Rules.Accepted, finding.ID)
 	})
-	for _, f := range slices.Concat(found.Findings, ignored) {
-		if !isDrift(f) || f.Release != release {
-			continue
-		}
-		switch i := slices.IndexFunc(items, func(it *item) bool { return it.hook == nil && source.KeyOf(it.resource) == source.KeyOf(*f.Resource) }); {
-		case i < 0:
-			p.Out.Drift = append(p.Out.Drift, result.Drift{Fate: result.Kept, Finding: f})
-		case f.Type != report.TypeUnlisted: // else it is adopted
-			items[i].findings = append(items[i].findings, f)
+	for _, finding := range slices.Concat(scanned.Findings, ignored) {
+		if isDrift(finding) && finding.Release == d.op.Release {
+			d.assign(finding, objects)
 		}
 	}
 	return nil
 }
 
-// foresee works out what becomes of a live object, and so of its drift.
-func (p *Plan) foresee(ctx context.Context, it *item) error {
-	all := func(f result.Fate, declared bool) error {
-		for _, finding := range it.findings {
-			p.Out.Drift = append(p.Out.Drift, result.Drift{Fate: f, Declared: declared, Finding: finding})
-		}
-		return nil
+// scanConfig returns the configuration for a scan of only this release.
+func (d driftPredictor) scanConfig(fetched map[fetch.Ref]fetch.Answer) sweep.Config {
+	settings := d.settings
+	settings.ShowIgnored = true
+	scope := report.Scope{Namespaces: []string{d.op.Release.Namespace}, Releases: []string{d.op.Release.Name}}
+
+	return sweep.Config{
+		Settings:    settings,
+		Cluster:     report.Cluster{Name: d.op.KubeContext, Scope: scope},
+		Source:      d.cluster.Client,
+		Storage:     d.cluster.Storage,
+		Selector:    labels.Everything(),
+		Concurrency: scanner.DefaultConcurrency,
+		Progress:    func(int, int) {},
+		Log:         d.cluster.Log,
+		Known:       &sweep.Known{Store: d.cluster.Store, Base: d.op.Current, Objects: fetched},
+		// All of the release is in memory already, so one batch may hold it.
+		ManifestBytes: 2 * manifest.MaxBytes,
 	}
+}
+
+// assign gives a finding to its object, or adds it as kept if the operation has no such object.
+func (d driftPredictor) assign(finding report.Finding, objects []*plannedObject) {
+	key := source.KeyOf(*finding.Resource)
+	index := slices.IndexFunc(objects, func(o *plannedObject) bool { return !o.isHook() && source.KeyOf(o.resource) == key })
+
 	switch {
-	case it.next == nil && (it.live == nil || it.isLeftBehind()):
-		return all(result.Kept, it.live == nil)
-	case it.next == nil, it.hook != nil && !p.runs(it.hook):
-		return all(result.Overwritten, false)
-	case it.live == nil:
-		return errors.Join(all(result.Overwritten, false), p.create(ctx, it))
+	case index < 0:
+		d.add(result.Drift{Fate: result.Kept, Finding: finding})
+	case finding.Type == report.TypeUnlisted:
+		// The new chart declares the object, which is then shown as adopted.
+	default:
+		objects[index].findings = append(objects[index].findings, finding)
 	}
-	conflicts, err := p.simulate(ctx, it)
-	if err == nil && it.isAdopted() {
-		it.findings, err = p.differences(ctx, it)
-	}
-	switch {
-	case err != nil || len(it.findings) == 0:
-		return err
-	case it.findings[0].Type == report.TypeMissing: // it is being deleted, which no patch stops
-		return all(result.Kept, false)
-	case it.old != nil && it.old.Kind != it.next.Kind:
-		p.Warn("%s changes its API version, so the fate of drift in fields that only one version has is uncertain.", it.resource)
-	}
-	judge, err := p.judge(ctx, it, conflicts)
+}
+
+// scanAdopted gives an adopted object the findings that a scan would have against the new chart, if only its ownership
+// markers were set.
+func (d driftPredictor) scanAdopted(ctx context.Context, o *plannedObject) error {
+	live, err := object.Decode(o.live)
 	if err != nil {
 		return err
 	}
-	for _, f := range it.findings {
-		// What an adopted object lacks and then gets is in its diff already.
-		if drift := judge.Of(f); !it.isAdopted() || f.Type != report.TypeRemoved || drift.Fate != result.Overwritten {
-			p.Out.Drift = append(p.Out.Drift, drift)
+	d.op.mark(live)
+
+	servedShape := func(kind schema.GroupVersionKind) *shape.Shape {
+		served, _ := d.cluster.Client.Schema(ctx, kind) // without it, a default shows as a difference
+		return served
+	}
+	release := compare.Release{
+		Settings: d.settings,
+		Lookups:  compare.Lookups{Schema: servedShape},
+		Release: &declared.Release{Entry: report.Release{
+			Cluster:         d.op.KubeContext,
+			Namespace:       d.op.Release.Namespace,
+			Name:            d.op.Release.Name,
+			TargetNamespace: d.op.Namespace(),
+			Chart:           d.op.Chart,
+		}},
+	}
+
+	compared, err := release.Compare(o.resource, *o.next, compare.Live{Object: live, Kind: o.ref.Resource.Kind, JSON: o.live})
+	o.findings = slices.DeleteFunc(compared.Findings, func(finding report.Finding) bool { return !isDrift(finding) })
+	if keepsOtherValues(d.op, o) {
+		d.out.Warn("%s will not get the chart's values: applied client-side, Helm adopts a custom resource as it is.",
+			o.resource)
+	}
+	return err
+}
+
+// predict adds each finding of an updated object to the preview, with what the update does to it.
+func (d driftPredictor) predict(ctx context.Context, o *plannedObject, conflicts []apply.Conflict) error {
+	if len(o.findings) == 0 {
+		return nil
+	}
+	if o.findings[0].Type == report.TypeMissing {
+		// The object exists and yet is called missing: it is being deleted, which no patch stops.
+		d.addAll(o, result.Drift{Fate: result.Kept})
+		return nil
+	}
+	if o.old != nil && o.old.Kind != o.next.Kind {
+		d.out.Warn("%s changes its API version, so the fate of drift in fields that only one version has is uncertain.",
+			o.resource)
+	}
+
+	s := d.schemas.shapeOf(ctx, o)
+	versions, err := d.comparer.versions(o, s)
+	if err != nil {
+		return err
+	}
+	predictor := predict.New(versions, conflicts, func(from, to map[string]any) []diff.Change {
+		return d.comparer.compare(o, s, from, to)
+	})
+
+	for _, finding := range o.findings {
+		drift := predictor.Drift(finding)
+		// A field that an adopted object lacks and then gets is in the object's diff already.
+		isInDiff := o.isAdopted() && finding.Type == report.TypeRemoved && drift.Fate == result.Overwritten
+		if !isInDiff {
+			d.add(drift)
 		}
 	}
 	return nil
 }
 
-func (p *Plan) judge(ctx context.Context, it *item, conflicts []apply.Conflict) (fate.Judge, error) {
-	var errs []error
-	s := p.servedShape(ctx, it)
-	prepare := func(encoded []byte, err error) map[string]any {
-		fields, other := objectdiff.Prepare(encoded, it.resource, s, false)
-		errs = append(errs, err, other)
-		return fields
+// addAll adds all findings of an object to the preview, each with the Fate and Declared of outcome.
+func (d driftPredictor) addAll(o *plannedObject, outcome result.Drift) {
+	for _, finding := range o.findings {
+		outcome.Finding = finding
+		d.add(outcome)
 	}
-	v := fate.Versions{Next: prepare(p.asSent(it, it.next, true)), Live: prepare(it.live, nil), After: prepare(it.after, nil)}
-	if v.Old = v.Next; it.old != nil {
-		v.Old = prepare(p.asSent(it, it.old, true))
-	}
-	return fate.New(v, conflicts, p.comparer(it, s)), errors.Join(errs...)
 }
 
-// servedShape knows the defaults of a custom resource. A scan has the same fallback.
-func (p *Plan) servedShape(ctx context.Context, it *item) *shape.Shape {
-	known := shape.Of(it.kind())
-	if !known.IsBuiltin() {
-		if served, err := p.Client.Schema(ctx, it.kind()); err == nil {
-			return served
-		}
-	}
-	return known
-}
-
-// comparer takes the server's defaults in the second object for no difference.
-func (p *Plan) comparer(it *item, s *shape.Shape) func(from, to map[string]any) []diff.Change {
-	return func(from, to map[string]any) []diff.Change { return p.differ(it, s, from, to).Compare(from, to) }
-}
-
-// differ returns a differ that knows the defaults which the server adds to from, and which to has.
-func (p *Plan) differ(it *item, s *shape.Shape, from, to map[string]any) diff.Differ {
-	differ := diff.Differ{Shape: s}
-	if s.IsBuiltin() {
-		live, _ := object.Decode(it.live) // simulate has read it
-		differ.IsDefault = (&defaults.Judge{
-			Rules: p.Rules, Object: p.masker(it, s, nil).Object, Declared: from, Live: to,
-			UID: field.Get[string](live.Fields, "metadata", "uid"), IsChosen: func(field.Path) bool { return false },
-		}).IsDefault
-	}
-	return differ
+func (d driftPredictor) add(drift result.Drift) {
+	d.out.Preview.Drift = append(d.out.Preview.Drift, drift)
 }

@@ -5,138 +5,148 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/mask"
-	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/shape"
+	"github.com/driftscan/driftscan/scanner/internal/source"
 	"github.com/driftscan/driftscan/scanner/preview/internal/validate"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
+// Recorder adds warnings and refusals to a preview. It masks nothing: what it is given must be fit to show.
+type Recorder struct {
+	Preview *result.Preview
+}
+
 // Warn adds a warning.
-func (p *Plan) Warn(format string, args ...any) {
-	p.Out.Warnings = append(p.Out.Warnings, fmt.Sprintf(format, args...))
+func (r Recorder) Warn(format string, args ...any) {
+	r.Preview.Warnings = append(r.Preview.Warnings, fmt.Sprintf(format, args...))
 }
 
-// WarnOnce adds a warning that the preview does not have yet.
-func (p *Plan) WarnOnce(format string, args ...any) {
-	if !slices.Contains(p.Out.Warnings, fmt.Sprintf(format, args...)) {
-		p.Warn(format, args...)
+// WarnOnce adds a warning, unless the preview has one with the same text.
+func (r Recorder) WarnOnce(format string, args ...any) {
+	if !slices.Contains(r.Preview.Warnings, fmt.Sprintf(format, args...)) {
+		r.Warn(format, args...)
 	}
 }
 
-// warnAbout adds a warning about an item's changes, unless those are suppressed.
-func (p *Plan) warnAbout(it *item, format string, args ...any) {
-	if !p.Filter.suppresses(it.resource) {
-		p.Warn(format, args...)
+// RefuseOperation adds a refusal that is about no one object.
+func (r Recorder) RefuseOperation(reason result.Reason, format string, args ...any) {
+	r.addRefusal(result.Refusal{Reason: reason, Message: fmt.Sprintf(format, args...)})
+}
+
+// refuse adds a refusal of a whole object.
+func (r Recorder) refuse(o *plannedObject, reason result.Reason, format string, args ...any) {
+	r.refuseField(o, reason, "", format, args...)
+}
+
+// refuseField adds a refusal of an object that names the field at fault.
+func (r Recorder) refuseField(o *plannedObject, reason result.Reason, fieldName, format string, args ...any) {
+	r.addRefusal(result.Refusal{
+		Reason:   reason,
+		Resource: new(o.resource),
+		Field:    fieldName,
+		Message:  fmt.Sprintf(format, args...),
+	})
+}
+
+func (r Recorder) addRefusal(refusal result.Refusal) {
+	r.Preview.Refusals = append(r.Preview.Refusals, refusal)
+}
+
+func (r Recorder) refusalCount() int {
+	return len(r.Preview.Refusals)
+}
+
+func (r Recorder) hasRefusalFor(resource report.Resource) bool {
+	return slices.ContainsFunc(r.Preview.Refusals, func(refusal result.Refusal) bool {
+		return refusal.Resource != nil && *refusal.Resource == resource
+	})
+}
+
+// messages is a Recorder for the messages about objects that need masking, or that the filter can suppress.
+type messages struct {
+	Recorder
+	masking
+	filter Filter
+}
+
+// warnAbout adds a warning about an object's changes, unless its kind is suppressed.
+func (m messages) warnAbout(o *plannedObject, format string, args ...any) {
+	if !m.filter.suppresses(o.resource) {
+		m.Warn(format, args...)
 	}
 }
 
-// refuse adds a refusal, which the caller may complete before it adds another.
-func (p *Plan) refuse(reason result.Reason, resource *report.Resource, format string, args ...any) *result.Refusal {
-	p.Out.Refusals = append(p.Out.Refusals, result.Refusal{Reason: reason, Resource: resource, Message: fmt.Sprintf(format, args...)})
-	return &p.Out.Refusals[len(p.Out.Refusals)-1]
+// notChecked adds an object's error to the preview, unless the scan for drift has reported one for it.
+func (m messages) notChecked(o *plannedObject) {
+	isReported := slices.ContainsFunc(m.Preview.Errors, func(e report.Error) bool {
+		return e.Resource != nil && source.KeyOf(*e.Resource) == source.KeyOf(o.resource)
+	})
+	if isReported {
+		return
+	}
+
+	m.Preview.Errors = append(m.Preview.Errors, report.Error{
+		Code:     source.CodeOf(o.err),
+		Cluster:  m.op.KubeContext,
+		Release:  new(m.op.Release),
+		Resource: new(o.resource),
+		Message:  fmt.Sprintf("%s was not checked: %v.", o.resource, o.err),
+	})
 }
 
-func (p *Plan) refuseInvalid(it *item, problems []validate.Problem) {
+// refuseInvalid adds a refusal for each problem that validation found in an object.
+func (m messages) refuseInvalid(o *plannedObject, problems []validate.Problem) {
 	for _, problem := range problems {
-		at := p.hide(it, problem.Field)
-		detail := strings.TrimSuffix(p.hide(it, problem.Detail), ".")
-		p.refuse(result.ReasonInvalid, &it.resource, "%s is not valid: %s: %s.", it.resource, cmp.Or(at, "the object"), detail).Field = at
+		name := m.maskText(o, problem.Field)
+		detail := strings.TrimSuffix(m.maskText(o, problem.Detail), ".")
+		m.refuseField(o, result.ReasonInvalid, name,
+			"%s is not valid: %s: %s.", o.resource, cmp.Or(name, "the object"), detail)
 	}
 }
 
-// These find where the patch and apply libraries print values, in Go's syntax. A value can hold anything, line breaks and
-// brackets too, so all from its beginning is cut.
+// refuseMergeError adds a refusal for an error of the patch or apply library. Those errors can quote values, so for a
+// Secret nothing of the error is shown.
+func (m messages) refuseMergeError(o *plannedObject, err error) {
+	cause := "some field has the wrong name or type"
+	if !o.next.IsSecret() {
+		cause = withoutValues(m.maskText(o, err.Error()))
+	}
+	m.refuse(o, result.ReasonInvalid, "%s cannot be applied: %s.", o.resource, cause)
+}
+
 var (
+	// receivedValue and dumpedValue match where the patch and apply libraries print a value in Go's syntax. A value can
+	// hold anything, even line breaks and brackets, so they match all the rest of the message.
 	receivedValue = regexp.MustCompile(`(?s), got .*`)
 	dumpedValue   = regexp.MustCompile(`(?s)\[*map\[.*`)
-	mergeKey      = regexp.MustCompile(`^[a-zA-Z]{1,20}$`)
+	// mergeKey matches the name of a key, and no part of a value that imitates the message.
+	mergeKey = regexp.MustCompile(`^[a-zA-Z]{1,20}$`)
 )
 
-// refuseUnappliable records that the patch or the apply cannot be worked out.
-func (p *Plan) refuseUnappliable(it *item, err error) {
-	cause := receivedValue.ReplaceAllString(p.hide(it, err.Error()), "")
-	// What follows a dump says what is wrong with it.
-	_, key, lacksKey := strings.Cut(cause, "] does not contain declared merge key: ")
-	cause = strings.Join(strings.Fields(dumpedValue.ReplaceAllString(cause, "…")), " ")
+// withoutValues returns a message of the patch or apply library on one line, without the values that it prints.
+func withoutValues(message string) string {
+	message = receivedValue.ReplaceAllString(message, "")
+
+	// In this one message, what is wrong is said after the value.
+	_, key, lacksKey := strings.Cut(message, "] does not contain declared merge key: ")
+
+	message = dumpedValue.ReplaceAllString(message, "…")
+	message = strings.Join(strings.Fields(message), " ")
 	if lacksKey && mergeKey.MatchString(key) {
-		cause += " lacks the merge key " + key
+		message += " lacks the merge key " + key
 	}
-	if it.next.IsSecret() {
-		cause = "some field has the wrong name or type"
-	}
-	p.refuse(result.ReasonInvalid, &it.resource, "%s cannot be applied: %s.", it.resource, cause)
+	return message
 }
 
-// versions returns the item as the chart and as the cluster have it, and the masker of both.
-func (p *Plan) versions(it *item) ([]map[string]any, *mask.Masker) {
-	next, _ := it.next.Decode() // what cannot be read has nothing to hide
-	live, _ := object.Decode(it.live)
-	labels := next.Labels()
-	if labels == nil {
-		labels = live.Labels()
-	}
-	return []map[string]any{next.Fields, live.Fields}, p.masker(it, shape.Of(it.kind()), labels)
-}
+// listNames joins the first few of some names with commas, and says how many more there are.
+func listNames(names []string) string {
+	const maxListed = 5
 
-// showPath returns the name of an item's field, with its secret keys hidden.
-func (p *Plan) showPath(it *item, path field.Path) string {
-	_, masker := p.versions(it)
-	shown, _ := masker.Path(nil, path)
-	return shown.String()
-}
-
-// hide masks a library's text about an item. Whatever the item's own diff would hide is hidden there too.
-func (p *Plan) hide(it *item, text string) string {
-	objects, masker := p.versions(it)
-	if !masker.Mode.Hides() {
-		return text
-	}
-
-	var secrets []string
-	for _, fields := range objects {
-		field.Path{}.Walk(fields, func(path field.Path, value any) {
-			switch typed := value.(type) {
-			case map[string]any:
-				for key := range masker.Keys(fields, path, typed) {
-					secrets = append(secrets, key)
-				}
-			case string:
-				quoted := strconv.Quote(typed)
-				for _, spelling := range []string{typed, quoted[1 : len(quoted)-1]} {
-					if len(spelling) < minSecret || !strings.Contains(text, spelling) {
-						continue
-					}
-					if _, isHidden := masker.Value(fields, path, typed); isHidden {
-						secrets = append(secrets, spelling)
-					}
-				}
-			}
-		})
-	}
-
-	// The longest goes first, so that a secret inside another does not cut it in two.
-	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	for _, secret := range secrets {
-		text = strings.ReplaceAll(text, secret, "<redacted>")
-	}
-	return masker.Copies.Hide(text)
-}
-
-// A text shorter than minSecret is found inside a message by chance.
-const minSecret = 4
-
-// enumerate lists the first few of some names.
-func enumerate(names []string) string {
-	const most = 5
 	names = slices.Compact(names)
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	if len(names) > maxListed {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxListed], ", "), len(names)-maxListed)
 	}
 	return strings.Join(names, ", ")
 }

@@ -1,23 +1,27 @@
-// Package plan sets a rendered chart against the release and the live objects, and says what becomes of each object and drift.
+// Package plan compares a rendered chart with the release and with the live objects, and says what Helm would do to
+// each object and to each drift. Its entry point is [Run], which has these steps:
+//
+//  1. loader pairs the release's objects with the chart's, and fetches the live ones.
+//  2. driftPredictor scans the release for drift.
+//  3. For each object, in the order in which Helm writes them: simulator computes what the object becomes, checker finds
+//     why the server would refuse that, and driftPredictor says what becomes of the object's drift.
+//  4. prerequisites finds what stands in the way of new objects, such as a missing namespace.
+//  5. describer lists the objects that change, with their diffs.
+//
+// The package sends no write, not even a dry run. So it knows nothing of admission policies, quotas, the user's own
+// rights, or what hooks do. It neither renders the chart nor compares values.
 package plan
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"regexp"
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/managedfields"
-
-	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
-	"github.com/driftscan/driftscan/scanner/internal/fetch"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/live"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
@@ -25,145 +29,192 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/parallel"
 	"github.com/driftscan/driftscan/scanner/internal/render"
 	"github.com/driftscan/driftscan/scanner/internal/secrets"
-	"github.com/driftscan/driftscan/scanner/internal/shape"
-	"github.com/driftscan/driftscan/scanner/internal/source"
-	"github.com/driftscan/driftscan/scanner/preview/internal/validate"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
-// Filter says what is left out, and so is no change.
-type Filter struct {
-	Kinds                          []string
-	Lines                          []*regexp.Regexp
-	StripCR, NoHooks, IncludeTests bool
-	Renames                        float64
+// ErrInterrupted is returned for a preview whose context has ended.
+var ErrInterrupted = errors.New("the preview was interrupted")
+
+// Input is what [Run] works from.
+type Input struct {
+	Operation Operation
+	// CurrentObjects holds the objects in the manifest of Operation.Current.
+	CurrentObjects []declared.Object
+	// Rendered is empty for an uninstall.
+	Rendered Rendered
+
+	Cluster  Cluster
+	Settings compare.Settings
+	Filter   Filter
+	// KnownSecrets holds the secrets that must not be shown. Run adds those of the new and the live objects.
+	KnownSecrets *secrets.Ledger
 }
 
-func (f Filter) suppresses(resource report.Resource) bool {
-	return slices.ContainsFunc(f.Kinds, func(kind string) bool { return strings.EqualFold(kind, resource.Kind) })
+// Rendered is the output of the new chart.
+type Rendered struct {
+	Objects []manifest.Object
+	Hooks   []helmstore.Hook
+	// CRDs holds what Helm installs from the crds folder. It is empty for an upgrade.
+	CRDs []render.Definition
 }
 
-// Plan is one preview in the making. Run fills in Out.
-type Plan struct {
-	compare.Settings
+// Cluster is where the live objects and the release's records are read.
+type Cluster struct {
 	Client  *live.Client
 	Store   *helmstore.Store
-	Log     *slog.Logger
-	Context string
 	Storage report.Storage
-	Filter  Filter
-	Ledger  *secrets.Ledger
-	// ForceConflicts and TakeOwnership are Helm's flags of those names.
-	ForceConflicts, TakeOwnership bool
-	// Current is nil for an install.
-	Current        *helmstore.Revision
-	CurrentObjects []declared.Object
-
-	Objects     []manifest.Object
-	Hooks       []helmstore.Hook
-	Definitions []render.Definition
-
-	Out *result.Preview
-
-	items []*item
-	// redefined holds the definitions that have been written so far, and schemas those that have been read.
-	redefined map[schema.GroupKind]redefinition
-	schemas   parallel.Memo[definitionKey, *validate.Definition]
-	// fetched holds the live objects, each read once for the plan and for its scan.
-	fetched map[fetch.Ref]fetch.Answer
-	types   parallel.Memo[schema.GroupVersion, managedfields.TypeConverter]
+	Log     *slog.Logger
 }
 
-// Continue makes the plan an upgrade from Current, which need not be the newest revision.
-func (p *Plan) Continue(newest helmstore.Record) {
-	p.Out.From = new(Summary(p.Current))
+// Run adds the objects, drift, refusals, warnings and errors to out, and sets its totals. An object that cannot be read
+// is an error in out, and does not stop the others. Run returns the finder of all secrets that are known by then, with
+// which the caller masks whatever else it shows.
+func Run(ctx context.Context, in Input, out *result.Preview) (*mask.Copies, error) {
+	loader := loader{
+		op: in.Operation, client: in.Cluster.Client, filter: in.Filter, knownSecrets: in.KnownSecrets, out: Recorder{out},
+	}
+	objects, fetched, err := loader.load(ctx, in.Rendered, in.CurrentObjects)
+	if err != nil {
+		return nil, err
+	}
+
+	// Nothing is masked or shown before this point, since the live Secrets say what else is secret.
+	in.Settings.Copies = in.KnownSecrets.Copies()
+	steps := newSteps(in, objects, out)
+
+	if err := steps.drift.scan(ctx, objects, fetched); err != nil {
+		return nil, err
+	}
+
+	for _, o := range objects {
+		if o.err == nil {
+			o.err = parallel.Guard(func() error { return steps.planObject(ctx, o) })
+		}
+		if o.err != nil {
+			steps.messages.notChecked(o)
+		}
+	}
+
+	steps.prerequisites.check(ctx)
+	if err := steps.describer.describe(ctx); err != nil {
+		return nil, err
+	}
+	if ctx.Err() != nil {
+		return nil, ErrInterrupted
+	}
+
+	summarize(out, in.Filter)
+	return in.Settings.Copies, nil
+}
+
+// steps holds the workers of one run. Each has only what its own job needs.
+type steps struct {
+	op            Operation
+	messages      messages
+	simulator     simulator
+	checker       checker
+	drift         driftPredictor
+	prerequisites prerequisites
+	describer     describer
+}
+
+func newSteps(in Input, objects []*plannedObject, out *result.Preview) steps {
+	op := in.Operation
+	client := in.Cluster.Client
+	schemas := newSchemas(op, client)
+	comparer := comparer{op: op, rules: in.Settings.Rules}
+	messages := messages{Recorder: Recorder{out}, masking: masking{op: op, settings: in.Settings}, filter: in.Filter}
+
+	return steps{
+		op:       op,
+		messages: messages,
+		simulator: simulator{
+			op: op, schemas: schemas, out: messages,
+		},
+		checker: checker{
+			op: op, client: client, schemas: schemas, comparer: comparer, objects: objects, out: messages,
+		},
+		drift: driftPredictor{
+			op: op, cluster: in.Cluster, settings: in.Settings, schemas: schemas, comparer: comparer, out: messages,
+		},
+		prerequisites: prerequisites{
+			op: op, client: client, rendered: in.Rendered, objects: objects, out: messages,
+		},
+		describer: describer{
+			op: op, schemas: schemas, comparer: comparer, filter: in.Filter, diffContext: in.Settings.DiffContext,
+			objects: objects, out: messages,
+		},
+	}
+}
+
+// planObject works out what Helm does to one object, and so to its drift.
+func (s steps) planObject(ctx context.Context, o *plannedObject) error {
 	switch {
-	case p.Out.Uninstall:
-		p.Out.To = *p.Out.From
-	case newest.Status.IsPending():
-		p.refuse(result.ReasonPending, nil, "Revision %d is %s. Wait for that to end, or roll back if it is stuck.", newest.Revision, newest.Status)
-	case newest.Revision != p.Current.Record.Revision:
-		p.Warn("Revision %d is %s, so Helm upgrades from revision %d.", newest.Revision, newest.Status, p.Current.Record.Revision)
+	case o.next == nil && o.live == nil:
+		// The object was deleted by hand, and the new chart drops it too.
+		s.drift.addAll(o, result.Drift{Fate: result.Kept, Declared: true})
+		return nil
+	case o.next == nil && o.isLeftBehind():
+		s.drift.addAll(o, result.Drift{Fate: result.Kept})
+		return nil
+	case o.next == nil, s.op.skipsHook(o):
+		s.drift.addAll(o, result.Drift{Fate: result.Overwritten})
+		return nil
+	case o.live == nil:
+		s.drift.addAll(o, result.Drift{Fate: result.Overwritten})
+		return s.planCreate(ctx, o)
+	default:
+		return s.planUpdate(ctx, o)
 	}
 }
 
-// Summary returns the form in which a result names a revision.
-func Summary(r *helmstore.Revision) result.Revision {
-	return result.Revision{Revision: r.Record.Revision, Chart: r.Chart.Metadata.Name, ChartVersion: r.Chart.Metadata.Version}
-}
-
-// Namespace is where objects go by default.
-func (p *Plan) Namespace() string {
-	if p.Current != nil {
-		return p.Current.TargetNamespace()
+// planCreate plans an object that does not exist yet.
+func (s steps) planCreate(ctx context.Context, o *plannedObject) error {
+	written, err := s.simulator.create(ctx, o)
+	if err != nil || !written.reachesValidation {
+		return err
 	}
-	return p.Out.Release.Namespace
+	return s.checker.check(ctx, o)
 }
 
-// Run reads the live objects before it shows anything, since their Secrets say what else is secret.
-func (p *Plan) Run(ctx context.Context) error {
-	items, err := p.gather(ctx)
+// planUpdate plans an object that exists, and that the chart declares.
+func (s steps) planUpdate(ctx context.Context, o *plannedObject) error {
+	written, err := s.simulator.update(ctx, o)
 	if err != nil {
 		return err
 	}
-	p.items = items
-	p.Copies = p.Ledger.Copies()
-	if err := p.scan(ctx, items); err != nil {
-		return err
-	}
-	for _, it := range items {
-		if it.err == nil {
-			it.err = parallel.Guard(func() error { return p.foresee(ctx, it) })
-		}
-		if it.err != nil {
-			p.fail(it.resource, it.err)
+	if written.reachesValidation {
+		if err := s.checker.check(ctx, o); err != nil {
+			return err
 		}
 	}
-	p.checkPrerequisites(ctx, items)
-	p.checkForce()
-	if err := p.describe(ctx, items); err != nil {
-		return err
+
+	if o.isAdopted() {
+		if err := s.drift.scanAdopted(ctx, o); err != nil {
+			return err
+		}
 	}
-	if ctx.Err() != nil {
-		return errors.New("the preview was interrupted")
-	}
-	p.conclude()
-	return nil
+	return s.drift.predict(ctx, o, written.conflicts)
 }
 
-// checkForce refuses --force-conflicts for a client-side write, as Helm does. An install that only creates never looks at it.
-func (p *Plan) checkForce() {
-	isLookedAt := p.Current != nil || len(p.Definitions) > 0 || slices.ContainsFunc(p.items, (*item).isAdopted)
-	if p.ForceConflicts && p.Out.Apply == result.ClientSide && isLookedAt && !p.Out.Uninstall {
-		p.refuse(result.ReasonInvalid, nil, "Helm takes --force-conflicts only when it applies server-side. Add --server-side=true, or leave the flag out.")
-	}
-}
-
-func (p *Plan) conclude() {
-	out := p.Out
-	out.Drift = slices.DeleteFunc(out.Drift, func(d result.Drift) bool {
-		return p.Filter.suppresses(*d.Resource) || (d.IgnoredBy != nil && d.Fate == result.Kept)
+// summarize drops the drift that is not to be listed, sorts the rest, and sets Complete and Changed.
+func summarize(out *result.Preview, filter Filter) {
+	out.Drift = slices.DeleteFunc(out.Drift, func(drift result.Drift) bool {
+		isIgnoredAndKept := drift.IgnoredBy != nil && drift.Fate == result.Kept
+		return isIgnoredAndKept || filter.suppresses(*drift.Resource)
 	})
-	slices.SortStableFunc(out.Drift, func(a, b result.Drift) int { return strings.Compare(a.Resource.String(), b.Resource.String()) })
+	slices.SortStableFunc(out.Drift, func(a, b result.Drift) int {
+		return strings.Compare(a.Resource.String(), b.Resource.String())
+	})
+
 	out.Complete = !slices.ContainsFunc(out.Errors, func(e report.Error) bool { return e.Acknowledged == nil })
-	out.Changed = len(out.Objects) > 0 || out.Uninstall ||
-		slices.ContainsFunc(out.Drift, func(d result.Drift) bool { return d.Fate != result.Kept && d.IgnoredBy == nil }) ||
-		slices.ContainsFunc(out.Refusals, func(r result.Refusal) bool { return r.Resource != nil && !p.Filter.suppresses(*r.Resource) })
-}
 
-// fail records that an object was not checked, unless the scan has said so.
-func (p *Plan) fail(resource report.Resource, err error) {
-	if !slices.ContainsFunc(p.Out.Errors, func(e report.Error) bool {
-		return e.Resource != nil && source.KeyOf(*e.Resource) == source.KeyOf(resource)
-	}) {
-		p.Out.Errors = append(p.Out.Errors, report.Error{
-			Code: source.CodeOf(err), Cluster: p.Context, Release: &p.Out.Release, Resource: &resource,
-			Message: fmt.Sprintf("%s was not checked: %v.", resource, err),
-		})
-	}
-}
-
-func (p *Plan) masker(it *item, s *shape.Shape, labels map[string]any) *mask.Masker {
-	subject := policy.Object{Cluster: p.Context, Release: p.Out.Release, Chart: p.Out.To.Chart, Resource: it.resource, Labels: labels}
-	return &mask.Masker{Rules: p.Rules, Object: &subject, Shape: s, Mode: p.Secrets, Copies: p.Copies}
+	changesDrift := slices.ContainsFunc(out.Drift, func(drift result.Drift) bool {
+		return drift.Fate != result.Kept && drift.IgnoredBy == nil
+	})
+	refusesObject := slices.ContainsFunc(out.Refusals, func(refusal result.Refusal) bool {
+		return refusal.Resource != nil && !filter.suppresses(*refusal.Resource)
+	})
+	changesObjects := len(out.Objects) > 0 || out.Uninstall
+	out.Changed = changesObjects || changesDrift || refusesObject
 }

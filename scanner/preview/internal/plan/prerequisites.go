@@ -3,106 +3,168 @@ package plan
 import (
 	"context"
 	"slices"
-	"strings"
-	"sync"
 
-	"github.com/driftscan/driftscan/scanner"
 	"github.com/driftscan/driftscan/scanner/internal/fetch"
+	"github.com/driftscan/driftscan/scanner/internal/manifest"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
-// This file checks what must be in the cluster, or must not be, before Helm can create an object. What cannot be read
-// is taken to be in order: the object itself then has an error.
+// prerequisites finds the refusals that lie in no object's own fields: a namespace or a kind is missing, something is
+// in the way, or Helm rejects its flags. What it cannot read from the cluster is taken to be in order.
+type prerequisites struct {
+	op       Operation
+	client   source.Source
+	rendered Rendered
+	objects  []*plannedObject
+	out      messages
+}
 
-// checkPrerequisites refuses the new objects whose namespace is missing, and the hooks that cannot be created.
-func (p *Plan) checkPrerequisites(ctx context.Context, items []*item) {
-	created := slices.DeleteFunc(slices.Clone(items), func(it *item) bool {
-		return it.next == nil || it.live != nil || it.err != nil || (it.hook != nil && !p.runs(it.hook))
-	})
+// check records all such refusals.
+func (p prerequisites) check(ctx context.Context) {
+	created := p.createdObjects()
+	answers := p.fetchNeeded(ctx, created)
+
+	for _, o := range created {
+		ref, needsNamespace := p.requiredNamespace(o)
+		namespace := answers[ref]
+		switch {
+		case needsNamespace && namespace.Err == nil && namespace.JSON == nil:
+			p.out.refuse(o, result.ReasonInvalid, "%s is in a namespace that does not exist. Create that first.", o.resource)
+		case answers[o.ref].JSON != nil:
+			p.out.refuse(o, result.ReasonInvalid,
+				"The hook %s exists, and its delete policy lacks before-hook-creation. Delete it first.", o.resource)
+		case o.isHook() && !o.isServed():
+			p.reportUnservedHook(o)
+		}
+	}
+
+	p.checkDuplicates(created)
+	p.checkForceConflicts()
+}
+
+// createdObjects returns the objects that Helm creates, the hooks that it runs included.
+func (p prerequisites) createdObjects() []*plannedObject {
+	var created []*plannedObject
+	for _, o := range p.objects {
+		isAbsent := o.live == nil && o.err == nil
+		if o.next != nil && isAbsent && !p.op.skipsHook(o) {
+			created = append(created, o)
+		}
+	}
+	return created
+}
+
+// fetchNeeded fetches the namespaces that must exist for some new objects, and the hooks among them that must not.
+func (p prerequisites) fetchNeeded(ctx context.Context, created []*plannedObject) map[fetch.Ref]fetch.Answer {
 	wanted := fetch.Wanted{}
-	for _, it := range created {
-		if ref, isNeeded := p.namespaceFor(it, items); isNeeded {
+	for _, o := range created {
+		if ref, isRequired := p.requiredNamespace(o); isRequired {
 			wanted[ref] = 0
 		}
-		if p.isInTheWayOfItself(it) {
-			wanted[it.ref] = len(it.next.JSON)
+		if p.failsIfHookExists(o) {
+			wanted[o.ref] = len(o.next.JSON)
 		}
 	}
-
-	var mutex sync.Mutex
-	answers := map[fetch.Ref]fetch.Answer{}
-	fetch.Fetcher{Source: p.Client, Concurrency: scanner.DefaultConcurrency}.Fetch(ctx, wanted, func(ref fetch.Ref, answer fetch.Answer) {
-		mutex.Lock()
-		defer mutex.Unlock()
-		answers[ref] = answer
-	})
-
-	for _, it := range created {
-		ref, isNeeded := p.namespaceFor(it, items)
-		switch answer := answers[ref]; {
-		case isNeeded && answer.Err == nil && answer.JSON == nil:
-			p.refuse(result.ReasonInvalid, &it.resource, "%s is in a namespace that does not exist. Create that first.", it.resource)
-		case answers[it.ref].JSON != nil:
-			p.refuse(result.ReasonInvalid, &it.resource, "The hook %s exists, and its delete policy lacks before-hook-creation. Delete it first.", it.resource)
-		case it.hook != nil && !it.isServed():
-			p.checkKindOfHook(it, items)
-		}
-	}
-	p.checkRepeats(created)
+	return fetchAll(ctx, p.client, wanted)
 }
 
-// namespaceFor returns the namespace that must exist for an item. Helm's --create-namespace can make the release's own.
-func (p *Plan) namespaceFor(it *item, items []*item) (_ fetch.Ref, isNeeded bool) {
-	name := it.resource.Namespace
-	isDeclared := slices.ContainsFunc(items, func(other *item) bool {
+// requiredNamespace returns an object's namespace, and whether that must exist beforehand. It need not if the chart
+// declares it, or if it is the release's own, which --create-namespace can make.
+func (p prerequisites) requiredNamespace(o *plannedObject) (ref fetch.Ref, isRequired bool) {
+	name := o.resource.Namespace
+	ref = fetch.Ref{Resource: source.Namespaces, Name: name}
+	if name == "" || name == p.op.Namespace() {
+		return ref, false
+	}
+
+	isDeclared := slices.ContainsFunc(p.objects, func(other *plannedObject) bool {
 		return other.next != nil && other.kind() == source.Namespaces.Kind && other.resource.Name == name
 	})
-	return fetch.Ref{Resource: source.Namespaces, Name: name}, name != "" && name != p.Namespace() && !isDeclared
+	return ref, !isDeclared
 }
 
-// isInTheWayOfItself reports whether an item is a hook that Helm creates without deleting what an earlier run left.
-// Server-side, it applies over that.
-func (p *Plan) isInTheWayOfItself(it *item) bool {
-	if it.hook == nil || !it.isServed() || it.next.IsGenerated || p.Out.Apply == result.ServerSide {
+// failsIfHookExists reports whether an object is a hook that Helm creates without deleting what an earlier run left.
+// Server-side, Helm applies over that.
+func (p prerequisites) failsIfHookExists(o *plannedObject) bool {
+	if !o.isHook() || p.op.isServerSide() {
 		return false
 	}
-	declared, _ := it.next.Decode() // what cannot be read has no policy
-	policy := declared.Annotation("helm.sh/hook-delete-policy")
-	return policy != "" && !strings.Contains(policy, "before-hook-creation")
+	return o.isServed() && !o.next.IsGenerated && !o.isDeletedBeforeCreation()
 }
 
-// checkKindOfHook refuses a hook whose kind the cluster does not serve. It only warns where a definition or a job of the
-// same operation may add the kind in time.
-func (p *Plan) checkKindOfHook(hook *item, items []*item) {
-	isPost := !slices.Contains(hook.hook, "pre-"+p.operation())
-	mayDefine := func(it *item) bool {
-		isDefining := slices.Contains([]string{"CustomResourceDefinition", "Job", "Pod"}, it.resource.Kind)
-		return it.next != nil && (it.isDefinition || (it.hook == nil && isPost) || (it.hook != nil && isDefining)) && (isDefining || it.next.PodLabels() != nil)
-	}
-	if slices.ContainsFunc(items, mayDefine) {
-		p.Warn("The hook %s is a %s, which the cluster does not serve yet. Helm fails unless the release adds that first.", hook.resource, hook.resource.APIVersion)
+// reportUnservedHook refuses a hook whose kind the cluster does not serve. It only warns if another object of the
+// operation may add the kind in time.
+func (p prerequisites) reportUnservedHook(hook *plannedObject) {
+	mayBeAdded := slices.ContainsFunc(p.objects, func(other *plannedObject) bool { return p.mayAddKindFor(other, hook) })
+	if mayBeAdded {
+		p.out.Warn("The hook %s is a %s, which the cluster does not serve yet. Helm fails unless the release adds that first.",
+			hook.resource, hook.resource.APIVersion)
 		return
 	}
-	p.refuse(result.ReasonUnknownKind, &hook.resource, "The hook %s is declared as %s, which the cluster does not serve.", hook.resource, hook.resource.APIVersion)
+
+	p.out.refuse(hook, result.ReasonUnknownKind,
+		"The hook %s is declared as %s, which the cluster does not serve.", hook.resource, hook.resource.APIVersion)
 }
 
-// checkRepeats refuses an object that a client-side install would create twice. An upgrade patches the second copy.
-func (p *Plan) checkRepeats(created []*item) {
-	if p.Current != nil || p.Out.Apply == result.ServerSide || slices.ContainsFunc(p.items, (*item).isAdopted) {
+// mayAddKindFor reports whether an object could add a kind to the cluster before a hook runs. It could if it is a CRD, or
+// runs pods, which might install one.
+func (p prerequisites) mayAddKindFor(o, hook *plannedObject) bool {
+	if o.next == nil {
+		return false
+	}
+
+	isCRDOrTask := slices.Contains([]string{"CustomResourceDefinition", "Job", "Pod"}, o.resource.Kind)
+	if o.isHook() {
+		return isCRDOrTask
+	}
+
+	isWrittenEarlier := o.fromCRDsFolder || !p.op.runsPreHook(hook)
+	return isWrittenEarlier && (isCRDOrTask || o.next.PodLabels() != nil)
+}
+
+// checkDuplicates refuses an object that the chart renders twice, if Helm would create both copies. Only a client-side
+// install that adopts nothing does that. Any other operation patches the first copy with the second:
+// https://github.com/helm/helm/blob/v3.22.1/pkg/action/install.go#L458
+func (p prerequisites) checkDuplicates(created []*plannedObject) {
+	if !p.op.IsInstall() || p.op.isServerSide() || p.adoptsAny() {
 		return
 	}
-	copies := map[*item]int{}
-	for _, o := range p.Objects {
-		for _, it := range created {
-			if it.hook == nil && !o.IsGenerated && it.next.Kind == o.Kind && it.next.Name == o.Name && it.next.Namespace == o.Namespace {
-				copies[it]++
-			}
+
+	for _, o := range created {
+		if !o.isHook() && p.countCopies(o.next.Object) > 1 {
+			p.out.refuse(o, result.ReasonInvalid,
+				"The chart renders %s more than once, and an install creates each copy.", o.resource)
 		}
 	}
-	for _, it := range created {
-		if copies[it] > 1 {
-			p.refuse(result.ReasonInvalid, &it.resource, "The chart renders %s more than once, and an install creates each copy.", it.resource)
+}
+
+// countCopies returns how many objects of the new manifest have the kind, namespace and name of the given one.
+func (p prerequisites) countCopies(wanted manifest.Object) int {
+	count := 0
+	for _, o := range p.rendered.Objects {
+		hasSameName := !o.IsGenerated && o.Name == wanted.Name && o.Namespace == wanted.Namespace
+		if hasSameName && o.Kind == wanted.Kind {
+			count++
 		}
 	}
+	return count
+}
+
+// checkForceConflicts refuses --force-conflicts for a client-side write, as Helm does. An uninstall never reads the flag,
+// and neither does an install that only creates the manifest's objects.
+// See https://github.com/helm/helm/blob/v4.3.2/pkg/kube/client.go#L738
+func (p prerequisites) checkForceConflicts() {
+	if !p.op.ForceConflicts || !p.op.isClientSide() || p.op.Uninstall {
+		return
+	}
+
+	if !p.op.IsInstall() || len(p.rendered.CRDs) > 0 || p.adoptsAny() {
+		p.out.RefuseOperation(result.ReasonInvalid,
+			"Helm takes --force-conflicts only when it applies server-side. Add --server-side=true, or leave the flag out.")
+	}
+}
+
+func (p prerequisites) adoptsAny() bool {
+	return slices.ContainsFunc(p.objects, (*plannedObject).isAdopted)
 }

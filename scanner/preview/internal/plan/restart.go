@@ -12,24 +12,35 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 )
 
-// restartsUnseen reports whether a workload's pod template changes in none of the fields that a comparison finds, and yet
-// does for its controller, to which the order of every list counts.
-func restartsUnseen(it *item, changes []diff.Change) bool {
-	if it.hook != nil || it.old == nil || it.next == nil || it.kind().Group != "apps" || it.kind().Kind == "ReplicaSet" ||
-		slices.ContainsFunc(changes, func(c diff.Change) bool { return strings.HasPrefix(c.Path.Pointer(), "/spec/template") }) {
+// restartsWithoutDiff reports whether a workload replaces its pods although none of its changes is in the pod template.
+// Our comparison ignores the order of a keyed list, such as env, and the workload's controller does not:
+// https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/controller/deployment/util/deployment_util.go#L619
+func restartsWithoutDiff(o *plannedObject, changes []diff.Change) bool {
+	isUpdated := !o.isHook() && o.old != nil && o.next != nil
+	// A ReplicaSet leaves its pods alone when its template changes.
+	rollsOut := o.isAppsWorkload() && o.kind().Kind != "ReplicaSet"
+	if !isUpdated || !rollsOut {
 		return false
 	}
-	return !equality.Semantic.DeepEqual(podTemplate(it.old), podTemplate(it.next))
+
+	isInDiff := slices.ContainsFunc(changes, func(change diff.Change) bool {
+		return strings.HasPrefix(change.Path.Pointer(), "/spec/template")
+	})
+	return !isInDiff && !equality.Semantic.DeepEqual(podTemplate(o.old), podTemplate(o.next))
 }
 
-func podTemplate(o *declared.Object) corev1.PodTemplateSpec {
+// podTemplate returns the pod template of a workload of any kind.
+func podTemplate(declaration *declared.Object) corev1.PodTemplateSpec {
 	var workload struct {
 		Spec struct{ Template corev1.PodTemplateSpec }
 	}
-	_ = json.Unmarshal(o.JSON, &workload) // the server refuses what has the wrong type, and then no pod restarts
+	_ = json.Unmarshal(declaration.JSON, &workload) // the server refuses a field of the wrong type, and then no pod restarts
+
+	// The server stores an absent securityContext as an empty one, which many charts write out:
+	// https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/apis/core/v1/defaults.go#L225
 	template := workload.Spec.Template
 	if template.Spec.SecurityContext == nil {
-		template.Spec.SecurityContext = &corev1.PodSecurityContext{} // as the server does
+		template.Spec.SecurityContext = &corev1.PodSecurityContext{}
 	}
 	return template
 }

@@ -1,147 +1,176 @@
 package plan
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"strings"
+	"fmt"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/managedfields"
 
-	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/present"
-	"github.com/driftscan/driftscan/scanner/internal/shape"
 	"github.com/driftscan/driftscan/scanner/preview/internal/apply"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
-var serviceKind = schema.GroupVersionKind{Version: "v1", Kind: "Service"}
+var serviceKind = corev1.SchemeGroupVersion.WithKind("Service")
 
-// asSent returns a declared object as Helm holds it when it writes. It marks the new side only, and neither a hook nor
-// a definition of the crds folder.
-func (p *Plan) asSent(it *item, declaration *declared.Object, marked bool) ([]byte, error) {
-	decoded, err := declaration.Decode()
-	if err != nil {
-		return nil, err
-	}
-	decoded.Fields["apiVersion"], decoded.Fields["kind"] = declaration.Kind.ToAPIVersionAndKind()
-	metadata := object.Child(decoded.Fields, "metadata")
-	delete(metadata, "creationTimestamp") // generated manifests carry a null here, which the server ignores
-	metadata["namespace"] = it.resource.Namespace
-	if it.resource.Namespace == "" {
-		delete(metadata, "namespace")
-	}
-	if marked && it.hook == nil && !it.isDefinition {
-		decoded.Mark(p.Out.Release.Name, p.Namespace())
-	}
-	return json.Marshal(decoded.Fields)
+// simulator computes what each object becomes when Helm writes it, and stores that in the object's after. It records a
+// refusal where the write itself fails. Whether the result is valid is for the checker to say.
+type simulator struct {
+	op      Operation
+	schemas *schemas
+	out     messages
 }
 
-// simulate sets the after of an item that exists, and records why the server would refuse the write. It returns the
-// conflicts that are not forced. Without TakeOwnership, an adopted object is taken to have been given its markers first.
-func (p *Plan) simulate(ctx context.Context, it *item) (conflicts []apply.Conflict, err error) {
-	live, errLive := object.Decode(it.live)
-	next, errNext := p.asSent(it, it.next, true)
-	// For an adopted object, Helm patches from the new manifest to itself.
-	old, errOld := p.asSent(it, cmp.Or(it.old, it.next), it.old == nil)
-	if err := errors.Join(errLive, errNext, errOld); err != nil {
-		return nil, err
-	}
-	// An item of a list does not repeat the list's type.
-	live.Fields["apiVersion"], live.Fields["kind"] = it.ref.Resource.Kind.ToAPIVersionAndKind()
-	if it.isAdopted() && !p.TakeOwnership {
-		live.Mark(p.Out.Release.Name, p.Namespace())
-	}
-	untouched := present.JSON(live.Fields)
+// write is the outcome of a simulated create or update.
+type write struct {
+	// reachesValidation is false if the write fails before the server has an object to validate.
+	reachesValidation bool
+	// conflicts holds the conflicts of server-side apply, unless they are forced.
+	conflicts []apply.Conflict
+}
 
-	switch {
-	case !it.isServed():
-		it.after = untouched
-		return nil, nil
-	case p.Out.Apply == result.ClientSide:
-		it.after, err = apply.ClientSide(it.kind(), old, next, untouched, p.TakeOwnership && p.Current == nil)
-	default:
-		types, unreadable := p.typesFor(ctx, it)
-		if unreadable != nil {
-			return nil, unreadable
+// create simulates the creation of an object.
+func (s simulator) create(ctx context.Context, o *plannedObject) (write, error) {
+	sent, err := s.op.asSent(o, o.next)
+	if err != nil {
+		return write{}, err
+	}
+	o.after = sent
+
+	if o.next.IsGenerated {
+		if what := s.whatNeedsName(o); what != "" {
+			s.out.refuse(o, result.ReasonInvalid, "%s has only a generateName, and %s needs a name.", o.resource, what)
+			return write{}, nil
 		}
-		sent, _ := object.Decode(next) // asSent wrote it
-		it.after, conflicts, err = apply.ServerSide(types, sent.Fields, live, !p.Current.IsServerSide() && !it.isDefinition)
 	}
-	if err == nil && it.kind() == serviceKind {
-		it.after, err = apply.KeepAllocations(untouched, it.after)
-	}
-	if err != nil {
-		it.after = untouched
-		p.refuseUnappliable(it, err)
-		return nil, nil
+	if s.op.isClientSide() || !o.isServed() {
+		return write{reachesValidation: true}, nil
 	}
 
-	if p.ForceConflicts {
-		conflicts = nil
+	types, err := s.schemas.typeConverter(ctx, o)
+	if err != nil {
+		return write{}, err
 	}
-	for _, c := range conflicts {
-		at := p.showPath(it, c.Path)
-		refusal := p.refuse(result.ReasonConflict, &it.resource, "%s: %s is owned by %s. Take its value into the chart, or give Helm --force-conflicts.", it.resource, at, c.Manager)
-		refusal.Field = at
-		refusal.Manager = c.Manager
+	decoded, _ := object.Decode(sent) // asSent has encoded it
+	if rejection := apply.CheckAppliable(types, decoded.Fields); rejection != nil {
+		s.out.refuseMergeError(o, rejection)
+		return write{}, nil
 	}
-	return conflicts, p.check(ctx, it)
+	return write{reachesValidation: true}, nil
 }
 
-// create sets the after of an item that Helm creates, and records why the server would refuse it.
-func (p *Plan) create(ctx context.Context, it *item) (err error) {
-	it.after, err = p.asSent(it, it.next, true)
-	if err != nil {
-		return err
-	}
-	if need := p.needOfName(it); it.next.IsGenerated && need != "" {
-		p.refuse(result.ReasonInvalid, &it.resource, "%s has only a generateName, and %s needs a name.", it.resource, need)
-		return nil
-	}
-	if p.Out.Apply == result.ClientSide || !it.isServed() {
-		return p.check(ctx, it)
-	}
-
-	types, err := p.typesFor(ctx, it)
-	if err != nil {
-		return err
-	}
-	sent, _ := object.Decode(it.after) // asSent wrote it
-	if rejection := apply.Accepts(types, sent.Fields); rejection != nil {
-		p.refuseUnappliable(it, rejection)
-		return nil
-	}
-	return p.check(ctx, it)
-}
-
-// needOfName returns what asks for a new object by its name before the server could give it one, or "".
-func (p *Plan) needOfName(it *item) string {
-	sent, _ := object.Decode(it.after) // asSent wrote it
-	policy := sent.Annotation("helm.sh/hook-delete-policy")
+// whatNeedsName returns what asks for a new object by name before the server could generate one, or "" if nothing does.
+// Helm 3 looks up each new object of the manifest, and Helm 4 skips one with a generateName:
+// https://github.com/helm/helm/blob/v4.3.2/pkg/action/validate.go#L80
+func (s simulator) whatNeedsName(o *plannedObject) string {
 	switch {
-	case p.Out.Apply == result.ServerSide:
+	case s.op.isServerSide():
 		return "server-side apply"
-	case it.hook != nil && (policy == "" || strings.Contains(policy, "before-hook-creation")):
+	case o.isHook() && o.isDeletedBeforeCreation():
 		return "the delete policy before-hook-creation"
-	case it.hook == nil && p.Out.Helm == 3:
+	case !o.isHook() && s.op.Helm == 3:
 		return "Helm 3"
 	default:
 		return ""
 	}
 }
 
-func (p *Plan) typesFor(ctx context.Context, it *item) (managedfields.TypeConverter, error) {
-	api := it.kind().GroupVersion()
-	return p.types.Get(api, func() (managedfields.TypeConverter, error) {
-		models, err := p.Client.Models(ctx, api)
+// update simulates the patch or apply of an object that exists. If that fails, the object stays as it is.
+func (s simulator) update(ctx context.Context, o *plannedObject) (write, error) {
+	in, err := s.mergeInputOf(o)
+	if err != nil {
+		return write{}, err
+	}
+	if !o.isServed() {
+		o.after = in.liveJSON
+		return write{}, nil
+	}
+
+	if !s.op.isClientSide() {
+		in.types, err = s.schemas.typeConverter(ctx, o)
 		if err != nil {
-			return nil, err
+			return write{}, err
 		}
-		// A custom resource may use fields that this very upgrade adds to its definition. checkCustom knows which.
-		return managedfields.NewTypeConverter(models, !shape.Of(it.kind()).IsBuiltin())
-	})
+	}
+
+	after, conflicts, mergeErr := s.merge(o, in)
+	if mergeErr != nil {
+		o.after = in.liveJSON
+		s.out.refuseMergeError(o, mergeErr)
+		return write{}, nil
+	}
+	o.after = after
+
+	if s.op.ForceConflicts {
+		conflicts = nil
+	}
+	s.refuseConflicts(o, conflicts)
+	return write{reachesValidation: true, conflicts: conflicts}, nil
+}
+
+// mergeInput is what the update of an object is computed from.
+type mergeInput struct {
+	live object.Object
+	// liveJSON is live without its managedFields.
+	liveJSON []byte
+	next     []byte
+	// patchBase is used only client-side, and types only server-side.
+	patchBase []byte
+	types     managedfields.TypeConverter
+}
+
+// mergeInputOf returns the input for an object's update, still without its types.
+func (s simulator) mergeInputOf(o *plannedObject) (mergeInput, error) {
+	live, errLive := object.Decode(o.live)
+	next, errNext := s.op.asSent(o, o.next)
+	base, errBase := s.op.patchBase(o)
+	if err := errors.Join(errLive, errNext, errBase); err != nil {
+		return mergeInput{}, err
+	}
+
+	setType(live.Fields, o.ref.Resource.Kind)
+	if o.isAdopted() && !s.op.TakeOwnership {
+		// Helm writes to the object only once the user has set its markers, so the simulation starts from there.
+		s.op.mark(live)
+	}
+	return mergeInput{live: live, liveJSON: present.JSON(live.Fields), next: next, patchBase: base}, nil
+}
+
+// merge returns the updated object, and the conflicts on the way. An error is one that Helm or the server would have too.
+func (s simulator) merge(o *plannedObject, in mergeInput) (after []byte, conflicts []apply.Conflict, err error) {
+	if s.op.isClientSide() {
+		after, err = apply.ClientSide(o.kind(), in.patchBase, in.next, in.liveJSON, s.op.alwaysMergesThreeWays())
+	} else {
+		next, _ := object.Decode(in.next) // asSent has encoded it
+		after, conflicts, err = apply.ServerSide(in.types, next.Fields, in.live, s.migratesOwnership(o))
+	}
+
+	if err == nil && o.kind() == serviceKind {
+		after, err = apply.KeepAllocations(in.liveJSON, after)
+	}
+	return after, conflicts, err
+}
+
+// migratesOwnership reports whether Helm takes over its client-side fields before it applies an object. It does so in an
+// install, except for the crds folder, and in an upgrade from a revision that was written client-side:
+// https://github.com/helm/helm/blob/v4.3.2/pkg/action/upgrade.go#L468
+func (s simulator) migratesOwnership(o *plannedObject) bool {
+	return !s.op.Current.IsServerSide() && !o.fromCRDsFolder
+}
+
+func (s simulator) refuseConflicts(o *plannedObject, conflicts []apply.Conflict) {
+	for _, conflict := range conflicts {
+		name := s.out.maskPath(o, conflict.Path)
+		s.out.addRefusal(result.Refusal{
+			Reason:   result.ReasonConflict,
+			Resource: new(o.resource),
+			Field:    name,
+			Manager:  conflict.Manager,
+			Message: fmt.Sprintf("%s: %s is owned by %s. Take its value into the chart, or give Helm --force-conflicts.",
+				o.resource, name, conflict.Manager),
+		})
+	}
 }

@@ -1,0 +1,235 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner"
+	"github.com/driftscan/driftscan/scanner/internal/declared"
+	"github.com/driftscan/driftscan/scanner/internal/fetch"
+	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/render"
+	"github.com/driftscan/driftscan/scanner/internal/secrets"
+	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/preview/result"
+)
+
+// loader finds the objects of an operation, and fetches their live versions. It notes every secret that it sees.
+type loader struct {
+	op           Operation
+	client       source.Source
+	filter       Filter
+	knownSecrets *secrets.Ledger
+	out          Recorder
+}
+
+// load returns the chart's objects in the order in which Helm writes them, then its hooks, and then the objects that
+// leave the chart. It also returns the server's answers, so that the scan for drift need not ask again.
+func (l loader) load(
+	ctx context.Context, rendered Rendered, current []declared.Object,
+) ([]*plannedObject, map[fetch.Ref]fetch.Answer, error) {
+	next, err := l.resolveAll(ctx, l.chartObjects(rendered), rendered.Hooks, rendered.CRDs)
+	if err != nil {
+		return nil, nil, err
+	}
+	old, err := l.resolveCurrent(ctx, current, rendered.CRDs)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, o := range next {
+		l.knownSecrets.AddObjects(*o.next)
+	}
+
+	objects := l.dropSkippedHooks(pairObjects(next, old))
+	fetched := l.fetchLive(ctx, objects)
+
+	// Client-side, Helm skips a CRD of the crds folder that exists. Server-side, it applies over it. See
+	// https://github.com/helm/helm/blob/v4.3.2/pkg/action/install.go#L208
+	objects = slices.DeleteFunc(objects, func(o *plannedObject) bool {
+		return o.fromCRDsFolder && o.live != nil && l.op.isClientSide()
+	})
+	return objects, fetched, nil
+}
+
+// chartObjects returns the objects of the crds folder, and then those of the new manifest.
+func (l loader) chartObjects(rendered Rendered) []declared.Object {
+	var crds []manifest.Object
+	for _, crd := range rendered.CRDs {
+		crds = append(crds, crd.Object)
+	}
+
+	owner := l.op.Owner()
+	return slices.Concat(declared.Objects(crds, report.OriginCRDs, owner), declared.Objects(rendered.Objects, "", owner))
+}
+
+// resolveCurrent returns the objects and hooks of the current revision, each with its declaration as old.
+func (l loader) resolveCurrent(
+	ctx context.Context, current []declared.Object, crds []render.Definition,
+) ([]*plannedObject, error) {
+	if l.op.IsInstall() {
+		return nil, nil
+	}
+
+	objects, err := l.resolveAll(ctx, current, l.op.Current.Hooks, crds)
+	for _, o := range objects {
+		o.old = o.next
+		o.next = nil
+	}
+	return objects, err
+}
+
+// resolveAll resolves the objects and hooks of one revision, except for the hooks that the filter excludes.
+func (l loader) resolveAll(
+	ctx context.Context, declarations []declared.Object, hooks []helmstore.Hook, crds []render.Definition,
+) ([]*plannedObject, error) {
+	var objects []*plannedObject
+	for _, declaration := range declarations {
+		objects = append(objects, l.resolve(ctx, declaration, nil, crds))
+	}
+
+	for _, hook := range hooks {
+		hookObjects, err := declared.HookObjects(hook, l.op.Owner())
+		if err != nil {
+			return nil, err
+		}
+		if l.filter.excludesHook(hook.Events) {
+			// The hook is not shown, but its secrets can stand elsewhere too.
+			l.knownSecrets.AddObjects(hookObjects...)
+			continue
+		}
+		for _, declaration := range hookObjects {
+			objects = append(objects, l.resolve(ctx, declaration, hook.Events, crds))
+		}
+	}
+	return objects, nil
+}
+
+// resolve looks up a declaration's kind, and returns an object with the declaration as next. It records a refusal if the
+// cluster does not serve the kind, and no CRD of the crds folder adds it. For a hook, prerequisites does that later.
+func (l loader) resolve(
+	ctx context.Context, declaration declared.Object, hookEvents []string, crds []render.Definition,
+) *plannedObject {
+	resource, ref, err := fetch.Locate(ctx, l.client, declaration)
+	o := &plannedObject{
+		resource:       resource,
+		next:           &declaration,
+		hookEvents:     hookEvents,
+		fromCRDsFolder: declaration.Origin == report.OriginCRDs,
+		ref:            ref,
+	}
+	if !o.isHook() && !errors.Is(err, source.ErrNotFound) {
+		o.err = err
+	}
+
+	for _, crd := range crds {
+		if slices.Contains(crd.Kinds, declaration.Kind) {
+			o.resource = declaration.Resource(crd.Namespaced)
+			return o
+		}
+	}
+
+	isUnknownKind := o.err == nil && !o.isServed() && !o.isHook()
+	if isUnknownKind && !l.out.hasRefusalFor(o.resource) {
+		l.out.refuse(o, result.ReasonUnknownKind,
+			"%s is declared as %s, which the cluster does not serve.", o.resource, o.resource.APIVersion)
+	}
+	return o
+}
+
+// objectID identifies an object across two revisions.
+type objectID struct {
+	object.Key
+	// hookNumber tells apart hooks of one name, which charts use for different events. It counts from 1, in their order.
+	hookNumber int
+}
+
+// pairObjects merges the entries of the two revisions that name the same object, in the order of their first mention.
+// If one revision declares an object twice, its last declaration counts.
+func pairObjects(next, old []*plannedObject) []*plannedObject {
+	var paired []*plannedObject
+	byID := map[objectID]*plannedObject{}
+
+	for _, revision := range [][]*plannedObject{next, old} {
+		hookCounts := map[object.Key]int{}
+		for _, o := range revision {
+			id := objectID{Key: source.KeyOf(o.resource)}
+			if o.isHook() {
+				hookCounts[id.Key]++
+				id.hookNumber = hookCounts[id.Key]
+			}
+
+			if first, found := byID[id]; found {
+				first.next = cmp.Or(o.next, first.next)
+				first.old = cmp.Or(o.old, first.old)
+			} else {
+				byID[id] = o
+				paired = append(paired, o)
+			}
+		}
+	}
+	return paired
+}
+
+// dropSkippedHooks removes the hooks that this operation does not run, except for the tests that the filter asks for.
+// Helm neither runs nor deletes a hook that has left the chart, so that gets a warning in place of a diff.
+func (l loader) dropSkippedHooks(objects []*plannedObject) []*plannedObject {
+	return slices.DeleteFunc(objects, func(o *plannedObject) bool {
+		isWantedTest := l.filter.IncludeTests && slices.Contains(o.hookEvents, testEvent)
+		switch {
+		case !o.isHook() || isWantedTest:
+			return false
+		case !l.op.runsHook(o):
+			return true
+		case o.next != nil:
+			return false
+		}
+
+		if !l.op.Uninstall && !l.filter.suppresses(o.resource) {
+			l.out.Warn("The hook %s leaves the chart. Helm will not run it, nor delete what it left.", o.resource)
+		}
+		return true
+	})
+}
+
+// fetchLive sets the live version or the error of each object that Helm would look up, and returns the server's answers.
+// Helm patches no hook, and cannot find an object whose name the server generated.
+func (l loader) fetchLive(ctx context.Context, objects []*plannedObject) map[fetch.Ref]fetch.Answer {
+	var lookedUp []*plannedObject
+	wanted := fetch.Wanted{}
+	for _, o := range objects {
+		if o.ref.Name != "" && !o.isHook() && !o.declaration().IsGenerated {
+			lookedUp = append(lookedUp, o)
+			wanted[o.ref] = len(o.declaration().JSON)
+		}
+	}
+
+	answers := fetchAll(ctx, l.client, wanted)
+	for _, o := range lookedUp {
+		o.live = answers[o.ref].JSON
+		o.err = answers[o.ref].Err
+		if o.live != nil && o.ref.Resource == source.Secrets {
+			l.knownSecrets.AddSecret(o.live)
+		}
+	}
+	return answers
+}
+
+// fetchAll returns the server's answer for each wanted object.
+func fetchAll(ctx context.Context, client source.Source, wanted fetch.Wanted) map[fetch.Ref]fetch.Answer {
+	var mutex sync.Mutex
+	answers := map[fetch.Ref]fetch.Answer{}
+
+	fetcher := fetch.Fetcher{Source: client, Concurrency: scanner.DefaultConcurrency}
+	fetcher.Fetch(ctx, wanted, func(ref fetch.Ref, answer fetch.Answer) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		answers[ref] = answer
+	})
+	return answers
+}

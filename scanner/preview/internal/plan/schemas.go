@@ -1,0 +1,138 @@
+package plan
+
+import (
+	"context"
+	"errors"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/managedfields"
+	"k8s.io/kube-openapi/pkg/validation/spec"
+
+	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/scanner/internal/live"
+	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/parallel"
+	"github.com/driftscan/driftscan/scanner/internal/shape"
+	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/preview/internal/validate"
+)
+
+var crdResource = source.Resource{
+	Kind:   apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"),
+	Plural: "customresourcedefinitions",
+}
+
+// schemas looks up what the server knows of kinds, each thing once and only when it is asked for. It also remembers the
+// CRDs that the operation has written so far, since those apply to the custom resources that Helm writes after them.
+type schemas struct {
+	op     Operation
+	client *live.Client
+
+	writtenCRDs map[schema.GroupKind]writtenCRD
+
+	models     parallel.Memo[schema.GroupVersion, map[string]*spec.Schema]
+	converters parallel.Memo[schema.GroupVersion, managedfields.TypeConverter]
+	validators parallel.Memo[validatorKey, *validate.Schema]
+}
+
+// writtenCRD is a CRD that the operation writes.
+type writtenCRD struct {
+	encoded []byte
+	// fromCRDsFolder says that Helm writes it before it runs any hook.
+	fromCRDsFolder bool
+	// isChanged says that it is new to the release, or not as the release had it.
+	isChanged bool
+}
+
+// validatorKey names the schema of a kind, before or after the operation has written its CRD.
+type validatorKey struct {
+	kind      schema.GroupVersionKind
+	isWritten bool
+}
+
+func newSchemas(op Operation, client *live.Client) *schemas {
+	return &schemas{op: op, client: client, writtenCRDs: map[schema.GroupKind]writtenCRD{}}
+}
+
+// shapeOf returns the shape of an object's kind. For a custom resource it is the server's, which knows the defaults. If
+// that cannot be read, it is the shape that every object has, as in a scan.
+func (s *schemas) shapeOf(ctx context.Context, o *plannedObject) *shape.Shape {
+	known := shape.Of(o.kind())
+	if known.IsBuiltin() {
+		return known
+	}
+
+	served, err := s.client.Schema(ctx, o.kind())
+	if err != nil {
+		return known
+	}
+	return served
+}
+
+// modelsOf returns the OpenAPI schemas that the server publishes for a group and version.
+func (s *schemas) modelsOf(ctx context.Context, api schema.GroupVersion) (map[string]*spec.Schema, error) {
+	return s.models.Get(api, func() (map[string]*spec.Schema, error) { return s.client.Models(ctx, api) })
+}
+
+// typeConverter returns what server-side apply needs to know of an object's kind.
+func (s *schemas) typeConverter(ctx context.Context, o *plannedObject) (managedfields.TypeConverter, error) {
+	api := o.kind().GroupVersion()
+	return s.converters.Get(api, func() (managedfields.TypeConverter, error) {
+		models, err := s.modelsOf(ctx, api)
+		if err != nil {
+			return nil, err
+		}
+
+		// A custom resource may use fields that this very upgrade adds to its CRD. checkCustom finds those that it does not.
+		preserveUnknownFields := !shape.Of(o.kind()).IsBuiltin()
+		return managedfields.NewTypeConverter(models, preserveUnknownFields)
+	})
+}
+
+// addWrittenCRD notes a CRD that has passed the checks.
+func (s *schemas) addWrittenCRD(crd *plannedObject) {
+	written, _ := object.Decode(crd.after) // the checker has decoded it
+	kind := schema.GroupKind{
+		Group: field.Get[string](written.Fields, "spec", "group"),
+		Kind:  field.Get[string](written.Fields, "spec", "names", "kind"),
+	}
+	s.writtenCRDs[kind] = writtenCRD{encoded: crd.after, fromCRDsFolder: crd.fromCRDsFolder, isChanged: crd.isChangedByChart()}
+}
+
+// writtenCRDFor returns the CRD that the operation writes for an object's kind, or the zero value. It also reports
+// whether Helm has written that CRD by the time that it writes the object: a pre hook comes before the manifest's CRDs.
+func (s *schemas) writtenCRDFor(o *plannedObject) (crd writtenCRD, isWritten bool) {
+	crd, found := s.writtenCRDs[o.kind().GroupKind()]
+	return crd, found && (crd.fromCRDsFolder || !s.op.runsPreHook(o))
+}
+
+// validatorFor returns the schema against which the server validates a custom resource when Helm writes it.
+func (s *schemas) validatorFor(ctx context.Context, o *plannedObject) (*validate.Schema, error) {
+	crd, isWritten := s.writtenCRDFor(o)
+	return s.validators.Get(validatorKey{kind: o.kind(), isWritten: isWritten}, func() (*validate.Schema, error) {
+		if isWritten {
+			return validate.FromCRD(crd.encoded, o.kind().Version)
+		}
+		return s.readValidator(ctx, o)
+	})
+}
+
+// readValidator returns a custom resource's schema from the cluster's CRD. If that cannot be read, as by a user without
+// the right, it uses the published schema, which has the same rules.
+func (s *schemas) readValidator(ctx context.Context, o *plannedObject) (*validate.Schema, error) {
+	kind := o.kind()
+	encoded, err := s.client.Get(ctx, crdResource, "", o.ref.Resource.Plural+"."+kind.Group)
+	if err == nil {
+		return validate.FromCRD(encoded, kind.Version)
+	}
+	if errors.Is(err, source.ErrNotFound) {
+		return nil, errors.New("no CustomResourceDefinition describes the kind")
+	}
+
+	models, err := s.modelsOf(ctx, kind.GroupVersion())
+	if err != nil {
+		return nil, err
+	}
+	return validate.FromOpenAPI(models, kind)
+}

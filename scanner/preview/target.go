@@ -1,0 +1,91 @@
+package preview
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+
+	"helm.sh/helm/v3/pkg/chartutil"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/rest"
+
+	"github.com/driftscan/driftscan/internal/policy"
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/rules"
+	"github.com/driftscan/driftscan/scanner"
+	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/mask"
+)
+
+// Target names a release in a cluster, and says how much to show of it. Config and Release are required.
+type Target struct {
+	// Config says how to reach the API server.
+	Config *rest.Config
+	// Context is the name of the kubeconfig context. It is the cluster's name in rules, and in suggested commands.
+	Context string
+	// Release is the release's name, and the namespace of its records.
+	Release report.ReleaseRef
+	// SQLConnection is the connection string of Helm's database, for report.StorageSQL.
+	SQLConnection string
+
+	// Storage is where Helm keeps its records. It defaults to Secrets.
+	Storage report.Storage
+	// Rules classify the drift, and say what is masked. They default to the built-in rules.
+	Rules *rules.Set
+	// Secrets says how secret values are shown, as in scanner.Options.
+	Secrets scanner.Secrets
+	// DiffContext is the number of unchanged lines around each change. It defaults to scanner.DefaultDiffContext.
+	DiffContext *int
+	// Log can be nil, for no log.
+	Log *slog.Logger
+}
+
+// complete gives the target its defaults, and checks all of it except the release.
+func (t *Target) complete() error {
+	t.Storage = cmp.Or(t.Storage, report.StorageSecret)
+	t.DiffContext = cmp.Or(t.DiffContext, new(scanner.DefaultDiffContext))
+	t.Log = cmp.Or(t.Log, slog.New(slog.DiscardHandler))
+	if t.Rules == nil {
+		t.Rules = rules.Builtin()
+	}
+
+	switch {
+	case t.Config == nil || t.Config.Host == "":
+		return errors.New("the target names no server")
+	case !slices.Contains(helmstore.Storages(), t.Storage):
+		return fmt.Errorf("%q is no kind of storage; choose one of %q", t.Storage, helmstore.Storages())
+	case *t.DiffContext < 0:
+		return errors.New("the lines of context cannot be negative")
+	default:
+		return nil
+	}
+}
+
+// open completes and checks the target, and lists its release's records, which may be none. The caller must close them.
+func (t *Target) open(ctx context.Context) (*records, error) {
+	if err := t.complete(); err != nil {
+		return nil, err
+	}
+
+	if chartutil.ValidateReleaseName(t.Release.Name) != nil {
+		return nil, fmt.Errorf("%q cannot be the name of a release; give its name first and alone, and its namespace with -n",
+			t.Release.Name)
+	}
+	if len(validation.IsDNS1123Label(t.Release.Namespace)) > 0 {
+		return nil, fmt.Errorf("%q cannot be the name of a namespace; give a whole name, in lower case", t.Release.Namespace)
+	}
+
+	return openRecords(ctx, t)
+}
+
+// valuesMasker returns a masker for the release's values, under the rules for a chart of the given name.
+func (t *Target) valuesMasker(chartName string) *mask.Masker {
+	return &mask.Masker{
+		Rules:  (*policy.Set)(t.Rules),
+		Mode:   mask.Mode(t.Secrets),
+		Object: &policy.Object{Cluster: t.Context, Release: t.Release, Chart: chartName},
+	}
+}

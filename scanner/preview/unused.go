@@ -1,0 +1,148 @@
+package preview
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/declared"
+	"github.com/driftscan/driftscan/scanner/internal/effect"
+	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/render"
+	"github.com/driftscan/driftscan/scanner/internal/values"
+	"github.com/driftscan/driftscan/scanner/preview/internal/plan"
+)
+
+// maxTriedKeys bounds the keys that are tried for an effect, since each takes a rendering.
+const maxTriedKeys = 40
+
+// warnOfUnusedValues warns of each changed value that has no effect, such as one under a misspelt key. It finds them by
+// rendering the chart again with one change undone.
+func (u *upgrade) warnOfUnusedValues(ctx context.Context, r *rendering, presenter values.Presenter) error {
+	keys := u.keysChangedByUser(r, presenter)
+	if len(keys) == 0 {
+		return nil
+	}
+	if len(keys) > maxTriedKeys {
+		u.recorder.Warn("Of the %d keys that change in the values, only %d were tried for whether they change any object.",
+			len(keys), maxTriedKeys)
+		keys = keys[:maxTriedKeys]
+	}
+
+	renderWith := r.trialRenderer(u.op.Owner())
+	renderGiven := func() (effect.Rendering, error) { return renderWith(r.job.Given) }
+	withAllChanges, err := renderGiven()
+	if err != nil {
+		u.recorder.Warn("The chart failed to render a second time, " +
+			"so the values were not tried for whether they change any object.")
+		return ctx.Err()
+	}
+	expected := effect.Side{Rendering: withAllChanges, Again: sync.OnceValues(renderGiven)}
+
+	for _, key := range keys {
+		if ctx.Err() != nil {
+			return plan.ErrInterrupted
+		}
+
+		// A key that had no value is set to null, which also removes a new default.
+		oldValue, _ := key.Lookup(r.before)
+		undone := values.Set(r.job.Given, key, oldValue)
+		if rendersSame(expected, func() (effect.Rendering, error) { return renderWith(undone) }) {
+			shown, _ := u.masker.Path(presenter.After, key)
+			u.recorder.Warn("The value %s changes no object and no hook. "+
+				"Check its spelling, and whether what reads it is switched on.", shown)
+		}
+	}
+	return nil
+}
+
+// rendersSame reports whether renderOther succeeds and gives the expected objects, apart from what the chart randomises.
+func rendersSame(expected effect.Side, renderOther func() (effect.Rendering, error)) bool {
+	other, err := renderOther()
+	if err != nil {
+		return false
+	}
+
+	differences, err := effect.Between(expected, effect.Side{Rendering: other, Again: renderOther})
+	return err == nil && len(differences) == 0
+}
+
+// keysChangedByUser returns the keys that get a new value from the user: through the given values, or through the defaults
+// of a chart whose version stays the same. Keys that the chart has no default for come first, as the likeliest mistakes.
+func (u *upgrade) keysChangedByUser(r *rendering, presenter values.Presenter) []field.Path {
+	from := u.out.From
+	isSameChart := from != nil && from.Chart == u.out.To.Chart && from.ChartVersion == u.out.To.ChartVersion
+
+	var withoutDefault, withDefault []field.Path
+	seen := map[string]bool{}
+	differ := values.Differ{Computed: true}
+	for _, change := range differ.Compare(presenter.Before, presenter.After) {
+		key := values.Key(change.Path)
+		if seen[key.Pointer()] {
+			continue
+		}
+		seen[key.Pointer()] = true
+
+		if value, _ := key.Lookup(presenter.After); value == nil {
+			continue
+		}
+		_, isGiven := key.Lookup(r.job.Given)
+		isChangedByUser := isGiven || (isSameChart && !isSubchartGlobal(key))
+		if !isChangedByUser {
+			continue
+		}
+
+		if _, hasDefault := key.Lookup(r.job.Chart.Values); hasDefault {
+			withDefault = append(withDefault, key)
+		} else {
+			withoutDefault = append(withoutDefault, key)
+		}
+	}
+	return append(withoutDefault, withDefault...)
+}
+
+// isSubchartGlobal reports whether a key is a subchart's copy of a global value. Helm writes the parent's value over it,
+// so undoing the copy alone never has an effect.
+func isSubchartGlobal(key field.Path) bool {
+	return slices.ContainsFunc(key[1:], func(step field.Step) bool { return step.Key == "global" })
+}
+
+// trialRenderer returns a function that renders the chart with other values. It skips the values' schema, which an undone
+// change can break, and the post-renderer, which sees no values. It repeats no warning.
+func (r *rendering) trialRenderer(owner report.ReleaseRef) func(given values.Table) (effect.Rendering, error) {
+	job := r.job
+	job.SkipSchemaValidation = true
+	job.PostRenderer = ""
+	job.Parser = new(manifest.Parser)
+	if job.Helm4 != nil {
+		job.Helm4 = &render.Helm4{Deployed: job.Helm4.Deployed}
+	}
+
+	return func(given values.Table) (effect.Rendering, error) {
+		prepared, err := render.Prepare(r.chart, given)
+		if err != nil {
+			return nil, err
+		}
+		job.Chart = prepared
+		job.Given = given
+		parsed, hooks, err := job.Run(r.cluster)
+		if err != nil {
+			return nil, err
+		}
+
+		objects := declared.Objects(parsed, "", owner)
+		for _, hook := range hooks {
+			hookObjects, _ := declared.HookObjects(hook, owner) // the plan has failed on a hook that is no object
+			objects = append(objects, hookObjects...)
+		}
+
+		// A value can switch on a subchart that holds only CRDs. An empty object for each file is enough to show that.
+		for _, crd := range prepared.CRDObjects() {
+			placeholder := manifest.Object{Name: crd.Filename, JSON: []byte("{}")}
+			objects = append(objects, declared.Object{Object: placeholder, Origin: report.OriginCRDs})
+		}
+		return effect.NewRendering(objects), nil
+	}
+}
