@@ -99,8 +99,6 @@
   before: |
     mkdir "$CHART/crds"
     perl -pe s/cases.test/$NS.test/ "$CASES/manifests/queue-definition.yaml" >"$CHART/crds/queue.yaml"
-  # On a busy server, Helm 4 can look for the new kind before discovery lists it. It has then stored nothing.
-  instead: eventually helm install app "$CHART" --disable-openapi-validation
   then: add crd/queues.$NS.test /spec/names/categories '[work]'
   findings:
   - added CustomResourceDefinition/queues.$NS.test /spec/names/categories medium manual kubectl-patch

@@ -52,16 +52,16 @@ func Start(t testing.TB) *Cluster {
 		t.Skip("needs a control plane, which -short leaves out")
 	}
 	c := &Cluster{dir: t.TempDir(), Version: serverVersion(t)}
-	c.linkPrograms(t)
+	c.fillBin(t)
 	c.plane = &envtest.Environment{
 		UseExistingCluster:       new(false),
 		ControlPlaneStartTimeout: 3 * time.Minute,
 		ControlPlaneStopTimeout:  time.Minute,
 	}
 	log := c.logFile(t, "control-plane")
-	c.plane.ControlPlane.Etcd = &envtest.Etcd{Path: c.tethered(t, "etcd"), DataDir: t.TempDir(), Out: log, Err: log}
+	c.plane.ControlPlane.Etcd = &envtest.Etcd{Path: c.serverProgram(t, "etcd"), DataDir: t.TempDir(), Out: log, Err: log}
 	server := c.plane.ControlPlane.GetAPIServer()
-	server.Path, server.CertDir, server.Out, server.Err = c.tethered(t, "kube-apiserver"), c.dir, log, log
+	server.Path, server.CertDir, server.Out, server.Err = c.serverProgram(t, "kube-apiserver"), c.dir, log, log
 	c.configure(t, server)
 
 	var err error
@@ -110,7 +110,7 @@ func (c *Cluster) configure(t testing.TB, server *envtest.APIServer) {
 func (c *Cluster) StartControllers(t testing.TB) {
 	t.Helper()
 	must(t, os.WriteFile(c.path("ca.crt"), c.Config.CAData, 0o600))
-	cmd := exec.CommandContext(t.Context(), c.tethered(t, "kube-controller-manager"),
+	cmd := exec.CommandContext(t.Context(), c.serverProgram(t, "kube-controller-manager"),
 		"--kubeconfig", c.Admin, "--secure-port", "0", "--leader-elect=false",
 		"--service-account-private-key-file", c.path("sa-signer.key"), "--root-ca-file", c.path("ca.crt"),
 		"--flex-volume-plugin-dir", c.path("flex"), "--kube-api-qps", "200", "--kube-api-burst", "400")
@@ -132,7 +132,10 @@ func serverVersion(t testing.TB) *version.Version {
 	return parsed
 }
 
-func (c *Cluster) path(name string) string { return filepath.Join(c.dir, name) }
+// path returns the path of a file in the cluster's temporary folder.
+func (c *Cluster) path(names ...string) string {
+	return filepath.Join(c.dir, filepath.Join(names...))
+}
 
 func (c *Cluster) logFile(t testing.TB, name string) *os.File {
 	file, err := os.Create(c.path(name + ".log"))

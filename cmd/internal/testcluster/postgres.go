@@ -34,7 +34,7 @@ func (c *Cluster) StartPostgres(t testing.TB) *Postgres {
 	p := &Postgres{cluster: c, port: listener.Addr().(*net.TCPAddr).Port}
 	must(t, listener.Close())
 
-	server := unprivileged(t, c.tethered(t, "postgres"), "-D", data, "-h", "127.0.0.1", "-p", fmt.Sprint(p.port), "-k", "", "-F")
+	server := unprivileged(t, c.serverProgram(t, "postgres"), "-D", data, "-h", "127.0.0.1", "-p", fmt.Sprint(p.port), "-k", "", "-F")
 	server.Cancel = func() error { return server.Process.Signal(syscall.SIGINT) }
 	must(t, server.Start())
 	t.Cleanup(func() { _ = server.Wait() }) // it ends by the signal

@@ -22,7 +22,12 @@ const (
 // Command prepares a program to run as the admin, with none of the user's own settings. It is killed when the test ends.
 func (c *Cluster) Command(t testing.TB, program string, args ...string) *exec.Cmd {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), Program(t, program), args...)
+	path := Program(t, program)
+	if program == string(Helm3) || program == string(Helm4) {
+		path = c.path("bin", program) // the wrapper that scripts get too
+	}
+
+	cmd := exec.CommandContext(t.Context(), path, args...)
 	cmd.Env = []string{
 		"PATH=" + c.path("bin") + string(os.PathListSeparator) + os.Getenv("PATH"),
 		"HOME=" + c.path("home"),
