@@ -6,38 +6,35 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 )
 
-const module = "github.com/driftscan/driftscan"
+const (
+	module       = "github.com/driftscan/driftscan"
+	mainPackage  = module + "/cmd/driftscan"
+	publishedTag = "v0.0.1-test"
+)
 
+// testGoInstall checks that `go install PACKAGE@VERSION` gives a working program that knows its version.
+//
+// The install needs a module cache of its own, or the made-up version would end up in the developer's. But Go's build
+// cache goes by a package's folder, so there it would compile every dependency again. The test therefore has two halves:
+// go install does everything but compile, and what it downloaded is then built against the usual dependencies.
 func testGoInstall(t *testing.T, cluster *testcluster.Cluster) {
-	// Go takes a version's content as fixed for ever, so each run has a version of its own.
-	version := fmt.Sprintf("0.0.1-test.%d", time.Now().UnixNano())
-	repository, bin := publish(t, "v"+version), t.TempDir()
-	cache := strings.TrimSpace(succeed(t, command(t, bin, "go", "env", "GOMODCACHE")))
-	t.Cleanup(func() { forget(t, cache, "v"+version) })
-
-	cmd := command(t, t.TempDir(), "go", "install", module+"/cmd/driftscan@v"+version)
-	cmd.Env = append(cmd.Env, "GOBIN="+bin, "CGO_ENABLED=0", "GOFLAGS=-modcacherw",
-		// This module comes from git, and all others from the module cache.
-		"GOPROXY=off", "GOSUMDB=off", "GONOPROXY="+module, "GIT_ALLOW_PROTOCOL=file",
-		"GIT_CONFIG_GLOBAL="+write(t, filepath.Join(t.TempDir(), "gitconfig"),
-			fmt.Sprintf("[url %q]\ninsteadOf = https://%s\n", "file://"+repository, module)))
-	succeed(t, cmd)
-	wantWorking(t, cluster, filepath.Join(bin, "driftscan"), version)
+	downloaded := planInstall(t, publish(t))
+	program := buildDownloaded(t, downloaded)
+	wantWorking(t, cluster, program, strings.TrimPrefix(publishedTag, "v"))
 }
 
-// publish commits the sources, as they are now, to a new repository.
-func publish(t *testing.T, tag string) string {
+// publish commits the sources, as they are now, to a new repository, tags them, and returns the repository's folder.
+func publish(t *testing.T) string {
 	repository := t.TempDir()
 	for _, args := range [][]string{
 		{"init"},
 		{"--work-tree", testcluster.Root(t), "add", "--all"},
 		{"-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--message", "Publish"},
-		{"tag", tag},
+		{"tag", publishedTag},
 	} {
 		cmd := command(t, repository, "git", args...)
 		cmd.Env = []string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH")}
@@ -46,21 +43,46 @@ func publish(t *testing.T, tag string) string {
 	return repository
 }
 
-// forget takes the made-up version out of the module cache. A cache of the test's own would put every dependency at
-// another path, and have it compiled again.
-func forget(t *testing.T, cache, tag string) {
-	leftovers, err := filepath.Glob(filepath.Join(cache, "cache", "download", module, "@v", tag+".*"))
-	must(t, err)
-	leftovers = append(leftovers, filepath.Join(cache, module+"@"+tag), filepath.Join(cache, "cache", "download", module, "@v", "list"))
-	clones, err := filepath.Glob(filepath.Join(cache, "cache", "vcs", "*.info"))
-	must(t, err)
-	for _, info := range clones {
-		if strings.HasSuffix(read(t, info), "https://"+module) {
-			clone := strings.TrimSuffix(info, ".info")
-			leftovers = append(leftovers, info, clone, clone+".lock")
-		}
+// planInstall runs `go install -n` with an empty module cache, and returns the folder of the downloaded module. That
+// fetches the tag, refuses a go.mod that cannot be installed, and resolves every import and embedded file.
+func planInstall(t *testing.T, repository string) string {
+	usualCache := strings.TrimSpace(succeed(t, command(t, repository, "go", "env", "GOMODCACHE")))
+	ownCache := t.TempDir()
+	redirect := fmt.Sprintf("[url %q]\ninsteadOf = https://%s\n", "file://"+repository, module)
+
+	cmd := command(t, t.TempDir(), "go", "install", "-n", mainPackage+"@"+publishedTag)
+	cmd.Env = append(cmd.Env,
+		"GOMODCACHE="+ownCache, "GOFLAGS=-modcacherw", "GOBIN="+t.TempDir(), "CGO_ENABLED=0",
+		// This module comes from git.
+		"GONOPROXY="+module, "GIT_ALLOW_PROTOCOL=file",
+		"GIT_CONFIG_GLOBAL="+write(t, filepath.Join(t.TempDir(), "gitconfig"), redirect),
+		// The others are copied from the usual cache, whose download folder has the layout of a proxy.
+		"GOPROXY=file://"+filepath.Join(usualCache, "cache", "download"), "GOSUMDB=off",
+	)
+	plan := wantExit(t, testcluster.Run(t, cmd), 0).Stderr
+
+	// The plan quotes the build information that the linker would embed.
+	if !strings.Contains(plan, `\nmod\t`+module+`\t`+publishedTag+`\t`) {
+		t.Errorf("go install would not record the version %s", publishedTag)
 	}
-	for _, path := range leftovers {
-		must(t, os.RemoveAll(path))
+	return filepath.Join(ownCache, module+"@"+publishedTag)
+}
+
+// buildDownloaded builds the program from a downloaded module, and returns its path. It does so from a module that
+// requires the published version, so that Go records that version in the program as go install does.
+func buildDownloaded(t *testing.T, downloaded string) string {
+	dir := t.TempDir()
+	for _, name := range []string{"go.mod", "go.sum"} {
+		write(t, filepath.Join(dir, name), read(t, filepath.Join(downloaded, name)))
 	}
+
+	for _, args := range [][]string{
+		{"mod", "edit", "-module", "installer.test", "-require", module + "@" + publishedTag, "-replace", module + "=" + downloaded},
+		{"build", "-ldflags=-s -w", "-o", "driftscan", mainPackage},
+	} {
+		cmd := command(t, dir, "go", args...)
+		cmd.Env = append(cmd.Env, "GOPROXY=off", "GOFLAGS=-mod=readonly -buildvcs=false", "CGO_ENABLED=0")
+		succeed(t, cmd)
+	}
+	return filepath.Join(dir, "driftscan")
 }
