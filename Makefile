@@ -12,9 +12,8 @@ build:
 demo: build
 	bin/driftscan scan --from testdata/demo --desired testdata/demo-history/helmfile.yaml --cluster-name demo --fail-on none
 
-# One package at a time: several start a control plane of their own, which takes a small machine whole.
 test: test-programs
-	go test -p 1 -timeout 30m $(TESTFLAGS) ./...
+	@scripts/test $(TESTFLAGS)
 
 # The race detector needs cgo, and so a C compiler.
 race: test-programs
