@@ -54,9 +54,8 @@ const (
 	freezeSecret = `k patch secret login -p '{"immutable": true}'` + "\n"
 )
 
-// TestPrintedCommandsRestoreARelease pastes the commands of the text output into a shell.
-func TestPrintedCommandsRestoreARelease(t *testing.T) {
-	cluster := testcluster.Start(t)
+// testPrintedCommands pastes the commands of the text output into a shell.
+func testPrintedCommands(t *testing.T, cluster *testcluster.Cluster) {
 	cluster.Shell(t, defineLogins)
 	for _, helm := range []testcluster.Helm{testcluster.Helm3, testcluster.Helm4} {
 		play := func(name, edits string, then func(*testing.T, advised)) {

@@ -72,9 +72,10 @@ var auditCases = map[string]struct {
 	},
 }
 
-func TestUsersFromTheAuditLog(t *testing.T) {
-	cluster := testcluster.Start(t)
-	env := append(cluster.People(t, "alice", "bob", "carol", "dave", "ops"), "CHART="+testcluster.Chart(t, auditedManifest))
+func testUsersFromTheAuditLog(t *testing.T, cluster *testcluster.Cluster) {
+	env := cluster.People(t, "alice", "bob", "carol", "dave", "ops")
+	env = append(env, "CHART="+testcluster.Chart(t, auditedManifest))
+	env = slices.Clip(env) // parallel tests append to it
 
 	names := slices.Sorted(maps.Keys(auditCases))
 	t.Run("histories", func(t *testing.T) {
@@ -108,7 +109,9 @@ func TestUsersFromTheAuditLog(t *testing.T) {
 		}
 	}
 
+	// The sleeps below put writes into different seconds, which is as fine as the server's managedFields are.
 	t.Run("nights", func(t *testing.T) {
+		t.Parallel()
 		baseline := filepath.Join(t.TempDir(), "drift.json")
 		night := func(day string, want ...string) {
 			t.Helper()
@@ -125,6 +128,7 @@ func TestUsersFromTheAuditLog(t *testing.T) {
 	})
 
 	t.Run("true time", func(t *testing.T) {
+		t.Parallel()
 		cluster.Shell(t, asPeople+`helm3 install app "$CHART" -n $NS --create-namespace; data carol colour '"red"'; sleep 2; data carol mode '"fast"'`, append(env, "NS=timed")...)
 		findings := testcluster.Scan(t, cluster.Reader, "-n", "timed", "--audit-log", cluster.AuditLog()).Report(t).Findings
 		if by := findings[0].ChangedBy; by.LastWrite.Sub(by.Time) < 2*time.Second {

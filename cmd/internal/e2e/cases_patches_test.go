@@ -72,9 +72,8 @@ func checkRefused(t *testing.T, err error) {
 	}
 }
 
-// TestPatchesYieldToLaterEdits makes a second edit between the scan and the patch, which the patch would destroy or miss.
-func TestPatchesYieldToLaterEdits(t *testing.T) {
-	cluster := testcluster.Start(t)
+// testPatchesYieldToLaterEdits makes a second edit between the scan and the patch, which the patch would destroy or miss.
+func testPatchesYieldToLaterEdits(t *testing.T, cluster *testcluster.Cluster) {
 	for _, edits := range []struct{ name, first, second string }{
 		{"changed-again", "k scale deploy/api --replicas 5", "k scale deploy/api --replicas 6"},
 		{"added-then-changed", "k label deploy/api on-call=day", "k label deploy/api on-call=night --overwrite"},

@@ -12,9 +12,8 @@ import (
 	"github.com/driftscan/driftscan/report"
 )
 
-// TestWhatLiesOutsideTheManifestNightAfterNight follows one release through a narrow role, a fix and a deletion.
-func TestWhatLiesOutsideTheManifestNightAfterNight(t *testing.T) {
-	cluster := testcluster.Start(t)
+// testOutsideTheManifest follows one release through a narrow role, a fix and a deletion.
+func testOutsideTheManifest(t *testing.T, cluster *testcluster.Cluster) {
 	testcluster.Program(t, "jq")
 	c := driftCase{Name: "nights", Helm: testcluster.Helm3, Install: []string{"account"}, Before: "ship_queues", Then: `
 		ship_queues '' "$WITH_COLOUR"

@@ -16,8 +16,7 @@ for helm in helm3 helm4; do
 done
 kubectl patch configmap settings --namespace helm4 --patch '{"data": {"theme": "dark"}}'`
 
-func TestReleasesInPostgreSQL(t *testing.T) {
-	cluster := testcluster.Start(t)
+func testReleasesInPostgreSQL(t *testing.T, cluster *testcluster.Cluster) {
 	database := cluster.StartPostgres(t)
 	chart := testcluster.Chart(t, "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {theme: '{{ .Values.theme }}'}}")
 	cluster.Shell(t, storedInSQL, "CHART="+chart, "HELM_DRIVER=sql", "HELM_DRIVER_SQL_CONNECTION_STRING="+database.Connection("helm"))

@@ -52,6 +52,7 @@ func (w *world) testHelmHalfway(t *testing.T) {
 	} {
 		for timing, helm := range map[string]string{"begins": "helm3", "ends": "helm4"} {
 			t.Run(name+" "+timing+" during the scan", func(t *testing.T) {
+				t.Parallel()
 				namespace := strings.Join([]string{"halfway", name, timing}, "-")
 				env := []string{dataFolder(t), "NS=" + namespace, "HELM=" + helm}
 				w.Shell(t, operation.before, env...)

@@ -45,6 +45,7 @@ func (w *world) testLargeObjects(t *testing.T) {
 		"list-one-insert": {list(items), list(slices.Concat([]string{"{port: 0, weight: 9}"}, items)), false},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			w.Install(t, testcluster.Helm3, name, "big", c.declared)
 			file := writeFile(t, "live.yaml", c.live)
 			w.Kubectl(t, "-n", name, "patch", "-f", file, "--type", "merge", "--patch-file", file)

@@ -2,11 +2,15 @@ package faulttest
 
 import (
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
+
+	"k8s.io/client-go/rest"
 
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 	"github.com/driftscan/driftscan/report"
@@ -195,15 +199,31 @@ func (w *world) testLastingFaults(t *testing.T) {
 	})
 }
 
-// This takes over a minute of waiting, and so runs beside the tests that need a cluster.
+// roundTripper answers requests in the test's own process.
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+// TestThrottlingWithoutEnd checks that a scan gives up on a server that only ever answers 429. The pauses add up to
+// over a minute, so it calls the library under a fake clock.
 func TestThrottlingWithoutEnd(t *testing.T) {
-	if testing.Short() {
-		t.Skip("waits for over a minute")
-	}
-	t.Parallel()
-	p := serve(t, nil, throttle)
-	refused(t, testcluster.Scan(t, p.kubeconfig), "429")
-	if got := p.count(holding("")); got != maxThrottledAttempts {
-		t.Errorf("%d attempts, want %d", got, maxThrottledAttempts)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		var attempts atomic.Int32
+		config := &rest.Config{Host: "http://cluster.test", Transport: roundTripper(func(r *http.Request) (*http.Response, error) {
+			attempts.Add(1)
+			reply := httptest.NewRecorder()
+			throttle(call{ResponseWriter: reply, Request: r})
+			return reply.Result(), nil
+		})}
+		cluster := scanner.Cluster{Name: "throttled", Config: func() (*rest.Config, error) { return config, nil }}
+
+		found, err := scanner.Scan(t.Context(), scanner.Options{Clusters: []scanner.Cluster{cluster}})
+		if found != nil || err == nil {
+			t.Fatalf("want an error and no report, got %v and %+v", err, found)
+		}
+		mentions(t, err.Error(), "429")
+		if got := attempts.Load(); got != maxThrottledAttempts {
+			t.Errorf("%d attempts, want %d", got, maxThrottledAttempts)
+		}
+	})
 }

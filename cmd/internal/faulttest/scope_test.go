@@ -35,6 +35,7 @@ func (w *world) testScope(t *testing.T) {
 		{"cache -n shop", []string{"shop/cache"}, "namespaces=shop releases=cache"},
 	} {
 		t.Run(c.args, func(t *testing.T) {
+			t.Parallel()
 			r := scan(t, exitClean, w.Reader, append(strings.Fields(c.args), "--fail-on", "none")...)
 			expect(t, "releases", releases(r), c.releases...)
 			expect(t, "findings", findings(r), driftOf(c.releases)...)

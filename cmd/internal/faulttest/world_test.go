@@ -17,21 +17,24 @@ type world struct {
 
 // TestCluster runs its parts in order. Those that change the cluster come last, each in namespaces of its own.
 func TestCluster(t *testing.T) {
-	t.Parallel()
 	w := &world{Cluster: testcluster.Start(t)}
 	t.Run("empty", w.testEmpty)
 	w.populate(t)
 
-	t.Run("passing faults", w.testPassingFaults)
-	t.Run("lasting faults", w.testLastingFaults)
+	// These change no release, and spend most of their time in driftscan's pauses between attempts.
+	run, wait := sideBySide(t)
+	run("passing faults", w.testPassingFaults)
+	run("lasting faults", w.testLastingFaults)
+	run("connection", w.testConnection)
+	run("many clusters", w.testManyClusters)
+	wait()
+
 	t.Run("paging", w.testPaging)
 	t.Run("pace", w.testPace)
 	t.Run("timeout", w.testTimeout)
 	t.Run("signals", w.testSignals)
 	t.Run("permissions", w.testPermissions)
 	t.Run("scope", w.testScope)
-	t.Run("connection", w.testConnection)
-	t.Run("many clusters", w.testManyClusters)
 
 	t.Run("helm at work", w.testHelmAtWork)
 	t.Run("helm halfway", w.testHelmHalfway)

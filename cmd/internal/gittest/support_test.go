@@ -16,32 +16,6 @@ import (
 	"github.com/driftscan/driftscan/report"
 )
 
-func TestAgainstGit(t *testing.T) {
-	cluster := testcluster.Start(t)
-	for name, test := range map[string]func(*testing.T, *testcluster.Cluster){
-		"differences":      testDifferences,
-		"sources":          testSources,
-		"nights":           testNights,
-		"clusters":         testClusters,
-		"download":         testDownload,
-		"adopt":            testAdopt,
-		"adopt named":      testAdoptNamed,
-		"adopt shared":     testAdoptShared,
-		"adopt beside":     testAdoptBesideAnother,
-		"adopt saved":      testAdoptHoweverSaved,
-		"loop":             testLoop,
-		"helmfile's forms": testHelmfileForms,
-	} {
-		t.Run(name, func(t *testing.T) { test(t, cluster) })
-	}
-
-	for _, request := range cluster.Requests(t, "reader") {
-		if request.Verb != "get" && request.Verb != "list" {
-			t.Errorf("driftscan sent %+v", request)
-		}
-	}
-}
-
 // repository is a git work tree with the chart in ./app, and a namespace of its own.
 type repository struct {
 	*testcluster.Cluster

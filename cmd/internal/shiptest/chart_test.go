@@ -25,6 +25,8 @@ func testChart(t *testing.T, cluster *testcluster.Cluster) {
 	t.Run("pod settings", func(t *testing.T) { testPodSettings(t, cluster) })
 	t.Run("nights", func(t *testing.T) { testNights(t, cluster) })
 	t.Run("fleet", func(t *testing.T) { testFleet(t, cluster) })
+	// The week comes last, since it leaves drift that the others' scans of the whole cluster would find.
+	t.Run("a week", func(t *testing.T) { testWeek(t, cluster) })
 }
 
 func testDefaults(t *testing.T, r release) {

@@ -153,6 +153,7 @@ func TestTerraformCheck(t *testing.T) {
 		"old":        {scan + "catalog | jq '.startedAt = (now - 2 * 86400 | todate)' >drift.json", []string{unknown}},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			dir := filepath.Dir(write(t, filepath.Join(t.TempDir(), "drift.tf"), read(t, inRepository(t, "deploy/recipes/drift.tf"))))
 			plan := wantExit(t, shell(t, dir, c.script+"\n"+`"$TOFU" plan -no-color`, "DEMO="+inRepository(t, "testdata/demo"), "TOFU="+tofu), 0).Stdout
 			wantSame(t, "warnings in\n"+plan, slices.DeleteFunc([]string{drifted, unknown}, func(warning string) bool {

@@ -20,7 +20,7 @@ import (
 
 const weekValues = `
 clusterName: prod
-namespaces: [shop, bank]
+namespaces: [store, bank]
 failOnEmpty: true
 metricLabels: [team]
 persistence: {enabled: true}
@@ -38,7 +38,7 @@ content=$(kubectl -n bank get secret $record -o jsonpath='{.data.release}' | bas
 kubectl --kubeconfig $BOB -n bank patch secret $record -p "{\"stringData\": {\"release\": \"$content\"}}"
 kubectl --kubeconfig $BOB -n bank patch configmap settings -p '{"data": {"mode": "open"}}'`
 
-// week is the chart, installed beside the releases shop/web and bank/ledger, with all that it delivers to.
+// week is the chart, installed beside the releases store/web and bank/ledger, with all that it delivers to.
 type week struct {
 	release
 	t       *testing.T
@@ -47,9 +47,9 @@ type week struct {
 	chat    *chat
 }
 
-// TestAWeek plays night after night through the chart's own arguments.
-func TestAWeek(t *testing.T) {
-	w := startWeek(t)
+// testWeek plays night after night through the chart's own arguments.
+func testWeek(t *testing.T, cluster *testcluster.Cluster) {
+	w := startWeek(t, cluster)
 
 	t.Log("A quiet first night is pushed, and not announced.")
 	w.play("true", 0)
@@ -57,11 +57,11 @@ func TestAWeek(t *testing.T) {
 	w.wantMessages()
 
 	t.Log("An edit names its user, and reaches its team.")
-	found := w.play(`kubectl --kubeconfig $ALICE -n shop patch configmap settings -p '{"data": {"mode": "reckless"}}'`, 2)
-	wantDrift(t, found, "shop/web data.mode new")
+	found := w.play(`kubectl --kubeconfig $ALICE -n store patch configmap settings -p '{"data": {"mode": "reckless"}}'`, 2)
+	wantDrift(t, found, "store/web data.mode new")
 	first := found.Findings[0]
 	wantSame(t, "user", []string{first.ChangedBy.User}, []string{"alice"})
-	wantIn(t, w.metrics(), `label_team="shop",release="web",release_namespace="shop",severity="medium"} 1`)
+	wantIn(t, w.metrics(), `label_team="store",release="web",release_namespace="store",severity="medium"} 1`)
 	w.wantMessages("New or changed: 1")
 
 	t.Log("Known drift keeps its user after the log has rotated, and fails again once it is old.")
@@ -92,32 +92,32 @@ func TestAWeek(t *testing.T) {
 
 	t.Log("A rewritten record shows, and stays.")
 	found = w.play("true", 2)
-	wantDrift(t, found, "shop/web data.mode new", "bank/ledger manifest new")
+	wantDrift(t, found, "store/web data.mode new", "bank/ledger manifest new")
 	if rewritten := found.Findings[0]; rewritten.ChangedBy == nil || rewritten.ChangedBy.User != "bob" || !found.Findings[1].FirstSeen.Equal(first.FirstSeen) {
 		t.Errorf("want bob's rewrite, and the old age of the drift whose rule is gone, got %+v", found.Findings)
 	}
 	w.wantMessages("critical record-rewritten in bank/ledger")
-	wantDrift(t, w.play("helm3 test ledger -n bank", 2), "shop/web data.mode unchanged", "bank/ledger manifest unchanged")
+	wantDrift(t, w.play("helm3 test ledger -n bank", 2), "store/web data.mode unchanged", "bank/ledger manifest unchanged")
 
 	t.Log("Helm's work shows as events, and ends findings.")
-	found = w.play(`helm3 upgrade web "$CHART" -n shop; helm3 rollback web 1 -n shop; helm3 uninstall ledger -n bank; helm4 install audit "$CHART" -n bank`, 0)
+	found = w.play(`helm3 upgrade web "$CHART" -n store; helm3 rollback web 1 -n store; helm3 uninstall ledger -n bank; helm4 install audit "$CHART" -n bank`, 0)
 	var events []string
 	for _, e := range found.Events {
 		events = append(events, fmt.Sprint(e.Release, " ", e.Type, " ", e.Revision))
 	}
-	wantSame(t, "events", events, []string{"bank/audit installed 1", "bank/ledger uninstalled 1", "shop/web upgraded 2", "shop/web rolled-back 3"})
+	wantSame(t, "events", events, []string{"bank/audit installed 1", "bank/ledger uninstalled 1", "store/web upgraded 2", "store/web rolled-back 3"})
 	w.wantMessages("Resolved: 2")
 	if strings.Contains(w.metrics(), "driftscan_release_findings{") {
 		t.Error("the gateway keeps the metrics of drift that is gone")
 	}
 
 	t.Log("The history outlasts the night, and each team can have its own.")
-	w.play("kubectl -n shop delete configmap settings", 2)
-	w.play(`helm3 get manifest web -n shop | kubectl -n shop create -f -
-		kubectl -n shop label configmap settings app.kubernetes.io/managed-by=Helm
-		kubectl -n shop annotate configmap settings meta.helm.sh/release-name=web meta.helm.sh/release-namespace=shop`, 0)
+	w.play("kubectl -n store delete configmap settings", 2)
+	w.play(`helm3 get manifest web -n store | kubectl -n store create -f -
+		kubectl -n store label configmap settings app.kubernetes.io/managed-by=Helm
+		kubectl -n store annotate configmap settings meta.helm.sh/release-name=web meta.helm.sh/release-namespace=store`, 0)
 	found = w.play("true", 0)
-	wantSame(t, "history", ended(found), []string{"shop/web config-changed deployed", "shop/web object-missing restored", "bank/ledger record-rewritten uninstalled"})
+	wantSame(t, "history", ended(found), []string{"store/web config-changed deployed", "store/web object-missing restored", "bank/ledger record-rewritten uninstalled"})
 	team := shell(t, w.disk, "driftscan report drift.json -l team=bank -o json").Report(t)
 	wantSame(t, "the bank's history", ended(team), []string{"bank/ledger record-rewritten uninstalled"})
 
@@ -125,12 +125,10 @@ func TestAWeek(t *testing.T) {
 	w.play("helm4 uninstall audit -n bank", 3)
 }
 
-func startWeek(t *testing.T) *week {
-	cluster := testcluster.Start(t)
-	cluster.StartControllers(t)
+func startWeek(t *testing.T, cluster *testcluster.Cluster) *week {
 	w := &week{t: t, gateway: startPushgateway(t), chat: &chat{}}
 	w.env = append(cluster.People(t, "alice", "bob"), "CHART="+testcluster.Chart(t, settings))
-	cluster.Shell(t, `helm3 install web "$CHART" -n shop --create-namespace --labels team=shop
+	cluster.Shell(t, `helm3 install web "$CHART" -n store --create-namespace --labels team=store
 		helm3 install ledger "$CHART" -n bank --create-namespace --labels team=bank`, w.env...)
 
 	webhook := httptest.NewServer(w.chat)

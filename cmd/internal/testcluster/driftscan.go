@@ -56,7 +56,7 @@ var build = sync.OnceValues(func() (string, error) {
 	}
 	defer unlock()
 	path := filepath.Join(dir, "driftscan")
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", path, "./cmd/driftscan")
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", path, "./cmd/driftscan")
 	cmd.Dir, cmd.Env = module, append(os.Environ(), "CGO_ENABLED=0")
 	_, err = output(cmd)
 	return path, err
