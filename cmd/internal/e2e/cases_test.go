@@ -38,13 +38,7 @@ func TestCases(t *testing.T) {
 	checkSavedFiles(t, cluster, played, found)
 	checkPatches(t, cluster, played, found)
 
-	t.Run("only reads", func(t *testing.T) {
-		requests := cluster.Requests(t, "reader")
-		others := filter(requests, func(r testcluster.Request) bool { return r.Verb != "get" && r.Verb != "list" })
-		if len(requests) == 0 || len(others) > 0 {
-			t.Errorf("of %d requests, these are neither get nor list: %v", len(requests), others)
-		}
-	})
+	t.Run("only reads", func(t *testing.T) { cluster.WantOnlyReads(t, "reader") })
 }
 
 // scanInEveryFormat returns a result that holds the JSON report, and everything that the scan wrote, by name.

@@ -35,9 +35,5 @@ func TestAgainstGit(t *testing.T) {
 		}
 	})
 
-	for _, request := range cluster.Requests(t, "reader") {
-		if request.Verb != "get" && request.Verb != "list" {
-			t.Errorf("driftscan sent %+v", request)
-		}
-	}
+	cluster.WantOnlyReads(t, "reader")
 }

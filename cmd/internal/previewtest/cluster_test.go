@@ -64,13 +64,5 @@ func TestAgainstARealCluster(t *testing.T) {
 			}
 		}
 	})
-	requests := cluster.Requests(t, "reader")
-	if len(requests) == 0 {
-		t.Error("the audit log shows no request")
-	}
-	for _, request := range requests {
-		if request.Verb != "get" && request.Verb != "list" {
-			t.Errorf("sent %+v", request)
-		}
-	}
+	cluster.WantOnlyReads(t, "reader")
 }

@@ -35,22 +35,29 @@ func TestUsersHaveTheirGrantsAndAreAudited(t *testing.T) {
 		{tenant, "get -n helm4 configmap/settings", false},
 	} {
 		_, err := cluster.TryShell(t, "kubectl "+try.command, "KUBECONFIG="+try.kubeconfig)
-		if forbidden := err != nil && strings.Contains(err.Error(), "Forbidden"); (try.allowed && err != nil) || (!try.allowed && !forbidden) {
+		isForbidden := err != nil && strings.Contains(err.Error(), "Forbidden")
+		switch {
+		case try.allowed && err != nil:
 			t.Errorf("%+v: %v", try, err)
+		case !try.allowed && !isForbidden:
+			t.Errorf("%+v: want it forbidden, got %v", try, err)
 		}
 	}
+
 	isDelete := func(r testcluster.Request) bool { return r.Verb == "delete" }
 	if !slices.ContainsFunc(cluster.Requests(t, "reader"), isDelete) || slices.ContainsFunc(cluster.Requests(t, "tenant"), isDelete) {
 		t.Error("the audit log does not show the delete as the reader's alone")
 	}
 }
 
+// TestServersDieWithAKilledTest runs itself as a child process, which starts a control plane and is then killed.
 func TestServersDieWithAKilledTest(t *testing.T) {
 	if os.Getenv("BE_KILLED") != "" {
 		fmt.Println(testcluster.Start(t).Config.Host)
 		time.Sleep(time.Minute)
 		return
 	}
+
 	victim := exec.CommandContext(t.Context(), os.Args[0], "-test.run", "^"+t.Name()+"$", fmt.Sprint("-test.short=", testing.Short()))
 	victim.Env = append(os.Environ(), "BE_KILLED=1", "TMPDIR="+t.TempDir())
 	stdout, err := victim.StdoutPipe()
@@ -60,16 +67,19 @@ func TestServersDieWithAKilledTest(t *testing.T) {
 	if err := victim.Start(); err != nil {
 		t.Fatal(err)
 	}
+
 	line, _ := bufio.NewReader(stdout).ReadString('\n')
 	_ = victim.Process.Kill()
 	_ = victim.Wait()
 	if line == "PASS\n" {
 		t.Skip("no control plane can be started here")
 	}
+
 	server, err := url.Parse(strings.TrimSpace(line))
 	if err != nil || server.Hostname() != "127.0.0.1" {
 		t.Fatalf("the test printed %q, not a loopback address", line)
 	}
+
 	for range 300 {
 		conn, err := net.Dial("tcp", server.Host)
 		if err != nil {

@@ -28,11 +28,13 @@ func Installed(name string) bool {
 	return found
 }
 
+// find looks for a program in the places that Program names, in that order.
 func find(name string) (string, bool) {
 	candidates := []string{filepath.Join(cachedPrograms(), name), name}
 	if assets := os.Getenv("KUBEBUILDER_ASSETS"); assets != "" {
 		candidates = append([]string{filepath.Join(assets, name)}, candidates...)
 	}
+
 	for _, candidate := range candidates {
 		if path, err := exec.LookPath(candidate); err == nil {
 			return path, true
@@ -41,12 +43,13 @@ func find(name string) (string, bool) {
 	return "", false
 }
 
-// cachedPrograms is the folder that scripts/test-programs fills.
+// cachedPrograms returns the folder that scripts/test-programs fills.
 func cachedPrograms() string {
 	cache := os.Getenv("XDG_CACHE_HOME")
 	if cache == "" {
 		cache = filepath.Join(os.Getenv("HOME"), ".cache")
 	}
+
 	folder := filepath.Join(cache, "driftscan", "test-bin")
 	if version := os.Getenv("KUBE_VERSION"); version != "" {
 		folder += "-" + version

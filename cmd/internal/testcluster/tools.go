@@ -13,7 +13,7 @@ import (
 // Helm is a major version of Helm, by the name that its program has in scripts.
 type Helm string
 
-// Helm 3 creates and patches objects; Helm 4 applies them on the server.
+// The versions of Helm that the tests run. Helm 3 creates and patches objects; Helm 4 uses server-side apply.
 const (
 	Helm3 Helm = "helm3"
 	Helm4 Helm = "helm4"
@@ -62,13 +62,16 @@ func (c *Cluster) Install(t testing.TB, helm Helm, namespace, release, manifest 
 // Chart writes the chart "app" 1.0.0, whose one template is templates/objects.yaml, and returns its folder.
 func Chart(t testing.TB, manifest string) string {
 	t.Helper()
+	const metadata = "apiVersion: v2\nname: app\nversion: 1.0.0\n"
+
 	dir := t.TempDir()
 	must(t, os.Mkdir(filepath.Join(dir, "templates"), 0o700))
-	must(t, os.WriteFile(filepath.Join(dir, "Chart.yaml"), []byte("apiVersion: v2\nname: app\nversion: 1.0.0\n"), 0o600))
+	must(t, os.WriteFile(filepath.Join(dir, "Chart.yaml"), []byte(metadata), 0o600))
 	must(t, os.WriteFile(filepath.Join(dir, "templates", "objects.yaml"), []byte(manifest), 0o600))
 	return dir
 }
 
+// shellPrelude comes before every script of Shell.
 const shellPrelude = `set -euo pipefail
 eventually() {
   local deadline=$((SECONDS + 120))
@@ -98,6 +101,7 @@ func (c *Cluster) TryShell(t testing.TB, script string, env ...string) (string, 
 	return output(cmd)
 }
 
+// output runs a command and returns its standard output. An error quotes its standard error.
 func output(cmd *exec.Cmd) (string, error) {
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr

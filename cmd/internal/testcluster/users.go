@@ -1,11 +1,8 @@
 package testcluster
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -29,110 +26,93 @@ type Grant struct {
 	Rules     []rbacv1.PolicyRule
 }
 
+// onEverything returns a grant of some verbs on every resource.
+func onEverything(verbs ...string) Grant {
+	return Grant{Rules: []rbacv1.PolicyRule{{Verbs: verbs, APIGroups: []string{"*"}, Resources: []string{"*"}}}}
+}
+
 // User adds a user, and returns the path of its kubeconfig once the grants are in force.
 func (c *Cluster) User(t testing.TB, name string, grants ...Grant) string {
 	t.Helper()
 	for i, grant := range grants {
-		c.grant(t, name, fmt.Sprintf("test-%s-%d", name, i), grant)
+		role := fmt.Sprintf("test-%s-%d", name, i)
+		c.bindRole(t, name, role, grant)
+		c.awaitRole(t, name, role, grant.Namespace)
 	}
+
 	c.signing.Lock()
 	defer c.signing.Unlock()
-	user, err := c.plane.AddUser(envtest.User{Name: name}, nil)
+	user, err := c.controlPlane.AddUser(envtest.User{Name: name}, nil)
 	must(t, err)
 	return c.writeKubeconfig(t, name, user.Config())
 }
 
-func (c *Cluster) grant(t testing.TB, user, role string, grant Grant) {
+// People adds users who may do everything. For each it returns an environment variable with the path of that user's
+// kubeconfig, such as ALICE=PATH for alice.
+func (c *Cluster) People(t testing.TB, names ...string) []string {
 	t.Helper()
-	// The authorizer learns of roles a moment later. This made-up resource shows when it has.
-	probe := rbacv1.PolicyRule{Verbs: []string{"get"}, APIGroups: []string{"probe.test"}, Resources: []string{role}}
-	rbac, meta, create := c.Client.RbacV1(), metav1.ObjectMeta{Name: role}, metav1.CreateOptions{}
+	var env []string
+	for _, name := range names {
+		env = append(env, strings.ToUpper(name)+"="+c.User(t, name, onEverything("*")))
+	}
+	return env
+}
+
+// probeGroup is a made-up API group. Each role may get the resource of its own name there, so that awaitRole can ask
+// about that role alone.
+const probeGroup = "probe.test"
+
+// bindRole creates a ClusterRole with the grant's rules, and binds it to the user.
+func (c *Cluster) bindRole(t testing.TB, user, role string, grant Grant) {
+	t.Helper()
+	rbac := c.Client.RbacV1()
+	meta := metav1.ObjectMeta{Name: role}
+
+	probe := rbacv1.PolicyRule{Verbs: []string{"get"}, APIGroups: []string{probeGroup}, Resources: []string{role}}
 	rules := append([]rbacv1.PolicyRule{probe}, grant.Rules...)
-	_, err := rbac.ClusterRoles().Create(t.Context(), &rbacv1.ClusterRole{ObjectMeta: meta, Rules: rules}, create)
+	_, err := rbac.ClusterRoles().Create(t.Context(), &rbacv1.ClusterRole{ObjectMeta: meta, Rules: rules}, metav1.CreateOptions{})
 	must(t, err)
 
 	subjects := []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: user}}
 	ref := rbacv1.RoleRef{Kind: "ClusterRole", Name: role}
 	if grant.Namespace == "" {
 		binding := &rbacv1.ClusterRoleBinding{ObjectMeta: meta, Subjects: subjects, RoleRef: ref}
-		_, err = rbac.ClusterRoleBindings().Create(t.Context(), binding, create)
+		_, err = rbac.ClusterRoleBindings().Create(t.Context(), binding, metav1.CreateOptions{})
 	} else {
 		binding := &rbacv1.RoleBinding{ObjectMeta: meta, Subjects: subjects, RoleRef: ref}
-		_, err = rbac.RoleBindings(grant.Namespace).Create(t.Context(), binding, create)
+		_, err = rbac.RoleBindings(grant.Namespace).Create(t.Context(), binding, metav1.CreateOptions{})
 	}
 	must(t, err)
+}
 
-	question := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
+// awaitRole waits until the authorizer knows of a role's binding, which is a moment after it was created.
+func (c *Cluster) awaitRole(t testing.TB, user, role, namespace string) {
+	t.Helper()
+	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
 		User: user,
 		ResourceAttributes: &authorizationv1.ResourceAttributes{
-			Namespace: grant.Namespace, Verb: "get", Group: "probe.test", Resource: role,
+			Namespace: namespace, Verb: "get", Group: probeGroup, Resource: role,
 		},
 	}}
-	must(t, wait.PollUntilContextTimeout(t.Context(), 20*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
-		answer, err := c.Client.AuthorizationV1().SubjectAccessReviews().Create(ctx, question, create)
-		return err == nil && answer.Status.Allowed, err
-	}))
+	isAllowed := func(ctx context.Context) (bool, error) {
+		answer, err := c.Client.AuthorizationV1().SubjectAccessReviews().Create(ctx, review, metav1.CreateOptions{})
+		if err != nil {
+			return false, err
+		}
+		return answer.Status.Allowed, nil
+	}
+	must(t, wait.PollUntilContextTimeout(t.Context(), 20*time.Millisecond, time.Minute, true, isAllowed))
 }
 
+// writeKubeconfig saves a user's client certificate as a kubeconfig, and returns its path.
 func (c *Cluster) writeKubeconfig(t testing.TB, user string, config *rest.Config) string {
+	kubeconfig := clientcmdapi.NewConfig()
+	kubeconfig.CurrentContext = Context
+	kubeconfig.Contexts[Context] = &clientcmdapi.Context{Cluster: Context, AuthInfo: user}
+	kubeconfig.Clusters[Context] = &clientcmdapi.Cluster{Server: config.Host, CertificateAuthorityData: config.CAData}
+	kubeconfig.AuthInfos[user] = &clientcmdapi.AuthInfo{ClientCertificateData: config.CertData, ClientKeyData: config.KeyData}
+
 	path := c.path(user + ".kubeconfig")
-	must(t, clientcmd.WriteToFile(clientcmdapi.Config{
-		CurrentContext: Context,
-		Contexts:       map[string]*clientcmdapi.Context{Context: {Cluster: Context, AuthInfo: user}},
-		Clusters:       map[string]*clientcmdapi.Cluster{Context: {Server: config.Host, CertificateAuthorityData: config.CAData}},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{user: {ClientCertificateData: config.CertData, ClientKeyData: config.KeyData}},
-	}, path))
+	must(t, clientcmd.WriteToFile(*kubeconfig, path))
 	return path
-}
-
-// auditPolicy logs a request before it is served, so the log is whole as soon as a client has its answer. Some people's
-// are logged as a production cluster would: at every stage, and for carol and dave with their bodies.
-const auditPolicy = `apiVersion: audit.k8s.io/v1
-kind: Policy
-rules:
-- {level: None, userGroups: ["system:masters"]}
-- {level: Metadata, users: [alice, bob, ops]}
-- {level: Request, users: [carol, dave]}
-- {level: Metadata, omitStages: [ResponseStarted, ResponseComplete, Panic]}
-`
-
-// AuditLog returns the path of the API server's audit log.
-func (c *Cluster) AuditLog() string { return c.path("audit.log") }
-
-// People adds users who may do everything, and returns a variable for each one's kubeconfig: NAME=PATH, in capitals.
-func (c *Cluster) People(t testing.TB, names ...string) (env []string) {
-	t.Helper()
-	everything := Grant{Rules: []rbacv1.PolicyRule{{Verbs: []string{"*"}, APIGroups: []string{"*"}, Resources: []string{"*"}}}}
-	for _, name := range names {
-		env = append(env, strings.ToUpper(name)+"="+c.User(t, name, everything))
-	}
-	return env
-}
-
-// Request is one request as the API server saw it. Verb is that of RBAC: get, list, watch, create and so on.
-type Request struct {
-	Verb string `json:"verb"`
-	URI  string `json:"requestURI"`
-}
-
-// Requests returns from the audit log everything that a user other than the admin has sent so far.
-func (c *Cluster) Requests(t testing.TB, user string) []Request {
-	t.Helper()
-	log, err := os.ReadFile(c.AuditLog())
-	must(t, err)
-	var requests []Request
-	for line := range bytes.Lines(log) {
-		if !bytes.HasSuffix(line, []byte("\n")) {
-			break // another user's request is being written
-		}
-		var event struct {
-			Request
-			User struct{ Username string }
-		}
-		must(t, json.Unmarshal(line, &event))
-		if event.User.Username == user {
-			requests = append(requests, event.Request)
-		}
-	}
-	return requests
 }
