@@ -27,9 +27,13 @@ var root = sync.OnceValues(func() (string, error) {
 	return filepath.Dir(strings.TrimSpace(goMod)), err
 })
 
-// Binary returns the path of driftscan, built from the sources as they are now.
+// Binary returns the path of driftscan, built from the sources as they are now. Under -short it skips the test.
 func Binary(t testing.TB) string {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("builds driftscan, which -short leaves out")
+	}
+
 	path, err := build()
 	must(t, err)
 	return path
