@@ -7,6 +7,7 @@ TEMPLATE=$CHART/templates/objects.yaml
 
 k() { kubectl --namespace "$NS" "$@"; }
 helm() { "$HELM" --namespace "$NS" "$@"; }
+# Succeeds if a command fails.
 fails() { if "$@"; then echo "should have failed: $*" >&2; return 1; fi; }
 
 # Edits by kubectl patch. Values are YAML, and further arguments go to kubectl.
@@ -17,6 +18,7 @@ remove() { json_patch "$1" "{op: remove, path: '$2'}" "${@:3}"; }              #
 move() { json_patch "$1" "{op: move, from: '$2', path: '$3'}" "${@:4}"; }      # OBJECT FROM TO
 merge() { k patch "$1" --type merge --patch $'---\n'"$2" "${@:3}"; }           # OBJECT PATCH
 
+# Waits until a field exists, or has a value.
 await() { k wait "$1" --for "jsonpath={$2}${3:+=$3}" --timeout 2m; } # OBJECT JSONPATH [VALUE]
 
 mark() { # OBJECT [RELEASE]: give it Helm's ownership markers
@@ -41,6 +43,7 @@ interrupt() { # install|upgrade|rollback REVISION CONDITION...
   kill -9 $!
 }
 
+# Print and replace the record of a REVISION. The first gives JSON, and the second takes gzipped JSON.
 read_record() { k get "secret/sh.helm.release.v1.app.v$1" -o 'jsonpath={.data.release}' | base64 -d | base64 -d | gunzip; }
 write_record() { merge "secret/sh.helm.release.v1.app.v$1" "stringData: {release: '$(base64 | tr -d '\n')'}"; }
 
@@ -62,7 +65,7 @@ define_queues() { # GROUP [JQ_PROGRAM]
 }
 
 # Has the API server apply JSON Patch operations, written in CEL, to each Deployment that is created in the namespace.
-mutate_at_admission() {
+mutate_at_admission() { # OPERATIONS TEXT_THAT_THEY_ADD
   kubectl create -f - <<YAML
 apiVersion: admissionregistration.k8s.io/v1beta1
 kind: MutatingAdmissionPolicy
@@ -105,5 +108,7 @@ ship_queues() { # [GROUP_PREFIX [JQ_PROGRAM]]
   kubectl create --dry-run=client -o json -f "$CASES/manifests/queue-definition.yaml" |
     jq --arg group "${1:-}$NS.test" '.spec.group = $group | .metadata.name = "queues." + $group | '"${2:-.}" >"$CHART/crds/${1:-}queues.json"
 }
+
+# A jq program for ship_queues that adds a field, and the JSON Pointer of the fields of a Queue in its definition.
 export WITH_COLOUR='.spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.colour = {type: "string"}'
 export QUEUE_FIELDS=/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties

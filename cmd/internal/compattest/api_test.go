@@ -24,11 +24,13 @@ const (
 
 var record = flag.String("record", "", "write today's Go API into this `folder` of testdata/released")
 
+// TestTheGoAPIOnlyGrows checks that no exported name of a release has gone, or changed in a way that breaks a caller.
 func TestTheGoAPIOnlyGrows(t *testing.T) {
 	if *record != "" {
 		// Export data holds the paths of the sources, which must not be this machine's.
 		writeAPI(t, filepath.Join(releasesFolder, *record, apiFile), loadAPI(t, "-trimpath"))
 	}
+
 	today := &apidiff.Module{Path: module, Packages: loadAPI(t)}
 
 	forEachRelease(t, func(t *testing.T, folder string) {
@@ -56,7 +58,9 @@ func loadAPI(t *testing.T, buildFlags ...string) []*types.Package {
 			paths = append(paths, p.PkgPath)
 		}
 	}
-	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes, BuildFlags: buildFlags}, paths...)
+
+	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes, BuildFlags: buildFlags},
+		paths...)
 	must(t, err)
 
 	var api []*types.Package
@@ -69,6 +73,7 @@ func loadAPI(t *testing.T, buildFlags ...string) []*types.Package {
 	return api
 }
 
+// writeAPI saves packages as gzipped export data, which readAPI reads.
 func writeAPI(t *testing.T, path string, api []*types.Package) {
 	t.Helper()
 	var packed bytes.Buffer

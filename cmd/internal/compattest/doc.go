@@ -1,3 +1,4 @@
-// Package compattest holds driftscan to its two promises: a program written against a release keeps working, and
-// what users stored with a release opens whole. It holds only tests. Each folder of testdata/released is one release.
+// Package compattest checks driftscan's two promises: a program written against a release keeps working, and what users
+// stored with a release can still be read in full. It holds only tests, and needs no control plane. Each folder of
+// testdata/released is one release.
 package compattest

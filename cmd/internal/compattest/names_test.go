@@ -52,10 +52,11 @@ func TestTheChartKeepsItsValues(t *testing.T) {
 		must(t, yaml.Unmarshal([]byte(readFile(t, path)), &parsed))
 		return parsed
 	}
+
 	forEachRelease(t, func(t *testing.T, folder string) {
 		released := values(t, filepath.Join(folder, "chart-values.yaml"))
 		today := values(t, "../../../deploy/chart/values.yaml")
-		holds(t, "values", today, released, func(_, _ any) bool { return true })
+		wantSuperset(t, "values", today, released, func(_, _ any) bool { return true })
 	})
 }
 

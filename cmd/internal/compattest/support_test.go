@@ -29,12 +29,14 @@ func readFile(t *testing.T, path string) string {
 	return string(content)
 }
 
+// forEachRelease runs a subtest for each folder of testdata/released.
 func forEachRelease(t *testing.T, test func(t *testing.T, folder string)) {
 	reports, err := filepath.Glob(filepath.Join(releasesFolder, "*", "report.json"))
 	must(t, err)
 	if len(reports) == 0 {
 		t.Fatal("no release is stored")
 	}
+
 	for _, path := range reports {
 		folder := filepath.Dir(path)
 		t.Run(filepath.Base(folder), func(t *testing.T) { test(t, folder) })

@@ -40,13 +40,16 @@ type driftCase struct {
 	Unpatchable, Unsaved string
 }
 
-func (c driftCase) namespace() string { return c.Name + "-" + string(c.Helm) }
+func (c driftCase) namespace() string {
+	return c.Name + "-" + string(c.Helm)
+}
 
-// variables are what a case's scripts and findings may use.
+// variables returns the variables that a case's scripts and findings may use.
 func (c driftCase) variables() map[string]string {
 	return map[string]string{"NS": c.namespace(), "POD": "/spec/template/spec", "MAIN": "/spec/template/spec/containers/0"}
 }
 
+// wanted returns the case's findings, with their variables expanded.
 func (c driftCase) wanted() []pattern {
 	var wanted []pattern
 	for _, p := range c.Findings {
@@ -63,7 +66,7 @@ func (c driftCase) errorsIn(r *report.Report) []report.Error {
 	return filter(r.Errors, func(e report.Error) bool { return e.Release != nil && e.Release.Namespace == c.namespace() })
 }
 
-// stateIn is empty for a release that is not listed.
+// stateIn returns the state of the case's release, or nothing if the report does not list it.
 func (c driftCase) stateIn(r *report.Report) report.State {
 	for _, release := range r.Releases {
 		if release.Ref() == (report.ReleaseRef{Namespace: c.namespace(), Name: "app"}) {
@@ -73,6 +76,7 @@ func (c driftCase) stateIn(r *report.Report) report.State {
 	return ""
 }
 
+// loadCases reads testdata/cases. A case that names no version of Helm is returned once for each.
 func loadCases(t *testing.T) []driftCase {
 	files, err := filepath.Glob(testdata(t, "cases", "*.yaml"))
 	must(t, err)
@@ -89,7 +93,8 @@ func loadCases(t *testing.T) []driftCase {
 			if c.Helm != "" {
 				versions = []testcluster.Helm{c.Helm}
 			}
-			for _, c.Helm = range versions {
+			for _, helm := range versions {
+				c.Helm = helm
 				cases = append(cases, c)
 			}
 		}
@@ -100,7 +105,29 @@ func loadCases(t *testing.T) []driftCase {
 	return cases
 }
 
+// play creates the case's namespace and chart, and runs its history.
 func (c driftCase) play(t *testing.T, cluster *testcluster.Cluster) {
+	c.skipUnlessPlayable(t, cluster)
+
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: c.namespace()}}
+	_, err := cluster.Client.CoreV1().Namespaces().Create(t.Context(), namespace, metav1.CreateOptions{})
+	must(t, err)
+
+	var documents []string
+	for _, name := range c.Install {
+		documents = append(documents, readFile(t, testdata(t, "cases", "manifests", name+".yaml")))
+	}
+	if c.Manifest != "" {
+		documents = append(documents, c.Manifest)
+	}
+
+	// Fetching schemas would take most of Helm's time, and decides nothing about what it stores.
+	install := cmp.Or(c.Instead, `helm install app "$CHART" --disable-openapi-validation`)
+	c.run(t, cluster, testcluster.Chart(t, strings.Join(documents, "---\n")), c.Before, install, c.Then)
+}
+
+// skipUnlessPlayable skips the test if something that the case needs is not there.
+func (c driftCase) skipUnlessPlayable(t *testing.T, cluster *testcluster.Cluster) {
 	for _, need := range c.Needs {
 		switch need {
 		case "controllers":
@@ -113,27 +140,15 @@ func (c driftCase) play(t *testing.T, cluster *testcluster.Cluster) {
 			t.Fatalf("unknown need %q", need)
 		}
 	}
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: c.namespace()}}
-	_, err := cluster.Client.CoreV1().Namespaces().Create(t.Context(), namespace, metav1.CreateOptions{})
-	must(t, err)
-
-	var documents []string
-	for _, name := range c.Install {
-		documents = append(documents, readFile(t, testdata(t, "cases", "manifests", name+".yaml")))
-	}
-	if c.Manifest != "" {
-		documents = append(documents, c.Manifest)
-	}
-	// Fetching schemas would take most of Helm's time, and decides nothing about what it stores.
-	install := cmp.Or(c.Instead, `helm install app "$CHART" --disable-openapi-validation`)
-	c.run(t, cluster, testcluster.Chart(t, strings.Join(documents, "---\n")), c.Before, install, c.Then)
 }
 
+// run runs some steps as one script, with the commands of steps.sh.
 func (c driftCase) run(t *testing.T, cluster *testcluster.Cluster, chart string, steps ...string) {
 	env := []string{"HELM=" + string(c.Helm), "CHART=" + chart, "CASES=" + testdata(t, "cases")}
 	for name, value := range c.variables() {
 		env = append(env, name+"="+value)
 	}
+
 	cluster.Shell(t, `source "$CASES/steps.sh"`+"\n"+strings.Join(steps, "\n"), env...)
 }
 
@@ -162,6 +177,7 @@ func eachCase(t *testing.T, phase string, cases []driftCase, run func(*testing.T
 		}
 		must(t, group.Wait())
 	})
+
 	slices.SortFunc(passed, func(a, b driftCase) int { return cmp.Compare(a.namespace(), b.namespace()) })
 	return passed
 }

@@ -17,14 +17,16 @@ func checkPatches(t *testing.T, cluster *testcluster.Cluster, cases []driftCase,
 	patchesOf := func(c driftCase) []report.Patch {
 		return filter(before.Patches, func(p report.Patch) bool { return p.Release.Namespace == c.namespace() })
 	}
+
 	patchable := filter(cases, func(c driftCase) bool {
 		return c.Unpatchable == "" && (patchesOf(c) != nil || slices.ContainsFunc(c.findingsIn(before), isFieldDrift))
 	})
+
 	patched := eachCase(t, "patch", patchable, func(t *testing.T, c driftCase) {
 		for _, patch := range patchesOf(c) {
 			if len(patch.Patch) > 0 {
 				must(t, applyPatch(t, cluster, patch))
-				checkRefused(t, applyPatch(t, cluster, patch)) // the first time moved the object on
+				checkPatchRefused(t, applyPatch(t, cluster, patch)) // the first time moved the object on
 			}
 		}
 	})
@@ -32,11 +34,9 @@ func checkPatches(t *testing.T, cluster *testcluster.Cluster, cases []driftCase,
 	after := testcluster.Scan(t, cluster.Reader).Report(t)
 	eachCase(t, "restored", patched, func(t *testing.T, c driftCase) {
 		for _, f := range filter(c.findingsIn(after), isFieldDrift) {
-			admitted := slices.ContainsFunc(patchesOf(c), func(p report.Patch) bool {
-				return p.Resource == *f.Resource && slices.ContainsFunc(p.Unrestored, func(u report.Unrestored) bool { return u.Field == f.Field })
-			})
-			if !f.Redacted || !admitted {
-				t.Errorf("left after the patch (masked: %t, said so: %t): %s", f.Redacted, admitted, describe(f))
+			announced := listsAsUnrestored(patchesOf(c), f)
+			if !f.Redacted || !announced {
+				t.Errorf("left after the patch (masked: %t, said so: %t): %s", f.Redacted, announced, describe(f))
 			}
 		}
 		beyondPatches := func(f report.Finding) bool { return f.Redacted || (f.Path == "" && aboveInfo(f)) }
@@ -46,8 +46,23 @@ func checkPatches(t *testing.T, cluster *testcluster.Cluster, cases []driftCase,
 	})
 }
 
-func isFieldDrift(f report.Finding) bool { return f.Path != "" && aboveInfo(f) }
+// listsAsUnrestored reports whether a patch says that it leaves the finding's field as it is.
+func listsAsUnrestored(patches []report.Patch, f report.Finding) bool {
+	isField := func(u report.Unrestored) bool { return u.Field == f.Field }
+	for _, patch := range patches {
+		if patch.Resource == *f.Resource && slices.ContainsFunc(patch.Unrestored, isField) {
+			return true
+		}
+	}
+	return false
+}
 
+// isFieldDrift reports whether a finding is about a field and above info, which is what patches are for.
+func isFieldDrift(f report.Finding) bool {
+	return f.Path != "" && aboveInfo(f)
+}
+
+// applyPatch applies one of a report's patches with kubectl.
 func applyPatch(t *testing.T, cluster *testcluster.Cluster, patch report.Patch) error {
 	operations, err := json.Marshal(patch.Patch)
 	must(t, err)
@@ -56,6 +71,7 @@ func applyPatch(t *testing.T, cluster *testcluster.Cluster, patch report.Patch) 
 	if group, version, found := strings.Cut(r.APIVersion, "/"); found {
 		kind += "." + version + "." + group
 	}
+
 	out, err := cluster.Command(t, "kubectl", "patch", kind, r.Name, "--namespace", cmp.Or(r.Namespace, "default"),
 		"--type", "json", "--patch", string(operations)).CombinedOutput()
 	if err != nil {
@@ -64,7 +80,8 @@ func applyPatch(t *testing.T, cluster *testcluster.Cluster, patch report.Patch) 
 	return nil
 }
 
-func checkRefused(t *testing.T, err error) {
+// checkPatchRefused checks that an error of applyPatch comes from the patch's own test operations.
+func checkPatchRefused(t *testing.T, err error) {
 	t.Helper()
 	// This is how kubectl words a patch that does not apply.
 	if err == nil || !strings.Contains(err.Error(), "The request is invalid") {
@@ -80,7 +97,10 @@ func testPatchesYieldToLaterEdits(t *testing.T, cluster *testcluster.Cluster) {
 		{"removed-then-set", "k label deploy/api tier-", "k label deploy/api tier=edge"},
 		{"item-removed-then-set", "k set env deploy/api -c api ZONE-", "k set env deploy/api -c api ZONE=west"},
 		{"item-shifted", "k set env deploy/api -c api TRACE=all", "add deploy/api $MAIN/env/0 '{name: FIRST}'"},
-		{"same-value-in-another-item", "k set image deploy/api api=images.test/proxy:8", "move deploy/api $POD/containers/1 $POD/containers/0"},
+		{
+			"same-value-in-another-item", "k set image deploy/api api=images.test/proxy:8",
+			"move deploy/api $POD/containers/1 $POD/containers/0",
+		},
 	} {
 		t.Run(edits.name, func(t *testing.T) {
 			t.Parallel()
@@ -91,7 +111,7 @@ func testPatchesYieldToLaterEdits(t *testing.T, cluster *testcluster.Cluster) {
 				t.Fatalf("want one patch, got %+v", patches)
 			}
 			c.run(t, cluster, "", edits.second)
-			checkRefused(t, applyPatch(t, cluster, patches[0]))
+			checkPatchRefused(t, applyPatch(t, cluster, patches[0]))
 		})
 	}
 }

@@ -24,13 +24,15 @@ func testOutsideTheManifest(t *testing.T, cluster *testcluster.Cluster) {
 	state := filepath.Join(t.TempDir(), "drift.json")
 	night := func(kubeconfig string, code int, want report.BaselineCounts) (*report.Report, string) {
 		t.Helper()
-		result := testcluster.Run(t, testcluster.Driftscan(t, kubeconfig, "scan", "-n", c.namespace(), "--baseline", state, "-o", "json="+state, "--show-commands", "-o", "text"))
+		result := testcluster.Run(t, testcluster.Driftscan(t, kubeconfig, "scan", "-n", c.namespace(), "--baseline", state,
+			"-o", "json="+state, "--show-commands", "-o", "text"))
 		r := testcluster.Result{Stdout: readFile(t, state)}.Report(t)
 		if result.Code != code || *r.Summary.Baseline != want {
 			t.Fatalf("got %+v, want %+v and exit %d: %v\n%s", *r.Summary.Baseline, want, code, result, result.Stdout)
 		}
 		return r, result.Stdout
 	}
+
 	first, text := night(cluster.Reader, 2, report.BaselineCounts{New: 2})
 	if coverage := first.Releases[0].Coverage; coverage.Manifest != 1 || coverage.CRDs != 1 {
 		t.Errorf("got the coverage %+v", coverage)
@@ -38,7 +40,8 @@ func testOutsideTheManifest(t *testing.T, cluster *testcluster.Cluster) {
 
 	// A role that was enough for the manifest gets notes, no error, and resolves nothing that it cannot see.
 	own := []rbacv1.PolicyRule{{Verbs: []string{"list"}, APIGroups: []string{"*"}, Resources: []string{"*"}}}
-	narrow, _ := night(cluster.User(t, "confined", testcluster.Grant{Namespace: c.namespace(), Rules: own}), 0, report.BaselineCounts{Stale: 2})
+	narrow, _ := night(cluster.User(t, "confined", testcluster.Grant{Namespace: c.namespace(), Rules: own}), 0,
+		report.BaselineCounts{Stale: 2})
 	if skipped := narrow.Releases[0].Coverage.Skipped; len(skipped) != 1 || !narrow.Complete {
 		t.Errorf("skipped %+v, with the errors %+v", skipped, narrow.Errors)
 	}

@@ -20,14 +20,15 @@ import (
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 )
 
-// TestDefaults proves the built-in defaults whole. For each kind that the server stores, Helm installs the least object,
-// and one more for each struct within it. Whatever the server fills in must give no finding, not even info.
-// Kinds come from discovery and structs from the server's OpenAPI, so that neither can be forgotten.
+// TestDefaults checks that the built-in defaults are complete. For each kind that the server stores, Helm installs the
+// smallest valid object, and one more for each struct within it. Whatever the server fills in must give no finding, not
+// even info. Kinds come from discovery and structs from the server's OpenAPI, so that neither can be forgotten.
 func TestDefaults(t *testing.T) {
 	cluster := testcluster.Start(t)
 	if cluster.Version.Minor() != 34 {
 		t.Skip("testdata/defaults describes Kubernetes 1.34")
 	}
+
 	_, lists, err := cluster.Client.Discovery().ServerGroupsAndResources()
 	must(t, err)
 	serial := 0
@@ -49,12 +50,15 @@ func TestDefaults(t *testing.T) {
 	}
 }
 
+// openAPI fetches the server's OpenAPI document for a group and version.
 func openAPI(t *testing.T, cluster *testcluster.Cluster, version schema.GroupVersion) []byte {
 	root := "apis"
 	if version.Group == "" {
 		root = "api"
 	}
-	document, err := cluster.Client.Discovery().RESTClient().Get().AbsPath(path.Join("/openapi/v3", root, version.String())).DoRaw(t.Context())
+
+	request := cluster.Client.Discovery().RESTClient().Get().AbsPath(path.Join("/openapi/v3", root, version.String()))
+	document, err := request.DoRaw(t.Context())
 	must(t, err)
 	return document
 }
@@ -62,6 +66,7 @@ func openAPI(t *testing.T, cluster *testcluster.Cluster, version schema.GroupVer
 // A variant is one object, named for the struct that it is there for.
 type variant struct{ name, reaches, manifest string }
 
+// variants returns an object of a kind for each struct within it. serial numbers the objects of all kinds.
 func (g *generator) variants(t *testing.T, kind schema.GroupVersionKind, serial *int) []variant {
 	var root string
 	for name, candidate := range g.types {
@@ -72,11 +77,13 @@ func (g *generator) variants(t *testing.T, kind schema.GroupVersionKind, serial 
 	if root == "" {
 		t.Fatalf("the server's OpenAPI lacks %s", kind)
 	}
+
 	var variants []variant
+
 	// The least object comes twice, so that each version of Helm installs it.
 	for _, path := range append([][]string{nil}, g.paths(root)...) {
 		*serial++
-		made := overlay(object{"metadata": object{"name": "object-$N"}}, g.reach(g.least(root), root, path))
+		made := overlay(object{"metadata": object{"name": "object-$N"}}, g.reach(g.minimal(root), root, path))
 		made["apiVersion"], made["kind"] = kind.ToAPIVersionAndKind()
 		manifest, err := json.Marshal(made)
 		must(t, err)
@@ -88,12 +95,15 @@ func (g *generator) variants(t *testing.T, kind schema.GroupVersionKind, serial 
 	return variants
 }
 
+// signingRequest returns a valid value for the request of a CertificateSigningRequest.
 func signingRequest(t *testing.T) string {
-	request, err := x509.CreateCertificateRequest(rand.Reader, &x509.CertificateRequest{}, ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)))
+	request, err := x509.CreateCertificateRequest(rand.Reader, &x509.CertificateRequest{},
+		ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)))
 	must(t, err)
 	return base64.StdEncoding.EncodeToString(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE REQUEST", Bytes: request}))
 }
 
+// checkDefaults has Helm 3 and Helm 4 each install half of the variants, and checks that a scan finds nothing.
 func checkDefaults(t *testing.T, cluster *testcluster.Cluster, namespace string, variants []variant) {
 	cluster.Shell(t, "kubectl create namespace $NS; kubectl -n $NS create serviceaccount default", "NS="+namespace)
 	reaches := map[string]string{}
@@ -102,6 +112,7 @@ func checkDefaults(t *testing.T, cluster *testcluster.Cluster, namespace string,
 		reaches[v.name] = v.reaches
 		shares[i%2] = append(shares[i%2], v.manifest)
 	}
+
 	for i, helm := range []testcluster.Helm{testcluster.Helm3, testcluster.Helm4} {
 		chart := testcluster.Chart(t, strings.Join(shares[i], "\n---\n"))
 		install := cluster.Command(t, string(helm), "install", string(helm), chart, "-n", namespace,
@@ -113,15 +124,17 @@ func checkDefaults(t *testing.T, cluster *testcluster.Cluster, namespace string,
 	if t.Failed() {
 		return
 	}
+
 	found := testcluster.Scan(t, cluster.Reader, "-n", namespace).Report(t)
 	if !found.Complete || found.Summary.Resources != len(variants) {
 		t.Errorf("%d of %d objects were compared; errors: %+v", found.Summary.Resources, len(variants), found.Errors)
 	}
-	told := map[string]bool{}
+
+	reported := map[string]bool{}
 	for _, f := range found.Findings {
-		if !told[f.Field] {
+		if !reported[f.Field] {
 			t.Errorf("with %s: %s", reaches[f.Resource.Name], describe(f))
 		}
-		told[f.Field] = true
+		reported[f.Field] = true
 	}
 }

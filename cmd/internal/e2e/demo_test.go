@@ -10,7 +10,7 @@ import (
 
 var record = flag.Bool("record", false, "write testdata/demo anew")
 
-// demoFindings holds, by release, what testdata/demo-history/play.sh does.
+// demoFindings holds, by release, the drift that testdata/demo-history/play.sh leaves.
 var demoFindings = map[string][]pattern{
 	"catalog": {},
 	"storefront": {
@@ -48,6 +48,7 @@ func TestDemoHistory(t *testing.T) {
 	if *record {
 		out = testdata(t, "demo")
 	}
+
 	cluster.Shell(t, `source "$CHARTS/play.sh"`, "CHARTS="+testdata(t, "demo-history"), "OUT="+out)
 	checkDemo(t, testcluster.Scan(t, cluster.Reader))
 	checkDemo(t, testcluster.Scan(t, "", "--from", out))
@@ -57,8 +58,10 @@ func checkDemo(t *testing.T, result testcluster.Result) {
 	t.Helper()
 	found := result.Report(t)
 	if result.Code != 2 || !found.Complete || len(found.Releases) != len(demoFindings) {
-		t.Errorf("want a complete scan of %d releases, got %d with errors %+v; %v", len(demoFindings), len(found.Releases), found.Errors, result)
+		t.Errorf("want a complete scan of %d releases, got %d with errors %+v; %v", len(demoFindings), len(found.Releases),
+			found.Errors, result)
 	}
+
 	for release, want := range demoFindings {
 		checkFindings(t, filter(found.Findings, func(f report.Finding) bool { return f.Release.Name == release }), want)
 	}

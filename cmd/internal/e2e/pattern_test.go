@@ -20,7 +20,8 @@ type pattern string
 
 // describe returns the pattern that fits a finding most closely.
 func describe(f report.Finding) string {
-	object, manager := "-", "-"
+	object := "-"
+	manager := "-"
 	if f.Resource != nil {
 		object = f.Resource.Kind + "/" + f.Resource.Name
 	}
@@ -31,6 +32,7 @@ func describe(f report.Finding) string {
 		cmp.Or(f.Cause, "-"), manager, compact(f.Expected), compact(f.Actual))
 }
 
+// compact returns a value as one line of JSON, or "-" if it is absent.
 func compact(value json.RawMessage) string {
 	var out bytes.Buffer
 	if json.Compact(&out, value) != nil {
@@ -39,6 +41,7 @@ func compact(value json.RawMessage) string {
 	return out.String()
 }
 
+// matches reports whether the pattern fits a finding. Parts that the pattern leaves out fit anything.
 func (p pattern) matches(f report.Finding) bool {
 	wantHead, wantValues, hasValues := strings.Cut(string(p), " = ")
 	head, values, _ := strings.Cut(describe(f), " = ")
@@ -60,11 +63,13 @@ func checkFindings(t *testing.T, findings []report.Finding, want []pattern) {
 	}
 }
 
+// mismatches describes each pattern that has no finding, and each finding that has no pattern.
 func mismatches(findings []report.Finding, want []pattern) []string {
 	var faults []string
 	left := slices.Clone(findings)
 	for _, p := range want {
-		switch i := slices.IndexFunc(left, p.matches); {
+		i := slices.IndexFunc(left, p.matches)
+		switch {
 		case i < 0:
 			faults = append(faults, "not reported: "+string(p))
 		case strings.HasPrefix(string(p), "* "):
@@ -73,6 +78,7 @@ func mismatches(findings []report.Finding, want []pattern) []string {
 			left = slices.Delete(left, i, i+1)
 		}
 	}
+
 	for _, f := range left {
 		faults = append(faults, fmt.Sprintf("not expected: %.400s", describe(f)))
 	}
@@ -85,6 +91,7 @@ func TestPatternsTellRightFromWrong(t *testing.T) {
 		Severity: report.Medium, Cause: report.CauseManual, ChangedBy: &report.Author{Manager: "kubectl"},
 		Expected: []byte("2"), Actual: []byte("5"),
 	}
+
 	for _, try := range []struct {
 		pattern        pattern
 		copies, faults int
@@ -99,7 +106,8 @@ func TestPatternsTellRightFromWrong(t *testing.T) {
 		{"changed Deployment/api /spec/replicas medium manual kubectl-edit", 1, 2},
 		{"changed Deployment/api /spec/replicas medium = 2 -> 6", 1, 2},
 	} {
-		if faults := mismatches(slices.Repeat([]report.Finding{scaled}, try.copies), []pattern{try.pattern}); len(faults) != try.faults {
+		faults := mismatches(slices.Repeat([]report.Finding{scaled}, try.copies), []pattern{try.pattern})
+		if len(faults) != try.faults {
 			t.Errorf("%+v: got %q", try, faults)
 		}
 	}

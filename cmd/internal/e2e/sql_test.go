@@ -9,6 +9,7 @@ import (
 	"github.com/driftscan/driftscan/report"
 )
 
+// storedInSQL gives each Helm a release of two revisions, and edits the one of Helm 4.
 const storedInSQL = `
 for helm in helm3 helm4; do
   $helm install app "$CHART" --namespace $helm --create-namespace --labels team=$helm
@@ -16,10 +17,13 @@ for helm in helm3 helm4; do
 done
 kubectl patch configmap settings --namespace helm4 --patch '{"data": {"theme": "dark"}}'`
 
+// testReleasesInPostgreSQL reads the releases of Helm's SQL driver through a role that can only select.
 func testReleasesInPostgreSQL(t *testing.T, cluster *testcluster.Cluster) {
 	database := cluster.StartPostgres(t)
-	chart := testcluster.Chart(t, "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {theme: '{{ .Values.theme }}'}}")
-	cluster.Shell(t, storedInSQL, "CHART="+chart, "HELM_DRIVER=sql", "HELM_DRIVER_SQL_CONNECTION_STRING="+database.Connection("helm"))
+	chart := testcluster.Chart(t,
+		"---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {theme: '{{ .Values.theme }}'}}")
+	cluster.Shell(t, storedInSQL, "CHART="+chart, "HELM_DRIVER=sql",
+		"HELM_DRIVER_SQL_CONNECTION_STRING="+database.Connection("helm"))
 	database.Run(t, `REVOKE ALL ON releases_v1, custom_labels_v1 FROM PUBLIC;
 		CREATE ROLE scanner LOGIN PASSWORD '`+testcluster.PostgresPassword+`';
 		ALTER ROLE scanner SET default_transaction_read_only = on;
@@ -35,6 +39,7 @@ func testReleasesInPostgreSQL(t *testing.T, cluster *testcluster.Cluster) {
 		}
 		return result
 	}
+
 	scanner := database.Connection("scanner")
 
 	hidden := run(scanner, "scan")
@@ -42,20 +47,29 @@ func testReleasesInPostgreSQL(t *testing.T, cluster *testcluster.Cluster) {
 	if hidden.Code != 1 || remedy == "" {
 		t.Fatalf("row-level security hides every row, but: %v", hidden)
 	}
+
 	database.Run(t, remedy)
 
 	found := run(scanner, "scan", "-o", "json").Report(t)
-	checkFindings(t, found.Findings, []pattern{`changed ConfigMap/settings /data/theme medium manual kubectl-patch = "sepia" -> "dark"`})
-	if len(found.Releases) != 2 || found.Releases[0].Storage != report.StorageSQL || found.Releases[0].Revision != 2 || !found.Complete {
-		t.Errorf("got %+v, with the errors %+v", found.Releases, found.Errors)
+	checkFindings(t, found.Findings,
+		[]pattern{`changed ConfigMap/settings /data/theme medium manual kubectl-patch = "sepia" -> "dark"`})
+	if len(found.Releases) != 2 || !found.Complete {
+		t.Fatalf("got %+v, with the errors %+v", found.Releases, found.Errors)
 	}
+	if first := found.Releases[0]; first.Storage != report.StorageSQL || first.Revision != 2 {
+		t.Errorf("want revision 2, stored in SQL, got %+v", first)
+	}
+
 	for _, args := range [][]string{{"-l", "team=helm3"}, {"-n", "helm3"}} {
-		if result := run(scanner, append([]string{"scan"}, args...)...); result.Code != 0 || !strings.Contains(result.Stdout, "1 release in sync") {
+		result := run(scanner, append([]string{"scan"}, args...)...)
+		if result.Code != 0 || !strings.Contains(result.Stdout, "1 release in sync") {
 			t.Errorf("%s: %v\n%s", args, result, result.Stdout)
 		}
 	}
+
 	for _, args := range [][]string{{"preview", "app", chart}, {"values", "app"}} {
-		if result := run(scanner, append(args, "-n", "helm3", "--set", "theme=olive")...); !strings.Contains(result.Stdout, "sepia") {
+		result := run(scanner, append(args, "-n", "helm3", "--set", "theme=olive")...)
+		if !strings.Contains(result.Stdout, "sepia") {
 			t.Errorf("%s: %v\n%s", args[0], result, result.Stdout)
 		}
 	}
@@ -64,6 +78,7 @@ func testReleasesInPostgreSQL(t *testing.T, cluster *testcluster.Cluster) {
 	if partial := run(scanner, "scan"); !strings.Contains(partial.Stdout, "may hide some releases") {
 		t.Errorf("a policy hides a release, but: %s", partial.Stdout)
 	}
+
 	database.Run(t, `ALTER POLICY driftscan ON releases_v1 USING (false)`)
 
 	for connection, says := range map[string]string{

@@ -8,6 +8,7 @@ import (
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 )
 
+// testdata returns the full path of a file in the testdata folder at the top of the repository.
 func testdata(t *testing.T, path ...string) string {
 	return filepath.Join(testcluster.Root(t), "testdata", filepath.Join(path...))
 }

@@ -54,6 +54,7 @@ func (g *generator) structIn(field *apiType) string {
 	case len(field.AllOf) > 0:
 		return g.structIn(field.AllOf[0])
 	}
+
 	name := strings.TrimPrefix(field.Ref, "#/components/schemas/")
 	if held := g.types[name]; held == nil || held.Properties == nil {
 		return ""
@@ -61,7 +62,10 @@ func (g *generator) structIn(field *apiType) string {
 	return name
 }
 
-func short(name string) string { return name[strings.LastIndex(name, ".")+1:] }
+// shortName returns the name of an OpenAPI type without its package.
+func shortName(name string) string {
+	return name[strings.LastIndex(name, ".")+1:]
+}
 
 // paths lists the way to every struct within a type, beginning with the type itself.
 func (g *generator) paths(name string) [][]string {
@@ -69,7 +73,7 @@ func (g *generator) paths(name string) [][]string {
 	properties := g.types[name].Properties
 	for _, field := range slices.Sorted(maps.Keys(properties)) {
 		held := g.structIn(properties[field])
-		if held == "" || field == "status" || g.Omitted[short(name)+"."+field] != "" {
+		if held == "" || field == "status" || g.Omitted[shortName(name)+"."+field] != "" {
 			continue
 		}
 		for _, path := range g.paths(held) {
@@ -79,23 +83,25 @@ func (g *generator) paths(name string) [][]string {
 	return paths
 }
 
-// least returns a struct with its required fields, and what else validation asks for.
-func (g *generator) least(name string) object {
+// minimal returns a struct with its required fields, and what else validation asks for.
+func (g *generator) minimal(name string) object {
 	made := object{}
 	for _, field := range g.types[name].Required {
 		made[field] = g.placeholder(g.types[name].Properties[field])
 	}
-	return overlay(overlay(made, g.Least[short(name)]), g.Least[name])
+	return overlay(overlay(made, g.Least[shortName(name)]), g.Least[name])
 }
 
+// placeholder returns some value of a field's type.
 func (g *generator) placeholder(field *apiType) any {
-	switch held := g.structIn(field); {
+	held := g.structIn(field)
+	switch {
 	case field.Items != nil:
 		return []any{g.placeholder(field.Items)}
 	case field.AdditionalProperties != nil:
 		return object{"a": g.placeholder(field.AdditionalProperties)}
 	case held != "":
-		return g.least(held)
+		return g.minimal(held)
 	case field.Type == "string":
 		return "a"
 	case field.Type == "boolean":
@@ -110,13 +116,15 @@ func (g *generator) reach(made object, name string, path []string) object {
 	if len(path) == 0 {
 		return made
 	}
+
 	field := g.types[name].Properties[path[0]]
-	made = overlay(overlay(made, g.Least[short(name)+".*"]), g.Least[short(name)+"."+path[0]])
+	made = overlay(overlay(made, g.Least[shortName(name)+".*"]), g.Least[shortName(name)+"."+path[0]])
 	held := g.structIn(field)
 	extend := func(present any) object {
 		given, _ := present.(object)
-		return g.reach(overlay(g.least(held), given), held, path[1:])
+		return g.reach(overlay(g.minimal(held), given), held, path[1:])
 	}
+
 	switch {
 	case field.Items != nil:
 		items, _ := made[path[0]].([]any)

@@ -3,6 +3,7 @@ package faulttest
 import (
 	"testing"
 
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 	"github.com/driftscan/driftscan/report"
 )
 
@@ -17,9 +18,9 @@ func (w *world) testAggregatedAPIDown(t *testing.T) {
 	defer w.Kubectl(t, "delete", "apiservice", "v1.example.test")
 
 	r := scan(t, exitIncomplete, w.Reader, "-n", "shop,payments,ops,flux-system")
-	expect(t, "errors", failures(r), "unavailable payments/widgets Widget/widgets")
-	mentions(t, errorText(r), "example.test/v1", "503")
-	expect(t, "findings", findings(r), without(allDrift, widgetSize)...)
-	expect(t, "incomplete", releasesIn(report.Incomplete, r), "payments/widgets")
+	expect.SameItems(t, "errors", errorLines(r), "unavailable payments/widgets Widget/widgets")
+	expect.Contains(t, errorText(r), "example.test/v1", "503")
+	expect.SameItems(t, "findings", findings(r), without(allDrift, widgetSize)...)
+	expect.SameItems(t, "incomplete", releasesIn(report.Incomplete, r), "payments/widgets")
 	scan(t, exitDrift, w.Reader, "-n", "shop")
 }

@@ -5,15 +5,10 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 	"github.com/driftscan/driftscan/report"
 )
-
-func novelties(r *report.Report) []string {
-	return append(
-		each(r.Findings, func(f report.Finding) string { return string(f.Baseline) + " " + describe(f) }),
-		each(r.Resolved, func(f report.Finding) string { return "resolved " + describe(f) })...)
-}
 
 // testBaselines plays nights in a row. Each reads the one file that the night before wrote, and writes it again.
 func (w *world) testBaselines(t *testing.T) {
@@ -23,9 +18,11 @@ func (w *world) testBaselines(t *testing.T) {
 		image    = "nightly/app Deployment/app changed spec.template.spec.containers[name=web].image"
 		hostPID  = "nightly/app Deployment/app added spec.template.spec.hostPID"
 	)
-	w.Shell(t, `helm3 install app "$DATA/chart" -n nightly --create-namespace --set 'parts={ConfigMap,Secret,Deployment}'`, dataFolder(t))
-	blind := w.User(t, "no-deployments", everywhere(readAllBut("deployments")))
-	last, sarif := filepath.Join(t.TempDir(), "last.json"), filepath.Join(t.TempDir(), "drift.sarif")
+	w.Shell(t, `helm3 install app "$DATA/chart" -n nightly --create-namespace --set 'parts={ConfigMap,Secret,Deployment}'`,
+		dataFolder(t))
+	restricted := w.User(t, "no-deployments", everywhere(readAllBut("deployments")))
+	last := filepath.Join(t.TempDir(), "last.json")
+	sarif := filepath.Join(t.TempDir(), "drift.sarif")
 	firstSeen := map[string]int64{}
 
 	for i, night := range []struct {
@@ -44,48 +41,56 @@ func (w *world) testBaselines(t *testing.T) {
 		{"one fixed and one new", `k patch configmap/app -p '{"data": {"mode": "one"}}'
 			k set image deployment/app web=example.test/web:edited`,
 			w.Reader, exitDrift, []string{"resolved " + mode, "unchanged " + password, "new " + image}},
-		{"a kind is forbidden", "", blind, exitIncomplete, []string{"unchanged " + password, "stale " + image}},
-		{"it still is", "", blind, exitIncomplete, []string{"unchanged " + password, "stale " + image}},
+		{"a kind is forbidden", "", restricted, exitIncomplete, []string{"unchanged " + password, "stale " + image}},
+		{"it still is", "", restricted, exitIncomplete, []string{"unchanged " + password, "stale " + image}},
 		{"it is allowed again", "", w.Reader, exitClean, []string{"unchanged " + password, "unchanged " + image}},
 		{"a critical finding", `k patch deployment/app -p '{"spec": {"template": {"spec": {"hostPID": true}}}}'`,
 			w.Reader, exitDrift, []string{"unchanged " + password, "unchanged " + image, "new " + hostPID}},
-		{"it fails again", "", w.Reader, exitDrift, []string{"unchanged " + password, "unchanged " + image, "unchanged " + hostPID}},
+		{
+			"it fails again", "", w.Reader, exitDrift,
+			[]string{"unchanged " + password, "unchanged " + image, "unchanged " + hostPID},
+		},
 		{"the release is uninstalled", "helm3 uninstall app -n nightly",
 			w.Reader, exitClean, []string{"resolved " + password, "resolved " + image, "resolved " + hostPID}},
 	} {
 		w.Shell(t, `k() { kubectl -n nightly "$@"; }`+"\n"+night.day)
-		result := testcluster.Run(t, testcluster.Driftscan(t, night.user, "scan", "-n", "nightly", "--baseline", last, "-o", "json="+last, "-o", "sarif="+sarif))
+		result := testcluster.Run(t, testcluster.Driftscan(t, night.user, "scan", "-n", "nightly", "--baseline", last, "-o",
+			"json="+last, "-o", "sarif="+sarif))
 		if i == 0 {
-			mentions(t, result.Stderr, "warning: the baseline", "does not exist yet")
+			expect.Contains(t, result.Stderr, "warning: the baseline", "does not exist yet")
 		}
 		result.Stdout = readFile(t, last)
 		r := reportOf(t, night.code, result)
-		expect(t, night.name, novelties(r), night.want...)
+		expect.SameItems(t, night.name, baselineStates(r), night.want...)
 		run := readSARIF(t, sarif)[0]
 		for _, f := range r.Findings {
 			if f.Baseline == report.New {
 				firstSeen[f.ID] = r.StartedAt.Unix()
 			}
-			if f.FirstSeen.Unix() != firstSeen[f.ID] || !run.holds(f) {
-				t.Errorf("%s: %s was first seen %v; in SARIF: %v", night.name, describe(f), f.FirstSeen, run.holds(f))
+			if f.FirstSeen.Unix() != firstSeen[f.ID] || !run.hasResultFor(f) {
+				t.Errorf("%s: %s was first seen %v; in SARIF: %v", night.name, describe(f), f.FirstSeen, run.hasResultFor(f))
 			}
 		}
-		if slices.ContainsFunc(r.Resolved, run.holds) {
+		if slices.ContainsFunc(r.Resolved, run.hasResultFor) {
 			t.Errorf("%s: SARIF holds a resolved finding", night.name)
 		}
 	}
 }
 
+// testAcknowledged checks that only a matching rule that has not expired acknowledges an error.
 func (w *world) testAcknowledged(t *testing.T) {
 	user := w.User(t, "no-widgets", everywhere(readAllBut("widgets")))
 	scanUnder := func(code, release, expires string) testcluster.Result {
-		rules := "acknowledge:\n- {code: " + code + ", release: " + release + ", reason: access is asked for, expires: " + expires + "}\n"
+		rules := "acknowledge:\n- {code: " + code + ", release: " + release + ", reason: access is asked for, expires: " +
+			expires + "}\n"
 		return testcluster.Scan(t, user, "-n", "payments", "--rules", writeFile(t, "rules.yaml", rules))
 	}
+
 	r := reportOf(t, exitDrift, scanUnder("forbidden", "widgets", "2999-01-01"))
-	expect(t, "errors", failures(r), "forbidden payments/widgets Widget/widgets")
-	expect(t, "incomplete", releasesIn(report.Incomplete, r), "payments/widgets")
-	if waiver := r.Errors[0].Acknowledged; waiver == nil || waiver.Reason != "access is asked for" || waiver.Expires != "2999-01-01" {
+	expect.SameItems(t, "errors", errorLines(r), "forbidden payments/widgets Widget/widgets")
+	expect.SameItems(t, "incomplete", releasesIn(report.Incomplete, r), "payments/widgets")
+	waiver := r.Errors[0].Acknowledged
+	if waiver == nil || waiver.Reason != "access is asked for" || waiver.Expires != "2999-01-01" {
 		t.Errorf("acknowledged = %+v", waiver)
 	}
 
@@ -95,6 +100,6 @@ func (w *world) testAcknowledged(t *testing.T) {
 		"rules.yaml:2":          scanUnder("damaged-record", "widgets", "2999-01-01"),
 	} {
 		reportOf(t, exitIncomplete, result)
-		mentions(t, result.Stderr, warning)
+		expect.Contains(t, result.Stderr, warning)
 	}
 }

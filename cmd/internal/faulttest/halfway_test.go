@@ -6,22 +6,29 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 	"github.com/driftscan/driftscan/report"
 )
 
-// pausedHelm returns the means to run a script until Helm is halfway, and then to its end. Helm writes the
-// Deployment last, and deletes the ServiceAccount last.
+// pausedHelm returns a function that runs a script until Helm is halfway, and one that lets it finish. Halfway is before
+// Helm's last request for an object: it writes the Deployment last, and deletes the ServiceAccount last.
 func (w *world) pausedHelm(t *testing.T, script string, env []string) (begin, finish func()) {
-	paused, resumed, ended := make(chan struct{}), make(chan struct{}), make(chan struct{})
+	paused := make(chan struct{})
+	resumed := make(chan struct{})
+	ended := make(chan struct{})
 	pause := sync.OnceFunc(func() { close(paused) })
 	p := proxyAs(t, w.Admin, func(c call) {
 		deletes := c.Method == http.MethodDelete
-		if (deletes && c.is("/serviceaccounts")) || (!deletes && c.Method != http.MethodGet && c.is("/deployments")) {
+		writes := !deletes && c.Method != http.MethodGet
+		deletesAccount := deletes && c.uriHas("/serviceaccounts")
+		writesDeployment := writes && c.uriHas("/deployments")
+		if deletesAccount || writesDeployment {
 			pause()
 			<-resumed
 		}
 		c.pass()
 	})
+
 	begin = sync.OnceFunc(func() {
 		go func() {
 			defer close(ended)
@@ -72,11 +79,11 @@ func (w *world) testHelmHalfway(t *testing.T) {
 				})
 				// What an operation in progress has done so far is information, which fails no scan.
 				r := scan(t, exitClean, p.kubeconfig, "-n", namespace, "--fail-on", "low")
-				expect(t, "drifted", releasesIn(report.Drifted, r))
+				expect.SameItems(t, "drifted", releasesIn(report.Drifted, r))
 				if timing == "begins" {
-					mentions(t, strings.Join(findings(r), "\n"), namespace+"/moving release")
+					expect.Contains(t, strings.Join(findings(r), "\n"), namespace+"/moving release")
 				} else {
-					expect(t, "findings", findings(r))
+					expect.SameItems(t, "findings", findings(r))
 				}
 			})
 		}

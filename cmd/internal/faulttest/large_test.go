@@ -6,10 +6,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 	"github.com/driftscan/driftscan/report"
 )
 
+// numbered returns count lines, each made from the format and its index.
 func numbered(count int, format string) []string {
 	lines := make([]string, count)
 	for i := range lines {
@@ -18,17 +20,23 @@ func numbered(count int, format string) []string {
 	return lines
 }
 
+// testLargeObjects checks that a report stays small, however much of a large object has changed.
 func (w *world) testLargeObjects(t *testing.T) {
 	text := func(lines []string) string {
 		return configMap("big") + "data:\n  text: |\n    " + strings.Join(lines, "\n    ") + "\n"
 	}
+
 	keys := func(value string) string {
 		return configMap("big") + "data: {" + strings.Join(numbered(5000, "key-%d: "+value), ", ") + "}\n"
 	}
+
 	list := func(items []string) string {
-		return "apiVersion: example.test/v1\nkind: Widget\nmetadata: {name: big}\nspec: {items: [" + strings.Join(items, ", ") + "]}\n"
+		return "apiVersion: example.test/v1\nkind: Widget\nmetadata: {name: big}\nspec: {items: [" + strings.Join(items, ", ") +
+			"]}\n"
 	}
-	lines, items := numbered(40_000, "declared line no. %06d"), numbered(5000, "{port: %d, weight: 1}")
+
+	lines := numbered(40_000, "declared line no. %06d")
+	items := numbered(5000, "{port: %d, weight: 1}")
 	reversed := slices.Clone(items)
 	slices.Reverse(reversed)
 
@@ -65,7 +73,7 @@ func (w *world) testLargeObjects(t *testing.T) {
 				t.Errorf("truncated = %v, want %v, in %d findings", cut, c.cut, len(r.Findings))
 			}
 			if name == "text-one-line" {
-				mentions(t, r.Findings[0].Diff, "\n-declared line no. 030000\n+edited\n")
+				expect.Contains(t, r.Findings[0].Diff, "\n-declared line no. 030000\n+edited\n")
 			}
 			t.Logf("%d findings and %d bytes in %v s", len(r.Findings), len(result.Stdout), r.DurationSeconds)
 		})

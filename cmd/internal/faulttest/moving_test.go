@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 	"github.com/driftscan/driftscan/report"
 )
@@ -22,34 +23,41 @@ const (
 // readingRecords is part of the request for the current records in full.
 const readingRecords = "status%21%3Dsuperseded"
 
+// readsRecords reports whether the request is for the content of Helm's records.
 func (c call) readsRecords() bool {
-	return c.is(readingRecords) || c.is("metadata.name%3Dsh.helm.release")
+	return c.uriHas(readingRecords) || c.uriHas("metadata.name%3Dsh.helm.release")
 }
 
-func (c call) listsObjects() bool { return c.is("limit=") && !c.is("owner%3Dhelm") }
+// listsObjects reports whether the request lists anything other than Helm's records.
+func (c call) listsObjects() bool {
+	return c.uriHas("limit=") && !c.uriHas("owner%3Dhelm")
+}
 
-// isSecondLook is true of the list of all Secrets in a scan of the cluster. In a scan of some namespaces, the second look
-// repeats the first list of records.
+// isSecondLook reports whether the request checks the records again at the end of a scan. A scan of the whole cluster
+// lists all Secrets for that, and a scan of some namespaces repeats its first list of records.
 func (c call) isSecondLook() bool {
-	return c.is(allSecrets) || (c.is("/secrets?labelSelector=owner%3Dhelm&") && c.attempt > 1)
+	return c.uriHas(allSecrets) || (c.uriHas("/secrets?labelSelector=owner%3Dhelm&") && c.attempt > 1)
 }
 
+// allSecrets is part of the request for every Secret of the cluster.
 const allSecrets = "/api/v1/secrets?limit="
 
-// Each stage is known by its first request.
+// stages are the moments of a scan at which a test lets Helm work. Each is known by its first request.
 var stages = []struct {
 	name     string
 	beginsAt func(call) bool
 }{
 	{"before the records are read", call.readsRecords},
 	{"before any object", call.listsObjects},
-	{"between two kinds", func(c call) bool { return c.is("/deployments?") }},
-	{"before the last kind", func(c call) bool { return c.is("/validatingwebhookconfigurations?") }},
+	{"between two kinds", func(c call) bool { return c.uriHas("/deployments?") }},
+	{"before the last kind", func(c call) bool { return c.uriHas("/validatingwebhookconfigurations?") }},
 	{"before the records are confirmed", call.isSecondLook},
 }
 
+// testHelmAtWork runs a whole Helm operation at each stage of a scan. None may show as drift.
 func (w *world) testHelmAtWork(t *testing.T) {
 	var serial atomic.Int32
+
 	// A scan of all namespaces and a scan of one take different requests, and Helm 3 and 4 write differently.
 	prepare := func(t *testing.T) (namespace string, args []string, shell func(string)) {
 		n := serial.Add(1)
@@ -64,6 +72,7 @@ func (w *world) testHelmAtWork(t *testing.T) {
 			}
 		}
 	}
+
 	for _, operation := range []struct{ name, before, during string }{
 		{"install", `kubectl create namespace "$NS"`, installFirst},
 		{"upgrade", installFirst, upgrade},
@@ -86,8 +95,8 @@ func (w *world) testHelmAtWork(t *testing.T) {
 				})
 				r := scan(t, exitDrift, p.kubeconfig, args...)
 				once.Do(func() { t.Error("the scan never reached this stage") })
-				expect(t, "findings", findingsOfNamespace(namespace, r))
-				expect(t, "findings of a bystander", findingsOfNamespace("shop", r), webImage)
+				expect.SameItems(t, "findings", findingsOfNamespace(namespace, r))
+				expect.SameItems(t, "findings of a bystander", findingsOfNamespace("shop", r), webImage)
 			})
 		}
 	}
@@ -100,8 +109,10 @@ func (w *world) testHelmAtWork(t *testing.T) {
 			once.Do(func() { shell(upgrade) })
 			c.pass()
 		})
-		expect(t, "findings", findingsOfNamespace(namespace, scan(t, exitDrift, p.kubeconfig, args...)), namespace+"/moving ConfigMap/moving added data.extra")
+		expect.SameItems(t, "findings", findingsOfNamespace(namespace, scan(t, exitDrift, p.kubeconfig, args...)),
+			namespace+"/moving ConfigMap/moving added data.extra")
 	})
+
 	t.Run("an upgrade brings a kind that is new to its group", func(t *testing.T) {
 		namespace, _, shell := prepare(t)
 		widget := "{apiVersion: example.test/v1, kind: Widget, metadata: {name: a}, spec: {size: 1}}"
@@ -117,8 +128,9 @@ func (w *world) testHelmAtWork(t *testing.T) {
 			})
 			c.pass()
 		})
-		expect(t, "findings", findings(scan(t, exitClean, p.kubeconfig, "-n", namespace)))
+		expect.SameItems(t, "findings", findings(scan(t, exitClean, p.kubeconfig, "-n", namespace)))
 	})
+
 	t.Run("a release that never stands still", func(t *testing.T) {
 		namespace, _, shell := prepare(t)
 		shell(installFirst)
@@ -128,8 +140,8 @@ func (w *world) testHelmAtWork(t *testing.T) {
 			c.pass()
 		})
 		r := scan(t, exitIncomplete, p.kubeconfig, "-n", namespace)
-		expect(t, "errors", failures(r), "release-changing "+namespace+"/moving")
-		expect(t, "findings", findings(r))
+		expect.SameItems(t, "errors", errorLines(r), "release-changing "+namespace+"/moving")
+		expect.SameItems(t, "findings", findings(r))
 	})
 }
 

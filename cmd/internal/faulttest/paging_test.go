@@ -6,32 +6,39 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 )
 
+// passInPagesOfOne lets the API server answer, with one item to a page.
 func (c call) passInPagesOfOne() {
 	if query := c.URL.Query(); query.Has("limit") {
 		query.Set("limit", "1")
 		c.URL.RawQuery = query.Encode()
 	}
+
 	c.pass()
 }
 
+// expire answers as an API server does to a continue token that is too old.
 func expire(c call) {
-	c.reply(http.StatusGone, []byte(`{"kind": "Status", "apiVersion": "v1", "status": "Failure", "reason": "Expired", "code": 410}`))
+	c.reply(http.StatusGone,
+		[]byte(`{"kind": "Status", "apiVersion": "v1", "status": "Failure", "reason": "Expired", "code": 410}`))
 }
 
 func (w *world) testPaging(t *testing.T) {
 	t.Run("every page is read", func(t *testing.T) {
 		p := w.proxy(t, call.passInPagesOfOne)
-		sameReport(t, scan(t, exitDrift, p.kubeconfig), w.undisturbed)
-		if p.count(holding("continue=")) == 0 {
+		wantSameReport(t, scan(t, exitDrift, p.kubeconfig), w.undisturbed)
+		if p.count(uriWith("continue=")) == 0 {
 			t.Error("no list had a second page")
 		}
 	})
+
 	t.Run("a list whose token expires starts over", func(t *testing.T) {
 		var expired sync.Map
 		p := w.proxy(t, func(c call) {
-			if c.is("continue=") {
+			if c.uriHas("continue=") {
 				if _, before := expired.LoadOrStore(c.URL.Path+c.URL.Query().Get("labelSelector"), true); !before {
 					expire(c)
 					return
@@ -39,27 +46,30 @@ func (w *world) testPaging(t *testing.T) {
 			}
 			c.passInPagesOfOne()
 		})
-		sameReport(t, scan(t, exitDrift, p.kubeconfig), w.undisturbed)
-		if p.count(holding("/deployments?limit")) != 2 {
+		wantSameReport(t, scan(t, exitDrift, p.kubeconfig), w.undisturbed)
+		if p.count(uriWith("/deployments?limit")) != 2 {
 			t.Errorf("the list of Deployments did not start twice: %v", p.seen())
 		}
 	})
+
 	t.Run("a list whose token always expires is given up", func(t *testing.T) {
 		p := w.proxy(t, func(c call) {
-			if c.is("/deployments?continue=") {
+			if c.uriHas("/deployments?continue=") {
 				expire(c)
 			} else {
 				c.passInPagesOfOne()
 			}
 		})
 		// api is on the first page. The search among Deployments fails as well.
-		expect(t, "errors", failures(scan(t, exitIncomplete, p.kubeconfig)), "unavailable", "unavailable shop/web Deployment/web")
-		if starts := p.count(holding("/deployments?limit")); starts != 4 {
+		expect.SameItems(t, "errors", errorLines(scan(t, exitIncomplete, p.kubeconfig)), "unavailable",
+			"unavailable shop/web Deployment/web")
+		if starts := p.count(uriWith("/deployments?limit")); starts != 4 {
 			t.Errorf("the list started %d times, want 4", starts)
 		}
 	})
 }
 
+// testPace checks that a scan keeps to --concurrency and --qps.
 func (w *world) testPace(t *testing.T) {
 	t.Run("concurrency", func(t *testing.T) {
 		var open atomic.Int32
@@ -72,14 +82,15 @@ func (w *world) testPace(t *testing.T) {
 			open.Add(-1)
 			c.reply(reply.Code, reply.Body.Bytes())
 		})
-		sameReport(t, scan(t, exitDrift, p.kubeconfig, "--concurrency", "2"), w.undisturbed)
+		wantSameReport(t, scan(t, exitDrift, p.kubeconfig, "--concurrency", "2"), w.undisturbed)
 	})
+
 	t.Run("qps", func(t *testing.T) {
 		const qps = 10
 		p := w.proxy(t, call.pass)
 		r := scan(t, exitDrift, p.kubeconfig, "--qps", "10")
 		// The first second's worth may go at once. A slow machine only makes this more true.
-		if requests := p.count(holding("")); float64(requests-1) > qps*(1+r.DurationSeconds) {
+		if requests := p.count(uriWith("")); float64(requests-1) > qps*(1+r.DurationSeconds) {
 			t.Errorf("%d requests in %v s", requests, r.DurationSeconds)
 		}
 	})

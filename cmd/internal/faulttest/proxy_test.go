@@ -8,7 +8,6 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -30,7 +29,7 @@ type call struct {
 	proxy   *proxy
 }
 
-// proxy stands on loopback between driftscan and an API server, and like that speaks TLS.
+// proxy stands on loopback between driftscan and an API server. Like that server, it speaks TLS.
 type proxy struct {
 	kubeconfig string
 	server     *httptest.Server
@@ -40,12 +39,13 @@ type proxy struct {
 	attempts map[string]int
 }
 
-// proxy hands each request to handle, which may pass it on as the reader's.
+// proxy starts a proxy that hands each request to handle. A request that is passed on is made as the reader.
 func (w *world) proxy(t *testing.T, handle func(call)) *proxy {
 	t.Helper()
 	return proxyAs(t, w.Reader, handle)
 }
 
+// proxyAs is proxy for the user of any kubeconfig.
 func proxyAs(t *testing.T, kubeconfig string, handle func(call)) *proxy {
 	t.Helper()
 	config, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
@@ -54,14 +54,15 @@ func proxyAs(t *testing.T, kubeconfig string, handle func(call)) *proxy {
 	must(t, err)
 	target, err := url.Parse(config.Host)
 	must(t, err)
-	return serve(t, &httputil.ReverseProxy{
+	return startProxy(t, &httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }, Transport: transport, ErrorLog: silent,
 	}, handle)
 }
 
 var silent = log.New(io.Discard, "", 0)
 
-func serve(t *testing.T, upstream http.Handler, handle func(call)) *proxy {
+// startProxy starts a proxy that ends with the test. upstream can be nil if handle passes nothing on.
+func startProxy(t *testing.T, upstream http.Handler, handle func(call)) *proxy {
 	t.Helper()
 	p := &proxy{upstream: upstream, attempts: map[string]int{}}
 	p.server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -71,14 +72,16 @@ func serve(t *testing.T, upstream http.Handler, handle func(call)) *proxy {
 		p.mutex.Unlock()
 		handle(call{ResponseWriter: w, Request: r, attempt: attempt, proxy: p})
 	}))
-	p.server.EnableHTTP2, p.server.Config.ErrorLog = true, silent
+	p.server.EnableHTTP2 = true
+	p.server.Config.ErrorLog = silent
 	p.server.StartTLS()
 	t.Cleanup(p.server.Close)
 
 	authority, err := cert.EncodeCertificates(p.server.Certificate())
 	must(t, err)
 	p.kubeconfig = writeKubeconfig(t, testcluster.Context, map[string]access{
-		testcluster.Context: {&api.Cluster{Server: p.server.URL, CertificateAuthorityData: authority}, &api.AuthInfo{Token: "unchecked"}},
+		testcluster.Context: {&api.Cluster{Server: p.server.URL, CertificateAuthorityData: authority},
+			&api.AuthInfo{Token: "unchecked"}},
 	})
 	return p
 }
@@ -90,7 +93,9 @@ func (p *proxy) seen() map[string]int {
 	return maps.Clone(p.attempts)
 }
 
-func (p *proxy) count(matches func(uri string) bool) (total int) {
+// count returns how many requests there were for the URLs that match.
+func (p *proxy) count(matches func(uri string) bool) int {
+	total := 0
 	for uri, attempts := range p.seen() {
 		if matches(uri) {
 			total += attempts
@@ -99,13 +104,20 @@ func (p *proxy) count(matches func(uri string) bool) (total int) {
 	return total
 }
 
-func holding(part string) func(string) bool {
+// uriWith returns a filter for count that matches the URLs that contain part.
+func uriWith(part string) func(string) bool {
 	return func(uri string) bool { return strings.Contains(uri, part) }
 }
 
-func (c call) is(part string) bool { return strings.Contains(c.RequestURI, part) }
+// uriHas reports whether the request's path and query contain part.
+func (c call) uriHas(part string) bool {
+	return strings.Contains(c.RequestURI, part)
+}
 
-func (c call) pass() { c.proxy.upstream.ServeHTTP(c.ResponseWriter, c.Request) }
+// pass lets the API server answer.
+func (c call) pass() {
+	c.proxy.upstream.ServeHTTP(c.ResponseWriter, c.Request)
+}
 
 // fetch returns the server's reply without passing it on.
 func (c call) fetch() *httptest.ResponseRecorder {
@@ -114,44 +126,13 @@ func (c call) fetch() *httptest.ResponseRecorder {
 	return reply
 }
 
+// reply answers in place of the API server.
 func (c call) reply(status int, body []byte) {
 	c.WriteHeader(status)
 	_, _ = c.ResponseWriter.Write(body) // the client may have left
 }
 
 // hang never answers.
-func (c call) hang() { <-c.Context().Done() }
-
-// access is what a kubeconfig's context stands for.
-type access struct {
-	cluster *api.Cluster
-	user    *api.AuthInfo
-}
-
-func accessOf(t *testing.T, kubeconfig string) access {
-	t.Helper()
-	config, err := clientcmd.LoadFromFile(kubeconfig)
-	must(t, err)
-	context := config.Contexts[config.CurrentContext]
-	return access{config.Clusters[context.Cluster], config.AuthInfos[context.AuthInfo]}
-}
-
-func writeKubeconfig(t *testing.T, current string, contexts map[string]access) string {
-	t.Helper()
-	config := api.NewConfig()
-	config.CurrentContext = current
-	for name, a := range contexts {
-		config.Contexts[name], config.Clusters[name], config.AuthInfos[name] = &api.Context{Cluster: name, AuthInfo: name}, a.cluster, a.user
-	}
-	path := filepath.Join(t.TempDir(), "kubeconfig")
-	must(t, clientcmd.WriteToFile(*config, path))
-	return path
-}
-
-// closedPort gives access to a loopback port that was ours a moment ago, and on which nothing listens now.
-func closedPort(t *testing.T) access {
-	t.Helper()
-	p := serve(t, nil, call.hang)
-	p.server.Close()
-	return accessOf(t, p.kubeconfig)
+func (c call) hang() {
+	<-c.Context().Done()
 }

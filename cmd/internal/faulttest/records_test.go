@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 	"github.com/driftscan/driftscan/report"
 )
@@ -24,6 +25,7 @@ func configMap(name string) string {
 	return "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: " + name + "}\n"
 }
 
+// recordJSON returns the least record that Helm could have written for a manifest.
 func recordJSON(t *testing.T, namespace, name, manifest string) string {
 	quoted, err := json.Marshal(manifest)
 	must(t, err)
@@ -40,24 +42,35 @@ func zip(t *testing.T, text string) []byte {
 	return zipped.Bytes()
 }
 
-func encode(data []byte) []byte { return base64.StdEncoding.AppendEncode(nil, data) }
+func encode(data []byte) []byte {
+	return base64.StdEncoding.AppendEncode(nil, data)
+}
 
-func pack(t *testing.T, text string) []byte { return encode(zip(t, text)) }
+// pack encodes a record as Helm stores it: gzipped, in base64.
+func pack(t *testing.T, text string) []byte {
+	return encode(zip(t, text))
+}
 
 // storeRecord writes a record as Helm would, but with any content. Nil leaves out the key.
 func (w *world) storeRecord(t *testing.T, namespace, release string, content []byte) {
 	t.Helper()
-	secret := &corev1.Secret{Type: "helm.sh/release.v1", Data: map[string][]byte{"other": []byte(private)}, ObjectMeta: metav1.ObjectMeta{
-		Name:   "sh.helm.release.v1." + release + ".v1",
-		Labels: map[string]string{"owner": "helm", "name": release, "status": "deployed", "version": "1"},
-	}}
+	secret := &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{
+			Name:   "sh.helm.release.v1." + release + ".v1",
+			Labels: map[string]string{"owner": "helm", "name": release, "status": "deployed", "version": "1"},
+		},
+		Type: "helm.sh/release.v1",
+		Data: map[string][]byte{"other": []byte(private)},
+	}
 	if content != nil {
 		secret.Data["release"] = content
 	}
+
 	_, err := w.Client.CoreV1().Secrets(namespace).Create(t.Context(), secret, metav1.CreateOptions{})
 	must(t, err)
 }
 
+// aliasBomb returns YAML that grows ninefold with each level when its aliases are expanded.
 func aliasBomb(levels int, leaf string) string {
 	lines := []string{"l0: &l0 " + leaf}
 	for i := 1; i <= levels; i++ {
@@ -70,6 +83,7 @@ func nested(depth int) string {
 	return strings.Repeat("[", depth) + `"` + private + `"` + strings.Repeat("]", depth)
 }
 
+// damagedRecords returns the content of a record for each way to be damaged or too large.
 func damagedRecords(t *testing.T, namespace string) map[string][]byte {
 	manifest := func(text string) []byte { return pack(t, recordJSON(t, namespace, "any", text)) }
 	whole := zip(t, recordJSON(t, namespace, "any", configMap("any")))
@@ -102,6 +116,7 @@ func damagedRecords(t *testing.T, namespace string) map[string][]byte {
 	}
 }
 
+// testDamagedRecords checks that each damaged record is one error, which quotes none of it and spares other releases.
 func (w *world) testDamagedRecords(t *testing.T) {
 	const namespace = "damaged"
 	w.Shell(t, `helm3 install whole "$DATA/chart" -n damaged --create-namespace
@@ -113,6 +128,7 @@ func (w *world) testDamagedRecords(t *testing.T) {
 		w.storeRecord(t, namespace, name, content)
 		want = append(want, "damaged-record damaged/"+name)
 	}
+
 	for name, fields := range map[string]string{
 		"secret-not-base64": "data: {password: '!" + private + "'}",
 		"secret-data-list":  "data: [" + private + "]",
@@ -130,16 +146,18 @@ func (w *world) testDamagedRecords(t *testing.T) {
 	for _, format := range formats {
 		args = append(args, "-o", format+"="+filepath.Join(folder, format))
 	}
+
 	result := testcluster.Scan(t, w.Reader, args...)
 	r := reportOf(t, exitIncomplete, result)
-	got := each(r.Errors, func(e report.Error) string { return string(e.Code) + " " + subject(e.Release, nil) })
-	expect(t, "records without an error", without(want, got...))
-	expect(t, "other errors", without(got, want...))
-	expect(t, "findings", findings(r), "damaged/whole ConfigMap/whole changed data.mode")
+	got := describeEach(r.Errors, func(e report.Error) string { return string(e.Code) + " " + subject(e.Release, nil) })
+	expect.SameItems(t, "records without an error", without(want, got...))
+	expect.SameItems(t, "other errors", without(got, want...))
+	expect.SameItems(t, "findings", findings(r), "damaged/whole ConfigMap/whole changed data.mode")
 	outputs := map[string]string{"json": result.Stdout, "stderr": result.Stderr}
 	for _, format := range formats {
 		outputs[format] = readFile(t, filepath.Join(folder, format))
 	}
+
 	for name, output := range outputs {
 		if strings.Contains(output, private) || strings.Contains(output, string(encode([]byte(private)))) {
 			t.Errorf("%s quotes a record", name)
@@ -151,6 +169,7 @@ func (w *world) testDamagedRecords(t *testing.T) {
 			helm3 upgrade web "$DATA/chart" -n scarred --set mode=two
 			kubectl -n scarred patch secret/sh.helm.release.v1.web.v1 -p '{"stringData": {"release": "!"}}'
 			kubectl -n scarred patch configmap/web --field-manager helm -p '{"data": {"mode": "edited"}}'`, dataFolder(t))
-		expect(t, "findings", findings(scan(t, exitClean, w.Reader, "-n", "scarred", "--fail-on", "none")), "scarred/web ConfigMap/web changed data.mode")
+		expect.SameItems(t, "findings", findings(scan(t, exitClean, w.Reader, "-n", "scarred", "--fail-on", "none")),
+			"scarred/web ConfigMap/web changed data.mode")
 	})
 }

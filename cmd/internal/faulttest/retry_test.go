@@ -12,26 +12,35 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner"
 )
 
 const (
+	// How often driftscan sends a request that fails, and one that is throttled.
 	maxAttempts          = 5
 	maxThrottledAttempts = 10
 	// replyText stands for whatever a failing server says, which may hold anything and so belongs in no report.
 	replyText = "text-of-the-reply"
 )
 
-func status(code int) func(call) { return func(c call) { c.reply(code, []byte(replyText)) } }
+// status returns a fault that answers with an HTTP status.
+func status(code int) func(call) {
+	return func(c call) { c.reply(code, []byte(replyText)) }
+}
 
+// throttle answers 429, and asks for a pause of a second.
 func throttle(c call) {
 	c.ResponseWriter.Header().Set("Retry-After", "1")
 	status(http.StatusTooManyRequests)(c)
 }
 
-func reset(call) { panic(http.ErrAbortHandler) }
+// reset aborts the request's stream or connection.
+func reset(call) {
+	panic(http.ErrAbortHandler)
+}
 
 // endEarly sends half of the reply, and ends it as if that were all.
 func endEarly(c call) {
@@ -39,12 +48,14 @@ func endEarly(c call) {
 	c.reply(whole.Code, whole.Body.Bytes()[:whole.Body.Len()/2])
 }
 
+// breakOff sends half of the reply, and then aborts.
 func breakOff(c call) {
 	endEarly(c)
 	_ = http.NewResponseController(c.ResponseWriter).Flush()
 	reset(c)
 }
 
+// testPassingFaults checks that a fault that ends leaves no trace in the report, and costs one more attempt.
 func (w *world) testPassingFaults(t *testing.T) {
 	healthy := w.proxy(t, call.pass)
 	scan(t, exitDrift, healthy.kubeconfig)
@@ -73,7 +84,7 @@ func (w *world) testPassingFaults(t *testing.T) {
 					c.pass()
 				}
 			})
-			sameReport(t, scan(t, exitDrift, p.kubeconfig, "--concurrency", "16"), w.undisturbed)
+			wantSameReport(t, scan(t, exitDrift, p.kubeconfig, "--concurrency", "16"), w.undisturbed)
 			for uri, attempts := range p.seen() {
 				if attempts > max(1, needed[uri])+1 {
 					t.Errorf("%s was asked for %d times", uri, attempts)
@@ -81,27 +92,37 @@ func (w *world) testPassingFaults(t *testing.T) {
 			}
 		})
 	}
+
 	run("dropped connections", func(t *testing.T) {
 		var drops atomic.Int32
 		p := w.proxy(t, func(c call) {
-			if c.attempt == 1 && (c.is(readingRecords) || c.is("/deployments?") || c.is("/networkpolicies/ledger")) {
+			isChosen := c.uriHas(readingRecords) || c.uriHas("/deployments?") || c.uriHas("/networkpolicies/ledger")
+			if isChosen && c.attempt == 1 {
 				drops.Add(1)
 				c.proxy.server.CloseClientConnections()
 			}
 			c.pass()
 		})
-		sameReport(t, scan(t, exitDrift, p.kubeconfig), w.undisturbed)
+		wantSameReport(t, scan(t, exitDrift, p.kubeconfig), w.undisturbed)
 		if drops.Load() == 0 {
 			t.Error("no connection was dropped")
 		}
 	})
+
 	run("Retry-After is obeyed", func(t *testing.T) {
 		var refusedAt sync.Map
 		p := w.proxy(t, func(c call) {
-			if at, again := refusedAt.LoadOrStore(c.RequestURI, time.Now()); c.is("/version") && !again {
+			if !c.uriHas("/version") {
+				c.pass()
+				return
+			}
+
+			at, isRetry := refusedAt.LoadOrStore(c.RequestURI, time.Now())
+			if !isRetry {
 				throttle(c)
 				return
-			} else if waited := time.Since(at.(time.Time)); c.is("/version") && waited < time.Second {
+			}
+			if waited := time.Since(at.(time.Time)); waited < time.Second {
 				t.Errorf("asked again after %v", waited)
 			}
 			c.pass()
@@ -110,17 +131,18 @@ func (w *world) testPassingFaults(t *testing.T) {
 	})
 }
 
-// failing also fails the test if the scan never runs into the fault, as when its requests have changed.
+// failing starts a proxy that applies a fault to each request whose URL contains part. The test fails if there is no such
+// request, as when the scan's requests have changed.
 func (w *world) failing(t *testing.T, part string, fault func(call)) *proxy {
-	var met atomic.Bool
+	var wasHit atomic.Bool
 	t.Cleanup(func() {
-		if !met.Load() {
+		if !wasHit.Load() {
 			t.Errorf("no request held %s", part)
 		}
 	})
 	return w.proxy(t, func(c call) {
-		if c.is(part) {
-			met.Store(true)
+		if c.uriHas(part) {
+			wasHit.Store(true)
 			fault(c)
 		} else {
 			c.pass()
@@ -128,6 +150,7 @@ func (w *world) failing(t *testing.T, part string, fault func(call)) *proxy {
 	})
 }
 
+// testLastingFaults checks that what a fault keeps from being read is an error, and never in sync or missing.
 func (w *world) testLastingFaults(t *testing.T) {
 	run, wait := sideBySide(t)
 	defer wait()
@@ -144,11 +167,12 @@ func (w *world) testLastingFaults(t *testing.T) {
 			p := w.failing(t, "/deployments", c.fault)
 			r := scan(t, exitIncomplete, p.kubeconfig)
 			// The search among Deployments fails too, so no release is in sync.
-			expect(t, "errors", failures(r), c.code, c.code+" shop/web Deployment/web", c.code+" shop/api Deployment/api")
-			expect(t, "findings", findings(r), without(allDrift, webImage)...)
-			expect(t, "incomplete", releasesIn(report.Incomplete, r), "shop/web", "shop/api", "shop/cache")
+			expect.SameItems(t, "errors", errorLines(r), c.code, c.code+" shop/web Deployment/web",
+				c.code+" shop/api Deployment/api")
+			expect.SameItems(t, "findings", findings(r), without(allDrift, webImage)...)
+			expect.SameItems(t, "incomplete", releasesIn(report.Incomplete, r), "shop/web", "shop/api", "shop/cache")
 			// net/http itself sends a request again when a connection that it had kept open closes without a reply.
-			if got := p.count(holding("/deployments")); got < maxAttempts || got > maxAttempts+c.resent {
+			if got := p.count(uriWith("/deployments")); got < maxAttempts || got > maxAttempts+c.resent {
 				t.Errorf("%d attempts, want %d", got, maxAttempts)
 			}
 			if strings.Contains(errorText(r), replyText) {
@@ -156,28 +180,35 @@ func (w *world) testLastingFaults(t *testing.T) {
 			}
 		})
 	}
+
 	run("an object that cannot be confirmed is not missing", func(t *testing.T) {
 		r := scan(t, exitIncomplete, w.failing(t, "/networkpolicies/ledger", status(http.StatusBadGateway)).kubeconfig)
-		expect(t, "errors", failures(r), "unavailable payments/ledger NetworkPolicy/ledger")
-		expect(t, "findings", findings(r), without(allDrift, ledgerPolicy)...)
+		expect.SameItems(t, "errors", errorLines(r), "unavailable payments/ledger NetworkPolicy/ledger")
+		expect.SameItems(t, "findings", findings(r), without(allDrift, ledgerPolicy)...)
 	})
+
 	run("the search for unlisted objects fails", func(t *testing.T) {
 		r := scan(t, exitIncomplete, w.failing(t, "/cronjobs", status(http.StatusInternalServerError)).kubeconfig)
-		expect(t, "errors", failures(r), "unavailable")
-		expect(t, "findings", findings(r), allDrift...)
+		expect.SameItems(t, "errors", errorLines(r), "unavailable")
+		expect.SameItems(t, "findings", findings(r), allDrift...)
 	})
+
 	run("records are fetched by name when their list fails", func(t *testing.T) {
-		sameReport(t, scan(t, exitDrift, w.failing(t, readingRecords, reset).kubeconfig), w.undisturbed)
+		wantSameReport(t, scan(t, exitDrift, w.failing(t, readingRecords, reset).kubeconfig), w.undisturbed)
 	})
+
 	run("the records cannot be listed", func(t *testing.T) {
 		p := w.failing(t, "owner%3Dhelm", status(http.StatusInternalServerError))
-		refused(t, testcluster.Scan(t, p.kubeconfig), "list secrets", "500")
+		wantFailure(t, testcluster.Scan(t, p.kubeconfig), "list secrets", "500")
 	})
+
 	run("the credentials expire", func(t *testing.T) {
 		p := w.failing(t, "/deployments", status(http.StatusUnauthorized))
 		r := scan(t, exitIncomplete, p.kubeconfig)
-		expect(t, "errors", failures(r), "unauthorized", "unauthorized shop/web Deployment/web", "unauthorized shop/api Deployment/api")
+		expect.SameItems(t, "errors", errorLines(r), "unauthorized", "unauthorized shop/web Deployment/web",
+			"unauthorized shop/api Deployment/api")
 	})
+
 	run("a server that stays down is not pressed", func(t *testing.T) {
 		var down atomic.Bool
 		p := w.proxy(t, func(c call) {
@@ -191,9 +222,9 @@ func (w *world) testLastingFaults(t *testing.T) {
 			}
 		})
 		r := scan(t, exitIncomplete, p.kubeconfig, "-n", "shop,payments,ops")
-		expect(t, "in sync", releasesIn(report.InSync, r))
-		expect(t, "findings", findings(r))
-		if requests, urls := p.count(holding("")), len(p.seen()); requests > 2*urls {
+		expect.SameItems(t, "in sync", releasesIn(report.InSync, r))
+		expect.SameItems(t, "findings", findings(r))
+		if requests, urls := p.count(uriWith("")), len(p.seen()); requests > 2*urls {
 			t.Errorf("%d requests for %d URLs", requests, urls)
 		}
 	})
@@ -202,26 +233,29 @@ func (w *world) testLastingFaults(t *testing.T) {
 // roundTripper answers requests in the test's own process.
 type roundTripper func(*http.Request) (*http.Response, error)
 
-func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) {
+	return f(r)
+}
 
 // TestThrottlingWithoutEnd checks that a scan gives up on a server that only ever answers 429. The pauses add up to
 // over a minute, so it calls the library under a fake clock.
 func TestThrottlingWithoutEnd(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var attempts atomic.Int32
-		config := &rest.Config{Host: "http://cluster.test", Transport: roundTripper(func(r *http.Request) (*http.Response, error) {
+		server := func(r *http.Request) (*http.Response, error) {
 			attempts.Add(1)
 			reply := httptest.NewRecorder()
 			throttle(call{ResponseWriter: reply, Request: r})
 			return reply.Result(), nil
-		})}
+		}
+		config := &rest.Config{Host: "http://cluster.test", Transport: roundTripper(server)}
 		cluster := scanner.Cluster{Name: "throttled", Config: func() (*rest.Config, error) { return config, nil }}
 
 		found, err := scanner.Scan(t.Context(), scanner.Options{Clusters: []scanner.Cluster{cluster}})
 		if found != nil || err == nil {
 			t.Fatalf("want an error and no report, got %v and %+v", err, found)
 		}
-		mentions(t, err.Error(), "429")
+		expect.Contains(t, err.Error(), "429")
 		if got := attempts.Load(); got != maxThrottledAttempts {
 			t.Errorf("%d attempts, want %d", got, maxThrottledAttempts)
 		}

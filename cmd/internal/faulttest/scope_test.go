@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 	"github.com/driftscan/driftscan/report"
 )
@@ -26,7 +27,10 @@ func (w *world) testScope(t *testing.T) {
 		{"-n flux-system", []string{"flux-system/remote"}, "namespaces=flux-system"},
 		{"--exclude-namespace shop", without(allReleases, shop...), "excludeNamespaces=shop"},
 		{"--exclude-namespace flux-system", without(allReleases, "flux-system/remote"), "excludeNamespaces=flux-system"},
-		{"--exclude-release web --exclude-release remote", without(allReleases, "shop/web", "flux-system/remote"), "excludeReleases=remote,web"},
+		{
+			"--exclude-release web --exclude-release remote", without(allReleases, "shop/web", "flux-system/remote"),
+			"excludeReleases=remote,web",
+		},
 		{"-l tier=back", []string{"shop/api", "payments/ledger"}, "selector=tier=back"},
 		{"-l tier,tier!=back", []string{"shop/web"}, "selector=tier,tier!=back"},
 		{"-l tier=back -n shop", []string{"shop/api"}, "namespaces=shop selector=tier=back"},
@@ -37,29 +41,34 @@ func (w *world) testScope(t *testing.T) {
 		t.Run(c.args, func(t *testing.T) {
 			t.Parallel()
 			r := scan(t, exitClean, w.Reader, append(strings.Fields(c.args), "--fail-on", "none")...)
-			expect(t, "releases", releases(r), c.releases...)
-			expect(t, "findings", findings(r), driftOf(c.releases)...)
-			expect(t, "scope", filters(r.Clusters[0].Scope), strings.Fields(c.scope)...)
+			expect.SameItems(t, "releases", releases(r), c.releases...)
+			expect.SameItems(t, "findings", findings(r), driftOf(c.releases)...)
+			expect.SameItems(t, "scope", filters(r.Clusters[0].Scope), strings.Fields(c.scope)...)
 		})
 	}
+
 	t.Run("objects of a release that is stored elsewhere", func(t *testing.T) {
 		result := testcluster.Scan(t, w.Reader, "-n", "apps")
 		r := reportOf(t, exitClean, result)
-		mentions(t, notes(report.TopicStoredElsewhere, r), "apps/remote", "flux-system")
-		mentions(t, result.Stderr, "flux-system")
+		expect.Contains(t, notes(report.TopicStoredElsewhere, r), "apps/remote", "flux-system")
+		expect.Contains(t, result.Stderr, "flux-system")
 	})
+
 	t.Run("a release that is not there", func(t *testing.T) {
-		refused(t, testcluster.Scan(t, w.Reader, "web", "wbe"), `"wbe"`, "helm list")
-		refused(t, testcluster.Scan(t, w.Reader, "web", "-n", "ops"), `"web"`)
+		wantFailure(t, testcluster.Scan(t, w.Reader, "web", "wbe"), `"wbe"`, "helm list")
+		wantFailure(t, testcluster.Scan(t, w.Reader, "web", "-n", "ops"), `"web"`)
 	})
+
 	t.Run("a namespace that is not there", func(t *testing.T) {
 		result := testcluster.Scan(t, w.Reader, "-n", "nowhere")
-		expect(t, "releases", releases(reportOf(t, exitClean, result)))
-		mentions(t, result.Stderr, "warning: found no Helm release")
+		expect.SameItems(t, "releases", releases(reportOf(t, exitClean, result)))
+		expect.Contains(t, result.Stderr, "warning: found no Helm release")
 	})
 }
 
-func driftOf(releases []string) (drift []string) {
+// driftOf returns the part of allDrift that belongs to some releases.
+func driftOf(releases []string) []string {
+	var drift []string
 	for _, release := range releases {
 		for _, finding := range allDrift {
 			if strings.HasPrefix(finding, release+" ") {
@@ -70,7 +79,9 @@ func driftOf(releases []string) (drift []string) {
 	return drift
 }
 
-func filters(s report.Scope) (inForce []string) {
+// filters describes each filter of a scope that is in force, as NAME=VALUES.
+func filters(s report.Scope) []string {
+	var inForce []string
 	for name, values := range map[string][]string{
 		"namespaces": s.Namespaces, "excludeNamespaces": s.ExcludeNamespaces, "releases": s.Releases,
 		"excludeReleases": s.ExcludeReleases, "selector": {s.Selector},
@@ -87,19 +98,25 @@ func filters(s report.Scope) (inForce []string) {
 var outsideNamespaces = regexp.MustCompile(`^/version$|^/apis(/(keda\.sh|gateway\.networking\.k8s\.io)(/v\w+)?)?$` +
 	`|/v1/(clusterroles|clusterrolebindings|rolebindings|\w+webhookconfigurations)\?`)
 
+// testCostOfOneRelease checks that a scan of one release sends the same requests, however large the cluster is.
 func (w *world) testCostOfOneRelease(t *testing.T) {
 	requests := func(name string, args ...string) []string {
-		expect(t, "findings", findings(scan(t, exitDrift, w.User(t, name, everywhere(readAllBut())), args...)), webImage)
-		return each(w.Requests(t, name), func(r testcluster.Request) string { return r.URI })
+		expect.SameItems(t, "findings", findings(scan(t, exitDrift, w.User(t, name, everywhere(readAllBut())), args...)),
+			webImage)
+		return describeEach(w.Requests(t, name), func(r testcluster.Request) string { return r.URI })
 	}
-	inNamespace, anywhere := requests("small-1", "web", "-n", "shop"), requests("small-2", "web")
+
+	inNamespace := requests("small-1", "web", "-n", "shop")
+	anywhere := requests("small-2", "web")
 	for _, uri := range inNamespace {
 		if !strings.Contains(uri, "/namespaces/shop/") && !outsideNamespaces.MatchString(uri) {
 			t.Errorf("a scan in namespace shop asked for %s", uri)
 		}
 	}
+
 	for _, uri := range anywhere {
-		if !strings.Contains(uri, "/namespaces/shop/") && !outsideNamespaces.MatchString(uri) && !strings.Contains(uri, "name+in+%28web%29") {
+		if !strings.Contains(uri, "/namespaces/shop/") && !outsideNamespaces.MatchString(uri) &&
+			!strings.Contains(uri, "name+in+%28web%29") {
 			t.Errorf("a scan of release web asked for %s", uri)
 		}
 	}
@@ -116,6 +133,7 @@ func (w *world) testCostOfOneRelease(t *testing.T) {
 		}, metav1.CreateOptions{})
 		must(t, err)
 	}
-	expect(t, "requests with -n", requests("large-1", "web", "-n", "shop"), inNamespace...)
-	expect(t, "requests without -n", requests("large-2", "web"), anywhere...)
+
+	expect.SameItems(t, "requests with -n", requests("large-1", "web", "-n", "shop"), inNamespace...)
+	expect.SameItems(t, "requests without -n", requests("large-2", "web"), anywhere...)
 }

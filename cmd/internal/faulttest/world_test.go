@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 	"github.com/driftscan/driftscan/report"
 )
@@ -11,7 +12,7 @@ import (
 // world is the control plane that the tests share, with the releases of testdata/world.sh.
 type world struct {
 	*testcluster.Cluster
-	// undisturbed is the report of a scan of those releases that met no fault.
+	// undisturbed is the report of a scan of those releases without any fault.
 	undisturbed *report.Report
 }
 
@@ -36,6 +37,7 @@ func TestCluster(t *testing.T) {
 	t.Run("permissions", w.testPermissions)
 	t.Run("scope", w.testScope)
 
+	// From here on the tests add releases.
 	t.Run("helm at work", w.testHelmAtWork)
 	t.Run("helm halfway", w.testHelmHalfway)
 	t.Run("baselines", w.testBaselines)
@@ -65,16 +67,18 @@ var (
 	}
 )
 
+// populate installs the releases, and makes the scan that the tests compare theirs with.
 func (w *world) populate(t *testing.T) {
 	w.Shell(t, `source "$DATA/world.sh"`, dataFolder(t))
 	w.undisturbed = scan(t, exitDrift, w.Reader)
-	expect(t, "releases", releases(w.undisturbed), allReleases...)
-	expect(t, "findings", findings(w.undisturbed), allDrift...)
+	expect.SameItems(t, "releases", releases(w.undisturbed), allReleases...)
+	expect.SameItems(t, "findings", findings(w.undisturbed), allDrift...)
 	if t.Failed() {
 		t.FailNow()
 	}
 }
 
+// dataFolder returns the variable that tells a script where testdata is.
 func dataFolder(t *testing.T) string {
 	path, err := filepath.Abs("testdata")
 	must(t, err)
@@ -84,9 +88,9 @@ func dataFolder(t *testing.T) string {
 func (w *world) testEmpty(t *testing.T) {
 	result := testcluster.Scan(t, w.Reader)
 	r := reportOf(t, exitClean, result)
-	expect(t, "releases", releases(r))
-	expect(t, "findings", findings(r))
-	mentions(t, result.Stderr, "warning: found no Helm release")
+	expect.SameItems(t, "releases", releases(r))
+	expect.SameItems(t, "findings", findings(r))
+	expect.Contains(t, result.Stderr, "warning: found no Helm release")
 
-	refused(t, testcluster.Scan(t, w.Reader, "web"), `no release named "web"`, "helm list")
+	wantFailure(t, testcluster.Scan(t, w.Reader, "web"), `no release named "web"`, "helm list")
 }

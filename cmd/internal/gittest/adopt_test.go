@@ -7,23 +7,29 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 	"github.com/driftscan/driftscan/report"
 )
 
 const container = "/spec/template/spec/containers/0"
 
+// chartForm is the arguments of adopt that name a chart and its values, in place of a helmfile.
 var chartForm = []string{"web", "./app", "-f", "values.yaml"}
 
+// adoptions holds the cases of testAdopt: values.yaml before and after, and the edits to adopt.
 var adoptions = map[string]struct {
 	// after is empty where the file must stay as it is.
 	before, edits, after string
 	says                 string
 }{
 	"replicas": {
-		before: "replicaCount: 2 # for the sale\n", edits: "k scale deployment/web --replicas 5", after: "replicaCount: 5 # for the sale\n",
+		before: "replicaCount: 2 # for the sale\n", edits: "k scale deployment/web --replicas 5",
+		after: "replicaCount: 5 # for the sale\n",
 	},
-	"a tag that looks like a number": {edits: "k set image deployment/web web=images.test/shop/app:2.20", after: "image:\n  tag: \"2.20\"\n"},
+	"a tag that looks like a number": {
+		edits: "k set image deployment/web web=images.test/shop/app:2.20", after: "image:\n  tag: \"2.20\"\n",
+	},
 	"a whole image": {
 		before: "image:\n  tag: '1.1'\n", edits: "k set image deployment/web web=mirror.test/hot/app:1.2",
 		after: "image:\n  tag: '1.2'\n  registry: mirror.test\n  repository: hot/app\n",
@@ -34,27 +40,34 @@ var adoptions = map[string]struct {
 	},
 	"a variable in a map": {edits: "k set env deployment/web -c agent LEVEL=3", after: "variables:\n  LEVEL: \"3\"\n"},
 	"a variable that is gone": {
-		before: "env:\n- {name: A, value: a}\n- {name: B, value: b}\n", edits: "k set env deployment/web -c web A-", after: "env:\n- {name: B, value: b}\n",
+		before: "env:\n- {name: A, value: a}\n- {name: B, value: b}\n", edits: "k set env deployment/web -c web A-",
+		after: "env:\n- {name: B, value: b}\n",
 	},
 	"two flags that two keys give": {
-		edits: `edit deployment '{"op": "replace", "path": "` + container + `/args", "value": ["--log-level=debug", "--trace"]}'`,
+		edits: `edit deployment '{"op": "replace", "path": "` + container +
+			`/args", "value": ["--log-level=debug", "--trace"]}'`,
 		after: "extraArgs:\n  - --trace\nlogLevel: debug\n",
 	},
 	"a limit of a preset": {
-		edits: "k set resources deployment/web -c web --limits memory=1Gi", after: "resources:\n  limits:\n    cpu: \"1\"\n    memory: 1Gi\n",
+		edits: "k set resources deployment/web -c web --limits memory=1Gi",
+		after: "resources:\n  limits:\n    cpu: \"1\"\n    memory: 1Gi\n",
 	},
 	"a key that only the template knows": {
-		edits: `edit deployment '{"op": "add", "path": "/spec/template/spec/priorityClassName", "value": "urgent"}'`, after: "priorityClassName: urgent\n",
+		edits: `edit deployment '{"op": "add", "path": "/spec/template/spec/priorityClassName", "value": "urgent"}'`,
+		after: "priorityClassName: urgent\n",
 	},
 	"a key of embedded YAML": {
 		edits: `k patch configmap web -p '{"data": {"app.yaml": "queue: fast\nworkers: 8\n"}}'`,
 		after: "config:\n  queue: fast\n  workers: 8\n", says: "restarts the pods of Deployment",
 	},
 	"a line of a text": {
-		before: "motd: |\n  Hello.\n  Bye.\n", edits: `k patch configmap web -p '{"data": {"motd": "Hello.\nClosed.\n"}}'`, after: "motd: |\n  Hello.\n  Closed.\n",
+		before: "motd: |\n  Hello.\n  Bye.\n", edits: `k patch configmap web -p '{"data": {"motd": "Hello.\nClosed.\n"}}'`,
+		after: "motd: |\n  Hello.\n  Closed.\n",
 	},
-	"a deleted object":              {edits: "k delete pdb web", after: "budget:\n  enabled: false\n"},
-	"a set":                         {before: "logLevel: warn\n", edits: "deploy --set replicaCount=4", after: "logLevel: warn\nreplicaCount: 4\n"},
+	"a deleted object": {edits: "k delete pdb web", after: "budget:\n  enabled: false\n"},
+	"a set": {
+		before: "logLevel: warn\n", edits: "deploy --set replicaCount=4", after: "logLevel: warn\nreplicaCount: 4\n",
+	},
 	"a set of a large number":       {edits: "deploy --set image.tag=20240101", after: "image:\n  tag: \"20240101\"\n"},
 	"a large number that stays one": {edits: "deploy --set config.workers=20240101", after: "config:\n  workers: 20240101\n"},
 	"a set that needs a masked one": {
@@ -68,19 +81,24 @@ var adoptions = map[string]struct {
 		after:  "config:\n  password: canary-config\n  note: " + strings.Repeat("x", 3000) + "\n  workers: 8\n",
 	},
 	"a key that the release lacks": {
-		before: "logLevel: warn\nreplicaCount: 4\n", edits: "helm upgrade web ./app --set replicaCount=4", after: "replicaCount: 4\n",
+		before: "logLevel: warn\nreplicaCount: 4\n", edits: "helm upgrade web ./app --set replicaCount=4",
+		after: "replicaCount: 4\n",
 	},
 	"a value that an alias repeats": {
-		before: "replicaCount: &n 2\nconfig:\n  workers: *n\n", edits: "k scale deployment/web --replicas 5", says: "would change other values too",
+		before: "replicaCount: &n 2\nconfig:\n  workers: *n\n", edits: "k scale deployment/web --replicas 5",
+		says: "would change other values too",
 	},
 	"the alias itself": {
-		before: "unused: &n 2\nreplicaCount: *n\n", edits: "k scale deployment/web --replicas 5", after: "unused: &n 2\nreplicaCount: 5\n",
+		before: "unused: &n 2\nreplicaCount: *n\n", edits: "k scale deployment/web --replicas 5",
+		after: "unused: &n 2\nreplicaCount: 5\n",
 	},
 	"a field that no value gives": {
-		edits: `edit deployment '{"op": "replace", "path": "/spec/revisionHistoryLimit", "value": 9}'`, says: "the template is app/templates/deployment.yaml:7",
+		edits: `edit deployment '{"op": "replace", "path": "/spec/revisionHistoryLimit", "value": 9}'`,
+		says:  "the template is app/templates/deployment.yaml:7",
 	},
 	"a value that moves another object": {
-		edits: `edit service '{"op": "replace", "path": "/spec/ports/0/targetPort", "value": 9090}'`, says: "port gives it, but also changes",
+		edits: `edit service '{"op": "replace", "path": "/spec/ports/0/targetPort", "value": 9090}'`,
+		says:  "port gives it, but also changes",
 	},
 	"a value for two objects that were both edited": {
 		edits: `edit service '{"op": "replace", "path": "/spec/ports/0/targetPort", "value": 9090}'
@@ -92,11 +110,13 @@ var adoptions = map[string]struct {
 		says:  "adopted 0 of 4",
 	},
 	"a line near a secret": {
-		before: "banner: canary-banner\nreplicaCount: 2\nlogLevel: warn\npassword: canary-in-git\n", edits: "k scale deployment/web --replicas 5",
-		after: "banner: canary-banner\nreplicaCount: 5\nlogLevel: warn\npassword: canary-in-git\n",
+		before: "banner: canary-banner\nreplicaCount: 2\nlogLevel: warn\npassword: canary-in-git\n",
+		edits:  "k scale deployment/web --replicas 5",
+		after:  "banner: canary-banner\nreplicaCount: 5\nlogLevel: warn\npassword: canary-in-git\n",
 	},
 	"a line before a secret": {
-		before: "replicaCount: 2\npassword: canary-in-git\n", edits: "k scale deployment/web --replicas 5", after: "replicaCount: 5\npassword: canary-in-git\n",
+		before: "replicaCount: 2\npassword: canary-in-git\n", edits: "k scale deployment/web --replicas 5",
+		after: "replicaCount: 5\npassword: canary-in-git\n",
 	},
 	"a list that would take a secret along": {
 		before: "env:\n- {name: API_TOKEN, value: ref+vault://token}\n", says: "masked",
@@ -104,6 +124,7 @@ var adoptions = map[string]struct {
 	},
 }
 
+// testAdopt checks the patched values of each case, and that deploying them leaves no finding.
 func testAdopt(t *testing.T, cluster *testcluster.Cluster) {
 	for name, c := range adoptions {
 		t.Run(name, func(t *testing.T) {
@@ -113,7 +134,7 @@ func testAdopt(t *testing.T, cluster *testcluster.Cluster) {
 
 			result := r.adopt(chartForm...)
 			wantNoSecret(t, result)
-			wantIn(t, result.Stderr, c.says)
+			expect.Contains(t, result.Stderr, c.says)
 			if c.after == "" {
 				wantFile(t, r, "values.yaml", c.before)
 				return
@@ -125,6 +146,7 @@ func testAdopt(t *testing.T, cluster *testcluster.Cluster) {
 	}
 }
 
+// testAdoptNamed adopts single findings by their ids, a critical one among them.
 func testAdoptNamed(t *testing.T, cluster *testcluster.Cluster) {
 	r := newRepository(t, cluster, nil)
 	r.shell("deploy --set debugging=true,logLevel=debug; k scale deployment/web --replicas 5")
@@ -135,8 +157,10 @@ func testAdoptNamed(t *testing.T, cluster *testcluster.Cluster) {
 
 	r.adopt("--desired", "helmfile.yaml", "--finding", idOf("spec.replicas"))
 	wantFile(t, r, "values.yaml", "replicaCount: 5\n")
-	wantIn(t, r.adopt("--desired", "helmfile.yaml", "--finding", idOf("spec.replicas")).Stderr, "git already gives what is live")
-	wantIn(t, r.adopt("--desired", "helmfile.yaml").Stderr, "name it with --finding "+idOf("values.debugging"), "goes by what is live")
+	expect.Contains(t, r.adopt("--desired", "helmfile.yaml", "--finding", idOf("spec.replicas")).Stderr,
+		"git already gives what is live")
+	expect.Contains(t, r.adopt("--desired", "helmfile.yaml").Stderr, "name it with --finding "+idOf("values.debugging"),
+		"goes by what is live")
 	wantFile(t, r, "values.yaml", "replicaCount: 5\nlogLevel: debug\n")
 	r.adopt("web", "--desired", "helmfile.yaml", "--finding", idOf("values.debugging"))
 	wantFile(t, r, "values.yaml", "replicaCount: 5\nlogLevel: debug\ndebugging: true\n")
@@ -147,7 +171,8 @@ func testAdoptNamed(t *testing.T, cluster *testcluster.Cluster) {
 		"release other is not installed":       {"other", "./app", "-f", "values.yaml"},
 	} {
 		result := r.driftscan("", append([]string{"adopt"}, args...)...)
-		if wantIn(t, result.Stderr, message); result.Code != 1 || result.Stdout != "" {
+		expect.Contains(t, result.Stderr, message)
+		if result.Code != 1 || result.Stdout != "" {
 			t.Errorf("want exit code 1 and no patch, got %v", result)
 		}
 	}
@@ -159,12 +184,14 @@ func testAdoptShared(t *testing.T, cluster *testcluster.Cluster) {
 	for name, file := range map[string]string{"by one name": "values.yaml", "through a link": "link.yaml"} {
 		t.Run(name, func(t *testing.T) {
 			other := strings.Replace(second, "%s", file, 1)
-			r := newRepository(t, cluster, map[string]string{"values.yaml": "replicaCount: 2\n", "helmfile.yaml": plainHelmfile + other})
+			r := newRepository(t, cluster,
+				map[string]string{"values.yaml": "replicaCount: 2\n", "helmfile.yaml": plainHelmfile + other})
 			r.shell("ln -s values.yaml link.yaml; deploy; helm install other ./app -f values.yaml; k scale deployment/web --replicas 5")
 
 			r.adopt("--desired", "helmfile.yaml")
 			wantFile(t, r, "values.yaml", "replicaCount: 2\n")
-			wantFile(t, r, "helmfile.yaml", strings.Replace(plainHelmfile, "[values.yaml]", "[values.yaml, {replicaCount: 5}]", 1)+other)
+			wantFile(t, r, "helmfile.yaml",
+				strings.Replace(plainHelmfile, "[values.yaml]", "[values.yaml, {replicaCount: 5}]", 1)+other)
 		})
 	}
 }
@@ -181,6 +208,7 @@ func testAdoptBesideAnother(t *testing.T, cluster *testcluster.Cluster) {
 	wantFile(t, r, "helmfile.yaml", strings.Replace(helmfile, "Count: 1", "Count: 5", 1))
 }
 
+// testAdoptHoweverSaved checks that a patch keeps a file's encoding, line ends and documents.
 func testAdoptHoweverSaved(t *testing.T, cluster *testcluster.Cluster) {
 	crlf := strings.NewReplacer("\n", "\r\n").Replace
 	forms := map[string]func(string) string{

@@ -1,2 +1,3 @@
-// Package gittest tests `scan --desired` and `adopt` against a real API server, Helm and helmfile.
+// Package gittest tests `scan --desired` and `adopt` against a real API server, Helm, helmfile and git. It holds only
+// tests, which TestAgainstGit lists.
 package gittest

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 )
 
@@ -20,11 +21,13 @@ const loopHelmfile = `releases:
     value: 2
 `
 
+// testLoop goes once round: deploy with helmfile, drift, adopt, and deploy again.
 func testLoop(t *testing.T, cluster *testcluster.Cluster) {
 	for _, helm := range []testcluster.Helm{testcluster.Helm3, testcluster.Helm4} {
 		t.Run(string(helm), func(t *testing.T) {
 			t.Parallel()
-			r := newRepository(t, cluster, map[string]string{"helmfile.yaml": loopHelmfile, "values.yaml": "image:\n  tag: \"2.10\" # pinned\n"})
+			r := newRepository(t, cluster,
+				map[string]string{"helmfile.yaml": loopHelmfile, "values.yaml": "image:\n  tag: \"2.10\" # pinned\n"})
 			r.helm = helm
 			r.helmfile("sync")
 			wantFindings(t, r.scan())
@@ -38,13 +41,14 @@ func testLoop(t *testing.T, cluster *testcluster.Cluster) {
 				`replicas-changed spec.replicas medium 2 6 helmfile.yaml:11`,
 			)
 
-			wantIn(t, r.adopt("--desired", "helmfile.yaml").Stderr, "adopted 3 of 3")
+			expect.Contains(t, r.adopt("--desired", "helmfile.yaml").Stderr, "adopted 3 of 3")
 			wantFile(t, r, "values.yaml", "image:\n  tag: \"2.20\" # pinned\n")
-			wantFile(t, r, "helmfile.yaml", strings.NewReplacer("value: 2", "value: 6", "shop}\n", "shop}\n    logLevel: debug\n").Replace(loopHelmfile))
+			wantFile(t, r, "helmfile.yaml",
+				strings.NewReplacer("value: 2", "value: 6", "shop}\n", "shop}\n    logLevel: debug\n").Replace(loopHelmfile))
 
 			r.helmfile("sync")
 			wantFindings(t, r.scan())
-			wantIn(t, r.shell("k get deployment web -o yaml"), "replicas: 6", "app:2.20", "--log-level=debug")
+			expect.Contains(t, r.shell("k get deployment web -o yaml"), "replicas: 6", "app:2.20", "--log-level=debug")
 		})
 	}
 }
@@ -103,7 +107,8 @@ releases:
 			// --embed-values keeps only the first document of a values file.
 			r.shell("helm uninstall twin; sed -i '/^---/,$d' values.yaml")
 			r.helmfile("-f helmfile.yaml.gotmpl sync")
-			wantIn(t, r.driftscan("", "scan", "--desired", "helmfile.yaml.gotmpl").Stderr, "helmfile -f helmfile.yaml.gotmpl build --embed-values")
+			expect.Contains(t, r.driftscan("", "scan", "--desired", "helmfile.yaml.gotmpl").Stderr,
+				"helmfile -f helmfile.yaml.gotmpl build --embed-values")
 			for _, build := range []string{"build", "build --embed-values"} {
 				built := r.helmfile("-f helmfile.yaml.gotmpl " + build)
 				wantFindings(t, r.driftscan(built, "scan", "--desired", "-", "-o", "json").Report(t))

@@ -8,31 +8,42 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 	"github.com/driftscan/driftscan/report"
 )
 
-func remoteHelmfile(chart string) string { return strings.Replace(plainHelmfile, "./app", chart, 1) }
+// remoteHelmfile returns the plain helmfile with another chart.
+func remoteHelmfile(chart string) string {
+	return strings.Replace(plainHelmfile, "./app", chart, 1)
+}
 
+// differences holds the cases of testDifferences: the files in git, a script that deploys, and the findings.
 var differences = map[string]struct {
 	values, helmfile, history string
 	want                      []string
 	// says is in the text output.
 	says string
 }{
-	"in sync": {values: "replicaCount: 2\n", history: "deploy", says: "1 release in sync with Helm's records and the desired state"},
+	"in sync": {
+		values: "replicaCount: 2\n", history: "deploy", says: "1 release in sync with Helm's records and the desired state",
+	},
 	"a set": {
 		values: "# Pinned.\nimage:\n  tag: '2.10'\n", history: "deploy --set-string image.tag=2.20",
 		want: []string{`values-differ values.image.tag high "2.10" "2.20" values.yaml:3`},
 	},
 	"a set that makes a container privileged": {
 		history: "deploy --set debugging=true",
-		want:    []string{"values-differ values.debugging critical false true helmfile.yaml:2"}, says: "(privileged-container, critical)",
+		want:    []string{"values-differ values.debugging critical false true helmfile.yaml:2"},
+		says:    "(privileged-container, critical)",
 	},
 	"a set that moves only what the chart randomises": {
-		history: "deploy --set unused=2", want: []string{"values-differ values.unused low 1 2 helmfile.yaml:2"}, says: "renders the same",
+		history: "deploy --set unused=2", want: []string{"values-differ values.unused low 1 2 helmfile.yaml:2"},
+		says: "renders the same",
 	},
-	"the default, spelt out on either side": {values: "logLevel: info\n", history: "helm install web ./app --set replicaCount=1"},
+	"the default, spelt out on either side": {
+		values: "logLevel: info\n", history: "helm install web ./app --set replicaCount=1",
+	},
 	"a set in a chart that only Helm 4 renders": {
 		history: `sed -i 's/toYaml .Values.config/mustToYaml .Values.config/' app/templates/configmap.yaml; HELM=helm4; deploy --set debugging=true`,
 		want:    []string{"values-differ values.debugging critical false true helmfile.yaml:2"},
@@ -42,18 +53,21 @@ var differences = map[string]struct {
 		want: []string{"values-differ values.replicaCount medium 3 2 values.yaml:1"},
 	},
 	"a set that reused values have turned into a default": {
-		helmfile: remoteHelmfile("repo/app"), history: "deploy; deploy --set replicaCount=4; helm upgrade web ./app --reuse-values",
-		want: []string{"values-differ values.replicaCount medium 1 4 helmfile.yaml:2"}, says: "--download-charts",
+		helmfile: remoteHelmfile("repo/app"),
+		history:  "deploy; deploy --set replicaCount=4; helm upgrade web ./app --reuse-values",
+		want:     []string{"values-differ values.replicaCount medium 1 4 helmfile.yaml:2"}, says: "--download-charts",
 	},
 	"secrets, whatever their keys": {
-		values: "password: canary-in-git\nbanner: canary-banner\n", history: "deploy --set password=canary-by-hand,banner=canary-other-banner",
+		values:  "password: canary-in-git\nbanner: canary-banner\n",
+		history: "deploy --set password=canary-by-hand,banner=canary-other-banner",
 		want: []string{
 			`values-differ values.password high "<redacted: 13 bytes>" "<redacted: 14 bytes>" values.yaml:1`,
 			`values-differ values.banner high "<redacted: 13 bytes>" "<redacted: 19 bytes>" values.yaml:2`,
 		},
 	},
 	"a reference": {
-		values: "password: ref+vault://shop/web#password\n", history: "deploy --set password=canary-from-vault", says: "values.password in",
+		values: "password: ref+vault://shop/web#password\n", history: "deploy --set password=canary-from-vault",
+		says: "values.password in",
 	},
 	"encrypted values": {
 		helmfile: plainHelmfile + "  secrets: [secrets.yaml]\n", says: "not decrypted",
@@ -64,12 +78,16 @@ var differences = map[string]struct {
 		history: "deploy; helm uninstall web --keep-history",
 		want:    []string{"release-missing installed high true false helmfile.yaml:2"}, says: "1 desired release not installed",
 	},
-	"a release by hand": {history: "deploy; helm install extra ./app", want: []string{"release-undeclared declared medium true false -"}},
+	"a release by hand": {
+		history: "deploy; helm install extra ./app", want: []string{"release-undeclared declared medium true false -"},
+	},
 	"a release in a namespace that the file does not use": {
-		helmfile: strings.Replace(plainHelmfile, "NS", "elsewhere", 1), history: "deploy", want: []string{"release-undeclared declared info true false -"},
+		helmfile: strings.Replace(plainHelmfile, "NS", "elsewhere", 1), history: "deploy",
+		want: []string{"release-undeclared declared info true false -"},
 	},
 	"a release that should be gone": {
-		helmfile: plainHelmfile + "  installed: false\n", history: "deploy", want: []string{"release-undeclared declared medium true false helmfile.yaml:2"},
+		helmfile: plainHelmfile + "  installed: false\n", history: "deploy",
+		want: []string{"release-undeclared declared medium true false helmfile.yaml:2"},
 	},
 	"a version in the range": {helmfile: remoteHelmfile("repo/app\n  version: ~1.0"), history: "deploy"},
 	"a version outside it": {
@@ -115,10 +133,13 @@ var differences = map[string]struct {
 			sed -i 's/agent:1/agent:2/' hot/charts/app/templates/deployment.yaml; helm install web ./hot`,
 		want: []string{`chart-differs chart.dependencies.app high "1.0.0" "2.0.0" helmfile.yaml:2`},
 	},
-	"a chart's path with a mistake":          {helmfile: remoteHelmfile("app/nested"), history: "deploy", says: "as far as that could be compared"},
+	"a chart's path with a mistake": {
+		helmfile: remoteHelmfile("app/nested"), history: "deploy", says: "as far as that could be compared",
+	},
 	"a chart that was checked out with CRLF": {history: `deploy; sed -i 's/$/\r/' app/templates/* app/values.yaml`},
 }
 
+// testDifferences checks the findings of each case, and that no format shows a secret.
 func testDifferences(t *testing.T, cluster *testcluster.Cluster) {
 	for name, c := range differences {
 		t.Run(name, func(t *testing.T) {
@@ -136,7 +157,7 @@ func testDifferences(t *testing.T, cluster *testcluster.Cluster) {
 			}
 			result := r.driftscan("", args...)
 			wantFindings(t, result.Report(t), c.want...)
-			wantIn(t, r.read("out.text"), c.says)
+			expect.Contains(t, r.read("out.text"), c.says)
 			for _, format := range formats {
 				result.Stdout += r.read("out." + format)
 			}
@@ -145,12 +166,14 @@ func testDifferences(t *testing.T, cluster *testcluster.Cluster) {
 	}
 }
 
+// testSources checks the file and line that each finding points at.
 func testSources(t *testing.T, cluster *testcluster.Cluster) {
 	r := newRepository(t, cluster, map[string]string{
 		// unused has the replicas' value, and is not their line.
 		"values.yaml":   "unused: 2\nimage:\n  repository: shop/web\n  tag: '2'\nreplicaCount: 2\n",
 		"helmfile.yaml": plainHelmfile + "  set:\n  - name: logLevel\n    value: warn\n",
 	})
+
 	r.shell(`deploy --set logLevel=warn
 		k set image deployment/web web=images.test/shop/web:3
 		k scale deployment/web --replicas 5
@@ -164,7 +187,7 @@ func testSources(t *testing.T, cluster *testcluster.Cluster) {
 		`other-drift spec.revisionHistoryLimit medium 3 9 app/templates/deployment.yaml:7`,
 		`object-missing - high - - app/templates/others.yaml:21`,
 	)
-	wantIn(t, r.read("lines.sarif"), `{"uri":"values.yaml"},"region":{"startLine":4}`)
+	expect.Contains(t, r.read("lines.sarif"), `{"uri":"values.yaml"},"region":{"startLine":4}`)
 
 	// GitLab's locations are those of a scan without the file.
 	r.scan("-o", "sarif=ids.sarif", "--sarif-locations", "id")
@@ -183,17 +206,19 @@ func testSources(t *testing.T, cluster *testcluster.Cluster) {
 	}
 }
 
-// testNights holds a difference through baselines and rules.
+// testNights follows a difference from git through baselines and rules.
 func testNights(t *testing.T, cluster *testcluster.Cluster) {
 	r := newRepository(t, cluster, nil)
 	night := func(script string, want report.BaselineCounts, args ...string) {
 		t.Helper()
 		r.shell(script)
-		got := r.driftscan("", append(args, "--baseline", "drift.json", "-o", "json=drift.json", "-o", "json")...).Report(t).Summary.Baseline
+		args = append(args, "--baseline", "drift.json", "-o", "json=drift.json", "-o", "json")
+		got := r.driftscan("", args...).Report(t).Summary.Baseline
 		if *got != want {
 			t.Errorf("after %q got %+v, want %+v", script, *got, want)
 		}
 	}
+
 	withFile := []string{"scan", "--desired", "helmfile.yaml"}
 
 	night("deploy; k scale deployment/web --replicas 3", report.BaselineCounts{New: 1}, withFile...)
@@ -227,9 +252,11 @@ func testClusters(t *testing.T, cluster *testcluster.Cluster) {
 	if len(found.Findings) == 1 && found.Findings[0].Cluster != "west" {
 		t.Errorf("want the finding in west, got %s", found.Findings[0].Cluster)
 	}
-	wantIn(t, r.driftscan("", "scan", "--desired", "helmfile.yaml").Stderr, "is for other contexts: east, west")
+
+	expect.Contains(t, r.driftscan("", "scan", "--desired", "helmfile.yaml").Stderr, "is for other contexts: east, west")
 }
 
+// testDownload checks that a chart is downloaded only under --download-charts, and only for a release that differs.
 func testDownload(t *testing.T, cluster *testcluster.Cluster) {
 	r := newRepository(t, cluster, nil)
 	var requests atomic.Int32
@@ -247,5 +274,6 @@ func testDownload(t *testing.T, cluster *testcluster.Cluster) {
 	if requests.Load() > 0 {
 		t.Error("the chart was downloaded for a release in sync, or without the flag")
 	}
+
 	wantFindings(t, r.scan("--download-charts"), "values-differ values.debugging critical false true helmfile.yaml:2")
 }

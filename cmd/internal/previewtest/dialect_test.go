@@ -4,11 +4,12 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 )
 
-// testDialect previews a chart that Helm 3 renders otherwise than Helm 4, after Helm 4 has deployed that very chart.
-func testDialect(s site) {
+// testHelm4Rendering previews a chart that Helm 3 and Helm 4 render differently, after Helm 4 has deployed it.
+func testHelm4Rendering(s sandbox) {
 	s.shell("k create configmap outside --from-literal a=b")
 	const values = `values: {{ .Values | toJson | quote }}`
 	const functions = `yaml: {{ include "own" .Values.a | quote }}, toml: {{ dict "a" "mustToYaml" | mustToToml | quote }}`
@@ -26,28 +27,33 @@ func testDialect(s site) {
 		"charts/sub/values.yaml", "own: 1\nempty: null\ndeep: {empty: null}\n---\nlater: 1\n",
 		"charts/sub/templates/all.yaml", configMap("sub", values))
 	for _, flags := range [][]string{
-		{"--set-json", "j.first=1", "--set-json", `{"j": {"first": 2, "second": 2}}`, "--set-json", "j.second=3", "--set", "j.third=4"},
+		{
+			"--set-json", "j.first=1", "--set-json", `{"j": {"first": 2, "second": 2}}`, "--set-json", "j.second=3", "--set",
+			"j.third=4",
+		},
 		{"--set", "met=null,a.none=null,sub.given=1"},
 	} {
 		args := append([]string{chart}, flags...)
 		s.upgrade(args...)
 		found, _ := s.preview(args...)
-		s.same("objects and warnings", append(actions(found), found.Warnings...))
+		expect.SameItems(s, "objects and warnings", append(actions(found), found.Warnings...))
 	}
 
-	s.fails(s.run("preview", chart, "--helm-version=3"), "only Helm 4 has it")
-	s.fails(s.run("preview", chart, "--helm-version=3", "--set-json", `{"password": "canary"}`), "only Helm 4 takes a whole object")
-	s.fails(s.run("preview", chart, "--set-json", `{"password": canary}`), "neither key=json nor a JSON object")
-	s.fails(s.run("preview", chart, "--helm-version=3", "--force-conflicts"), "only Helm 4")
-	s.fails(s.run("preview", s.chart(`{{ tpl "{{ mustToYaml 1 }}" . }}`)), "not in a text given to tpl")
+	s.wantFailure(s.run("preview", chart, "--helm-version=3"), "only Helm 4 has it")
+	s.wantFailure(s.run("preview", chart, "--helm-version=3", "--set-json", `{"password": "canary"}`),
+		"only Helm 4 takes a whole object")
+	s.wantFailure(s.run("preview", chart, "--set-json", `{"password": canary}`), "neither key=json nor a JSON object")
+	s.wantFailure(s.run("preview", chart, "--helm-version=3", "--force-conflicts"), "only Helm 4")
+	s.wantFailure(s.run("preview", s.chart(`{{ tpl "{{ mustToYaml 1 }}" . }}`)), "not in a text given to tpl")
 
 	_, text := s.preview(s.chart(configMap("a", `helm: {{ .Capabilities.HelmVersion.Version }}`)), "--post-renderer=cat")
-	s.holds(text, "+  helm: v4.", "reads Helm's version", "The post-renderer was run as Helm 3 runs it")
+	expect.Contains(s, text, "+  helm: v4.", "reads Helm's version", "The post-renderer was run as Helm 3 runs it")
 }
 
 // testGetterPlugins reads values and a chart through a plugin in Helm 4's form.
-func testGetterPlugins(s site) {
-	folder := s.chart("", "shelf/get", "#!/bin/sh\ncat \"$HELM_PLUGIN_DIR/${5#shelf://top/}\"\n", "shelf/values.yaml", "x: shelved\n", "shelf/plugin.yaml", `
+func testGetterPlugins(s sandbox) {
+	folder := s.chart("", "shelf/get", "#!/bin/sh\ncat \"$HELM_PLUGIN_DIR/${5#shelf://top/}\"\n", "shelf/values.yaml",
+		"x: shelved\n", "shelf/plugin.yaml", `
 apiVersion: v1
 type: getter/v1
 name: shelf
@@ -65,12 +71,14 @@ runtimeConfig:
 	preview := testcluster.Driftscan(s, s.cluster.Reader, append([]string{"preview"}, args...)...)
 	preview.Env = append(preview.Env, "HELM_PLUGINS="+folder)
 	ran := testcluster.Run(s, preview)
-	s.holds(ran.Stdout+ran.Stderr, "+  x: shelved")
-	s.holds(s.cluster.Shell(s, "helm4 template "+strings.Join(args, " "), "HELM_PLUGINS="+folder), "x: shelved")
+	expect.Contains(s, ran.Stdout+ran.Stderr, "+  x: shelved")
+	expect.Contains(s, s.cluster.Shell(s, "helm4 template "+strings.Join(args, " "), "HELM_PLUGINS="+folder), "x: shelved")
 }
 
-func testIdleValues(s site) {
-	template := configMap("a", `tag: {{ .Values.image.tag | quote }}, token: {{ .Values.token | default (randAlpha 9) }}, noise: {{ randAlpha 9 }}`) +
+// testUnusedValues checks for which changed values the preview warns that they change no object.
+func testUnusedValues(s sandbox) {
+	template := configMap("a",
+		`tag: {{ .Values.image.tag | quote }}, token: {{ .Values.token | default (randAlpha 9) }}, noise: {{ randAlpha 9 }}`) +
 		"{{ if .Values.ingress.enabled }}\n" + configMap("ingress", "host: {{ .Values.ingress.host }}") + "{{ end }}"
 	const defaults = "image: {tag: one}\ningress: {enabled: false, host: a}\n"
 	chart := s.chart(template, "values.yaml", defaults)
@@ -81,7 +89,10 @@ func testIdleValues(s site) {
 		{[]string{chart, "--set", "ingress.host=b"}, []string{"ingress.host"}},
 		{[]string{chart, "--set", "ingress.host=b,ingress.enabled=true"}, nil},
 		{[]string{s.chart(template, "values.yaml", defaults+"replicsa: 2")}, []string{"replicsa"}},
-		{[]string{s.chart(template, "values.yaml", defaults+"upstream: 2", "Chart.yaml", "{apiVersion: v2, name: app, version: 2.0.0}")}, nil},
+		{
+			[]string{s.chart(template, "values.yaml", defaults+"upstream: 2", "Chart.yaml",
+				"{apiVersion: v2, name: app, version: 2.0.0}")}, nil,
+		},
 	} {
 		found, _ := s.preview(c.args...)
 		var keys []string
@@ -89,6 +100,6 @@ func testIdleValues(s site) {
 			key, _, _ := strings.Cut(strings.TrimPrefix(warning, "The value "), " changes no object")
 			keys = append(keys, key)
 		}
-		s.same(strings.Join(c.args[1:], " "), keys, c.want...)
+		expect.SameItems(s, strings.Join(c.args[1:], " "), keys, c.want...)
 	}
 }

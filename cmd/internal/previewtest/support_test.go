@@ -1,123 +1,97 @@
 package previewtest
 
 import (
-	"bytes"
-	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
-
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
+	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/preview/result"
-	"github.com/driftscan/driftscan/schemas"
 )
 
-// site is one test's namespace. Its release is named web.
-type site struct {
+// sandbox is one test, with its namespace and its version of Helm. Its release is named web.
+type sandbox struct {
 	*testing.T
 	cluster   *testcluster.Cluster
 	helm      testcluster.Helm
 	namespace string
 }
 
-func (s site) upgrade(args ...string) {
+// upgrade installs or upgrades the release. The test fails if Helm does.
+func (s sandbox) upgrade(args ...string) {
 	s.Helper()
-	s.cluster.Helm(s, s.helm, append([]string{"upgrade", "--install", "-n", s.namespace, "web"}, args...)...)
+	s.cluster.Helm(s, s.helm, s.upgradeArgs(args)...)
 }
 
-func (s site) tryUpgrade(args ...string) testcluster.Result {
+// tryUpgrade is upgrade for an operation that may fail.
+func (s sandbox) tryUpgrade(args ...string) testcluster.Result {
 	s.Helper()
-	return testcluster.Run(s, s.cluster.Command(s, string(s.helm), append([]string{"upgrade", "--install", "-n", s.namespace, "web"}, args...)...))
+	return testcluster.Run(s, s.cluster.Command(s, string(s.helm), s.upgradeArgs(args)...))
 }
 
-// shell has k for kubectl in the test's namespace.
-func (s site) shell(script string) string {
+func (s sandbox) upgradeArgs(further []string) []string {
+	return append([]string{"upgrade", "--install", "-n", s.namespace, "web"}, further...)
+}
+
+// shell runs a script and returns its output. In it, k is kubectl in the test's namespace.
+func (s sandbox) shell(script string) string {
 	s.Helper()
 	return s.cluster.Shell(s, `k() { kubectl -n "$NS" "$@"; }`+"\n"+script, "NS="+s.namespace)
 }
 
-func (s site) run(command string, args ...string) testcluster.Result {
+// run runs a command of driftscan on the release, as the user who may only read.
+func (s sandbox) run(command string, args ...string) testcluster.Result {
 	s.Helper()
-	return testcluster.Run(s, testcluster.Driftscan(s, s.cluster.Reader, append([]string{command, "-n", s.namespace, "web"}, args...)...))
+	args = append([]string{command, "-n", s.namespace, "web"}, args...)
+	return testcluster.Run(s, testcluster.Driftscan(s, s.cluster.Reader, args...))
 }
 
-// preview returns both forms of one run, and holds its exit code to them.
-func (s site) preview(args ...string) (found result.Preview, text string) {
+// preview runs `driftscan preview`, checks its exit code, and returns its JSON and its text.
+func (s sandbox) preview(args ...string) (result.Preview, string) {
 	s.Helper()
-	ran := s.both("preview", &found, append(args, "--detailed-exitcode"))
-	if want := map[bool]int{true: 2}[found.Changed]; ran.Code != want {
+	var found result.Preview
+	ran := s.runWithJSON("preview", &found, append(args, "--detailed-exitcode"))
+	if ran.Code != exitCode(found.Changed) {
 		s.Errorf("changed is %v, with %v\n%s", found.Changed, ran, ran.Stdout)
 	}
 	return found, ran.Stdout
 }
 
-func (s site) values(args ...string) (found result.Values, text string) {
+// values runs `driftscan values`, checks its exit code, and returns its JSON and its text.
+func (s sandbox) values(args ...string) (result.Values, string) {
 	s.Helper()
-	ran := s.both("values", &found, args)
-	if want := map[bool]int{true: 2}[len(found.Values) > 0]; ran.Code != want {
+	var found result.Values
+	ran := s.runWithJSON("values", &found, args)
+	if ran.Code != exitCode(len(found.Values) > 0) {
 		s.Errorf("%d differences, with %v", len(found.Values), ran)
 	}
 	return found, ran.Stdout
 }
 
-func (s site) both(command string, found any, args []string) testcluster.Result {
+// exitCode returns the exit code of a command that did or did not find a difference.
+func exitCode(differs bool) int {
+	if differs {
+		return 2
+	}
+	return 0
+}
+
+// runWithJSON runs a command that must give a result. It reads the JSON into found, and returns the text as Stdout.
+func (s sandbox) runWithJSON(command string, found any, args []string) testcluster.Result {
 	s.Helper()
 	path := filepath.Join(s.TempDir(), "out.json")
 	ran := s.run(command, append(args, "-o", "text", "-o", "json="+path)...)
 	if ran.Code == 1 || ran.Stderr != "" {
 		s.Fatalf("%s %v: %v", command, args, ran)
 	}
+
 	s.Log(ran.Stdout)
 	s.decode(command, path, found)
 	return ran
-}
-
-// decode reads a file of JSON that must meet the schema of some name.
-func (s site) decode(schema, path string, into any) {
-	s.Helper()
-	encoded, err := os.ReadFile(path)
-	must(s, err)
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(encoded))
-	must(s, err)
-	compiled, err := compileSchemas()
-	must(s, err)
-	must(s, compiled[schema].Validate(document))
-	must(s, json.Unmarshal(encoded, into))
-}
-
-var compileSchemas = sync.OnceValues(func() (map[string]*jsonschema.Schema, error) {
-	compiler, compiled := jsonschema.NewCompiler(), map[string]*jsonschema.Schema{}
-	for _, name := range []string{"report", "preview", "previews", "values"} {
-		var document map[string]any
-		content, err := schemas.Files.ReadFile(name + ".schema.json")
-		if err == nil {
-			err = json.Unmarshal(content, &document)
-		}
-		id := fmt.Sprint(document["$id"])
-		if err == nil {
-			err = compiler.AddResource(id, document)
-		}
-		if err == nil {
-			compiled[name], err = compiler.Compile(id)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return compiled, nil
-})
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func absolute(t testing.TB, path string) string {
@@ -128,7 +102,7 @@ func absolute(t testing.TB, path string) string {
 }
 
 // chart writes a chart of one template, with further files as pairs of a name and a content.
-func (s site) chart(template string, files ...string) string {
+func (s sandbox) chart(template string, files ...string) string {
 	s.Helper()
 	dir := testcluster.Chart(s, template)
 	for pair := range slices.Chunk(files, 2) {
@@ -139,48 +113,50 @@ func (s site) chart(template string, files ...string) string {
 	return dir
 }
 
-func (s site) file(content string) string { return filepath.Join(s.chart("", "file", content), "file") }
+// file writes a temporary, executable file and returns its path.
+func (s sandbox) file(content string) string {
+	return filepath.Join(s.chart("", "file", content), "file")
+}
 
-func (s site) same(what string, got []string, want ...string) {
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// wantFailure checks that a command exited 1 with no output, and with one line of error that has the parts and no secret.
+func (s sandbox) wantFailure(ran testcluster.Result, parts ...string) {
 	s.Helper()
-	slices.Sort(got)
-	if slices.Sort(want); !slices.Equal(got, want) {
-		s.Errorf("%s:\n  %s\nand not:\n  %s", what, strings.Join(got, "\n  "), strings.Join(want, "\n  "))
+	if ran.Code != 1 || ran.Stdout != "" || strings.Count(ran.Stderr, "\n") != 1 {
+		s.Errorf("want one line and exit 1, got %v", ran)
 	}
+
+	expect.Contains(s, ran.Stderr, parts...)
+	expect.Lacks(s, ran.Stderr, "canary")
 }
 
-func (s site) holds(text string, parts ...string) {
+// scan returns the findings of a scan of the test's namespace.
+func (s sandbox) scan() []report.Finding {
+	return testcluster.Scan(s, s.cluster.Reader, "-n", s.namespace).Report(s).Findings
+}
+
+// previewThenUpgrade checks that the preview has exactly the given refusals, and that the real upgrade then fails if and
+// only if there are some. It returns the preview's JSON and text.
+func (s sandbox) previewThenUpgrade(args []string, want ...string) (result.Preview, string) {
 	s.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			s.Errorf("%q is not in:\n%s", part, text)
-		}
+	found, text := s.preview(args...)
+	expect.SameItems(s, "refusals", refusals(found), want...)
+	if ran := s.tryUpgrade(args...); (ran.Code != 0) != (len(want) > 0) {
+		s.Errorf("want the refusals %q, but Helm ended with %v", want, ran)
 	}
+	return found, text
 }
 
-func (s site) lacks(text string, parts ...string) {
-	s.Helper()
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			s.Errorf("%q is in:\n%s", part, text)
-		}
+// underHelm4 returns its arguments if the test uses Helm 4, and otherwise nothing.
+func (s sandbox) underHelm4(expected ...string) []string {
+	if s.helm != testcluster.Helm4 {
+		return nil
 	}
-}
-
-func actions(found result.Preview) (lines []string) {
-	for _, o := range found.Objects {
-		lines = append(lines, fmt.Sprintf("%s %s/%s", o.Action, o.Resource.Kind, o.Resource.Name))
-	}
-	return lines
-}
-
-func changes(all []result.Change) (lines []string) {
-	for _, c := range all {
-		lines = append(lines, strings.Join(strings.Fields(fmt.Sprintf("%s %s %s %s", c.Type, c.Field, c.Before, c.After)), " "))
-	}
-	return lines
-}
-
-func configMap(name, data string) string {
-	return fmt.Sprintf("---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s}\ndata: {%s}\n", name, data)
+	return expected
 }

@@ -13,6 +13,7 @@ import (
 	jsonpatch "github.com/evanphx/json-patch"
 	"sigs.k8s.io/yaml"
 
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
@@ -40,7 +41,9 @@ type Outcome struct {
 	Then string
 }
 
-func readWrites(s site, file string) (cases []writeCase) {
+// readWrites loads a file's cases for the test's versions of Helm and Kubernetes.
+func readWrites(s sandbox, file string) []writeCase {
+	var cases []writeCase
 	content, err := os.ReadFile(file)
 	must(s, err)
 	variables := strings.NewReplacer("$NS", s.namespace, "$HELM", strings.TrimPrefix(string(s.helm), "helm"))
@@ -49,14 +52,20 @@ func readWrites(s site, file string) (cases []writeCase) {
 	for i := range cases {
 		c := &cases[i]
 		c.ObjectName = cmp.Or(c.ObjectName, c.Name+"-"+s.namespace)
-		c.Outcome = *cmp.Or(map[testcluster.Helm]*Outcome{testcluster.Helm3: c.Helm3, testcluster.Helm4: c.Helm4}[s.helm], &c.Outcome)
+		switch {
+		case s.helm == testcluster.Helm3 && c.Helm3 != nil:
+			c.Outcome = *c.Helm3
+		case s.helm == testcluster.Helm4 && c.Helm4 != nil:
+			c.Outcome = *c.Helm4
+		}
 	}
 	return slices.DeleteFunc(cases, func(c writeCase) bool { return c.Since > s.cluster.Version.Minor() })
 }
 
 // document returns the object after some merge patches.
-func (c writeCase) document(s site, patches ...json.RawMessage) string {
-	encoded := fmt.Appendf(nil, `{"apiVersion": %q, "kind": %q, "metadata": {"name": %q}}`, path.Dir(c.Kind), path.Base(c.Kind), c.ObjectName)
+func (c writeCase) document(s sandbox, patches ...json.RawMessage) string {
+	encoded := fmt.Appendf(nil, `{"apiVersion": %q, "kind": %q, "metadata": {"name": %q}}`, path.Dir(c.Kind), path.Base(c.Kind),
+		c.ObjectName)
 	for _, patch := range patches {
 		if patch != nil {
 			var err error
@@ -64,14 +73,15 @@ func (c writeCase) document(s site, patches ...json.RawMessage) string {
 			must(s, err)
 		}
 	}
+
 	text, err := yaml.JSONToYAML(encoded)
 	must(s, err)
 	return "---\n" + strings.ReplaceAll(string(text), "$NULL", "null")
 }
 
 // testWrites previews an upgrade of many objects, and then runs it. Helm tries each, and names all that it could not write.
-func testWrites(file string) func(site) {
-	return func(s site) {
+func testWrites(file string) func(sandbox) {
+	return func(s sandbox) {
 		cases := readWrites(s, file)
 		var old, next, edits strings.Builder
 		for _, c := range cases {
@@ -81,7 +91,8 @@ func testWrites(file string) func(site) {
 				fmt.Fprintf(&edits, "k patch %s %s -p '%s'\n", path.Base(c.Kind), c.ObjectName, c.Edit)
 			}
 			if c.Status != nil {
-				fmt.Fprintf(&edits, `k patch %s %s --subresource status --type merge -p '{"status": %s}'`+"\n", path.Base(c.Kind), c.ObjectName, c.Status)
+				fmt.Fprintf(&edits, `k patch %s %s --subresource status --type merge -p '{"status": %s}'`+"\n",
+					path.Base(c.Kind), c.ObjectName, c.Status)
 			}
 		}
 		s.upgrade(s.chart(old.String()))
@@ -93,7 +104,7 @@ func testWrites(file string) func(site) {
 			args = append(args, "--force-conflicts")
 		}
 		found, text := s.preview(args...)
-		s.lacks(text, "canary", "12345678")
+		expect.Lacks(s, text, "canary", "12345678")
 		upgrade := s.tryUpgrade(args...)
 		_, failure, _ := strings.Cut(upgrade.Stderr, "Error: ")
 		for _, c := range cases {
@@ -102,8 +113,10 @@ func testWrites(file string) func(site) {
 	}
 }
 
-func (c writeCase) check(s site, found result.Preview, failure string) {
-	isNamed := regexp.MustCompile(`(cannot patch "|for object \S*/)` + regexp.QuoteMeta(c.ObjectName) + `[" ]`).MatchString(failure)
+// check compares the case's outcome with the preview, with Helm's error, and with the live object.
+func (c writeCase) check(s sandbox, found result.Preview, failure string) {
+	isNamed := regexp.MustCompile(`(cannot patch "|for object \S*/)` + regexp.QuoteMeta(c.ObjectName) +
+		`[" ]`).MatchString(failure)
 	if isNamed != (c.Refused != "") {
 		s.Errorf("%s: the case wants the refusal %q, and Helm says:\n%s", c.Name, c.Refused, failure)
 	}
@@ -121,10 +134,12 @@ func (c writeCase) check(s site, found result.Preview, failure string) {
 	warnings := slices.DeleteFunc(slices.Clone(found.Warnings), func(w string) bool {
 		return !strings.Contains(w, "/"+c.ObjectName) && !strings.Contains(w, " "+c.ObjectName)
 	})
-	if len(warnings) > 1 || (len(warnings) == 0) != (c.Warned == "") || !strings.Contains(strings.Join(warnings, ""), c.Warned) {
+	if len(warnings) > 1 || (len(warnings) == 0) != (c.Warned == "") ||
+		!strings.Contains(strings.Join(warnings, ""), c.Warned) {
 		s.Errorf("%s: the warnings are %q, want %q", c.Name, warnings, c.Warned)
 	}
 	if c.Then != "" {
-		s.shell(fmt.Sprintf("k get %s %s -o json | jq -e '%s' || { echo 'not so: %s' >&2; exit 1; }", path.Base(c.Kind), c.ObjectName, c.Then, c.Name))
+		s.shell(fmt.Sprintf("k get %s %s -o json | jq -e '%s' || { echo 'not so: %s' >&2; exit 1; }", path.Base(c.Kind),
+			c.ObjectName, c.Then, c.Name))
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 )
 
@@ -21,18 +22,21 @@ const (
 	pluginArchive = "driftscan-" + released + "-helm-plugin-" + platform + ".tar.gz"
 )
 
-// makeDist builds for this machine alone and without -trimpath, so that it finds its packages in the build cache.
+// makeDist prepares `make dist`. It builds for this machine alone and without -trimpath, so that it finds its packages in
+// the build cache.
 func makeDist(t *testing.T, version, folder string) *exec.Cmd {
 	return command(t, testcluster.Root(t), "make", "dist", "VERSION="+version, "DIST="+folder,
 		"PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH, "BUILD_FLAGS=-buildvcs=false")
 }
 
 func TestDistRefusesVersionThatHelmWould(t *testing.T) {
-	if result := testcluster.Run(t, makeDist(t, "1.2", t.TempDir())); result.Code == 0 || !strings.Contains(result.Stderr, "VERSION=1.2.3") {
+	result := testcluster.Run(t, makeDist(t, "1.2", t.TempDir()))
+	if result.Code == 0 || !strings.Contains(result.Stderr, "VERSION=1.2.3") {
 		t.Errorf("want a refusal with an example, got %v", result)
 	}
 }
 
+// testArchives builds a release, and installs it as a program, by the CI recipes and as a Helm plugin.
 func testArchives(t *testing.T, cluster *testcluster.Cluster) {
 	dist := filepath.Join(t.TempDir(), "with space")
 	succeed(t, makeDist(t, "v"+released, dist))
@@ -41,12 +45,13 @@ func testArchives(t *testing.T, cluster *testcluster.Cluster) {
 	for _, name := range []string{plainArchive, pluginArchive} {
 		sums = append(sums, fmt.Sprintf("%x  %s", sha256.Sum256([]byte(read(t, filepath.Join(dist, name)))), name))
 	}
+
 	listed := read(t, filepath.Join(dist, "driftscan-"+released+"-checksums.txt"))
-	wantSame(t, "checksums", strings.Split(strings.TrimSpace(listed), "\n"), sums)
+	expect.SameItems(t, "checksums", strings.Split(strings.TrimSpace(listed), "\n"), sums...)
 
 	t.Run("program", func(t *testing.T) {
 		folder := unpack(t, filepath.Join(dist, plainArchive))
-		wantSame(t, "files", fileNames(t, folder), []string{"LICENSE", "driftscan"})
+		expect.SameItems(t, "files", fileNames(t, folder), "LICENSE", "driftscan")
 		wantWorking(t, cluster, filepath.Join(folder, "driftscan"), released)
 	})
 
@@ -54,7 +59,8 @@ func testArchives(t *testing.T, cluster *testcluster.Cluster) {
 
 	server := httptest.NewServer(http.FileServer(http.Dir(dist)))
 	defer server.Close()
-	url, folder := server.URL+"/"+pluginArchive, unpack(t, filepath.Join(dist, pluginArchive))
+	url := server.URL + "/" + pluginArchive
+	folder := unpack(t, filepath.Join(dist, pluginArchive))
 	t.Run("helm3 from a URL", func(t *testing.T) { testPlugin(t, cluster, testcluster.Helm3, url) })
 	t.Run("helm4 from a URL", func(t *testing.T) { testPlugin(t, cluster, testcluster.Helm4, url, "--verify=false") })
 	t.Run("helm3 from a folder", func(t *testing.T) { testPlugin(t, cluster, testcluster.Helm3, folder) })
@@ -67,7 +73,7 @@ func unpack(t *testing.T, archive string) string {
 	return folder
 }
 
-// wantWorking holds that an installed program knows its version, and scans from outside the checkout.
+// wantWorking checks that an installed program knows its version, and scans from outside the checkout.
 func wantWorking(t *testing.T, cluster *testcluster.Cluster, program, version string) {
 	t.Helper()
 	run := func(args ...string) testcluster.Result {
@@ -78,6 +84,7 @@ func wantWorking(t *testing.T, cluster *testcluster.Cluster, program, version st
 	if got := run("version").Stdout; got != "driftscan "+version+"\n" {
 		t.Errorf("want version %s, got %q", version, got)
 	}
+
 	scanned := wantExit(t, run("scan", "-o", "json"), 2).Report(t)
 	wantDrift(t, scanned, shopDrift, billingDrift)
 	if scanned.Tool.Version != version {
@@ -85,13 +92,16 @@ func wantWorking(t *testing.T, cluster *testcluster.Cluster, program, version st
 	}
 }
 
+// testPlugin installs the plugin, and checks which namespaces it scans under Helm's flags.
 func testPlugin(t *testing.T, cluster *testcluster.Cluster, helm testcluster.Helm, source ...string) {
 	home := filepath.Join(t.TempDir(), "with space") // as is common on Windows and macOS
 	run := func(args ...string) testcluster.Result {
 		cmd := cluster.Command(t, string(helm), args...)
-		cmd.Dir, cmd.Env = t.TempDir(), append(cmd.Env, "HOME="+home, "KUBECONFIG="+cluster.Reader)
+		cmd.Dir = t.TempDir()
+		cmd.Env = append(cmd.Env, "HOME="+home, "KUBECONFIG="+cluster.Reader)
 		return testcluster.Run(t, cmd)
 	}
+
 	wantExit(t, run(append([]string{"plugin", "install"}, source...)...), 0)
 	for _, args := range [][]string{{"plugin", "list"}, {"driftscan", "version"}} {
 		if result := run(args...); !strings.Contains(result.Stdout, released) {

@@ -1,7 +1,6 @@
 package shiptest
 
 import (
-	"os"
 	"strings"
 	"testing"
 
@@ -9,9 +8,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 )
 
+// testChart installs the chart with various values, and runs the pods of its Jobs.
 func testChart(t *testing.T, cluster *testcluster.Cluster) {
 	cluster.StartControllers(t)
 	plain := install(t, cluster, testcluster.Helm4, "plain", "")
@@ -25,16 +26,18 @@ func testChart(t *testing.T, cluster *testcluster.Cluster) {
 	t.Run("pod settings", func(t *testing.T) { testPodSettings(t, cluster) })
 	t.Run("nights", func(t *testing.T) { testNights(t, cluster) })
 	t.Run("fleet", func(t *testing.T) { testFleet(t, cluster) })
+
 	// The week comes last, since it leaves drift that the others' scans of the whole cluster would find.
 	t.Run("a week", func(t *testing.T) { testWeek(t, cluster) })
 }
 
 func testDefaults(t *testing.T, r release) {
-	if log := wantExit(t, r.night(t, "driftscan"), 2).Stdout; !strings.Contains(log, "2 of 3 releases drifted") {
+	if log := wantExit(t, r.runCronJob(t, "driftscan"), 2).Stdout; !strings.Contains(log, "2 of 3 releases drifted") {
 		t.Errorf("the log does not say that two releases drifted:\n%s", log)
 	}
+
 	r.upgrade(t, testcluster.Helm4, "logFormat: json")
-	scanned := wantExit(t, r.night(t, "driftscan"), 2).Report(t)
+	scanned := wantExit(t, r.runCronJob(t, "driftscan"), 2).Report(t)
 	wantDrift(t, scanned, shopDrift, billingDrift)
 	r.wantInSync(t, scanned)
 	if cluster := scanned.Clusters[0]; !strings.HasPrefix(cluster.Name, "cluster-") || len(cluster.Scope.Notes) > 0 {
@@ -42,18 +45,20 @@ func testDefaults(t *testing.T, r release) {
 	}
 }
 
-// The role has no get on Services, and yet the scan must make sure that one is gone.
+// testMissingObject checks that a scan can make sure that a Service is gone, though the role has no get on Services.
 func testMissingObject(t *testing.T, r release) {
-	r.Install(t, testcluster.Helm3, "lossy", "cache", "{apiVersion: v1, kind: Service, metadata: {name: cache}, spec: {clusterIP: None}}")
+	r.Install(t, testcluster.Helm3, "lossy", "cache",
+		"{apiVersion: v1, kind: Service, metadata: {name: cache}, spec: {clusterIP: None}}")
 	defer r.Helm(t, testcluster.Helm3, "-n", "lossy", "uninstall", "cache")
 	r.Kubectl(t, "-n", "lossy", "delete", "service", "cache")
 	r.upgrade(t, testcluster.Helm4, "{logFormat: json, extraArgs: [cache]}")
-	wantDrift(t, wantExit(t, r.night(t, "driftscan"), 2).Report(t), "lossy/cache")
+	wantDrift(t, wantExit(t, r.runCronJob(t, "driftscan"), 2).Report(t), "lossy/cache")
 }
 
-// That the chart's pods are admitted proves something only if others are refused.
+// testPodSecurity checks that the namespace refuses a lax pod. Otherwise it would prove nothing that the chart's are
+// admitted.
 func testPodSecurity(t *testing.T, r release) {
-	_, pods := r.start(t, "driftscan")
+	_, pods := r.startJob(t, "driftscan")
 	lax := corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "lax"}, Spec: pods[0].Spec}
 	lax.Spec.Containers[0].SecurityContext.Capabilities = nil
 	_, err := r.Client.CoreV1().Pods(r.namespace).Create(t.Context(), &lax, metav1.CreateOptions{})
@@ -62,12 +67,14 @@ func testPodSecurity(t *testing.T, r release) {
 	}
 }
 
+// testRole checks that the default role can list everything, and can neither write nor run commands.
 func testRole(t *testing.T, r release) {
 	r.wantAccess(t, "shop", map[string]bool{
 		"list secrets": true, "list deployments.apps": true, "list widgets.example.com": true,
 		"watch secrets": false, "create pods": false, "patch deployments.apps": false, "delete secrets": false,
 		"get pods/exec": false, "get pods/attach": false, "get pods/portforward": false, "get services/proxy": false,
 	})
+
 	r.wantAccess(t, "", map[string]bool{"list secrets": true, "get nodes/proxy": false})
 }
 
@@ -79,9 +86,12 @@ func (r release) wantAccess(t *testing.T, namespace string, want map[string]bool
 		asked.Verb, asked.Resource, _ = strings.Cut(question, " ")
 		asked.Resource, asked.Subresource, _ = strings.Cut(asked.Resource, "/")
 		asked.Resource, asked.Group, _ = strings.Cut(asked.Resource, ".")
-		answer, err := r.Client.AuthorizationV1().SubjectAccessReviews().Create(t.Context(), &authorizationv1.SubjectAccessReview{
-			Spec: authorizationv1.SubjectAccessReviewSpec{User: "system:serviceaccount:" + r.namespace + ":driftscan", ResourceAttributes: &asked},
-		}, metav1.CreateOptions{})
+
+		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
+			User:               "system:serviceaccount:" + r.namespace + ":driftscan",
+			ResourceAttributes: &asked,
+		}}
+		answer, err := r.Client.AuthorizationV1().SubjectAccessReviews().Create(t.Context(), review, metav1.CreateOptions{})
 		must(t, err)
 		if answer.Status.Allowed != allowed {
 			t.Errorf("%s in namespace %q: allowed is %v", question, namespace, !allowed)
@@ -89,20 +99,23 @@ func (r release) wantAccess(t *testing.T, namespace string, want map[string]bool
 	}
 }
 
+// testRetries checks that a Job is tried again after exit code 1, and not after 2 or 3.
 func testRetries(t *testing.T, r release) {
 	for _, code := range []int32{2, 3} {
-		job, pods := r.start(t, "driftscan")
-		r.exit(t, pods[0], code)
+		job, pods := r.startJob(t, "driftscan")
+		r.reportExit(t, pods[0], code)
 		r.awaitFailure(t, job)
 		if tries := len(r.pods(t, job)); tries != 1 {
 			t.Errorf("exit %d led to %d tries", code, tries)
 		}
 	}
-	job, pods := r.start(t, "driftscan")
-	r.exit(t, pods[0], 1)
+
+	job, pods := r.startJob(t, "driftscan")
+	r.reportExit(t, pods[0], 1)
 	eventually(t, "exit 1 is tried again", func() bool { return len(r.pods(t, job)) == 2 })
 }
 
+// testNamespaces checks that the value namespaces confines both the scan and the role.
 func testNamespaces(t *testing.T, cluster *testcluster.Cluster) {
 	r := install(t, cluster, testcluster.Helm3, "narrow", `
 clusterName: "prod: eu"
@@ -113,22 +126,25 @@ rbac:
   clusterResources:
   - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles, clusterrolebindings]}
 `)
-	scanned := wantExit(t, r.night(t, "driftscan"), 0).Report(t)
+	scanned := wantExit(t, r.runCronJob(t, "driftscan"), 0).Report(t)
 	wantDrift(t, scanned, shopDrift)
 	r.wantInSync(t, scanned)
 	if name := scanned.Clusters[0].Name; name != "prod: eu" {
 		t.Errorf("the cluster is named %q", name)
 	}
+
 	r.wantAccess(t, "billing", map[string]bool{"list secrets": false, "get secrets": false})
-	r.wantAccess(t, "", map[string]bool{"list secrets": false, "list nodes": false, "list clusterroles.rbac.authorization.k8s.io": true})
+	r.wantAccess(t, "", map[string]bool{"list secrets": false, "list nodes": false,
+		"list clusterroles.rbac.authorization.k8s.io": true})
 
 	r.upgrade(t, testcluster.Helm3, "{clusterName: prod, namespaces: [shop, narrow], logFormat: json}")
-	scanned = wantExit(t, r.night(t, "driftscan"), 2).Report(t)
+	scanned = wantExit(t, r.runCronJob(t, "driftscan"), 2).Report(t)
 	wantDrift(t, scanned, shopDrift)
 	r.wantInSync(t, scanned)
 	r.wantAccess(t, "", map[string]bool{"list clusterroles.rbac.authorization.k8s.io": false})
 }
 
+// testNights checks that the volume carries the baseline from one night to the next.
 func testNights(t *testing.T, cluster *testcluster.Cluster) {
 	r := install(t, cluster, testcluster.Helm3, "nights", `
 persistence: {enabled: true, formats: [text, sarif, html, markdown, prometheus]}
@@ -136,27 +152,19 @@ rules:
   ignore:
   - {namespace: billing, field: data.colour, reason: 'set by "finance": {{ weekly }}', expires: 2999-01-01}
 `)
-	wantExit(t, r.night(t, "driftscan"), 2)
-	wantDrift(t, r.saved(t), shopDrift+" new")
-	r.wantInSync(t, r.saved(t))
-	wantSame(t, "files", fileNames(t, r.disk), []string{"drift.json", "drift.txt", "drift.sarif", "drift.html", "drift.md", "drift.prom"})
+	wantExit(t, r.runCronJob(t, "driftscan"), 2)
+	wantDrift(t, r.savedReport(t), shopDrift+" new")
+	r.wantInSync(t, r.savedReport(t))
+	expect.SameItems(t, "files", fileNames(t, r.disk), "drift.json", "drift.txt", "drift.sarif", "drift.html", "drift.md",
+		"drift.prom")
 
-	wantExit(t, r.night(t, "driftscan"), 0)
-	wantDrift(t, r.saved(t), shopDrift+" unchanged")
+	wantExit(t, r.runCronJob(t, "driftscan"), 0)
+	wantDrift(t, r.savedReport(t), shopDrift+" unchanged")
 
 	edit(t, cluster, "shop", "colour", "green")
 	defer edit(t, cluster, "shop", "colour", "blue")
-	wantExit(t, r.night(t, "driftscan"), 2)
-	wantDrift(t, r.saved(t), shopDrift+" unchanged", "shop/web data.colour new")
+	wantExit(t, r.runCronJob(t, "driftscan"), 2)
+	wantDrift(t, r.savedReport(t), shopDrift+" unchanged", "shop/web data.colour new")
 
 	t.Run("volume recipe", func(t *testing.T) { testVolumeRecipe(t, r) })
-}
-
-func fileNames(t *testing.T, folder string) (names []string) {
-	entries, err := os.ReadDir(folder)
-	must(t, err)
-	for _, entry := range entries {
-		names = append(names, entry.Name())
-	}
-	return names
 }

@@ -77,7 +77,8 @@ func buildDownloaded(t *testing.T, downloaded string) string {
 	}
 
 	for _, args := range [][]string{
-		{"mod", "edit", "-module", "installer.test", "-require", module + "@" + publishedTag, "-replace", module + "=" + downloaded},
+		{"mod", "edit", "-module", "installer.test", "-require", module + "@" + publishedTag},
+		{"mod", "edit", "-replace", module + "=" + downloaded},
 		{"build", "-ldflags=-s -w", "-o", "driftscan", mainPackage},
 	} {
 		cmd := command(t, dir, "go", args...)

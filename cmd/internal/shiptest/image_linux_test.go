@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 )
 
@@ -20,6 +21,7 @@ func TestImage(t *testing.T) {
 	if testing.Short() {
 		t.Skip("builds a release, which -short leaves out")
 	}
+
 	work := t.TempDir()
 	dist := makeDist(t, released, filepath.Join(work, "bin/goreleaser"))
 	dist.Args[1] = "image"
@@ -28,9 +30,11 @@ func TestImage(t *testing.T) {
 	// One platform stands for both, which spares a build.
 	for _, arch := range []string{"amd64", "arm64"} {
 		if arch != runtime.GOARCH {
-			must(t, os.Symlink(plainArchive, filepath.Join(work, "bin/goreleaser", "driftscan-"+released+"-linux-"+arch+".tar.gz")))
+			must(t, os.Symlink(plainArchive,
+				filepath.Join(work, "bin/goreleaser", "driftscan-"+released+"-linux-"+arch+".tar.gz")))
 		}
 	}
+
 	for _, name := range []string{"scripts", "deploy"} {
 		must(t, os.Symlink(inRepository(t, name), filepath.Join(work, name)))
 	}
@@ -38,6 +42,7 @@ func TestImage(t *testing.T) {
 	registry := serve(t, "/v2/", func(address string) *exec.Cmd {
 		return command(t, work, "crane", "registry", "serve", "--address", address)
 	})
+
 	image := registry + "/driftscan:" + released
 	const plainHelm = `helm() { if [ "$1" = push ]; then set -- "$@" --plain-http; fi; "$HELM" "$@"; }; `
 	for _, step := range []string{"Image", "Chart"} {
@@ -45,17 +50,20 @@ func TestImage(t *testing.T) {
 		wantExit(t, shell(t, work, script, "GITHUB_REF_NAME=v"+released, "RUNNER_TEMP="+t.TempDir(),
 			"IMAGE="+registry+"/driftscan", "CHARTS="+registry+"/charts", "HELM="+testcluster.Program(t, "helm3")), 0)
 	}
+
 	chart := shell(t, work, `"$HELM" template oci://$REGISTRY/charts/driftscan --version $VERSION --plain-http`,
 		"HELM="+testcluster.Program(t, "helm3"), "REGISTRY="+registry, "VERSION="+released)
-	wantIn(t, wantExit(t, chart, 0).Stdout, `image: "`+image+`"`)
+	expect.Contains(t, wantExit(t, chart, 0).Stdout, `image: "`+image+`"`)
 
 	succeed(t, command(t, work, "crane", "validate", "--remote", image))
-	wantIn(t, succeed(t, command(t, work, "crane", "config", "--platform", "linux/arm64", image)), `"architecture":"arm64"`)
+	expect.Contains(t, succeed(t, command(t, work, "crane", "config", "--platform", "linux/arm64", image)),
+		`"architecture":"arm64"`)
 
 	container := unpackImage(t, image)
 	must(t, os.CopyFS(filepath.Join(container.SysProcAttr.Chroot, "demo"), os.DirFS(inRepository(t, "testdata/demo"))))
 	container.Args = append(container.Args, "--from", "/demo", "-o", "json")
-	if found := wantExit(t, testcluster.Run(t, container), 2).Report(t); found.Summary.Findings != 13 || found.Tool.Version != released {
+	found := wantExit(t, testcluster.Run(t, container), 2).Report(t)
+	if found.Summary.Findings != 13 || found.Tool.Version != released {
 		t.Errorf("got %+v from %+v", found.Summary, found.Tool)
 	}
 }
@@ -66,7 +74,7 @@ func unpackImage(t *testing.T, image string) *exec.Cmd {
 	must(t, os.Chmod(root, 0o755))
 	platform := "--platform linux/" + runtime.GOARCH
 	wantExit(t, shell(t, root, fmt.Sprintf("crane export %s %s - | tar -xp --no-same-owner", platform, image)), 0)
-	wantIn(t, read(t, filepath.Join(root, "etc/ssl/certs/ca-certificates.crt")), "BEGIN CERTIFICATE")
+	expect.Contains(t, read(t, filepath.Join(root, "etc/ssl/certs/ca-certificates.crt")), "BEGIN CERTIFICATE")
 
 	var file struct {
 		Config struct {
@@ -87,6 +95,7 @@ func unpackImage(t *testing.T, image string) *exec.Cmd {
 		Dir:         "/",
 		SysProcAttr: &syscall.SysProcAttr{Chroot: root, Credential: &user},
 	}
+
 	// Anyone but root gets that user in a namespace of their own.
 	if os.Getuid() != 0 {
 		user.NoSetGroups = true

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 )
 
@@ -28,6 +29,7 @@ func TestMakeTestNamesWhatWasSkipped(t *testing.T) {
 	if testing.Short() {
 		t.Skip("compiles tests, which -short leaves out")
 	}
+
 	testcluster.Program(t, "jq")
 
 	dir := t.TempDir()
@@ -49,7 +51,7 @@ func TestMakeTestNamesWhatWasSkipped(t *testing.T) {
 		{"Skips|Dies", 1, "last words", oneSkip},
 	} {
 		output := wantExit(t, testcluster.Run(t, command(t, dir, "bash", "scripts/test", "-run", c.run)), c.exit).Stdout
-		wantIn(t, output, c.shows)
+		expect.Contains(t, output, c.shows)
 		if !strings.HasSuffix(output, c.endIs) || strings.Contains(output, "chatter") {
 			t.Errorf("-run %s: want no log of a test that did not fail, and the end %q; got\n%s", c.run, c.endIs, output)
 		}

@@ -22,12 +22,14 @@ affinity:
 	cluster.Kubectl(t, "create", "priorityclass", "nightly", "--value", "7")
 	cluster.Kubectl(t, "-n", r.namespace, "create", "serviceaccount", "auditor")
 
-	_, pods := r.start(t, "driftscan")
+	_, pods := r.startJob(t, "driftscan")
 	spec := pods[0].Spec
-	if spec.Containers[0].Image != "driftscan@"+digest || spec.ServiceAccountName != "auditor" || *spec.Priority != 7 ||
-		spec.Affinity == nil || spec.Affinity.NodeAffinity == nil {
+	hasIdentity := spec.Containers[0].Image == "driftscan@"+digest && spec.ServiceAccountName == "auditor"
+	hasPlacement := *spec.Priority == 7 && spec.Affinity != nil && spec.Affinity.NodeAffinity != nil
+	if !hasIdentity || !hasPlacement {
 		t.Errorf("the pod lacks a setting: %+v", spec)
 	}
+
 	wantDrift(t, wantExit(t, r.run(t, pods[0]), 2).Report(t), shopDrift, billingDrift)
 	if own := cluster.Kubectl(t, "-n", r.namespace, "get", "serviceaccount", "driftscan", "--ignore-not-found"); own != "" {
 		t.Errorf("the chart made a ServiceAccount all the same:\n%s", own)

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 )
 
@@ -25,6 +26,7 @@ func testPreviewWorkflow(t *testing.T, cluster *testcluster.Cluster) {
 		chart := testcluster.Chart(t, fmt.Sprintf(secret, secretType, "new-password"))
 		return fmt.Sprintf("releases: [{name: web, namespace: reviewed, chart: %q}]", chart)
 	}
+
 	cluster.Install(t, testcluster.Helm3, "reviewed", "web", fmt.Sprintf(secret, "Opaque", "old-password"))
 
 	for _, c := range []struct {
@@ -37,13 +39,14 @@ func testPreviewWorkflow(t *testing.T, cluster *testcluster.Cluster) {
 		{"releases: [", "failed", 1},
 	} {
 		dir := filepath.Dir(write(t, filepath.Join(t.TempDir(), "helmfile.yaml"), c.helmfile))
-		env := []string{"KUBECONFIG_CONTENT=" + read(t, cluster.Reader), "RUNNER_TEMP=" + t.TempDir(), "GITHUB_STEP_SUMMARY=summary", "NUMBER=7"}
+		env := []string{"KUBECONFIG_CONTENT=" + read(t, cluster.Reader), "RUNNER_TEMP=" + t.TempDir(),
+			"GITHUB_STEP_SUMMARY=summary", "NUMBER=7"}
 		wantExit(t, shell(t, dir, previewStep, env...), c.exit)
 
 		summary := "driftscan preview: " + c.verdict
 		comment := wantExit(t, shell(t, dir, gh+commentStep, env...), 0).Stdout
-		wantIn(t, comment, "pr comment 7\n")
-		wantIn(t, comment, summary)
-		wantIn(t, read(t, filepath.Join(dir, "summary")), summary)
+		expect.Contains(t, comment, "pr comment 7\n")
+		expect.Contains(t, comment, summary)
+		expect.Contains(t, read(t, filepath.Join(dir, "summary")), summary)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 )
 
@@ -35,6 +36,7 @@ func workflowStep(t *testing.T, path, name string) string {
 			}
 		}
 	}
+
 	t.Fatalf("%s has no step %s", path, name)
 	return ""
 }
@@ -44,6 +46,7 @@ func testInstallSteps(t *testing.T, dist string) {
 	if platform != "linux-amd64" {
 		t.Skip("the recipes are for Linux on amd64")
 	}
+
 	var gitlab struct {
 		Driftscan struct {
 			BeforeScript []string `json:"before_script"`
@@ -64,7 +67,8 @@ func testInstallSteps(t *testing.T, dist string) {
 			files.ServeHTTP(w, r)
 		}))
 		for _, script := range scripts {
-			result := shell(t, t.TempDir(), script+"driftscan version", "DRIFTSCAN_VERSION="+released, "DRIFTSCAN_RELEASES="+server.URL,
+			result := shell(t, t.TempDir(), script+"driftscan version", "DRIFTSCAN_VERSION="+released,
+				"DRIFTSCAN_RELEASES="+server.URL,
 				"RUNNER_TEMP="+t.TempDir(), "GITHUB_PATH=path", "TMPDIR="+t.TempDir())
 			if strings.Contains(result.Stdout, "driftscan "+released+"\n") == isTampered {
 				t.Errorf("tampered with: %t; got %s%v", isTampered, result.Stdout, result)
@@ -89,29 +93,25 @@ func testPipelines(t *testing.T, cluster *testcluster.Cluster) {
 		githubExit       int
 	}{{cluster.Reader, "config-changed/medium", 0}, {confined, "scan-error-forbidden/medium", 3}} {
 		dir := t.TempDir()
-		wantExit(t, shell(t, dir, scanStep, "KUBECONFIG_CONTENT="+read(t, user.kubeconfig), "RUNNER_TEMP="+t.TempDir(), "GITHUB_STEP_SUMMARY=summary"), user.githubExit)
-		wantIn(t, read(t, filepath.Join(dir, "drift.sarif")), user.rule)
-		wantIn(t, read(t, filepath.Join(dir, "summary")), "ledger")
+		wantExit(t, shell(t, dir, scanStep, "KUBECONFIG_CONTENT="+read(t, user.kubeconfig), "RUNNER_TEMP="+t.TempDir(),
+			"GITHUB_STEP_SUMMARY=summary"), user.githubExit)
+		expect.Contains(t, read(t, filepath.Join(dir, "drift.sarif")), user.rule)
+		expect.Contains(t, read(t, filepath.Join(dir, "summary")), "ledger")
 
 		dir = t.TempDir()
 		wantExit(t, shell(t, dir, strings.Join(gitlab.Driftscan.Script, "\n"), "KUBECONFIG="+user.kubeconfig), 0)
-		wantIn(t, read(t, filepath.Join(dir, "drift.sarif")), user.rule)
+		expect.Contains(t, read(t, filepath.Join(dir, "drift.sarif")), user.rule)
 	}
 
 	// With a helmfile in the repository, GitHub's alerts point at it.
-	helmfile := write(t, filepath.Join(t.TempDir(), "helmfile.yaml"), "releases:\n- {name: web, namespace: shop, chart: charts/app}\n")
+	helmfile := write(t, filepath.Join(t.TempDir(), "helmfile.yaml"),
+		"releases:\n- {name: web, namespace: shop, chart: charts/app}\n")
 	dir := filepath.Dir(helmfile)
-	wantExit(t, shell(t, dir, scanStep, "KUBECONFIG_CONTENT="+read(t, cluster.Reader), "RUNNER_TEMP="+t.TempDir(), "GITHUB_STEP_SUMMARY=summary"), 0)
-	wantIn(t, read(t, filepath.Join(dir, "drift.sarif")), `{"uri":"helmfile.yaml"},"region":{"startLine":2}`)
+	wantExit(t, shell(t, dir, scanStep, "KUBECONFIG_CONTENT="+read(t, cluster.Reader), "RUNNER_TEMP="+t.TempDir(),
+		"GITHUB_STEP_SUMMARY=summary"), 0)
+	expect.Contains(t, read(t, filepath.Join(dir, "drift.sarif")), `{"uri":"helmfile.yaml"},"region":{"startLine":2}`)
 
 	wantExit(t, shell(t, t.TempDir(), strings.Join(gitlab.Driftscan.Script, "\n")), 1)
-}
-
-func wantIn(t *testing.T, text, part string) {
-	t.Helper()
-	if !strings.Contains(text, part) {
-		t.Errorf("want %q in\n%s", part, text)
-	}
 }
 
 func TestDefectDojoScript(t *testing.T) {
@@ -127,11 +127,13 @@ func TestDefectDojoScript(t *testing.T) {
 	}))
 	defer dojo.Close()
 	upload := func(token string) testcluster.Result {
-		cmd := command(t, t.TempDir(), "sh", inRepository(t, "deploy/recipes/defectdojo.sh"), "@prod eu", write(t, filepath.Join(t.TempDir(), "eu, prod.sarif"), sarif))
+		cmd := command(t, t.TempDir(), "sh", inRepository(t, "deploy/recipes/defectdojo.sh"), "@prod eu",
+			write(t, filepath.Join(t.TempDir(), "eu, prod.sarif"), sarif))
 		cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "DOJO_URL=" + dojo.URL + "/", "DOJO_TOKEN=" + token}
 		return testcluster.Run(t, cmd)
 	}
-	wantIn(t, wantExit(t, upload("right"), 0).Stdout, "POST /api/v2/reimport-scan/ SARIF @prod eu "+sarif)
+
+	expect.Contains(t, wantExit(t, upload("right"), 0).Stdout, "POST /api/v2/reimport-scan/ SARIF @prod eu "+sarif)
 	if refused := upload("wrong"); refused.Code == 0 || !strings.Contains(refused.Stdout, "Invalid token.") {
 		t.Errorf("want a refused upload to fail with the server's reason, got %v", refused)
 	}
@@ -154,21 +156,25 @@ func TestTerraformCheck(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			dir := filepath.Dir(write(t, filepath.Join(t.TempDir(), "drift.tf"), read(t, inRepository(t, "deploy/recipes/drift.tf"))))
-			plan := wantExit(t, shell(t, dir, c.script+"\n"+`"$TOFU" plan -no-color`, "DEMO="+inRepository(t, "testdata/demo"), "TOFU="+tofu), 0).Stdout
-			wantSame(t, "warnings in\n"+plan, slices.DeleteFunc([]string{drifted, unknown}, func(warning string) bool {
+			dir := filepath.Dir(write(t, filepath.Join(t.TempDir(), "drift.tf"),
+				read(t, inRepository(t, "deploy/recipes/drift.tf"))))
+			plan := wantExit(t, shell(t, dir, c.script+"\n"+`"$TOFU" plan -no-color`, "DEMO="+inRepository(t, "testdata/demo"),
+				"TOFU="+tofu), 0).Stdout
+			expect.SameItems(t, "warnings in\n"+plan, slices.DeleteFunc([]string{drifted, unknown}, func(warning string) bool {
 				return !strings.Contains(plan, warning)
-			}), c.want)
+			}), c.want...)
 		})
 	}
 }
 
+// testVolumeRecipe checks that the pod for fetching reports is admitted, and mounts the chart's claim.
 func testVolumeRecipe(t *testing.T, r release) {
 	r.Kubectl(t, "-n", r.namespace, "apply", "-f", inRepository(t, "deploy/recipes/reports-pod.yaml"))
 	claim := r.Kubectl(t, "-n", r.namespace, "get", "pod", "driftscan-reports", "-o", "jsonpath={..claimName}")
-	wantIn(t, r.Kubectl(t, "-n", r.namespace, "get", "pvc", "-o", "name"), "/"+claim+"\n")
+	expect.Contains(t, r.Kubectl(t, "-n", r.namespace, "get", "pvc", "-o", "name"), "/"+claim+"\n")
 }
 
 func TestLibraryPageShowsTheExample(t *testing.T) {
-	wantIn(t, read(t, inRepository(t, "docs/library.md")), "```go\n"+read(t, inRepository(t, "scanner/example_test.go"))+"```")
+	expect.Contains(t, read(t, inRepository(t, "docs/library.md")),
+		"```go\n"+read(t, inRepository(t, "scanner/example_test.go"))+"```")
 }

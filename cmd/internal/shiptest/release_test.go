@@ -1,7 +1,6 @@
 package shiptest
 
 import (
-	"context"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 	"github.com/driftscan/driftscan/report"
@@ -23,17 +21,19 @@ type release struct {
 	namespace string
 }
 
+// install creates the namespace, and installs the chart there with the given values.
 func install(t *testing.T, cluster *testcluster.Cluster, helm testcluster.Helm, namespace, values string) release {
 	t.Helper()
 	_, err := cluster.Client.CoreV1().Namespaces().Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
 		Name: namespace, Labels: map[string]string{"pod-security.kubernetes.io/enforce": "restricted"},
 	}}, metav1.CreateOptions{})
 	must(t, err)
-	r := release{node{cluster, t.TempDir()}, namespace}
+	r := release{node: node{Cluster: cluster, disk: t.TempDir()}, namespace: namespace}
 	r.upgrade(t, helm, values)
 	return r
 }
 
+// upgrade installs or upgrades the chart, with the given values and no earlier ones.
 func (r release) upgrade(t *testing.T, helm testcluster.Helm, values string) {
 	t.Helper()
 	// A schedule that all but never comes, so that only the test starts Jobs.
@@ -42,8 +42,9 @@ func (r release) upgrade(t *testing.T, helm testcluster.Helm, values string) {
 		"--values", write(t, filepath.Join(t.TempDir(), "values.yaml"), values))
 }
 
-// start makes a Job of a CronJob, and returns the pods that the Job controller got past admission, by index.
-func (r release) start(t *testing.T, cronJob string) (job string, pods []corev1.Pod) {
+// startJob makes a Job from a CronJob. It returns the Job's name, and its pods in the order of their indexes. The real Job
+// controller makes those, so they have passed admission.
+func (r release) startJob(t *testing.T, cronJob string) (job string, pods []corev1.Pod) {
 	t.Helper()
 	batch := r.Client.BatchV1()
 	from, err := batch.CronJobs(r.namespace).Get(t.Context(), cronJob, metav1.GetOptions{})
@@ -59,32 +60,38 @@ func (r release) start(t *testing.T, cronJob string) (job string, pods []corev1.
 	return created.Name, pods
 }
 
-// night runs a CronJob of one pod.
-func (r release) night(t *testing.T, cronJob string) testcluster.Result {
+// runCronJob runs a CronJob that has one pod, as its schedule would.
+func (r release) runCronJob(t *testing.T, cronJob string) testcluster.Result {
 	t.Helper()
-	_, pods := r.start(t, cronJob)
+	_, pods := r.startJob(t, cronJob)
 	return r.run(t, pods[0])
 }
 
+// pods returns a Job's pods, by name.
 func (r release) pods(t *testing.T, job string) []corev1.Pod {
-	list, err := r.Client.CoreV1().Pods(r.namespace).List(t.Context(), metav1.ListOptions{LabelSelector: batchv1.JobNameLabel + "=" + job})
+	list, err := r.Client.CoreV1().Pods(r.namespace).List(t.Context(),
+		metav1.ListOptions{LabelSelector: batchv1.JobNameLabel + "=" + job})
 	must(t, err)
 	slices.SortFunc(list.Items, func(a, b corev1.Pod) int { return strings.Compare(a.Name, b.Name) })
 	return list.Items
 }
 
-// exit tells the API server, as a kubelet would, that a pod's container has ended.
-func (r release) exit(t *testing.T, pod corev1.Pod, code int32) {
+// reportExit tells the API server, as a kubelet would, that a pod's container has ended.
+func (r release) reportExit(t *testing.T, pod corev1.Pod, code int32) {
 	t.Helper()
 	pods := r.Client.CoreV1().Pods(r.namespace)
 	current, err := pods.Get(t.Context(), pod.Name, metav1.GetOptions{})
 	must(t, err)
-	if current.Status.Phase = corev1.PodFailed; code == 0 {
+
+	current.Status.Phase = corev1.PodFailed
+	if code == 0 {
 		current.Status.Phase = corev1.PodSucceeded
 	}
+
 	// Long ago, so that a retry would not wait for its back-off.
 	ended := &corev1.ContainerStateTerminated{ExitCode: code, FinishedAt: metav1.NewTime(time.Now().Add(-time.Hour))}
-	current.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: pod.Spec.Containers[0].Name, State: corev1.ContainerState{Terminated: ended}}}
+	current.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: pod.Spec.Containers[0].Name,
+		State: corev1.ContainerState{Terminated: ended}}}
 	_, err = pods.UpdateStatus(t.Context(), current, metav1.UpdateOptions{})
 	must(t, err)
 }
@@ -98,29 +105,23 @@ func (r release) status(t *testing.T, job string) batchv1.JobStatus {
 func (r release) awaitFailure(t *testing.T, job string) {
 	t.Helper()
 	eventually(t, "the Job has failed", func() bool {
-		return slices.ContainsFunc(r.status(t, job).Conditions, func(c batchv1.JobCondition) bool { return c.Type == batchv1.JobFailed })
+		return slices.ContainsFunc(r.status(t, job).Conditions,
+			func(c batchv1.JobCondition) bool { return c.Type == batchv1.JobFailed })
 	})
 }
 
-// saved reads the report on the volume.
-func (r release) saved(t *testing.T) *report.Report {
+// savedReport reads the report on the volume.
+func (r release) savedReport(t *testing.T) *report.Report {
 	t.Helper()
 	return testcluster.Result{Stdout: read(t, filepath.Join(r.disk, "drift.json"))}.Report(t)
 }
 
+// wantInSync checks that a report has the chart's own release as in sync.
 func (r release) wantInSync(t *testing.T, scanned *report.Report) {
 	t.Helper()
 	if !slices.ContainsFunc(scanned.Releases, func(found report.Release) bool {
 		return found.Namespace == r.namespace && found.Name == "driftscan" && found.State == "in-sync"
 	}) {
 		t.Errorf("the chart's own release is not in sync: %+v", scanned.Releases)
-	}
-}
-
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	if wait.PollUntilContextTimeout(t.Context(), 50*time.Millisecond, time.Minute, true,
-		func(context.Context) (bool, error) { return holds(), nil }) != nil {
-		t.Fatalf("after a minute it is still not so that %s", what)
 	}
 }

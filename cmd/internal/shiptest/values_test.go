@@ -10,6 +10,7 @@ import (
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 )
 
+// helmOffline runs Helm in this repository, with no kubeconfig.
 func helmOffline(t *testing.T, helm testcluster.Helm, args ...string) testcluster.Result {
 	t.Helper()
 	cmd := command(t, testcluster.Root(t), string(helm), args...)
@@ -18,6 +19,10 @@ func helmOffline(t *testing.T, helm testcluster.Helm, args ...string) testcluste
 }
 
 func TestChartRefusesBadValues(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs Helm many times, which -short leaves out")
+	}
+
 	for _, helm := range []testcluster.Helm{testcluster.Helm3, testcluster.Helm4} {
 		wantExit(t, helmOffline(t, helm, "lint", "--strict", "deploy/chart"), 0)
 		for values, named := range map[string]string{
@@ -34,7 +39,8 @@ func TestChartRefusesBadValues(t *testing.T) {
 			"clusterName=a,fleet.kubeconfigSecret=b": "named after their contexts",
 			"rbac.clusterResources[0].apiGroups={a},rbac.clusterResources[0].resources={b},rbac.clusterResources[0].verbs={patch}": "verbs",
 		} {
-			if result := helmOffline(t, helm, "template", "deploy/chart", "--set", values); result.Code == 0 || !strings.Contains(result.Stderr, named) {
+			result := helmOffline(t, helm, "template", "deploy/chart", "--set", values)
+			if result.Code == 0 || !strings.Contains(result.Stderr, named) {
 				t.Errorf("%s, %s: want a refusal that says %q, got %v", helm, values, named, result)
 			}
 		}
@@ -63,7 +69,10 @@ func TestChartServesAsDependency(t *testing.T) {
 	write(t, filepath.Join(parent, "Chart.yaml"),
 		"{apiVersion: v2, name: platform, version: 1.0.0, dependencies: [{name: driftscan, version: '*', condition: driftscan.enabled}]}")
 	for _, helm := range []testcluster.Helm{testcluster.Helm3, testcluster.Helm4} {
-		for values, want := range map[string]bool{"global.region=eu,driftscan.enabled=true": true, "driftscan.enabled=false": false} {
+		for values, want := range map[string]bool{
+			"global.region=eu,driftscan.enabled=true": true,
+			"driftscan.enabled=false":                 false,
+		} {
 			manifest := wantExit(t, helmOffline(t, helm, "template", parent, "--set", values), 0).Stdout
 			if strings.Contains(manifest, "kind: CronJob") != want {
 				t.Errorf("%s, %s: got\n%s", helm, values, manifest)

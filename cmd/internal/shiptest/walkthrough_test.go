@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 )
 
@@ -49,8 +50,8 @@ func testWalkthrough(t *testing.T, cluster *testcluster.Cluster) {
 	t.Log("The hotfix reaches git, and stays live.")
 	w.writeBlock()
 	w.runBlock(0)
-	wantIn(t, w.mustRun("git show HEAD:values/web.yaml"), `tag: "2.8.1"`)
-	wantIn(t, w.mustRun("kubectl -n shop get deployment/web -o jsonpath={..image}"), "app:2.8.1")
+	expect.Contains(t, w.mustRun("git show HEAD:values/web.yaml"), `tag: "2.8.1"`)
+	expect.Contains(t, w.mustRun("kubectl -n shop get deployment/web -o jsonpath={..image}"), "app:2.8.1")
 	w.wantDrift(label)
 
 	t.Log("A rule accepts the last, and everything is committed.")
@@ -62,18 +63,18 @@ func testWalkthrough(t *testing.T, cluster *testcluster.Cluster) {
 	}
 
 	t.Log("The first night is quiet under the same rule, and the second finds the new edit.")
-	nightly := release{node{cluster, t.TempDir()}, "driftscan"}
+	nightly := release{node: node{Cluster: cluster, disk: t.TempDir()}, namespace: "driftscan"}
 	w.runBlock(0)
 	wantExit(t, nightly.run(t, w.podOf(nightly, "first-night")), 0)
-	wantDrift(t, nightly.saved(t))
+	wantDrift(t, nightly.savedReport(t))
 	w.runBlock(0)
 	wantExit(t, nightly.run(t, w.podOf(nightly, "second-night")), 2)
-	wantDrift(t, nightly.saved(t), hotfix+" new")
+	wantDrift(t, nightly.savedReport(t), hotfix+" new")
 
 	t.Log("The gate fails until that edit is adopted.")
 	w.wantOutputBlock(w.runBlock(2))
 	w.runBlock(0)
-	wantIn(t, read(t, filepath.Join(w.dir, "values/web.yaml")), `tag: "2.8.2"`)
+	expect.Contains(t, read(t, filepath.Join(w.dir, "values/web.yaml")), `tag: "2.8.2"`)
 
 	if len(w.blocks) > 0 {
 		t.Errorf("the page has blocks that this test does not use: %q", w.blocks)
@@ -108,6 +109,7 @@ func (w *walkthrough) nextBlock(language string) string {
 	if len(w.blocks) == 0 || w.blocks[0].language != language {
 		w.t.Fatalf("want a block of %s next, but the rest of the page has %q", language, w.blocks)
 	}
+
 	block := w.blocks[0]
 	w.blocks = w.blocks[1:]
 	return block.text
@@ -131,7 +133,7 @@ func (w *walkthrough) writeBlock() {
 func (w *walkthrough) wantOutputBlock(output string) {
 	w.t.Helper()
 	for excerpt := range strings.SplitSeq(w.nextBlock("text"), "…\n") {
-		wantIn(w.t, output, strings.TrimSuffix(excerpt, "\n"))
+		expect.Contains(w.t, output, strings.TrimSuffix(excerpt, "\n"))
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 	"github.com/driftscan/driftscan/report"
 )
@@ -53,15 +54,15 @@ func testWeek(t *testing.T, cluster *testcluster.Cluster) {
 
 	t.Log("A quiet first night is pushed, and not announced.")
 	w.play("true", 0)
-	wantIn(t, w.metrics(), `driftscan_releases{cluster="prod",instance="",job="driftscan",state="in-sync"} 2`)
+	expect.Contains(t, w.metrics(), `driftscan_releases{cluster="prod",instance="",job="driftscan",state="in-sync"} 2`)
 	w.wantMessages()
 
 	t.Log("An edit names its user, and reaches its team.")
 	found := w.play(`kubectl --kubeconfig $ALICE -n store patch configmap settings -p '{"data": {"mode": "reckless"}}'`, 2)
 	wantDrift(t, found, "store/web data.mode new")
 	first := found.Findings[0]
-	wantSame(t, "user", []string{first.ChangedBy.User}, []string{"alice"})
-	wantIn(t, w.metrics(), `label_team="store",release="web",release_namespace="store",severity="medium"} 1`)
+	expect.SameItems(t, "user", []string{first.ChangedBy.User}, "alice")
+	expect.Contains(t, w.metrics(), `label_team="store",release="web",release_namespace="store",severity="medium"} 1`)
 	w.wantMessages("New or changed: 1")
 
 	t.Log("Known drift keeps its user after the log has rotated, and fails again once it is old.")
@@ -69,16 +70,18 @@ func testWeek(t *testing.T, cluster *testcluster.Cluster) {
 	w.play("sleep 1", 0)
 	w.upgrade(t, testcluster.Helm3, weekValues+"failAfter: 1s")
 	found = w.play("true", 2)
-	wantSame(t, "user", []string{found.Findings[0].ChangedBy.User}, []string{"alice"})
-	wantIn(t, w.metrics(), "driftscan_release_finding_age_seconds{")
+	expect.SameItems(t, "user", []string{found.Findings[0].ChangedBy.User}, "alice")
+	expect.Contains(t, w.metrics(), "driftscan_release_finding_age_seconds{")
 	w.wantMessages()
 
 	t.Log("Accepted drift keeps its age.")
 	w.upgrade(t, testcluster.Helm3, weekValues+"rules: {ignore: [{field: data.mode, reason: for the sale}]}")
 	found = w.play("true", 0)
-	if len(found.Ignored) != 1 || found.Ignored[0].IgnoredBy.Reason != "for the sale" || !found.Ignored[0].FirstSeen.Equal(first.FirstSeen) {
+	if len(found.Ignored) != 1 || found.Ignored[0].IgnoredBy.Reason != "for the sale" ||
+		!found.Ignored[0].FirstSeen.Equal(first.FirstSeen) {
 		t.Errorf("want the drift accepted since %s, got %+v", first.FirstSeen, found.Ignored)
 	}
+
 	w.upgrade(t, testcluster.Helm3, weekValues)
 
 	t.Log("A night that cannot be delivered does not count.")
@@ -88,24 +91,30 @@ func testWeek(t *testing.T, cluster *testcluster.Cluster) {
 	if read(t, filepath.Join(w.disk, "drift.json")) != before {
 		t.Error("the baseline has moved on")
 	}
+
 	w.chat.refuse(false)
 
 	t.Log("A rewritten record shows, and stays.")
 	found = w.play("true", 2)
 	wantDrift(t, found, "store/web data.mode new", "bank/ledger manifest new")
-	if rewritten := found.Findings[0]; rewritten.ChangedBy == nil || rewritten.ChangedBy.User != "bob" || !found.Findings[1].FirstSeen.Equal(first.FirstSeen) {
+	rewritten := found.Findings[0]
+	if rewritten.ChangedBy == nil || rewritten.ChangedBy.User != "bob" || !found.Findings[1].FirstSeen.Equal(first.FirstSeen) {
 		t.Errorf("want bob's rewrite, and the old age of the drift whose rule is gone, got %+v", found.Findings)
 	}
+
 	w.wantMessages("critical record-rewritten in bank/ledger")
 	wantDrift(t, w.play("helm3 test ledger -n bank", 2), "store/web data.mode unchanged", "bank/ledger manifest unchanged")
 
 	t.Log("Helm's work shows as events, and ends findings.")
-	found = w.play(`helm3 upgrade web "$CHART" -n store; helm3 rollback web 1 -n store; helm3 uninstall ledger -n bank; helm4 install audit "$CHART" -n bank`, 0)
+	found = w.play(`helm3 upgrade web "$CHART" -n store; helm3 rollback web 1 -n store
+		helm3 uninstall ledger -n bank; helm4 install audit "$CHART" -n bank`, 0)
 	var events []string
 	for _, e := range found.Events {
 		events = append(events, fmt.Sprint(e.Release, " ", e.Type, " ", e.Revision))
 	}
-	wantSame(t, "events", events, []string{"bank/audit installed 1", "bank/ledger uninstalled 1", "store/web upgraded 2", "store/web rolled-back 3"})
+
+	expect.SameItems(t, "events", events, "bank/audit installed 1", "bank/ledger uninstalled 1", "store/web upgraded 2",
+		"store/web rolled-back 3")
 	w.wantMessages("Resolved: 2")
 	if strings.Contains(w.metrics(), "driftscan_release_findings{") {
 		t.Error("the gateway keeps the metrics of drift that is gone")
@@ -117,14 +126,16 @@ func testWeek(t *testing.T, cluster *testcluster.Cluster) {
 		kubectl -n store label configmap settings app.kubernetes.io/managed-by=Helm
 		kubectl -n store annotate configmap settings meta.helm.sh/release-name=web meta.helm.sh/release-namespace=store`, 0)
 	found = w.play("true", 0)
-	wantSame(t, "history", ended(found), []string{"store/web config-changed deployed", "store/web object-missing restored", "bank/ledger record-rewritten uninstalled"})
+	expect.SameItems(t, "history", historyLines(found), "store/web config-changed deployed",
+		"store/web object-missing restored", "bank/ledger record-rewritten uninstalled")
 	team := shell(t, w.disk, "driftscan report drift.json -l team=bank -o json").Report(t)
-	wantSame(t, "the bank's history", ended(team), []string{"bank/ledger record-rewritten uninstalled"})
+	expect.SameItems(t, "the bank's history", historyLines(team), "bank/ledger record-rewritten uninstalled")
 
 	t.Log("A namespace with no release fails the night.")
 	w.play("helm4 uninstall audit -n bank", 3)
 }
 
+// startWeek installs the two releases and the chart, and starts what the chart delivers to.
 func startWeek(t *testing.T, cluster *testcluster.Cluster) *week {
 	w := &week{t: t, gateway: startPushgateway(t), chat: &chat{}}
 	w.env = append(cluster.People(t, "alice", "bob"), "CHART="+testcluster.Chart(t, settings))
@@ -135,7 +146,8 @@ func startWeek(t *testing.T, cluster *testcluster.Cluster) *week {
 	t.Cleanup(webhook.Close)
 	w.release = install(t, cluster, testcluster.Helm3, "nightly", weekValues)
 	cluster.Kubectl(t, "-n", w.namespace, "create", "secret", "generic", "urls",
-		"--from-literal", "gateway="+w.gateway+"/metrics/job/driftscan", "--from-literal", "slack="+webhook.URL+"/hooks/canary\n")
+		"--from-literal", "gateway="+w.gateway+"/metrics/job/driftscan", "--from-literal",
+		"slack="+webhook.URL+"/hooks/canary\n")
 	return w
 }
 
@@ -143,20 +155,23 @@ func startWeek(t *testing.T, cluster *testcluster.Cluster) *week {
 func (w *week) play(day string, exitCode int) *report.Report {
 	w.t.Helper()
 	w.Shell(w.t, day, w.env...)
-	result := wantExit(w.t, w.night(w.t, "driftscan"), exitCode)
+	result := wantExit(w.t, w.runCronJob(w.t, "driftscan"), exitCode)
 	if output := result.Stdout + result.Stderr; strings.Contains(output, "canary") || strings.Contains(output, "127.0.0.1") {
 		w.t.Errorf("an address is shown:\n%s", output)
 	}
-	return w.saved(w.t)
+	return w.savedReport(w.t)
 }
 
-func ended(r *report.Report) (lines []string) {
+// historyLines describes each finding that has ended as "NAMESPACE/RELEASE CHECK RESOLUTION".
+func historyLines(r *report.Report) []string {
+	var lines []string
 	for _, f := range r.History {
 		lines = append(lines, fmt.Sprint(f.Release, " ", f.Check, " ", f.Resolution))
 	}
 	return lines
 }
 
+// metrics returns what the Pushgateway now serves.
 func (w *week) metrics() string {
 	response, err := http.Get(w.gateway + "/metrics")
 	must(w.t, err)
@@ -166,7 +181,7 @@ func (w *week) metrics() string {
 	return string(body)
 }
 
-// wantMessages holds that the chat got a message for each part since the last call, and no value in any.
+// wantMessages checks that, since the last call, the chat got one message for each part, and no drifted value in any.
 func (w *week) wantMessages(parts ...string) {
 	w.t.Helper()
 	messages := w.chat.take()
@@ -190,6 +205,7 @@ func (c *chat) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "no such hook: "+r.URL.Path, http.StatusNotFound)
 		return
 	}
+
 	c.messages = append(c.messages, message.Text)
 }
 
@@ -199,6 +215,7 @@ func (c *chat) refuse(isRefusing bool) {
 	c.isRefusing = isRefusing
 }
 
+// take returns the messages since the last call.
 func (c *chat) take() []string {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()

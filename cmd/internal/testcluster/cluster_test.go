@@ -45,7 +45,8 @@ func TestUsersHaveTheirGrantsAndAreAudited(t *testing.T) {
 	}
 
 	isDelete := func(r testcluster.Request) bool { return r.Verb == "delete" }
-	if !slices.ContainsFunc(cluster.Requests(t, "reader"), isDelete) || slices.ContainsFunc(cluster.Requests(t, "tenant"), isDelete) {
+	if !slices.ContainsFunc(cluster.Requests(t, "reader"), isDelete) ||
+		slices.ContainsFunc(cluster.Requests(t, "tenant"), isDelete) {
 		t.Error("the audit log does not show the delete as the reader's alone")
 	}
 }
@@ -58,7 +59,8 @@ func TestServersDieWithAKilledTest(t *testing.T) {
 		return
 	}
 
-	victim := exec.CommandContext(t.Context(), os.Args[0], "-test.run", "^"+t.Name()+"$", fmt.Sprint("-test.short=", testing.Short()))
+	victim := exec.CommandContext(t.Context(), os.Args[0], "-test.run", "^"+t.Name()+"$",
+		fmt.Sprint("-test.short=", testing.Short()))
 	victim.Env = append(os.Environ(), "BE_KILLED=1", "TMPDIR="+t.TempDir())
 	stdout, err := victim.StdoutPipe()
 	if err != nil {

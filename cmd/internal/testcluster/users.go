@@ -70,7 +70,8 @@ func (c *Cluster) bindRole(t testing.TB, user, role string, grant Grant) {
 
 	probe := rbacv1.PolicyRule{Verbs: []string{"get"}, APIGroups: []string{probeGroup}, Resources: []string{role}}
 	rules := append([]rbacv1.PolicyRule{probe}, grant.Rules...)
-	_, err := rbac.ClusterRoles().Create(t.Context(), &rbacv1.ClusterRole{ObjectMeta: meta, Rules: rules}, metav1.CreateOptions{})
+	_, err := rbac.ClusterRoles().Create(t.Context(), &rbacv1.ClusterRole{ObjectMeta: meta, Rules: rules},
+		metav1.CreateOptions{})
 	must(t, err)
 
 	subjects := []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: user}}

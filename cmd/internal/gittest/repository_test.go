@@ -1,13 +1,9 @@
 package gittest
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -24,6 +20,7 @@ type repository struct {
 	helm           testcluster.Helm
 }
 
+// namespaces numbers the tests' namespaces.
 var namespaces atomic.Int32
 
 const plainHelmfile = `releases:
@@ -33,26 +30,31 @@ const plainHelmfile = `releases:
   values: [values.yaml]
 `
 
-// newRepository writes files, in which NS stands for the namespace. helmfile.yaml and values.yaml have defaults.
+// newRepository creates a namespace, and a work tree with the given files. In those, NS stands for the namespace.
+// helmfile.yaml and values.yaml have defaults.
 func newRepository(t *testing.T, cluster *testcluster.Cluster, files map[string]string) *repository {
 	t.Helper()
-	r := &repository{Cluster: cluster, t: t, dir: t.TempDir(), namespace: fmt.Sprint("git-", namespaces.Add(1)), helm: testcluster.Helm3}
+	r := &repository{Cluster: cluster, t: t, dir: t.TempDir(), namespace: fmt.Sprint("git-", namespaces.Add(1)),
+		helm: testcluster.Helm3}
 	must(t, os.CopyFS(filepath.Join(r.dir, "app"), os.DirFS("testdata/app")))
 	r.write("helmfile.yaml", plainHelmfile)
 	r.write("values.yaml", "")
 	for name, content := range files {
 		r.write(name, content)
 	}
+
 	r.shell(`git init -q; kubectl create namespace $NS`)
 	return r
 }
 
+// write writes a file of the work tree, with the namespace in place of NS.
 func (r *repository) write(name, content string) {
 	path := filepath.Join(r.dir, name)
 	must(r.t, os.MkdirAll(filepath.Dir(path), 0o700))
 	must(r.t, os.WriteFile(path, []byte(r.inNamespace(content)), 0o600))
 }
 
+// inNamespace puts the namespace in place of each YAML value NS.
 func (r *repository) inNamespace(text string) string {
 	return strings.ReplaceAll(text, ": NS", ": "+r.namespace)
 }
@@ -63,6 +65,7 @@ func (r *repository) read(name string) string {
 	return string(content)
 }
 
+// prelude defines the commands that a script of shell may use.
 const prelude = `cd "$DIR"
 helm() { "$HELM" -n $NS "$@"; }
 k() { kubectl -n $NS "$@"; }
@@ -77,13 +80,14 @@ func (r *repository) shell(script string, env ...string) string {
 	return r.Shell(r.t, prelude+script, append(env, "DIR="+r.dir, "NS="+r.namespace, "HELM="+string(r.helm))...)
 }
 
-// helmfile runs the real one.
+// helmfile runs the real helmfile in the work tree, and returns its output.
 func (r *repository) helmfile(arguments string) string {
 	r.t.Helper()
 	program := "HELMFILE=" + testcluster.Program(r.t, "helmfile")
 	return r.shell(`"$HELMFILE" --helm-binary "$HELM" `+arguments, program, "HELMFILE_UPGRADE_NOTICE_DISABLED=1")
 }
 
+// driftscan runs a command in the work tree, on the test's namespace.
 func (r *repository) driftscan(stdin string, args ...string) testcluster.Result {
 	r.t.Helper()
 	cmd := testcluster.Driftscan(r.t, r.Reader, append(args, "-n", r.namespace)...)
@@ -92,12 +96,13 @@ func (r *repository) driftscan(stdin string, args ...string) testcluster.Result 
 	return testcluster.Run(r.t, cmd)
 }
 
+// scan scans against helmfile.yaml.
 func (r *repository) scan(args ...string) *report.Report {
 	r.t.Helper()
 	return r.driftscan("", append([]string{"scan", "--desired", "helmfile.yaml", "-o", "json"}, args...)...).Report(r.t)
 }
 
-// adopt runs the command, and applies its patch.
+// adopt runs `driftscan adopt`, which must succeed, and applies its patch.
 func (r *repository) adopt(args ...string) testcluster.Result {
 	r.t.Helper()
 	result := r.driftscan("", append([]string{"adopt"}, args...)...)
@@ -110,65 +115,4 @@ func (r *repository) adopt(args ...string) testcluster.Result {
 		r.shell(`git apply "$PATCH"`, "PATCH="+patch)
 	}
 	return result
-}
-
-// describe gives a finding as CHECK FIELD SEVERITY EXPECTED ACTUAL SOURCE.
-func describe(f report.Finding) string {
-	source := "-"
-	if f.Source != nil {
-		source = f.Source.String()
-	}
-	return strings.Join([]string{f.Check, cmp.Or(f.Field, "-"), string(f.Severity), compact(f.Expected), compact(f.Actual), source}, " ")
-}
-
-func compact(value json.RawMessage) string {
-	var out bytes.Buffer
-	if json.Compact(&out, value) != nil || out.Len() > 40 {
-		return "-"
-	}
-	return out.String()
-}
-
-func wantFindings(t *testing.T, found *report.Report, want ...string) {
-	t.Helper()
-	var got []string
-	for _, f := range found.Findings {
-		got = append(got, describe(f))
-	}
-	if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) || !found.Complete {
-		t.Errorf("got\n  %s\nwant\n  %s\nerrors: %+v", strings.Join(got, "\n  "), strings.Join(want, "\n  "), found.Errors)
-	}
-}
-
-func wantIn(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("want %q in\n%s", part, text)
-		}
-	}
-}
-
-// canary is in every secret of these tests.
-const canary = "canary"
-
-func wantNoSecret(t *testing.T, result testcluster.Result) {
-	t.Helper()
-	if strings.Contains(result.Stdout+result.Stderr, canary) {
-		t.Errorf("a secret is shown in\n%s\n%s", result.Stdout, result.Stderr)
-	}
-}
-
-func wantFile(t *testing.T, r *repository, name, want string) {
-	t.Helper()
-	if got := r.read(name); got != r.inNamespace(want) {
-		t.Errorf("%s is\n%q\nwant\n%q", name, got, r.inNamespace(want))
-	}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

@@ -1,7 +1,6 @@
 package previewtest
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -12,34 +11,39 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
-	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
-type fateCase struct {
+// driftCase is one entry of testdata/fates.yaml, which explains the fields.
+type driftCase struct {
 	Name, Kind     string
 	Old, New, Edit json.RawMessage
 	Delete         bool
 	Fates          map[string][2]string
 }
 
-func (c fateCase) manifest(s site, body json.RawMessage) string {
+// manifest returns the case's object with the given body, or nothing if the body is null.
+func (c driftCase) manifest(s sandbox, body json.RawMessage) string {
 	var fields map[string]any
-	if must(s, json.Unmarshal(body, &fields)); fields == nil {
+	must(s, json.Unmarshal(body, &fields))
+	if fields == nil {
 		return ""
 	}
-	maps.Copy(fields, map[string]any{"apiVersion": path.Dir(c.Kind), "kind": path.Base(c.Kind), "metadata": map[string]string{"name": c.Name}})
+
+	maps.Copy(fields, map[string]any{"apiVersion": path.Dir(c.Kind), "kind": path.Base(c.Kind),
+		"metadata": map[string]string{"name": c.Name}})
 	encoded, err := yaml.Marshal(fields)
 	must(s, err)
 	return "---\n" + string(encoded)
 }
 
-// testFates makes a prediction, and then runs the upgrade and scans.
-func testFates(s site) {
+// testDriftAfterUpgrade checks what a preview says will become of each drift, and then runs the upgrade and scans.
+func testDriftAfterUpgrade(s sandbox) {
 	content, err := os.ReadFile("testdata/fates.yaml")
 	must(s, err)
-	var cases []fateCase
+	var cases []driftCase
 	must(s, yaml.UnmarshalStrict(content, &cases))
 	var old, next, edits strings.Builder
 	var want []string
@@ -55,9 +59,14 @@ func testFates(s site) {
 			fmt.Fprintf(&edits, "k patch %s %s --type json -p '%s'\n", path.Base(c.Kind), c.Name, c.Edit)
 		}
 		for at, fates := range c.Fates {
-			want = append(want, c.Name+" "+at+" "+fates[map[testcluster.Helm]int{testcluster.Helm4: 1}[s.helm]])
+			fate := fates[0]
+			if s.helm == testcluster.Helm4 {
+				fate = fates[1]
+			}
+			want = append(want, c.Name+" "+at+" "+fate)
 		}
 	}
+
 	s.upgrade(s.chart(old.String()))
 	s.shell(edits.String())
 	chart := s.chart(next.String())
@@ -65,79 +74,82 @@ func testFates(s site) {
 	found, _ := s.preview(chart)
 	var got, outliving []string
 	for _, d := range found.Drift {
-		got = append(got, place(d.Finding)+" "+cmp.Or(map[bool]string{true: "declared"}[d.Declared], string(d.Fate)))
+		fate := string(d.Fate)
+		if d.Declared {
+			fate = "declared"
+		}
+		got = append(got, objectAndField(d.Finding)+" "+fate)
 		if d.Fate == result.Kept && !d.Declared {
-			outliving = append(outliving, place(d.Finding))
+			outliving = append(outliving, objectAndField(d.Finding))
 		}
 	}
-	s.same("predicted", got, want...)
+
+	expect.SameItems(s, "predicted", got, want...)
 
 	if s.helm == testcluster.Helm4 {
 		s.checkConflicts(found, s.tryUpgrade(chart))
 		s.upgrade(chart, "--force-conflicts")
 	} else {
-		s.same("refusals", refusals(found))
+		expect.SameItems(s, "refusals", refusals(found))
 		s.upgrade(chart)
 	}
+
 	var remaining []string
 	for _, f := range s.scan() {
 		// Of a map that was added by hand, the chart has come to declare another field.
-		remaining = append(remaining, strings.TrimSuffix(place(f), ".runAsUser"))
+		remaining = append(remaining, strings.TrimSuffix(objectAndField(f), ".runAsUser"))
 	}
-	s.same("drift after the upgrade", remaining, outliving...)
+
+	expect.SameItems(s, "drift after the upgrade", remaining, outliving...)
 	if again, _ := s.preview(chart); len(again.Objects) > 0 {
 		s.Errorf("after the upgrade, %v", actions(again))
 	}
 }
 
-func (s site) scan() []report.Finding {
-	return testcluster.Scan(s, s.cluster.Reader, "-n", s.namespace).Report(s).Findings
-}
-
-func place(f report.Finding) string { return f.Resource.Name + " " + f.Field }
-
-func refusals(found result.Preview) (lines []string) {
-	for _, r := range found.Refusals {
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s %s", r.Reason, r.Field, r.Manager)))
-	}
-	return lines
-}
-
+// refusedField matches each field in the error of a server-side apply that has conflicts.
 var refusedField = regexp.MustCompile(`(?:: |\n- )\.(\S+)`)
 
-// checkConflicts holds the predicted conflicts to those in Helm's error.
-func (s site) checkConflicts(found result.Preview, upgrade testcluster.Result) {
+// checkConflicts checks that an upgrade failed, on exactly the fields for which the preview predicted a conflict.
+func (s sandbox) checkConflicts(found result.Preview, upgrade testcluster.Result) {
 	s.Helper()
 	var predicted, refused []string
 	for _, r := range found.Refusals {
 		predicted = append(predicted, r.Field)
 	}
+
 	_, failure, _ := strings.Cut(upgrade.Stderr, "Error: ")
 	for _, match := range refusedField.FindAllStringSubmatch(failure, -1) {
 		refused = append(refused, strings.ReplaceAll(match[1], `"`, ""))
 	}
-	if s.same("conflicts", predicted, refused...); upgrade.Code == 0 || s.Failed() {
+
+	expect.SameItems(s, "conflicts", predicted, refused...)
+	if upgrade.Code == 0 || s.Failed() {
 		s.Fatal(upgrade)
 	}
 }
 
 // testChangeOfMethod takes a release of Helm 3's to Helm 4, with a write that a rule ignores and the server does not.
-func testChangeOfMethod(s site) {
+func testChangeOfMethod(s sandbox) {
 	deployment := func(image string) string {
 		return s.chart(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 1, selector: {matchLabels: {a: b}},
   template: {metadata: {labels: {a: b}}, spec: {containers: [{name: web, image: ` + image + `}]}}}}`)
 	}
+
 	s.upgrade(s.chart("# nothing yet"))
 	s.upgrade(deployment("one"))
 	s.shell("k scale deployment web --replicas 4")
 	rules := s.file("ignore:\n- {field: spec.replicas, reason: scaled by hand}\n")
 	s.helm = testcluster.Helm4
-	if found, _ := s.preview(deployment("two")); found.Apply != result.ClientSide || len(found.Refusals) > 0 || len(found.Drift) != 1 {
+	found, _ := s.preview(deployment("two"))
+	if found.Apply != result.ClientSide || len(found.Refusals) > 0 || len(found.Drift) != 1 {
 		s.Errorf("Helm 4 goes on as the release began, but got %+v", found)
 	}
-	found, _ := s.preview(deployment("two"), "--server-side=true", "--rules", rules)
-	if s.same("refusals", refusals(found), "conflict spec.replicas kubectl"); len(found.Drift) != 1 || found.Drift[0].IgnoredBy == nil || found.Drift[0].Fate != result.Conflict {
+
+	found, _ = s.preview(deployment("two"), "--server-side=true", "--rules", rules)
+	expect.SameItems(s, "refusals", refusals(found), "conflict spec.replicas kubectl")
+	if len(found.Drift) != 1 || found.Drift[0].IgnoredBy == nil || found.Drift[0].Fate != result.Conflict {
 		s.Errorf("want one ignored drift in conflict, got %+v", found.Drift)
 	}
+
 	s.checkConflicts(found, s.tryUpgrade(deployment("two"), "--server-side=true"))
 }

@@ -1,4 +1,5 @@
-# Admission needs a witness, and a witness is not enough.
+# A change is put down to admission only if a webhook or policy matches the object, and a match alone is not enough.
+# The sleeps put two writes into different seconds: the server's timestamps are no finer.
 
 - name: edit-under-helms-name
   install: [configmap]
