@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 	"github.com/driftscan/driftscan/cmd/internal/testcluster"
 	"github.com/driftscan/driftscan/report"
 )
@@ -11,28 +12,32 @@ import (
 // world is the control plane that the tests share, with the releases of testdata/world.sh.
 type world struct {
 	*testcluster.Cluster
-	// undisturbed is the report of a scan of those releases that met no fault.
+	// undisturbed is the report of a scan of those releases without any fault.
 	undisturbed *report.Report
 }
 
 // TestCluster runs its parts in order. Those that change the cluster come last, each in namespaces of its own.
 func TestCluster(t *testing.T) {
-	t.Parallel()
 	w := &world{Cluster: testcluster.Start(t)}
 	t.Run("empty", w.testEmpty)
 	w.populate(t)
 
-	t.Run("passing faults", w.testPassingFaults)
-	t.Run("lasting faults", w.testLastingFaults)
+	// These change no release, and spend most of their time in driftscan's pauses between attempts.
+	run, wait := sideBySide(t)
+	run("passing faults", w.testPassingFaults)
+	run("lasting faults", w.testLastingFaults)
+	run("connection", w.testConnection)
+	run("many clusters", w.testManyClusters)
+	wait()
+
 	t.Run("paging", w.testPaging)
 	t.Run("pace", w.testPace)
 	t.Run("timeout", w.testTimeout)
 	t.Run("signals", w.testSignals)
 	t.Run("permissions", w.testPermissions)
 	t.Run("scope", w.testScope)
-	t.Run("connection", w.testConnection)
-	t.Run("many clusters", w.testManyClusters)
 
+	// From here on the tests add releases.
 	t.Run("helm at work", w.testHelmAtWork)
 	t.Run("helm halfway", w.testHelmHalfway)
 	t.Run("baselines", w.testBaselines)
@@ -62,16 +67,18 @@ var (
 	}
 )
 
+// populate installs the releases, and makes the scan that the tests compare theirs with.
 func (w *world) populate(t *testing.T) {
 	w.Shell(t, `source "$DATA/world.sh"`, dataFolder(t))
 	w.undisturbed = scan(t, exitDrift, w.Reader)
-	expect(t, "releases", releases(w.undisturbed), allReleases...)
-	expect(t, "findings", findings(w.undisturbed), allDrift...)
+	expect.SameItems(t, "releases", releases(w.undisturbed), allReleases...)
+	expect.SameItems(t, "findings", findings(w.undisturbed), allDrift...)
 	if t.Failed() {
 		t.FailNow()
 	}
 }
 
+// dataFolder returns the variable that tells a script where testdata is.
 func dataFolder(t *testing.T) string {
 	path, err := filepath.Abs("testdata")
 	must(t, err)
@@ -81,9 +88,9 @@ func dataFolder(t *testing.T) string {
 func (w *world) testEmpty(t *testing.T) {
 	result := testcluster.Scan(t, w.Reader)
 	r := reportOf(t, exitClean, result)
-	expect(t, "releases", releases(r))
-	expect(t, "findings", findings(r))
-	mentions(t, result.Stderr, "warning: found no Helm release")
+	expect.SameItems(t, "releases", releases(r))
+	expect.SameItems(t, "findings", findings(r))
+	expect.Contains(t, result.Stderr, "warning: found no Helm release")
 
-	refused(t, testcluster.Scan(t, w.Reader, "web"), `no release named "web"`, "helm list")
+	wantFailure(t, testcluster.Scan(t, w.Reader, "web"), `no release named "web"`, "helm list")
 }
