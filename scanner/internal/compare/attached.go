@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/driftscan/driftscan/internal/digest"
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
@@ -16,43 +14,52 @@ import (
 
 const hookAnnotation = "helm.sh/hook"
 
-// Attached returns the finding for an object that no release declares, and that acts on the release's object to by its
-// field at path. It returns none for a hook's object, nor for one that is owned or marked, unless that is critical.
-func (r *Release) Attached(resource report.Resource, live object.Object, to report.Resource, path field.Path) Result {
-	c := r.begin(resource, schema.GroupVersionKind{})
-	c.source = Live{Object: live}
-	c.live = live.Fields
-	c.object.Labels = live.Labels()
+// Attached returns the finding for an undeclared object that acts on target, an object of the release. reference is the
+// path of the field in which it names or selects the target.
+//
+// There is no finding for an object that Helm made, nor for one that is reported as unlisted. One that has a controller
+// or Helm's markers gets a finding only if its check is critical.
+func (r *Release) Attached(resource report.Resource, live object.Object, target report.Resource, reference field.Path) Result {
+	c := r.newUndeclaredComparison(resource, live)
 
-	// Whoever wrote the reference or any other part of the spec has had a hand in what the object does.
-	referrers, _ := c.table().Of(path, c.live)
-	writers, _ := c.table().Of(field.Keys("spec"), c.live)
-	author := c.byOwner(slices.Concat(referrers, writers))
-	isHook := live.Annotation(hookAnnotation) != "" && (author.owner != nil || r.Expects(resource, ""))
-	// What Helm marked is another release's, and what claims to be this one's is unlisted.
-	marked := report.ReleaseRef{Namespace: live.Annotation(object.ReleaseNamespaceAnnotation), Name: live.Annotation(object.ReleaseNameAnnotation)}
-	isHelms := author.cause == "" && (isHook || marked.Name != "")
-	if isHelms || (marked == r.Owner() && !live.HasController()) {
+	// Whoever wrote the reference, or any other part of the spec, has had a hand in what the object does.
+	found := c.attributeToOwners(slices.Concat(c.ownersOf(reference), c.ownersOf(field.Keys("spec"))))
+	markedFor := report.ReleaseRef{
+		Namespace: live.Annotation(object.ReleaseNamespaceAnnotation),
+		Name:      live.Annotation(object.ReleaseNameAnnotation),
+	}
+	isMarked := markedFor.Name != ""
+
+	if !found.isByOthers() {
+		// An object that only Helm wrote is a hook's, or another release's.
+		isHook := live.Annotation(hookAnnotation) != "" && (found.owner != nil || r.Expects(resource, ""))
+		if isHook || isMarked {
+			return Result{}
+		}
+		found.cause = report.CauseUnknown
+	}
+
+	isUnlisted := markedFor == r.Owner() && !live.HasController()
+	if isUnlisted {
 		return Result{}
 	}
-	if author.cause == "" {
-		author.cause = report.CauseUnknown
-	}
 
-	v := c.weigh(verdict{
-		change:     diff.Change{Type: report.TypeAttached},
-		message:    fmt.Sprintf("%s acts on %s of release %s, and no release declares it.", resource, to, r.Entry.Name),
-		attachedTo: &to,
-		digest:     c.digestOfContent(),
-	}, func() evidence { return author })
-	if (live.HasController() || marked.Name != "") && v.check.Severity != report.Critical {
+	cand := c.classify(candidate{
+		change:      diff.Change{Type: report.TypeAttached},
+		attribution: func() attribution { return found },
+		message:     fmt.Sprintf("%s acts on %s of release %s, and no release declares it.", resource, target, r.Entry.Name),
+		attachedTo:  &target,
+		digest:      c.digestOfContent(),
+	})
+	if (live.HasController() || isMarked) && cand.check.Severity != report.Critical {
 		return Result{}
 	}
-	c.verdicts = append(c.verdicts, v)
+	c.candidates = append(c.candidates, cand)
 	return c.finish()
 }
 
-// digestOfContent hashes the masked object without its metadata, so that a baseline and a rule see when it is widened.
+// digestOfContent hashes the masked object without its metadata. A baseline or a rule that accepts the object then stops
+// doing so when its content changes.
 func (c *comparison) digestOfContent() string {
 	content := map[string]any{}
 	for key, value := range c.live {

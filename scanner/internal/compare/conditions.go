@@ -10,105 +10,88 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/shape"
 )
 
-// holds decides the conditions that rules name with `when`.
-func (c *comparison) holds(condition policy.Condition, v *verdict) bool {
+// holds evaluates a condition that a rule names with `when`. Package policy says what each one means.
+func (c *comparison) holds(condition policy.Condition, cand *candidate) bool {
 	resource := c.object.Resource
+
 	switch condition {
-	case policy.Aggregated:
-		return c.isAggregated()
-	case policy.AggregatedRules:
-		return c.isAggregated() && c.HasAggregatedRules != nil && c.HasAggregatedRules(resource, c.declared, c.live)
 	case policy.Ahead, policy.AllAbsent, policy.Copy, policy.Outdated, policy.Unverified:
-		return slices.Contains(v.facts, condition)
+		return slices.Contains(cand.conditions, condition)
+	case policy.Aggregated:
+		return c.isAggregatedRole()
+	case policy.AggregatedRules:
+		lookUp := c.lookups.HasAggregatedRules
+		return c.isAggregatedRole() && lookUp != nil && lookUp(resource, c.declared, c.live)
 	case policy.GrantsAdmin:
-		return c.GrantsAdmin != nil && c.live["roleRef"] != nil && c.GrantsAdmin(resource, c.live)
+		lookUp := c.lookups.GrantsAdmin
+		return c.live["roleRef"] != nil && lookUp != nil && lookUp(resource, c.live)
 	case policy.InProgress:
-		return c.IsInProgress && v.change.Type == report.TypeRelease
+		return c.release.IsInProgress && cand.change.Type == report.TypeRelease
 	case policy.Kept:
-		return strings.EqualFold(strings.TrimSpace(c.source.Annotation(object.ResourcePolicyAnnotation)), "keep")
+		resourcePolicy := c.fetched.Annotation(object.ResourcePolicyAnnotation)
+		return strings.EqualFold(strings.TrimSpace(resourcePolicy), "keep")
+	case policy.Placeholder:
+		return c.isPlaceholder(cand.change)
 	case policy.SelfRemoving:
 		return resource.Kind == "Job" && field.Get[any](c.declared, "spec", "ttlSecondsAfterFinished") != nil
 	case policy.TokenSecret:
 		return resource.Kind == "Secret" && c.declared["type"] == "kubernetes.io/service-account-token"
-	case policy.Placeholder:
-		return c.isPlaceholder(v.change)
 	default:
-		return len(v.change.Path) > 0 && c.holdsForField(condition, v)
+		return len(cand.change.Path) > 0 && c.holdsForField(condition, cand)
 	}
 }
 
-func (c *comparison) holdsForField(condition policy.Condition, v *verdict) bool {
-	change := v.change
+// holdsForField evaluates the conditions that only a change to a field can meet.
+func (c *comparison) holdsForField(condition policy.Condition, cand *candidate) bool {
+	change := cand.change
+
 	switch condition {
 	case policy.Aggregating:
-		return c.IsAggregating != nil && len(change.Path) == 3 &&
-			c.IsAggregating(c.object.Resource, change.Path.Last().Key, change.Expected, change.Actual)
+		return c.isAggregatingLabel(change)
 	case policy.Autoscaled:
-		return c.isAutoscaled(v)
+		return c.isAutoscaled(cand)
 	case policy.BesideController:
-		entries, _ := c.table().Of(change.Path.Parent(), c.live)
-		return c.byOwner(entries).cause == report.CauseController
+		return c.attributeToOwners(c.ownersOf(change.Path.Parent())).cause == report.CauseController
 	case policy.CustomField:
 		return c.isCustomField(change)
 	case policy.DeclaredBlank:
 		return c.isDeclaredBlank(change)
+	case policy.EmptyValue:
+		return c.isZeroFromRoundTrip(change, emptyValues)
 	case policy.InStatus:
 		return c.isInStatus(change.Actual)
 	case policy.NamedByAnnotation:
 		return c.isNamedByAnnotation(change)
 	case policy.NotStored:
-		return v.unstored
-	case policy.Tightens:
-		return v.check != nil && v.check.Tightens(c.subject(v))
-	case policy.Unowned:
-		return v.evidence().unowned
+		return cand.isUnstored
 	case policy.Respelled:
-		return change.Type == report.TypeChanged && shape.IsRespelled(change.Expected, change.Actual) && c.isOfGoType(change)
-	case policy.EmptyValue:
-		return c.isOnly(change, nil, "")
+		return c.isReformattedByRoundTrip(change)
+	case policy.Tightens:
+		return cand.check != nil && cand.check.Tightens(c.subject(cand))
+	case policy.Unowned:
+		return cand.attribution().isUnowned
 	case policy.ZeroValue:
-		return c.isOnly(change, nil, "", false, int64(0), 0.0)
+		return c.isZeroFromRoundTrip(change, zeroValues)
 	default:
 		return false
 	}
 }
 
-func (c *comparison) isAggregated() bool {
+// isAggregatedRole reports whether the object is a ClusterRole whose manifest has an aggregation rule.
+func (c *comparison) isAggregatedRole() bool {
 	return c.object.Resource.Kind == "ClusterRole" && c.declared["aggregationRule"] != nil
 }
 
-// isOfGoType reports whether a controller may have rewritten a field through a Go type that driftscan does not know.
-// In metadata and in an embedded pod the type is known, and has been applied already.
-func (c *comparison) isOfGoType(change diff.Change) bool {
-	return !c.differ.Shape.At(change.Path).IsBuiltin() && c.wasSavedByController()
-}
-
-// isOnly reports whether a Go round trip explains a field that was added or removed, since it holds only such zeros.
-func (c *comparison) isOnly(change diff.Change, zeros ...any) bool {
-	if change.Type == report.TypeChanged || change.Path.Last().IsItem {
+// isAggregatingLabel reports whether a change is to a label by which an aggregated ClusterRole selects roles. The rule
+// that asks has matched metadata.labels already.
+func (c *comparison) isAggregatingLabel(change diff.Change) bool {
+	isOneLabel := len(change.Path) == 3
+	if !isOneLabel || c.lookups.IsAggregating == nil {
 		return false
 	}
-	return holdsOnly(change.Value(), zeros) && c.isOfGoType(change)
-}
-
-// holdsOnly is false of a list with any item, since Go keeps those whatever they hold.
-func holdsOnly(value any, zeros []any) bool {
-	switch typed := value.(type) {
-	case map[string]any:
-		for _, inner := range typed {
-			if !holdsOnly(inner, zeros) {
-				return false
-			}
-		}
-		return true
-	case []any:
-		return len(typed) == 0
-	default:
-		return slices.Contains(zeros, value)
-	}
+	return c.lookups.IsAggregating(c.object.Resource, change.Path.Last().Key, change.Expected, change.Actual)
 }
 
 // podParts matches what a custom resource passes on to a pod, even where it embeds no whole one, and how it selects pods.
@@ -119,33 +102,39 @@ var podParts = field.MustParse(
 )
 
 // isCustomField reports whether a change is to a custom resource's own field, with no part of a pod in it or around it.
-// An item that was added to a declared list is no field: it changes that list.
 func (c *comparison) isCustomField(change diff.Change) bool {
 	path := change.Path
-	if c.differ.Shape.IsBuiltin() || path[0].Key == "metadata" || c.differ.Shape.IsEmbeddedAt(path) {
+	if c.shape.IsBuiltin() || path[0].Key == "metadata" || c.shape.IsEmbeddedAt(path) {
 		return false
 	}
-	if list, _ := path.Parent().Declared().Lookup(c.declared); path.Last().IsItem && list != nil {
+
+	// An item that was added to a declared list is no field: it changes that list.
+	declaredParent, _ := path.Parent().Declared().Lookup(c.declared)
+	if path.Last().IsItem && declaredParent != nil {
 		return false
 	}
 
 	hasPodPart := podParts.Cover(path)
-	path.Walk(change.Value(), func(inner field.Path, _ any) { hasPodPart = hasPodPart || podParts.Match(inner) })
+	path.Walk(change.Value(), func(inner field.Path, _ any) {
+		hasPodPart = hasPodPart || podParts.Match(inner)
+	})
 	return !hasPodPart
 }
 
-// isInStatus reports whether the live status shows a text, or each text of a list.
+// isInStatus reports whether the live object's status shows a text, or each text of a list.
 func (c *comparison) isInStatus(value any) bool {
+	// The decoded object has no status.
 	var live struct {
 		Status any `json:"status"`
 	}
-	if json.Unmarshal(c.source.JSON, &live) != nil {
+	if err := json.Unmarshal(c.fetched.JSON, &live); err != nil {
 		return false
 	}
-	shown := map[string]bool{}
+
+	inStatus := map[string]bool{}
 	field.Path{}.Walk(live.Status, func(_ field.Path, inner any) {
 		if text, isText := inner.(string); isText {
-			shown[text] = true
+			inStatus[text] = true
 		}
 	})
 
@@ -153,30 +142,35 @@ func (c *comparison) isInStatus(value any) bool {
 	if !isList {
 		items = []any{value}
 	}
-	return !slices.ContainsFunc(items, func(item any) bool {
+	for _, item := range items {
 		text, _ := item.(string)
-		return text == "" || !shown[text]
-	})
+		if text == "" || !inStatus[text] {
+			return false
+		}
+	}
+	return true
 }
 
-// autoscalerManagers is who scales on an autoscaler's behalf. It decides only where autoscalers cannot be listed.
+// autoscalerManagers are the field managers that scale on an autoscaler's behalf: the control plane, under the names
+// that distributions give it, and KEDA. They decide only where autoscalers cannot be listed.
 var autoscalerManagers = []string{"kube-controller-manager", "k3s", "rke2", "kubelite", "keda"}
 
-// isAutoscaled reports whether an autoscaler accounts for a number of replicas. In a custom resource they can be any
-// field, and are known by their being written through scale.
-func (c *comparison) isAutoscaled(v *verdict) bool {
-	replicas, isNumber := v.change.Actual.(int64)
-	isReplicas := replicasField.Match(v.change.Path)
-	if !isReplicas && (!isNumber || c.differ.Shape.IsBuiltin()) {
+// isAutoscaled reports whether an autoscaler accounts for a number of replicas. A custom resource can keep its replicas
+// in any field, which is then known by having been written through the scale subresource.
+func (c *comparison) isAutoscaled(cand *candidate) bool {
+	replicas, isNumber := cand.change.Actual.(int64)
+	isReplicasField := replicasField.Match(cand.change.Path)
+	mayBeCustomReplicas := isNumber && !c.shape.IsBuiltin()
+	if !isReplicasField && !mayBeCustomReplicas {
 		return false
 	}
 
-	owner := v.evidence().owner
-	scaled := owner != nil && owner.Subresource == "scale"
-	if c.IsAutoscaled != nil && (isReplicas || scaled) {
-		if allowed, known := c.IsAutoscaled(c.object.Resource, replicas); known {
-			return allowed
+	owner := cand.attribution().owner
+	wasScaled := owner != nil && owner.Subresource == "scale"
+	if c.lookups.IsAutoscaled != nil && (isReplicasField || wasScaled) {
+		if isAllowed, known := c.lookups.IsAutoscaled(c.object.Resource, replicas); known {
+			return isAllowed
 		}
 	}
-	return scaled && slices.Contains(autoscalerManagers, owner.Manager)
+	return wasScaled && slices.Contains(autoscalerManagers, owner.Manager)
 }

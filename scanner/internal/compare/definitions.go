@@ -14,89 +14,125 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/shape"
 )
 
-// This file tells a definition that was edited from one that is another version. Helm installs a chart's crds folder
-// once, and no upgrade touches it.
+// This file tells a CustomResourceDefinition that was edited from one that comes from another version of the chart.
+//
+// Only an install writes a chart's crds folder, and Helm 3's skips a definition that exists. No upgrade touches it. So
+// the live definition is often older or newer than the release's, which is one finding and not hundreds. See installCRDs
+// in https://github.com/helm/helm/blob/v3.22.1/pkg/action/install.go
 
 const (
 	// maxEdits is the most changes that are taken for edits, where no revision shows another version.
 	maxEdits = 10
-	// maxNamedFields is how many of the differing fields the one finding names.
+	// maxNamedFields is how many of the differing fields the finding about the version names.
 	maxNamedFields = 20
 )
 
 var (
 	versionsField = field.MustParse("spec.versions")
-	// extensions are what a definition can gain and still take all that it took. A new bound or default is none.
-	extensions   = field.MustParse("**.properties.*", "**.enum[*]", "spec.versions[*]", "spec.versions[*].additionalPrinterColumns.**", "spec.names.{shortNames,categories}.**")
+	// extensions are what a definition can gain and still accept every object that it did. A new bound or default is none.
+	extensions = field.MustParse(
+		"**.properties.*",
+		"**.enum[*]",
+		"spec.versions[*]",
+		"spec.versions[*].additionalPrinterColumns.**",
+		"spec.names.{shortNames,categories}.**",
+	)
+	// descriptions have no effect on what a definition accepts.
 	descriptions = field.MustParse("**.description", "metadata")
 )
 
+// isDefinition reports whether the object is a CustomResourceDefinition of the chart's crds folder.
 func (c *comparison) isDefinition() bool {
 	return c.object.Resource.Origin == report.OriginCRDs && c.object.Resource.Kind == "CustomResourceDefinition"
 }
 
-// recogniseVersion replaces the verdicts that only show another version of the definition with one that says so.
-func (c *comparison) recogniseVersion() {
-	// What another version has is Helm's and in no manifest, just as what a webhook has rewritten.
-	isDrift := func(v verdict) bool {
-		isAdmitted := v.evidence().cause == report.CauseAdmission && v.evidence().owner != nil
-		return v.waiver == nil && !v.unstored && (v.severity() != report.Info || isAdmitted)
-	}
-	isOfVersion := func(v verdict) bool {
-		cause := v.evidence().cause
-		isOthersMetadata := v.change.Path[0].Key == "metadata" && (cause == report.CauseManual || cause == report.CauseController)
-		return isDrift(v) && !isOthersMetadata
-	}
+// separateVersionFromEdits replaces the candidates that only show another version of the definition with one that says so.
+func (c *comparison) separateVersionFromEdits() {
 	var differences []diff.Change
-	for _, v := range c.verdicts {
-		if isOfVersion(v) {
-			differences = append(differences, v.change)
+	for _, cand := range c.candidates {
+		if cand.mayShowOtherVersion() {
+			differences = append(differences, cand.change)
 		}
 	}
 	if len(differences) == 0 {
 		return
 	}
 
-	entries, _ := c.table().Of(field.Keys("spec", "versions"), c.live)
-	author := c.byOwner(entries)
-	isHelms := author.cause == "" && author.owner != nil
-	isNewer := !slices.ContainsFunc(differences, func(change diff.Change) bool {
-		isExtension := change.Type == report.TypeAdded && extensions.Match(change.Path)
-		return !isExtension && !descriptions.Cover(change.Path)
-	})
+	writer := c.attributeToOwners(c.ownersOf(field.Keys("spec", "versions")))
+	helmOwnsVersions := writer.owner != nil && !writer.isByOthers()
+	isAhead := onlyExtend(differences)
 
-	if closest := c.closestVersion(); closest != nil {
-		// What differs from that version too is an edit.
+	// If a stored revision has that other version, the edits are what differs from that one too.
+	if closest := c.closestOtherRevision(); closest != nil {
 		c.declared = closest.declared
-		c.verdicts = nil
+		c.candidates = nil
 		for _, change := range closest.changes {
-			c.judge(change, false)
+			c.addChange(change)
 		}
 		// A definition that was applied as the chart's manual says stays ahead of the release after a rollback.
-		if isHelms || !isNewer {
-			c.judgeVersion(differences, policy.Outdated)
+		if helmOwnsVersions || !isAhead {
+			c.addOtherVersion(differences, policy.Outdated)
 		}
 		return
 	}
 
-	isSchemaHelms := isHelms && slices.ContainsFunc(differences, func(change diff.Change) bool { return versionsField.Cover(change.Path) })
-	if isSchemaHelms || len(differences) > maxEdits || c.isAsCreated() {
-		c.verdicts = slices.DeleteFunc(c.verdicts, func(v verdict) bool { return isOfVersion(v) && v.severity().Rank() < report.High.Rank() })
-		fact := policy.Outdated
-		if isNewer {
-			fact = policy.Ahead
-		}
-		c.judgeVersion(differences, fact)
+	// Otherwise the signs of another version are that Helm wrote it, that it differs widely, or that it was never edited.
+	versionsDiffer := slices.ContainsFunc(differences, func(change diff.Change) bool { return versionsField.Cover(change.Path) })
+	helmWroteDifference := helmOwnsVersions && versionsDiffer
+	isOtherVersion := helmWroteDifference || len(differences) > maxEdits || c.isAsCreated()
+	if !isOtherVersion {
+		return
+	}
+
+	// A high or critical change keeps a finding of its own.
+	c.candidates = slices.DeleteFunc(c.candidates, func(cand candidate) bool {
+		return cand.mayShowOtherVersion() && cand.severity().Rank() < report.High.Rank()
+	})
+	if isAhead {
+		c.addOtherVersion(differences, policy.Ahead)
+	} else {
+		c.addOtherVersion(differences, policy.Outdated)
 	}
 }
 
-// closestVersion returns the stored revision's version that the live definition is most like, or nil for the compared one.
-func (c *comparison) closestVersion() (closest *version) {
-	fewest := len(c.diff(c.declared))
-	for _, v := range slices.Concat(c.older().versions, c.newer().versions) {
-		if len(v.changes) < fewest {
-			fewest = len(v.changes)
-			closest = &v
+// mayShowOtherVersion reports whether a change to a definition can come from its being another version.
+func (cand candidate) mayShowOtherVersion() bool {
+	found := cand.attribution()
+	if cand.isIgnored() || cand.isUnstored {
+		return false
+	}
+
+	// A value of another version is Helm's and in no manifest, just as one that a webhook has rewritten. So it may have
+	// been excused as admission's.
+	isTakenForAdmission := found.cause == report.CauseAdmission && found.owner != nil
+	if cand.severity() == report.Info && !isTakenForAdmission {
+		return false
+	}
+
+	isOthersMetadata := cand.change.Path[0].Key == "metadata" && found.isByOthers()
+	return !isOthersMetadata
+}
+
+// onlyExtend reports whether a definition with these changes still accepts all that the declared one does.
+func onlyExtend(changes []diff.Change) bool {
+	for _, change := range changes {
+		isExtension := change.Type == report.TypeAdded && extensions.Match(change.Path)
+		if !isExtension && !descriptions.Cover(change.Path) {
+			return false
+		}
+	}
+	return true
+}
+
+// closestOtherRevision returns the stored revision's declaration from which the live definition has the fewest changes.
+// It returns nil if none is closer than the compared revision's.
+func (c *comparison) closestOtherRevision() *otherDeclaration {
+	var closest *otherDeclaration
+	fewest := len(c.diffFrom(c.declared))
+	for _, other := range slices.Concat(c.older().compared, c.newer().compared) {
+		if len(other.changes) < fewest {
+			fewest = len(other.changes)
+			closest = &other
 		}
 	}
 	return closest
@@ -104,43 +140,52 @@ func (c *comparison) closestVersion() (closest *version) {
 
 // isAsCreated reports whether nobody has changed the spec since the object was created.
 func (c *comparison) isAsCreated() bool {
-	stored, err := c.stored()
-	return err == nil && field.Get[int64](stored, "metadata", "generation") == 1
+	stored, err := c.liveAsStored()
+	return err == nil && isFirstGeneration(stored)
 }
 
-// judgeVersion records the one verdict on a definition of another version. Its values only describe the two sides,
-// which can run to megabytes.
-func (c *comparison) judgeVersion(differences []diff.Change, fact policy.Condition) {
-	v := verdict{facts: []policy.Condition{fact}, isSummary: true}
-	v.change = diff.Change{
-		Type:     report.TypeChanged,
-		Path:     field.Keys("spec"),
-		Expected: fmt.Sprintf("as in chart %s %s", c.Entry.Chart, c.Entry.ChartVersion),
-		Actual:   fmt.Sprintf("another version; fields that differ: %d", len(differences)),
+// addOtherVersion records the one candidate for a definition of another version. direction is policy.Outdated or
+// policy.Ahead. The candidate's values only describe the two sides, which can run to megabytes.
+func (c *comparison) addOtherVersion(differences []diff.Change, direction policy.Condition) {
+	release := c.release.Entry
+	cand := candidate{
+		change: diff.Change{
+			Type:     report.TypeChanged,
+			Path:     field.Keys("spec"),
+			Expected: fmt.Sprintf("as in chart %s %s", release.Chart, release.ChartVersion),
+			Actual:   fmt.Sprintf("another version; fields that differ: %d", len(differences)),
+		},
+		attribution: causedByHelm,
+		conditions:  []policy.Condition{direction},
+		isSummary:   true,
 	}
+
 	for _, change := range differences[:min(len(differences), maxNamedFields)] {
 		printed, _, _ := present.Place(change, c.declared, c.live, &c.masker)
-		v.changedKeys = append(v.changedKeys, printed)
+		cand.changedKeys = append(cand.changedKeys, printed)
 	}
 
-	v.message = fmt.Sprintf("%s is not the version in the chart of release %s. Helm does not update a definition of the crds folder.",
-		c.object.Resource, c.Entry.Name)
-	if fact == policy.Ahead {
-		v.message = fmt.Sprintf("%s has all that the chart of release %s defines, and more.", c.object.Resource, c.Entry.Name)
+	if direction == policy.Ahead {
+		cand.message = fmt.Sprintf("%s has all that the chart of release %s defines, and more.", c.object.Resource, release.Name)
+	} else {
+		cand.message = fmt.Sprintf("%s is not the version in the chart of release %s. "+
+			"Helm does not update a definition of the crds folder.", c.object.Resource, release.Name)
 	}
-	c.judgeWhole(v, func() evidence { return evidence{cause: report.CauseHelm} })
+	c.add(cand)
 }
 
-// isUsed reports whether the release's manifest has an object of the kind that the declared definition defines.
-func (c *comparison) isUsed() bool {
+// isDefinitionUsed reports whether the release's manifest has an object of the kind that the declared definition defines.
+func (c *comparison) isDefinitionUsed() bool {
 	group := field.Get[string](c.declared, "spec", "group")
 	kind := field.Get[string](c.declared, "spec", "names", "kind")
-	return slices.ContainsFunc(c.declaration.Siblings, func(o declared.Object) bool { return o.Kind.Group == group && o.Kind.Kind == kind })
+	return slices.ContainsFunc(c.declaration.Siblings, func(o declared.Object) bool {
+		return o.Kind.Group == group && o.Kind.Kind == kind
+	})
 }
 
-// definitionWith returns the name of the definition in the crds folder that gives a custom resource a field which the
-// server does not store, or "".
-func (c *comparison) definitionWith(change diff.Change) string {
+// definitionThatHas returns the name of the definition in the crds folder that has a field of a custom resource which the
+// server does not store, or "". The live definition is then older than the chart's.
+func (c *comparison) definitionThatHas(unstored diff.Change) string {
 	kind := c.declaration.Kind
 	for _, definition := range c.declaration.Definitions {
 		if !strings.HasSuffix(definition.Name, "."+kind.Group) {
@@ -150,7 +195,7 @@ func (c *comparison) definitionWith(change diff.Change) string {
 		if schemas[kind] == nil {
 			continue
 		}
-		if kept, _ := shape.FromSchema(schemas[kind]).Prune(change.Path, change.Expected); kept != nil {
+		if kept, _ := shape.FromSchema(schemas[kind]).Prune(unstored.Path, unstored.Expected); kept != nil {
 			return definition.Name
 		}
 	}

@@ -20,6 +20,7 @@ func drafted(t *testing.T, from *Release, result Result) *Release {
 	if err := found.WriteJSON(&saved); err != nil || len(result.Findings) == 0 {
 		t.Fatalf("%d findings, %v", len(result.Findings), err)
 	}
+
 	read, err := report.Read(strings.NewReader(saved.String()))
 	if err != nil {
 		t.Fatal(err)
@@ -31,6 +32,7 @@ func drafted(t *testing.T, from *Release, result Result) *Release {
 	if strings.ContainsRune(string(draft), '\u202e') || strings.Contains(string(draft), "##[") {
 		t.Errorf("the draft is not escaped:\n%s", draft)
 	}
+
 	r := newRelease(t, string(draft))
 	r.Release = new(*from.Release)
 	return r
@@ -39,11 +41,22 @@ func drafted(t *testing.T, from *Release, result Result) *Release {
 func TestADraftHidesItsEditAndNotTheNext(t *testing.T) {
 	add := func(path, value string) string { return fmt.Sprintf("{op: add, path: '%s', value: %s},", path, value) }
 	long := strings.Repeat("x", 5000)
+
+	// Each case has the edit that a rule is drafted for, and a later one that the rule must not hide.
 	for name, edits := range map[string][2]string{
-		"a map that gains a key":  {add("POD/securityContext", "{fsGroup: 1}"), add("POD/securityContext", "{fsGroup: 1, runAsUser: 0}")},
-		"a medium number":         {add("/spec/replicas", "7"), add("/spec/replicas", "0")},
-		"two values swapped":      {add("/spec/replicas", "7") + add("/spec/minReadySeconds", "9"), add("/spec/replicas", "9") + add("/spec/minReadySeconds", "7")},
-		"a star in a key":         {add("/metadata/labels", `{"*.example.test": x}`), add("/metadata/labels", `{"admin.example.test": x}`)},
+		"a map that gains a key": {
+			add("POD/securityContext", "{fsGroup: 1}"),
+			add("POD/securityContext", "{fsGroup: 1, runAsUser: 0}"),
+		},
+		"a medium number": {add("/spec/replicas", "7"), add("/spec/replicas", "0")},
+		"two values swapped": {
+			add("/spec/replicas", "7") + add("/spec/minReadySeconds", "9"),
+			add("/spec/replicas", "9") + add("/spec/minReadySeconds", "7"),
+		},
+		"a star in a key": {
+			add("/metadata/labels", `{"*.example.test": x}`),
+			add("/metadata/labels", `{"admin.example.test": x}`),
+		},
 		"a star in an item's key": {add("POD/tolerations", `[{key: "*.test"}]`), add("POD/tolerations", `[{key: a.test}]`)},
 		"a star in a value":       {add("POD/nodeName", `"a*"`), add("POD/nodeName", "ab")},
 		"what a terminal acts on": {add("POD/nodeName", `"a\u202e ##[b]"`), add("POD/nodeName", "ab")},
@@ -81,7 +94,8 @@ func TestADraftAcceptsOneFailedRevision(t *testing.T) {
 }
 
 func TestAMirrorRuleAcceptsOnlyTheDeclaredImage(t *testing.T) {
-	const pod = "{apiVersion: v1, kind: PodTemplate, metadata: {name: p}, template: {spec: {containers: [{name: c, image: %q}]}}}"
+	const pod = "{apiVersion: v1, kind: PodTemplate, metadata: {name: p}, " +
+		"template: {spec: {containers: [{name: c, image: %q}]}}}"
 	r := newRelease(t, "ignore: {mirror: [mirror.test, 'cache.test/*/'], reason: rewritten}")
 	for images, isAccepted := range map[[2]string]bool{
 		{"images.test/web:1", "mirror.test/web:1"}:                true,
@@ -96,14 +110,17 @@ func TestAMirrorRuleAcceptsOnlyTheDeclaredImage(t *testing.T) {
 		{"mirror.test/team/web:1", "mirror.test/web:1"}:           false,
 	} {
 		live := installed(t, fixture.JSON(t, fmt.Sprintf(pod, images[1])))
-		if found := r.run(t, fixture.JSON(t, fmt.Sprintf(pod, images[0])), live).Findings; (len(found) == 0) != isAccepted {
+		found := r.run(t, fixture.JSON(t, fmt.Sprintf(pod, images[0])), live).Findings
+		if (len(found) == 0) != isAccepted {
 			t.Errorf("%s for %s: %d findings", images[1], images[0], len(found))
 		}
 	}
 }
 
 func TestAUsersExcuseHasTheLimitsOfTheBuiltinOnes(t *testing.T) {
-	const edit = "[{op: add, path: /spec/paused, value: true}, {op: add, path: POD/hostPID, value: true}, {op: add, path: POD/hostUsers, value: true}]"
+	const edit = `[{op: add, path: /spec/paused, value: true},
+		{op: add, path: POD/hostPID, value: true},
+		{op: add, path: POD/hostUsers, value: true}]`
 	for rule, want := range map[string][]string{
 		"kind: Deployment": {"added spec.paused info", "added POD.hostUsers high", "added POD.hostPID critical"},
 		"check: '*'":       {"added spec.paused info", "added POD.hostUsers info", "added POD.hostPID critical"},

@@ -7,35 +7,23 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/present"
 )
 
+// finish turns the candidates into findings, and returns the result of the comparison.
 func (c *comparison) finish() Result {
-	var reported, ignored, accepted []verdict
-	for _, v := range c.verdicts {
-		c.result.HasFilledKeys = c.result.HasFilledKeys || v.isFilledKey()
-		if v.waiver == nil {
-			reported = append(reported, v)
-			continue
+	var reported, ignored []candidate
+	for _, cand := range c.candidates {
+		if !c.result.HasFilledKeys && cand.isFilledKey() {
+			c.result.HasFilledKeys = true
 		}
-		ignored = append(ignored, v)
-		if !v.routine {
-			accepted = append(accepted, v)
-			c.result.Accepted = append(c.result.Accepted, c.identify(&v).ID)
+		if cand.isIgnored() {
+			ignored = append(ignored, cand)
+		} else {
+			reported = append(reported, cand)
 		}
 	}
-	// A baseline from before the rule holds many accepted changes as one.
-	accepted = c.fold(accepted)
-	for _, v := range accepted {
-		if v.folded > 0 {
-			c.result.Accepted = append(c.result.Accepted, c.identify(&v).ID)
-		}
-	}
+	accepted := c.addAccepted(ignored)
 
-	for _, v := range c.fold(reported) {
-		f := c.finding(&v)
-		c.result.Findings = append(c.result.Findings, f)
-		if c.KeepsDrift && c.declared != nil {
-			drift := Drift{ID: f.ID, Severity: f.Severity, Change: v.change, Declared: c.declaration, Resource: c.object.Resource, Live: c.source}
-			c.result.Drift = append(c.result.Drift, drift)
-		}
+	for _, cand := range c.fold(reported) {
+		c.addFinding(&cand)
 	}
 
 	c.result.IgnoredCount = len(ignored)
@@ -43,26 +31,64 @@ func (c *comparison) finish() Result {
 	if c.ShowIgnored {
 		listed = ignored
 	}
-	for _, v := range listed {
-		c.result.Ignored = append(c.result.Ignored, c.finding(&v))
+	for _, cand := range listed {
+		c.result.Ignored = append(c.result.Ignored, c.findingFor(&cand))
 	}
 	return c.result
 }
 
-// isFilledKey reports whether a verdict lets a controller's value stand under a declared key of a Secret or ConfigMap.
-func (v *verdict) isFilledKey() bool {
-	path := v.change.Path
-	if v.change.Type != report.TypeChanged || len(path) != 2 || (path[0].Key != "data" && path[0].Key != "binaryData") {
-		return false
+// addFinding puts the finding for a candidate into the result and, under KeepsDrift, what lies behind it.
+func (c *comparison) addFinding(cand *candidate) {
+	f := c.findingFor(cand)
+	c.result.Findings = append(c.result.Findings, f)
+
+	if c.KeepsDrift && c.declared != nil {
+		c.result.Drift = append(c.result.Drift, Drift{
+			ID:       f.ID,
+			Severity: f.Severity,
+			Change:   cand.change,
+			Declared: c.declaration,
+			Resource: c.object.Resource,
+			Live:     c.fetched,
+		})
 	}
-	isLetStand := v.routine || (v.waiver == nil && v.rank().excuse != nil)
-	return isLetStand && v.evidence().cause != report.CauseAdmission
 }
 
-// identify returns a finding with only its place, and what else makes up its id.
-func (c *comparison) identify(v *verdict) report.Finding {
-	f := report.Finding{Type: v.change.Type, Cluster: c.object.Cluster, Release: c.object.Release}
-	f.Field, f.Path, f.Redacted = present.Place(v.change, c.declared, c.live, &c.masker)
+// addAccepted puts into the result the ids of the candidates that a user's rule or an opt-out ignores, and returns those
+// candidates, folded.
+func (c *comparison) addAccepted(ignored []candidate) []candidate {
+	var accepted []candidate
+	for _, cand := range ignored {
+		if !cand.isIgnoredByBuiltin {
+			accepted = append(accepted, cand)
+			c.result.Accepted = append(c.result.Accepted, c.identityOf(&cand).ID)
+		}
+	}
+
+	// A baseline from before the rule holds these changes folded, so the id of a folded finding is accepted too.
+	accepted = c.fold(accepted)
+	for _, cand := range accepted {
+		if cand.folded > 0 {
+			c.result.Accepted = append(c.result.Accepted, c.identityOf(&cand).ID)
+		}
+	}
+	return accepted
+}
+
+// isFilledKey reports whether a controller has replaced the value of a declared key in a Secret or ConfigMap, and a
+// built-in ignore rule or an excuse lets that stand. A rollback would reset such a key.
+func (cand candidate) isFilledKey() bool {
+	if cand.change.Type != report.TypeChanged || !leadsToDataKey(cand.change.Path) {
+		return false
+	}
+	isTolerated := cand.isIgnoredByBuiltin || (!cand.isIgnored() && cand.rating().excusedBy != nil)
+	return isTolerated && cand.attribution().cause != report.CauseAdmission
+}
+
+// identityOf returns a finding that has only its id, and the fields that the id is made from.
+func (c *comparison) identityOf(cand *candidate) report.Finding {
+	f := report.Finding{Type: cand.change.Type, Cluster: c.object.Cluster, Release: c.object.Release}
+	f.Field, f.Path, f.Redacted = present.Place(cand.change, c.declared, c.live, &c.masker)
 	if f.Type != report.TypeRelease {
 		f.Resource = new(c.object.Resource)
 	}
@@ -70,46 +96,60 @@ func (c *comparison) identify(v *verdict) report.Finding {
 	return f
 }
 
-var ops = map[report.Type]report.Op{report.TypeChanged: report.OpReplace, report.TypeAdded: report.OpAdd, report.TypeRemoved: report.OpRemove}
+// findingFor returns the whole finding for a candidate, and lists its check in the result.
+func (c *comparison) findingFor(cand *candidate) report.Finding {
+	c.result.Checks = append(c.result.Checks, cand.check.Check)
 
-func (c *comparison) finding(v *verdict) report.Finding {
-	c.result.Checks = append(c.result.Checks, v.check.Check)
-	f := c.identify(v)
-	f.Check = v.check.ID
-	f.Severity = v.severity()
-	f.Message = v.message
-	f.IgnoredBy = v.waiver
-	f.ExcusedBy = v.rank().excuse
-	f.Cause = v.evidence().cause
-	f.AttachedTo = v.attachedTo
-	f.Digest = v.digest
-	f.AdmittedBy = v.evidence().witnesses
-	if owner := v.evidence().owner; owner != nil {
-		f.ChangedBy = &report.Author{Manager: owner.Manager, Time: owner.Time.UTC()}
-	}
-	if len(v.change.Path) == 0 {
-		return f
+	f := c.identityOf(cand)
+	f.Check = cand.check.ID
+	f.Severity = cand.severity()
+	f.ExcusedBy = cand.rating().excusedBy
+	f.IgnoredBy = cand.ignoredBy
+	f.Message = cand.message
+	f.AttachedTo = cand.attachedTo
+	f.Digest = cand.digest
+
+	found := cand.attribution()
+	f.Cause = found.cause
+	f.AdmittedBy = found.admittedBy
+	if found.owner != nil {
+		f.ChangedBy = &report.Author{Manager: found.owner.Manager, Time: found.owner.WrittenAt().UTC()}
 	}
 
-	f.Op = ops[f.Type]
-	f.Message = c.describe(v, f.Field)
+	if len(cand.change.Path) > 0 {
+		c.describeField(&f, cand)
+	}
+	return f
+}
+
+// operations gives the JSON Patch operation that leads from the declared object to the live one.
+var operations = map[report.Type]report.Op{
+	report.TypeChanged: report.OpReplace,
+	report.TypeAdded:   report.OpAdd,
+	report.TypeRemoved: report.OpRemove,
+}
+
+// describeField completes a finding about a field with its message and its values.
+func (c *comparison) describeField(f *report.Finding, cand *candidate) {
+	f.Op = operations[f.Type]
+	f.Message = c.messageFor(cand, f.Field)
 	if len(f.AdmittedBy) > 0 {
-		f.Message += " It passes through " + someOf(f.AdmittedBy) + "."
+		f.Message += " It passes through " + firstAndCount(f.AdmittedBy) + "."
 	}
 
-	if v.isSummary {
-		f.Expected = present.JSON(v.change.Expected)
-		f.Actual = present.JSON(v.change.Actual)
-		f.ChangedKeys = v.changedKeys
-		return f
+	if cand.isSummary {
+		f.Expected = present.JSON(cand.change.Expected)
+		f.Actual = present.JSON(cand.change.Actual)
+		f.ChangedKeys = cand.changedKeys
+		return
 	}
 
-	if v.difference != nil {
-		f.Source = v.difference.Source
-		f.Effects = v.difference.Effects
+	if cand.difference != nil {
+		f.Source = cand.difference.Source
+		f.Effects = cand.difference.Effects
 	}
 
-	shown := c.show(v, c.DiffContext)
+	shown := c.shownValues(cand, c.DiffContext)
 	f.Expected = shown.Expected
 	f.Actual = shown.Actual
 	f.Diff = shown.Diff
@@ -117,46 +157,48 @@ func (c *comparison) finding(v *verdict) report.Finding {
 	f.Redacted = f.Redacted || shown.Redacted
 	f.Truncated = shown.Truncated
 	f.Digest = shown.Digest
-	return f
 }
 
-// show returns the values of a verdict on a field, as a report has them.
-func (c *comparison) show(v *verdict, context int) present.Values {
-	if v.difference != nil {
-		return v.difference.Shown
+// shownValues returns the values of a change to a field as a report has them: masked and bounded.
+func (c *comparison) shownValues(cand *candidate, diffContext int) present.Values {
+	if cand.difference != nil {
+		return cand.difference.Shown
 	}
-	return present.Change(v.change, c.declared, c.live, &c.masker, context)
+	return present.Change(cand.change, c.declared, c.live, &c.masker, diffContext)
 }
 
-// someOf names the first of several, so that a message stays short.
-func someOf(names []string) string {
-	if len(names) == 1 {
-		return names[0]
-	}
-	return fmt.Sprintf("%s and %d more", names[0], len(names)-1)
-}
+// messageFor returns the message of a finding about a field. at is that field, masked.
+func (c *comparison) messageFor(cand *candidate, at string) string {
+	resource := c.object.Resource
+	release := c.release.Entry.Name
 
-func (c *comparison) describe(v *verdict, at string) string {
-	resource, release := c.object.Resource, c.Entry.Name
 	switch {
-	case v.isSummary:
-		return v.message
-	case v.difference != nil:
-		return v.difference.Describe(at)
-	case v.unstored && c.definitionWith(v.change) != "":
-		return fmt.Sprintf("Release %s declares %s for %s, and the server does not store it: the definition in the cluster is older than "+
-			"the one in the chart's crds folder, which Helm does not update.", release, at, resource)
-	case v.folded > 0:
-		return fmt.Sprintf("%s differs from release %s in %d places under %s.", resource, release, v.folded, at)
-	case v.unstored:
+	case cand.isSummary:
+		return cand.message
+	case cand.difference != nil:
+		return cand.difference.Describe(at)
+	case cand.isUnstored && c.definitionThatHas(cand.change) != "":
+		return fmt.Sprintf("Release %s declares %s for %s, and the server does not store it: the definition in the cluster "+
+			"is older than the one in the chart's crds folder, which Helm does not update.", release, at, resource)
+	case cand.folded > 0:
+		return fmt.Sprintf("%s differs from release %s in %d places under %s.", resource, release, cand.folded, at)
+	case cand.isUnstored:
 		return fmt.Sprintf("Release %s declares %s for %s, a field that the server does not store.", release, at, resource)
-	case v.change.Moved != nil:
+	case cand.change.Moved != nil:
 		return fmt.Sprintf("%s has %s in another order than release %s declares.", resource, at, release)
-	case v.change.Type == report.TypeAdded:
+	case cand.change.Type == report.TypeAdded:
 		return fmt.Sprintf("%s has %s, which release %s does not declare.", resource, at, release)
-	case v.change.Type == report.TypeRemoved:
+	case cand.change.Type == report.TypeRemoved:
 		return fmt.Sprintf("%s lacks %s, which release %s declares.", resource, at, release)
 	default:
 		return fmt.Sprintf("%s has another %s than release %s declares.", resource, at, release)
 	}
+}
+
+// firstAndCount gives the first of some names and counts the rest, so that a message stays short.
+func firstAndCount(names []string) string {
+	if len(names) == 1 {
+		return names[0]
+	}
+	return fmt.Sprintf("%s and %d more", names[0], len(names)-1)
 }

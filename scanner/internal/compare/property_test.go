@@ -54,21 +54,26 @@ func another(value any) any {
 	}
 }
 
+// operation returns a JSON Patch of one operation.
 func operation(t *testing.T, op report.Op, path field.Path, value any) []byte {
 	t.Helper()
 	return fixture.Encode(t, []report.Operation{{Op: op, Path: path.Pointer(), Value: fixture.Encode(t, value)}})
 }
 
 func TestAnyOneEditedLeafGivesAFinding(t *testing.T) {
-	r, tried := newRelease(t, ""), 0
+	r := newRelease(t, "")
+	tried := 0
 	for seed := range seeds {
 		declared := fixture.Encode(t, fixture.Random(t, seed))
 		live := installed(t, declared)
 		leaves := slices.DeleteFunc(nodes(decode(t, live).Fields), func(n node) bool { return another(n.value) == nil })
-		rand.New(rand.NewPCG(uint64(seed), 1)).Shuffle(len(leaves), func(i, j int) { leaves[i], leaves[j] = leaves[j], leaves[i] })
+		random := rand.New(rand.NewPCG(uint64(seed), 1))
+		random.Shuffle(len(leaves), func(i, j int) { leaves[i], leaves[j] = leaves[j], leaves[i] })
+
 		for _, leaf := range leaves[:min(len(leaves), 8)] {
 			tried++
-			if result := r.run(t, declared, edited(t, live, operation(t, report.OpReplace, leaf.path, another(leaf.value)))); len(result.Findings) == 0 {
+			edit := operation(t, report.OpReplace, leaf.path, another(leaf.value))
+			if result := r.run(t, declared, edited(t, live, edit)); len(result.Findings) == 0 {
 				t.Errorf("seed %d: no finding for an edit of %s", seed, leaf.path)
 			}
 		}
@@ -87,11 +92,14 @@ func disturb(t *testing.T, random *rand.Rand, live []byte) []byte {
 	}
 	n := all[random.IntN(len(all))]
 	first := n.path.Parent().With(field.Step{IsItem: true})
-	switch choice := random.IntN(4); {
+
+	choice := random.IntN(4)
+	switch {
 	case choice == 0 && n.path.Last().IsItem:
 		return edited(t, live, operation(t, report.OpAdd, first, n.value))
 	case choice == 1 && n.path.Last().IsItem:
-		return edited(t, edited(t, live, operation(t, report.OpRemove, n.path, nil)), operation(t, report.OpAdd, first, n.value))
+		without := edited(t, live, operation(t, report.OpRemove, n.path, nil))
+		return edited(t, without, operation(t, report.OpAdd, first, n.value))
 	case choice < 3 && another(n.value) != nil:
 		return edited(t, live, operation(t, report.OpReplace, n.path, another(n.value)))
 	default:
@@ -101,7 +109,8 @@ func disturb(t *testing.T, random *rand.Rand, live []byte) []byte {
 
 func TestThePatchUndoesAnyEditsAndIdsAreDistinct(t *testing.T) {
 	// A patch leaves out what is masked, and what is excused.
-	r, patched := newRelease(t, "disable: [credential-names, filled-placeholders, filled-secrets]"), 0
+	r := newRelease(t, "disable: [credential-names, filled-placeholders, filled-secrets]")
+	patched := 0
 	for seed := range 4 * seeds {
 		random := rand.New(rand.NewPCG(uint64(seed), 2))
 		declared := fixture.Encode(t, fixture.Random(t, seed))
@@ -109,6 +118,7 @@ func TestThePatchUndoesAnyEditsAndIdsAreDistinct(t *testing.T) {
 		for range 1 + random.IntN(5) {
 			live = disturb(t, random, live)
 		}
+
 		result := r.run(t, declared, live)
 		ids := map[string]bool{}
 		for _, f := range result.Findings {
@@ -117,6 +127,7 @@ func TestThePatchUndoesAnyEditsAndIdsAreDistinct(t *testing.T) {
 			}
 			ids[f.ID] = true
 		}
+
 		if len(result.Patches) == 0 || len(result.Patches[0].Unrestored) > 0 {
 			continue
 		}

@@ -10,6 +10,7 @@ const (
 )
 
 func TestEachKeyOfAnIgnoreRuleNarrowsIt(t *testing.T) {
+	// Of each key's two values, the first matches the edit and the second does not.
 	for key, values := range map[string][2]string{
 		"cluster":   {"pro*", "staging"},
 		"namespace": {"[x, shop]", "shop2"},
@@ -30,12 +31,14 @@ func TestEachKeyOfAnIgnoreRuleNarrowsIt(t *testing.T) {
 			matching := newRelease(t, "ignore: {reason: r, "+key+": "+quoted(values[0])+"}").afterEdit(t, scale)
 			wantFindings(t, matching.Findings)
 			wantFindings(t, matching.Ignored, replicas)
+
 			other := newRelease(t, "ignore: {reason: r, "+key+": "+quoted(values[1])+"}").afterEdit(t, scale)
 			wantFindings(t, other.Findings, replicas)
 		})
 	}
 }
 
+// quoted returns a value as a YAML string, unless it is a list, a map or quoted already.
 func quoted(value string) string {
 	if value[0] == '[' || value[0] == '{' || value[0] == '\'' {
 		return value
@@ -81,6 +84,7 @@ defaults:
 		{op: add, path: POD/tolerations, value: [{key: spot, operator: Exists}, {key: gpu, operator: Exists}]},
 		{op: add, path: /spec/minReadySeconds, value: 5}, {op: replace, path: /spec/replicas, value: 9}]`)
 	wantFindings(t, result.Findings, "added POD.tolerations[key=gpu] medium", replicas)
+
 	result = r.afterEdit(t, `[{op: add, path: POD/nodeSelector, value: {pool: gpu}}]`)
 	wantFindings(t, result.Findings, "added POD.nodeSelector medium")
 }
@@ -88,18 +92,23 @@ defaults:
 func TestSeverityRulesAndUsersChecksRerank(t *testing.T) {
 	const edits = `[{op: replace, path: /spec/replicas, value: 9}, {op: replace, path: POD/containers/0/image, value: "x:1"}]`
 	const image = "changed POD.containers[name=api].image "
+
 	reranked := newRelease(t, "severity: [{check: image-changed, severity: info}, {field: spec.replicas, severity: critical}]")
 	wantFindings(t, reranked.afterEdit(t, edits).Findings, image+"info", "changed spec.replicas critical")
+
 	// A broad check of the user's does not lower a high one.
 	checked := newRelease(t, "checks: {id: mine, kind: Deployment, severity: low}").afterEdit(t, edits)
 	wantFindings(t, checked.Findings, image+"high", "changed spec.replicas low")
+
 	disabled := newRelease(t, "disable: image-changed").afterEdit(t, edits)
 	wantFindings(t, disabled.Findings, image+"medium", replicas)
 }
 
 func TestTheFieldOfAnyFindingCanBePastedIntoARule(t *testing.T) {
-	const edits = `[{op: add, path: /metadata/labels/a.b~1c, value: x}, {op: add, path: POD/containers/0/env/-, value: {name: "HOST"}},
-		{op: add, path: POD/containers/0/env/-, value: {name: "odd \"]*, name"}}, {op: add, path: POD/containers/0/ports/-, value: {containerPort: 1}}]`
+	const edits = `[{op: add, path: /metadata/labels/a.b~1c, value: x},
+		{op: add, path: POD/containers/0/env/-, value: {name: "HOST"}},
+		{op: add, path: POD/containers/0/env/-, value: {name: "odd \"]*, name"}},
+		{op: add, path: POD/containers/0/ports/-, value: {containerPort: 1}}]`
 	findings := newRelease(t, "").afterEdit(t, edits).Findings
 	if len(findings) != 4 {
 		t.Fatalf("got %d findings", len(findings))

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/fixture"
 )
 
@@ -15,6 +16,7 @@ func configMap(t testing.TB, text string) []byte {
 	})
 }
 
+// numbered repeats a format, giving it the number of each repeat.
 func numbered(format string, lines int) string {
 	var text strings.Builder
 	for i := range lines {
@@ -29,9 +31,15 @@ func longList(t testing.TB, word string, items int) []byte {
 		numbered(`{"host":"`+word+`%d","port":80},`, items) + `{}]}}`)
 }
 
+// findingForEditedFile returns the first finding about a ConfigMap whose one text was edited.
+func findingForEditedFile(t *testing.T, declared, live string) report.Finding {
+	t.Helper()
+	return newRelease(t, "").run(t, configMap(t, declared), installed(t, configMap(t, live))).Findings[0]
+}
+
 func TestOneEditedLineOfThousandsReadsAsOneLine(t *testing.T) {
 	text := numbered("key%d: on\n", 2000)
-	f := newRelease(t, "").run(t, configMap(t, text), installed(t, configMap(t, strings.Replace(text, "key1500: on", "key1500: off", 1)))).Findings[0]
+	f := findingForEditedFile(t, text, strings.Replace(text, "key1500: on", "key1500: off", 1))
 	if want := "@@ -1500,3 +1500,3 @@\n key1499: on\n-key1500: on\n+key1500: off\n key1501: on\n"; f.Diff != want {
 		t.Errorf("got the diff %q", f.Diff)
 	}
@@ -41,7 +49,7 @@ func TestOneEditedLineOfThousandsReadsAsOneLine(t *testing.T) {
 }
 
 func TestAChangedPasswordLineShowsAsChangedAndMasked(t *testing.T) {
-	f := newRelease(t, "").run(t, configMap(t, "user=a\npassword=old\n"), installed(t, configMap(t, "user=a\npassword=new\n"))).Findings[0]
+	f := findingForEditedFile(t, "user=a\npassword=old\n", "user=a\npassword=new\n")
 	if want := "@@ -1,2 +1,2 @@\n user=a\n-password=<redacted>\n+password=<redacted>\n"; f.Diff != want || !f.Redacted {
 		t.Errorf("got %+v", f)
 	}
@@ -49,7 +57,7 @@ func TestAChangedPasswordLineShowsAsChangedAndMasked(t *testing.T) {
 
 func TestAnEditAtTheEndOfALongLineShows(t *testing.T) {
 	hosts := "a=1\nhosts=" + strings.Repeat("x,", 600)
-	f := newRelease(t, "").run(t, configMap(t, hosts+"old\n"), installed(t, configMap(t, hosts+"new\n"))).Findings[0]
+	f := findingForEditedFile(t, hosts+"old\n", hosts+"new\n")
 	if !strings.Contains(f.Diff, "x,old\n+…") || !strings.HasSuffix(f.Diff, "x,new\n") {
 		t.Errorf("got the diff %q", f.Diff)
 	}
@@ -64,18 +72,23 @@ func TestAnAddedTextOfSeveralLinesIsADiffToo(t *testing.T) {
 
 func TestARewrittenGiantGivesASmallResult(t *testing.T) {
 	for name, pair := range map[string][2][]byte{
-		"text": {configMap(t, numbered("old%d: the quick brown fox\n", 35_000)), configMap(t, numbered("new%d: jumps over a lazy dog\n", 35_000))},
+		"text": {
+			configMap(t, numbered("old%d: the quick brown fox\n", 35_000)),
+			configMap(t, numbered("new%d: jumps over a lazy dog\n", 35_000)),
+		},
 		"list": {longList(t, "old", 5000), longList(t, "new", 5000)},
 	} {
 		result := newRelease(t, "").run(t, pair[0], installed(t, pair[1]))
-		if size := len(fixture.Encode(t, result)); len(result.Findings) != 1 || !result.Findings[0].Truncated || size > 64<<10 {
+		size := len(fixture.Encode(t, result))
+		if len(result.Findings) != 1 || !result.Findings[0].Truncated || size > 64<<10 {
 			t.Errorf("%s: %d findings in %d bytes", name, len(result.Findings), size)
 		}
 	}
 }
 
 func BenchmarkUnchangedDeployment(b *testing.B) {
-	r, declared := newRelease(b, ""), fixture.JSON(b, fixture.Deployment)
+	r := newRelease(b, "")
+	declared := fixture.JSON(b, fixture.Deployment)
 	live := installed(b, declared)
 	for b.Loop() {
 		r.run(b, declared, live)
@@ -85,7 +98,9 @@ func BenchmarkUnchangedDeployment(b *testing.B) {
 func benchmarkSizes(b *testing.B, sizes []int, build func(word string, size int) []byte) {
 	for _, size := range sizes {
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
-			r, declared, live := newRelease(b, ""), build("old", size), installed(b, build("new", size))
+			r := newRelease(b, "")
+			declared := build("old", size)
+			live := installed(b, build("new", size))
 			for b.Loop() {
 				r.run(b, declared, live)
 			}

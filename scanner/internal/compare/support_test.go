@@ -19,6 +19,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/object"
 )
 
+// newRelease returns the release shop/app, without look-ups, under the built-in rules and the given ones in YAML.
 func newRelease(t testing.TB, userRules string) *Release {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "rules.yaml")
@@ -31,7 +32,9 @@ func newRelease(t testing.TB, userRules string) *Release {
 	}
 	return &Release{
 		Settings: Settings{Rules: (*policy.Set)(set), DiffContext: 1, ShowIgnored: true},
-		Release:  &declared.Release{Entry: report.Release{Cluster: "prod", Namespace: "shop", TargetNamespace: "shop", Name: "app", Chart: "storefront"}},
+		Release: &declared.Release{
+			Entry: report.Release{Cluster: "prod", Namespace: "shop", TargetNamespace: "shop", Name: "app", Chart: "storefront"},
+		},
 	}
 }
 
@@ -50,6 +53,15 @@ func installed(t testing.TB, declared []byte) []byte {
 	decoded := decode(t, declared)
 	decoded.Mark("app", "shop")
 	return fixture.Encode(t, decoded.Fields)
+}
+
+// managedBy returns an installed object with entries of managedFields. Both are given in YAML.
+func managedBy(t testing.TB, document string, entries ...string) []byte {
+	t.Helper()
+	live := fixture.Live(t, "shop", document).Object
+	list := fixture.Fields(t, "entries: ["+strings.Join(entries, ", ")+"]")["entries"]
+	object.Child(live, "metadata")["managedFields"] = list
+	return fixture.Encode(t, live)
 }
 
 // edited applies an RFC 6902 patch with the library that the API server uses.
@@ -75,6 +87,7 @@ func declare(t testing.TB, document []byte) *declared.Object {
 	return &declared.Object{Object: objects[0], Owner: report.ReleaseRef{Namespace: "shop", Name: "app"}}
 }
 
+// run compares a declared object with a live one. Both are JSON.
 func (r *Release) run(t testing.TB, document, live []byte) Result {
 	t.Helper()
 	o := *declare(t, document)
@@ -90,9 +103,11 @@ func (r *Release) run(t testing.TB, document, live []byte) Result {
 func (r *Release) afterEdit(t testing.TB, patch string) Result {
 	t.Helper()
 	data := fixture.JSON(t, fixture.Deployment)
-	return r.run(t, data, edited(t, installed(t, data), fixture.JSON(t, strings.ReplaceAll(patch, "POD", "/spec/template/spec"))))
+	operations := fixture.JSON(t, strings.ReplaceAll(patch, "POD", "/spec/template/spec"))
+	return r.run(t, data, edited(t, installed(t, data), operations))
 }
 
+// wantFindings checks findings, in any order, against lines of "TYPE FIELD SEVERITY". POD stands for the pod's spec.
 func wantFindings(t *testing.T, findings []report.Finding, want ...string) {
 	t.Helper()
 	var got []string
@@ -100,7 +115,8 @@ func wantFindings(t *testing.T, findings []report.Finding, want ...string) {
 		got = append(got, fmt.Sprint(f.Type, " ", strings.Replace(f.Field, "spec.template.spec", "POD", 1), " ", f.Severity))
 	}
 	slices.Sort(got)
-	if slices.Sort(want); !slices.Equal(got, want) {
+	slices.Sort(want)
+	if !slices.Equal(got, want) {
 		t.Errorf("got the findings %q, want %q", got, want)
 	}
 }

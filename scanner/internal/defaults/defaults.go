@@ -1,5 +1,13 @@
-// Package defaults knows what the API server fills into built-in kinds. Fixed values are rules; those that follow from
-// other fields, or are allocated, are the code that a rule names with `computed`.
+// Package defaults recognises the values that the API server fills into built-in kinds, so that they are not drift.
+//
+// Every default is a rule in rules/defaults-*.yaml, which names the kind and the field. A fixed default has its value
+// there. One that follows from other fields, or is allocated, names a function of this package with `computed`. To add
+// such a default, write the function, list it in computed, and name it in a rule.
+//
+// The entry point is [Judge.IsDefault]. The package fills nothing in, and does not know the defaults of custom resources,
+// which come from their schemas. Kubernetes' own defaulting functions are in k8s.io/kubernetes, which is not meant to be
+// imported. Unless another link is given, a function here follows
+// https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/apis/core/v1/defaults.go.
 package defaults
 
 import (
@@ -10,10 +18,12 @@ import (
 
 // Judge recognises the defaults of one object.
 type Judge struct {
-	Rules          *policy.Set
-	Object         *policy.Object
+	Rules  *policy.Set
+	Object *policy.Object
+	// Declared and Live are the two sides of the diff, normalised.
 	Declared, Live map[string]any
-	UID            string
+	// UID is the live object's, or "" if that is not known.
+	UID string
 	// IsChosen reports whether someone other than Helm wrote a field, which the server then did not allocate.
 	IsChosen func(field.Path) bool
 }
@@ -23,28 +33,38 @@ func (j *Judge) IsDefault(u diff.Undeclared) bool {
 	return j.Rules.IsBuiltinDefault(j.Object, u.Path, u.Value, func(name string) bool { return computed[name](j, u) })
 }
 
+// computed holds the functions that rules name. Each is asked only about the fields that its rule matches, and reports
+// whether the undeclared value is the default there.
 var computed = map[string]func(*Judge, diff.Undeclared) bool{
-	"pull-policy":         pullPolicy,
-	"host-port":           hostPort,
-	"request-from-limit":  requestFromLimit,
-	"eviction-toleration": evictionToleration,
-	"app-armor":           appArmor,
-	"token-volume":        tokenVolume,
-	"template-label":      templateLabel,
-	"job-retries":         jobRetries,
-	"job-identity":        jobIdentity,
-	"target-port":         targetPort,
-	"service-address":     serviceAddress,
-	"node-port":           nodePort,
-	"policy-types":        policyTypes,
-	"own-name":            ownName,
-	"limit-range":         limitRange,
-	"data-source":         dataSource,
-	"kind-names":          kindNames,
-	"set-by-server":       func(*Judge, diff.Undeclared) bool { return true },
+	// pods.go
+	"pull-policy":         isDefaultPullPolicy,
+	"host-port":           isDefaultHostPort,
+	"request-from-limit":  isRequestFromLimit,
+	"eviction-toleration": isEvictionToleration,
+	"app-armor":           isAppArmorFromAnnotation,
+	"token-volume":        isTokenVolume,
+
+	// workloads.go
+	"template-label": isSelectorFromTemplate,
+	"job-retries":    isDefaultJobRetries,
+	"job-identity":   isJobIdentityLabel,
+
+	// network.go
+	"target-port":     isDefaultTargetPort,
+	"service-address": isAllocatedAddress,
+	"node-port":       isAllocatedNodePort,
+	"policy-types":    isDefaultPolicyTypes,
+
+	// cluster.go
+	"own-name":      isOwnName,
+	"limit-range":   isDefaultLimit,
+	"data-source":   isMirroredDataSource,
+	"kind-names":    isNameFromKind,
+	"set-by-server": isSetByServer,
 }
 
-// sibling prefers the manifest's value: the default was computed from that, and stays when the field is edited.
+// sibling returns another field of the map that holds the undeclared value. It prefers the manifest's: the default was
+// computed from that, and stays when the sibling is edited.
 func sibling(u diff.Undeclared, key string) any {
 	if declared := u.DeclaredParent[key]; declared != nil {
 		return declared
@@ -52,8 +72,8 @@ func sibling(u diff.Undeclared, key string) any {
 	return u.Parent[key]
 }
 
-// above returns the live value some steps up from the undeclared one.
-func (j *Judge) above(u diff.Undeclared, steps int) any {
+// liveAncestor returns the live value some steps up from the undeclared one. One step up is its parent.
+func (j *Judge) liveAncestor(u diff.Undeclared, steps int) any {
 	value, _ := u.Path[:max(0, len(u.Path)-steps)].Lookup(j.Live)
 	return value
 }

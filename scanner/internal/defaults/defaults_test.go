@@ -11,10 +11,12 @@ import (
 func TestRulesAndCodeNameTheSameComputedDefaults(t *testing.T) {
 	named := map[string]bool{}
 	for _, rule := range (*policy.Set)(rules.Builtin()).All() {
-		if named[rule.Computed] = true; rule.Computed != "" && computed[rule.Computed] == nil {
+		named[rule.Computed] = true
+		if rule.Computed != "" && computed[rule.Computed] == nil {
 			t.Errorf("rule %s names %q, which does not exist", rule.ID, rule.Computed)
 		}
 	}
+
 	for name := range computed {
 		if !named[name] {
 			t.Errorf("no rule names %q", name)

@@ -7,27 +7,37 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 )
 
-func targetPort(_ *Judge, u diff.Undeclared) bool { return u.Value == sibling(u, "port") }
+// isDefaultTargetPort reports whether a Service's targetPort is its port.
+func isDefaultTargetPort(_ *Judge, u diff.Undeclared) bool {
+	return u.Value == sibling(u, "port")
+}
 
-func serviceAddress(_ *Judge, u diff.Undeclared) bool {
-	headless := u.Parent["clusterIP"] == "None"
+// isAllocatedAddress reports whether the server could have given a Service this clusterIP, clusterIPs, ipFamilies or
+// ipFamilyPolicy. See https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/registry/core/service/storage/alloc.go.
+func isAllocatedAddress(_ *Judge, u diff.Undeclared) bool {
+	isHeadless := u.Parent["clusterIP"] == "None"
+
 	switch u.Path.Last().Key {
 	case "clusterIP":
-		return !headless
+		return !isHeadless
 	case "ipFamilyPolicy":
-		return u.Value == "SingleStack" || (u.Value == "RequireDualStack" && headless && u.Parent["selector"] == nil)
+		getsBothFamilies := isHeadless && u.Parent["selector"] == nil
+		return u.Value == "SingleStack" || (u.Value == "RequireDualStack" && getsBothFamilies)
 	default:
 		return true
 	}
 }
 
-// nodePort leaves a chosen port alone while the Service's type differs too, since that is the one edit.
-func nodePort(j *Judge, u diff.Undeclared) bool {
-	sameType := field.Get[any](j.Declared, "spec", "type") == field.Get[any](j.Live, "spec", "type")
-	return u.DeclaredParent == nil || !sameType || !j.IsChosen(u.Path)
+// isAllocatedNodePort reports whether a node port counts as allocated by the server. That is any that nobody else chose.
+// A chosen one counts too if its port is undeclared or the Service's type differs, since that is the one edit to report.
+func isAllocatedNodePort(j *Judge, u diff.Undeclared) bool {
+	hasOtherType := field.Get[any](j.Declared, "spec", "type") != field.Get[any](j.Live, "spec", "type")
+	return u.DeclaredParent == nil || hasOtherType || !j.IsChosen(u.Path)
 }
 
-func policyTypes(j *Judge, u diff.Undeclared) bool {
+// isDefaultPolicyTypes reports whether a NetworkPolicy's types are Ingress, and also Egress if it declares egress rules.
+// See https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/apis/networking/v1/defaults.go.
+func isDefaultPolicyTypes(j *Judge, u diff.Undeclared) bool {
 	types := []any{"Ingress"}
 	if field.Get[any](j.Declared, "spec", "egress") != nil {
 		types = append(types, "Egress")

@@ -1,9 +1,7 @@
 package defaults
 
 import (
-	"math"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/distribution/reference"
@@ -13,80 +11,75 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 )
 
-func pullPolicy(_ *Judge, u diff.Undeclared) bool {
+// isDefaultPullPolicy reports whether the pull policy of a container or an image volume is the default for its image:
+// Always for the tag latest, and otherwise IfNotPresent.
+func isDefaultPullPolicy(_ *Judge, u diff.Undeclared) bool {
 	image, isContainer := sibling(u, "image").(string)
 	if !isContainer {
 		image, _ = sibling(u, "reference").(string)
 	}
-	// The server gives IfNotPresent to a name that it cannot parse.
-	if named, err := reference.ParseNormalizedNamed(image); err == nil {
-		if tagged, ok := reference.TagNameOnly(named).(reference.Tagged); ok && tagged.Tag() == "latest" {
-			return u.Value == "Always"
-		}
+
+	if isLatest(image) {
+		return u.Value == "Always"
 	}
 	return u.Value == "IfNotPresent"
 }
 
-func hostPort(j *Judge, u diff.Undeclared) bool {
-	return u.Value == u.Parent["containerPort"] && field.Get[bool](j.above(u, 5), "hostNetwork")
-}
-
-func requestFromLimit(j *Judge, u diff.Undeclared) bool {
-	return u.Value == field.Get[any](j.above(u, 2), "limits", u.Path.Last().Key)
-}
-
-func evictionToleration(_ *Judge, u diff.Undeclared) bool {
-	key := field.Get[string](u.Value, "key")
-	return (key == "node.kubernetes.io/not-ready" || key == "node.kubernetes.io/unreachable") &&
-		reflect.DeepEqual(u.Value, map[string]any{"key": key, "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": int64(300)})
-}
-
-// tokenVolume needs to look no closer, since a Pod's volumes and mounts cannot be edited.
-func tokenVolume(_ *Judge, u diff.Undeclared) bool {
-	return strings.HasPrefix(field.Get[string](u.Value, "name"), "kube-api-access-") &&
-		(field.Get[any](u.Value, "projected") != nil || field.Get[bool](u.Value, "readOnly"))
-}
-
-// appArmor too can trust the value, since a Pod's security context cannot be edited.
-func appArmor(j *Judge, u diff.Undeclared) bool {
-	container := field.Get[string](j.above(u, 2), "name")
-	return field.Get[string](j.Declared, "metadata", "annotations", corev1.DeprecatedAppArmorBetaContainerAnnotationKeyPrefix+container) != ""
-}
-
-func templateLabel(j *Judge, u diff.Undeclared) bool {
-	return u.DeclaredParent == nil && u.Value == field.Get[any](j.Declared, "spec", "template", "metadata", "labels", u.Path.Last().Key)
-}
-
-func jobRetries(_ *Judge, u diff.Undeclared) bool {
-	switch isLimit := u.Path.Last().Key == "backoffLimit"; {
-	case isLimit && u.Parent["backoffLimitPerIndex"] != nil:
-		return u.Value == int64(math.MaxInt32)
-	case isLimit:
-		return u.Value == int64(6)
-	case u.Parent["podFailurePolicy"] != nil:
-		return u.Value == "Failed"
-	default:
-		return u.Value == "TerminatingOrFailed"
-	}
-}
-
-func jobIdentity(j *Judge, u diff.Undeclared) bool {
-	switch strings.TrimPrefix(u.Path.Last().Key, "batch.kubernetes.io/") {
-	case "controller-uid":
-		return j.UID == "" || u.Value == j.UID
-	case "job-name":
-		return ownName(j, u)
-	default:
+// isLatest reports whether an image has the tag latest, or neither a tag nor a digest. As for the server, a name that
+// cannot be parsed has no tag.
+func isLatest(image string) bool {
+	named, err := reference.ParseNormalizedNamed(image)
+	if err != nil {
 		return false
 	}
+	tagged, ok := reference.TagNameOnly(named).(reference.Tagged)
+	return ok && tagged.Tag() == "latest"
 }
 
-func limitRange(j *Judge, u diff.Undeclared) bool {
-	limits, name := j.above(u, 2), u.Path.Last().Key
-	sources := []string{"max"}
-	if u.Path.Parent().Last().Key == "defaultRequest" {
-		sources = []string{"default", "min"}
+// isDefaultHostPort reports whether a hostPort is the containerPort, in a pod on the host's network.
+func isDefaultHostPort(j *Judge, u diff.Undeclared) bool {
+	podSpec := j.liveAncestor(u, 5) // spec.containers[i].ports[j].hostPort
+	return u.Value == u.Parent["containerPort"] && field.Get[bool](podSpec, "hostNetwork")
+}
+
+// isRequestFromLimit reports whether the request for a resource is its limit.
+func isRequestFromLimit(j *Judge, u diff.Undeclared) bool {
+	resources := j.liveAncestor(u, 2) // resources.requests.cpu
+	return u.Value == field.Get[any](resources, "limits", u.Path.Last().Key)
+}
+
+// isEvictionToleration reports whether a toleration is one of the two that admission adds to every Pod. See
+// https://github.com/kubernetes/kubernetes/blob/v1.34.3/plugin/pkg/admission/defaulttolerationseconds/admission.go.
+func isEvictionToleration(_ *Judge, u diff.Undeclared) bool {
+	key := field.Get[string](u.Value, "key")
+	if key != corev1.TaintNodeNotReady && key != corev1.TaintNodeUnreachable {
+		return false
 	}
-	first := slices.IndexFunc(sources, func(source string) bool { return field.Get[any](limits, source, name) != nil })
-	return first >= 0 && u.Value == field.Get[any](limits, sources[first], name)
+	return reflect.DeepEqual(u.Value, map[string]any{
+		"key":               key,
+		"operator":          "Exists",
+		"effect":            "NoExecute",
+		"tolerationSeconds": int64(300),
+	})
+}
+
+// isTokenVolume reports whether a volume or a mount is the one that admission adds for the service account's token.
+// It need look no closer, since a Pod's volumes and mounts cannot be edited. See
+// https://github.com/kubernetes/kubernetes/blob/v1.34.3/plugin/pkg/admission/serviceaccount/admission.go.
+func isTokenVolume(_ *Judge, u diff.Undeclared) bool {
+	if !strings.HasPrefix(field.Get[string](u.Value, "name"), "kube-api-access-") {
+		return false
+	}
+	isProjectedVolume := field.Get[any](u.Value, "projected") != nil
+	isReadOnlyMount := field.Get[bool](u.Value, "readOnly")
+	return isProjectedVolume || isReadOnlyMount
+}
+
+// isAppArmorFromAnnotation reports whether the manifest has the old annotation from which the server makes a container's
+// appArmorProfile. The value needs no check, since a Pod's security context cannot be edited. See applyAppArmorVersionSkew
+// in https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/registry/core/pod/strategy.go.
+func isAppArmorFromAnnotation(j *Judge, u diff.Undeclared) bool {
+	container := j.liveAncestor(u, 2) // containers[i].securityContext.appArmorProfile
+	annotation := corev1.DeprecatedAppArmorBetaContainerAnnotationKeyPrefix + field.Get[string](container, "name")
+	return field.Get[string](j.Declared, "metadata", "annotations", annotation) != ""
 }

@@ -13,58 +13,19 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
-// clusterRole is the part of a ClusterRole that bears on aggregation.
-type clusterRole struct {
-	Metadata struct {
-		Name   string     `json:"name"`
-		Labels labels.Set `json:"labels"`
-	} `json:"metadata"`
-	AggregationRule rbacv1.AggregationRule `json:"aggregationRule"`
-	Rules           []rbacv1.PolicyRule    `json:"rules"`
-}
-
-// selectors leaves out any that is not valid, which selects nothing for the aggregation controller either.
-func (r clusterRole) selectors() (valid []labels.Selector) {
-	for _, given := range r.AggregationRule.ClusterRoleSelectors {
-		if selector, err := metav1.LabelSelectorAsSelector(&given); err == nil {
-			valid = append(valid, selector)
-		}
-	}
-	return valid
-}
-
-func (l lookups) listClusterRoles() ([]clusterRole, error) {
-	return l.roles.Get(struct{}{}, func() (all []clusterRole, err error) {
-		err = listAs(l, source.ClusterRoles.Kind, metav1.NamespaceAll, func(r *clusterRole) { all = append(all, *r) })
-		return all, err
-	})
-}
-
-// clusterRoles returns them all, for a question about the aggregation of the given one.
-func (l lookups) clusterRoles(about report.Resource) []clusterRole {
-	roles, err := l.listClusterRoles()
-	if err != nil {
-		l.report(about, err, report.Note{
-			Topic:   report.TopicAggregation,
-			Message: "only the usual names of the labels and the controller that aggregate ClusterRoles were known",
-		})
-	}
-	return roles
-}
+// The control plane overwrites the rules of an aggregated ClusterRole with those of the other roles that it selects. See
+// https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/controller/clusterroleaggregation/clusterroleaggregation_controller.go
 
 // isAggregating reports whether the change of a label can move a ClusterRole into or out of an aggregated one.
 func (l lookups) isAggregating(role report.Resource, label string, declared, live any) bool {
-	with := func(value any) labels.Set {
-		if text, ok := value.(string); ok {
-			return labels.Set{label: text}
-		}
-		return nil
-	}
-	tellsApart := func(r labels.Requirement) bool { return r.Matches(with(declared)) != r.Matches(with(live)) }
+	before := labelSetOf(label, declared)
+	after := labelSetOf(label, live)
+	tellsApart := func(r labels.Requirement) bool { return r.Matches(before) != r.Matches(after) }
 
-	for _, other := range l.clusterRoles(role) {
-		for _, selector := range other.selectors() {
-			if requirements, _ := selector.Requirements(); slices.ContainsFunc(requirements, tellsApart) {
+	for _, other := range l.clusterRolesForAggregation(role) {
+		for _, selector := range aggregationSelectors(other) {
+			requirements, _ := selector.Requirements()
+			if slices.ContainsFunc(requirements, tellsApart) {
 				return true
 			}
 		}
@@ -72,23 +33,74 @@ func (l lookups) isAggregating(role report.Resource, label string, declared, liv
 	return false
 }
 
-// hasAggregatedRules reports whether each live rule of a ClusterRole is one of a role that its manifest selects.
+// labelSetOf returns a set with only that label, or an empty one if the value is absent.
+func labelSetOf(label string, value any) labels.Set {
+	if text, ok := value.(string); ok {
+		return labels.Set{label: text}
+	}
+	return nil
+}
+
+// hasAggregatedRules reports whether each live rule of a ClusterRole comes from a role that its manifest selects.
 func (l lookups) hasAggregatedRules(role report.Resource, declaredFields, liveFields map[string]any) bool {
-	var declared, live clusterRole
-	converter := runtime.DefaultUnstructuredConverter
-	if converter.FromUnstructured(declaredFields, &declared) != nil || converter.FromUnstructured(liveFields, &live) != nil {
+	var declared, live rbacv1.ClusterRole
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(declaredFields, &declared); err != nil {
+		return false
+	}
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(liveFields, &live); err != nil {
 		return false
 	}
 
-	var granted []rbacv1.PolicyRule
-	selectors := declared.selectors()
-	for _, other := range l.clusterRoles(role) {
-		isSelected := slices.ContainsFunc(selectors, func(s labels.Selector) bool { return s.Matches(other.Metadata.Labels) })
-		if isSelected && other.Metadata.Name != role.Name {
-			granted = append(granted, other.Rules...)
+	var aggregated []rbacv1.PolicyRule
+	selectors := aggregationSelectors(declared)
+	for _, other := range l.clusterRolesForAggregation(role) {
+		isSelected := slices.ContainsFunc(selectors, func(s labels.Selector) bool { return s.Matches(labels.Set(other.Labels)) })
+		if isSelected && other.Name != role.Name {
+			aggregated = append(aggregated, other.Rules...)
 		}
 	}
-	return !slices.ContainsFunc(live.Rules, func(rule rbacv1.PolicyRule) bool {
-		return !slices.ContainsFunc(granted, func(other rbacv1.PolicyRule) bool { return equality.Semantic.DeepEqual(rule, other) })
+
+	for _, rule := range live.Rules {
+		isSame := func(other rbacv1.PolicyRule) bool { return equality.Semantic.DeepEqual(rule, other) }
+		if !slices.ContainsFunc(aggregated, isSame) {
+			return false
+		}
+	}
+	return true
+}
+
+// aggregationSelectors returns the selectors of a role's aggregation rule. It leaves out any that is not valid, by which
+// the control plane cannot aggregate either.
+func aggregationSelectors(role rbacv1.ClusterRole) []labels.Selector {
+	var valid []labels.Selector
+	for _, given := range orZero(role.AggregationRule).ClusterRoleSelectors {
+		if selector, err := metav1.LabelSelectorAsSelector(&given); err == nil {
+			valid = append(valid, selector)
+		}
+	}
+	return valid
+}
+
+// clusterRolesForAggregation returns all ClusterRoles, and reports a failure as a gap in what is known about one of them.
+func (l lookups) clusterRolesForAggregation(about report.Resource) []rbacv1.ClusterRole {
+	roles, err := l.clusterRoles()
+	if err != nil {
+		l.reportGap(about, err, report.Note{
+			Topic:   report.TopicAggregation,
+			Message: "only the usual names of the labels and the controller that aggregate ClusterRoles were known",
+		})
+	}
+	return roles
+}
+
+// clusterRoles returns all ClusterRoles, which it lists once. Of their metadata it keeps only the name and the labels.
+func (l lookups) clusterRoles() ([]rbacv1.ClusterRole, error) {
+	return l.roles.Get(struct{}{}, func() ([]rbacv1.ClusterRole, error) {
+		var roles []rbacv1.ClusterRole
+		err := listAs(l, source.ClusterRoles.Kind, metav1.NamespaceAll, func(role *rbacv1.ClusterRole) {
+			role.ObjectMeta = metav1.ObjectMeta{Name: role.Name, Labels: role.Labels}
+			roles = append(roles, *role)
+		})
+		return roles, err
 	})
 }

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/driftscan/driftscan/internal/field"
@@ -14,68 +14,86 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
-// autoscalers is keyed by the workload that they scale.
-type autoscalers map[object.Key][]autoscaler
+// autoscalersByTarget holds autoscalers under the workload that they scale. They are decoded as autoscaling/v1 whatever
+// version they were read at, since every version has the target and the bounds in the same fields.
+type autoscalersByTarget map[object.Key][]*autoscalingv1.HorizontalPodAutoscaler
 
-// autoscaler is the part of a HorizontalPodAutoscaler that every version of it has.
-type autoscaler struct {
-	Metadata struct {
-		Namespace       string
-		OwnerReferences []metav1.OwnerReference
-	}
-	Spec struct {
-		ScaleTargetRef           autoscalingv2.CrossVersionObjectReference
-		MinReplicas, MaxReplicas int64
-	}
-}
-
-// allows reports whether an autoscaler could have chosen this count. Only KEDA goes below the minimum: to the idle count
-// of its ScaledObject, or to zero if that is the minimum there.
-func (l lookups) allows(a autoscaler, workload report.Resource, replicas int64) bool {
-	if replicas >= a.Spec.MinReplicas {
-		return replicas <= a.Spec.MaxReplicas
-	}
-	i := slices.IndexFunc(a.Metadata.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.Kind == "ScaledObject" })
-	if i < 0 {
-		return false
-	}
-
-	owner := a.Metadata.OwnerReferences[i]
-	scaled, err := l.get(report.Resource{APIVersion: owner.APIVersion, Kind: owner.Kind, Namespace: workload.Namespace, Name: owner.Name})
-	if err != nil {
-		if !errors.Is(err, source.ErrNotFound) {
-			l.report(workload, err, report.Note{Topic: report.TopicAutoscalers, Message: "KEDA was taken to be allowed to scale to zero"})
-		}
-		return true
-	}
-	return field.Get[any](scaled, "spec", "idleReplicaCount") == replicas || field.Get[int64](scaled, "spec", "minReplicaCount") <= replicas
-}
-
-// isAutoscaled reports whether an autoscaler accounts for a workload's replicas, and whether that could be found out.
+// isAutoscaled reports whether an autoscaler could have given a workload this many replicas. known is false if
+// autoscalers cannot be listed.
 func (l lookups) isAutoscaled(workload report.Resource, replicas int64) (scaled, known bool) {
 	namespace := workload.Namespace
 	if l.AllNamespaces {
 		namespace = metav1.NamespaceAll
 	}
-	all, err := l.autoscalers.Get(namespace, func() (autoscalers, error) { return l.listAutoscalers(namespace) })
+
+	byTarget, err := l.autoscalers.Get(namespace, func() (autoscalersByTarget, error) { return l.listAutoscalers(namespace) })
 	if err != nil {
-		l.report(workload, err, report.Note{
+		l.reportGap(workload, err, report.Note{
 			Topic:     report.TopicAutoscalers,
 			Namespace: namespace,
 			Message:   "replicas count as autoscaled only where the control plane last set them",
 		})
 		return false, false
 	}
-	return slices.ContainsFunc(all[source.KeyOf(workload)], func(a autoscaler) bool { return l.allows(a, workload, replicas) }), true
+
+	for _, autoscaler := range byTarget[source.KeyOf(workload)] {
+		if l.autoscalerAllows(autoscaler, workload, replicas) {
+			return true, true
+		}
+	}
+	return false, true
 }
 
-func (l lookups) listAutoscalers(namespace string) (autoscalers, error) {
-	all := autoscalers{}
-	return all, listAs(l, source.Autoscalers.Kind, namespace, func(a *autoscaler) {
+// autoscalerAllows reports whether an autoscaler could have chosen this count. Only KEDA, whose ScaledObject then owns the
+// autoscaler, goes below the minimum.
+func (l lookups) autoscalerAllows(a *autoscalingv1.HorizontalPodAutoscaler, workload report.Resource, replicas int64) bool {
+	if replicas >= int64(orZero(a.Spec.MinReplicas)) {
+		return replicas <= int64(a.Spec.MaxReplicas)
+	}
+
+	i := slices.IndexFunc(a.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.Kind == "ScaledObject" })
+	return i >= 0 && l.scaledObjectAllows(a.OwnerReferences[i], workload, replicas)
+}
+
+// scaledObjectAllows reports whether KEDA could have chosen a count below its autoscaler's minimum: the idle count of its
+// ScaledObject, or zero if that is the minimum there. A ScaledObject that cannot be read is taken to allow it.
+// See https://keda.sh/docs/latest/reference/scaledobject-spec.
+func (l lookups) scaledObjectAllows(owner metav1.OwnerReference, workload report.Resource, replicas int64) bool {
+	scaledObject, err := l.get(report.Resource{
+		APIVersion: owner.APIVersion,
+		Kind:       owner.Kind,
+		Namespace:  workload.Namespace,
+		Name:       owner.Name,
+	})
+	if errors.Is(err, source.ErrNotFound) {
+		return true
+	}
+	if err != nil {
+		l.reportGap(workload, err, report.Note{
+			Topic:   report.TopicAutoscalers,
+			Message: "KEDA was taken to be allowed to scale to zero",
+		})
+		return true
+	}
+
+	isIdle := field.Get[any](scaledObject, "spec", "idleReplicaCount") == replicas
+	return isIdle || replicas >= field.Get[int64](scaledObject, "spec", "minReplicaCount")
+}
+
+// listAutoscalers lists the autoscalers of a namespace, or of all. Of their metadata it keeps only the owners.
+func (l lookups) listAutoscalers(namespace string) (autoscalersByTarget, error) {
+	byTarget := autoscalersByTarget{}
+	err := listAs(l, source.Autoscalers.Kind, namespace, func(a *autoscalingv1.HorizontalPodAutoscaler) {
 		target := a.Spec.ScaleTargetRef
 		key := source.KeyOf(report.Resource{
-			APIVersion: cmp.Or(target.APIVersion, "v1"), Kind: target.Kind, Namespace: a.Metadata.Namespace, Name: target.Name,
+			APIVersion: cmp.Or(target.APIVersion, "v1"),
+			Kind:       target.Kind,
+			Namespace:  a.Namespace,
+			Name:       target.Name,
 		})
-		all[key] = append(all[key], *a)
+
+		a.ObjectMeta = metav1.ObjectMeta{OwnerReferences: a.OwnerReferences}
+		byTarget[key] = append(byTarget[key], a)
 	})
+	return byTarget, err
 }

@@ -1,5 +1,10 @@
-// Package evidence makes the costly look-ups behind a verdict: schemas, autoscalers, aggregated roles, admission and a
-// release's other revisions. Each is made only when a comparison asks for it, and none that fails goes unreported.
+// Package evidence answers the questions of a comparison that cost requests: a kind's schema, a workload's autoscalers,
+// aggregated and powerful roles, mutating admission, and a release's other revisions.
+//
+// [Cluster.For] returns them as [compare.Lookups]. Nothing is read before a comparison asks, and what is listed is
+// remembered for one pass over the cluster. So an answer can be older than the object that it is about.
+//
+// A look-up that fails returns a fallback and no error. It tells [Gaps], so that the report shows what was assumed.
 package evidence
 
 import (
@@ -7,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -25,21 +31,23 @@ type Cluster struct {
 	Store  *helmstore.Store
 	// AllNamespaces lets a look-up list across the cluster, and so serve every release at once.
 	AllNamespaces bool
-	// RevisionBytes bounds the memory that other revisions take. The one asked for last is kept whatever its size.
+	// RevisionBytes bounds the memory that other revisions take. Those loaded last are kept whatever their size.
 	RevisionBytes int
 
-	autoscalers parallel.Memo[string, autoscalers]
-	roles       parallel.Memo[struct{}, []clusterRole]
-	mutators    parallel.Memo[struct{}, []mutator]
+	// These two are keyed by the namespace that was asked for, which is "" under AllNamespaces.
+	autoscalers parallel.Memo[string, autoscalersByTarget]
 	namespaces  parallel.Memo[string, map[string]labels.Set]
-	revisions   revisionCache
+
+	roles     parallel.Memo[struct{}, []rbacv1.ClusterRole]
+	mutators  parallel.Memo[struct{}, []mutator]
+	revisions revisionCache
 }
 
 // Gaps is told of each look-up that fails.
 type Gaps interface {
-	// Note takes a look-up that the user's role or files withhold, or that can only have explained a finding away.
+	// Note takes a look-up that the user's role or files withhold, or whose answer could only have removed a finding.
 	Note(report.Note)
-	// Fail takes one without which the verdict on an object may be wrong.
+	// Fail takes any other. The findings about the object may then be wrong.
 	Fail(*report.Resource, error)
 }
 
@@ -53,43 +61,35 @@ type lookups struct {
 // For returns the look-ups for the comparison of one release.
 func (c *Cluster) For(ctx context.Context, release *declared.Release, gaps Gaps) compare.Lookups {
 	l := lookups{Cluster: c, ctx: ctx, gaps: gaps}
-	versionsIn := func(records helmstore.History) func(report.Resource) ([]*declared.Object, bool) {
-		return func(r report.Resource) ([]*declared.Object, bool) {
-			// The records of a restored release still name the namespace that it was installed into.
-			if release.RestoredFrom != "" && r.Namespace == release.Entry.TargetNamespace {
-				r.Namespace = release.RestoredFrom
-			}
-			return l.versions(records, r)
-		}
-	}
 	return compare.Lookups{
-		Content:            l.content,
-		GrantsAdmin:        l.grantsAdmin,
-		Witnesses:          l.witnesses,
-		HasAggregatedRules: l.hasAggregatedRules,
 		Schema:             l.schema,
 		IsAutoscaled:       l.isAutoscaled,
 		IsAggregating:      l.isAggregating,
-		NewerVersions:      versionsIn(release.Newer),
-		OlderVersions:      versionsIn(release.Older),
+		HasAggregatedRules: l.hasAggregatedRules,
+		Mutators:           l.matchingMutators,
+		GrantsAdmin:        l.grantsAdmin,
+		Content:            l.content,
+		InNewerRevisions:   l.inRevisions(release, release.Newer),
+		InOlderRevisions:   l.inRevisions(release, release.Older),
 	}
 }
 
-// report passes on a failed look-up: as the given note if it was withheld, and otherwise as an error of the object.
-func (l lookups) report(about report.Resource, err error, withheld report.Note) {
+// reportGap passes on a failed look-up: as the given note if it was withheld, and otherwise as an error of the object.
+// The note's message says what was assumed, and gets the error appended.
+func (l lookups) reportGap(about report.Resource, err error, ifWithheld report.Note) {
 	if !source.IsWithheld(err) {
 		l.gaps.Fail(&about, err)
 		return
 	}
-	withheld.Message = source.Sentence(fmt.Errorf("%s: %w", withheld.Message, err))
-	l.gaps.Note(withheld)
+	ifWithheld.Message = source.Sentence(fmt.Errorf("%s: %w", ifWithheld.Message, err))
+	l.gaps.Note(ifWithheld)
 }
 
-// content returns the fields of an unlisted object, or nil.
+// content returns the fields of a live object, or nil.
 func (l lookups) content(resource report.Resource) map[string]any {
 	fields, err := l.get(resource)
 	if err != nil && !errors.Is(err, source.ErrNotFound) {
-		l.report(resource, err, report.Note{
+		l.reportGap(resource, err, report.Note{
 			Topic:   report.TopicContents,
 			Kinds:   []string{resource.Kind},
 			Message: fmt.Sprintf("unlisted objects of kind %s were ranked without a look at what they hold", resource.Kind),
@@ -98,12 +98,14 @@ func (l lookups) content(resource report.Resource) map[string]any {
 	return fields
 }
 
-// schema returns what the server stores of a kind, or nil. Without it, a comparison can only report too much.
+// schema returns the shape in which the server stores a kind, or nil. A failure is only a note, since without a schema a
+// comparison can report too much but not too little.
 func (l lookups) schema(kind schema.GroupVersionKind) *shape.Shape {
 	served, err := l.Source.Schema(l.ctx, kind)
 	if err != nil && !source.IsCutShort(err) {
-		l.gaps.Note(report.Note{Topic: report.TopicSchemas, Kinds: []string{kind.Kind}, Message: source.Sentence(fmt.Errorf(
-			"kind %s was compared without its schema, so a default or a field that is not stored may show as drift: %w", kind.Kind, err))})
+		err = fmt.Errorf("kind %s was compared without its schema, "+
+			"so a default or a field that is not stored may show as drift: %w", kind.Kind, err)
+		l.gaps.Note(report.Note{Topic: report.TopicSchemas, Kinds: []string{kind.Kind}, Message: source.Sentence(err)})
 	}
 	return served
 }

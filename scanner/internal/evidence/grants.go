@@ -12,7 +12,8 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
-// grantsAdmin reports whether a binding's role is cluster-admin or its like: it allows all, or lets its holder take all.
+// grantsAdmin reports whether a binding's role is cluster-admin or as powerful: it allows everything, or lets its holder
+// obtain everything.
 func (l lookups) grantsAdmin(binding report.Resource, fields map[string]any) bool {
 	role := report.Resource{
 		APIVersion: rbacv1.SchemeGroupVersion.String(),
@@ -28,23 +29,26 @@ func (l lookups) grantsAdmin(binding report.Resource, fields map[string]any) boo
 
 	rules, err := l.rulesOf(role)
 	if err != nil && !errors.Is(err, source.ErrNotFound) {
-		l.report(binding, err, report.Note{
+		l.reportGap(binding, err, report.Note{
 			Topic:   report.TopicContents,
 			Kinds:   []string{role.Kind},
 			Message: "of the roles that attached bindings grant, only cluster-admin was known to allow all",
 		})
 	}
-	return slices.ContainsFunc(rules, func(rule rbacv1.PolicyRule) bool {
-		// Within a namespace, even the role edit may impersonate service accounts.
-		return allowsAll(rule) || (binding.Namespace == "" && allowsEscalation(rule))
-	})
+
+	// Escalation counts only across the cluster. Within a namespace, even the role edit may impersonate service accounts.
+	isClusterWide := binding.Namespace == ""
+	return slices.ContainsFunc(rules, allowsAll) || (isClusterWide && slices.ContainsFunc(rules, allowsEscalation))
 }
 
+// rulesOf returns the rules of a Role or ClusterRole.
 func (l lookups) rulesOf(role report.Resource) ([]rbacv1.PolicyRule, error) {
 	if role.Kind == "ClusterRole" {
-		all, err := l.listClusterRoles()
-		if i := slices.IndexFunc(all, func(r clusterRole) bool { return r.Metadata.Name == role.Name }); i >= 0 {
-			return all[i].Rules, err
+		all, err := l.clusterRoles()
+		for _, other := range all {
+			if other.Name == role.Name {
+				return other.Rules, err
+			}
 		}
 		return nil, err
 	}
@@ -60,16 +64,23 @@ func (l lookups) rulesOf(role report.Resource) ([]rbacv1.PolicyRule, error) {
 
 // allowsAll reports whether a rule allows writing to every kind of the core group or of RBAC.
 func allowsAll(rule rbacv1.PolicyRule) bool {
-	mayWrite := lists(rule.Verbs, "create") || lists(rule.Verbs, "update") || lists(rule.Verbs, "patch")
-	isPowerful := lists(rule.APIGroups, "") || lists(rule.APIGroups, rbacv1.GroupName)
-	return mayWrite && isPowerful && slices.Contains(rule.Resources, "*") && len(rule.ResourceNames) == 0
+	mayWrite := includes(rule.Verbs, "create", "update", "patch")
+	hasPowerfulGroup := includes(rule.APIGroups, "", rbacv1.GroupName)
+	hasEveryObject := slices.Contains(rule.Resources, "*") && len(rule.ResourceNames) == 0
+	return mayWrite && hasPowerfulGroup && hasEveryObject
 }
 
 // allowsEscalation reports whether a rule lets its holder grant itself any role, or act as anyone.
 func allowsEscalation(rule rbacv1.PolicyRule) bool {
-	mayGrant := lists(rule.APIGroups, rbacv1.GroupName) && lists(rule.Resources, "clusterroles") &&
-		(lists(rule.Verbs, "bind") || lists(rule.Verbs, "escalate"))
-	mayPose := lists(rule.APIGroups, "") && lists(rule.Verbs, "impersonate") &&
-		(lists(rule.Resources, "users") || lists(rule.Resources, "groups") || lists(rule.Resources, "serviceaccounts"))
-	return (mayGrant || mayPose) && len(rule.ResourceNames) == 0
+	if len(rule.ResourceNames) > 0 {
+		return false
+	}
+
+	mayGrant := includes(rule.APIGroups, rbacv1.GroupName) &&
+		includes(rule.Resources, "clusterroles") &&
+		includes(rule.Verbs, "bind", "escalate")
+	mayImpersonate := includes(rule.APIGroups, "") &&
+		includes(rule.Resources, "users", "groups", "serviceaccounts") &&
+		includes(rule.Verbs, "impersonate")
+	return mayGrant || mayImpersonate
 }

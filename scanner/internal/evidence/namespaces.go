@@ -16,9 +16,10 @@ func (l lookups) namespaceLabels(object report.Resource) (set labels.Set, comple
 	if l.AllNamespaces {
 		query.Name = ""
 	}
+
 	all, err := l.namespaces.Get(query.Name, func() (map[string]labels.Set, error) { return l.listNamespaces(query) })
 	if err != nil {
-		l.report(object, err, report.Note{
+		l.reportGap(object, err, report.Note{
 			Topic:   report.TopicAdmission,
 			Message: "a webhook's namespace selector was taken to match, unless the namespace's name rules that out",
 		})
@@ -30,15 +31,18 @@ func (l lookups) namespaceLabels(object report.Resource) (set labels.Set, comple
 	return labels.Set{corev1.LabelMetadataName: object.Namespace}, false
 }
 
+// listNamespaces returns the labels of each namespace that a query finds, by its name.
 func (l lookups) listNamespaces(query source.Query) (map[string]labels.Set, error) {
 	resource, err := l.Source.Resolve(l.ctx, corev1.SchemeGroupVersion.WithKind("Namespace"))
 	if err != nil {
 		return nil, err
 	}
+
 	all := map[string]labels.Set{}
-	return all, l.Source.ListMetadata(l.ctx, resource, query, func(page []metav1.ObjectMeta) {
+	err = l.Source.ListMetadata(l.ctx, resource, query, func(page []metav1.ObjectMeta) {
 		for _, namespace := range page {
 			all[namespace.Name] = namespace.Labels
 		}
 	})
+	return all, err
 }

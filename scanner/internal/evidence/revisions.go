@@ -2,10 +2,9 @@ package evidence
 
 import (
 	"fmt"
-	"slices"
-	"sync"
 
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
@@ -16,116 +15,85 @@ import (
 // objectOverhead is roughly the memory that a declared object takes besides its JSON.
 const objectOverhead = 400
 
-// revisions holds the manifests of some of a release's records.
+// revisions holds the declared objects of some of a release's records.
 type revisions struct {
-	manifests []map[object.Key]*declared.Object
-	bytes     int
+	// objects has one map for each revision.
+	objects []map[object.Key]*declared.Object
+	// bytes is roughly the memory that they take.
+	bytes int
 }
 
-// versions returns an object as each of some revisions declares it, with nil for one that does not. A record that is
-// gone or damaged explains nothing, and is left out. complete is false if the records could not be fetched.
-func (l lookups) versions(records helmstore.History, resource report.Resource) (versions []*declared.Object, complete bool) {
-	// A hook's object is compared with the revision that made it, so no other explains a change.
+// inRevisions returns the look-up of an object in some of a release's records.
+func (l lookups) inRevisions(release *declared.Release, records helmstore.History) compare.RevisionLookup {
+	return func(resource report.Resource) ([]*declared.Object, bool) {
+		// The records of a restored release still name the namespace that it was installed into.
+		if release.RestoredFrom != "" && resource.Namespace == release.Entry.TargetNamespace {
+			resource.Namespace = release.RestoredFrom
+		}
+		return l.declarationsIn(records, resource)
+	}
+}
+
+// declarationsIn returns an object as each of the records declares it, with nil for one that does not. A record that is
+// gone or damaged is left out. It returns false if the records could not be fetched.
+func (l lookups) declarationsIn(records helmstore.History, resource report.Resource) ([]*declared.Object, bool) {
+	// A hook's object is compared with the revision that made it, so no other can have written its values.
 	if len(records) == 0 || resource.Origin == report.OriginHook {
 		return nil, true
 	}
-	key := revisionsKey{records.Newest().Release, records.Newest().Revision, resource.Origin}
-	loaded, err := l.revisions.get(key, l.RevisionBytes, func() (revisions, error) { return l.loadRevisions(records, resource.Origin) })
+
+	key := revisionsKey{release: records.Newest().Release, last: records.Newest().Revision, origin: resource.Origin}
+	load := func() (revisions, error) { return l.loadRevisions(records, resource.Origin) }
+	loaded, err := l.revisions.get(key, l.RevisionBytes, load)
 	if err != nil {
 		l.gaps.Fail(&resource, fmt.Errorf("the release's other revisions could not be read: %w", err))
 	}
-	for _, objects := range loaded.manifests {
-		versions = append(versions, objects[source.KeyOf(resource)])
+
+	var declarations []*declared.Object
+	for _, objects := range loaded.objects {
+		declarations = append(declarations, objects[source.KeyOf(resource)])
 	}
-	return versions, err == nil
+	return declarations, err == nil
 }
 
 // loadRevisions reads the objects of one origin from each of the records.
-func (l lookups) loadRevisions(records helmstore.History, origin report.Origin) (loaded revisions, err error) {
-	// Through one parser, the objects that are the same in several revisions share their JSON, which counts once.
+func (l lookups) loadRevisions(records helmstore.History, origin report.Origin) (revisions, error) {
+	// Through one parser, an object that is the same in several revisions shares its JSON. That is counted once, by the
+	// address of its first byte.
 	var parser manifest.Parser
-	counted := map[*byte]bool{}
+	isCounted := map[*byte]bool{}
 
-	err = l.Store.LoadHistory(l.ctx, records, func(revision *helmstore.Revision) {
-		var objects []declared.Object
-		var err error
-		if origin == report.OriginCRDs {
-			objects, _ = declared.Definitions(revision, &parser)
-		} else {
-			objects, err = declared.Manifest(revision, &parser)
-		}
+	var loaded revisions
+	err := l.Store.LoadHistory(l.ctx, records, func(revision *helmstore.Revision) {
+		objects, err := objectsOf(revision, origin, &parser)
 		if err != nil {
 			return
 		}
+
 		byKey := map[object.Key]*declared.Object{}
 		for i := range objects {
 			o := &objects[i]
-			if !counted[&o.JSON[0]] {
-				counted[&o.JSON[0]] = true
-				loaded.bytes += len(o.JSON)
-			}
-			loaded.bytes += objectOverhead
 
 			// The kind may no longer be served, so the object is filed both with a namespace and without.
 			byKey[source.KeyOf(o.Resource(true))] = o
 			byKey[source.KeyOf(o.Resource(false))] = o
+
+			loaded.bytes += objectOverhead
+			if !isCounted[&o.JSON[0]] {
+				isCounted[&o.JSON[0]] = true
+				loaded.bytes += len(o.JSON)
+			}
 		}
-		loaded.manifests = append(loaded.manifests, byKey)
+		loaded.objects = append(loaded.objects, byKey)
 	})
 	return loaded, err
 }
 
-// revisionCache keeps the revisions that were loaded last, up to a number of bytes. A release's objects are compared
-// kind by kind, so what it drops is loaded again at most once for each kind.
-type revisionCache struct {
-	mutex   sync.Mutex
-	entries map[revisionsKey]func() (revisions, error)
-	// loaded is in the order of loading, and bytes is its sum.
-	loaded []loadedEntry
-	bytes  int
-}
-
-// revisionsKey names a run of a release's records by the last of them, and the part that was read of each.
-type revisionsKey struct {
-	release report.ReleaseRef
-	last    int
-	origin  report.Origin
-}
-
-type loadedEntry struct {
-	key   revisionsKey
-	bytes int
-}
-
-// get returns what the cache holds for the key, and calls load once if that is nothing.
-func (c *revisionCache) get(key revisionsKey, maxBytes int, load func() (revisions, error)) (revisions, error) {
-	c.mutex.Lock()
-	if c.entries == nil {
-		c.entries = map[revisionsKey]func() (revisions, error){}
+// objectsOf returns the objects of a revision's manifest, or the readable ones of its crds folder.
+func objectsOf(revision *helmstore.Revision, origin report.Origin, parser *manifest.Parser) ([]declared.Object, error) {
+	if origin == report.OriginCRDs {
+		objects, _ := declared.Definitions(revision, parser)
+		return objects, nil
 	}
-	if c.entries[key] == nil {
-		c.entries[key] = sync.OnceValues(func() (revisions, error) {
-			loaded, err := load()
-			c.admit(loadedEntry{key, loaded.bytes}, maxBytes)
-			return loaded, err
-		})
-	}
-	entry := c.entries[key]
-	c.mutex.Unlock()
-
-	return entry()
-}
-
-// admit counts an entry that has been loaded, and drops older ones until the cache is within its bound.
-func (c *revisionCache) admit(entry loadedEntry, maxBytes int) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	c.loaded = append(c.loaded, entry)
-	c.bytes += entry.bytes
-	for c.bytes > maxBytes && len(c.loaded) > 1 {
-		oldest := c.loaded[0]
-		delete(c.entries, oldest.key)
-		c.bytes -= oldest.bytes
-		c.loaded = slices.Delete(c.loaded, 0, 1)
-	}
+	return declared.Manifest(revision, parser)
 }

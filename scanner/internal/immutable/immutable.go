@@ -1,5 +1,9 @@
 // Package immutable knows the fields of the built-in kinds that the API server does not let change. A preview refuses
-// such a change, and a revert patch leaves it out, since it would make the server refuse the rest.
+// such a change. A revert patch leaves it out, since it would make the server refuse the rest.
+//
+// [Judge] answers for one update, and [Restricts] for any change to a field. Both read the table in table.go. The package
+// knows nothing of custom resources, of admission, or of the server's other validation, so an update that is [Allowed]
+// here can still be refused.
 package immutable
 
 import (
@@ -8,13 +12,15 @@ import (
 	"github.com/driftscan/driftscan/internal/field"
 )
 
-// Verdict is what the server does with a change.
+// Verdict is what the server does with an update.
 type Verdict int
 
-// A change is Uncertain where the answer depends on the server's version or feature gates.
 const (
+	// Allowed says that no rule of the table forbids the update.
 	Allowed Verdict = iota
+	// Uncertain says that the answer depends on the server's version or feature gates.
 	Uncertain
+	// Refused says that the server rejects the update.
 	Refused
 )
 
@@ -27,45 +33,25 @@ type Update struct {
 	From, To any
 }
 
-// rule covers some fields of one kind. Of a kind's rules, the first that covers a field and applies to the object counts.
-type rule struct {
-	fields field.Patterns
-	// applies is nil for a rule that holds of every object.
-	applies func(before map[string]any) bool
-	// isMutable makes the rule an exception to those after it.
-	isMutable bool
-	// judge is nil where every change is refused.
-	judge func(Update) Verdict
-}
-
-func find(kind schema.GroupKind, path field.Path, before map[string]any) (rule, bool) {
-	for _, r := range table[kind] {
-		if r.fields.Cover(path) && (r.applies == nil || r.applies(before)) {
-			return r, !r.isMutable
-		}
-	}
-	return rule{}, false
-}
-
 // Knows reports whether a kind has any immutable field.
 func Knows(kind schema.GroupKind) bool { return table[kind] != nil }
 
 // Restricts reports whether the server refuses all or some changes to a field of a live object.
 func Restricts(kind schema.GroupKind, path field.Path, live map[string]any) bool {
-	_, found := find(kind, path, live)
-	return found
+	_, isRestricted := restrictionOn(kind, path, live)
+	return isRestricted
 }
 
-// Judge returns what the server does with a change.
+// Judge returns what the server does with an update.
 func Judge(kind schema.GroupKind, u Update) Verdict {
-	r, found := find(kind, u.Path, u.Before)
+	r, isRestricted := restrictionOn(kind, u.Path, u.Before)
 	switch {
-	case !found:
+	case !isRestricted:
 		return Allowed
-	case r.judge == nil:
+	case r.exception == nil:
 		return Refused
 	default:
-		return r.judge(u)
+		return r.exception(u)
 	}
 }
 

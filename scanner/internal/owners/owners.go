@@ -1,111 +1,97 @@
-// Package owners reads an object's managedFields, to say who wrote a field.
+// Package owners reads metadata.managedFields, to say which field managers own a field.
+//
+// [Parse] decodes an object's entries, and [Table.Of] looks up one field in them. [LastWriter] is a short cut for
+// metadata that is decoded already.
+//
+// Ownership is a hint, not a proof. A client can choose any name for itself, a removal leaves no owner, and ownership
+// outlives the revert of a value. The package does not know which managers are Helm, people or controllers: rules say that.
 package owners
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
-	"sigs.k8s.io/structured-merge-diff/v6/value"
-
-	"github.com/driftscan/driftscan/internal/field"
 )
 
-// Entry is what one manager wrote.
-type Entry struct {
-	Manager     string          `json:"manager"`
-	APIVersion  string          `json:"apiVersion"`
-	Operation   string          `json:"operation"`
-	Subresource string          `json:"subresource"`
-	Time        time.Time       `json:"time"`
-	FieldsV1    json.RawMessage `json:"fieldsV1"`
+// The managers under which the API server files writes whose author it does not know.
+const (
+	// BeforeFirstApply gets all that an object without entries holds when it is first applied.
+	// https://github.com/kubernetes/apimachinery/blob/v0.37.1/pkg/util/managedfields/internal/skipnonapplied.go
+	BeforeFirstApply = "before-first-apply"
+	// AncientChanges gets the oldest updates of an object that has too many entries.
+	// https://github.com/kubernetes/apimachinery/blob/v0.37.1/pkg/util/managedfields/internal/capmanagers.go
+	AncientChanges = "ancient-changes"
+)
 
-	fields  *fieldpath.Set
-	samples map[*fieldpath.Set]*value.FieldList
+// Entry is one entry of managedFields. It decodes its set of fields on first use, so it is not safe for concurrent use.
+type Entry struct {
+	metav1.ManagedFieldsEntry
+
+	fields    *fieldpath.Set
+	fieldsErr error
 }
 
-// Table is the entries of one object, the latest first. It is not safe for concurrent use.
+// Fields returns the set of fields that the entry owns. With an error, the set holds what could be read.
+func (e *Entry) Fields() (*fieldpath.Set, error) {
+	if e.fields == nil {
+		e.fields = &fieldpath.Set{}
+		if e.FieldsV1 != nil {
+			e.fieldsErr = e.fields.FromJSON(e.FieldsV1.GetRawReader())
+		}
+	}
+	return e.fields, e.fieldsErr
+}
+
+// WrittenAt returns when the manager last changed the entry's fields, in whole seconds. It is zero if that is not recorded.
+func (e *Entry) WrittenAt() time.Time {
+	if e.Time == nil {
+		return time.Time{}
+	}
+	return e.Time.Time
+}
+
+// IsApply reports whether the entry comes from a server-side apply, and not from a create, an update or a patch.
+func (e *Entry) IsApply() bool {
+	return e.Operation == metav1.ManagedFieldsOperationApply
+}
+
+// IsAnonymous reports whether the server no longer knows who wrote the entry's fields.
+func (e *Entry) IsAnonymous() bool {
+	return e.Manager == BeforeFirstApply || e.Manager == AncientChanges
+}
+
+// Table holds the entries of one object, the latest first. It is not safe for concurrent use.
 type Table []*Entry
 
-// Parse returns an empty table for managedFields that are absent or unreadable: they only ever explain a finding.
-func Parse(managedFields []byte) Table {
+// Parse decodes the JSON of metadata.managedFields. No input gives an empty table, and so does an error.
+func Parse(managedFields []byte) (Table, error) {
+	if len(managedFields) == 0 {
+		return nil, nil
+	}
 	var table Table
-	if json.Unmarshal(managedFields, &table) != nil {
-		return nil
+	if err := json.Unmarshal(managedFields, &table); err != nil {
+		return nil, err
 	}
+
 	table = slices.DeleteFunc(table, func(e *Entry) bool { return e == nil })
-	slices.SortStableFunc(table, func(a, b *Entry) int { return b.Time.Compare(a.Time) })
-	return table
+	slices.SortStableFunc(table, func(a, b *Entry) int { return b.WrittenAt().Compare(a.WrittenAt()) })
+	return table, nil
 }
 
-// Of returns who owns the field at a path in the given object, or anything inside it. Failing that, it returns who
-// owns a list or map around it as a whole, and depth, the length of the path to what is owned, is less than len(path).
-func (t Table) Of(path field.Path, object map[string]any) (entries []*Entry, depth int) {
-	var around []*Entry
-	for _, e := range t {
-		if e.fields == nil {
-			e.fields, e.samples = &fieldpath.Set{}, map[*fieldpath.Set]*value.FieldList{}
-			_ = e.fields.FromJSON(bytes.NewReader(e.FieldsV1)) // an unreadable entry owns what could be read
-		}
-		switch owned := e.ownedDepth(path, object); {
-		case owned == len(path):
-			entries = append(entries, e)
-		case owned > 0:
-			around, depth = append(around, e), max(depth, owned)
+// LastWriter returns the manager and the time of the last dated entry that owns a field of the given name, or zero values.
+//
+// It runs for every one of Helm's records, so it searches the entries' text and does not decode them. It therefore finds
+// the name at any depth. The name must be one that JSON writes without escapes.
+func LastWriter(entries []metav1.ManagedFieldsEntry, name string) (manager string, at time.Time) {
+	quoted := []byte(`"f:` + name + `"`)
+	for _, entry := range slices.Backward(entries) {
+		if entry.Time != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), quoted) {
+			return entry.Manager, entry.Time.Time
 		}
 	}
-	if len(entries) > 0 {
-		return entries, len(path)
-	}
-	return around, depth
-}
-
-// ownedDepth returns how many steps of the path lead to something that the entry owns whole or in part, or 0.
-func (e *Entry) ownedDepth(path field.Path, at any) int {
-	set := e.fields
-	for i := range path {
-		at, _ = path[i : i+1].Lookup(at)
-		element := e.elementFor(set, path[i], at)
-		inner, hasChildren := set.Children.Get(element)
-		switch {
-		case hasChildren:
-			set = inner
-		case set.Members.Has(element):
-			return i + 1
-		default:
-			return 0
-		}
-	}
-	return len(path)
-}
-
-// elementFor names an item as the set does: by the keys that its other items have, or else by value.
-func (e *Entry) elementFor(set *fieldpath.Set, step field.Step, item any) fieldpath.PathElement {
-	if !step.IsItem {
-		return fieldpath.PathElement{FieldName: &step.Key}
-	}
-	if sample := e.sampleKey(set); sample != nil {
-		keys := slices.Clone(*sample)
-		for i := range keys {
-			keys[i].Value = value.NewValueInterface(field.Get[any](item, keys[i].Name))
-		}
-		return fieldpath.PathElement{Key: &keys}
-	}
-	whole := value.NewValueInterface(item)
-	return fieldpath.PathElement{Value: &whole}
-}
-
-// sampleKey remembers its answer, since the library's iterators cannot stop at the first item.
-func (e *Entry) sampleKey(set *fieldpath.Set) *value.FieldList {
-	sample, known := e.samples[set]
-	if !known {
-		take := func(element fieldpath.PathElement) { sample = cmp.Or(sample, element.Key) }
-		set.Children.Iterate(take)
-		set.Members.Iterate(take)
-		e.samples[set] = sample
-	}
-	return sample
+	return "", time.Time{}
 }

@@ -7,17 +7,21 @@ import (
 
 // The bounds on what one finding shows.
 const (
-	maxValueBytes = 2 << 10
-	maxDiffBytes  = 16 << 10
-	maxLineBytes  = 500
+	maxValueBytes  = 2 << 10
+	maxDiffBytes   = 16 << 10
+	maxLineBytes   = 500
+	maxChangedKeys = 50
 )
 
 const ellipsis = "…"
 
-// cutValues cuts those of two values that are long. It keeps the part where they first differ.
+// cutValues cuts those of two values that are long, given each with its JSON. A cut value is a text, and holds the part
+// where the two first differ.
 func cutValues(expected, actual any, expectedJSON, actualJSON json.RawMessage) (cutExpected, cutActual json.RawMessage) {
-	from, to := asText(expected, expectedJSON), asText(actual, actualJSON)
-	start := nearDifference(from, to, maxValueBytes)
+	from := asText(expected, expectedJSON)
+	to := asText(actual, actualJSON)
+	start := startOfCut(from, to, maxValueBytes)
+
 	cut := func(text string, whole json.RawMessage) json.RawMessage {
 		if len(whole) <= maxValueBytes {
 			return whole
@@ -27,18 +31,7 @@ func cutValues(expected, actual any, expectedJSON, actualJSON json.RawMessage) (
 	return cut(from, expectedJSON), cut(to, actualJSON)
 }
 
-// nearDifference returns where to begin a cut of that length, so that it holds the first difference of two texts.
-func nearDifference(a, b string, length int) int {
-	same := 0
-	for same < min(len(a), len(b)) && a[same] == b[same] {
-		same++
-	}
-	if same <= length/2 || a == b {
-		return 0
-	}
-	return same - length/16
-}
-
+// asText returns a text as it is, and any other value as its JSON.
 func asText(value any, encoded json.RawMessage) string {
 	if text, ok := value.(string); ok {
 		return text
@@ -46,6 +39,21 @@ func asText(value any, encoded json.RawMessage) string {
 	return string(encoded)
 }
 
+// startOfCut returns where to begin a cut of the given length, so that it holds the first difference of two texts. That
+// is at their start if the difference comes early, and otherwise a little before the difference.
+func startOfCut(a, b string, length int) int {
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+
+	if same <= length/2 || a == b {
+		return 0
+	}
+	return same - length/16
+}
+
+// cutText returns length bytes of a text from start on, without broken characters, and with an ellipsis at each cut end.
 func cutText(text string, start, length int) string {
 	end := min(len(text), start+length)
 	cut := strings.ToValidUTF8(text[start:end], "")
@@ -58,36 +66,49 @@ func cutText(text string, start, length int) string {
 	return cut
 }
 
+// cutDiff bounds a unified diff and each of its lines, and reports whether it cut anything.
 func cutDiff(diff string) (cut string, wasCut bool) {
 	lines := strings.Split(diff, "\n")
-	lines = lines[:len(lines)-1]
-	starts := lineStarts(lines)
+	lines = lines[:len(lines)-1] // the diff ends with a line break
+	starts := startsOfCuts(lines)
+
 	var out strings.Builder
 	for i, line := range lines {
 		if out.Len() > maxDiffBytes {
 			return out.String() + " " + ellipsis + "\n", true
 		}
-		if len(line) > 1+maxLineBytes {
-			line, wasCut = line[:1]+cutText(line[1:], starts[i], maxLineBytes), true
+
+		sign := line[:1]
+		content := line[1:]
+		if len(content) > maxLineBytes {
+			content = cutText(content, starts[i], maxLineBytes)
+			wasCut = true
 		}
-		out.WriteString(line + "\n")
+		out.WriteString(sign + content + "\n")
 	}
 	return out.String(), wasCut
 }
 
-// lineStarts pairs each added line with the removed one that it replaces, and says where to begin showing both.
-func lineStarts(lines []string) []int {
+// startsOfCuts returns where to begin the cut of each line of a diff. It pairs each added line with the removed one that
+// it replaces, so that both show the place where they differ.
+func startsOfCuts(lines []string) []int {
 	starts := make([]int, len(lines))
-	var removed []int
+
+	// unpaired holds the indexes of the removed lines that wait for an added one.
+	var unpaired []int
 	for i, line := range lines {
 		switch {
 		case line[0] == '-':
-			removed = append(removed, i)
-		case line[0] == '+' && len(removed) > 0:
-			starts[i] = nearDifference(lines[removed[0]][1:], line[1:], maxLineBytes)
-			starts[removed[0]], removed = starts[i], removed[1:]
-		case line[0] != '\\':
-			removed = nil
+			unpaired = append(unpaired, i)
+		case line[0] == '+' && len(unpaired) > 0:
+			removed := unpaired[0]
+			unpaired = unpaired[1:]
+			starts[i] = startOfCut(lines[removed][1:], line[1:], maxLineBytes)
+			starts[removed] = starts[i]
+		case line[0] == '\\':
+			// "\ No newline at end of file" can stand between the two lines of a pair.
+		default:
+			unpaired = nil
 		}
 	}
 	return starts

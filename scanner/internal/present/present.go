@@ -1,4 +1,7 @@
 // Package present makes a change fit to be shown: masked, bounded, and as a diff where that reads better.
+//
+// [Change] returns the values of a change, and [Place] its field. What is secret is decided by the masker that the caller
+// gives. A value that was cut is no longer whole, so it is for people to read, and cannot be applied.
 package present
 
 import (
@@ -8,101 +11,139 @@ import (
 	"strings"
 
 	"github.com/driftscan/driftscan/internal/digest"
+	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/textdiff"
 )
 
-const maxChangedKeys = 50
-
-// Values is what a report shows of a change. Its fields are those of report.Finding.
+// Values is what a report shows of a change. Its fields are those of [report.Finding].
 type Values struct {
-	Expected, Actual    json.RawMessage
+	// Expected is nil for an addition, and Actual for a removal.
+	Expected, Actual json.RawMessage
+	// Redacted says that something was masked, and Truncated that something was cut.
 	Redacted, Truncated bool
-	Digest, Diff        string
-	ChangedKeys         []string
+	// Digest is set if something was cut. It hashes the masked values before the cut.
+	Digest string
+	// Diff is a unified diff, for texts of several lines and for long maps and lists.
+	Diff string
+	// ChangedKeys names the keys that differ between two texts that hold YAML or JSON.
+	ChangedKeys []string
 }
 
-// Change presents a change between the objects declared and live.
+// Change returns the values of a change between the objects declared and live. context is the number of unchanged lines
+// around each change in a diff.
 func Change(change diff.Change, declared, live any, masker *mask.Masker, context int) Values {
-	var v Values
-	declaredPath := change.Path.Declared()
-	expected, expectedHidden := masker.Value(declared, declaredPath, change.Expected)
-	actual, actualHidden := masker.Value(live, change.Path, change.Actual)
-	v.Redacted = expectedHidden || actualHidden
+	expected := maskSide(masker, declared, change.Path.Declared(), change.Expected)
+	actual := maskSide(masker, live, change.Path, change.Actual)
+
+	v := Values{Redacted: expected.isMasked || actual.isMasked}
 	if change.Type != report.TypeAdded {
-		v.Expected = JSON(expected)
+		v.Expected = JSON(expected.shown)
 	}
 	if change.Type != report.TypeRemoved {
-		v.Actual = JSON(actual)
+		v.Actual = JSON(actual.shown)
 	}
 	isLong := max(len(v.Expected), len(v.Actual)) > maxValueBytes
 
-	isSecret := (change.Expected != nil && masker.IsSecret(declared, declaredPath)) || (change.Actual != nil && masker.IsSecret(live, change.Path))
-	if !isSecret && masker.Mode != mask.Strict {
-		from, fromIsText := side(change.Expected, expected, expectedHidden)
-		to, toIsText := side(change.Actual, actual, actualHidden)
-		if fromIsText && toIsText {
+	// Even the keys and the number of lines would tell something of a secret.
+	if !expected.isSecret && !actual.isSecret && masker.Mode != mask.Strict {
+		from, fromIsText := expected.asLines()
+		to, toIsText := actual.asLines()
+		areTexts := fromIsText && toIsText
+		areStructures := !fromIsText && !toIsText
+
+		if areTexts {
 			v.ChangedKeys = changedKeys(from.Text, to.Text, masker)
 		}
-		if (fromIsText && toIsText && spansLines(from.Text, to.Text)) || (!fromIsText && !toIsText && isLong) {
+		areMultilineTexts := areTexts && (spansLines(from.Text) || spansLines(to.Text))
+		if areMultilineTexts || (areStructures && isLong) {
 			v.Diff, v.Truncated = cutDiff(textdiff.Unified(from, to, context))
 		}
 	}
-	v.Truncated = v.Truncated || isLong
-	if v.Truncated {
+
+	if isLong || v.Truncated {
+		v.Truncated = true
 		v.Digest = digest.Of(v.Expected, v.Actual)
-		v.Expected, v.Actual = cutValues(expected, actual, v.Expected, v.Actual)
+		v.Expected, v.Actual = cutValues(expected.shown, actual.shown, v.Expected, v.Actual)
 	}
 	return v
 }
 
-// side returns a value as lines: a text as it is, nothing as an empty text, and anything else as indented JSON.
-func side(value, shown any, hidden bool) (s textdiff.Side, isText bool) {
-	if s.Shown, isText = shown.(string); value == nil {
-		return s, true
-	} else if !isText {
+// side is the declared or the live value of a change.
+type side struct {
+	// value is the real one, and shown is what the masker makes of it.
+	value, shown any
+	// isMasked says that some of the value is hidden, and isSecret that its place makes all of it secret.
+	isMasked, isSecret bool
+}
+
+// maskSide masks a value that stands at path in the object root.
+func maskSide(masker *mask.Masker, root any, path field.Path, value any) side {
+	s := side{value: value}
+	s.shown, s.isMasked = masker.Value(root, path, value)
+	s.isSecret = value != nil && masker.IsSecret(root, path)
+	return s
+}
+
+// asLines returns the value as a text to diff: a text as it is, nothing as an empty text, and anything else as indented JSON.
+func (s side) asLines() (lines textdiff.Side, isText bool) {
+	shown, isText := s.shown.(string)
+	if s.value == nil {
+		return textdiff.Side{Shown: shown}, true
+	}
+	if !isText {
 		var indented bytes.Buffer
-		_ = json.Indent(&indented, JSON(shown), "", " ") // it is JSON
-		s.Shown = indented.String() + "\n"
+		_ = json.Indent(&indented, JSON(s.shown), "", " ") // it is JSON
+		shown = indented.String() + "\n"
 	}
-	// Unmasked, the shown text is the one to compare: it may be a Secret's, decoded.
-	s.Text = s.Shown
-	if text, ok := value.(string); ok && hidden {
-		s.Text = text
+
+	// A masked text is compared by its real lines, so that a changed password shows as a changed line. Any other is
+	// compared as it is shown, which may be a Secret's value decoded.
+	if text, ok := s.value.(string); ok && s.isMasked {
+		return textdiff.Side{Text: text, Shown: shown}, isText
 	}
-	return s, isText
+	return textdiff.Side{Text: shown, Shown: shown}, isText
 }
 
-func spansLines(texts ...string) bool {
-	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(strings.TrimRight(text, "\n"), "\n") })
+// spansLines reports whether a text has more than one line.
+func spansLines(text string) bool {
+	return strings.Contains(strings.TrimRight(text, "\n"), "\n")
 }
 
+// changedKeys names, masked, the keys that differ between two texts that hold YAML or JSON.
 func changedKeys(from, to string, masker *mask.Masker) []string {
 	var names []string
 	for _, path := range textdiff.ChangedKeys(from, to) {
 		if len(names) == maxChangedKeys {
 			return append(names, ellipsis)
 		}
-		// In a text that only happens to parse, what looks like a key can be a value.
-		for i := range path {
-			path[i].Key = masker.Text(path[i].Key)
-			if masker.HidesName(path[i].Key) {
-				path = path[:i+1]
-				break
-			}
-		}
-		path, _ = masker.Path(nil, path)
-		if name := cutText(path.String(), 0, maxLineBytes); !slices.Contains(names, name) {
+
+		name := cutText(maskKeys(path, masker).String(), 0, maxLineBytes)
+		if !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
 	return names
 }
 
-// Place returns a change's field and pointer as a report prints them, and whether a key in them is hidden. The pointer
-// leads into the live object; for a removal, into the declared one.
+// maskKeys masks the keys of a path into a text, and ends the path at the first that names a credential. In a text that
+// only happens to parse, what looks like a key can be a value.
+func maskKeys(path field.Path, masker *mask.Masker) field.Path {
+	for i := range path {
+		path[i].Key = masker.Text(path[i].Key)
+		if masker.HidesName(path[i].Key) {
+			path = path[:i+1]
+			break
+		}
+	}
+	shown, _ := masker.Path(nil, path)
+	return shown
+}
+
+// Place returns a change's field and JSON Pointer as a report prints them, and whether a key in them is masked. The
+// pointer leads into the live object, or for a removal into the declared one.
 func Place(change diff.Change, declared, live any, masker *mask.Masker) (printed, pointer string, hidden bool) {
 	path := change.Path
 	root := live
@@ -113,7 +154,7 @@ func Place(change diff.Change, declared, live any, masker *mask.Masker) (printed
 	shown, hidden := masker.Path(root, path)
 	pointer = shown.Pointer()
 
-	// A field gives an item without keys by its position in the live list, also on the way to a removal.
+	// The printed field names an item without keys by its position in the live list, also on the way to a removal.
 	for i := range shown {
 		shown[i].Index = change.Path[i].Index
 	}
@@ -125,6 +166,6 @@ func JSON(value any) json.RawMessage {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
+	_ = encoder.Encode(value) // what was decoded from JSON can be encoded
 	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
 }

@@ -9,48 +9,75 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 )
 
+// maxQuotedBytes bounds the value of one test.
 const maxQuotedBytes = 1024
 
-// guard tests the value that is to be overwritten, and the keys of the items on the way to it. That lets a patch
-// outlive a night of status updates. Where values cannot do it, the guard is the object's version.
-func (b *builder) guard(c *diff.Change) {
-	// RFC 6902 has no test for absence.
-	byValue := c.Type != report.TypeRemoved && b.test(c.Path)
-	for depth, step := range c.Path.Parent() {
-		if step.IsItem && byValue {
-			byValue = b.testItem(c.Path[:depth+1])
-		}
+// versionFields matches the metadata that identifies an object and its version. It is never secret.
+var versionFields = field.MustParse("metadata.{uid,generation,resourceVersion}")
+
+// guard adds the tests that make the patch fail if a changed field is no longer as it was scanned.
+//
+// It tests values where it can, since such a patch outlives a night of status updates. Otherwise it tests the object's
+// generation, and as a last resort its resourceVersion, which every write changes.
+func (b *builder) guard(change diff.Change) {
+	if b.guardByValue(change) {
+		return
 	}
-	// An edit to metadata does not raise the generation.
-	if !byValue && (c.Path[0].Key == "metadata" || !b.test(field.Keys("metadata", "generation"))) {
-		b.test(field.Keys("metadata", "resourceVersion"))
+
+	// An edit to metadata does not raise the generation, and not every kind has one.
+	if change.Path[0].Key != "metadata" && b.addTest(field.Keys("metadata", "generation")) {
+		return
 	}
+	b.addTest(field.Keys("metadata", "resourceVersion"))
 }
 
-func (b *builder) testItem(path field.Path) bool {
-	selector := path.Last().Selector
-	if len(selector) == 0 || path.Last().Repeat > 0 {
-		return b.test(path)
+// guardByValue tests the value that is to be overwritten, and each item on the way to it. It reports whether it could.
+func (b *builder) guardByValue(change diff.Change) bool {
+	// RFC 6902 has no test for absence.
+	if change.Type == report.TypeRemoved || !b.addTest(change.Path) {
+		return false
 	}
-	for _, term := range selector {
-		if !b.test(slices.Concat(path, field.Keys(strings.Split(term.Key, ".")...))) {
+
+	for depth, step := range change.Path.Parent() {
+		if step.IsItem && !b.addItemTest(change.Path[:depth+1]) {
 			return false
 		}
 	}
 	return true
 }
 
-// test reports whether the patch now tests the live value at path.
-func (b *builder) test(path field.Path) bool {
+// addItemTest tests that the same item still stands at an index: by its keys, or as a whole if they do not identify it.
+// It reports whether it could.
+func (b *builder) addItemTest(path field.Path) bool {
+	item := path.Last()
+	if len(item.Selector) == 0 || item.Repeat > 0 {
+		return b.addTest(path)
+	}
+
+	for _, term := range item.Selector {
+		key := field.Keys(strings.Split(term.Key, ".")...)
+		if !b.addTest(slices.Concat(path, key)) {
+			return false
+		}
+	}
+	return true
+}
+
+// addTest tests the live value at a path, once. It reports whether it could: the value must exist, be short, and be no
+// secret.
+func (b *builder) addTest(path field.Path) bool {
 	pointer := path.Pointer()
-	if done, tried := b.tested[pointer]; tried {
-		return done
+	if isTested, wasTried := b.tested[pointer]; wasTried {
+		return isTested
 	}
+
 	value, _ := path.Lookup(b.live)
-	isOwnMetadata := len(path) == 2 && path[0].Key == "metadata" && slices.Contains([]string{"uid", "generation", "resourceVersion"}, path[1].Key)
-	done := value != nil && len(encode(value)) <= maxQuotedBytes && (isOwnMetadata || b.mayQuote(path, value))
-	if b.tested[pointer] = done; done {
-		b.emit(report.OpTest, path, value)
+	fits := value != nil && len(encode(value)) <= maxQuotedBytes
+	canTest := fits && (versionFields.Match(path) || b.mayQuote(path, value))
+
+	b.tested[pointer] = canTest
+	if canTest {
+		b.add(report.OpTest, path, value)
 	}
-	return done
+	return canTest
 }

@@ -2,34 +2,40 @@ package shape
 
 import (
 	"encoding/base64"
-	"fmt"
-	"regexp"
 	"strings"
-	"time"
-
-	"k8s.io/apimachinery/pkg/api/resource"
 )
 
-// Normalize rewrites an object, in place, so that values which mean the same are equal. It removes no item from a
-// list, so a path into the result also leads through the original. Fields that the shape does not know survive. A null
-// in a built-in map stays, because the server stores it as a blank on creation and deletes it on a patch. So does one
-// in a free-form part of a custom resource, where it can mean anything: in a chart's values, it lifts a default.
+// Normalize rewrites an object, in place, so that values which mean the same are equal. It removes what is never compared
+// and what says no more than an absent field, and gives each quantity, time and base64 text its canonical form.
+//
+// Fields that the shape does not know survive. No item is removed from a list, so a path into the result also leads
+// through the original.
 func (s *Shape) Normalize(object map[string]any) {
 	s.normalizeFields(object)
-	// Where an object lives is its identity, and is settled before it is compared.
+
+	// The namespace is part of an object's identity, by which the two sides were paired.
 	if metadata, ok := object["metadata"].(map[string]any); ok {
 		delete(metadata, "namespace")
 	}
 }
 
+// normalizeFields normalises the values of a struct or map, and removes those that count as absent.
+//
+// Two sorts of key always stay, even if null. One is the key of a built-in map, whose null the server stores as a blank on
+// creation and deletes on a patch. The other is in a free-form part of a custom resource, where null can mean anything:
+// in a chart's values, it lifts a default.
 func (s *Shape) normalizeFields(fields map[string]any) {
-	if s != nil && s.fold != nil {
-		s.fold(fields)
+	if s != nil && s.convert != nil {
+		s.convert(fields)
 	}
-	isBuiltinMap := s.IsBuiltin() && s.kind == dictionary
+
+	isBuiltinMap := s.IsBuiltin() && s.holds == typeMap
 	for key, value := range fields {
-		isFreeForm := !s.IsBuiltin() && s.Field(key) == nil
-		if normal, present := s.Field(key).normalize(value); present || isBuiltinMap || isFreeForm {
+		inner := s.Field(key)
+		isFreeForm := !s.IsBuiltin() && inner == nil
+
+		normal, isPresent := inner.normalize(value)
+		if isPresent || isBuiltinMap || isFreeForm {
 			fields[key] = normal
 		} else {
 			delete(fields, key)
@@ -37,10 +43,12 @@ func (s *Shape) normalizeFields(fields map[string]any) {
 	}
 }
 
-func (s *Shape) normalize(value any) (normal any, present bool) {
-	if s != nil && s.kind == neverCompared {
+// normalize returns the normal form of a value. isPresent is false if the value says no more than an absent one.
+func (s *Shape) normalize(value any) (normal any, isPresent bool) {
+	if s != nil && s.holds == typeNeverCompared {
 		return nil, false
 	}
+
 	switch typed := value.(type) {
 	case nil:
 		return nil, false
@@ -48,62 +56,67 @@ func (s *Shape) normalize(value any) (normal any, present bool) {
 		s.normalizeFields(typed)
 		return value, len(typed) > 0 || !s.EmptyIsAbsent()
 	case []any:
-		for i, item := range typed {
-			if typed[i], _ = s.Item().normalize(item); item == nil {
-				typed[i] = s.Item().Blank()
-			}
-		}
+		s.normalizeItems(typed)
 		return value, len(typed) > 0 || !s.EmptyIsAbsent()
 	}
+
 	if !s.IsBuiltin() {
 		return value, true
 	}
 	value = s.canonical(value)
-	isZero := value == "" || value == false || value == int64(0) || (s.kind == quantity && value == "0")
-	return value, !isZero || !s.zeroIsAbsent
+	return value, !s.zeroIsAbsent || !s.isZero(value)
 }
 
-func (s *Shape) canonical(value any) any {
-	content, _ := value.(string)
-	switch s.kind {
-	case quantity:
-		if amount, ok := parseQuantity(value); ok {
-			if s.toMilli {
-				amount.RoundUp(resource.Milli)
-			}
-			// A parsed quantity may remember its spelling; a sum does not.
-			amount.Add(resource.Quantity{Format: amount.Format})
-			return amount.String()
+// normalizeItems normalises the items of a list. A null item becomes the blank that the server stores for it.
+func (s *Shape) normalizeItems(items []any) {
+	for i, item := range items {
+		if item == nil {
+			items[i] = s.Item().Blank()
+		} else {
+			items[i], _ = s.Item().normalize(item)
 		}
-	case float:
+	}
+}
+
+// isZero reports whether a scalar in its canonical form is the zero of its Go type.
+func (s *Shape) isZero(value any) bool {
+	if s.holds == typeQuantity && value == "0" {
+		return true
+	}
+	return value == "" || value == false || value == int64(0)
+}
+
+// canonical returns a scalar of a built-in type in the one form that is compared. What cannot be parsed stays as it is.
+func (s *Shape) canonical(value any) any {
+	switch s.holds {
+	case typeQuantity:
+		return canonicalQuantity(value, s.roundsToMilli)
+	case typeTime:
+		return canonicalTime(value)
+	case typeBytes:
+		return canonicalBase64(value)
+	case typeFloat:
 		// The server rounds a schema's bounds, such as the largest int64, to a float64.
 		if whole, ok := value.(int64); ok {
 			return float64(whole)
 		}
-	case binary:
-		// Only line breaks, and stray bits before the padding, let two spellings decode alike.
-		if strings.ContainsAny(content, "\r\n=") {
-			if data, err := base64.StdEncoding.DecodeString(content); err == nil {
-				return base64.StdEncoding.EncodeToString(data)
-			}
-		}
-	case instant:
-		if at, err := time.Parse(time.RFC3339, content); err == nil {
-			return at.UTC().Format(time.RFC3339)
-		}
+		return value
 	default:
+		return value
 	}
-	return value
 }
 
-// hugeExponent finds what would keep the quantity parser busy for minutes.
-var hugeExponent = regexp.MustCompile(`[eE][-+]?\d{3}`)
-
-func parseQuantity(value any) (resource.Quantity, bool) {
-	spelled := strings.TrimSpace(fmt.Sprint(value))
-	if len(spelled) > 64 || hugeExponent.MatchString(spelled) {
-		return resource.Quantity{}, false
+// canonicalBase64 returns a base64 text as the server encodes its bytes, and any other value as it is.
+func canonicalBase64(value any) any {
+	// Only line breaks, and stray bits before the padding, let two texts decode alike.
+	text, _ := value.(string)
+	if !strings.ContainsAny(text, "\r\n=") {
+		return value
 	}
-	amount, err := resource.ParseQuantity(spelled)
-	return amount, err == nil
+
+	data, err := base64.StdEncoding.DecodeString(text)
+	if err != nil {
+		return value
+	}
+	return base64.StdEncoding.EncodeToString(data)
 }

@@ -1,33 +1,45 @@
-// Package shape knows what each field of an object is, from the Go types of the built-in kinds or from a server's
-// schema, and uses that to bring the many spellings of a value to one.
+// Package shape knows what each field of an object is: a struct, a map, a list with keys, a quantity, and so on. With that
+// it normalises objects, so that two ways to write one value compare as equal.
+//
+// A [Shape] comes from one of two sources. [Of] reads the Go type of a built-in kind. [FromOpenAPI] and [FromSchema] read
+// the schema of any kind, from a server or from a CustomResourceDefinition. [Shape.Normalize] rewrites an object, and
+// [Shape.Prune] says what a server would drop of it.
+//
+// Normalising walks the JSON beside the shape. A round trip through the Go type would lose the fields that are newer
+// than the type. The package validates nothing, and does not know the defaults of built-in kinds: see package defaults.
 package shape
 
 import "github.com/driftscan/driftscan/internal/field"
 
-type kind uint8
+// valueType says what a field holds.
+type valueType uint8
 
 const (
-	untyped kind = iota
-	structure
-	dictionary
-	list
-	text
-	scalar
-	float
-	quantity
-	duration
-	binary
-	instant
-	// neverCompared is status, and the metadata that the server keeps.
-	neverCompared
+	typeUnknown valueType = iota
+	// typeStruct has a fixed set of fields, and typeMap keys that a user chooses.
+	typeStruct
+	typeMap
+	typeList
+	typeString
+	// typeScalar is an integer, a boolean or an IntOrString.
+	typeScalar
+	typeFloat
+	typeQuantity
+	typeDuration
+	// typeBytes is written in base64.
+	typeBytes
+	typeTime
+	// typeNeverCompared is for apiVersion, kind, status, and the metadata that the server keeps.
+	typeNeverCompared
 )
 
 // Order says when the order of a list's items matters.
 type Order uint8
 
-// Nothing is known of a list without a type, so its order is taken to matter.
 const (
+	// Ordered is for a list whose order always matters, and for one of which nothing is known.
 	Ordered Order = iota
+	// Unordered is for a list whose order never matters.
 	Unordered
 	// OrderedByReference is for environment variables, which can refer to earlier ones and override them.
 	OrderedByReference
@@ -36,52 +48,60 @@ const (
 	OrderedByController
 )
 
-// Shape describes a field. A nil Shape is a field of which nothing is known. Shapes do not change once built.
+// Shape describes an object or one of its fields. A nil Shape describes one of which nothing is known, and every method
+// accepts it. Shapes do not change once built.
 type Shape struct {
-	kind   kind
+	holds valueType
+	// fields describes the fields of a struct, and elem the values of a map or the items of a list.
 	fields map[string]*Shape
 	elem   *Shape
-	// goType is set where the shape comes from a Go type, whose rules for zero and empty values then hold.
-	goType bool
-	// embedded is set where that type stands for a part of a custom resource.
-	embedded bool
-	// holdsRules is set for a list of RBAC or admission rules.
-	holdsRules bool
+
+	// isBuiltin is set where the shape comes from a Go type, whose rules for zero and empty values then hold.
+	isBuiltin bool
+	// isEmbedded is set where that Go type stands for a part of a custom resource.
+	isEmbedded bool
 	// zeroIsAbsent is set for a Go field that is no pointer: the server cannot tell its zero from its absence.
 	zeroIsAbsent bool
-	// keepEmpty is set where an empty value says something that an absent one does not.
-	keepEmpty bool
-	// closed is set where the server drops the fields that it does not know.
-	closed bool
-	// toMilli is set for quantities that the server rounds up to thousandths.
-	toMilli bool
-	fold    func(fields map[string]any)
-
-	keys         []string
-	order        Order
+	// keepsEmpty is set where an empty value says something that an absent one does not.
+	keepsEmpty bool
+	// dropsUnknown is set where the server drops the fields that it does not know.
+	dropsUnknown bool
+	// roundsToMilli is set for quantities that the server rounds up to thousandths.
+	roundsToMilli bool
+	// convert does to a struct's fields what the server does when it receives them. It is nil for most structs.
+	convert func(fields map[string]any)
+	// defaultValue comes from a schema, never from a Go type.
 	defaultValue any
+
+	// These describe a list. isRuleList is set for RBAC and admission rules.
+	keys       []string
+	order      Order
+	isRuleList bool
 }
 
-// Field returns the shape of what a map holds under a key.
+// Field returns the shape of what a struct or map holds under a key, or nil.
 func (s *Shape) Field(key string) *Shape {
 	if s == nil {
 		return nil
 	}
-	if known := s.fields[key]; known != nil || s.kind != dictionary {
+	if known := s.fields[key]; known != nil {
 		return known
 	}
-	return s.elem
+	if s.holds == typeMap {
+		return s.elem
+	}
+	return nil
 }
 
-// Item returns the shape of a list's items.
+// Item returns the shape of a list's items, or nil.
 func (s *Shape) Item() *Shape {
-	if s == nil || s.kind != list {
+	if s == nil || s.holds != typeList {
 		return nil
 	}
 	return s.elem
 }
 
-// At returns the shape of what a path leads to.
+// At returns the shape of what a path leads to, or nil.
 func (s *Shape) At(path field.Path) *Shape {
 	for _, step := range path {
 		if step.IsItem {
@@ -104,10 +124,10 @@ func (s *Shape) IsEmbeddedAt(path field.Path) bool {
 }
 
 // IsEmbedded reports whether the shape is that of a part of a pod in a custom resource.
-func (s *Shape) IsEmbedded() bool { return s != nil && s.embedded }
+func (s *Shape) IsEmbedded() bool { return s != nil && s.isEmbedded }
 
 // IsStruct reports whether the shape is that of a Go struct, whose keys are fields and not names that a user chose.
-func (s *Shape) IsStruct() bool { return s.IsBuiltin() && s.kind == structure }
+func (s *Shape) IsStruct() bool { return s.IsBuiltin() && s.holds == typeStruct }
 
 // Keys returns the fields that identify a list's items. A key can have dots, as metadata.name does.
 func (s *Shape) Keys() []string {
@@ -117,7 +137,7 @@ func (s *Shape) Keys() []string {
 	return s.keys
 }
 
-// Order says when the order of a list's items matters.
+// Order returns when the order of the list's items matters.
 func (s *Shape) Order() Order {
 	if s == nil {
 		return Ordered
@@ -126,13 +146,13 @@ func (s *Shape) Order() Order {
 }
 
 // IsBuiltin reports whether the shape comes from one of Kubernetes' Go types.
-func (s *Shape) IsBuiltin() bool { return s != nil && s.goType }
+func (s *Shape) IsBuiltin() bool { return s != nil && s.isBuiltin }
 
 // Names reports whether key is a field of a built-in type, and so not a name that a user chose.
 func (s *Shape) Names(key string) bool { return s.IsBuiltin() && s.fields[key] != nil }
 
 // EmptyIsAbsent reports whether an empty map or list says no more than an absent one.
-func (s *Shape) EmptyIsAbsent() bool { return s.IsBuiltin() && !s.keepEmpty }
+func (s *Shape) EmptyIsAbsent() bool { return s.IsBuiltin() && !s.keepsEmpty }
 
 // Default returns what a custom resource's schema fills in for a field that is left out, or nil.
 func (s *Shape) Default() any {
@@ -147,11 +167,11 @@ func (s *Shape) Blank() any {
 	switch {
 	case !s.IsBuiltin():
 		return nil
-	case s.kind == text || s.kind == binary:
+	case s.holds == typeString || s.holds == typeBytes:
 		return ""
-	case s.kind == quantity:
+	case s.holds == typeQuantity:
 		return "0"
-	case s.kind == structure:
+	case s.holds == typeStruct:
 		return map[string]any{}
 	default:
 		return nil

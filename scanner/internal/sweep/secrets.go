@@ -93,7 +93,7 @@ func (s *releaseSecrets) inRecords() []string {
 		if !o.IsSecret() {
 			continue
 		}
-		versions, _ := s.release.NewerVersions(o.Resource(true)) // it reports its own failure
+		versions, _ := s.release.InNewerRevisions(o.Resource(true)) // it reports its own failure
 		for _, version := range versions {
 			if version != nil {
 				ledger.AddSecret(version.JSON)

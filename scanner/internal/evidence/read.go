@@ -12,16 +12,18 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
-// get returns the fields of one object, or ErrNotFound.
+// get returns the fields of one live object, or source.ErrNotFound.
 func (l lookups) get(named report.Resource) (map[string]any, error) {
 	resource, err := l.Source.Resolve(l.ctx, schema.FromAPIVersionAndKind(named.APIVersion, named.Kind))
 	if err != nil {
 		return nil, err
 	}
+
 	answer := fetch.One(l.ctx, l.Source, fetch.Ref{Resource: resource, Namespace: named.Namespace, Name: named.Name})
 	if answer.JSON == nil {
 		return nil, cmp.Or(answer.Err, source.ErrNotFound)
 	}
+
 	decoded, err := object.Decode(answer.JSON)
 	if err != nil {
 		return nil, source.Errorf(report.CodeNotChecked, "%s cannot be read: %v", named, err)
@@ -29,7 +31,7 @@ func (l lookups) get(named report.Resource) (map[string]any, error) {
 	return decoded.Fields, nil
 }
 
-// listAs hands each object of a kind to handle, decoded into T. One that does not fit T fails the list.
+// listAs hands each object of a kind to handle, decoded into T. One that does not fit T is skipped, and fails the list.
 func listAs[T any](l lookups, kind schema.GroupVersionKind, namespace string, handle func(*T)) error {
 	resource, err := l.Source.Resolve(l.ctx, kind)
 	if err != nil {
@@ -40,15 +42,22 @@ func listAs[T any](l lookups, kind schema.GroupVersionKind, namespace string, ha
 	err = l.Source.List(l.ctx, resource, source.Query{Namespace: namespace}, func(items [][]byte) {
 		for _, item := range items {
 			var decoded T
-			if json.Unmarshal(item, &decoded) != nil {
-				malformed = source.Errorf(report.CodeUnavailable, "%s %s has a field of the wrong type", kind.Kind, object.Identify(item).Name)
+			if err := json.Unmarshal(item, &decoded); err != nil {
+				name := object.Identify(item).Name
+				malformed = source.Errorf(report.CodeUnavailable, "%s %s has a field of the wrong type", kind.Kind, name)
 				continue
 			}
 			handle(&decoded)
 		}
 	})
-	if err != nil {
-		return err
+	return cmp.Or(err, malformed)
+}
+
+// orZero returns the value of an optional field, or its zero if it is unset.
+func orZero[T any](optional *T) T {
+	if optional == nil {
+		var zero T
+		return zero
 	}
-	return malformed
+	return *optional
 }

@@ -1,0 +1,174 @@
+package compare
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/driftscan/driftscan/internal/digest"
+	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/policy"
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/diff"
+	"github.com/driftscan/driftscan/scanner/internal/present"
+)
+
+// candidate is a change on its way to becoming a finding. Its maker sets change, attribution, and what is special about
+// it. classify adds the rest.
+type candidate struct {
+	// change has no path if the candidate is about a whole object or release.
+	change diff.Change
+	// attribution returns the cause. It can cost requests, so it is a function, and classify makes it run only once.
+	attribution func() attribution
+
+	// check names the kind of drift, and gives its usual severity.
+	check *policy.Rule
+	// rating returns the severity. It is lazy too, since it depends on the cause.
+	rating func() rating
+	// ignoredBy is set if a rule or an opt-out ignores the change, and isIgnoredByBuiltin if that is a built-in rule.
+	ignoredBy          *report.Waiver
+	isIgnoredByBuiltin bool
+
+	// message is the finding's, for a summary and for a candidate without a path. messageFor words the others.
+	message string
+	// conditions holds the conditions of rules that the candidate's maker already knows to hold.
+	conditions []policy.Condition
+	// isUnstored says that the change is a declared field which the server's schema does not have.
+	isUnstored bool
+	// isSummary says that the change's values only describe other changes, whose fields changedKeys names.
+	isSummary   bool
+	changedKeys []string
+	// attachedTo and digest are set for an attached object.
+	attachedTo *report.Resource
+	digest     string
+	// difference is set for a difference from the desired state.
+	difference *Difference
+	// folded counts the changes that this one stands for, if they were too many to list.
+	folded int
+}
+
+// add classifies a candidate and records it.
+func (c *comparison) add(cand candidate) {
+	c.candidates = append(c.candidates, c.classify(cand))
+}
+
+// addChange records the candidate for a change to a field, or those for its parts.
+func (c *comparison) addChange(change diff.Change) {
+	c.candidates = append(c.candidates, c.candidatesFor(change)...)
+}
+
+// addUnstored records the candidate for a declared field that the server's schema does not have.
+func (c *comparison) addUnstored(change diff.Change) {
+	c.add(candidate{change: change, isUnstored: true, attribution: causedByHelm})
+
+	if name := c.definitionThatHas(change); name != "" {
+		c.result.Needs = append(c.result.Needs, name)
+	}
+}
+
+// candidatesFor returns the one candidate for a change. But if a map or list was added or removed, and rules ignore only
+// some of it, it returns a candidate for each part.
+func (c *comparison) candidatesFor(change diff.Change) []candidate {
+	whole := c.classify(candidate{
+		change:      change,
+		attribution: func() attribution { return c.attribute(change) },
+	})
+	if whole.isIgnored() || !c.mayBeIgnoredInPart(change) {
+		return []candidate{whole}
+	}
+
+	var parts []candidate
+	for _, part := range c.differFor(c.declared).Split(change) {
+		parts = append(parts, c.candidatesFor(part)...)
+	}
+	if slices.ContainsFunc(parts, candidate.isIgnored) {
+		return parts
+	}
+	return []candidate{whole}
+}
+
+func (cand candidate) isIgnored() bool { return cand.ignoredBy != nil }
+
+// mayBeIgnoredInPart reports whether an ignore rule or an opt-out names any field inside a change's value.
+func (c *comparison) mayBeIgnoredInPart(change diff.Change) bool {
+	subject := policy.Subject{Object: &c.object, Type: change.Type}
+	found := false
+	change.Path.Walk(change.Value(), func(path field.Path, _ any) {
+		found = found || c.Rules.MayIgnoreAt(&subject, path) || c.optOut.waiverFor(path) != nil
+	})
+	return found
+}
+
+// classify completes a candidate. It finds the check, unless the candidate has one, and whatever ignores the change.
+func (c *comparison) classify(cand candidate) candidate {
+	cand.attribution = sync.OnceValue(cand.attribution)
+	cand.rating = sync.OnceValue(func() rating { return c.rate(&cand) })
+	if cand.check == nil {
+		cand.check = c.Rules.Check(c.subject(&cand))
+	}
+
+	subject := c.subject(&cand)
+	if rule := c.Rules.Ignoring(&subject, c.Used); rule != nil {
+		cand.ignoredBy = rule.Waiver()
+		cand.isIgnoredByBuiltin = rule.Builtin
+		return cand
+	}
+
+	// Charts come from third parties, so no opt-out hides what is critical.
+	optOut := c.optOut.waiverFor(cand.change.Path)
+	if optOut != nil && cand.check.Severity != report.Critical && cand.severity() != report.Critical {
+		cand.ignoredBy = optOut
+	}
+	return cand
+}
+
+// subject returns a candidate in the form that rules match. What is costly is a function, which only some rules call.
+func (c *comparison) subject(cand *candidate) policy.Subject {
+	subject := policy.Subject{
+		Object:   &c.object,
+		Type:     cand.change.Type,
+		Path:     cand.change.Path,
+		Value:    cand.change.Value(),
+		Expected: cand.change.Expected,
+		Siblings: c.siblings,
+		Digest:   sync.OnceValue(func() string { return c.digestOf(cand) }),
+		Holds:    func(condition policy.Condition) bool { return c.holds(condition, cand) },
+		Evidence: func() (report.Cause, string) {
+			found := cand.attribution()
+			return found.cause, found.manager()
+		},
+	}
+	if cand.check != nil {
+		subject.Check = cand.check.ID
+	}
+	return subject
+}
+
+// digestOf returns the hash of a candidate's masked values, by which a rule can accept this very change and no other.
+func (c *comparison) digestOf(cand *candidate) string {
+	if len(cand.change.Path) == 0 {
+		return cand.digest
+	}
+	shown := c.shownValues(cand, 0)
+	return cmp.Or(shown.Digest, digest.Of(shown.Expected, shown.Actual))
+}
+
+// siblingsThatNameIt returns the release's other custom resources that hold the object's name anywhere. One of them may
+// ask a controller to write to the object.
+func (c *comparison) siblingsThatNameIt() []policy.Sibling {
+	quotedName := present.JSON(c.object.Resource.Name)
+
+	var siblings []policy.Sibling
+	for _, sibling := range c.declaration.Siblings {
+		isItself := sibling.Kind == c.declaration.Kind && sibling.Name == c.declaration.Name
+		if isItself || !bytes.Contains(sibling.JSON, quotedName) {
+			continue
+		}
+		// One that cannot be decoded is reported when it is compared itself.
+		if decoded, err := sibling.Decode(); err == nil {
+			siblings = append(siblings, policy.Sibling{Resource: sibling.Resource(true), Fields: decoded.Fields})
+		}
+	}
+	return siblings
+}

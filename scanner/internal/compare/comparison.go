@@ -1,0 +1,163 @@
+package compare
+
+import (
+	"cmp"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/policy"
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/declared"
+	"github.com/driftscan/driftscan/scanner/internal/mask"
+	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/owners"
+	"github.com/driftscan/driftscan/scanner/internal/shape"
+)
+
+// comparison is the work on one object, or on a release as a whole. It is not safe for concurrent use.
+type comparison struct {
+	*Settings
+	lookups *Lookups
+	release *declared.Release
+
+	// object names what is compared, in the form that rules see.
+	object policy.Object
+	// shape describes the object's kind. For a custom resource, findChanges can replace it with a fuller one.
+	shape  *shape.Shape
+	masker mask.Masker
+	optOut optOut
+
+	// declaration and fetched are the two sides as the caller gave them. Either can be zero.
+	declaration declared.Object
+	fetched     Live
+	// declared and live are their fields, normalised. Either can be nil.
+	declared, live map[string]any
+	// uid is the live object's, which normalising removes.
+	uid string
+
+	// These compare the live object with its other declarations, when they are first called.
+	newer, older, earlierCopies func() *otherDeclarations
+	// siblings calls siblingsThatNameIt once.
+	siblings func() []policy.Sibling
+
+	// These are caches. Read them through declaredAsWritten, liveAsStored and managedFields.
+	cachedAsWritten, cachedAsStored map[string]any
+	cachedManagedFields             owners.Table
+	hasParsedManagedFields          bool
+
+	candidates []candidate
+	result     Result
+}
+
+// newComparison returns a comparison that has neither side yet. For the release as a whole, both arguments are zero.
+func (r *Release) newComparison(resource report.Resource, kind schema.GroupVersionKind) *comparison {
+	c := &comparison{
+		Settings: &r.Settings,
+		lookups:  &r.Lookups,
+		release:  r.Release,
+		shape:    shape.Of(kind),
+		object: policy.Object{
+			Cluster:  r.Entry.Cluster,
+			Release:  r.Entry.Ref(),
+			Chart:    r.Entry.Chart,
+			Revision: r.Entry.Revision,
+			Resource: resource,
+		},
+	}
+	c.masker = mask.Masker{Rules: r.Rules, Object: &c.object, Shape: c.shape, Mode: r.Secrets, Copies: r.Copies}
+
+	c.newer = sync.OnceValue(func() *otherDeclarations { return c.compareWithRevisions(r.InNewerRevisions) })
+	c.older = sync.OnceValue(func() *otherDeclarations { return c.compareWithRevisions(r.InOlderRevisions) })
+	c.earlierCopies = sync.OnceValue(func() *otherDeclarations { return c.compareWithEach(c.declaration.EarlierCopies) })
+	c.siblings = sync.OnceValue(c.siblingsThatNameIt)
+	return c
+}
+
+// newPairComparison returns the comparison of an object that is both declared and live, with both sides normalised.
+func (r *Release) newPairComparison(resource report.Resource, declaration declared.Object, live Live) (*comparison, error) {
+	c := r.newComparison(resource, live.Kind)
+	c.fetched = live
+	c.masker.Copies = cmp.Or(r.Copies, live.Copies)
+	if err := c.setDeclared(declaration); err != nil {
+		return nil, err
+	}
+
+	c.live = live.Fields
+	c.uid = field.Get[string](live.Fields, "metadata", "uid")
+	c.shape.Normalize(c.live)
+	return c, nil
+}
+
+// newUndeclaredComparison returns the comparison of a live object that the release does not declare. Nothing is diffed,
+// so it is not normalised, and rules see its live labels.
+func (r *Release) newUndeclaredComparison(resource report.Resource, live object.Object) *comparison {
+	c := r.newComparison(resource, schema.GroupVersionKind{})
+	c.fetched = Live{Object: live}
+	c.live = live.Fields
+	c.object.Labels = live.Labels()
+	return c
+}
+
+// setDeclared sets the declared side, and with it the labels, annotations and opt-outs that rules see.
+func (c *comparison) setDeclared(declaration declared.Object) error {
+	sent, err := c.normalizedAsSent(declaration)
+	if err != nil {
+		return err
+	}
+
+	c.declaration = declaration
+	c.declared = sent.Fields
+	c.object.Labels = sent.Labels()
+	c.object.Annotations = field.Get[map[string]any](sent.Fields, "metadata", "annotations")
+	c.optOut, c.result.Notes = readOptOut(sent, c.object.Resource)
+	return nil
+}
+
+// normalizedAsSent returns a declared object as Helm sent it to the server, with its markers, and normalised.
+func (c *comparison) normalizedAsSent(declaration declared.Object) (object.Object, error) {
+	// A restore into another namespace can leave Helm's markers as they were.
+	restoredFrom := c.release.RestoredFrom
+	if restoredFrom != "" && c.fetched.Annotation(object.ReleaseNamespaceAnnotation) == restoredFrom {
+		declaration.Owner.Namespace = restoredFrom
+	}
+
+	sent, err := declaration.AsSent()
+	if err != nil {
+		return object.Object{}, err
+	}
+	c.shape.Normalize(sent.Fields)
+	return sent, nil
+}
+
+// declaredAsWritten returns the declared object as the manifest has it: without Helm's markers, and with the empty
+// values that normalising removes.
+func (c *comparison) declaredAsWritten() map[string]any {
+	if c.cachedAsWritten == nil {
+		decoded, _ := c.declaration.Decode() // setDeclared has decoded it before
+		c.cachedAsWritten = decoded.Fields
+	}
+	return c.cachedAsWritten
+}
+
+// liveAsStored returns the live object as the server holds it, not normalised.
+func (c *comparison) liveAsStored() (map[string]any, error) {
+	if c.cachedAsStored == nil {
+		decoded, err := object.Decode(c.fetched.JSON)
+		if err != nil {
+			return nil, err
+		}
+		c.cachedAsStored = decoded.Fields
+	}
+	return c.cachedAsStored, nil
+}
+
+// managedFields returns the live object's entries. Unreadable ones count as none, which leaves a cause unknown.
+func (c *comparison) managedFields() owners.Table {
+	if !c.hasParsedManagedFields {
+		c.cachedManagedFields, _ = owners.Parse(c.fetched.ManagedFields)
+		c.hasParsedManagedFields = true
+	}
+	return c.cachedManagedFields
+}

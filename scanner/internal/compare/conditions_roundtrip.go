@@ -1,0 +1,73 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/diff"
+	"github.com/driftscan/driftscan/scanner/internal/owners"
+	"github.com/driftscan/driftscan/scanner/internal/shape"
+)
+
+// This file holds the conditions on a round trip: a controller reads a custom resource into its Go type, and saves it
+// again. That turns 2048Mi into 2Gi, drops false, 0 and "", and adds {}, without changing what the object means.
+
+// The values that the conditions empty-value and zero-value allow, besides {} and [].
+var (
+	emptyValues = []any{nil, ""}
+	zeroValues  = []any{nil, "", false, int64(0), 0.0}
+)
+
+// isReformattedByRoundTrip reports whether a round trip accounts for a changed quantity, duration or time.
+func (c *comparison) isReformattedByRoundTrip(change diff.Change) bool {
+	return change.Type == report.TypeChanged &&
+		shape.IsReformatted(change.Expected, change.Actual) &&
+		c.mayHaveMadeRoundTrip(change.Path)
+}
+
+// isZeroFromRoundTrip reports whether a round trip accounts for an added or removed field, which holds only such zeros.
+func (c *comparison) isZeroFromRoundTrip(change diff.Change, zeros []any) bool {
+	if change.Type == report.TypeChanged || change.Path.Last().IsItem {
+		return false
+	}
+	return holdsOnly(change.Value(), zeros) && c.mayHaveMadeRoundTrip(change.Path)
+}
+
+// holdsOnly reports whether a value is one of the zeros, an empty list, or a map of nothing else. A list with any item
+// does not count, since Go keeps items whatever they hold.
+func holdsOnly(value any, zeros []any) bool {
+	switch typed := value.(type) {
+	case map[string]any:
+		for _, inner := range typed {
+			if !holdsOnly(inner, zeros) {
+				return false
+			}
+		}
+		return true
+	case []any:
+		return len(typed) == 0
+	default:
+		return slices.Contains(zeros, value)
+	}
+}
+
+// mayHaveMadeRoundTrip reports whether a controller may have saved a field through a Go type that driftscan does not know.
+func (c *comparison) mayHaveMadeRoundTrip(path field.Path) bool {
+	// The type of a built-in kind, of metadata and of an embedded pod is known, and normalising has allowed for it.
+	if c.shape.IsBuiltin() || c.shape.At(path).IsBuiltin() {
+		return false
+	}
+
+	// An applier such as Flux can be the object's controller too, and then adds a finalizer.
+	declaresFinalizers := field.Get[any](c.declared, "metadata", "finalizers") != nil
+	if !declaresFinalizers && slices.ContainsFunc(c.ownersOf(field.Keys("metadata", "finalizers")), c.isApplier) {
+		return true
+	}
+
+	// A write that only drops fields leaves no entry. So an entry for the status counts too: it shows that a controller
+	// is at work on the object.
+	return slices.ContainsFunc(c.managedFields(), func(e *owners.Entry) bool {
+		return e.Subresource != "scale" && c.isController(e)
+	})
+}

@@ -1,0 +1,102 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/declared"
+	"github.com/driftscan/driftscan/scanner/internal/diff"
+	"github.com/driftscan/driftscan/scanner/internal/mask"
+	"github.com/driftscan/driftscan/scanner/internal/owners"
+	"github.com/driftscan/driftscan/scanner/internal/present"
+	"github.com/driftscan/driftscan/scanner/internal/source"
+)
+
+// This file makes the findings about a release as a whole.
+
+// Unsettled returns the finding for a release whose newest revision failed or is pending. why is Helm's reason, masked,
+// and can be empty.
+func (r *Release) Unsettled(why string) Result {
+	message := fmt.Sprintf("Revision %d of release %s is %s.", r.Entry.Revision, r.Entry.Name, r.Entry.Status)
+	if r.Entry.ComparedRevision != r.Entry.Revision {
+		message += fmt.Sprintf(" Its objects were compared with revision %d.", r.Entry.ComparedRevision)
+	}
+	if why != "" {
+		message += report.HelmSays + why
+	}
+
+	c := r.newComparison(report.Resource{}, schema.GroupVersionKind{})
+	c.add(candidate{change: diff.Change{Type: report.TypeRelease}, attribution: causedByHelm, message: message})
+	return c.finish()
+}
+
+// Difference is one way in which Helm's record of a release is not as desired.
+type Difference struct {
+	// Change has the finding's field as its path, and the values as rules see them.
+	Change diff.Change
+	// Shown has the values as a report shows them.
+	Shown present.Values
+	// Describe returns the finding's message, given its field with any secret masked.
+	Describe func(field string) string
+	// Source is the line of the desired state that the finding points to. It can be nil.
+	Source *report.Source
+
+	// Severity, unless it is empty, takes the place of a built-in check's.
+	Severity report.Severity
+	// Effects is what the difference does to the rendered objects.
+	Effects []report.Effect
+}
+
+// Differs returns the finding for a difference from the desired state. It also returns the finding's id, even if a rule
+// ignores it. copies finds the secrets that the name of its field may hold. A Release whose Entry has no revision stands
+// for one that has no record.
+func (r *Release) Differs(d Difference, copies *mask.Copies) (result Result, id string) {
+	c := r.newComparison(report.Resource{}, schema.GroupVersionKind{})
+	c.masker.Copies = copies
+
+	// Git may be what has moved, and not the record. The record's writer is named all the same: where a value is masked,
+	// a new time of writing is the only sign that it has changed again.
+	found := attribution{cause: report.CauseHelm, isUnfinished: true}
+	if len(r.Writers) > 0 {
+		found.owner = &owners.Entry{ManagedFieldsEntry: metav1.ManagedFieldsEntry{
+			Manager: r.Writers[len(r.Writers)-1],
+			Time:    &metav1.Time{Time: r.Entry.DeployedAt},
+		}}
+	}
+
+	cand := candidate{change: d.Change, attribution: func() attribution { return found }, difference: &d}
+	cand.change.Type = report.TypeRelease
+	c.add(cand)
+	return c.finish(), c.identityOf(&cand).ID
+}
+
+// Rank returns a change between two renderings of an object as an effect, with the check and the severity that it would
+// have as drift. Severity rules count, and ignore and excuse rules do not. before and after are the object's normalised
+// fields, and either can be nil.
+func (r *Release) Rank(
+	o declared.Object, before, after map[string]any, change diff.Change, copies *mask.Copies,
+) report.Effect {
+	resource := o.Resource(source.IsLikelyNamespaced(o.Kind.GroupKind()))
+	c := r.newComparison(resource, o.Kind)
+	c.masker.Copies = copies
+	c.declared = before
+	c.live = after
+
+	cand := candidate{change: change, attribution: causedByHelm}
+	cand.check = c.Rules.Check(c.subject(&cand))
+	subject := c.subject(&cand)
+	deciding := cmp.Or(c.Rules.Reranking(&subject, c.Used), cand.check)
+
+	printed, _, _ := present.Place(change, before, after, &c.masker)
+	return report.Effect{
+		Resource: resource,
+		Type:     change.Type,
+		Field:    printed,
+		Check:    cand.check.ID,
+		Severity: deciding.Severity,
+	}
+}

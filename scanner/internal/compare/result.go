@@ -1,0 +1,58 @@
+package compare
+
+import (
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/declared"
+	"github.com/driftscan/driftscan/scanner/internal/diff"
+)
+
+// Result is what was found about one or more objects.
+type Result struct {
+	Findings []report.Finding
+	Patches  []report.Patch
+
+	// Ignored holds the findings that a user's rule or an opt-out ignores. Under ShowIgnored it also holds those that
+	// a built-in rule ignores. IgnoredCount always counts both.
+	Ignored      []report.Finding
+	IgnoredCount int
+	// Accepted holds the ids of the findings that a user's rule or an opt-out ignores.
+	Accepted []string
+
+	// Checks holds the check of each finding, ignored or not, and so can have repeats.
+	Checks []report.Check
+	Notes  []report.Note
+
+	// Needs names the definitions of the crds folder that have a declared field which the server drops.
+	Needs []string
+	// HasFilledKeys says that a controller has filled a declared key of a Secret or ConfigMap, and that this is no drift.
+	HasFilledKeys bool
+	// Drift is filled only under KeepsDrift.
+	Drift []Drift
+}
+
+// Add joins another result to r.
+func (r *Result) Add(other Result) {
+	r.Findings = append(r.Findings, other.Findings...)
+	r.Patches = append(r.Patches, other.Patches...)
+	r.Ignored = append(r.Ignored, other.Ignored...)
+	r.IgnoredCount += other.IgnoredCount
+	r.Accepted = append(r.Accepted, other.Accepted...)
+	r.Checks = append(r.Checks, other.Checks...)
+	r.Notes = append(r.Notes, other.Notes...)
+	r.Needs = append(r.Needs, other.Needs...)
+	r.HasFilledKeys = r.HasFilledKeys || other.HasFilledKeys
+	r.Drift = append(r.Drift, other.Drift...)
+}
+
+// Drift is the change and the objects behind a finding about a declared object. It is not masked.
+type Drift struct {
+	// ID and Severity are the finding's.
+	ID       string
+	Severity report.Severity
+
+	Change   diff.Change
+	Declared declared.Object
+	Resource report.Resource
+	// Live is zero if the object is missing.
+	Live Live
+}

@@ -1,0 +1,107 @@
+package compare
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/policy"
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/diff"
+	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/owners"
+)
+
+// Unlisted returns the finding for an object that carries the release's markers and is not in its manifest.
+//
+// live holds only the object's metadata. namesake is a declared object that it is named after, or nil. A Release whose
+// Entry has no revision stands for one that has no record.
+func (r *Release) Unlisted(resource report.Resource, live object.Object, namesake *report.Resource) Result {
+	c := r.newUndeclaredComparison(resource, live)
+	cand := candidate{
+		change:      diff.Change{Type: report.TypeUnlisted},
+		attribution: c.attributeUnlisted,
+		message:     fmt.Sprintf("%s is marked as part of release %s, which does not declare it.", resource, r.Entry.Name),
+	}
+
+	switch {
+	case r.Entry.Revision <= 0:
+		cand.message = fmt.Sprintf("%s is marked as part of release %s, which is not installed.", resource, r.Entry.Name)
+
+	case isSecretOrConfigMap(resource):
+		cand.conditions = []policy.Condition{policy.Copy}
+
+	case r.Content != nil && c.attributeToOwners(c.markerOwners()).isByOthers():
+		// What Helm left behind was once part of the release. What others have marked never was, and can hold anything.
+		content := r.Content(resource)
+		cand.check = c.criticalCheckFor(content)
+		if content != nil && namesake != nil && r.isHarmlessCopy(c, content, *namesake) {
+			cand.conditions = []policy.Condition{policy.Copy}
+		}
+	}
+
+	c.add(cand)
+	return c.finish()
+}
+
+// markerOwners returns the entries of whoever put Helm's markers on the object.
+func (c *comparison) markerOwners() []*owners.Entry {
+	return c.ownersOf(field.Keys("metadata", "annotations", object.ReleaseNameAnnotation))
+}
+
+// attributeUnlisted finds the cause of an unlisted object, from who marked it and from the revisions that declare it.
+func (c *comparison) attributeUnlisted() attribution {
+	entries := c.markerOwners()
+	byOwners := c.attributeToOwners(entries)
+
+	switch {
+	case byOwners.isByOthers():
+		return byOwners
+	case c.newer().someDeclareIt, c.release.IsUnfinished && c.older().someDeclareIt:
+		// An operation that did not finish has created it already, or has not deleted it yet.
+		return attribution{cause: report.CauseHelm, owner: byOwners.owner, isUnfinished: true}
+	case slices.ContainsFunc(entries, c.isApplier):
+		return attribution{cause: report.CauseHelm, owner: byOwners.owner}
+	default:
+		return attribution{cause: report.CauseUnknown}
+	}
+}
+
+// criticalCheckFor returns the critical check that would match if all of an object's fields had been added, or nil.
+func (c *comparison) criticalCheckFor(fields map[string]any) *policy.Rule {
+	added := candidate{
+		change:      diff.Change{Type: report.TypeAdded, Actual: fields},
+		attribution: c.attributeUnlisted,
+	}
+	if check := c.Rules.Check(c.subject(&added)); check.Severity == report.Critical {
+		return check
+	}
+	return nil
+}
+
+// isHarmlessCopy reports whether the content of an unlisted object differs from its live namesake only in ways whose
+// checks are below high. If the namesake is of another kind, all of the content differs. It changes content.
+func (r *Release) isHarmlessCopy(unlisted *comparison, content map[string]any, namesake report.Resource) bool {
+	resource := unlisted.object.Resource
+	original := map[string]any{}
+	if namesake.Kind == resource.Kind {
+		original = r.Content(namesake)
+	}
+
+	c := r.newComparison(resource, schema.FromAPIVersionAndKind(resource.APIVersion, resource.Kind))
+	c.live = content
+	for _, fields := range []map[string]any{original, content} {
+		delete(fields, "metadata")
+		c.shape.Normalize(fields)
+	}
+
+	for _, change := range c.diffFrom(original) {
+		cand := candidate{change: change, attribution: unlisted.attributeUnlisted}
+		if r.Rules.Check(c.subject(&cand)).Severity.Rank() >= report.High.Rank() {
+			return false
+		}
+	}
+	return true
+}
