@@ -5,136 +5,125 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
-	"slices"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/driftscan/driftscan/scanner/internal/yamltext"
 )
 
-// part is one document of a helmfile, with all that it takes to read its releases.
-type part struct {
-	document
+// document is one YAML document of a helmfile, and where it stands.
+type document struct {
+	documentSpec
 	file  *File
 	index int
-	// folder is what its paths are relative to.
+	// folder is what the document's paths are relative to.
 	folder string
 }
 
 // isBuilt reports whether `helmfile build` wrote the document.
-func (p *part) isBuilt() bool { return p.FilePath != "" }
+func (d *document) isBuilt() bool { return d.FilePath != "" }
 
-// helmfile adds the releases of a file to the state.
-func (r *reader) helmfile(path string) error {
-	file, err := r.open(path)
-	if err != nil || slices.Contains(r.state.Names, file.Path) {
-		return err
+// resolvePath returns a path that the document gives, as seen from the working directory. An empty path stays empty.
+func (d *document) resolvePath(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
 	}
-	r.state.Names = append(r.state.Names, file.Path)
-
-	parts, err := partsOf(file)
-	if err != nil {
-		return err
-	}
-	// Read as no releases, the empty output of a command that failed would pass for a clean scan.
-	if !slices.ContainsFunc(parts, func(p *part) bool { return p.Releases != nil || p.isBuilt() }) {
-		return fmt.Errorf("%s has no `releases:` list; give a helmfile, or the output of `helmfile build`", file)
-	}
-
-	for _, p := range parts {
-		for index := range p.Releases {
-			release, err := r.release(p, index)
-			if err != nil {
-				return err
-			}
-			r.state.Releases = append(r.state.Releases, release)
-		}
-	}
-	return nil
+	return filepath.Join(d.folder, path)
 }
 
-// partsOf decodes a file's documents. Those of one helmfile share their settings; each that was built is a helmfile of
-// its own.
-func partsOf(file *File) ([]*part, error) {
-	text, err := file.yaml()
-	if err := refuseTemplatedFile(file, err != nil); err != nil {
+// documentsOf decodes a file's documents. Those that a person wrote share their settings. Each one that `helmfile build`
+// wrote stands for a whole helmfile, and keeps its own.
+func documentsOf(file *File) ([]*document, error) {
+	text, parseErr := file.parse()
+	if err := refuseTemplatedFile(file, parseErr != nil); err != nil {
 		return nil, err
 	}
-	if err != nil {
-		return nil, err
+	if parseErr != nil {
+		return nil, parseErr
 	}
 
-	var parts []*part
-	var shared settings
+	var documents []*document
+	var shared settingsSpec
 	for index, node := range text.Documents {
-		p := &part{file: file, index: index, folder: filepath.Dir(file.Path)}
-		if err := decode(file, node, &p.document); err != nil {
+		d := &document{file: file, index: index, folder: filepath.Dir(file.Path)}
+		if err := decode(file, node, &d.documentSpec); err != nil {
 			return nil, err
 		}
-		if !p.isBuilt() {
-			_ = node.Decode(&shared) // it has just been decoded
-			if err := p.refuseTemplates(node); err != nil {
+		if !d.isBuilt() {
+			if err := d.refuseTemplates(node); err != nil {
 				return nil, err
 			}
+			_ = node.Decode(&shared) // it has just been decoded without an error
 		}
-		parts = append(parts, p)
+		documents = append(documents, d)
 	}
 
-	for _, p := range parts {
-		if p.isBuilt() {
-			p.folder = builtFolder(p.folder, text.Document(p.index), text.Document(len(parts)-1))
+	for _, d := range documents {
+		if d.isBuilt() {
+			d.folder = builtFolder(d.folder, text.Document(d.index), text.Document(len(documents)-1))
 		} else {
-			p.settings = shared
+			d.settingsSpec = shared
 		}
 	}
-	return parts, nil
+	return documents, nil
+}
+
+// sourceComment matches the comment that `helmfile build` puts before a document, and captures the helmfile's full path.
+// See PrintState in https://github.com/helmfile/helmfile/blob/v1.5.2/pkg/app/app.go
+var sourceComment = regexp.MustCompile(`(?m)^# +Source: (.+?)\r?$`)
+
+// builtFolder returns the folder of the helmfile that a document was built from. base is the folder of the built file, and
+// outermost the text of its last document, which is that of the outermost helmfile.
+//
+// `helmfile build` leaves the paths of a nested helmfile relative to that helmfile, and names its folder only in a comment.
+func builtFolder(base, text, outermost string) string {
+	own := sourceComment.FindStringSubmatch(text)
+	top := sourceComment.FindStringSubmatch(outermost)
+	if own == nil || top == nil {
+		return base
+	}
+	ownFolder := filepath.Dir(own[1])
+	topFolder := filepath.Dir(top[1])
+
+	// If the helmfile lies under base, it was built here.
+	absoluteBase, _ := filepath.Abs(base) // without a working directory, no file can be read
+	if inside, err := filepath.Rel(absoluteBase, ownFolder); err == nil && filepath.IsLocal(inside) {
+		return filepath.Join(base, inside)
+	}
+
+	// Otherwise it was built elsewhere, and base stands for the folder of the outermost helmfile.
+	if inside, err := filepath.Rel(topFolder, ownFolder); err == nil && topFolder != absoluteBase {
+		return filepath.Join(base, inside)
+	}
+	return base
 }
 
 var (
-	wrongType   = regexp.MustCompile(`line (\d+): cannot unmarshal .* into (\[\]|map|bool|string|)`)
+	// wrongType captures the line and the start of the Go type in "line 3: cannot unmarshal !!str `x` into []string".
+	wrongType = regexp.MustCompile(`line (\d+): cannot unmarshal .* into (\[\]|map|bool|string|)`)
+	// typeNames puts those types into words. The empty one is a struct.
+	typeNames = map[string]string{"[]": "a list", "map": "a map", "": "a map", "bool": "true or false", "string": "text"}
+	// repeatedKey captures the line in `line 3: mapping key "name" already defined at line 2`.
 	repeatedKey = regexp.MustCompile(`line (\d+): mapping key .* already defined`)
-	typeNames   = map[string]string{"[]": "a list", "map": "a map", "": "a map", "bool": "true or false", "string": "text"}
 )
 
-// decode is the node's own Decode, with an error that quotes no value.
+// decode decodes a node of a file. Unlike the YAML library's, its error quotes no value, since that can be a secret.
 func decode(file *File, node *yaml.Node, into any) error {
 	err := node.Decode(into)
 	if err == nil {
 		return nil
 	}
-	if templated := refuseTemplatedFile(file, true); templated != nil {
-		return templated
+	if templateErr := refuseTemplatedFile(file, true); templateErr != nil {
+		return templateErr
 	}
 
-	failure, isTypeError := errors.AsType[*yaml.TypeError](err)
-	if isTypeError {
-		if found := wrongType.FindStringSubmatch(failure.Errors[0]); found != nil {
-			return fmt.Errorf("%s:%s: helmfile expects %s here", file, found[1], typeNames[found[2]])
+	if typeErr, isTypeError := errors.AsType[*yaml.TypeError](err); isTypeError {
+		if match := wrongType.FindStringSubmatch(typeErr.Errors[0]); match != nil {
+			return fmt.Errorf("%s:%s: helmfile expects %s here", file, match[1], typeNames[match[2]])
 		}
-		if found := repeatedKey.FindStringSubmatch(failure.Errors[0]); found != nil {
-			return fmt.Errorf("%s:%s: this key is given twice; keep one", file, found[1])
+		if match := repeatedKey.FindStringSubmatch(typeErr.Errors[0]); match != nil {
+			return fmt.Errorf("%s:%s: this key is given twice; keep one", file, match[1])
 		}
 	}
 	return fmt.Errorf("%s is not in helmfile's form%s", file, yamltext.Near(err))
-}
-
-var sourceComment = regexp.MustCompile(`(?m)^# +Source: (.+?)\r?$`)
-
-// builtFolder returns the folder of the helmfile that a document was built from. `helmfile build` leaves the paths of a
-// nested helmfile relative to that, and names it only in a comment. The outermost helmfile comes last.
-func builtFolder(base, document, outermost string) string {
-	own := sourceComment.FindStringSubmatch(document)
-	top := sourceComment.FindStringSubmatch(outermost)
-	if own == nil || top == nil {
-		return base
-	}
-
-	absolute, _ := filepath.Abs(base) // without a working directory, no file can be read
-	for _, from := range []string{absolute, filepath.Dir(top[1])} {
-		inside, err := filepath.Rel(from, filepath.Dir(own[1]))
-		if err == nil && (from != absolute || filepath.IsLocal(inside)) {
-			return filepath.Join(base, inside)
-		}
-	}
-	return base
 }

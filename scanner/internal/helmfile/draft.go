@@ -12,156 +12,159 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
-// Draft is a state with changes to its values that are in no file yet. Each change returns a new draft.
+// Draft is a state with changes to its values that are in no file yet. It does not change: With and Without return a new
+// draft. The layers that they take must come from the state that the draft's own Read returns.
 type Draft struct {
 	origin *State
-	// changed holds all that each changed document is to hold.
+	// changed holds the whole new content of each document that has changed.
 	changed map[documentRef]values.Table
 }
 
+// documentRef names one document of a file.
 type documentRef struct {
-	path     string
-	index    int
-	isValues bool
+	path  string
+	index int
+	// isValuesFile tells a values file from a helmfile, which is read as another version of YAML.
+	isValuesFile bool
 }
 
-func (l Layer) ref() documentRef {
-	return documentRef{path: l.file.Path, index: l.document, isValues: len(l.at) == 0}
+// documentRef returns the document that the layer is written in.
+func (l Layer) documentRef() documentRef {
+	return documentRef{path: l.file.Path, index: l.document, isValuesFile: l.isValuesFile()}
 }
 
 // Draft returns a draft without changes.
 func (s *State) Draft() Draft { return Draft{origin: s} }
 
-// Setting returns the layers that give a key, the one that counts first.
+// Setting returns the layers that set a key, beginning with the one that wins.
 func (r *Release) Setting(key field.Path, deployed Deployed) []Layer {
 	layers := slices.DeleteFunc(r.layersFor(deployed), func(l Layer) bool { return !l.sets(key) })
 	slices.Reverse(layers)
 	return layers
 }
 
-// Places returns the layers in which a key can be given a value that counts, the least edit first: where it is given
-// now, then beside its nearest neighbours, and last in new values of the entry itself.
-func (r *Release) Places(key field.Path, deployed Deployed) (places []Layer) {
+// Places returns the editable layers in which a new value for a key would win, beginning with the least edit: where the key
+// is set now, then beside its nearest neighbours, and last in a new map in the entry's `values`.
+func (r *Release) Places(key field.Path, deployed Deployed) []Layer {
+	var places []Layer
 	for _, layer := range slices.Backward(r.layersFor(deployed)) {
-		isDeciding := layer.sets(key)
-		if layer.IsEditable() && (isDeciding || layer.assign == nil) {
+		setsKey := layer.sets(key)
+		// An item of `set` has room for only its own key.
+		if layer.IsEditable() && (setsKey || !layer.isSetItem()) {
 			places = append(places, layer)
 		}
-		if isDeciding {
-			break
+		if setsKey {
+			break // it overrides all earlier layers
 		}
 	}
 	slices.SortStableFunc(places, func(a, b Layer) int { return b.depthOf(key) - a.depthOf(key) })
 
-	if r.inline != nil && r.inline.IsEditable() {
-		places = append(places, *r.inline)
+	if r.newInline != nil && r.newInline.IsEditable() {
+		places = append(places, *r.newInline)
 	}
 	return places
 }
 
-// IsEditable reports whether the layer stands in the clear, in a file that a person keeps.
-func (l Layer) IsEditable() bool {
-	return l.file != nil && l.file.Path != "-" && !l.isBuilt && l.why != whyEncrypted && l.why != whyVariable
-}
-
-// depthOf counts how many steps of a key the layer has.
-func (l Layer) depthOf(key field.Path) (depth int) {
-	for depth < len(key) {
-		if _, isSet := key[:depth+1].Lookup(l.table); !isSet {
-			break
-		}
-		depth++
-	}
-	return depth
-}
-
-// With returns the draft with a key set in a layer of its latest state.
+// With returns a draft in which a layer sets a key to a value.
 func (d Draft) With(layer Layer, key field.Path, value any) Draft {
-	if layer.assign != nil {
+	if layer.isSetItem() {
 		key = field.Keys("value")
 	}
-	return d.replacing(layer, values.Set(d.document(layer.ref()), slices.Concat(layer.at, key), values.Plain(value)))
+
+	ref := layer.documentRef()
+	return d.withContent(ref, values.Set(d.content(ref), slices.Concat(layer.path, key), values.Plain(value)))
 }
 
-// Without returns the draft with a key taken out of a layer of its latest state. An item that has nothing else goes too.
+// Without returns a draft in which a layer no longer sets a key. An item of the entry that sets nothing else is removed.
 func (d Draft) Without(layer Layer, key field.Path) Draft {
-	document := d.document(layer.ref())
-	written, _ := layer.at.Lookup(document)
-	rest := values.Delete(field.Get[values.Table](written), key)
-	if len(layer.at) == 0 || (layer.assign == nil && len(rest) > 0) {
-		return d.replacing(layer, values.Set(document, layer.at, rest))
-	}
+	ref := layer.documentRef()
+	content := d.content(ref)
 
-	list := layer.at.Parent()
-	owner, _ := list.Parent().Lookup(document)
-	index := layer.at.Last().Index
-	items := slices.Delete(slices.Clone(field.Get[[]any](owner, list.Last().Key)), index, index+1)
-	if len(items) == 0 {
-		return d.replacing(layer, values.Set(document, list.Parent(), values.Delete(field.Get[values.Table](owner), list[len(list)-1:])))
+	written, _ := layer.path.Lookup(content)
+	rest := values.Delete(field.Get[values.Table](written), key)
+	if layer.isValuesFile() || (!layer.isSetItem() && len(rest) > 0) {
+		return d.withContent(ref, values.Set(content, layer.path, rest))
 	}
-	return d.replacing(layer, values.Set(document, list, items))
+	return d.withContent(ref, withoutItem(content, layer.path))
 }
 
-func (d Draft) replacing(layer Layer, document values.Table) Draft {
+// withoutItem returns a document without the list item at a path, and without the list if that was its only item.
+func withoutItem(content values.Table, path field.Path) values.Table {
+	index := path.Last().Index
+	listPath := path.Parent()
+	listKey := listPath.Last().Key
+	entryPath := listPath.Parent()
+
+	found, _ := entryPath.Lookup(content)
+	fields := field.Get[values.Table](found)
+	items := slices.Delete(slices.Clone(field.Get[[]any](fields, listKey)), index, index+1)
+	if len(items) == 0 {
+		return values.Set(content, entryPath, values.Delete(fields, field.Keys(listKey)))
+	}
+	return values.Set(content, listPath, items)
+}
+
+// withContent returns a draft in which one document has a new content.
+func (d Draft) withContent(ref documentRef, content values.Table) Draft {
 	changed := map[documentRef]values.Table{}
 	maps.Copy(changed, d.changed)
-	changed[layer.ref()] = document
+	changed[ref] = content
 	return Draft{origin: d.origin, changed: changed}
 }
 
-func (d Draft) document(ref documentRef) values.Table {
-	if document, isChanged := d.changed[ref]; isChanged {
-		return document
+// content returns what a document holds in the draft.
+func (d Draft) content(ref documentRef) values.Table {
+	if content, isChanged := d.changed[ref]; isChanged {
+		return content
 	}
-	return d.saved(ref)
+	return d.savedContent(ref)
 }
 
-// saved returns what a document holds on disk, as its reader sees it.
-func (d Draft) saved(ref documentRef) values.Table {
+// savedContent returns what a document holds on disk, as Helm reads a values file, or as helmfile reads its own.
+func (d Draft) savedContent(ref documentRef) values.Table {
 	file := d.origin.files[ref.path]
-	if ref.isValues {
+	if ref.isValuesFile {
 		return values.Plain(file.layers[ref.index].table)
 	}
 
-	text, _ := file.yaml() // it has been read once
-	var whole Layer
-	whole.file = file
-	_ = whole.readInline(text.Documents[ref.index]) // as above
-	return values.Plain(whole.table)
+	table, _ := parseInlineValues(file, file.parsed().Documents[ref.index]) // the document has been decoded before
+	return values.Plain(table)
 }
 
 // Writing is a value that a draft puts into a document.
 type Writing struct {
-	// Change has no Expected, and its path leads through Document.
-	Change   diff.Change
+	// Change gives the value as added, at its path in Document.
+	Change diff.Change
+	// Document is the document's whole new content.
 	Document values.Table
 }
 
-// Written returns all that a draft writes and an earlier one does not.
-func (d Draft) Written(earlier Draft) (written []Writing) {
-	for ref, document := range d.changed {
-		for _, change := range (values.Differ{}).Compare(earlier.document(ref), document) {
+// Written returns the values that a draft writes and an earlier draft does not, in no particular order.
+func (d Draft) Written(earlier Draft) []Writing {
+	var written []Writing
+	for ref, content := range d.changed {
+		for _, change := range (values.Differ{}).Compare(earlier.content(ref), content) {
 			if change.Actual != nil {
 				added := diff.Change{Type: report.TypeAdded, Path: change.Path, Actual: change.Actual}
-				written = append(written, Writing{Change: added, Document: document})
+				written = append(written, Writing{Change: added, Document: content})
 			}
 		}
 	}
 	return written
 }
 
-// Edits returns the changes to the text of each file.
+// Edits returns the edits to the Content of each file that the draft changes.
 func (d Draft) Edits() map[*File][]udiff.Edit {
 	edits := map[*File][]udiff.Edit{}
-	for ref, document := range d.changed {
+	for ref, content := range d.changed {
 		file := d.origin.files[ref.path]
-		text, _ := file.yaml() // it has been read once
-		edits[file] = append(edits[file], text.Rewrite(ref.index, d.saved(ref), document)...)
+		edits[file] = append(edits[file], file.parsed().Rewrite(ref.index, d.savedContent(ref), content)...)
 	}
 	return edits
 }
 
-// Read returns the state that the edited files would give.
+// Read returns the state that the edited files would give. That can differ from what was intended, as when an alias repeats
+// an edited value.
 func (d Draft) Read() (*State, error) {
 	drafted := maps.Clone(d.origin.files)
 	for file, edits := range d.Edits() {
@@ -171,5 +174,5 @@ func (d Draft) Read() (*State, error) {
 		}
 		drafted[file.Path] = newFile(file.Path, file.Raw, content)
 	}
-	return read(&reader{drafted: drafted}, d.origin.fill)
+	return newState(&reader{drafted: drafted}, d.origin.load)
 }

@@ -4,168 +4,110 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"os"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/render"
 )
 
-// release reads one entry of a document.
-func (r *reader) release(p *part, index int) (*Release, error) {
-	node := &p.Releases[index]
-	var e entry
-	if err := decode(p.file, node, &e); err != nil {
+// entry is an item of a document's `releases`, while it is being read.
+type entry struct {
+	releaseSpec
+	document *document
+	index    int
+}
+
+// readRelease reads the entry at an index of a document's `releases`.
+func (r *reader) readRelease(d *document, index int) (*Release, error) {
+	node := &d.Releases[index]
+	e := &entry{document: d, index: index}
+	if err := decode(d.file, node, &e.releaseSpec); err != nil {
 		return nil, err
 	}
-	if err := p.refuseTemplatedEntry(node, &e); err != nil {
+	if err := d.refuseTemplatedEntry(node, &e.releaseSpec); err != nil {
 		return nil, err
 	}
 	if chartutil.ValidateReleaseName(e.Name) != nil {
-		return nil, fmt.Errorf("%s:%d: the release has no name that Helm takes: lower case, digits, dots and dashes, up to 53", p.file, node.Line)
+		return nil, fmt.Errorf("%s:%d: the release has no name that Helm takes: lower case, digits, dots and dashes, up to 53",
+			d.file, node.Line)
 	}
 
+	// The document's namespace and context override the entry's. See ApplyOverrides in
+	// https://github.com/helmfile/helmfile/blob/v1.5.2/pkg/state/state.go
 	release := &Release{
 		Name:      e.Name,
-		Namespace: cmp.Or(p.Namespace, e.Namespace),
-		Context:   cmp.Or(p.KubeContext, e.KubeContext, p.environmentContext(), p.HelmDefaults.KubeContext),
+		Namespace: cmp.Or(d.Namespace, e.Namespace),
+		Context:   cmp.Or(d.KubeContext, e.KubeContext, d.environmentContext(), d.HelmDefaults.KubeContext),
 		Labels:    map[string]string{},
-		Presence:  p.presence(&e),
-		Chart:     p.chart(&e),
-		Entry:     r.entrySource(p, &e, node.Line),
+		Presence:  e.presence(),
+		Chart:     e.chart(),
+		Entry:     r.entrySource(e, node.Line),
 	}
 	maps.Copy(release.Labels, e.Labels)
-	maps.Copy(release.Labels, p.CommonLabels)
+	maps.Copy(release.Labels, d.CommonLabels)
+
+	// A release that should not exist needs neither a valid version nor its values files.
 	if release.Presence == Uninstalled {
 		return release, nil
 	}
 
-	var err error
-	if version := release.Chart.Version; version != "" && !release.Chart.IsLocal && release.Chart.Name != "" {
-		if _, err = semver.NewConstraint(version); err != nil {
-			err = fmt.Errorf("%q is neither a version nor a range of versions", version)
-		}
-	}
+	err := release.Chart.checkVersion()
 	if err == nil {
-		err = r.addLayers(release, p, &e, field.Path{{Key: "releases"}, {IsItem: true, Index: index}})
+		err = r.addLayers(release, e)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s:%d: release %s: %w", p.file, node.Line, e.Name, err)
+		return nil, fmt.Errorf("%s:%d: release %s: %w", d.file, node.Line, e.Name, err)
 	}
 	return release, nil
 }
 
-// environmentContext returns the context of the default environment. A built document does not say which it is for.
-func (p *part) environmentContext() string {
-	if p.isBuilt() && len(p.Environments) > 1 {
+// environmentContext returns the kubeContext of the default environment. A built document does not say which environment
+// it was built for, so if it has several, the context is unknown.
+func (d *document) environmentContext() string {
+	if d.isBuilt() && len(d.Environments) > 1 {
 		return ""
 	}
-	return p.Environments["default"].KubeContext
+	return d.Environments["default"].KubeContext
 }
 
-func (p *part) presence(e *entry) Presence {
+// presence reads the entry's `installed` and `condition`. A condition is a boolean, or the path of one among the
+// environment's values, which only a built document holds.
+func (e *entry) presence() Presence {
+	if e.isMarkedUninstalled() {
+		return Uninstalled
+	}
+
 	isEnabled, err := strconv.ParseBool(cmp.Or(e.Condition, "true"))
-	if err != nil && p.isBuilt() {
-		isEnabled = field.Get[bool](p.RenderedValues, strings.Split(e.Condition, ".")...)
-	}
-
-	switch {
-	case e.Installed != nil && !*e.Installed:
-		return Uninstalled
-	case err != nil && !p.isBuilt():
-		return Undecided
-	case isEnabled:
-		return Installed
-	default:
-		return Uninstalled
-	}
-}
-
-// within returns a path that the document gives, as seen from the working directory.
-func (p *part) within(name string) string {
-	if name == "" || filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(p.folder, name)
-}
-
-// ociTag matches the tag and the digest that can follow the name of a chart in a registry.
-var ociTag = regexp.MustCompile(`(?::([^:/@]+))?(?:@[^/]+)?$`)
-
-// chart tells a path from a reference as helmfile and Helm do: REPOSITORY/NAME is a path only if it exists. One whose
-// folder does, and is no repository of the file, is taken for a path with a mistake.
-func (p *part) chart(e *entry) Chart {
-	reference := cmp.Or(e.Chart, e.Directory)
-	chart := Chart{
-		Source:         render.Source{Reference: reference, Version: e.Version, Devel: e.Devel, PlainHTTP: e.PlainHTTP},
-		IsRebuilt:      len(e.Dependencies)+len(e.JSONPatches)+len(e.StrategicMergePatches)+len(e.Transformers) > 0 || e.ForceNamespace != "",
-		IsPostRendered: e.PostRenderer != "" || p.HelmDefaults.PostRenderer != "",
-	}
-	first, rest, _ := strings.Cut(reference, "/")
-	_, err := os.Stat(p.within(reference))
-	folder, _ := os.Stat(p.within(first)) // it is nil if there is none
-	listed := slices.IndexFunc(p.Repositories, func(r repository) bool { return r.Name == first })
-
-	switch {
-	case strings.HasPrefix(reference, "oci://"):
-		found := ociTag.FindStringSubmatch(reference)
-		chart.Name = path.Base(strings.TrimSuffix(reference, found[0]))
-		chart.Version = cmp.Or(e.Version, strings.ReplaceAll(found[1], "_", "+"))
-	case reference == "" || isRemote(reference):
-	case err == nil || rest == "" || first == "" || first == "." || first == ".." || (listed < 0 && folder != nil && folder.IsDir()):
-		chart.IsLocal = true
-		chart.Source = render.Source{Reference: Relative(p.within(reference))}
-	default:
-		chart.Name = path.Base(rest)
-		if listed >= 0 {
-			p.locate(&chart.Source, p.Repositories[listed], rest)
+	if err != nil {
+		if !e.document.isBuilt() {
+			return Undecided
 		}
+		isEnabled = field.Get[bool](e.document.RenderedValues, strings.Split(e.Condition, ".")...)
 	}
-	return chart
+
+	if isEnabled {
+		return Installed
+	}
+	return Uninstalled
 }
 
-// isRemote reports whether helmfile downloads a path.
-func isRemote(path string) bool { return strings.Contains(path, "://") || strings.Contains(path, "::") }
-
-// locate points a chart's source at a repository of the file. helmfile takes the credentials that the file leaves out
-// from variables that are named after the repository.
-func (p *part) locate(source *render.Source, r repository, name string) {
-	source.Reference = name
-	source.Repository = r.URL
-	if r.OCI {
-		source.Reference = "oci://" + strings.TrimSuffix(strings.TrimPrefix(r.URL, "oci://"), "/") + "/" + name
-		source.Repository = ""
+// entrySource returns where a release is listed, given the entry's line in the file that is being read.
+//
+// The output of `helmfile build` on standard input has no lines that a user could open. For that, it opens the helmfile
+// that was built, and returns the line that names the release, or nil unless there is exactly one.
+func (r *reader) entrySource(e *entry, line int) *report.Source {
+	d := e.document
+	if !d.file.isStdin() || !d.isBuilt() {
+		return d.file.source(line)
 	}
 
-	variable := strings.ToUpper(strings.ReplaceAll(r.Name, "-", "_"))
-	source.Username = cmp.Or(r.Username, os.Getenv(variable+"_USERNAME"))
-	source.Password = cmp.Or(r.Password, os.Getenv(variable+"_PASSWORD"))
-	source.CAFile = p.within(r.CAFile)
-	source.CertFile = p.within(r.CertFile)
-	source.KeyFile = p.within(r.KeyFile)
-	source.PassCredentials = r.PassCredentials
-	source.InsecureSkipTLSVerify = r.SkipTLSVerify
-	source.PlainHTTP = source.PlainHTTP || r.PlainHTTP
-}
-
-var topLevelKey = regexp.MustCompile(`^(\w+):`)
-
-// entrySource returns where a release is listed. For one that was built and piped in, that is the line of its helmfile
-// that names it, if there is exactly one.
-func (r *reader) entrySource(p *part, e *entry, line int) *report.Source {
-	if p.file.Path != "-" || !p.isBuilt() {
-		return p.file.source(line)
-	}
-	origin, err := r.open(p.within(filepath.Base(p.FilePath)))
+	origin, err := r.open(d.resolvePath(filepath.Base(d.FilePath)))
 	if err != nil {
 		return nil
 	}
@@ -173,19 +115,30 @@ func (r *reader) entrySource(p *part, e *entry, line int) *report.Source {
 		r.state.Names = append(r.state.Names, origin.Path)
 	}
 
-	naming := regexp.MustCompile(`^ {0,4}(?:- +\{? *| )name: *["']?` + regexp.QuoteMeta(e.Name) + `["']?\s*(?:[,#}]|$)`)
-	var lines []int
-	var section string
-	for i, text := range strings.Split(origin.Content, "\n") {
-		if key := topLevelKey.FindStringSubmatch(text); key != nil {
-			section = key[1]
-		}
-		if section == "releases" && naming.MatchString(text) {
-			lines = append(lines, i+1)
-		}
-	}
+	lines := linesNaming(origin.Content, e.Name)
 	if len(lines) != 1 {
 		return nil
 	}
 	return origin.source(lines[0])
+}
+
+var topLevelKey = regexp.MustCompile(`^(\w+):`)
+
+// linesNaming returns the numbers of the lines under `releases:` that give a release's name. It reads the helmfile as
+// text, since a template does not parse.
+func linesNaming(content, release string) []int {
+	// This matches `- name: cart`, `  name: "cart"` and `- {name: cart,`.
+	nameLine := regexp.MustCompile(`^ {0,4}(?:- +\{? *| )name: *["']?` + regexp.QuoteMeta(release) + `["']?\s*(?:[,#}]|$)`)
+
+	var lines []int
+	var section string
+	for i, line := range strings.Split(content, "\n") {
+		if key := topLevelKey.FindStringSubmatch(line); key != nil {
+			section = key[1]
+		}
+		if section == "releases" && nameLine.MatchString(line) {
+			lines = append(lines, i+1)
+		}
+	}
+	return lines
 }

@@ -15,24 +15,29 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/yamltext"
 )
 
-const standardInput = "standard input"
+const (
+	stdinPath = "-"
+	stdinName = "standard input"
+)
 
 // File is a helmfile, or a file that one names.
 type File struct {
 	// Path is relative to the working directory, with slashes. It is - for standard input.
 	Path string
-	// Raw is the file as it is saved, and Content its text.
-	Raw     []byte
+	// Raw is the file as it is saved.
+	Raw []byte
+	// Content is the file's text in UTF-8, without a byte order mark.
 	Content string
 
-	yaml func() (*yamltext.Text, error)
-	// layers is set once the file has been read as values.
+	// parse parses Content as YAML, once.
+	parse func() (*yamltext.Text, error)
+	// layers is set once the file has been read as a values file.
 	layers []Layer
 }
 
 func newFile(path string, raw []byte, content string) *File {
 	file := &File{Path: path, Raw: raw, Content: content}
-	file.yaml = sync.OnceValues(func() (*yamltext.Text, error) {
+	file.parse = sync.OnceValues(func() (*yamltext.Text, error) {
 		text, err := yamltext.Parse(content)
 		if err != nil {
 			return nil, fmt.Errorf("%s %w", file, err)
@@ -42,27 +47,28 @@ func newFile(path string, raw []byte, content string) *File {
 	return file
 }
 
+// parsed returns the YAML of a file that is known to parse, because a layer was read from it.
+func (f *File) parsed() *yamltext.Text {
+	text, _ := f.parse()
+	return text
+}
+
+func (f *File) isStdin() bool { return f.Path == stdinPath }
+
+// String returns the file's name for a message.
 func (f *File) String() string {
-	if f.Path == "-" {
-		return standardInput
+	if f.isStdin() {
+		return stdinName
 	}
 	return f.Path
 }
 
-// source returns a line of the file, or nil for standard input.
+// source returns a line of the file as a report gives it, or nil for standard input.
 func (f *File) source(line int) *report.Source {
-	if f.Path == "-" {
+	if f.isStdin() {
 		return nil
 	}
 	return &report.Source{File: f.Path, Line: line}
-}
-
-// reader fills one state.
-type reader struct {
-	state *State
-	stdin io.Reader
-	// drafted holds files to take in place of those on disk.
-	drafted map[string]*File
 }
 
 // Relative returns a path as a report gives it: from the working directory, and with slashes.
@@ -75,40 +81,44 @@ func Relative(path string) string {
 	return filepath.ToSlash(filepath.Clean(path))
 }
 
-// open returns a file, which it reads only once.
+// open returns the file at a path, and adds it to the state. It reads each file only once, and a drafted one not at all.
 func (r *reader) open(path string) (*File, error) {
 	path = Relative(path)
-	if r.state.files[path] == nil && r.drafted[path] != nil {
-		r.state.files[path] = r.drafted[path]
-	}
 	if file := r.state.files[path]; file != nil {
+		return file, nil
+	}
+	if file := r.drafted[path]; file != nil {
+		r.state.files[path] = file
 		return file, nil
 	}
 
 	raw, err := r.readBounded(path)
-	if inner, isAboutPath := errors.AsType[*fs.PathError](err); isAboutPath {
-		err = inner.Err
+	if pathErr, namesPath := errors.AsType[*fs.PathError](err); namesPath {
+		err = pathErr.Err // the message below names the path already
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", &File{Path: path}, err)
 	}
+
 	content, _ := io.ReadAll(textfile.NewReader(bytes.NewReader(raw))) // it is in memory
-	r.state.files[path] = newFile(path, raw, string(content))
-	return r.state.files[path], nil
+	file := newFile(path, raw, string(content))
+	r.state.files[path] = file
+	return file, nil
 }
 
+// readBounded returns the bytes of a file or of standard input, or an error if there are too many.
 func (r *reader) readBounded(path string) ([]byte, error) {
-	from := r.stdin
-	if path != "-" || from == nil {
+	input := r.stdin
+	if path != stdinPath || input == nil {
 		file, err := os.Open(path)
 		if err != nil {
 			return nil, err
 		}
 		defer file.Close()
-		from = file
+		input = file
 	}
 
-	raw, err := io.ReadAll(io.LimitReader(from, yamltext.MaxBytes+1))
+	raw, err := io.ReadAll(io.LimitReader(input, yamltext.MaxBytes+1))
 	if len(raw) > yamltext.MaxBytes {
 		return nil, fmt.Errorf("it is larger than %d MiB", yamltext.MaxBytes>>20)
 	}

@@ -3,7 +3,10 @@ package mask
 import "testing"
 
 func TestCopiesOfKnownSecretsAreHidden(t *testing.T) {
-	copies := NewCopies([]string{"p@ss word", "admin", "abc", "true", "first long line\nsecond long line\n", "overlap-one", "one-overlap"})
+	copies := NewCopies([]string{
+		"p@ss word", "admin", "abc", "true", "first long line\nsecond long line\n", "overlap-one", "one-overlap",
+	})
+
 	for text, want := range map[string]string{
 		"x=p@ss word;":       "x=<redacted>;",
 		"?q=p%40ss+word":     "?q=<redacted>",

@@ -2,15 +2,20 @@ package mask
 
 import "strings"
 
-// span is the bytes of a text from start up to end.
+// span is the bytes of a text from start up to, but without, end.
 type span struct{ start, end int }
 
-// cover returns the text with a mark in place of the spans, which can overlap and reach beyond it. It keeps line breaks.
-func cover(text string, spans []span) string {
+// shift returns the span moved by an offset.
+func (s span) shift(offset int) span { return span{s.start + offset, s.end + offset} }
+
+// redact returns the text with a mark in place of the spans, which can overlap and reach beyond it. It keeps line breaks.
+func redact(text string, spans []span) string {
 	if len(spans) == 0 {
 		return text
 	}
-	// Counting where spans open and close keeps the work linear however they overlap.
+
+	// opened holds, for each offset, how many more spans open than close there. That keeps the work linear however they
+	// overlap.
 	opened := make([]int32, len(text)+1)
 	for _, s := range spans {
 		opened[min(max(s.start, 0), len(text))]++
@@ -34,47 +39,48 @@ func cover(text string, spans []span) string {
 	return out.String()
 }
 
-// hideSpans hides the spans of a text in its lines, which can have been masked in other ways already.
+// hideSpans hides the spans of a text in lines, which are that text's lines and may be partly masked already.
 func hideSpans(lines []string, text string, spans []span) {
 	if len(spans) == 0 {
 		return
 	}
-	original := strings.Split(text, "\n")
-	for i, covered := range strings.Split(cover(text, spans), "\n") {
+
+	originals := strings.Split(text, "\n")
+	for i, masked := range strings.Split(redact(text, spans), "\n") {
+		original := originals[i]
 		switch {
-		case covered == original[i]:
-		case lines[i] == original[i]:
-			lines[i] = covered
+		case masked == original:
+			// No span touches this line.
+		case lines[i] == original:
+			lines[i] = masked
 		default:
-			lines[i] = withBoth(original[i], lines[i], covered)
+			// Both have hidden something, so hide what either of them does.
+			lines[i] = redact(original, append(hiddenSpans(original, lines[i]), hiddenSpans(original, masked)...))
 		}
 	}
 }
 
-// withBoth returns a line with all hidden that either of two masked forms of it hides.
-func withBoth(line, one, other string) string {
-	return cover(line, append(hiddenIn(line, one), hiddenIn(line, other)...))
-}
+// hiddenSpans returns the spans of a line that a masked form of it hides. In doubt it returns more: a part that is shown
+// between two marks counts as hidden unless it fits in only one place of the line.
+func hiddenSpans(line, masked string) []span {
+	const maxParts = 20 // each part costs a search of the line
 
-// hiddenIn returns the spans of a line that a masked form of it lacks. A part between two marks could be from several
-// places, so it counts as hidden unless the line has it only once there.
-func hiddenIn(line, masked string) (spans []span) {
-	// Each part costs a search of the line.
-	const maxParts = 20
-	parts := strings.Split(masked, redacted)
-	if len(parts) == 1 {
+	shown := strings.Split(masked, redacted)
+	if len(shown) == 1 {
 		return []span{{0, len(line)}}
 	}
-	start := len(parts[0])
-	end := max(start, len(line)-len(parts[len(parts)-1]))
+	last := len(shown) - 1
+	start := len(shown[0])
+	end := max(start, len(line)-len(shown[last]))
 
-	for _, part := range parts[1:min(len(parts)-1, maxParts)] {
+	var spans []span
+	for _, part := range shown[1:min(last, maxParts)] {
 		if start >= end || part == "" || strings.Count(line[start:end], part) != 1 {
 			break
 		}
-		at := start + strings.Index(line[start:end], part)
-		spans = append(spans, span{start, at})
-		start = at + len(part)
+		partStart := start + strings.Index(line[start:end], part)
+		spans = append(spans, span{start, partStart})
+		start = partStart + len(part)
 	}
 	return append(spans, span{start, end})
 }

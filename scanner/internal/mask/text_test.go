@@ -16,6 +16,7 @@ func newMasker() *Masker {
 
 // In each of these, canary must go and kept must stay.
 var textsWithSecrets = []string{
+	// By a name, or in an idiom.
 	"kept=1\npassword=canary\n",
 	"password = canary canary\r\nkept = 1\r\n",
 	"kept\ndb.password:canary\n",
@@ -63,7 +64,8 @@ var textsWithSecrets = []string{
 	"https://kept.test/blob?sv=1&sig=canary",
 	"jdbc:oracle:thin:kept/canary@host",
 	"kept PROXY_PASSWORD=canary",
-	"kept\nPROXY_PASS=canary\nDBPass=canary\nDB_PASS1=canary\nPASS_ADMIN=canary\nLICENSEKEY=canary\nSLACK_WEBHOOK=canary\nAUTH_HEADER=canary",
+	"kept\nPROXY_PASS=canary\nDBPass=canary\nDB_PASS1=canary\nPASS_ADMIN=canary\n" +
+		"LICENSEKEY=canary\nSLACK_WEBHOOK=canary\nAUTH_HEADER=canary",
 	"postgres://kept@srv:canary@host/db",
 	"amqp://kept:1234/canary@host",
 	"requirepass canary",
@@ -116,8 +118,12 @@ var textsWithSecrets = []string{
 
 func TestCredentialsInATextAreHidden(t *testing.T) {
 	for _, text := range textsWithSecrets {
-		if got := newMasker().Text(text); strings.Contains(got, "canary") || strings.Count(got, "kept") != strings.Count(text, "kept") {
-			t.Errorf("%q became %q", text, got)
+		got := newMasker().Text(text)
+		if strings.Contains(got, "canary") {
+			t.Errorf("%q became %q, which shows the secret", text, got)
+		}
+		if strings.Count(got, "kept") != strings.Count(text, "kept") {
+			t.Errorf("%q became %q, which hides too much", text, got)
 		}
 	}
 }
@@ -167,7 +173,8 @@ func TestBase64OfASecretIsHidden(t *testing.T) {
 }
 
 func TestAURLInAnErrorLosesItsQuery(t *testing.T) {
-	got := Error(`Get "https://user:canary@kept.test/values.yaml?x=canary#canary": refused; fetch oci://kept.test/a?canary : 404`)
+	got := Error(`Get "https://user:canary@kept.test/values.yaml?x=canary#canary": refused; ` +
+		`fetch oci://kept.test/a?canary : 404`)
 	if strings.Contains(got, "canary") || !strings.Contains(got, `kept.test/values.yaml": refused`) {
 		t.Errorf("got %q", got)
 	}
@@ -176,9 +183,15 @@ func TestAURLInAnErrorLosesItsQuery(t *testing.T) {
 // BenchmarkText shows whether masking stays linear: each kind of text should take as long for each byte at both sizes.
 func BenchmarkText(b *testing.B) {
 	for name, part := range map[string]string{
-		"yaml": "- name: DB_PASSWORD\n  value: canary\n", "one line": `"password": "canary", `, "script": "redis-cli -a canary -u a -p b ",
-		"xml": "<password>canary</password>", "one word": "a:b=c/d", "a known secret": "aaaa", "quotes": `-a "'`, "names": "token token ",
-		"assignments": `password="x",        `,
+		"yaml":           "- name: DB_PASSWORD\n  value: canary\n",
+		"one line":       `"password": "canary", `,
+		"script":         "redis-cli -a canary -u a -p b ",
+		"xml":            "<password>canary</password>",
+		"one word":       "a:b=c/d",
+		"a known secret": "aaaa",
+		"quotes":         `-a "'`,
+		"names":          "token token ",
+		"assignments":    `password="x",        `,
 	} {
 		for _, size := range []int{64 << 10, 1 << 20} {
 			b.Run(fmt.Sprint(name, "/", size), func(b *testing.B) {

@@ -10,11 +10,12 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 )
 
-// Open reads a chart from a folder or an archive. It may lack its subcharts, as a checkout often does.
+// Open reads a chart from a folder or an archive. Unlike Load, it accepts one that lacks its subcharts, as a
+// checkout often does.
 func Open(path string) (*chart.Chart, error) {
 	loaded, err := loader.Load(path)
 	if err != nil {
-		return nil, withoutQuotations(err)
+		return nil, withoutQuotedInput(err)
 	}
 	return loaded, nil
 }
@@ -27,14 +28,16 @@ func CheckDependencies(c *chart.Chart) error {
 	return nil
 }
 
-// Prepare returns a copy of a chart with only the subcharts that some values enable, and their defaults merged into its
-// own. Helm's SDK does that in place, so that a chart could be rendered only once.
+// Prepare returns a copy of a chart with only the subcharts that the given values enable, and with their defaults merged
+// into its own. The SDK does that in place, so without the copy a chart could be rendered with only one set of values:
+// https://github.com/helm/helm/blob/v3.22.1/pkg/chartutil/dependencies.go
 func Prepare(c *chart.Chart, given map[string]any) (*chart.Chart, error) {
 	prepared := Clone(c)
 	return prepared, chartutil.ProcessDependenciesWithMerge(prepared, given)
 }
 
-// Clone returns a copy of a chart whose subcharts and list of templates can be changed.
+// Clone returns a copy of a chart whose metadata, subcharts and list of templates can be changed. It shares the
+// content of the files, and the map of default values.
 func Clone(c *chart.Chart) *chart.Chart {
 	copied := *c
 	copied.Templates = slices.Clone(c.Templates)
@@ -44,7 +47,7 @@ func Clone(c *chart.Chart) *chart.Chart {
 		copied.Metadata.Dependencies[i] = new(*dependency)
 	}
 
-	copied.SetDependencies()
+	copied.SetDependencies() // with no arguments, it empties the list
 	for _, subchart := range c.Dependencies() {
 		copied.AddDependency(Clone(subchart))
 	}
@@ -54,17 +57,22 @@ func Clone(c *chart.Chart) *chart.Chart {
 // Templates returns the templates of a chart and its subcharts, under the names that a manifest gives them.
 func Templates(c *chart.Chart) map[string][]byte {
 	all := map[string][]byte{}
-	eachChart(c, func(c *chart.Chart) {
-		for _, template := range c.Templates {
-			all[c.ChartFullPath()+"/"+template.Name] = template.Data
+	for _, owner := range withSubcharts(c) {
+		for _, template := range owner.Templates {
+			all[fullName(owner, template)] = template.Data
 		}
-	})
+	}
 	return all
 }
 
-func eachChart(c *chart.Chart, visit func(*chart.Chart)) {
-	visit(c)
+// withSubcharts returns a chart and its subcharts at any depth, each parent before its children.
+func withSubcharts(c *chart.Chart) []*chart.Chart {
+	all := []*chart.Chart{c}
 	for _, subchart := range c.Dependencies() {
-		eachChart(subchart, visit)
+		all = append(all, withSubcharts(subchart)...)
 	}
+	return all
 }
+
+// fullName returns the name of a chart's file as Helm prints it, such as app/charts/redis/templates/service.yaml.
+func fullName(c *chart.Chart, file *chart.File) string { return c.ChartFullPath() + "/" + file.Name }

@@ -17,18 +17,21 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/driftscan/driftscan/internal/version"
+	"github.com/driftscan/driftscan/scanner/internal/manifest"
 	"github.com/driftscan/driftscan/scanner/internal/parallel"
 )
 
 // Cluster is what templates can learn of a cluster: its capabilities, and the objects that they look up.
 type Cluster struct {
+	// config is nil if there is no cluster.
 	config       *rest.Config
 	capabilities func() (*chartutil.Capabilities, error)
-	onSecret     func(encoded []byte)
+	// onSecret is set by ForRelease.
+	onSecret func(encoded []byte)
 }
 
-// NewCluster returns a cluster that is asked for its capabilities at most once. With a nil config, templates see what
-// they do under `helm template`.
+// NewCluster returns a cluster that is asked for its capabilities at most once, and only when a chart is rendered. With a
+// nil config, templates see what they do under `helm template`.
 func NewCluster(ctx context.Context, config *rest.Config, log *slog.Logger) Cluster {
 	if config == nil {
 		return Cluster{capabilities: func() (*chartutil.Capabilities, error) { return chartutil.DefaultCapabilities, nil }}
@@ -38,31 +41,62 @@ func NewCluster(ctx context.Context, config *rest.Config, log *slog.Logger) Clus
 	config.UserAgent = "driftscan/" + version.String()
 	config.WarningHandler = rest.NoWarnings{}
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
-		return roundTripper(func(request *http.Request) (*http.Response, error) {
-			// A template can look up an object by a name that it takes from a secret value, so the path stays out.
+		return roundTripFunc(func(request *http.Request) (*http.Response, error) {
+			// The path is not logged, since a template can look up an object by a name that it takes from a secret value.
 			log.Debug("request for rendering")
-			// The SDK's lookup has no context of its own.
+
+			// The SDK's `lookup` uses context.Background, and so could not be cancelled:
+			// https://github.com/helm/helm/blob/v3.22.1/pkg/engine/lookup_func.go
 			return next.RoundTrip(request.WithContext(ctx))
 		})
 	})
-	return Cluster{config: config, capabilities: sync.OnceValues(func() (*chartutil.Capabilities, error) { return capabilities(config) })}
+
+	return Cluster{
+		config:       config,
+		capabilities: sync.OnceValues(func() (*chartutil.Capabilities, error) { return fetchCapabilities(config) }),
+	}
 }
 
+// fetchCapabilities asks the server for its version and its APIs.
+func fetchCapabilities(config *rest.Config) (*chartutil.Capabilities, error) {
+	client, err := discovery.NewDiscoveryClientForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	server, err := client.ServerVersion()
+	if err != nil {
+		return nil, fmt.Errorf("could not read the server's version: %w", err)
+	}
+	apis, err := action.GetVersionSet(client)
+	if err != nil {
+		return nil, err
+	}
+
+	return &chartutil.Capabilities{
+		KubeVersion: chartutil.KubeVersion{Version: server.GitVersion, Major: server.Major, Minor: server.Minor},
+		APIVersions: apis,
+		HelmVersion: chartutil.DefaultCapabilities.HelmVersion,
+	}, nil
+}
+
+// secretsPath matches the path of a Secret or of a list of Secrets, such as /api/v1/namespaces/shop/secrets/db.
 var secretsPath = regexp.MustCompile(`/api/v1/(namespaces/[^/]+/)?secrets(/[^/]+)?$`)
 
-// ForRelease returns the cluster for the renderings of one release, among which each look-up is sent once. onSecret is
-// given the reply to each look-up of Secrets, and each Secret that goes to a post-renderer.
+// ForRelease returns the cluster for the renderings of one release. They share a cache, so each look-up is sent once.
+//
+// onSecret is given the JSON of each Secret, or list of Secrets, that a template looks up or that goes to a post-renderer,
+// so that the caller can mask its content.
 func (c Cluster) ForRelease(onSecret func(encoded []byte)) Cluster {
 	c.onSecret = onSecret
 	if c.config == nil {
 		return c
 	}
 
-	var replies parallel.Memo[string, reply]
+	var cache parallel.Memo[string, cachedResponse]
 	c.config = rest.CopyConfig(c.config)
 	c.config.Wrap(func(next http.RoundTripper) http.RoundTripper {
-		return roundTripper(func(request *http.Request) (*http.Response, error) {
-			found, err := replies.Get(request.URL.String(), func() (reply, error) {
+		return roundTripFunc(func(request *http.Request) (*http.Response, error) {
+			cached, err := cache.Get(request.URL.String(), func() (cachedResponse, error) {
 				fresh, err := send(next, request)
 				if err == nil && secretsPath.MatchString(request.URL.Path) {
 					onSecret(fresh.body)
@@ -72,13 +106,23 @@ func (c Cluster) ForRelease(onSecret func(encoded []byte)) Cluster {
 			if err != nil {
 				return nil, err
 			}
-			found.Body = io.NopCloser(bytes.NewReader(found.body))
-			return &found.Response, nil
+			return cached.open(), nil
 		})
 	})
 	return c
 }
 
+// reportSecrets calls onSecret for each Secret in a rendered document.
+func (c Cluster) reportSecrets(document string) {
+	objects, _ := manifest.Parse(document) // only what the post-renderer returns has to parse
+	for _, o := range objects {
+		if o.Kind.Group == "" && o.Kind.Kind == "Secret" {
+			c.onSecret(o.JSON)
+		}
+	}
+}
+
+// engine returns Helm 3's template engine, with a `lookup` that reads the cluster if there is one.
 func (c Cluster) engine() engine.Engine {
 	if c.config == nil {
 		return engine.Engine{}
@@ -86,41 +130,32 @@ func (c Cluster) engine() engine.Engine {
 	return engine.New(c.config)
 }
 
-// reply is a response that can be read again.
-type reply struct {
-	http.Response
-	body []byte
+// cachedResponse is a response whose body can be read any number of times.
+type cachedResponse struct {
+	response http.Response
+	body     []byte
 }
 
-func send(through http.RoundTripper, request *http.Request) (reply, error) {
+// send sends a request, and reads the whole response.
+func send(through http.RoundTripper, request *http.Request) (cachedResponse, error) {
 	response, err := through.RoundTrip(request)
 	if err != nil {
-		return reply{}, err
+		return cachedResponse{}, err
 	}
 	defer response.Body.Close()
 
 	body, err := io.ReadAll(response.Body)
-	return reply{Response: *response, body: body}, err
+	return cachedResponse{response: *response, body: body}, err
 }
 
-type roundTripper func(*http.Request) (*http.Response, error)
-
-func (f roundTripper) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
-
-func capabilities(config *rest.Config) (*chartutil.Capabilities, error) {
-	client, err := discovery.NewDiscoveryClientForConfig(config)
-	if err != nil {
-		return nil, err
-	}
-	server, err := client.ServerVersion()
-	if err != nil {
-		return nil, fmt.Errorf("could not read the server's version: %w", err)
-	}
-
-	apis, err := action.GetVersionSet(client)
-	return &chartutil.Capabilities{
-		KubeVersion: chartutil.KubeVersion{Version: server.GitVersion, Major: server.Major, Minor: server.Minor},
-		APIVersions: apis,
-		HelmVersion: chartutil.DefaultCapabilities.HelmVersion,
-	}, err
+// open returns a copy of the response with a body that has not been read.
+func (c cachedResponse) open() *http.Response {
+	response := c.response
+	response.Body = io.NopCloser(bytes.NewReader(c.body))
+	return &response
 }
+
+// roundTripFunc makes a function an http.RoundTripper.
+type roundTripFunc func(*http.Request) (*http.Response, error)
+
+func (f roundTripFunc) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }

@@ -11,15 +11,17 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
 )
 
-// Definition is an object in a chart's crds folder. Only an install writes it.
+// Definition is an object in a chart's crds folder, usually a CustomResourceDefinition. An install writes it, and an
+// upgrade never does.
 type Definition struct {
 	manifest.Object
-	// Kinds are those that it makes the server serve.
-	Kinds      []schema.GroupVersionKind
+	// Kinds holds the defined kind in each version that is served.
+	Kinds []schema.GroupVersionKind
+	// Namespaced says that the objects of that kind live in namespaces.
 	Namespaced bool
 }
 
-// Definitions returns those of a chart and its subcharts.
+// Definitions returns the objects in the crds folders of a chart and its subcharts.
 func Definitions(c *chart.Chart) ([]Definition, error) {
 	var all []Definition
 	for _, file := range c.CRDObjects() {
@@ -27,20 +29,31 @@ func Definitions(c *chart.Chart) ([]Definition, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Filename, err)
 		}
+
 		for _, o := range objects {
-			var crd apiextensionsv1.CustomResourceDefinition
-			if err := json.Unmarshal(o.JSON, &crd); err != nil {
-				return nil, fmt.Errorf("%s: %w", file.Filename, err)
-			}
 			o.Template = file.Filename
-			definition := Definition{Object: o, Namespaced: crd.Spec.Scope == apiextensionsv1.NamespaceScoped}
-			for _, version := range crd.Spec.Versions {
-				if version.Served {
-					definition.Kinds = append(definition.Kinds, schema.GroupVersionKind{Group: crd.Spec.Group, Version: version.Name, Kind: crd.Spec.Names.Kind})
-				}
+			definition, err := newDefinition(o)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", file.Filename, err)
 			}
 			all = append(all, definition)
 		}
 	}
 	return all, nil
+}
+
+func newDefinition(o manifest.Object) (Definition, error) {
+	var crd apiextensionsv1.CustomResourceDefinition
+	if err := json.Unmarshal(o.JSON, &crd); err != nil {
+		return Definition{}, err
+	}
+
+	definition := Definition{Object: o, Namespaced: crd.Spec.Scope == apiextensionsv1.NamespaceScoped}
+	kind := schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}
+	for _, version := range crd.Spec.Versions {
+		if version.Served {
+			definition.Kinds = append(definition.Kinds, kind.WithVersion(version.Name))
+		}
+	}
+	return definition, nil
 }

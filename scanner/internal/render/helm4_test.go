@@ -8,15 +8,20 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 )
 
-// These tests cover what Helm 4.3 added, by its source. cmd/internal/previewtest holds the rest to a real Helm 4.2.
+// These tests cover what Helm 4.3 added, going by its source. cmd/internal/previewtest compares the rest with a real
+// Helm 4.2.
 
 // renderAsHelm4 returns the JSON of what one template renders, and the warnings.
 func renderAsHelm4(t *testing.T, template, deployed string) (rendered string, warnings []string, err error) {
 	t.Helper()
-	c := &chart.Chart{Metadata: &chart.Metadata{Name: "app"}, Templates: []*chart.File{{Name: "templates/all.yaml", Data: []byte(template)}}}
+	c := &chart.Chart{
+		Metadata:  &chart.Metadata{Name: "app"},
+		Templates: []*chart.File{{Name: "templates/all.yaml", Data: []byte(template)}},
+	}
 	if err := AsHelm4(c); err != nil {
 		t.Fatal(err)
 	}
+
 	warn := func(format string, args ...any) { warnings = append(warnings, fmt.Sprintf(format, args...)) }
 	job := Job{Chart: c, Given: map[string]any{"seconds": 90.0}, Helm4: &Helm4{Deployed: deployed, Warn: warn}}
 
@@ -27,6 +32,7 @@ func renderAsHelm4(t *testing.T, template, deployed string) (rendered string, wa
 	return rendered, warnings, err
 }
 
+// configMap is a ConfigMap up to the value of its one key.
 const configMap = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  x: "
 
 func TestDurationFunctions(t *testing.T) {
@@ -49,7 +55,11 @@ func TestDurationFunctions(t *testing.T) {
 			t.Errorf("%s: want %s, got %s, %v", action, want, rendered, err)
 		}
 	}
-	if _, _, err := renderAsHelm4(t, "\n\n{{ mustToDuration 1e300 }}", ""); err == nil || !strings.Contains(err.Error(), "all.yaml:3") {
+}
+
+func TestARewrittenCallFailsInItsOwnLine(t *testing.T) {
+	_, _, err := renderAsHelm4(t, "\n\n{{ mustToDuration 1e300 }}", "")
+	if err == nil || !strings.Contains(err.Error(), "all.yaml:3") {
 		t.Errorf("want an error on line 3, got %v", err)
 	}
 }

@@ -16,35 +16,46 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/yamltext"
 )
 
-// A traced template prints the number of its own line before all that it writes, between two private-use characters.
+// To learn which line of a template wrote what, a copy of the template is rendered that prints a mark before all that it
+// writes. A mark is the number of the template's line, between two private-use characters. The marks are then taken out of
+// the output again, and their offsets kept.
+
 const (
+	// tracedSuffix ends the name of a template's copy.
 	tracedSuffix = ".traced"
-	lineMark     = "\ue000%d\ue001"
+	markFormat   = "\ue000%d\ue001"
 )
 
-var lineMarks = regexp.MustCompile("\ue000([0-9]+)\ue001")
+// markPattern matches what markFormat prints, and captures the line.
+var markPattern = regexp.MustCompile("\ue000([0-9]+)\ue001")
 
-// Trace is what one template rendered, with the line that wrote each part of it.
+// Trace is the output of one template, with the line that wrote each part of it.
 type Trace struct {
 	output *yamltext.Text
-	marks  []mark
+	// marks is sorted by offset, and not empty.
+	marks []mark
 }
 
-// mark says that the output from an offset on was written by a line.
+// mark says that the output from an offset up to the next mark was written by a line of the template.
 type mark struct{ offset, line int }
 
-// Trace renders the chart, and returns the trace of each of the named templates that has one. The traced copy of a
-// template is rendered beside it, so that whatever includes the template sees no marks. It changes the job's chart.
+// Trace renders the chart, and returns the traces of the named templates. It leaves out one whose output is not YAML.
+//
+// The marked copies are added to the job's chart, which is thereby changed. They stand beside their templates, so that
+// whatever includes a template sees no marks.
 func (j Job) Trace(cluster Cluster, templates []string) (map[string]*Trace, error) {
-	eachChart(j.Chart, func(c *chart.Chart) {
+	for _, c := range withSubcharts(j.Chart) {
+		var copies []*chart.File
 		for _, template := range c.Templates {
-			if slices.Contains(templates, c.ChartFullPath()+"/"+template.Name) {
-				traced := &chart.File{Name: template.Name + tracedSuffix, Data: []byte(withMarks(string(template.Data)))}
-				c.Templates = append(slices.Clip(c.Templates), traced)
+			if slices.Contains(templates, fullName(c, template)) {
+				marked := withMarks(string(template.Data))
+				copies = append(copies, &chart.File{Name: template.Name + tracedSuffix, Data: []byte(marked)})
 			}
 		}
-	})
-	files, err := j.files(cluster)
+		c.Templates = append(slices.Clip(c.Templates), copies...)
+	}
+
+	files, err := j.renderTemplates(cluster)
 	if err != nil {
 		return nil, err
 	}
@@ -58,90 +69,101 @@ func (j Job) Trace(cluster Cluster, templates []string) (map[string]*Trace, erro
 	return traces, nil
 }
 
-// withMarks returns a template without its definitions, and with a mark before each action and each line of text. It
-// marks the parsed template: in its text, a mark would stop `{{-` from trimming.
-func withMarks(source string) string {
-	tree := parse.New("template")
-	tree.Mode = parse.SkipFuncCheck
-	if _, err := tree.Parse(source, "", "", map[string]*parse.Tree{}); err != nil {
-		return "" // the rendering reports it
-	}
-	markList(tree.Root, source)
-	return tree.Root.String()
-}
-
-func markList(list *parse.ListNode, source string) {
-	if list == nil {
-		return
-	}
-	var marked []parse.Node
-	for _, node := range list.Nodes {
-		line := 1 + strings.Count(source[:node.Position()], "\n")
-		marked = append(marked, &parse.TextNode{Text: fmt.Appendf(nil, lineMark, line)}, node)
-
-		var branch parse.BranchNode
-		switch typed := node.(type) {
-		case *parse.TextNode:
-			typed.Text = markLines(string(typed.Text), line)
-		case *parse.IfNode:
-			branch = typed.BranchNode
-		case *parse.RangeNode:
-			branch = typed.BranchNode
-		case *parse.WithNode:
-			branch = typed.BranchNode
-		}
-		markList(branch.List, source)
-		markList(branch.ElseList, source)
-	}
-	list.Nodes = marked
-}
-
-// markLines puts a mark after each line of a text. The last one also keeps a brace from joining the next action's.
-func markLines(text string, number int) (marked []byte) {
-	for line := range strings.Lines(text) {
-		number += strings.Count(line, "\n")
-		marked = fmt.Appendf(append(marked, line...), lineMark, number)
-	}
-	return marked
-}
-
-// readMarks takes the marks out of a template's output. It returns nil if the rest is not YAML.
-func readMarks(marked string) *Trace {
-	trace := &Trace{}
-	var output strings.Builder
-	end := 0
-	for _, at := range lineMarks.FindAllStringSubmatchIndex(marked, -1) {
-		output.WriteString(marked[end:at[0]])
-		line, _ := strconv.Atoi(marked[at[2]:at[3]]) // the pattern admits only digits
-		trace.marks = append(trace.marks, mark{offset: output.Len(), line: line})
-		end = at[1]
-	}
-	output.WriteString(marked[end:])
-
-	var err error
-	if trace.output, err = yamltext.Parse(output.String()); err != nil || len(trace.marks) == 0 {
-		return nil
-	}
-	return trace
-}
-
-// TraceOf returns the trace of a file that is no template, such as one of the crds folder, or nil.
+// TraceOf returns the trace of a file that is no template, such as one in the crds folder. It is nil unless that is YAML.
 func TraceOf(content string) *Trace {
-	return readMarks(fmt.Sprintf(lineMark, 1) + string(markLines(content, 1)))
+	return readMarks(fmt.Sprintf(markFormat, 1) + string(markLines(content, 1)))
 }
 
-// Line returns the line that wrote an object's field, or as much of its path as the object has: depth counts those
-// steps. The line is 0 unless the template renders exactly one object of that kind and name.
+// Line returns the template's line that wrote a field of an object. If the object lacks the field, it is the line of the
+// nearest parent, and depth says how many steps of the path lead there. The line is 0 unless the template renders exactly
+// one object of that kind and name.
 func (t *Trace) Line(kind, name string, path field.Path) (line, depth int) {
-	objects := slices.DeleteFunc(slices.Clone(t.output.Documents), func(document *yaml.Node) bool {
-		return yamltext.Find(document, field.Keys("kind")).Value.Value != kind || yamltext.Find(document, field.Keys("metadata", "name")).Value.Value != name
-	})
+	var objects []*yaml.Node
+	for _, document := range t.output.Documents {
+		if textAt(document, "kind") == kind && textAt(document, "metadata", "name") == name {
+			objects = append(objects, document)
+		}
+	}
 	if len(objects) != 1 {
 		return 0, 0
 	}
 
 	place := yamltext.Find(objects[0], path)
 	offset := t.output.Offset(place.Head)
-	after := sort.Search(len(t.marks), func(i int) bool { return t.marks[i].offset > offset })
-	return t.marks[max(0, after-1)].line, place.Depth
+	next := sort.Search(len(t.marks), func(i int) bool { return t.marks[i].offset > offset })
+	return t.marks[max(0, next-1)].line, place.Depth
+}
+
+func textAt(document *yaml.Node, keys ...string) string {
+	return yamltext.Find(document, field.Keys(keys...)).Value.Value
+}
+
+// withMarks returns a template with a mark before each action and each line of text, and without its `define` blocks. The
+// marks go into the parsed template: in its text, one would stop `{{-` from trimming.
+func withMarks(source string) string {
+	tree := parse.New("template")
+	tree.Mode = parse.SkipFuncCheck
+	if _, err := tree.Parse(source, "", "", map[string]*parse.Tree{}); err != nil {
+		return "" // the rendering reports it
+	}
+
+	markList(tree.Root, source)
+	return tree.Root.String()
+}
+
+// markList puts a mark before each node of a list, at any depth. source is the template's text.
+func markList(list *parse.ListNode, source string) {
+	if list == nil {
+		return
+	}
+
+	var marked []parse.Node
+	for _, node := range list.Nodes {
+		line := 1 + strings.Count(source[:node.Position()], "\n")
+		marked = append(marked, &parse.TextNode{Text: fmt.Appendf(nil, markFormat, line)}, node)
+
+		if text, isText := node.(*parse.TextNode); isText {
+			text.Text = markLines(string(text.Text), line)
+		}
+		if branch := branchOf(node); branch != nil {
+			markList(branch.List, source)
+			markList(branch.ElseList, source)
+		}
+	}
+	list.Nodes = marked
+}
+
+// markLines puts a mark after each line of a text that begins in the given line. The last mark also keeps a brace at the
+// text's end from joining the braces of the next action.
+func markLines(text string, number int) []byte {
+	var marked []byte
+	for line := range strings.Lines(text) {
+		if strings.HasSuffix(line, "\n") {
+			number++
+		}
+		marked = append(marked, line...)
+		marked = fmt.Appendf(marked, markFormat, number)
+	}
+	return marked
+}
+
+// readMarks takes the marks out of a template's output. It returns nil if there are none, or if the rest is not YAML.
+func readMarks(marked string) *Trace {
+	var marks []mark
+	var output strings.Builder
+	copied := 0
+	for _, match := range markPattern.FindAllStringSubmatchIndex(marked, -1) {
+		output.WriteString(marked[copied:match[0]])
+		copied = match[1]
+
+		line, _ := strconv.Atoi(marked[match[2]:match[3]]) // the pattern captures only digits
+		marks = append(marks, mark{offset: output.Len(), line: line})
+	}
+	output.WriteString(marked[copied:])
+
+	text, err := yamltext.Parse(output.String())
+	if err != nil || len(marks) == 0 {
+		return nil
+	}
+	return &Trace{output: text, marks: marks}
 }

@@ -8,35 +8,49 @@ import (
 	"testing"
 )
 
-// apply holds each hunk to the line numbers that it claims.
-func apply(t *testing.T, from []string, diff string) (to []string) {
+// apply returns the lines that a diff makes of from. It fails the test if a hunk's line numbers or old lines are wrong.
+func apply(t *testing.T, from []string, diff string) []string {
 	t.Helper()
-	at := 0
+	var to []string
+	next := 0 // the first line of from that is not used yet
 	for line := range strings.Lines(diff) {
-		switch content := line[1 : len(line)-1]; line[0] {
+		kind := line[0]
+		content := line[1 : len(line)-1]
+
+		switch kind {
 		case '@':
-			var start, count, newStart, newCount int
-			if _, err := fmt.Sscanf(line, "@@ -%d,%d +%d,%d @@", &start, &count, &newStart, &newCount); err != nil {
-				t.Fatal(err)
-			}
-			start -= min(count, 1)
-			if to, at = append(to, from[at:start]...), start; len(to) != newStart-min(newCount, 1) {
+			fromStart, toStart := parseHeader(t, line)
+			to = append(to, from[next:fromStart]...)
+			next = fromStart
+			if len(to) != toStart {
 				t.Fatalf("the hunk %q begins after %d new lines", line, len(to))
 			}
 		case '+':
 			to = append(to, content)
 		default:
-			if from[at] != content {
-				t.Fatalf("line %d is %q, not %q", at+1, from[at], content)
+			if from[next] != content {
+				t.Fatalf("line %d is %q, not %q", next+1, from[next], content)
 			}
-			if at++; line[0] == ' ' {
+			next++
+			if kind == ' ' {
 				to = append(to, content)
 			}
 		}
 	}
-	return append(to, from[at:]...)
+	return append(to, from[next:]...)
 }
 
+// parseHeader returns how many lines of each text come before a hunk.
+func parseHeader(t *testing.T, header string) (fromStart, toStart int) {
+	t.Helper()
+	var fromLine, fromCount, toLine, toCount int
+	if _, err := fmt.Sscanf(header, "@@ -%d,%d +%d,%d @@", &fromLine, &fromCount, &toLine, &toCount); err != nil {
+		t.Fatal(err)
+	}
+	return fromLine - min(fromCount, 1), toLine - min(toCount, 1)
+}
+
+// side returns a text of the lines, with nothing masked.
 func side(lines []string) Side {
 	text := strings.Join(append(slices.Clip(lines), ""), "\n")
 	return Side{text, text}
@@ -56,6 +70,7 @@ func TestADiffLeadsFromOneTextToTheOther(t *testing.T) {
 				to = append(to, line)
 			}
 		}
+
 		diff := Unified(side(from), side(to), random.IntN(4))
 		if got := apply(t, from, diff); !slices.Equal(got, to) {
 			t.Fatalf("%q with\n%s gives %q, not %q", from, diff, got, to)
@@ -70,8 +85,16 @@ func TestALostFinalLineBreakShows(t *testing.T) {
 	}
 }
 
+func TestMaskedLinesAreComparedButNotShown(t *testing.T) {
+	from := Side{Text: "a=1\nb=1\nc=1\n", Shown: "a=1\nb=*\nc=*\n"}
+	to := Side{Text: "a=1\nb=2\nc=1\n", Shown: "a=*\nb=*\nc=1\n"}
+	if got, want := Unified(from, to, 1), "@@ -1,3 +1,3 @@\n a=*\n-b=*\n+b=*\n c=*\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestChangedKeys(t *testing.T) {
-	for _, c := range [][3]string{
+	for _, c := range []struct{ from, to, want string }{
 		{"cache: {size: 1, ttl: 2}\n", "cache:\n  ttl: 2\n  size: 9\n", "[cache.size]"},
 		{`{"id": 9007199254740992, "a.b": [1]}`, `{"id": 9007199254740993, "a.b": [1, 2, 3]}`, `[["a.b"][1] id]`},
 		{"a: 1\n---\nb: 1\n", "a: 1\n---\nb: 2\n", "[[1].b]"},
@@ -79,8 +102,8 @@ func TestChangedKeys(t *testing.T) {
 		{"plain words\nand more", "other words", "[]"},
 		{"a: 1", "a: [", "[]"},
 	} {
-		if got := fmt.Sprint(ChangedKeys(c[0], c[1])); got != c[2] {
-			t.Errorf("%q against %q: got %s, want %s", c[0], c[1], got, c[2])
+		if got := fmt.Sprint(ChangedKeys(c.from, c.to)); got != c.want {
+			t.Errorf("%q against %q: got %s, want %s", c.from, c.to, got, c.want)
 		}
 	}
 }

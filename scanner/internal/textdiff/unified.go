@@ -1,4 +1,5 @@
-// Package textdiff says what differs between two texts.
+// Package textdiff says what differs between two texts: as lines, with [Unified], or as the keys of the YAML or JSON that
+// they hold, with [ChangedKeys]. It neither masks its result nor bounds its size.
 package textdiff
 
 import (
@@ -8,59 +9,73 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 )
 
-// Side is a text together with the form in which it may be shown, which has the same lines in the same places.
-type Side struct{ Text, Shown string }
+// Side is one of the two texts of a diff.
+type Side struct {
+	// Text is what is compared.
+	Text string
+	// Shown is what is printed: the text after masking, with the same lines in the same places.
+	Shown string
+}
 
-// Unified returns the hunks that lead from one text to the other, without file headers. It compares the texts and
-// prints the shown lines, so a change to a masked line still appears.
+// Unified returns the hunks that lead from one text to the other, with that many lines of context, and without file
+// headers. It compares the texts and prints the shown lines, so a change to a masked line still appears.
 func Unified(from, to Side, context int) string {
 	diff, err := udiff.ToUnifiedDiff("", "", from.Text, udiff.Lines(from.Text, to.Text), context)
 	if err != nil {
 		panic(err) // the edits are the library's own
 	}
-	before, after := strings.Split(from.Shown, "\n"), strings.Split(to.Shown, "\n")
+
+	fromLines := strings.Split(from.Shown, "\n")
+	toLines := strings.Split(to.Shown, "\n")
+	finalBreakDiffers := strings.HasSuffix(from.Text, "\n") != strings.HasSuffix(to.Text, "\n")
+
 	var out strings.Builder
-	// The library's own count of the second text's lines is off after hunks that it joined.
-	shift := 0
+	// gained counts the lines that the hunks so far have added, less those that they have removed. With it, a hunk's start
+	// in the second text follows from its start in the first.
+	gained := 0
 	for _, hunk := range diff.Hunks {
+		fromStart := hunk.FromLine - 1
+		toStart := fromStart + gained
+		fromNext := fromStart
+		toNext := toStart
+
 		var body strings.Builder
-		i, j := hunk.FromLine-1, hunk.FromLine-1+shift
-		startI, startJ := i, j
 		for _, line := range hunk.Lines {
 			switch line.Kind {
 			case udiff.Delete:
-				body.WriteString("-" + before[i])
-				i++
+				body.WriteString("-" + fromLines[fromNext] + "\n")
+				fromNext++
 			case udiff.Insert:
-				body.WriteString("+" + after[j])
-				j++
+				body.WriteString("+" + toLines[toNext] + "\n")
+				toNext++
 			default:
-				body.WriteString(" " + stricter(before[i], after[j], line.Content))
-				i, j = i+1, j+1
+				body.WriteString(" " + preferMasked(fromLines[fromNext], toLines[toNext], line.Content) + "\n")
+				fromNext++
+				toNext++
 			}
-			if body.WriteByte('\n'); !strings.HasSuffix(line.Content, "\n") && line.Kind != udiff.Equal && lastLinesDiffer(from.Text, to.Text) {
+
+			if finalBreakDiffers && line.Kind != udiff.Equal && !strings.HasSuffix(line.Content, "\n") {
 				body.WriteString("\\ No newline at end of file\n")
 			}
 		}
-		shift = j - i
-		fmt.Fprintf(&out, "@@ -%s +%s @@\n%s", span(startI, i), span(startJ, j), body.String())
+
+		gained = toNext - fromNext
+		fmt.Fprintf(&out, "@@ -%s +%s @@\n%s", lineRange(fromStart, fromNext), lineRange(toStart, toNext), body.String())
 	}
 	return out.String()
 }
 
-func lastLinesDiffer(a, b string) bool {
-	return strings.HasSuffix(a, "\n") != strings.HasSuffix(b, "\n")
-}
-
-// stricter picks the masked form of a line that only one side takes for secret.
-func stricter(a, b, original string) string {
-	if a == strings.TrimSuffix(original, "\n") {
-		return b
+// preferMasked returns one of the two shown forms of an unchanged line: the masked one, if only one side masks it.
+func preferMasked(from, to, original string) string {
+	if from == strings.TrimSuffix(original, "\n") {
+		return to
 	}
-	return a
+	return from
 }
 
-func span(start, end int) string {
+// lineRange formats the lines from start up to end, which count from 0, for a hunk's header. An empty range is named by
+// the line before it.
+func lineRange(start, end int) string {
 	if start == end {
 		return fmt.Sprintf("%d,0", start)
 	}

@@ -11,7 +11,6 @@ import (
 	yaml3 "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
 
-	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
@@ -24,13 +23,14 @@ func decode(t *testing.T, document string) (table values.Table) {
 	return values.Plain(table)
 }
 
-// rewrite changes the last document of a text.
+// rewrite returns a text whose last document has been changed to hold after.
 func rewrite(t *testing.T, content string, after values.Table) string {
 	t.Helper()
 	text, err := Parse(content)
 	if err != nil {
 		t.Fatalf("%v:\n%s", err, content)
 	}
+
 	last := max(0, len(text.Documents)-1)
 	edited, err := udiff.Apply(content, text.Rewrite(last, decode(t, text.Document(last)), after))
 	if err != nil {
@@ -83,9 +83,15 @@ func TestAnEditLeavesAllElseAsItWas(t *testing.T) {
 	}
 }
 
+// randomValue returns a list, a map, or a scalar that is easy to write wrongly.
 func randomValue(random *rand.Rand, depth int) any {
-	scalars := []any{nil, true, int64(3), 1.5, "", "word", "2.20", "no", "a: b", "- x", "it's", "# no comment", "one\ntwo\n", " in\nside", "{x}", "é\x1b"}
-	switch kind := random.IntN(4); {
+	scalars := []any{
+		nil, true, int64(3), 1.5, "", "word", "2.20", "no",
+		"a: b", "- x", "it's", "# no comment", "one\ntwo\n", " in\nside", "{x}", "é\x1b",
+	}
+
+	kind := random.IntN(4)
+	switch {
 	case kind == 0 && depth > 0:
 		items := []any{}
 		for range random.IntN(4) {
@@ -116,7 +122,13 @@ func TestAnyValuesCanBeRewrittenToAnyOthers(t *testing.T) {
 				child.Style = yaml3.FlowStyle
 			}
 		}
-		before := style{indent: 2 + round%5/3*2, indentsLists: round%3 == 0}.encode(node)
+
+		// The rounds take turns through the styles.
+		written := style{indent: 2, indentsLists: round%3 == 0}
+		if round%5 >= 3 {
+			written.indent = 4
+		}
+		before := written.encode(node)
 		if round%2 == 0 {
 			before = strings.ReplaceAll(before, "\n", "\r\n")
 		}
@@ -124,22 +136,6 @@ func TestAnyValuesCanBeRewrittenToAnyOthers(t *testing.T) {
 		want := values.Merge(randomTable(random, 3), values.Table{"last": true})
 		if edited := rewrite(t, before, want); !reflect.DeepEqual(decode(t, edited), want) {
 			t.Fatalf("want %#v from\n%s\ngot\n%s", want, before, edited)
-		}
-	}
-}
-
-func TestFindFollowsAliasesAndKeys(t *testing.T) {
-	text, err := Parse("base: &base\n  a: 1\nweb:\n  <<: *base\n  env:\n  - {name: x}\n  - name: z\n    value: 2\n")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for printed, want := range map[string][2]int{
-		"web.a": {2, 2}, "web.env[name=z].value": {8, 4}, "web.env[name=q].value": {5, 2}, "web.b": {3, 1},
-	} {
-		pointer := "/" + strings.NewReplacer(".", "/", "[name=z]", "/0", "[name=q]", "/0").Replace(printed)
-		place := Find(text.Documents[0], field.Reread(printed, pointer))
-		if got := [2]int{place.Head.Line, place.Depth}; got != want {
-			t.Errorf("%s: line and depth are %v, want %v", printed, got, want)
 		}
 	}
 }

@@ -9,47 +9,58 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// style is how a text is written, for what is added to it.
+// style is how a text is written. What is added to the text follows it.
 type style struct {
 	newline string
-	indent  int
+	// indent is the number of spaces for each level.
+	indent int
 	// indentsLists says that a list's dashes stand further in than its key.
 	indentsLists bool
 	isJSON       bool
 }
 
-// style goes by the first nested map and the first nested list.
-func (t *Text) style() style {
-	s := style{newline: "\n", indent: 2, indentsLists: true, isJSON: json.Valid([]byte(t.content)) && strings.Contains(t.content, `"`)}
+// detectStyle returns the text's style. The first nested map sets the indent, and the first nested list that of lists.
+func (t *Text) detectStyle() style {
+	const (
+		minIndent = 2
+		maxIndent = 8
+	)
+
+	s := style{newline: "\n", indent: minIndent, indentsLists: true}
+	s.isJSON = json.Valid([]byte(t.content)) && strings.Contains(t.content, `"`)
 	if strings.Contains(t.content, "\r\n") {
 		s.newline = "\r\n"
 	}
 
-	seen := map[yaml.Kind]bool{}
-	var visit func(parent *yaml.Node)
-	visit = func(parent *yaml.Node) {
-		for i, node := range parent.Content {
-			isNested := parent.Kind == yaml.MappingNode && len(node.Content) > 0 && !isFlow(node) && i%2 == 1
-			if isNested && !seen[node.Kind] {
-				seen[node.Kind] = true
-				keyColumn := parent.Content[i-1].Column
-				if node.Kind == yaml.MappingNode {
-					s.indent = min(max(node.Content[0].Column-keyColumn, 2), 8)
-				} else {
-					s.indentsLists = t.column(t.dash(node.Content[0])) >= keyColumn
-				}
-			}
-			visit(node)
-		}
+	documents := &yaml.Node{Content: t.Documents}
+	if key, nested := firstNested(documents, yaml.MappingNode); key != nil {
+		s.indent = min(max(nested.Content[0].Column-key.Column, minIndent), maxIndent)
 	}
-	for _, document := range t.Documents {
-		visit(document)
+	if key, nested := firstNested(documents, yaml.SequenceNode); key != nil {
+		// A node's Column counts from 1 and column from 0, so they are equal if the dash is one further in.
+		s.indentsLists = t.column(t.dashOffset(nested.Content[0])) >= key.Column
 	}
 	return s
 }
 
-// block returns a value in block style, with each line indented and ended.
-func (s style) block(value any, indent int) string {
+// firstNested returns the first entry of a map, at any depth, whose value is a block of the given kind, or nils.
+func firstNested(parent *yaml.Node, kind yaml.Kind) (key, value *yaml.Node) {
+	for i, child := range parent.Content {
+		isMapValue := parent.Kind == yaml.MappingNode && i%2 == 1
+		isBlock := len(child.Content) > 0 && !isFlow(child)
+		if isMapValue && isBlock && child.Kind == kind {
+			return parent.Content[i-1], child
+		}
+
+		if key, value := firstNested(child, kind); key != nil {
+			return key, value
+		}
+	}
+	return nil, nil
+}
+
+// formatBlock returns a value in block style. Each line is indented by that many spaces, and has its line break.
+func (s style) formatBlock(value any, indent int) string {
 	var out strings.Builder
 	for line := range strings.Lines(s.encode(toNode(value))) {
 		if line != "\n" {
@@ -60,22 +71,25 @@ func (s style) block(value any, indent int) string {
 	return out.String()
 }
 
-// inline returns a value on one line, fit to stand inside brackets. A text gets the quotes that are asked for, or those
-// that it needs.
-func (s style) inline(value any, quotes yaml.Style) string {
+// formatInline returns a value on one line, fit to stand inside brackets. A text gets the given quotes, or if there are
+// none, those that it needs.
+func (s style) formatInline(value any, quotes yaml.Style) string {
 	if s.isJSON {
-		encoded, _ := json.Marshal(value) // it was JSON
+		encoded, _ := json.Marshal(value) // values are untyped JSON
 		return string(encoded)
 	}
 
+	// As the item of a flow list, a text is quoted wherever it would be misread inside brackets.
 	list := toNode([]any{value})
 	list.Style = yaml.FlowStyle
-	if node := list.Content[0]; node.Tag == "!!str" && quotes != 0 && !strings.Contains(node.Value, "\n") {
-		node.Style = quotes
+	item := list.Content[0]
+	if item.Tag == "!!str" && quotes != 0 && !strings.Contains(item.Value, "\n") {
+		item.Style = quotes
 	}
-	encoded := strings.TrimSpace(s.encode(list))
-	return encoded[1 : len(encoded)-1]
+	return withoutBrackets(strings.TrimSpace(s.encode(list)))
 }
+
+func withoutBrackets(flow string) string { return flow[1 : len(flow)-1] }
 
 func (s style) encode(node *yaml.Node) string {
 	var out strings.Builder
@@ -84,7 +98,8 @@ func (s style) encode(node *yaml.Node) string {
 	if !s.indentsLists {
 		encoder.CompactSeqIndent()
 	}
-	_ = encoder.Encode(node) // as above
+
+	_ = encoder.Encode(node) // YAML can hold any JSON
 	return out.String()
 }
 
@@ -95,11 +110,11 @@ func toNode(value any) *yaml.Node {
 	case map[string]any:
 		node.Kind = yaml.MappingNode
 		for _, key := range slices.Sorted(maps.Keys(typed)) {
-			at := len(node.Content)
+			position := len(node.Content)
 			if key == "name" {
-				at = 0
+				position = 0
 			}
-			node.Content = slices.Insert(node.Content, at, toNode(key), toNode(typed[key]))
+			node.Content = slices.Insert(node.Content, position, toNode(key), toNode(typed[key]))
 		}
 	case []any:
 		node.Kind = yaml.SequenceNode
@@ -107,12 +122,17 @@ func toNode(value any) *yaml.Node {
 			node.Content = append(node.Content, toNode(item))
 		}
 	default:
-		// A block that begins or ends in white space needs indicators, whose meaning depends on the lines around it.
-		text, _ := value.(string)
-		if inner := strings.TrimSuffix(text, "\n"); text == "\n" || inner != strings.TrimSpace(inner) {
+		// As a block, such a text would need indicators, whose meaning depends on the lines around it.
+		if text, _ := value.(string); hasOuterSpace(text) {
 			return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text, Style: yaml.DoubleQuotedStyle}
 		}
-		_ = node.Encode(value) // as above
+		_ = node.Encode(value) // YAML can hold any JSON
 	}
 	return node
+}
+
+// hasOuterSpace reports whether a text begins or ends in white space, other than one line break after its last word.
+func hasOuterSpace(text string) bool {
+	inner := strings.TrimSuffix(text, "\n")
+	return text == "\n" || inner != strings.TrimSpace(inner)
 }

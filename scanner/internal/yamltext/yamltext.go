@@ -1,6 +1,10 @@
-// Package yamltext ties YAML's nodes to the text that they were read from: it finds the line of a field, and changes a
-// value by the least edit. It does not promise that an edit has no other effect, since an alias can repeat what was
-// edited: whoever needs that reads the result again.
+// Package yamltext ties YAML's nodes to the text that they were read from.
+//
+// [Parse] reads a text. [Find] follows a field's path to its node, and so to its line. [Text.Rewrite] changes a document's
+// values by the least edit, and keeps its comments and style.
+//
+// It does not promise that an edit has no other effect, since an alias can repeat what was edited. A caller that needs
+// that must read the result again.
 package yamltext
 
 import (
@@ -8,12 +12,11 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/yamlsize"
 )
 
@@ -26,15 +29,15 @@ type Text struct {
 	Documents []*yaml.Node
 
 	content string
-	// lines holds the offset at which each line begins.
-	lines []int
+	// lineStarts holds the offset at which each line begins.
+	lineStarts []int
 }
 
-var lineNumber = regexp.MustCompile(`line \d+`)
-
-// Parse reads a text. Its errors read on from a subject, and quote nothing.
+// Parse reads all documents of a text. An error is worded to follow a file's name, as in "is not valid YAML near line 3",
+// and quotes nothing from the text.
 func Parse(content string) (*Text, error) {
-	t := &Text{content: content, lines: lineStarts(content)}
+	t := &Text{content: content, lineStarts: findLineStarts(content)}
+
 	decoder := yaml.NewDecoder(strings.NewReader(content))
 	for {
 		document := new(yaml.Node)
@@ -51,7 +54,10 @@ func Parse(content string) (*Text, error) {
 	}
 }
 
-// Near returns only the line that a YAML library's error names, as " near line 3". The rest can quote a value.
+var lineNumber = regexp.MustCompile(`line \d+`)
+
+// Near returns the line that a YAML library's error names, as " near line 3", or else "". It drops the rest of the error,
+// which can quote a value.
 func Near(err error) string {
 	if line := lineNumber.FindString(err.Error()); line != "" {
 		return " near " + line
@@ -59,13 +65,18 @@ func Near(err error) string {
 	return ""
 }
 
-// lineStarts breaks lines where the YAML library does.
-func lineStarts(content string) []int {
+// findLineStarts returns the offset of each line. It must count lines as the YAML library does, whose is_break takes more
+// than \n: https://github.com/yaml/go-yaml/blob/v3.0.5/yamlprivateh.go
+func findLineStarts(content string) []int {
 	starts := []int{0}
 	for i, r := range content {
-		isBreak := r == '\n' || r == '\u0085' || r == '\u2028' || r == '\u2029' || (r == '\r' && !strings.HasPrefix(content[i:], "\r\n"))
-		if isBreak {
-			starts = append(starts, i+len(string(r)))
+		switch r {
+		case '\n', '\u0085', '\u2028', '\u2029':
+			starts = append(starts, i+utf8.RuneLen(r))
+		case '\r':
+			if !strings.HasPrefix(content[i:], "\r\n") {
+				starts = append(starts, i+1)
+			}
 		}
 	}
 	return starts
@@ -74,7 +85,7 @@ func lineStarts(content string) []int {
 // String returns the whole text.
 func (t *Text) String() string { return t.content }
 
-// Document returns the text of one document.
+// Document returns the text of one document. Document 0 of a text that has none is the whole text.
 func (t *Text) Document(index int) string {
 	start := 0
 	if index > 0 {
@@ -83,124 +94,10 @@ func (t *Text) Document(index int) string {
 	return t.content[start:t.documentEnd(index)]
 }
 
+// documentEnd returns the offset at which the next document begins, or else the end of the text.
 func (t *Text) documentEnd(index int) int {
 	if index+1 >= len(t.Documents) {
 		return len(t.content)
 	}
-	return t.lines[t.Documents[index+1].Line-1]
-}
-
-// Offset returns where a node begins in the text: at its anchor or tag, if it has one.
-func (t *Text) Offset(node *yaml.Node) int {
-	if node.Line > len(t.lines) {
-		return len(t.content)
-	}
-	start := t.lines[node.Line-1]
-	column := 1
-	for i := range t.content[start:] {
-		if column == node.Column {
-			return start + i
-		}
-		column++
-	}
-	return len(t.content)
-}
-
-// Place is how far a path leads through a document.
-type Place struct {
-	// Head is the key or the item that the last step went to, and Value its value with any alias followed.
-	Head, Value *yaml.Node
-	// Depth counts the steps that were taken.
-	Depth int
-}
-
-// Find follows a path from a node for as long as it leads anywhere, through aliases and merge keys too.
-func Find(node *yaml.Node, path field.Path) Place {
-	place := Place{Head: Resolve(node), Value: Resolve(node)}
-	for _, step := range path {
-		var head, value *yaml.Node
-		if step.IsItem {
-			head = item(place.Value, step)
-			value = head
-		} else {
-			head, value = entry(place.Value, step.Key)
-		}
-		if head == nil {
-			break
-		}
-		place = Place{Head: head, Value: Resolve(value), Depth: place.Depth + 1}
-	}
-	return place
-}
-
-// Resolve returns the content of a document, and the target of an alias.
-func Resolve(node *yaml.Node) *yaml.Node {
-	switch node.Kind {
-	case yaml.DocumentNode:
-		return Resolve(node.Content[0])
-	case yaml.AliasNode:
-		return node.Alias
-	default:
-		return node
-	}
-}
-
-// ownEntry returns the place in a map's content of the last key of a name, or -1.
-func ownEntry(node *yaml.Node, name string) int {
-	for i := len(node.Content) - 2; i >= 0 && node.Kind == yaml.MappingNode; i -= 2 {
-		if node.Content[i].Value == name {
-			return i
-		}
-	}
-	return -1
-}
-
-// entry returns a map's key and value, which it may have from a merge key.
-func entry(node *yaml.Node, name string) (key, value *yaml.Node) {
-	if i := ownEntry(node, name); i >= 0 {
-		return node.Content[i], node.Content[i+1]
-	}
-	i := ownEntry(node, "<<")
-	if i < 0 {
-		return nil, nil
-	}
-
-	sources := []*yaml.Node{node.Content[i+1]}
-	if sources[0].Kind == yaml.SequenceNode {
-		sources = sources[0].Content
-	}
-	for _, source := range sources {
-		if key, value = entry(Resolve(source), name); key != nil {
-			break
-		}
-	}
-	return key, value
-}
-
-// item returns a list's item by its keys, or else by its position. A key that the item leaves out can be a default.
-func item(node *yaml.Node, step field.Step) *yaml.Node {
-	if node.Kind != yaml.SequenceNode {
-		return nil
-	}
-	candidates := node.Content
-	index := step.Index
-	if len(step.Selector) > 0 {
-		index = step.Repeat
-		candidates = slices.DeleteFunc(slices.Clone(candidates), func(candidate *yaml.Node) bool { return !hasKeys(candidate, step.Selector) })
-	}
-	if index >= len(candidates) {
-		return nil
-	}
-	return candidates[index]
-}
-
-func hasKeys(node *yaml.Node, keys []field.Term) (has bool) {
-	for _, term := range keys {
-		_, value := entry(Resolve(node), term.Key)
-		if value != nil && Resolve(value).Value != term.Value {
-			return false
-		}
-		has = has || value != nil
-	}
-	return has
+	return t.lineStarts[t.Documents[index+1].Line-1]
 }

@@ -8,14 +8,16 @@ import (
 	"github.com/driftscan/driftscan/internal/field"
 )
 
-// This file masks what a saved report holds, where the objects are no longer at hand.
+// This file helps to mask a saved report again, when its objects are no longer at hand.
 
+// wholeMark matches a value that is already hidden as a whole. Examples: `<redacted>`, `<redacted: 12 bytes>`.
 var wholeMark = regexp.MustCompile(`^<redacted(?:: \d+ bytes|: size unknown)?>$`)
 
-// UnknownSize stands for a value of which a saved report held only a part.
+// UnknownSize is the mark for a hidden value of which a saved report held only a part.
 const UnknownSize = "<redacted: size unknown>"
 
-// Around returns as much of an object as a path tells, with the value at its end: the keys of items are fields of them.
+// Around rebuilds as much of an object as a path tells, with the value at the path's end. The result can be the root for
+// [Masker.Value]. The keys that select an item become its fields, so env[name=A].value gives {env: [{name: A, value: …}]}.
 func Around(path field.Path, value any) any {
 	for i, step := range slices.Backward(path) {
 		if !step.IsItem {
@@ -23,6 +25,7 @@ func Around(path field.Path, value any) any {
 			continue
 		}
 
+		// At the last step, the item is the caller's own value, which must not change.
 		if fields, isMap := value.(map[string]any); isMap && i < len(path)-1 {
 			for _, term := range step.Selector {
 				if _, isSet := fields[term.Key]; !isSet {
@@ -35,7 +38,7 @@ func Around(path field.Path, value any) any {
 	return value
 }
 
-// Diff masks the lines of a unified diff.
+// Diff masks a unified diff. Its lines are read as one text, without their leading space, plus or minus.
 func (m *Masker) Diff(diff string) string {
 	lines := strings.Split(diff, "\n")
 	bodies := make([]string, len(lines))
@@ -45,7 +48,8 @@ func (m *Masker) Diff(diff string) string {
 		}
 	}
 
-	for i, body := range strings.Split(m.Text(strings.Join(bodies, "\n")), "\n") {
+	masked := m.Text(strings.Join(bodies, "\n"))
+	for i, body := range strings.Split(masked, "\n") {
 		if bodies[i] != "" {
 			lines[i] = lines[i][:1] + body
 		}

@@ -2,12 +2,13 @@ package helmfile
 
 import "go.yaml.in/yaml/v3"
 
-// This file holds the part of helmfile's form that bears on what is deployed. Any other key is helmfile's business.
+// This file holds those keys of a helmfile that affect what is deployed. Any other key is ignored. helmfile's own types,
+// such as ReleaseSpec, are in https://github.com/helmfile/helmfile/blob/v1.5.2/pkg/state/state.go
 
-// document is one document of a helmfile.
-type document struct {
-	settings `yaml:",inline"`
-	Releases []yaml.Node `yaml:"releases"`
+// documentSpec is one document of a helmfile.
+type documentSpec struct {
+	settingsSpec `yaml:",inline"`
+	Releases     []yaml.Node `yaml:"releases"`
 
 	// Only `helmfile build` writes these.
 	FilePath       string         `yaml:"filepath"`
@@ -19,8 +20,8 @@ type document struct {
 	DefaultInherit yaml.Node `yaml:"defaultInherit"`
 }
 
-// settings apply to all releases of a helmfile, whichever of its documents holds them.
-type settings struct {
+// settingsSpec holds the keys that apply to all releases of a helmfile, whichever of its documents has them.
+type settingsSpec struct {
 	// These two override the releases' own.
 	Namespace   string `yaml:"namespace"`
 	KubeContext string `yaml:"kubeContext"`
@@ -33,11 +34,12 @@ type settings struct {
 		KubeContext string `yaml:"kubeContext"`
 	} `yaml:"environments"`
 	CommonLabels       map[string]string `yaml:"commonLabels"`
-	Repositories       []repository      `yaml:"repositories"`
+	Repositories       []repositorySpec  `yaml:"repositories"`
 	MissingFileHandler string            `yaml:"missingFileHandler"`
 }
 
-type repository struct {
+// repositorySpec is an item of `repositories`.
+type repositorySpec struct {
 	Name            string `yaml:"name"`
 	URL             string `yaml:"url"`
 	OCI             bool   `yaml:"oci"`
@@ -51,8 +53,8 @@ type repository struct {
 	PlainHTTP       bool   `yaml:"plainHttp"`
 }
 
-// entry is one release.
-type entry struct {
+// releaseSpec is an item of `releases`, which is also called an entry.
+type releaseSpec struct {
 	Name        string            `yaml:"name"`
 	Namespace   string            `yaml:"namespace"`
 	KubeContext string            `yaml:"kubeContext"`
@@ -68,14 +70,16 @@ type entry struct {
 
 	Values             []yaml.Node `yaml:"values"`
 	Secrets            []yaml.Node `yaml:"secrets"`
-	Set                []setting   `yaml:"set"`
-	SetString          []setting   `yaml:"setString"`
-	Env                []setting   `yaml:"env"`
+	Set                []setSpec   `yaml:"set"`
+	SetString          []setSpec   `yaml:"setString"`
+	Env                []setSpec   `yaml:"env"`
 	ValuesPathPrefix   string      `yaml:"valuesPathPrefix"`
 	MissingFileHandler string      `yaml:"missingFileHandler"`
 
 	PostRenderer string `yaml:"postRenderer"`
-	// With any of these, helmfile builds a chart of its own from the rendered one.
+
+	// With any of these, helmfile builds a chart of its own from the rendered one. See PrepareChartify in
+	// https://github.com/helmfile/helmfile/blob/v1.5.2/pkg/state/helmx.go
 	Dependencies          []yaml.Node `yaml:"dependencies"`
 	JSONPatches           []yaml.Node `yaml:"jsonPatches"`
 	StrategicMergePatches []yaml.Node `yaml:"strategicMergePatches"`
@@ -83,11 +87,11 @@ type entry struct {
 	ForceNamespace        string      `yaml:"forceNamespace"`
 }
 
-// templateKeys are the keys of an entry that only helmfile can resolve.
-var templateKeys = []string{"inherit", "valuesTemplate", "setTemplate", "installedTemplate", "conditionTemplate"}
+// isMarkedUninstalled reports whether the entry says `installed: false`.
+func (s *releaseSpec) isMarkedUninstalled() bool { return s.Installed != nil && !*s.Installed }
 
-// setting is an item of set, setString or env.
-type setting struct {
+// setSpec is an item of `set`, `setString` or `env`.
+type setSpec struct {
 	Name   string   `yaml:"name"`
 	Value  string   `yaml:"value"`
 	Values []string `yaml:"values"`

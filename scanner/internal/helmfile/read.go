@@ -1,0 +1,117 @@
+package helmfile
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/driftscan/driftscan/report"
+)
+
+// Read reads helmfiles, or the output of `helmfile build`, with the values files that they name. The path - is stdin.
+func Read(stdin io.Reader, paths ...string) (*State, error) {
+	return newState(&reader{stdin: stdin}, func(r *reader) error {
+		for _, path := range paths {
+			if err := r.readHelmfile(path); err != nil {
+				return err
+			}
+		}
+		return refuseDuplicates(r.state.Releases)
+	})
+}
+
+// Of returns a state without a helmfile: that of one release, whose values are in the given files.
+func Of(release report.ReleaseRef, chart Chart, valueFiles []string) (*State, error) {
+	return newState(&reader{}, func(r *reader) error {
+		entry := &Release{Name: release.Name, Namespace: release.Namespace, Chart: chart}
+		for _, path := range valueFiles {
+			layers, err := r.readValuesFile(path)
+			if err != nil {
+				return err
+			}
+			entry.layers = append(entry.layers, layers...)
+		}
+
+		r.state.Releases = []*Release{entry}
+		r.state.Names = valueFiles
+		return nil
+	})
+}
+
+// reader fills one state.
+type reader struct {
+	state *State
+	// stdin can be nil.
+	stdin io.Reader
+	// drafted holds files to take in place of those on disk, by their paths.
+	drafted map[string]*File
+}
+
+// newState gives the reader an empty state, and returns it once load has filled it.
+func newState(r *reader, load func(*reader) error) (*State, error) {
+	r.state = &State{files: map[string]*File{}, load: load}
+	if err := load(r); err != nil {
+		return nil, err
+	}
+	return r.state, nil
+}
+
+// readHelmfile adds the releases of a file to the state. A file that is given twice counts once.
+func (r *reader) readHelmfile(path string) error {
+	file, err := r.open(path)
+	if err != nil {
+		return err
+	}
+	if slices.Contains(r.state.Names, file.Path) {
+		return nil
+	}
+	r.state.Names = append(r.state.Names, file.Path)
+
+	documents, err := documentsOf(file)
+	if err != nil {
+		return err
+	}
+	// If this counted as no releases, the empty output of a command that failed would pass for a clean scan.
+	if !slices.ContainsFunc(documents, func(d *document) bool { return d.Releases != nil || d.isBuilt() }) {
+		return fmt.Errorf("%s has no `releases:` list; give a helmfile, or the output of `helmfile build`", file)
+	}
+
+	for _, d := range documents {
+		for index := range d.Releases {
+			release, err := r.readRelease(d, index)
+			if err != nil {
+				return err
+			}
+			r.state.Releases = append(r.state.Releases, release)
+		}
+	}
+	return nil
+}
+
+// refuseDuplicates returns an error if two entries would install one release.
+func refuseDuplicates(releases []*Release) error {
+	type identity struct{ context, namespace, name string }
+
+	seen := map[identity]*Release{}
+	for _, release := range releases {
+		if release.Presence != Installed {
+			continue
+		}
+
+		id := identity{release.Context, release.Namespace, release.Name}
+		if first := seen[id]; first != nil {
+			return fmt.Errorf("release %s is listed twice for one namespace and context, in %s and in %s; "+
+				"keep one, or give each its kubeContext", release.Name, first.location(), release.location())
+		}
+		seen[id] = release
+	}
+	return nil
+}
+
+// location says where the release is listed, for an error.
+func (r *Release) location() string {
+	if r.Entry == nil {
+		return stdinName
+	}
+	return r.Entry.String()
+}
