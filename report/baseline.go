@@ -8,125 +8,210 @@ import (
 	"strings"
 )
 
-// ApplyBaseline marks each finding as new, changed or unchanged since an earlier report. The earlier findings that are
-// gone go to Resolved and History if this report checked them, and are otherwise carried forward as stale. A nil baseline
-// stands for the first night: everything is new. It also fills Events, and finds the records that were rewritten.
+// ApplyBaseline compares the report with an earlier one, and marks each finding as [New], [Changed] or [Unchanged].
 //
-// A finding that has only moved within a list keeps the ID that it had in the baseline.
+// A finding that only the baseline has goes to Resolved and History if this report checked it. Otherwise it is carried
+// forward as [Stale]. A finding that has only moved within a list keeps the ID that it had in the baseline.
+//
+// ApplyBaseline also fills Events and Unscanned, and adds a finding for each of Helm's records that was rewritten. A nil
+// baseline stands for the first scan, in which everything is new. A second call replaces the marks of the first.
 func (r *Report) ApplyBaseline(baseline *Report) {
 	baseline = cmp.Or(baseline, &Report{})
-
-	// The releases come first, since a rewritten record is one of tonight's findings.
-	r.dropDerived()
+	r.clearBaseline()
 	r.inheritHistory(baseline)
 
-	releases := compareReleasesWith(baseline, r)
-	releases.findRewritten()
-	r.Events = releases.events()
-	r.Unscanned = releases.unscanned()
+	// The releases come first, since a rewritten record is one of the current findings.
+	c := newComparison(baseline, r)
+	c.findRewrittenRecords()
+	r.Events = c.events()
+	r.Unscanned = c.unscanned()
 
-	pairs := pairFindings(baseline.Findings, r.Findings)
-	for i := range r.Findings {
-		now := &r.Findings[i]
-		before := pairs.earlier[now]
-		if before == nil {
-			now.ID = pairs.freeID(now)
-			now.Baseline = New
-			now.FirstSeen = cmp.Or(now.FirstSeen, r.StartedAt)
-			continue
-		}
+	matches := matchFindings(baseline.Findings, r.Findings)
+	c.markFindings(matches)
+	goneAccepted := c.dateAccepted(matches.unmatched())
 
-		now.ID = before.ID
-		now.FirstSeen = cmp.Or(before.FirstSeen, baseline.StartedAt)
-		now.Baseline = Changed
-		if sameDrift(before, now) {
-			now.Baseline = Unchanged
-		}
-		now.inheritUser(before)
-	}
+	// The baseline's findings are added last, so that no step above takes one of them for a current finding.
+	c.carryFindings(matches)
+	c.carryAccepted(goneAccepted)
 
-	// What is carried over comes last, so that none of it is taken for tonight's.
-	goneAccepted := r.ageAccepted(baseline, pairs.gone())
-	releases.carryOver(pairs)
-	releases.carryAccepted(goneAccepted)
 	r.Summary.Baseline = &BaselineCounts{}
 	r.Settle()
 }
 
-// carryOver adds the baseline's findings that have no counterpart: to Resolved and History, or to Findings as stale.
-func (c releaseChanges) carryOver(pairs *pairing) {
+// clearBaseline removes the findings that an earlier ApplyBaseline added. It keeps the history.
+func (r *Report) clearBaseline() {
+	isFromBaseline := func(f Finding) bool { return f.Baseline == Stale || f.IsRecordRewritten() }
+	r.Findings = slices.DeleteFunc(r.Findings, isFromBaseline)
+	r.Resolved = nil
+
+	dropped := map[string]bool{}
+	for _, f := range r.Ignored {
+		if isFromBaseline(f) {
+			dropped[f.ID] = true
+			r.Summary.Ignored--
+		}
+	}
+	r.Ignored = slices.DeleteFunc(r.Ignored, isFromBaseline)
+	r.Rules.Accepted = slices.DeleteFunc(r.Rules.Accepted, func(id string) bool { return dropped[id] })
+}
+
+// comparison is a report beside its baseline, while ApplyBaseline runs. Its methods change the report only.
+type comparison struct {
+	report   *Report
+	baseline *Report
+	// coverage is that of the report.
+	coverage coverageIndex
+	// before holds each release as the baseline knew it: from its own scan, or carried forward from an earlier one.
+	before map[releaseKey]*Release
+}
+
+func newComparison(baseline, r *Report) comparison {
+	before := map[releaseKey]*Release{}
+	for _, release := range slices.Concat(baseline.Releases, baseline.Unscanned) {
+		release.LastScanned = cmp.Or(release.LastScanned, baseline.StartedAt)
+		before[release.key()] = &release
+	}
+	return comparison{report: r, baseline: baseline, coverage: newCoverageIndex(r), before: before}
+}
+
+// unscanned returns the baseline's releases that this scan neither read nor found to be uninstalled.
+func (c comparison) unscanned() []Release {
+	var releases []Release
+	for key, before := range c.before {
+		now := c.coverage.releases[key]
+		wasReadAgain := now != nil && now.wasRead()
+		if !before.wasRead() || wasReadAgain || c.coverage.isUninstalled(before) {
+			continue
+		}
+
+		carried := *before
+		carried.Coverage = nil
+		releases = append(releases, carried)
+	}
+	return releases
+}
+
+// markFindings gives each current finding its ID, its relation to the baseline, and the time when it was first seen.
+func (c comparison) markFindings(matches *matching) {
+	for i := range c.report.Findings {
+		now := &c.report.Findings[i]
+		before := matches.earlier[now]
+		if before == nil {
+			now.ID = matches.freeID(now)
+			now.Baseline = New
+			now.FirstSeen = cmp.Or(now.FirstSeen, c.report.StartedAt)
+			continue
+		}
+
+		now.ID = before.ID
+		now.FirstSeen = cmp.Or(before.FirstSeen, c.baseline.StartedAt)
+		now.Baseline = Changed
+		if now.Severity.Rank() <= before.Severity.Rank() && sameValues(before, now) {
+			now.Baseline = Unchanged
+		}
+		now.inheritUser(before)
+	}
+}
+
+// carryFindings adds the baseline's unmatched findings to the report: to Resolved and History if they were checked, and
+// otherwise to Findings as stale.
+func (c comparison) carryFindings(matches *matching) {
 	r := c.report
 	accepted := r.acceptedIDs()
+
 	var stale []Finding
-	for _, gone := range pairs.gone() {
-		isInside, isAround := pairs.overlap(gone)
-		// What a rule now accepts is not put right, and neither is what is now reported in parts.
-		if isAmong(accepted, gone) || isAround {
+	for _, gone := range matches.unmatched() {
+		// Drift that a rule now accepts has not been fixed, and neither has drift that is now reported in parts.
+		isFolded, isSplit := matches.overlap(gone)
+		if isSplit || containsID(accepted, gone) {
 			continue
 		}
 
 		f := c.carry(gone)
-		if c.checked.covers(&f) && !isInside {
-			f = c.ended(f)
-			r.Resolved = append(r.Resolved, f)
-			r.remember(f)
-		} else {
+		if isFolded || !c.coverage.coversFinding(&f) {
 			f.Baseline = Stale
 			stale = append(stale, f)
+			continue
 		}
+
+		f = c.resolve(f)
+		r.Resolved = append(r.Resolved, f)
+		r.addToHistory(f)
 	}
 	r.Findings = append(r.Findings, stale...)
 }
 
-// carry returns a baseline's finding with all that it needs to stand in tonight's report, and adds its check to that.
-func (c releaseChanges) carry(gone *Finding) Finding {
+// carry returns a copy of a baseline's finding that can stand in the report even if its release is not listed there. It
+// also adds the finding's check to the report.
+func (c comparison) carry(gone *Finding) Finding {
 	f := *gone
 	f.FirstSeen = cmp.Or(f.FirstSeen, c.baseline.StartedAt)
-	if release := c.before[releaseKey{f.Cluster, f.Release}]; release != nil {
+	if release := c.before[f.releaseKey()]; release != nil {
 		f.Chart = cmp.Or(f.Chart, release.Chart)
 		f.Labels = orZero(release.Labels)
-		f.Storage = cmp.Or(f.Storage, probeFor(release).Storage)
+		f.Storage = cmp.Or(f.Storage, release.optionalStorage())
 	}
 	if c.baseline.Unmasked && !c.report.Unmasked {
-		f.dropValues()
+		f.maskAllValues()
 	}
+
 	c.report.inheritCheck(c.baseline, f.Check)
 	return f
 }
 
-func (c releaseChanges) ended(f Finding) Finding {
+// resolve returns a finding marked as ended by this scan.
+func (c comparison) resolve(f Finding) Finding {
 	f.Baseline = ""
 	f.ResolvedAt = c.report.StartedAt
-	f.Resolution = c.resolutionOf(&f)
+	f.Resolution = c.resolutionOf(f.releaseKey())
 	return f
 }
 
-// sameDrift reports whether a finding is as it was in the baseline, and no more severe.
-func sameDrift(before, now *Finding) bool {
-	return now.Severity.Rank() <= before.Severity.Rank() && sameValues(before, now)
-}
-
-func sameValues(before, now *Finding) bool {
-	// A masked value shows only its size, so another write is the only sign of a new value of the same size.
-	managerBefore, writtenBefore := before.lastWrite()
-	manager, written := now.lastWrite()
-	if now.Redacted && (manager != managerBefore || !written.Equal(writtenBefore)) {
-		return false
+// resolutionOf returns what ended a finding of a release, going by what Helm did to the release meanwhile.
+func (c comparison) resolutionOf(key releaseKey) Resolution {
+	before := c.before[key]
+	now := c.coverage.releases[key]
+	switch {
+	case before == nil && now != nil:
+		return ResolvedByDeploy
+	case before == nil || (now != nil && !before.wasRead()):
+		return ResolvedByRestore
+	case now == nil || wasReinstalled(before, now):
+		return ResolvedByUninstall
+	case !isSameDeploy(before, now) || before.Status != now.Status:
+		return ResolvedByDeploy
+	default:
+		return ResolvedByRestore
 	}
-
-	// A baseline that was masked anew may no longer know even the size.
-	isUnknown := now.Redacted && bytes.Contains(slices.Concat(before.Expected, before.Actual), []byte("redacted: size unknown"))
-	return isUnknown || valuesOf(before) == valuesOf(now)
 }
 
-// dropValues hides every value, since which of them are secret is no longer known.
-func (f *Finding) dropValues() {
+// sameValues reports whether a finding has the values that it had in the baseline, as far as can be told.
+func sameValues(before, now *Finding) bool {
+	if now.Redacted {
+		// A masked value shows only its size, so another write is the only sign of a new value of the same size.
+		managerBefore, writtenBefore := before.lastWrite()
+		managerNow, writtenNow := now.lastWrite()
+		if managerNow != managerBefore || !writtenNow.Equal(writtenBefore) {
+			return false
+		}
+
+		// A baseline that was masked after its scan may not know even the size.
+		if bytes.Contains(slices.Concat(before.Expected, before.Actual), []byte("redacted: size unknown")) {
+			return true
+		}
+	}
+	return valuesKey(before) == valuesKey(now)
+}
+
+// maskAllValues hides every value of a finding from an unmasked baseline, since nothing tells which of them are secret.
+func (f *Finding) maskAllValues() {
 	for _, value := range []*json.RawMessage{&f.Expected, &f.Actual} {
 		if *value != nil {
 			*value = json.RawMessage(`"<redacted>"`)
 			f.Redacted = true
 		}
 	}
+
 	f.Message, _, _ = strings.Cut(f.Message, HelmSays)
 	f.Diff = ""
 	f.ChangedKeys = nil

@@ -12,14 +12,14 @@ type Cluster struct {
 	Context       string    `json:"context,omitempty"`
 	ServerVersion string    `json:"serverVersion"`
 	ScannedAt     time.Time `json:"scannedAt"`
-	Complete      bool      `json:"complete"`
-	// Aborted says that the scan was interrupted or could not list the releases, so that the absence of a finding
-	// means nothing.
+	// Complete is false when any error of this scan is not acknowledged.
+	Complete bool `json:"complete"`
+	// Aborted says that the scan was interrupted or could not list the releases. The absence of a finding then means nothing.
 	Aborted bool  `json:"aborted"`
 	Scope   Scope `json:"scope"`
 }
 
-// Scope records every filter in force. Empty lists narrow nothing.
+// Scope records where a scan looked: the filters in force, and what it left out. An empty filter lets everything through.
 type Scope struct {
 	Namespaces        []string `json:"namespaces"`
 	ExcludeNamespaces []string `json:"excludeNamespaces"`
@@ -32,29 +32,45 @@ type Scope struct {
 	Storage []Storage `json:"storage"`
 	// Desired lists the files that said which releases should be installed, with - for standard input.
 	Desired []string `json:"desired,omitempty"`
-	// Searched lists where unlisted and attached objects were sought. It is nil in a report that kept no such record.
+	// Searched lists where the scan searched for unlisted and attached objects. It is nil in a report that does not tell.
 	Searched []Search `json:"searched,omitzero"`
 	Notes    []Note   `json:"notes"`
 }
 
-// Search is some kinds that were searched for unlisted objects, to the end, in some namespaces.
+// Search records a finished search for unlisted objects: of some kinds, in some namespaces.
 type Search struct {
 	// Kinds are written as Kind.group, and as Kind for the core group.
 	Kinds []string `json:"kinds"`
-	// Namespaces is empty if the kinds were searched in all of them, or have none.
+	// Namespaces is empty if the kinds were searched in all namespaces, or are cluster-scoped.
 	Namespaces []string `json:"namespaces,omitempty"`
 }
 
-// Includes reports whether the filters by name let a release through. It cannot judge the selector.
+// Includes reports whether a release passes the scope's filters by namespace and name. It ignores the Selector, since a
+// ReleaseRef has no labels.
 func (s Scope) Includes(release ReleaseRef) bool {
-	return admits(s.Namespaces, s.ExcludeNamespaces, release.Namespace) && admits(s.Releases, s.ExcludeReleases, release.Name)
+	return passesFilter(s.Namespaces, s.ExcludeNamespaces, release.Namespace) &&
+		passesFilter(s.Releases, s.ExcludeReleases, release.Name)
 }
 
-func admits(only, except []string, name string) bool {
-	return (len(only) == 0 || slices.Contains(only, name)) && !slices.Contains(except, name)
+// SameFilters reports whether two scans were asked for the same releases.
+func (s Scope) SameFilters(other Scope) bool {
+	sameNamespaces := slices.Equal(s.Namespaces, other.Namespaces) && slices.Equal(s.ExcludeNamespaces, other.ExcludeNamespaces)
+	sameReleases := slices.Equal(s.Releases, other.Releases) && slices.Equal(s.ExcludeReleases, other.ExcludeReleases)
+	return sameNamespaces && sameReleases && s.Selector == other.Selector
 }
 
-// Note is something that was not looked at, and that no release's comparison depends on.
+// passesFilter reports whether a name is allowed by only, and is not among except.
+func passesFilter(only, except []string, name string) bool {
+	return allows(only, name) && !slices.Contains(except, name)
+}
+
+// allows reports whether a filter lists a name. An empty filter allows every name.
+func allows(filter []string, name string) bool {
+	return len(filter) == 0 || slices.Contains(filter, name)
+}
+
+// Note describes something that a scan did not look at. Unlike an [Error], it does not make the scan incomplete, since no
+// release's comparison depends on it.
 type Note struct {
 	Topic Topic `json:"topic"`
 	// Kinds and Namespace narrow the note where they are set.

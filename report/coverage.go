@@ -1,80 +1,207 @@
 package report
 
-import "slices"
+import (
+	"slices"
 
-// coverage knows what a report looked at, and so whether the absence of a finding means that it is gone.
-type coverage struct {
-	clusters []Cluster
-	scanned  map[releaseKey]*Release
-	// errors is keyed by release; those of a whole cluster are under the empty release.
+	"github.com/driftscan/driftscan/report/internal/releasekey"
+)
+
+// coverageIndex says what a report's scans covered. It is the one place that decides whether something that is absent
+// from a report is gone, or was only not checked. Baselines, events and merging all ask it, through coversRelease and
+// coversFinding.
+type coverageIndex struct {
+	scans []Cluster
+	// releases points into the report's Releases.
+	releases map[releaseKey]*Release
+	// errors holds the errors of each release. Those of a whole cluster are under a key with an empty Ref.
 	errors map[releaseKey][]Error
 }
 
-func newCoverage(r *Report) coverage {
-	c := coverage{clusters: r.Clusters, scanned: map[releaseKey]*Release{}, errors: map[releaseKey][]Error{}}
+func newCoverageIndex(r *Report) coverageIndex {
+	c := coverageIndex{
+		scans:    r.Clusters,
+		releases: map[releaseKey]*Release{},
+		errors:   map[releaseKey][]Error{},
+	}
 	for i, release := range r.Releases {
-		c.scanned[release.key()] = &r.Releases[i]
+		c.releases[release.key()] = &r.Releases[i]
 	}
 	for _, e := range r.Errors {
-		key := releaseKey{e.Cluster, orZero(e.Release)}
+		key := e.releaseKey()
 		c.errors[key] = append(c.errors[key], e)
 	}
 	return c
 }
 
-// covers reports whether the report would hold a finding if it still stood.
-func (c coverage) covers(f *Finding) bool {
-	release := releaseKey{f.Cluster, f.Release}
-	if slices.ContainsFunc(c.errors[release], func(e Error) bool { return hides(e, f) }) {
+// coversRelease reports whether the report would list a release, read without error, if it were installed.
+func (c coverageIndex) coversRelease(release *Release) bool {
+	key := release.key()
+	if c.hasErrorOn(key, nil) {
 		return false
 	}
-	// Attached objects have no origin, as the manifest's, but only a scan with a record of coverage looked for them.
-	scanned := c.scanned[release]
-	isBeyondManifest := f.Type == TypeAttached || orZero(f.Resource).Origin != ""
-	if scanned != nil && isBeyondManifest && !scanned.Coverage.includes(f) {
-		return false
-	}
-	if scanned != nil && f.IsRecordRewritten() && scanned.Record == nil {
-		return false
-	}
-	return slices.ContainsFunc(c.clusters, func(cluster Cluster) bool {
-		if cluster.Name != f.Cluster || cluster.Aborted || !cluster.Scope.Includes(f.Release) || f.Severity.Rank() < cluster.Scope.MinSeverity.Rank() {
-			return false
-		}
-		if f.IsAgainstDesired() && !cluster.Scope.comparedWithDesired(f, scanned) {
-			return false
-		}
-		isSought := f.Type == TypeUnlisted || (f.Type == TypeAttached && scanned != nil)
-		if isSought && !cluster.Scope.searchedFor(f) {
-			return false
-		}
-		if scanned == nil && f.Storage != "" && !slices.Contains(cluster.Scope.Storage, f.Storage) {
-			return false
-		}
-		// A release that is not listed is known to be gone only if every record of its namespace was seen.
-		return scanned != nil || (cluster.Scope.Selector == "" && len(c.errors[releaseKey{cluster: f.Cluster}]) == 0 &&
-			!cluster.Scope.notes(TopicRecords, "", f.Release.Namespace))
+	return slices.ContainsFunc(c.scans, func(scan Cluster) bool {
+		return c.scanCoversRelease(scan, key, release.optionalStorage())
 	})
 }
 
-// hides reports whether an error of a finding's release kept the finding's object from being checked.
-func hides(e Error, f *Finding) bool {
-	return e.Resource == nil || (f.Resource != nil && compareResources(*e.Resource, *f.Resource) == 0)
+// isUninstalled reports whether a release of an earlier report is known to be gone.
+func (c coverageIndex) isUninstalled(release *Release) bool {
+	return c.releases[release.key()] == nil && c.coversRelease(release)
 }
 
-// searchedFor reports whether the scan looked where an unlisted or attached object was, and would have reported it.
+// coversFinding reports whether the report would hold a finding of an earlier report if that drift still existed.
+func (c coverageIndex) coversFinding(f *Finding) bool {
+	key := f.releaseKey()
+	if c.hasErrorOn(key, f.Resource) {
+		return false
+	}
+
+	release := c.releases[key]
+	if release != nil && !release.coversFinding(f) {
+		return false
+	}
+
+	return slices.ContainsFunc(c.scans, func(scan Cluster) bool {
+		return c.scanCoversRelease(scan, key, f.Storage) && scan.Scope.coversFinding(f, release)
+	})
+}
+
+// hasErrorOn reports whether an error kept a whole release, or the given object of it, from being checked. The object
+// may be nil.
+func (c coverageIndex) hasErrorOn(release releaseKey, object *Resource) bool {
+	return slices.ContainsFunc(c.errors[release], func(e Error) bool {
+		return e.Resource == nil || (object != nil && compareResources(*e.Resource, *object) == 0)
+	})
+}
+
+// scanCoversRelease reports whether one scan either found a release, or would have found it if it were installed.
+// storage is where the release was stored, if that is one which scans do not read by default.
+func (c coverageIndex) scanCoversRelease(scan Cluster, key releaseKey, storage Storage) bool {
+	if scan.Aborted || !scan.includes(key) {
+		return false
+	}
+	if c.releases[key] != nil {
+		return true
+	}
+
+	// A release that is not listed is known to be gone only if the scan saw every record of its namespace.
+	if storage != "" && !slices.Contains(scan.Scope.Storage, storage) {
+		return false
+	}
+	clusterErrors := c.errors[releasekey.Of(key.Cluster, ReleaseRef{})]
+	missedRecords := len(clusterErrors) > 0 || scan.Scope.hasNote(TopicRecords, "", key.Ref.Namespace)
+	return !missedRecords && scan.Scope.Selector == ""
+}
+
+// includes reports whether a release is in the scan's cluster, and passes its filters by namespace and name.
+func (c Cluster) includes(release releaseKey) bool {
+	return c.Name == release.Cluster && c.Scope.Includes(release.Ref)
+}
+
+// optionalStorage returns the release's storage if a scan reads that only on request, and otherwise "".
+func (r *Release) optionalStorage() Storage {
+	if r.Storage == StorageSQL {
+		return StorageSQL
+	}
+	return ""
+}
+
+// coversFinding reports whether the scan of a release read the part of it that a finding is about.
+func (r *Release) coversFinding(f *Finding) bool {
+	if f.IsRecordRewritten() && r.Record == nil {
+		return false
+	}
+
+	isOutsideManifest := f.Type == TypeAttached || orZero(f.Resource).Origin != ""
+	if !isOutsideManifest {
+		return true
+	}
+
+	// A scan that recorded no Coverage looked at nothing but the manifest.
+	return r.Coverage != nil && !slices.ContainsFunc(r.Coverage.Skipped, f.isHiddenBy)
+}
+
+// isHiddenBy reports whether skipping a part of a release hides a finding about an object outside the manifest.
+func (f *Finding) isHiddenBy(skipped Skipped) bool {
+	object := *f.Resource
+	switch {
+	case skipped.Origin != object.Origin:
+		return false
+	case skipped.HidesAll:
+		return true
+	case skipped.Resource == nil:
+		// A whole file was skipped.
+		return skipped.What == object.Template
+	case compareResources(*skipped.Resource, object) != 0:
+		return false
+	case skipped.InPart:
+		isFoundByPartialCheck := f.Type == TypeMissing || f.Cause == CauseManual || f.Cause == CauseController
+		return !isFoundByPartialCheck
+	default:
+		return true
+	}
+}
+
+// coversFinding reports whether a scan that covers a finding's release also looked for that kind of finding. release is
+// nil if the scan did not find it.
+func (s Scope) coversFinding(f *Finding, release *Release) bool {
+	switch {
+	case f.Severity.Rank() < s.MinSeverity.Rank():
+		return false
+	case f.IsAgainstDesired():
+		return s.comparedWithDesired(f, release)
+	case f.Type == TypeUnlisted:
+		return s.searchedFor(f)
+	case f.Type == TypeAttached:
+		// Once the release is gone, nothing is attached to it.
+		return release == nil || s.searchedFor(f)
+	default:
+		return true
+	}
+}
+
+// comparedWithDesired reports whether the scan made the comparison with the desired state that a finding comes from.
+// release is nil if the scan did not find it.
+func (s Scope) comparedWithDesired(f *Finding, release *Release) bool {
+	hasDesiredState := len(s.Desired) > 0
+	if f.Field == FieldInstalled {
+		// If the release is still not installed, only the file that asked for it can say that it is no longer wanted.
+		readItsFile := hasDesiredState && (f.Source == nil || slices.Contains(s.Desired, f.Source.File))
+		return release != nil || readItsFile
+	}
+	if release == nil {
+		return true
+	}
+	if f.Field == FieldDeclared {
+		return hasDesiredState
+	}
+
+	coverage := orZero(release.Coverage)
+	for _, skipped := range coverage.Skipped {
+		for _, field := range skipped.Fields {
+			if f.IsWithin(field) || containsField(f.Field, field) {
+				return false
+			}
+		}
+	}
+	return coverage.Desired
+}
+
+// searchedFor reports whether the scan searched where an unlisted or attached object was, and would have reported it.
 func (s Scope) searchedFor(f *Finding) bool {
 	object := *f.Resource
-	if s.notes(TopicUnlisted, object.Kind, object.Namespace) {
+	if s.hasNote(TopicUnlisted, object.Kind, object.Namespace) {
 		return false
 	}
-	// A note without kinds is on the objects of a namespace's unknown releases, wherever those objects are.
-	if s.notes(TopicUnlisted, "", f.Release.Namespace) {
+
+	// A note without kinds is about the objects of a namespace's unknown releases, wherever those objects are.
+	if s.hasNote(TopicUnlisted, "", f.Release.Namespace) {
 		return false
 	}
-	// The first release kept no record of its search. Only a scan that was not narrowed went everywhere.
+
+	// The first version of driftscan did not record its search. It searched everywhere only if it had no filter.
 	if s.Searched == nil {
-		return len(s.Namespaces)+len(s.Releases) == 0 && s.Selector == ""
+		return len(s.Namespaces) == 0 && len(s.Releases) == 0 && s.Selector == ""
 	}
 
 	kind := object.Kind
@@ -82,13 +209,14 @@ func (s Scope) searchedFor(f *Finding) bool {
 		kind += "." + object.Group()
 	}
 	return slices.ContainsFunc(s.Searched, func(search Search) bool {
-		return slices.Contains(search.Kinds, kind) && admits(search.Namespaces, nil, object.Namespace)
+		return slices.Contains(search.Kinds, kind) && allows(search.Namespaces, object.Namespace)
 	})
 }
 
-// notes reports whether a note on a topic applies to a kind in a namespace.
-func (s Scope) notes(topic Topic, kind, namespace string) bool {
+// hasNote reports whether the scan has a note on a topic that applies to a kind in a namespace.
+func (s Scope) hasNote(topic Topic, kind, namespace string) bool {
 	return slices.ContainsFunc(s.Notes, func(n Note) bool {
-		return n.Topic == topic && admits(n.Kinds, nil, kind) && (n.Namespace == "" || n.Namespace == namespace)
+		inNamespace := n.Namespace == "" || n.Namespace == namespace
+		return n.Topic == topic && inNamespace && allows(n.Kinds, kind)
 	})
 }

@@ -11,10 +11,13 @@ type Source struct {
 	Line int    `json:"line"`
 }
 
-func (s Source) String() string { return fmt.Sprintf("%s:%d", s.File, s.Line) }
+// String returns the line as file:line.
+func (s Source) String() string {
+	return fmt.Sprintf("%s:%d", s.File, s.Line)
+}
 
-// Effect is a field that renders otherwise because of a difference from the desired state. It has no Field where a whole
-// object comes or goes.
+// Effect is a field that the chart renders differently because a release differs from its desired state. Field is empty
+// if a whole object is added or removed.
 type Effect struct {
 	Resource Resource `json:"resource"`
 	Type     Type     `json:"type"`
@@ -23,7 +26,7 @@ type Effect struct {
 	Severity Severity `json:"severity"`
 }
 
-// String says what the effect is, in words that follow "It".
+// String describes the effect as a phrase without a subject, such as "adds Service shop/web".
 func (e Effect) String() string {
 	switch {
 	case e.Field != "":
@@ -35,17 +38,22 @@ func (e Effect) String() string {
 	}
 }
 
-// The fields of a finding against the desired state, or their first steps.
+// The Field of a finding against the desired state is one of these, or starts with one.
 const (
-	FieldValues    = "values"
-	FieldChart     = "chart"
+	// FieldValues says that the release's values differ.
+	FieldValues = "values"
+	// FieldChart says that its chart differs.
+	FieldChart = "chart"
+	// FieldInstalled says that a desired release is not installed.
 	FieldInstalled = "installed"
-	FieldDeclared  = "declared"
+	// FieldDeclared says that an installed release is not wanted by the desired state.
+	FieldDeclared = "declared"
 )
 
 // IsAgainstDesired reports whether a finding compares Helm's record with the desired state, and not with the cluster.
 func (f *Finding) IsAgainstDesired() bool {
-	return f.Type == TypeRelease && slices.ContainsFunc([]string{FieldValues, FieldChart, FieldInstalled, FieldDeclared}, f.IsWithin)
+	desiredFields := []string{FieldValues, FieldChart, FieldInstalled, FieldDeclared}
+	return f.Type == TypeRelease && slices.ContainsFunc(desiredFields, f.IsWithin)
 }
 
 // IsAboutPresence reports whether a finding says that a release should be installed and is not, or the reverse.
@@ -53,23 +61,8 @@ func (f *Finding) IsAboutPresence() bool {
 	return f.Type == TypeRelease && (f.Field == FieldInstalled || f.Field == FieldDeclared)
 }
 
-// IsWithin reports whether a finding is about a field, or about something inside it.
-func (f *Finding) IsWithin(field string) bool { return f.Field == field || holds(field, f.Field) }
-
-// comparedWithDesired reports whether a scan would have made a finding against the desired state again. release is nil
-// if the scan did not find it.
-func (s Scope) comparedWithDesired(f *Finding, release *Release) bool {
-	switch {
-	case f.Field == FieldInstalled:
-		// Another team's file says nothing of the release.
-		return release != nil || (len(s.Desired) > 0 && (f.Source == nil || slices.Contains(s.Desired, f.Source.File)))
-	case release == nil:
-		return true
-	case f.Field == FieldDeclared:
-		return len(s.Desired) > 0
-	}
-
-	coverage := orZero(release.Coverage)
-	overlaps := func(field string) bool { return f.IsWithin(field) || holds(f.Field, field) }
-	return coverage.Desired && !slices.ContainsFunc(coverage.Skipped, func(s Skipped) bool { return slices.ContainsFunc(s.Fields, overlaps) })
+// IsWithin reports whether a finding is about a field, or about something inside it. The field is written as in
+// [Finding.Field].
+func (f *Finding) IsWithin(field string) bool {
+	return f.Field == field || containsField(field, f.Field)
 }

@@ -1,6 +1,6 @@
 package report
 
-// Error is something that should have been checked and was not.
+// Error describes something that should have been checked and was not. It is a part of a report, and not a Go error.
 type Error struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
@@ -18,7 +18,7 @@ type Error struct {
 // Code is the stable word for a kind of error.
 type Code string
 
-// The codes; docs/report.md explains each.
+// The codes of errors. docs/report.md explains each.
 const (
 	CodeUnreachable     Code = "unreachable"
 	CodeUnauthorized    Code = "unauthorized"

@@ -10,7 +10,9 @@ import (
 
 // Finding is one difference between a release and the cluster, or between a release and its desired state.
 type Finding struct {
-	ID       string     `json:"id"`
+	// ID stays the same from scan to scan. See [Finding.Identity].
+	ID string `json:"id"`
+	// Check is the ID of an entry in Report.Checks.
 	Check    string     `json:"check"`
 	Severity Severity   `json:"severity"`
 	Type     Type       `json:"type"`
@@ -26,12 +28,15 @@ type Finding struct {
 	Op     Op      `json:"op,omitempty"`
 	// Path is a JSON Pointer into the live object; for TypeRemoved, into the manifest.
 	Path string `json:"path,omitempty"`
-	// Field names list items by key, and can be pasted into a rule.
-	Field     string          `json:"field,omitempty"`
-	Expected  json.RawMessage `json:"expected,omitempty"`
-	Actual    json.RawMessage `json:"actual,omitempty"`
-	Redacted  bool            `json:"redacted,omitempty"`
-	Truncated bool            `json:"truncated,omitempty"`
+	// Field is the same place written for people. It names list items by key, and can be pasted into a rule.
+	Field string `json:"field,omitempty"`
+	// Expected is the declared value and Actual the live one. Against the desired state, they are the desired value and
+	// the one in Helm's record. A side that lacks the field is empty.
+	Expected json.RawMessage `json:"expected,omitempty"`
+	Actual   json.RawMessage `json:"actual,omitempty"`
+	// Redacted says that something in the values is masked, and Truncated that they were cut for their size.
+	Redacted  bool `json:"redacted,omitempty"`
+	Truncated bool `json:"truncated,omitempty"`
 	// Digest hashes the whole, masked values of a truncated finding, so that a baseline sees a change past the cut.
 	// For TypeAttached it hashes the masked object.
 	Digest string `json:"digest,omitempty"`
@@ -39,16 +44,17 @@ type Finding struct {
 	Diff string `json:"diff,omitempty"`
 	// ChangedKeys names what differs inside values that are themselves YAML or JSON.
 	ChangedKeys []string `json:"changedKeys,omitempty"`
-	// Effects lists the worst of the fields that a difference from the desired state moves, where its chart was rendered.
+	// Effects lists the worst changes that a difference from the desired state causes. It needs the chart to be rendered.
 	Effects   []Effect `json:"effects,omitempty"`
 	Cause     Cause    `json:"cause,omitempty"`
 	ChangedBy *Author  `json:"changedBy,omitempty"`
-	// Candidates names the users of whom one made the change, where an audit log cannot tell which.
+	// Candidates names the users who may have made the change, where an audit log cannot single one out.
 	Candidates []string `json:"candidates,omitempty"`
 	// AdmittedBy names the mutating webhooks and policies that match the object, where the cause is admission.
 	AdmittedBy []string `json:"admittedBy,omitempty"`
 	// ExcusedBy is the rule that lowered the finding to info.
-	ExcusedBy *Waiver   `json:"excusedBy,omitempty"`
+	ExcusedBy *Waiver `json:"excusedBy,omitempty"`
+	// Baseline and FirstSeen are set by [Report.ApplyBaseline].
 	Baseline  Novelty   `json:"baseline,omitempty"`
 	FirstSeen time.Time `json:"firstSeen,omitzero"`
 	// ResolvedAt is the start of the first scan that lacked the finding. It and Resolution are set once it has ended.
@@ -57,22 +63,26 @@ type Finding struct {
 	// Chart and Labels are set on a stale or ended finding, whose release the report may not list.
 	Chart  string `json:"chart,omitempty"`
 	Labels Labels `json:"labels,omitempty"`
-	// Storage is set on such a finding if it is StorageSQL, which a scan reads only when it is asked to.
+	// Storage is set on a stale or ended finding whose release is in StorageSQL, which a scan reads only on request.
 	Storage Storage `json:"storage,omitempty"`
-	// IgnoredBy is set in Report.Ignored, and in a preview's drift.
+	// IgnoredBy is the rule that ignores the finding. It is set in Report.Ignored, and in a preview's drift.
 	IgnoredBy *Waiver `json:"ignoredBy,omitempty"`
 }
 
-// HelmSays leads in the end of a message that quotes why a revision failed.
+// HelmSays separates a finding's own message from Helm's description of why a revision failed. That description can
+// quote a Secret, so whatever masks a finding cuts the message here.
 const HelmSays = " Helm says: "
 
-// Identity returns the value for ID. It leaves out values, API versions, revisions and times, so that it outlives them.
-// ApplyBaseline can give a finding another ID: the one that it had before it moved within a list.
+// Identity returns the value for ID: a hash of the cluster, the release, the type, the object and the field. It leaves
+// out values, API versions, revisions and times, so it stays the same when they change.
+//
+// The ID is not always the Identity. [Report.ApplyBaseline] lets a finding that moved within a list keep its old ID.
 func (f *Finding) Identity() string {
 	parts := []string{f.Cluster, f.Release.Namespace, f.Release.Name, string(f.Type), f.Field}
 	if r := f.Resource; r != nil {
 		parts = append(parts, r.Group(), r.Kind, r.Namespace, r.Name)
 	}
+
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return hex.EncodeToString(sum[:8])
 }
@@ -96,6 +106,7 @@ func (r Resource) Group() string {
 	return ""
 }
 
+// String returns the object as "Kind namespace/name", or as "Kind name" if it is cluster-scoped.
 func (r Resource) String() string {
 	if r.Namespace == "" {
 		return r.Kind + " " + r.Name
@@ -107,38 +118,13 @@ func (r Resource) String() string {
 type Author struct {
 	// Manager is the field manager that owns the field. It is empty where only an audit log tells of the change.
 	Manager string `json:"manager"`
-	// Time is that of the edit, if an audit log tells it. Otherwise it is the manager's last write to the object.
+	// Time is when the edit was made, if an audit log tells. Otherwise it is the manager's last write to the object.
 	Time time.Time `json:"time,omitzero"`
 	// User is from an audit log: the impersonated user if there is one, and Impersonator then the real one.
 	User         string `json:"user,omitempty"`
 	Impersonator string `json:"impersonator,omitempty"`
-	// LastWrite holds the manager's last write where User is set.
+	// LastWrite is the manager's last write to the object. It is set only with User, since Time holds it otherwise.
 	LastWrite time.Time `json:"lastWrite,omitzero"`
-}
-
-// lastWrite returns what managedFields say of a finding.
-func (f *Finding) lastWrite() (manager string, at time.Time) {
-	author := orZero(f.ChangedBy)
-	if author.User != "" {
-		return author.Manager, author.LastWrite
-	}
-	return author.Manager, author.Time
-}
-
-// inheritUser keeps what an audit log said of the same drift, since that log may have rotated.
-func (f *Finding) inheritUser(before *Finding) {
-	manager, at := f.lastWrite()
-	earlier := orZero(before.ChangedBy)
-	if manager != earlier.Manager || !sameValues(before, f) {
-		return
-	}
-	if earlier.User != "" {
-		earlier.LastWrite = at
-		f.ChangedBy = &earlier
-		f.Candidates = nil
-	} else if orZero(f.ChangedBy).User == "" && len(before.Candidates) > 0 {
-		f.Candidates = before.Candidates
-	}
 }
 
 // Waiver names the rule that ignored or excused a finding, or acknowledged an error.
@@ -152,22 +138,28 @@ type Waiver struct {
 // Type says what a finding is about.
 type Type string
 
-// The first three are about a field, the next three about an object, and the last about the release itself: its
-// state, or with a Field how it differs from the desired one.
+// The types of finding.
 const (
-	TypeChanged  Type = "changed"
-	TypeAdded    Type = "added"
-	TypeRemoved  Type = "removed"
-	TypeMissing  Type = "missing"
+	// TypeChanged is a declared field whose live value differs.
+	TypeChanged Type = "changed"
+	// TypeAdded is a live field that is not declared.
+	TypeAdded Type = "added"
+	// TypeRemoved is a declared field that the live object lacks.
+	TypeRemoved Type = "removed"
+	// TypeMissing is a declared object that does not exist.
+	TypeMissing Type = "missing"
+	// TypeUnlisted is a live object that is marked as the release's, but is not in its manifest.
 	TypeUnlisted Type = "unlisted"
+	// TypeAttached is a live object that the release does not declare, but that acts on one of its objects.
 	TypeAttached Type = "attached"
-	TypeRelease  Type = "release"
+	// TypeRelease is about the release itself: its status or, with a Field, its record or its desired state.
+	TypeRelease Type = "release"
 )
 
 // Op is an operation of RFC 6902. In a finding it leads from the manifest to the live object.
 type Op string
 
-// Findings use the first three, and patches all.
+// The operations. A finding uses only replace, add and remove, and a [Patch] uses all.
 const (
 	OpReplace Op = "replace"
 	OpAdd     Op = "add"
@@ -179,7 +171,7 @@ const (
 // Cause says what kind of actor made a change.
 type Cause string
 
-// The causes; docs/comparison.md gives the evidence for each.
+// The causes. docs/comparison.md gives the evidence for each.
 const (
 	CauseManual     Cause = "manual"
 	CauseController Cause = "controller"
@@ -191,10 +183,14 @@ const (
 // Novelty says how a finding relates to the baseline.
 type Novelty string
 
-// A Stale finding is the baseline's, carried forward because it could not be checked this time.
+// The ways in which a finding relates to the baseline.
 const (
-	New       Novelty = "new"
-	Changed   Novelty = "changed"
+	// New is a finding that the baseline lacks.
+	New Novelty = "new"
+	// Changed is one that the baseline has, with other values or a lower severity.
+	Changed Novelty = "changed"
+	// Unchanged is one that the baseline has with the same values.
 	Unchanged Novelty = "unchanged"
-	Stale     Novelty = "stale"
+	// Stale is a finding of the baseline, carried forward because this scan could not check it.
+	Stale Novelty = "stale"
 )

@@ -9,32 +9,37 @@ import (
 // Resolution says what ended a finding.
 type Resolution string
 
-// A finding was restored if its release has the same revision as before.
+// The ways in which a finding can end.
 const (
-	ResolvedByRestore   Resolution = "restored"
-	ResolvedByDeploy    Resolution = "deployed"
+	// ResolvedByRestore says that the drift is gone, while the release has the same revision as before.
+	ResolvedByRestore Resolution = "restored"
+	// ResolvedByDeploy says that Helm has deployed the release meanwhile.
+	ResolvedByDeploy Resolution = "deployed"
+	// ResolvedByUninstall says that the release was uninstalled, whether or not it was installed again.
 	ResolvedByUninstall Resolution = "uninstalled"
 )
 
-// A history keeps findings for DefaultRetention unless it is told otherwise, and never more than MaxHistory.
+// The bounds of a report's History.
 const (
+	// DefaultRetention is how long ended findings are kept by default. See [Report.Forget].
 	DefaultRetention = 400 * 24 * time.Hour
-	MaxHistory       = 10_000
+	// MaxHistory is the largest number of findings that History holds.
+	MaxHistory = 10_000
 )
 
-// remember adds an ended finding to the history, without its bulky parts.
-func (r *Report) remember(f Finding) {
+// addToHistory adds an ended finding to the history, without its bulky parts.
+func (r *Report) addToHistory(f Finding) {
 	f.Diff = ""
 	f.ChangedKeys = nil
 	f.Effects = nil
 	r.History = append(r.History, f)
 }
 
-// inheritHistory takes over a baseline's history.
+// inheritHistory adds a baseline's history to the report's.
 func (r *Report) inheritHistory(baseline *Report) {
 	for _, f := range baseline.History {
 		if baseline.Unmasked && !r.Unmasked {
-			f.dropValues()
+			f.maskAllValues()
 		}
 		r.History = append(r.History, f)
 		r.inheritCheck(baseline, f.Check)
@@ -42,15 +47,19 @@ func (r *Report) inheritHistory(baseline *Report) {
 	r.HistorySince = cmp.Or(baseline.HistorySince, baseline.StartedAt, r.HistorySince, r.StartedAt)
 }
 
+// inheritCheck copies the description of a check from the baseline, unless the report has it already.
 func (r *Report) inheritCheck(baseline *Report, id string) {
-	isIt := func(c Check) bool { return c.ID == id }
-	if i := slices.IndexFunc(baseline.Checks, isIt); i >= 0 && !slices.ContainsFunc(r.Checks, isIt) {
+	hasID := func(c Check) bool { return c.ID == id }
+	if slices.ContainsFunc(r.Checks, hasID) {
+		return
+	}
+	if i := slices.IndexFunc(baseline.Checks, hasID); i >= 0 {
 		r.Checks = append(r.Checks, baseline.Checks[i])
 	}
 }
 
-// Forget drops the findings that ended more than some time before the scan, and the releases that no scan has read for
-// that long, or for DefaultRetention if that is longer.
+// Forget drops from History the findings that ended longer than retention before the scan. It also drops from Unscanned
+// the releases that no scan has read for that long, or for [DefaultRetention] if that is longer.
 func (r *Report) Forget(retention time.Duration) {
 	limit := r.StartedAt.Add(-retention)
 	r.History = slices.DeleteFunc(r.History, func(f Finding) bool { return !f.ResolvedAt.After(limit) })
@@ -58,43 +67,52 @@ func (r *Report) Forget(retention time.Duration) {
 		r.HistorySince = limit.Truncate(time.Second)
 	}
 
-	// A release's record must outlast a short retention, or one failed night would hide that it was rewritten.
+	// A release's record must outlast a short retention, or one failed scan would hide that it was rewritten.
 	limit = r.StartedAt.Add(-max(retention, DefaultRetention))
 	r.Unscanned = slices.DeleteFunc(r.Unscanned, func(release Release) bool { return release.LastScanned.Before(limit) })
 	r.Settle()
 }
 
-// settleHistory orders the history, newest first, and removes repeats and what exceeds MaxHistory: info first, and then
-// the oldest.
-func (r *Report) settleHistory() {
+// sortHistory orders the history, newest first, and removes repeats.
+func (r *Report) sortHistory() {
 	slices.SortStableFunc(r.History, func(a, b Finding) int {
 		return cmp.Or(b.ResolvedAt.Compare(a.ResolvedAt), compareFindings(a, b), cmp.Compare(a.ID, b.ID))
 	})
-	r.History = slices.CompactFunc(r.History, func(a, b Finding) bool { return a.ID == b.ID && a.ResolvedAt.Equal(b.ResolvedAt) })
+	r.History = slices.CompactFunc(r.History, func(a, b Finding) bool {
+		return a.ID == b.ID && a.ResolvedAt.Equal(b.ResolvedAt)
+	})
+}
 
+// trimHistory cuts a sorted history to MaxHistory. It drops the oldest info findings first, and then the oldest of all.
+func (r *Report) trimHistory() {
 	excess := len(r.History) - MaxHistory
 	if excess <= 0 {
 		return
 	}
-	slices.Reverse(r.History)
-	r.History = slices.DeleteFunc(r.History, func(f Finding) bool {
-		isDropped := excess > 0 && f.Severity == Info
-		if isDropped {
+
+	var kept []Finding
+	for _, f := range slices.Backward(r.History) {
+		if excess > 0 && f.Severity == Info {
 			excess--
+			continue
 		}
-		return isDropped
-	})
-	slices.Reverse(r.History)
-	if excess > 0 {
-		r.HistorySince = r.History[MaxHistory].ResolvedAt
-		r.History = r.History[:MaxHistory]
+		kept = append(kept, f)
 	}
+	slices.Reverse(kept)
+
+	if excess > 0 {
+		r.HistorySince = kept[MaxHistory].ResolvedAt
+		kept = kept[:MaxHistory]
+	}
+	r.History = kept
 }
 
-// Overdue returns the findings at or above a severity that were first seen at least some time before the scan.
+// Overdue returns the findings at or above the threshold that were at least of the given age at the start of the scan.
+// Findings have an age only after [Report.ApplyBaseline].
 func (r *Report) Overdue(threshold Severity, age time.Duration) (overdue []Finding) {
 	for _, f := range r.Findings {
-		if f.Severity.Rank() >= threshold.Rank() && !f.FirstSeen.IsZero() && r.StartedAt.Sub(f.FirstSeen) >= age {
+		isOld := !f.FirstSeen.IsZero() && r.StartedAt.Sub(f.FirstSeen) >= age
+		if isOld && f.Severity.Rank() >= threshold.Rank() {
 			overdue = append(overdue, f)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/driftscan/driftscan/internal/textfile"
 )
 
-// WriteJSON writes the form that Read reads.
+// WriteJSON writes the report as indented JSON, which [Read] reads back.
 func (r *Report) WriteJSON(w io.Writer) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
@@ -18,43 +18,68 @@ func (r *Report) WriteJSON(w io.Writer) error {
 	return encoder.Encode(r)
 }
 
-// Read reads a saved report. It refuses one with a newer SchemaVersion.
+// Read reads a report that was saved as JSON, in UTF-8 or with a byte order mark. It refuses a report with a newer
+// [SchemaVersion], and ignores fields that it does not know.
 func Read(from io.Reader) (*Report, error) {
 	data, err := io.ReadAll(textfile.NewReader(from))
 	if err != nil {
 		return nil, err
 	}
+
 	// The version comes first: a newer report may not fit these types at all.
-	var head struct {
-		SchemaVersion int
-		Tool          struct{ Name string }
+	if err := checkVersion(data); err != nil {
+		return nil, err
 	}
-	err = json.Unmarshal(data, &head)
-	switch {
-	case head.SchemaVersion > SchemaVersion:
-		return nil, fmt.Errorf("the report has schemaVersion %d, and this driftscan reads up to %d; upgrade driftscan",
-			head.SchemaVersion, SchemaVersion)
-	case err != nil:
-		return nil, notAReport(data, err)
-	case head.SchemaVersion < 1 || head.Tool.Name == "":
-		return nil, notAReport(data, errors.New("it has no schemaVersion or tool"))
-	}
+
 	var r Report
 	if err := json.Unmarshal(data, &r); err != nil {
 		return nil, notAReport(data, err)
 	}
-	if r.Findings == nil || r.Errors == nil || r.Clusters == nil {
-		return nil, notAReport(data, errors.New("it lacks findings, errors or clusters"))
+	if err := r.checkRequired(); err != nil {
+		return nil, notAReport(data, err)
 	}
-	for _, f := range r.Findings {
-		if f.ID == "" || f.Severity.Rank() < 0 || (f.Resource == nil && f.Type != TypeRelease) {
-			return nil, notAReport(data, fmt.Errorf("finding %q lacks its id, its resource or a known severity", f.ID))
-		}
-	}
+
 	r.Settle()
 	return &r, nil
 }
 
+// checkVersion returns an error unless data is a report of a version that this package reads.
+func checkVersion(data []byte) error {
+	var head struct {
+		SchemaVersion int
+		Tool          struct{ Name string }
+	}
+	err := json.Unmarshal(data, &head)
+
+	switch {
+	case head.SchemaVersion > SchemaVersion:
+		return fmt.Errorf("the report has schemaVersion %d, and this driftscan reads up to %d; upgrade driftscan",
+			head.SchemaVersion, SchemaVersion)
+	case err != nil:
+		return notAReport(data, err)
+	case head.SchemaVersion < 1 || head.Tool.Name == "":
+		return notAReport(data, errors.New("it has no schemaVersion or tool"))
+	default:
+		return nil
+	}
+}
+
+// checkRequired returns an error if a decoded report lacks something that the formats rely on.
+func (r *Report) checkRequired() error {
+	if r.Findings == nil || r.Errors == nil || r.Clusters == nil {
+		return errors.New("it lacks findings, errors or clusters")
+	}
+
+	for _, f := range r.Findings {
+		lacksResource := f.Resource == nil && f.Type != TypeRelease
+		if f.ID == "" || lacksResource || f.Severity.Rank() < 0 {
+			return fmt.Errorf("finding %q lacks its id, its resource or a known severity", f.ID)
+		}
+	}
+	return nil
+}
+
+// notAReport returns the error for data that is not a report. It gives the line of a syntax error.
 func notAReport(data []byte, cause error) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](cause); ok {
 		cause = fmt.Errorf("line %d: %w", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), cause)

@@ -9,34 +9,45 @@ import (
 	"time"
 )
 
-// Merge joins reports into the one that a single scan would have given. A shard that is lacking becomes an error in
-// the result. Reports that scanned the same part of a cluster are refused, since their findings would count twice.
+// MaxShards is the largest [Shard.Count].
+const MaxShards = 1000
+
+// Merge joins reports into the one that a single scan would have given. Each shard that is lacking becomes an [Error]
+// in the result. Merge refuses reports that scanned the same part of a cluster, since their findings would count twice.
 func Merge(reports ...*Report) (*Report, error) {
 	if len(reports) == 0 {
 		return nil, errors.New("no report to merge")
 	}
-	merged := &Report{Tool: reports[0].Tool, StartedAt: reports[0].StartedAt, Rules: mergeRules(reports)}
-	merged.Strict = !slices.ContainsFunc(reports, func(r *Report) bool { return !r.Strict })
-	var ended time.Time
+
+	merged := &Report{
+		Tool:      reports[0].Tool,
+		StartedAt: reports[0].StartedAt,
+		Strict:    true,
+		Rules:     mergeRules(reports),
+	}
+	var endedAt time.Time
 	for _, r := range reports {
 		if err := merged.refuseOverlap(r); err != nil {
 			return nil, err
 		}
-		if r.StartedAt.Before(merged.StartedAt) {
-			merged.StartedAt = r.StartedAt
-		}
-		if end := r.StartedAt.Add(time.Duration(r.DurationSeconds * float64(time.Second))); end.After(ended) {
-			ended = end
-		}
 		merged.add(r)
+
+		duration := time.Duration(r.DurationSeconds * float64(time.Second))
+		if end := r.StartedAt.Add(duration); end.After(endedAt) {
+			endedAt = end
+		}
 	}
-	merged.DurationSeconds = ended.Sub(merged.StartedAt).Round(time.Millisecond).Seconds()
-	merged.dropSuperseded()
-	merged.noteLostShards()
+	merged.DurationSeconds = endedAt.Sub(merged.StartedAt).Round(time.Millisecond).Seconds()
+
+	coverage := newCoverageIndex(merged)
+	merged.dropSupersededFindings(coverage)
+	merged.dropSupersededReleases(coverage)
+	merged.addMissingShardErrors()
 	merged.Settle()
 	return merged, nil
 }
 
+// add appends the lists of another report, and combines its times and flags with the report's own.
 func (r *Report) add(other *Report) {
 	r.Shards = append(r.Shards, other.Shards...)
 	r.Clusters = append(r.Clusters, other.Clusters...)
@@ -49,10 +60,16 @@ func (r *Report) add(other *Report) {
 	r.History = append(r.History, other.History...)
 	r.Events = append(r.Events, other.Events...)
 	r.Unscanned = append(r.Unscanned, other.Unscanned...)
+	r.Checks = append(r.Checks, other.Checks...)
+
+	if other.StartedAt.Before(r.StartedAt) {
+		r.StartedAt = other.StartedAt
+	}
 	if other.HistorySince.After(r.HistorySince) {
 		r.HistorySince = other.HistorySince
 	}
-	r.Checks = append(r.Checks, other.Checks...)
+
+	r.Strict = r.Strict && other.Strict
 	r.Unmasked = r.Unmasked || other.Unmasked
 	r.Summary.Ignored += other.Summary.Ignored
 	if other.Summary.Baseline != nil {
@@ -60,6 +77,7 @@ func (r *Report) add(other *Report) {
 	}
 }
 
+// refuseOverlap returns an error if another report has a shard, a scope or a release that the report has already.
 func (r *Report) refuseOverlap(other *Report) error {
 	for _, a := range r.Shards {
 		for _, b := range other.Shards {
@@ -71,6 +89,7 @@ func (r *Report) refuseOverlap(other *Report) error {
 			}
 		}
 	}
+
 	for _, a := range r.Clusters {
 		for _, b := range other.Clusters {
 			if a.Name == b.Name && a.Scope.SameFilters(b.Scope) {
@@ -79,7 +98,8 @@ func (r *Report) refuseOverlap(other *Report) error {
 			}
 		}
 	}
-	scanned := newCoverage(r).scanned
+
+	scanned := newCoverageIndex(r).releases
 	for _, release := range other.Releases {
 		if scanned[release.key()] != nil {
 			return fmt.Errorf("release %s of cluster %q was scanned twice; merge reports whose scopes do not overlap",
@@ -89,85 +109,101 @@ func (r *Report) refuseOverlap(other *Report) error {
 	return nil
 }
 
-// SameFilters reports whether two scans were asked for the same releases.
-func (s Scope) SameFilters(other Scope) bool {
-	return s.Selector == other.Selector &&
-		slices.Equal(s.Namespaces, other.Namespaces) && slices.Equal(s.ExcludeNamespaces, other.ExcludeNamespaces) &&
-		slices.Equal(s.Releases, other.Releases) && slices.Equal(s.ExcludeReleases, other.ExcludeReleases)
-}
-
-// dropSuperseded removes repeats, and what one report carried forward as stale while another checked it.
-func (r *Report) dropSuperseded() {
-	checked := newCoverage(r)
-	current := map[string]bool{}
-	var tonight []Finding
+// dropSupersededFindings removes repeated findings, and those that one report carried forward as stale while another
+// report checked them.
+func (r *Report) dropSupersededFindings(coverage coverageIndex) {
+	isCurrent := map[string]bool{}
+	var current []Finding
 	for _, f := range r.Findings {
 		if f.Baseline != Stale {
-			current[f.ID] = true
-			tonight = append(tonight, f)
+			isCurrent[f.ID] = true
+			current = append(current, f)
 		}
-	}
-	// A stale finding that is folded into a current one is not checked by itself.
-	folds := pairFindings(nil, tonight)
-	isChecked := func(f *Finding) bool {
-		isInside, _ := folds.overlap(f)
-		return current[f.ID] || (checked.covers(f) && !isInside)
 	}
 
-	kept := map[string]bool{}
+	// A stale finding that is folded into a current one has not been checked by itself.
+	matches := matchFindings(nil, current)
+	wasChecked := func(stale *Finding) bool {
+		isFolded, _ := matches.overlap(stale)
+		return isCurrent[stale.ID] || (coverage.coversFinding(stale) && !isFolded)
+	}
+
+	seen := map[string]bool{}
 	r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) bool {
-		if kept[f.ID] || (f.Baseline == Stale && isChecked(&f)) {
+		if seen[f.ID] || (f.Baseline == Stale && wasChecked(&f)) {
 			return true
 		}
-		kept[f.ID] = true
+		seen[f.ID] = true
 		return false
 	})
 
+	countBefore := len(r.Ignored)
 	r.Ignored = slices.DeleteFunc(r.Ignored, func(f Finding) bool {
-		isDropped := f.Baseline == Stale && (kept[f.ID] || isChecked(&f))
-		if isDropped {
-			r.Summary.Ignored--
+		if f.Baseline != Stale {
+			return false
 		}
-		kept[f.ID] = kept[f.ID] || f.Baseline == Stale
-		return isDropped
+		isSuperseded := seen[f.ID] || wasChecked(&f)
+		seen[f.ID] = true
+		return isSuperseded
 	})
+	r.Summary.Ignored -= countBefore - len(r.Ignored)
+}
 
-	// Of several sights of a release, the latest counts.
+// dropSupersededReleases removes from Unscanned the releases that some report read, or found to be uninstalled. Of a
+// release that several reports carried forward, it keeps the entry that was scanned last.
+func (r *Report) dropSupersededReleases(coverage coverageIndex) {
 	slices.SortStableFunc(r.Unscanned, func(a, b Release) int { return b.LastScanned.Compare(a.LastScanned) })
+
 	seen := map[releaseKey]bool{}
 	r.Unscanned = slices.DeleteFunc(r.Unscanned, func(release Release) bool {
-		now := checked.scanned[release.key()]
-		isDropped := seen[release.key()] || (now != nil && now.wasRead()) || (now == nil && checked.covers(probeFor(&release)))
-		seen[release.key()] = true
-		return isDropped
+		key := release.key()
+		if seen[key] {
+			return true
+		}
+		seen[key] = true
+
+		if now := coverage.releases[key]; now != nil {
+			return now.wasRead()
+		}
+		return coverage.isUninstalled(&release)
 	})
 }
 
-func (r *Report) noteLostShards() {
-	r.Errors = slices.DeleteFunc(r.Errors, func(e Error) bool { return e.Code == CodeShardMissing })
+// addMissingShardErrors gives the report one error for each shard that it lacks, in place of those of an earlier merge.
+func (r *Report) addMissingShardErrors() {
+	r.dropMissingShardErrors()
 	if len(r.Shards) == 0 {
 		return
 	}
+
 	count := r.Shards[0].Count
 	for index := range min(count, MaxShards) {
-		if !slices.Contains(r.Shards, Shard{Index: index, Count: count}) {
-			r.Errors = append(r.Errors, Error{Code: CodeShardMissing, Message: fmt.Sprintf(
-				"The report of shard %d/%d is missing, so its clusters were not checked. Run that shard again.", index, count)})
+		if slices.Contains(r.Shards, Shard{Index: index, Count: count}) {
+			continue
 		}
+		message := fmt.Sprintf("The report of shard %d/%d is missing, so its clusters were not checked. "+
+			"Run that shard again.", index, count)
+		r.Errors = append(r.Errors, Error{Code: CodeShardMissing, Message: message})
 	}
 }
 
-// MaxShards is the largest Shard.Count.
-const MaxShards = 1000
+func (r *Report) dropMissingShardErrors() {
+	r.Errors = slices.DeleteFunc(r.Errors, func(e Error) bool { return e.Code == CodeShardMissing })
+}
 
+// mergeRules combines the Rules of some reports. A rule is unused only if it is unused in all of them. If they were made
+// with different rules, the digest is a hash of their digests.
 func mergeRules(reports []*Report) Rules {
 	merged := Rules{Unused: slices.Clone(reports[0].Rules.Unused)}
 	var digests []string
 	for _, r := range reports {
 		digests = append(digests, r.Rules.Digest)
 		merged.Accepted = append(merged.Accepted, r.Rules.Accepted...)
-		merged.Unused = slices.DeleteFunc(merged.Unused, func(rule string) bool { return !slices.Contains(r.Rules.Unused, rule) })
+		merged.Unused = slices.DeleteFunc(merged.Unused, func(rule string) bool {
+			return !slices.Contains(r.Rules.Unused, rule)
+		})
 	}
+
 	slices.Sort(digests)
 	digests = slices.Compact(digests)
 	merged.Digest = digests[0]

@@ -2,7 +2,7 @@ package report
 
 import "encoding/json"
 
-// Patch puts one object's drifted fields back to the manifest's values.
+// Patch is a JSON Patch that puts one object's drifted fields back to the manifest's values.
 type Patch struct {
 	Cluster  string     `json:"cluster"`
 	Release  ReleaseRef `json:"release"`
@@ -31,6 +31,7 @@ type Unrestored struct {
 // Obstacle is the stable word for what keeps a field out of a patch.
 type Obstacle string
 
+// The obstacles: the declared value is masked, it is too large for a report, or the server lets nobody change the field.
 // A field that stands in for a masked one is ObstacleMasked too.
 const (
 	ObstacleMasked    Obstacle = "masked"

@@ -1,10 +1,9 @@
-// Package report is the result of a scan, and what can be done with one without a cluster: read it back, merge it
-// with others, and hold it against a baseline. Its sub-packages write it in the other formats.
-//
-// The JSON form is described by schemas/report.schema.json. Fields may be added without raising SchemaVersion.
 package report
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // SchemaVersion is the version of the JSON form that this package writes, and the newest that it reads.
 const SchemaVersion = 1
@@ -19,7 +18,7 @@ type Report struct {
 	Complete bool `json:"complete"`
 	// Unmasked says that the report may hold secret values.
 	Unmasked bool `json:"unmasked"`
-	// Strict says that it shows only the values that are known to be harmless.
+	// Strict says that the report shows only the values that are known to be harmless.
 	Strict   bool      `json:"strict,omitempty"`
 	Summary  Summary   `json:"summary"`
 	Rules    Rules     `json:"rules"`
@@ -33,12 +32,12 @@ type Report struct {
 	Resolved []Finding `json:"resolved"`
 	// Ignored holds the drift that the user accepts, and on request the routine changes. Summary.Ignored counts both.
 	Ignored []Finding `json:"ignored"`
-	// History holds the findings that have ended since HistorySince, newest first. Each baseline hands it on.
+	// History holds the findings that have ended since HistorySince, newest first. A report inherits its baseline's.
 	History      []Finding `json:"history,omitzero"`
 	HistorySince time.Time `json:"historySince,omitzero"`
 	// Events holds what Helm did since the baseline.
 	Events []Event `json:"events,omitzero"`
-	// Unscanned holds the last that a baseline knew of the releases which this scan did not read.
+	// Unscanned holds the releases that this scan did not read, as the baseline last knew them.
 	Unscanned []Release `json:"unscanned,omitzero"`
 	// Checks describes each check that a finding names, so that a saved report needs no rule file.
 	Checks []Check `json:"checks"`
@@ -59,7 +58,7 @@ type Summary struct {
 	Errors     int            `json:"errors"`
 	Ignored    int            `json:"ignored"`
 	BySeverity SeverityCounts `json:"bySeverity"`
-	// Baseline is set only when the report was held against one.
+	// Baseline is set only when the report was compared with one.
 	Baseline *BaselineCounts `json:"baseline,omitempty"`
 }
 
@@ -74,21 +73,22 @@ type BaselineCounts struct {
 
 // Rules says which rules were in force, and what the user's own did.
 type Rules struct {
+	// Digest changes when the rules do.
 	Digest string `json:"digest"`
 	// Unused names the user's rules that matched nothing.
 	Unused []string `json:"unused"`
 	// Accepted holds the ids of the findings that the user's rules or a manifest's opt-out ignored. It lets a
-	// baseline tell them from findings that were put right.
+	// baseline tell them from findings that were fixed.
 	Accepted []string `json:"accepted"`
 }
 
-// Shard is one share of a fleet. Index counts from 0, as an Indexed Job does.
+// Shard is the share of a fleet's clusters that one scan took. Index counts from 0, as in a Kubernetes Indexed Job.
 type Shard struct {
 	Index int `json:"index"`
 	Count int `json:"count"`
 }
 
-// Check explains one kind of finding.
+// Check describes one kind of finding. [Finding.Check] holds its ID.
 type Check struct {
 	ID          string `json:"id"`
 	Title       string `json:"title"`
@@ -96,70 +96,23 @@ type Check struct {
 	Help        string `json:"help"`
 }
 
-// Release is one Helm release that was scanned.
-type Release struct {
-	Cluster string `json:"cluster"`
-	// Namespace is where the release's records are, and TargetNamespace where its objects go by default.
-	Namespace       string `json:"namespace"`
-	Name            string `json:"name"`
-	TargetNamespace string `json:"targetNamespace"`
-	// Revision and Status are those of the newest record.
-	Revision int    `json:"revision"`
-	Status   string `json:"status"`
-	// ComparedRevision is the revision whose manifest was compared: the last deployed one.
-	ComparedRevision int     `json:"comparedRevision"`
-	Storage          Storage `json:"storage"`
-	// ServerSide says that Helm applies the release on the server, where other managers' fields make it fail.
-	ServerSide   bool      `json:"serverSide"`
-	DeployedAt   time.Time `json:"deployedAt,omitzero"`
-	Chart        string    `json:"chart"`
-	ChartVersion string    `json:"chartVersion"`
-	Resources    int       `json:"resources"`
-	State        State     `json:"state"`
-	// HasFilledKeys says that a controller has filled a declared key of a Secret or ConfigMap, which a rollback would reset.
-	HasFilledKeys bool `json:"hasFilledKeys,omitempty"`
-	// Coverage is nil in a report that kept no such record.
-	Coverage *Coverage `json:"coverage,omitempty"`
-	// Labels is nil if the release has none. It is a pointer so that releases can be compared with ==.
-	Labels *Labels `json:"labels,omitempty"`
-	// Record is nil if the record could not be read, and in a report of the first release.
-	Record *Record `json:"record,omitempty"`
-	// LastScanned is set in Report.Unscanned.
-	LastScanned time.Time `json:"lastScanned,omitzero"`
+// Fails reports whether the report should fail a gate, that is, whether it has a finding at or above the threshold.
+// After [Report.ApplyBaseline], a finding that is unchanged or stale counts only if it is critical. Errors do not count.
+func (r *Report) Fails(threshold Severity) bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool {
+		isKnown := f.Baseline == Unchanged || f.Baseline == Stale
+		if isKnown && f.Severity != Critical {
+			return false
+		}
+		return f.Severity.Rank() >= threshold.Rank()
+	})
 }
 
-// Labels are those that a user gave a release, with `helm --labels` or in the desired state.
-type Labels map[string]string
-
-func (r Release) key() releaseKey { return releaseKey{r.Cluster, r.Ref()} }
-
-// Ref returns the form in which findings, errors and patches name the release.
-func (r Release) Ref() ReleaseRef { return ReleaseRef{Namespace: r.Namespace, Name: r.Name} }
-
-// ReleaseRef names a release within a cluster.
-type ReleaseRef struct {
-	Namespace string `json:"namespace"`
-	Name      string `json:"name"`
+// orZero returns the value that p points to, or the zero value if p is nil.
+func orZero[T any](p *T) T {
+	if p == nil {
+		var zero T
+		return zero
+	}
+	return *p
 }
-
-func (r ReleaseRef) String() string { return r.Namespace + "/" + r.Name }
-
-// State is the verdict on a release.
-type State string
-
-// A release with both errors and findings is Incomplete.
-const (
-	InSync     State = "in-sync"
-	Drifted    State = "drifted"
-	Incomplete State = "incomplete"
-)
-
-// Storage is what holds a release's records, named as HELM_DRIVER names it.
-type Storage string
-
-// The kinds of storage that are read.
-const (
-	StorageSecret    Storage = "secret"
-	StorageConfigMap Storage = "configmap"
-	StorageSQL       Storage = "sql"
-)

@@ -1,47 +1,34 @@
 package report
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
-// Settle derives all that follows from a report's lists: their order, each release's state, what is complete, and the
-// summary. Call it after changing a list.
+// Settle recomputes everything that follows from a report's lists: their order, each release's State, the Complete flags
+// and the Summary. Call it after changing a list. A report from a scan, [Read] or [Merge] is settled already.
 func (r *Report) Settle() {
 	r.SchemaVersion = SchemaVersion
 	r.sort()
-	r.settleHistory()
-	r.judge()
-	r.count()
-	r.fillLists()
+	r.sortHistory()
+	r.trimHistory()
+	r.setReleaseStates()
+	r.setComplete()
+	r.setSummary()
+	r.replaceNilLists()
 }
 
-// Fails reports whether a finding at or above the threshold counts. Against a baseline, only the new, the changed and
-// the critical do.
-func (r *Report) Fails(threshold Severity) bool {
-	return slices.ContainsFunc(r.Findings, func(f Finding) bool {
-		known := f.Baseline == Unchanged || f.Baseline == Stale
-		return f.Severity.Rank() >= threshold.Rank() && (!known || f.Severity == Critical)
-	})
-}
-
-type releaseKey struct {
-	cluster string
-	ReleaseRef
-}
-
-// judge derives the state of each release, and what is complete.
-func (r *Report) judge() {
-	states := map[releaseKey]State{}
+// setReleaseStates derives the State of each release from the findings and the errors.
+func (r *Report) setReleaseStates() {
+	hasDrift := map[releaseKey]bool{}
 	for _, f := range r.Findings {
 		if f.Severity != Info && f.Baseline != Stale {
-			states[releaseKey{f.Cluster, f.Release}] = Drifted
+			hasDrift[f.releaseKey()] = true
 		}
 	}
+
+	hasError := map[releaseKey]bool{}
 	var failedSearches []Error
 	for _, e := range r.Errors {
 		if e.Release != nil {
-			states[releaseKey{e.Cluster, *e.Release}] = Incomplete
+			hasError[e.releaseKey()] = true
 		} else if e.Topic == TopicUnlisted {
 			failedSearches = append(failedSearches, e)
 		}
@@ -49,98 +36,119 @@ func (r *Report) judge() {
 
 	for i := range r.Releases {
 		release := &r.Releases[i]
-		state := states[release.key()]
+		key := release.key()
+
+		// A release that an aborted scan did not finish has no error of its own, and only its earlier state tells.
+		wasCutShort := release.State == Incomplete && r.wasAborted(key)
+		// Likewise, the findings that made a release drifted may have been narrowed away.
+		hasHiddenDrift := release.State == Drifted && r.isNarrowedBySeverity(release.Cluster)
+
 		switch {
-		case state == "" && release.State == Drifted && r.hidesLesserFindings(release):
-		case release.State == Incomplete && r.wasAborted(release):
-			// A release that an aborted scan did not finish has no error of its own.
-		case state == "" && slices.ContainsFunc(failedSearches, release.wasToBeSearched):
+		case hasError[key] || wasCutShort:
+			release.State = Incomplete
+		case hasDrift[key] || hasHiddenDrift:
+			release.State = Drifted
+		case slices.ContainsFunc(failedSearches, release.isAffectedBySearch):
 			release.State = Incomplete
 		default:
-			release.State = cmp.Or(state, InSync)
+			release.State = InSync
 		}
 	}
+}
 
+// wasAborted reports whether a scan that includes a release ended early.
+func (r *Report) wasAborted(release releaseKey) bool {
+	return slices.ContainsFunc(r.Clusters, func(c Cluster) bool { return c.Aborted && c.includes(release) })
+}
+
+// isNarrowedBySeverity reports whether a scan of a cluster has lost its lesser findings to Narrow.
+func (r *Report) isNarrowedBySeverity(cluster string) bool {
+	return slices.ContainsFunc(r.Clusters, func(c Cluster) bool { return c.Name == cluster && c.Scope.MinSeverity != "" })
+}
+
+// isAffectedBySearch reports whether a search that failed might have found an unlisted object of the release.
+func (r Release) isAffectedBySearch(failed Error) bool {
+	return failed.Cluster == r.Cluster && (failed.Namespace == "" || failed.Namespace == r.TargetNamespace)
+}
+
+// setComplete marks the report, and each of its scans, as complete unless it has an error that is not acknowledged.
+func (r *Report) setComplete() {
 	r.Complete = !slices.ContainsFunc(r.Errors, func(e Error) bool { return e.Acknowledged == nil })
+
 	for i := range r.Clusters {
 		c := &r.Clusters[i]
 		c.Complete = !slices.ContainsFunc(r.Errors, func(e Error) bool {
-			return e.Acknowledged == nil && e.Cluster == c.Name && (e.Release == nil || c.Scope.Includes(*e.Release))
+			isInScope := e.Release == nil || c.Scope.Includes(*e.Release)
+			return e.Acknowledged == nil && e.Cluster == c.Name && isInScope
 		})
 	}
 }
 
-// hidesLesserFindings reports whether the scan that a release comes from was narrowed by severity.
-func (r *Report) hidesLesserFindings(release *Release) bool {
-	return slices.ContainsFunc(r.Clusters, func(c Cluster) bool { return c.Scope.MinSeverity != "" && c.Name == release.Cluster })
-}
-
-// wasAborted reports whether the scan that a release comes from ended early.
-func (r *Report) wasAborted(release *Release) bool {
-	return slices.ContainsFunc(r.Clusters, func(c Cluster) bool {
-		return c.Aborted && c.Name == release.Cluster && c.Scope.Includes(release.Ref())
-	})
-}
-
-// wasToBeSearched reports whether a search that failed might have found an unlisted object of the release.
-func (r Release) wasToBeSearched(search Error) bool {
-	return search.Cluster == r.Cluster && (search.Namespace == "" || search.Namespace == r.TargetNamespace)
-}
-
-func (r *Report) count() {
-	s := Summary{Releases: len(r.Releases), Findings: len(r.Findings), Errors: len(r.Errors), Ignored: r.Summary.Ignored}
+// setSummary counts the report's lists. It keeps Summary.Ignored, which also counts routine changes that no list holds.
+func (r *Report) setSummary() {
+	s := Summary{
+		Releases: len(r.Releases),
+		Findings: len(r.Findings),
+		Errors:   len(r.Errors),
+		Ignored:  r.Summary.Ignored,
+	}
 	for _, release := range r.Releases {
 		s.Resources += release.Resources
 		if release.State == Drifted {
 			s.Drifted++
 		}
 	}
-	novelty := map[Novelty]int{}
+
+	byNovelty := map[Novelty]int{}
 	for _, f := range r.Findings {
-		*s.BySeverity.slot(f.Severity)++
-		novelty[f.Baseline]++
+		*s.BySeverity.counter(f.Severity)++
+		byNovelty[f.Baseline]++
 	}
 	if r.Summary.Baseline != nil {
 		s.Baseline = &BaselineCounts{
-			New: novelty[New], Changed: novelty[Changed], Unchanged: novelty[Unchanged], Stale: novelty[Stale],
-			Resolved: len(r.Resolved),
+			New:       byNovelty[New],
+			Changed:   byNovelty[Changed],
+			Unchanged: byNovelty[Unchanged],
+			Stale:     byNovelty[Stale],
+			Resolved:  len(r.Resolved),
 		}
 	}
 	r.Summary = s
 }
 
-// fillLists keeps null out of the JSON form, where it would break `jq '.errors[]'`.
-func (r *Report) fillLists() {
-	fill(&r.Shards)
-	fill(&r.Clusters)
-	fill(&r.Releases, &r.Unscanned)
-	fill(&r.Events)
-	fill(&r.Errors)
-	fill(&r.Patches)
-	fill(&r.Checks)
-	fill(&r.Findings, &r.Resolved, &r.Ignored, &r.History)
-	fill(&r.Rules.Unused, &r.Rules.Accepted)
+// replaceNilLists makes each nil list an empty one. JSON would have null for it, which breaks `jq '.errors[]'`.
+func (r *Report) replaceNilLists() {
+	emptyIfNil(&r.Shards)
+	emptyIfNil(&r.Clusters)
+	emptyIfNil(&r.Releases, &r.Unscanned)
+	emptyIfNil(&r.Events)
+	emptyIfNil(&r.Errors)
+	emptyIfNil(&r.Patches)
+	emptyIfNil(&r.Checks)
+	emptyIfNil(&r.Findings, &r.Resolved, &r.Ignored, &r.History)
+	emptyIfNil(&r.Rules.Unused, &r.Rules.Accepted)
+
 	for i := range r.Clusters {
 		s := &r.Clusters[i].Scope
-		fill(&s.Namespaces, &s.ExcludeNamespaces, &s.Releases, &s.ExcludeReleases)
-		fill(&s.Storage)
-		fill(&s.Notes)
+		emptyIfNil(&s.Namespaces, &s.ExcludeNamespaces, &s.Releases, &s.ExcludeReleases)
+		emptyIfNil(&s.Storage)
+		emptyIfNil(&s.Notes)
 	}
 	for _, release := range r.Releases {
 		if release.Coverage != nil {
-			fill(&release.Coverage.Skipped)
+			emptyIfNil(&release.Coverage.Skipped)
 		}
 		if release.Record != nil {
-			fill(&release.Record.Deploys)
+			emptyIfNil(&release.Record.Deploys)
 		}
 	}
 	for i := range r.Patches {
-		fill(&r.Patches[i].Patch)
-		fill(&r.Patches[i].Unrestored)
+		emptyIfNil(&r.Patches[i].Patch)
+		emptyIfNil(&r.Patches[i].Unrestored)
 	}
 }
 
-func fill[T any](lists ...*[]T) {
+func emptyIfNil[T any](lists ...*[]T) {
 	for _, list := range lists {
 		if *list == nil {
 			*list = []T{}

@@ -2,10 +2,10 @@ package report
 
 import "slices"
 
-// Severity ranks a finding.
+// Severity says how much a finding matters. The rule that matches the finding sets it.
 type Severity string
 
-// A release whose findings are all Info is in sync.
+// The severities, least first. Info is not drift: a release whose findings are all Info is in sync.
 const (
 	Info     Severity = "info"
 	Low      Severity = "low"
@@ -15,10 +15,14 @@ const (
 )
 
 // Severities lists every severity, worst first.
-func Severities() []Severity { return []Severity{Critical, High, Medium, Low, Info} }
+func Severities() []Severity {
+	return []Severity{Critical, High, Medium, Low, Info}
+}
 
-// Rank is 0 for Info and 4 for Critical, and -1 for a word that is no severity.
-func (s Severity) Rank() int { return slices.Index([]Severity{Info, Low, Medium, High, Critical}, s) }
+// Rank returns a number by which to compare severities: from 0 for Info to 4 for Critical, and -1 for any other word.
+func (s Severity) Rank() int {
+	return slices.Index([]Severity{Info, Low, Medium, High, Critical}, s)
+}
 
 // SeverityCounts counts findings by severity.
 type SeverityCounts struct {
@@ -30,9 +34,12 @@ type SeverityCounts struct {
 }
 
 // Of returns the count for one severity.
-func (c SeverityCounts) Of(s Severity) int { return *c.slot(s) }
+func (c SeverityCounts) Of(s Severity) int {
+	return *c.counter(s)
+}
 
-func (c *SeverityCounts) slot(s Severity) *int {
+// counter returns the field that counts a severity. An unknown word counts as Info.
+func (c *SeverityCounts) counter(s Severity) *int {
 	switch s {
 	case Critical:
 		return &c.Critical

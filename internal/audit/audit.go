@@ -1,7 +1,11 @@
-// Package audit names the users behind a report's findings, from the API server's audit log. It streams the log, and
-// holds no more of it than a few times for each finding and user.
+// Package audit names the users behind a report's findings, from the API server's audit log.
 //
-// It can only be as complete as the log. If the edit has rotated out of it, and someone else has since written to the
+// [Attribute] streams the log once. For each finding it keeps an attribution: the window of time in which the change was
+// made (window.go), and the writes to the object within it, each classified by its effect on the finding (effect.go).
+// At the end it names the one user who can have made the change, or all the candidates (attribution.go). Events may come
+// in any order, and memory grows with the findings and their users, not with the log.
+//
+// The answer is only as complete as the log. If the edit has rotated out of it, and someone else has since written to the
 // object with the same tool, that person is named.
 package audit
 
@@ -14,37 +18,34 @@ import (
 	"github.com/driftscan/driftscan/report"
 )
 
-// Coverage says what was read of a log.
+// Coverage says how much of the logs could be read.
 type Coverage struct {
-	// Damaged counts the lines that are no event, as the last one of a file that is still being written.
-	Events, Damaged int
-	// Unread names the files of a folder that are damaged or no log, each with the reason.
+	// Events counts the lines that are events, whether or not they concern a finding.
+	Events int
+	// Damaged counts the other lines, such as the last one of a file that is still being written.
+	Damaged int
+	// Unread names the files in a folder that are damaged or are not logs, each with the reason.
 	Unread []string
 }
 
-// Attribute sets the user, or else the candidates, of each current finding of a report on one cluster. It follows
-// ApplyBaseline, whose baseline it is given; that can be nil. A path is a file, a folder, or - for stdin.
+// Attribute sets the user, or else the candidates, of each current finding in a report of one cluster. Call it after
+// ApplyBaseline, with the same baseline, which may be nil. Each path is a file, a folder, or - for stdin.
 func Attribute(ctx context.Context, r, baseline *report.Report, stdin io.Reader, paths []string) (Coverage, error) {
 	if slices.ContainsFunc(r.Clusters, func(c report.Cluster) bool { return c.Name != r.Clusters[0].Name }) {
-		return Coverage{}, fmt.Errorf("an audit log is that of one cluster, and the report has %d; scan each with its own log, and merge the reports", len(r.Clusters))
+		return Coverage{}, fmt.Errorf("an audit log is that of one cluster, and the report has %d; "+
+			"scan each with its own log, and merge the reports", len(r.Clusters))
 	}
 
-	inquiries := newInquiries(r, baseline)
-	log := reader{stdin: stdin, handle: func(e *event) {
-		for _, i := range inquiries.about(e) {
-			i.consider(e)
-		}
-	}}
+	attributions := newAttributions(r, baseline)
+	logs := reader{stdin: stdin, onWrite: newIndex(attributions).dispatch}
 	for _, path := range paths {
-		if err := log.read(ctx, path); err != nil {
-			return log.Coverage, err
+		if err := logs.read(ctx, path); err != nil {
+			return logs.Coverage, err
 		}
 	}
 
-	for _, all := range inquiries {
-		for _, i := range all {
-			i.conclude()
-		}
+	for _, a := range attributions {
+		a.updateFinding()
 	}
-	return log.Coverage, nil
+	return logs.Coverage, nil
 }

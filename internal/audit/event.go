@@ -10,7 +10,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// event is as much of an audit.k8s.io/v1 Event as it takes to say who wrote what.
+// event holds the fields of an audit.k8s.io/v1 Event that tell who wrote what. Decoding into Kubernetes' own type would
+// also copy each response, and the groups, addresses and annotations of every read, which is most of a log.
+// https://github.com/kubernetes/apiserver/blob/v0.37.1/pkg/apis/audit/v1/types.go
 type event struct {
 	Stage            string   `json:"stage"`
 	Verb             string   `json:"verb"`
@@ -39,43 +41,62 @@ type userInfo struct {
 
 // The verbs that write.
 const (
-	verbCreate    = "create"
-	verbUpdate    = "update"
-	verbPatch     = "patch"
-	verbDelete    = "delete"
-	verbDeleteAll = "deletecollection"
+	verbCreate           = "create"
+	verbUpdate           = "update"
+	verbPatch            = "patch"
+	verbDelete           = "delete"
+	verbDeleteCollection = "deletecollection"
 )
 
-// isWrite reports whether the event is that of a write which took effect.
+var writingVerbs = []string{verbCreate, verbUpdate, verbPatch, verbDelete, verbDeleteCollection}
+
+// isWrite reports whether the event is a write that took effect, to an object itself or to its scale.
 func (e *event) isWrite() bool {
 	hasSucceeded := e.Stage == "ResponseComplete" && e.ResponseStatus.Code/100 == 2
-	isOfObject := e.ObjectRef.Subresource == "" || e.ObjectRef.Subresource == "scale"
-	isWriting := slices.Contains([]string{verbCreate, verbUpdate, verbPatch, verbDelete, verbDeleteAll}, e.Verb)
-	return hasSucceeded && isOfObject && isWriting && !e.isDryRun()
+	if !hasSucceeded || !slices.Contains(writingVerbs, e.Verb) {
+		return false
+	}
+	return (e.ObjectRef.Subresource == "" || e.isScale()) && !e.isDryRun()
 }
 
-// isDryRun looks in the query, and for a deletion in the body too, which is where kubectl says it. At the level Metadata
-// such a deletion passes for a real one.
+// isDryRun reports whether the request was a dry run.
+//
+// For a deletion, kubectl says so in the body and not in the query. The level Metadata logs no body, so there a dry-run
+// deletion looks like a real one.
+// https://github.com/kubernetes/cli-runtime/blob/v0.37.1/pkg/resource/helper.go#L189-L204
 func (e *event) isDryRun() bool {
-	return e.query().Has("dryRun") || (e.isDeletion() && strings.Contains(string(e.RequestObject), `"dryRun"`))
+	if e.query().Has("dryRun") {
+		return true
+	}
+	return e.isDeletion() && strings.Contains(string(e.RequestObject), `"dryRun"`)
 }
 
-func (e *event) isDeletion() bool { return e.Verb == verbDelete || e.Verb == verbDeleteAll }
+func (e *event) isDeletion() bool {
+	return e.Verb == verbDelete || e.Verb == verbDeleteCollection
+}
+
+func (e *event) isScale() bool {
+	return e.ObjectRef.Subresource == "scale"
+}
 
 func (e *event) query() url.Values {
 	_, query, _ := strings.Cut(e.RequestURI, "?")
-	values, _ := url.ParseQuery(query) // the server has taken it
+	values, _ := url.ParseQuery(query) // the server accepted this query
 	return values
 }
 
-// manager returns the field manager of a write. Without a name of its own, the server takes the user agent's first word.
+// manager returns the field manager of a write. If the request names none, the server takes the user agent up to its
+// first slash.
+// https://github.com/kubernetes/apiserver/blob/v0.37.1/pkg/endpoints/handlers/create.go#L259-L270
 func (e *event) manager() string {
 	program, _, _ := strings.Cut(e.UserAgent, "/")
 	return cmp.Or(e.query().Get("fieldManager"), program)
 }
 
-// actor is who sent a request.
-type actor struct{ user, impersonator string }
+// actor is who sent a request. If one user impersonated another, user is the impersonated one.
+type actor struct {
+	user, impersonator string
+}
 
 func (e *event) actor() actor {
 	if e.ImpersonatedUser.Username != "" {

@@ -18,94 +18,119 @@ import (
 	"github.com/driftscan/driftscan/internal/textfile"
 )
 
-// maxLineBytes holds any write: a request and its response, of 3 MiB each. A longer line is the response to a list.
+// maxLineBytes is enough for the event of any write: a request and its response, of 3 MiB each. A longer line holds the
+// response to a list, and is skipped.
 const maxLineBytes = 8 << 20
 
 var errNoEvent = errors.New("it holds no audit event; give the API server's log in its default format, a JSON event to a line")
 
-// reader hands on the writes of some logs.
+var gzipMagic = []byte{0x1f, 0x8b}
+
+// reader reads audit logs, and calls onWrite for each write that took effect.
 type reader struct {
 	Coverage
-	stdin  io.Reader
-	handle func(*event)
-	// lines is reused from file to file.
+	stdin   io.Reader
+	onWrite func(*event)
+	// lines has a large buffer, so it is reused from file to file.
 	lines *bufio.Reader
 }
 
-// read reads a file, all files under a folder, or for - standard input.
+// read reads a file, all files under a folder, or standard input if the path is "-".
 func (r *reader) read(ctx context.Context, path string) error {
 	var err error
-	switch info, statErr := os.Stat(path); {
+	switch {
 	case path == "-":
 		path = "on standard input"
-		err = r.stream(ctx, r.stdin)
-	case statErr != nil || !info.IsDir():
-		err = r.file(ctx, path)
+		err = r.readStream(ctx, r.stdin)
+	case isFolder(path):
+		err = r.readFolder(ctx, path)
 	default:
-		err = r.folder(ctx, path)
+		err = r.readFile(ctx, path)
 	}
+
 	if err != nil {
 		return fmt.Errorf("cannot read the audit log %s: %w", path, err)
 	}
 	return nil
 }
 
-func (r *reader) folder(ctx context.Context, root string) error {
-	// With the separator, a link to a folder is followed.
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func isRegularFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// readFolder reads every file under a folder. A bad file is listed in Unread, so that it does not cost the whole report.
+func (r *reader) readFolder(ctx context.Context, root string) error {
+	// With the trailing separator, WalkDir follows a root that is a link.
 	return filepath.WalkDir(root+string(filepath.Separator), func(path string, _ fs.DirEntry, err error) error {
-		if info, statErr := os.Stat(path); err != nil || statErr != nil || !info.Mode().IsRegular() {
+		if err != nil || !isRegularFile(path) {
 			return err
 		}
-		// One bad file must not cost a night's report.
-		if err := r.file(ctx, path); err != nil {
+
+		if err := r.readFile(ctx, path); err != nil {
 			r.Unread = append(r.Unread, fmt.Sprintf("%s (%v)", path, err))
 		}
 		return ctx.Err()
 	})
 }
 
-func (r *reader) file(ctx context.Context, path string) error {
+func (r *reader) readFile(ctx context.Context, path string) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	return r.stream(ctx, file)
+	return r.readStream(ctx, file)
 }
 
-// stream reads one log, which may be gzipped.
-func (r *reader) stream(ctx context.Context, from io.Reader) error {
-	buffered := bufio.NewReader(from)
-	from = buffered
-	if magic, _ := buffered.Peek(2); bytes.Equal(magic, []byte{0x1f, 0x8b}) {
-		unpacked, err := gzip.NewReader(buffered)
-		if err != nil {
-			return err
-		}
-		from = unpacked
+// readStream reads one log, which may be gzipped. It returns errNoEvent if the log has lines, and none is an event.
+func (r *reader) readStream(ctx context.Context, from io.Reader) error {
+	unpacked, err := gunzipIfPacked(from)
+	if err != nil {
+		return err
 	}
 	if r.lines == nil {
 		r.lines = bufio.NewReaderSize(nil, maxLineBytes)
 	}
-	r.lines.Reset(textfile.NewReader(from))
+	r.lines.Reset(textfile.NewReader(unpacked))
 
 	before := r.Coverage
-	err := r.eachLine(ctx)
-	if err == nil && r.Events == before.Events && r.Damaged > before.Damaged {
+	if err := r.readLines(ctx); err != nil {
+		return err
+	}
+	if r.Events == before.Events && r.Damaged > before.Damaged {
 		r.Coverage = before
 		return errNoEvent
 	}
-	return err
+	return nil
 }
 
-func (r *reader) eachLine(ctx context.Context) error {
-	for isRest := false; ctx.Err() == nil; {
+func gunzipIfPacked(from io.Reader) (io.Reader, error) {
+	buffered := bufio.NewReader(from)
+	if start, _ := buffered.Peek(len(gzipMagic)); bytes.Equal(start, gzipMagic) {
+		return gzip.NewReader(buffered)
+	}
+	return buffered, nil
+}
+
+// readLines reads the current log to its end. It skips a line that is longer than maxLineBytes.
+func (r *reader) readLines(ctx context.Context) error {
+	inLongLine := false
+	for ctx.Err() == nil {
 		line, err := r.lines.ReadSlice('\n')
-		isTooLong := errors.Is(err, bufio.ErrBufferFull)
-		if !isRest && !isTooLong {
-			r.line(line)
+		if errors.Is(err, bufio.ErrBufferFull) {
+			inLongLine = true
+			continue
 		}
-		isRest = isTooLong
+		if !inLongLine {
+			r.readEvent(line)
+		}
+		inLongLine = false
 
 		switch {
 		case errors.Is(err, io.EOF):
@@ -114,25 +139,28 @@ func (r *reader) eachLine(ctx context.Context) error {
 			// The file is still being compressed.
 			r.Damaged++
 			return nil
-		case err != nil && !isTooLong:
+		case err != nil:
 			return err
 		}
 	}
 	return ctx.Err()
 }
 
-func (r *reader) line(line []byte) {
+// readEvent decodes and counts one line, and passes it on if it is a write.
+func (r *reader) readEvent(line []byte) {
 	if len(bytes.TrimSpace(line)) == 0 {
 		return
 	}
+
 	var e event
-	if json.Unmarshal(line, &e, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) != nil || e.Stage == "" {
+	err := json.Unmarshal(line, &e, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if err != nil || e.Stage == "" {
 		r.Damaged++
 		return
 	}
 
 	r.Events++
 	if e.isWrite() {
-		r.handle(&e)
+		r.onWrite(&e)
 	}
 }

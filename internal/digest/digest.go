@@ -1,4 +1,6 @@
 // Package digest hashes a finding's values, so that a baseline or a rule can recognise them without holding them.
+//
+// The hash is short and has no salt. It does not hide a value that can be guessed, so callers mask secrets first.
 package digest
 
 import (
@@ -9,13 +11,19 @@ import (
 	"slices"
 )
 
-// Of hashes the two sides of a finding, each as JSON or empty. How the JSON is spelt does not count, since a report
-// may have been through jq.
+// Of returns a hash of the two sides of a finding, each of which is JSON or empty. White space, escapes and the order
+// of keys do not count, since a report may have been through jq.
 func Of(expected, actual json.RawMessage) string {
 	sum := sha256.Sum256(slices.Concat(canonical(expected), []byte{0}, canonical(actual)))
 	return hex.EncodeToString(sum[:8])
 }
 
+// SameJSON reports whether two values are equal, disregarding what [Of] disregards.
+func SameJSON(a, b json.RawMessage) bool {
+	return bytes.Equal(canonical(a), canonical(b))
+}
+
+// canonical returns a value as compact JSON with sorted keys, or nil if it is not JSON. Numbers keep their digits.
 func canonical(raw json.RawMessage) []byte {
 	var value any
 	decoder := json.NewDecoder(bytes.NewReader(raw))

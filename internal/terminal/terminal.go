@@ -1,4 +1,8 @@
-// Package terminal makes text from a cluster safe to print, and colours driftscan's own.
+// Package terminal makes text from a cluster safe to print, and adds colour.
+//
+// [Escape] is the base of every output format's escaping, and [Painter] combines it with colour. Escape does not protect
+// against the mark-up of a format, such as Markdown or HTML. It leaves backslashes alone, so it cannot be reversed. The
+// package does not find out whether a writer is a terminal.
 package terminal
 
 import (
@@ -9,9 +13,10 @@ import (
 	"unicode/utf8"
 )
 
-// Escape returns s as one line in which every character can be seen and none acts. Controls, bidirectional overrides,
-// invisible characters and invalid UTF-8 are spelled as Go spells them, and so is the character that would start a
-// command of a CI runner. Escaping twice changes nothing more.
+// Escape returns s as one line in which every character is visible, and none acts on a terminal or a CI runner.
+//
+// Control characters, bidirectional overrides, invisible characters and invalid UTF-8 become Go's escapes, such as \n
+// and \u202e. So does the character that would start a command of a CI runner. Escaping a second time changes nothing.
 func Escape(s string) string {
 	var b strings.Builder
 	b.Grow(len(s))
@@ -27,16 +32,22 @@ func Escape(s string) string {
 		}
 		s = s[size:]
 	}
-	return defuse(b.String())
+	return escapeRunnerCommands(b.String())
 }
 
 var (
-	// GitHub reads a line that begins with :: as a command. It, Azure and TeamCity look for the others anywhere in a line.
+	// leadingCommand matches a line that begins with "::", unless that is an IPv6 address such as ::1.
 	leadingCommand = regexp.MustCompile(`^( *):(:[^0-9])`)
-	inlineCommand  = regexp.MustCompile(`#(#\w*\[)`)
+	// inlineCommand matches "##[", "##vso[" and "##teamcity[".
+	inlineCommand = regexp.MustCompile(`#(#\w*\[)`)
 )
 
-func defuse(line string) string {
+// escapeRunnerCommands escapes the first character of anything that a CI runner would obey in a job's log.
+//
+// GitHub's runner takes a line that begins with "::" for a command. It also looks for "##[" anywhere in a line, as Azure
+// Pipelines and TeamCity do for their own forms.
+// https://github.com/actions/runner/blob/a9c58d7398d463b0dc5d7d1ca1a8f99d2005a808/src/Runner.Common/ActionCommand.cs
+func escapeRunnerCommands(line string) string {
 	if strings.Contains(line, "::") {
 		line = leadingCommand.ReplaceAllString(line, `${1}\x3a${2}`)
 	}
@@ -45,41 +56,3 @@ func defuse(line string) string {
 	}
 	return line
 }
-
-// Style is the parameter of an ANSI colour sequence.
-type Style string
-
-// The styles use the terminal's own palette, so that they suit light and dark backgrounds.
-const (
-	Plain   Style = ""
-	Bold    Style = "1"
-	Faint   Style = "2"
-	Red     Style = "31"
-	Green   Style = "32"
-	Yellow  Style = "33"
-	Cyan    Style = "36"
-	BoldRed Style = "1;31"
-)
-
-// Painter prepares text for a terminal, with or without colour.
-type Painter struct{ Color bool }
-
-// Paint escapes s and gives it a style.
-func (p Painter) Paint(style Style, s string) string {
-	s = Escape(s)
-	if !p.Color || style == Plain || s == "" {
-		return s
-	}
-	return "\x1b[" + string(style) + "m" + s + "\x1b[0m"
-}
-
-// Diff returns the lines of a unified diff, escaped and coloured.
-func (p Painter) Diff(diff string) []string {
-	var lines []string
-	for line := range strings.Lines(diff) {
-		lines = append(lines, p.Paint(diffStyles[line[0]], strings.TrimSuffix(line, "\n")))
-	}
-	return lines
-}
-
-var diffStyles = map[byte]Style{'+': Green, '-': Red, '@': Cyan, '\\': Faint}

@@ -18,7 +18,8 @@ var (
 	scripts embed.FS
 )
 
-// scriptOrder names the files of the one script. They share a scope, and main comes last because it starts the page.
+// scriptOrder names the files that are joined into the page's one script. They share a scope, so a file's top-level code
+// can use only what the files before it define. main comes last, because it starts the page.
 var scriptOrder = []string{
 	"dom", "data", "filters", "select", "form", "pager", "values", "copy", "finding", "groups", "lists", "gaps",
 	"overview", "chart", "navigation", "keys", "print", "main",
@@ -31,6 +32,7 @@ type assets struct {
 	Policy string
 }
 
+// readAssets joins the embedded scripts, and computes the policy for them and the style.
 func readAssets() (assets, error) {
 	var joined strings.Builder
 	for _, name := range scriptOrder {
@@ -41,18 +43,21 @@ func readAssets() (assets, error) {
 		joined.Write(text)
 	}
 
-	// A browser hashes what it has parsed, in which there is no CR, whatever a checkout did to these files.
+	// A browser hashes the text after parsing, which removes each CR. A checkout on Windows may have added some.
 	css := strings.ReplaceAll(style, "\r", "")
 	js := strings.ReplaceAll("\"use strict\";\n{\n"+joined.String()+"}", "\r", "")
+	policy := fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; style-src %s; script-src %s",
+		hashSource(css), hashSource(js))
+
 	return assets{
 		Style:  template.CSS(css), //nolint:gosec // an embedded file, not input
 		Script: template.JS(js),   //nolint:gosec // embedded files, not input
-		Policy: fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; style-src %s; script-src %s", source(css), source(js)),
+		Policy: policy,
 	}, nil
 }
 
-// source returns the hash by which a policy allows an inline style or script.
-func source(inline string) string {
+// hashSource returns the hash by which a policy allows an inline style or script.
+func hashSource(inline string) string {
 	sum := sha256.Sum256([]byte(inline))
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }

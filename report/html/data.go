@@ -11,8 +11,8 @@ import (
 	"github.com/driftscan/driftscan/report/internal/view"
 )
 
-// data is what the scripts show. All that comes from a cluster has been through show. A row's "of" is an index into
-// Releases, and times are in seconds since 1970.
+// data is the report as the scripts read it, in script/data.js. All text from a cluster has been through escape. Each
+// row's "of" is an index into Releases, and numeric times are in seconds since 1970.
 type data struct {
 	Severities []report.Severity `json:"severities"`
 	Clusters   []string          `json:"clusters,omitempty"`
@@ -24,13 +24,14 @@ type data struct {
 	Events     []event           `json:"events,omitempty"`
 	Gaps       []gap             `json:"gaps,omitempty"`
 	Checks     []report.Check    `json:"checks,omitempty"`
-	// Fixes stand apart because the findings of one object share theirs.
+	// Fixes is a list of its own, because the findings of one object share a fix.
 	Fixes        []advice `json:"fixes,omitempty"`
 	HasBaseline  bool     `json:"hasBaseline"`
 	StartedAt    int64    `json:"startedAt"`
 	HistorySince int64    `json:"historySince,omitempty"`
 }
 
+// event is the row of a report.Event.
 type event struct {
 	Of       int    `json:"of"`
 	Type     string `json:"type"`
@@ -38,69 +39,82 @@ type event struct {
 	Time     string `json:"time,omitempty"`
 }
 
-// show makes every character of a text visible, and keeps it from acting on its neighbours.
-func show[T ~string](text T) string { return terminal.Escape(string(text)) }
+// escape makes every character of a text visible, so that none can hide or reorder its neighbours. It does not escape
+// HTML: the template does that, and the scripts put text only into text nodes.
+func escape[T ~string](text T) string {
+	return terminal.Escape(string(text))
+}
 
 func newData(r *report.Report) data {
-	releases := newReleaseTable(r)
 	d := data{
 		Severities:   report.Severities(),
 		HasBaseline:  r.Summary.Baseline != nil,
-		StartedAt:    seconds(r.StartedAt),
-		HistorySince: seconds(r.HistorySince),
+		StartedAt:    unixSeconds(r.StartedAt),
+		HistorySince: unixSeconds(r.HistorySince),
 	}
 	for _, name := range view.Clusters(r) {
-		d.Clusters = append(d.Clusters, show(name))
+		d.Clusters = append(d.Clusters, escape(name))
 	}
 	for _, c := range r.Checks {
-		d.Checks = append(d.Checks, report.Check{ID: show(c.ID), Title: show(c.Title), Description: showLines(c.Description), Help: showLines(c.Help)})
+		d.Checks = append(d.Checks, report.Check{
+			ID:          escape(c.ID),
+			Title:       escape(c.Title),
+			Description: escapeLines(c.Description),
+			Help:        escapeLines(c.Help),
+		})
 	}
 
+	releases := newReleaseTable(r)
 	rows := findingRows{report: r, releases: releases}
 	d.Findings, d.Fixes = rows.open()
 	d.Accepted, d.Routine = rows.ignored()
 	d.History = rows.ended()
 	d.Events = events(r, releases)
 	d.Gaps = gaps(r, releases)
+
+	// The releases come last, since each list above can add to them.
 	d.Releases = releases.rows
 	return d
 }
 
 // events returns what Helm did, newest first. An event without a time, such as an uninstall, comes last.
-func events(r *report.Report, releases *releaseTable) (rows []event) {
+func events(r *report.Report, releases *releaseTable) []event {
 	sorted := slices.Clone(r.Events)
 	slices.SortStableFunc(sorted, func(a, b report.Event) int {
 		return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(b.Revision, a.Revision))
 	})
+
+	var rows []event
 	for _, e := range sorted {
 		rows = append(rows, event{
 			Of:       releases.indexOf(e.Cluster, e.Release, e.Labels),
-			Type:     show(strings.ReplaceAll(string(e.Type), "-", " ")),
+			Type:     escape(view.EventType(e.Type)),
 			Revision: e.Revision,
-			Time:     timeOrNothing(e.Time),
+			Time:     timeOrEmpty(e.Time),
 		})
 	}
 	return rows
 }
 
-// showLines is show for a text that keeps its line breaks.
-func showLines(text string) string {
+// escapeLines is escape for a text that keeps its line breaks.
+func escapeLines(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		lines[i] = show(line)
+		lines[i] = escape(line)
 	}
 	return strings.Join(lines, "\n")
 }
 
-// seconds returns a time as the scripts take it, and 0 for one that is not known.
-func seconds(t time.Time) int64 {
+// unixSeconds returns a time as the scripts take it, or 0 if it is not known.
+func unixSeconds(t time.Time) int64 {
 	if t.IsZero() {
 		return 0
 	}
 	return t.Unix()
 }
 
-func timeOrNothing(t time.Time) string {
+// timeOrEmpty returns a time as it is shown, or "" if it is not known.
+func timeOrEmpty(t time.Time) string {
 	if t.IsZero() {
 		return ""
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/driftscan/driftscan/report/internal/view"
 )
 
-// finding is one that is open, ignored or ended.
+// finding is the row of a finding that is open, ignored or ended, with each part worded for people.
 type finding struct {
 	Of       int    `json:"of"`
 	ID       string `json:"id"`
@@ -58,7 +58,7 @@ type findingRows struct {
 func (b findingRows) open() (rows []finding, fixes []advice) {
 	table := newFixTable(b.report)
 	for _, f := range view.WorstFirst(b.report.Findings) {
-		row := b.standing(f)
+		row := b.currentRow(f)
 		row.Fix = table.indexOf(f, row)
 		rows = append(rows, row)
 	}
@@ -74,97 +74,102 @@ func (b findingRows) ignored() (accepted, routine []finding) {
 
 	for _, f := range view.WorstFirst(b.report.Ignored) {
 		if isAccepted[f.ID] {
-			accepted = append(accepted, b.standing(f))
+			accepted = append(accepted, b.currentRow(f))
 		} else {
-			routine = append(routine, b.standing(f))
+			routine = append(routine, b.currentRow(f))
 		}
 	}
 	return accepted, routine
 }
 
-// ended returns what this scan resolved, and then the rest of the history. The first is not always part of the second,
-// which may be switched off or full.
-func (b findingRows) ended() (rows []finding) {
+// ended returns the findings that this scan resolved, and then the rest of the history. The resolved ones are not always
+// in the history too, which may be switched off or full.
+func (b findingRows) ended() []finding {
 	type ending struct {
 		id string
 		at int64
 	}
+
+	var rows []finding
 	isListed := map[ending]bool{}
 	for _, f := range view.WorstFirst(b.report.Resolved) {
-		row := b.past(f)
+		row := b.endedRow(f)
 		row.Baseline = resolved
 		rows = append(rows, row)
 		isListed[ending{f.ID, row.ResolvedAt}] = true
 	}
 
 	for i := range b.report.History {
-		if f := &b.report.History[i]; !isListed[ending{f.ID, seconds(f.ResolvedAt)}] {
-			rows = append(rows, b.past(f))
+		f := &b.report.History[i]
+		if !isListed[ending{f.ID, unixSeconds(f.ResolvedAt)}] {
+			rows = append(rows, b.endedRow(f))
 		}
 	}
 	return rows
 }
 
-// standing returns the row of a finding that has not ended. Its age is that at the scan, so a page reads the same later.
-func (b findingRows) standing(f *report.Finding) finding {
-	row := b.row(f)
-	row.Baseline = show(f.Baseline)
-	row.Novelty = show(view.Novelty(f))
+// currentRow returns the row of a finding that has not ended. Its age is that at the time of the scan, so that the page
+// reads the same later.
+func (b findingRows) currentRow(f *report.Finding) finding {
+	row := b.commonRow(f)
+	row.Baseline = escape(f.Baseline)
+	row.Novelty = escape(view.Novelty(f))
+	if f.FirstSeen.IsZero() {
+		return row
+	}
 
-	switch age := b.report.StartedAt.Sub(f.FirstSeen); {
-	case f.FirstSeen.IsZero():
-	case age <= 0:
-		row.Age = "first seen in this scan"
-	default:
-		row.Age = span(age) + " old"
+	row.Age = "first seen in this scan"
+	if age := b.report.StartedAt.Sub(f.FirstSeen); age > 0 {
+		row.Age = roughDuration(age) + " old"
 	}
 	return row
 }
 
-// past returns the row of a finding that has ended.
-func (b findingRows) past(f *report.Finding) finding {
-	row := b.row(f)
-	row.ResolvedAt = seconds(f.ResolvedAt)
-	row.Resolution = show(f.Resolution)
+// endedRow returns the row of a finding that has ended.
+func (b findingRows) endedRow(f *report.Finding) finding {
+	row := b.commonRow(f)
+	row.ResolvedAt = unixSeconds(f.ResolvedAt)
+	row.Resolution = escape(f.Resolution)
 	if !f.FirstSeen.IsZero() && !f.ResolvedAt.IsZero() {
-		row.Age = "stood " + span(f.ResolvedAt.Sub(f.FirstSeen))
+		row.Age = "stood " + roughDuration(f.ResolvedAt.Sub(f.FirstSeen))
 	}
 	return row
 }
 
-func (b findingRows) row(f *report.Finding) finding {
+// commonRow returns the parts of a row that do not depend on whether the finding has ended.
+func (b findingRows) commonRow(f *report.Finding) finding {
 	row := finding{
 		Of:         b.releases.indexOf(f.Cluster, f.Release, f.Labels),
-		ID:         show(f.ID),
-		Severity:   show(f.Severity),
-		Check:      show(f.Check),
-		Message:    show(f.Message),
-		Object:     show(view.Subject(f)),
-		Field:      show(view.Field(f)),
-		Source:     show(view.Source(f)),
-		Effects:    showLines(strings.Join(view.Effects(f), "\n")),
+		ID:         escape(f.ID),
+		Severity:   escape(f.Severity),
+		Check:      escape(f.Check),
+		Message:    escape(f.Message),
+		Object:     escape(view.Subject(f)),
+		Field:      escape(view.Field(f)),
+		Source:     escape(view.Source(f)),
+		Effects:    escapeLines(strings.Join(view.Effects(f), "\n")),
 		Diff:       terminal.Painter{}.Diff(f.Diff),
-		Keys:       show(strings.Join(f.ChangedKeys, ", ")),
-		Cause:      show(f.Cause),
-		Author:     show(view.Author(f)),
-		AdmittedBy: show(strings.Join(f.AdmittedBy, ", ")),
-		Excuse:     show(view.Waiver(f.ExcusedBy)),
-		Waiver:     show(view.Waiver(f.IgnoredBy)),
-		FirstSeen:  seconds(f.FirstSeen),
+		Keys:       escape(strings.Join(f.ChangedKeys, ", ")),
+		Cause:      escape(f.Cause),
+		Author:     escape(view.Author(f)),
+		AdmittedBy: escape(strings.Join(f.AdmittedBy, ", ")),
+		Excuse:     escape(view.Waiver(f.ExcusedBy)),
+		Waiver:     escape(view.Waiver(f.IgnoredBy)),
+		FirstSeen:  unixSeconds(f.FirstSeen),
 	}
 	if f.Resource != nil {
-		row.Group = show(f.Resource.Group())
-		row.Template = show(f.Resource.Template)
+		row.Group = escape(f.Resource.Group())
+		row.Template = escape(f.Resource.Template)
 	}
-	if expected, actual, ok := view.Sides(f); ok {
-		row.Expected = spread(expected)
-		row.Actual = spread(actual)
+	if expected, actual, ok := view.Values(f); ok {
+		row.Expected = formatValue(expected)
+		row.Actual = formatValue(actual)
 	}
 	return row
 }
 
-// span words a duration in its largest whole unit.
-func span(d time.Duration) string {
+// roughDuration returns a duration in its largest whole unit, such as "3 days".
+func roughDuration(d time.Duration) string {
 	const day = 24 * time.Hour
 	switch {
 	case d >= day:
@@ -181,11 +186,11 @@ func span(d time.Duration) string {
 // maxOneLine is the length past which a map or list is laid out over several lines.
 const maxOneLine = 50
 
-// spread returns a value as it is shown.
-func spread(value string) string {
+// formatValue returns a JSON value escaped, and indented if it is long.
+func formatValue(value string) string {
 	var indented bytes.Buffer
 	if len(value) <= maxOneLine || json.Indent(&indented, []byte(value), "", "  ") != nil {
-		return show(value)
+		return escape(value)
 	}
-	return showLines(indented.String())
+	return escapeLines(indented.String())
 }

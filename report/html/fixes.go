@@ -6,10 +6,10 @@ import (
 	"github.com/driftscan/driftscan/report/internal/view"
 )
 
-// advice is a fix.Advice as it is shown.
+// advice is the row of a fix.Advice.
 type advice struct {
 	Text string `json:"text,omitempty"`
-	// Command is not escaped again: it must run as it is, and its quoting leaves nothing invisible.
+	// Command is not escaped again: it must run as it is, and its quoting leaves no invisible character.
 	Command string `json:"command,omitempty"`
 	Covers  string `json:"covers,omitempty"`
 	// ByHand names each field that the patch leaves alone, and why.
@@ -17,7 +17,7 @@ type advice struct {
 	Rollback *advice  `json:"rollback,omitempty"`
 }
 
-// fixKey identifies a fix. An object can have several, as a release that has failed and is not in git either.
+// fixKey identifies a fix. One subject can have several, such as a release that has failed and is not in git either.
 type fixKey struct {
 	release                      int
 	group, object, text, command string
@@ -34,14 +34,14 @@ func newFixTable(r *report.Report) *fixTable {
 	return &fixTable{advisor: fix.NewAdvisor(r), index: map[fixKey]*int{}}
 }
 
-// indexOf returns the row of a finding's fix, which it adds if need be, or nil if there is nothing to advise.
+// indexOf returns the index of a finding's fix, and adds the fix if it is new. It returns nil if there is no advice.
 func (t *fixTable) indexOf(f *report.Finding, row finding) *int {
 	a := t.advisor.For(f)
 	if a.Text == "" && len(a.Unrestored) == 0 && a.Rollback == nil {
 		return nil
 	}
 
-	key := fixKey{row.Of, row.Group, row.Object, a.Text, a.Command}
+	key := fixKey{release: row.Of, group: row.Group, object: row.Object, text: a.Text, command: a.Command}
 	if t.index[key] == nil {
 		t.index[key] = new(len(t.rows))
 		t.rows = append(t.rows, newAdvice(a))
@@ -50,9 +50,9 @@ func (t *fixTable) indexOf(f *report.Finding, row finding) *int {
 }
 
 func newAdvice(a fix.Advice) advice {
-	row := advice{Text: show(a.Text), Command: a.Command, Covers: show(view.Covers(a.Covers))}
+	row := advice{Text: escape(a.Text), Command: a.Command, Covers: escape(view.Covers(a.Covers))}
 	for _, u := range a.Unrestored {
-		row.ByHand = append(row.ByHand, show(u.Field+": "+u.Reason))
+		row.ByHand = append(row.ByHand, escape(u.Field+": "+u.Reason))
 	}
 	if a.Rollback != nil {
 		row.Rollback = new(newAdvice(*a.Rollback))

@@ -1,15 +1,14 @@
 package html
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/view"
 )
 
-// gap is one error or note, with what it bears on. The plain HTML joins the gaps of one cause over many releases; the
-// scripts show these in its place once a filter leaves only some.
+// gap is the row of one error or note. The plain HTML lists gaps too, but joins those with one cause across releases. The
+// scripts show these rows in place of that list once a filter hides some of them.
 type gap struct {
 	// List is the id of the element that shows the gap.
 	List string `json:"list"`
@@ -23,7 +22,7 @@ type gap struct {
 	Waiver    string `json:"waiver,omitempty"`
 }
 
-// The lists of gaps.
+// The ids of the lists of gaps in page.html.
 const (
 	errorList        = "errors"
 	acknowledgedList = "acknowledged"
@@ -34,17 +33,18 @@ func gaps(r *report.Report, releases *releaseTable) []gap {
 	return slices.Concat(errorGaps(r, releases), scopeGaps(r), releaseGaps(r, releases))
 }
 
-func errorGaps(r *report.Report, releases *releaseTable) (rows []gap) {
+func errorGaps(r *report.Report, releases *releaseTable) []gap {
+	var rows []gap
 	names := view.NewNames(r)
 	for _, e := range r.Errors {
 		row := gap{
 			List:      errorList,
-			Cluster:   show(e.Cluster),
-			Namespace: show(e.Namespace),
-			Where:     show(names.Error(e)),
-			Code:      show(e.Code),
-			Message:   show(e.Message),
-			Waiver:    show(view.Waiver(e.Acknowledged)),
+			Cluster:   escape(e.Cluster),
+			Namespace: escape(e.Namespace),
+			Where:     escape(names.Error(e)),
+			Code:      escape(e.Code),
+			Message:   escape(e.Message),
+			Waiver:    escape(view.Waiver(e.Acknowledged)),
 		}
 		if e.Acknowledged != nil {
 			row.List = acknowledgedList
@@ -58,18 +58,20 @@ func errorGaps(r *report.Report, releases *releaseTable) (rows []gap) {
 }
 
 // scopeGaps returns the notes on each scan as a whole, and on the rules.
-func scopeGaps(r *report.Report) (rows []gap) {
+func scopeGaps(r *report.Report) []gap {
+	var rows []gap
 	for _, c := range r.Clusters {
 		add := func(namespace, message string) {
 			rows = append(rows, gap{
-				List: noteList, Cluster: show(c.Name), Namespace: show(namespace), Where: show("cluster " + c.Name), Message: show(message),
+				List:      noteList,
+				Cluster:   escape(c.Name),
+				Namespace: escape(namespace),
+				Where:     escape("cluster " + c.Name),
+				Message:   escape(message),
 			})
 		}
 
-		// A report of the filters alone has the one note that words them.
-		filters := c.Scope
-		filters.Notes = nil
-		for _, message := range view.Notes(&report.Report{Clusters: []report.Cluster{{Scope: filters}}}) {
+		if message := view.FilterNote(c.Scope); message != "" {
 			add("", message)
 		}
 		for _, note := range c.Scope.Notes {
@@ -77,21 +79,22 @@ func scopeGaps(r *report.Report) (rows []gap) {
 		}
 	}
 
-	for _, message := range view.Notes(&report.Report{Rules: r.Rules}) {
-		rows = append(rows, gap{List: noteList, Message: show(message)})
+	for _, message := range view.UnusedRuleNotes(r.Rules) {
+		rows = append(rows, gap{List: noteList, Message: escape(message)})
 	}
 	return rows
 }
 
 // releaseGaps returns a note on each release that was not read, and on each part of one that was not compared.
-func releaseGaps(r *report.Report, releases *releaseTable) (rows []gap) {
+func releaseGaps(r *report.Report, releases *releaseTable) []gap {
+	var rows []gap
 	names := view.NewNames(r)
 	add := func(about report.Release, message string) {
 		rows = append(rows, gap{
 			List:    noteList,
 			Of:      new(releases.indexOf(about.Cluster, about.Ref(), nil)),
-			Where:   show(names.Release(about.Cluster, about.Ref())),
-			Message: show(message),
+			Where:   escape(names.Release(about.Cluster, about.Ref())),
+			Message: escape(message),
 		})
 	}
 
@@ -100,7 +103,7 @@ func releaseGaps(r *report.Report, releases *releaseTable) (rows []gap) {
 			continue
 		}
 		for _, s := range scanned.Coverage.Skipped {
-			add(scanned, fmt.Sprintf("Not compared, since %s: %s.", s.Reason, s.What))
+			add(scanned, view.SkippedNote(s.Reason, s.What))
 		}
 	}
 	for _, earlier := range r.Unscanned {

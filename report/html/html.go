@@ -1,7 +1,10 @@
-// Package html writes a report as one page that needs no other file and no network.
+// Package html writes a report as one HTML page that needs no other file and no network.
 //
-// The verdict, the scans and the gaps are plain HTML. Everything else is data, which the scripts filter and show a
-// screenful at a time.
+// The verdict, the scans, the errors and the notes are plain HTML. Everything else is embedded as data, which the page's
+// script filters and shows a part at a time, so the findings need JavaScript.
+//
+// The filters only hide rows: the file of [Write] always holds the whole report. To give a team only its own part, use
+// [report.Report.Narrow] first. The layout is for people, and may change.
 package html
 
 import (
@@ -15,20 +18,27 @@ import (
 	"github.com/driftscan/driftscan/report/internal/view"
 )
 
-// maxTitled is how many clusters the page's title names.
-const maxTitled = 3
+// maxTitleClusters is how many clusters the page's title names.
+const maxTitleClusters = 3
 
-// page is what page.html is filled with.
+// page is what the template page.html is filled with.
 type page struct {
 	*report.Report
 	assets
-	Outcome            view.Outcome
-	Verdict            string
-	Tally, Notes       []string
-	Where              string
-	Scans              []scan
-	Open, Acknowledged []view.Failure
-	// Groups stands in for the findings where scripts are blocked.
+
+	Outcome view.Outcome
+	Verdict string
+	Counts  []string
+	// ClusterNames names the scanned clusters, or counts them if they are many.
+	ClusterNames string
+	Scans        []scan
+
+	// OpenErrors make the report incomplete, and AcknowledgedErrors do not.
+	OpenErrors         []view.Failure
+	AcknowledgedErrors []view.Failure
+	Notes              []string
+
+	// Groups lists the releases with findings, for a browser that blocks scripts.
 	Groups []view.Group
 	Data   data
 }
@@ -39,45 +49,47 @@ type scan struct {
 	IsIncomplete  bool
 }
 
-// Write writes the page.
+// Write writes the report as an HTML page.
 func Write(w io.Writer, r *report.Report) error {
-	// html/template keeps text from being mark-up, and "show" keeps it from hiding or reordering its neighbours.
-	functions := template.FuncMap{"show": terminal.Escape, "time": view.Time, "waiver": view.Waiver}
+	// html/template keeps text from being mark-up, and "escape" keeps it from hiding or reordering its neighbours.
+	functions := template.FuncMap{"escape": terminal.Escape, "time": view.Time, "waiver": view.Waiver}
 	t, err := template.New("page").Funcs(functions).Parse(layout)
 	if err != nil {
 		return err
 	}
+
 	inlined, err := readAssets()
 	if err != nil {
 		return err
 	}
 
 	p := page{
-		Report: r,
-		assets: inlined,
-		Tally:  view.Tally(r),
-		Notes:  notes(r),
-		Where:  where(r),
-		Scans:  scans(r),
-		Groups: view.Groups(r),
-		Data:   newData(r),
+		Report:       r,
+		assets:       inlined,
+		Counts:       view.Counts(r),
+		ClusterNames: clusterNames(r),
+		Scans:        scans(r),
+		Notes:        notes(r),
+		Groups:       view.Groups(r),
+		Data:         newData(r),
 	}
 	p.Outcome, p.Verdict = view.Verdict(r)
-	p.Open, p.Acknowledged = view.Failures(r)
+	p.OpenErrors, p.AcknowledgedErrors = view.Failures(r)
 	return t.Execute(w, p)
 }
 
-// where names the clusters, or counts them if they are many.
-func where(r *report.Report) string {
+// clusterNames names the clusters, or counts them if they are many.
+func clusterNames(r *report.Report) string {
 	names := view.Clusters(r)
-	if len(names) == 0 || len(names) > maxTitled {
+	if len(names) == 0 || len(names) > maxTitleClusters {
 		return view.Count(len(names), "cluster")
 	}
 	return strings.Join(names, ", ")
 }
 
 // scans returns the time of each cluster's scan. A cluster that was scanned in parts has each of their times.
-func scans(r *report.Report) (all []scan) {
+func scans(r *report.Report) []scan {
+	var all []scan
 	seen := map[scan]bool{}
 	for _, c := range r.Clusters {
 		s := scan{Cluster: c.Name, Time: view.Time(c.ScannedAt), IsIncomplete: c.Aborted || !c.Complete}
@@ -89,11 +101,12 @@ func scans(r *report.Report) (all []scan) {
 	return all
 }
 
-// notes returns those of every format, and one on the releases that only the baseline knows.
+// notes returns the notes that every format has, and one that counts the releases which only the baseline knows.
 func notes(r *report.Report) []string {
 	all := view.Notes(r)
 	if len(r.Unscanned) > 0 {
-		all = append(all, fmt.Sprintf("This scan did not read %s that an earlier one did.", view.Count(len(r.Unscanned), "release")))
+		unscanned := view.Count(len(r.Unscanned), "release")
+		all = append(all, fmt.Sprintf("This scan did not read %s that an earlier one did.", unscanned))
 	}
 	return all
 }

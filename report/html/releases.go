@@ -7,10 +7,13 @@ import (
 	"strings"
 
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/report/internal/lookup"
+	"github.com/driftscan/driftscan/report/internal/releasekey"
 	"github.com/driftscan/driftscan/report/internal/view"
 )
 
-// release is one that any list of the report names. The filters by cluster, namespace, release and label go by it.
+// release is the row of a release that any list of the report mentions. The filters by cluster, namespace, release and
+// label test these rows.
 type release struct {
 	Cluster   string   `json:"cluster"`
 	Namespace string   `json:"namespace"`
@@ -27,34 +30,24 @@ type release struct {
 // notScanned is the state of a release that only an earlier scan read.
 const notScanned = "not-scanned"
 
-type releaseKey struct {
-	cluster string
-	ref     report.ReleaseRef
-}
-
 // releaseTable holds each release once, so that 20,000 rows need not repeat its names and labels.
 type releaseTable struct {
 	rows  []release
-	index map[releaseKey]int
+	index map[lookup.Key]int
 }
 
 func newReleaseTable(r *report.Report) *releaseTable {
-	t := &releaseTable{index: map[releaseKey]int{}}
+	t := &releaseTable{index: map[lookup.Key]int{}}
 	for _, scanned := range r.Releases {
 		row := t.describe(scanned)
-		row.State = show(scanned.State)
-		for _, c := range r.Clusters {
-			if c.Name == scanned.Cluster && c.Scope.Includes(scanned.Ref()) {
-				row.Scanned = timeOrNothing(c.ScannedAt)
-				break
-			}
-		}
+		row.State = escape(scanned.State)
+		row.Scanned = timeOrEmpty(lookup.Scan(r, lookup.ReleaseKey(scanned)).ScannedAt)
 	}
 
-	// A release whose record could not be read is in both lists. It keeps tonight's state.
+	// A release whose record could not be read is in both lists. It keeps the state from this scan.
 	for _, earlier := range r.Unscanned {
 		row := t.describe(earlier)
-		row.Scanned = timeOrNothing(earlier.LastScanned)
+		row.Scanned = timeOrEmpty(earlier.LastScanned)
 		if row.State == "" {
 			row.State = notScanned
 		}
@@ -62,43 +55,48 @@ func newReleaseTable(r *report.Report) *releaseTable {
 	return t
 }
 
-// describe fills the row of a listed release, and returns it.
+// describe fills the row of a release from Releases or Unscanned, and returns it. The pointer holds until a row is added.
 func (t *releaseTable) describe(listed report.Release) *release {
 	i := t.indexOf(listed.Cluster, listed.Ref(), nil)
 	row := &t.rows[i]
-	row.Target = show(listed.TargetNamespace)
+	row.Target = escape(listed.TargetNamespace)
 	if listed.Labels != nil {
 		row.Labels = labelPairs(*listed.Labels)
 	}
 
-	parts := []string{strings.TrimSpace(fmt.Sprint("revision ", listed.Revision, " ", listed.Status)), view.Count(listed.Resources, "object")}
+	var parts []string
 	if listed.Chart != "" {
-		parts = slices.Insert(parts, 0, strings.TrimSpace("chart "+listed.Chart+" "+listed.ChartVersion))
+		parts = append(parts, view.Chart(listed))
 	}
-	row.About = show(strings.Join(parts, " · "))
+	revision := strings.TrimSpace(fmt.Sprintf("revision %d %s", listed.Revision, listed.Status))
+	parts = append(parts, revision, view.Count(listed.Resources, "object"))
+	row.About = escape(strings.Join(parts, " · "))
 	return row
 }
 
-// indexOf returns the row of a release, which it adds if need be. The labels count only if the report does not list the
-// release, since those of today go before those that a finding ended with.
+// indexOf returns the index of a release's row, and adds the row if it is new. The labels are used only if the report does
+// not list the release, since its current labels take precedence over those that a finding or an event carries.
 func (t *releaseTable) indexOf(cluster string, ref report.ReleaseRef, labels report.Labels) int {
-	key := releaseKey{cluster, ref}
+	key := releasekey.Of(cluster, ref)
 	i, isKnown := t.index[key]
 	if !isKnown {
 		i = len(t.rows)
 		t.index[key] = i
-		t.rows = append(t.rows, release{Cluster: show(cluster), Namespace: show(ref.Namespace), Name: show(ref.Name)})
+		t.rows = append(t.rows, release{Cluster: escape(cluster), Namespace: escape(ref.Namespace), Name: escape(ref.Name)})
 	}
-	if row := &t.rows[i]; row.State == "" && row.Labels == nil {
+
+	row := &t.rows[i]
+	if row.State == "" && row.Labels == nil {
 		row.Labels = labelPairs(labels)
 	}
 	return i
 }
 
-// labelPairs writes each label as key=value.
-func labelPairs(labels report.Labels) (pairs []string) {
+// labelPairs returns each label as key=value, in order.
+func labelPairs(labels report.Labels) []string {
+	var pairs []string
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
-		pairs = append(pairs, show(key+"="+labels[key]))
+		pairs = append(pairs, escape(key+"="+labels[key]))
 	}
 	return pairs
 }

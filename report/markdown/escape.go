@@ -1,50 +1,31 @@
 package markdown
 
 import (
-	"regexp"
-	"strings"
-
-	"github.com/driftscan/driftscan/internal/terminal"
+	"github.com/driftscan/driftscan/internal/gfm"
 	"github.com/driftscan/driftscan/report/internal/view"
 )
 
-const maxLine = 400
+// maxLineRunes is the length at which a name, a value or a line of a diff is cut.
+const maxLineRunes = 400
 
-var (
-	backticks = regexp.MustCompile("`+")
-	// harmless has no mark-up, and nothing of which GitHub makes a link, a mention or an emoji.
-	harmless = regexp.MustCompile(`^[A-Za-z]([A-Za-z0-9 ,.;'"()/=·-]|:[ 0-9])*:?$`)
-)
-
-// code shows text from a cluster. Backslashes would not do: GitHub finds @mentions and #references after it has
-// removed them, everywhere but in code.
-func code(s string) string {
-	s = view.Clip(terminal.Escape(s), maxLine)
-	fence := fenceFor(s, 1)
-	if s == "" || strings.Trim(s, "` ") != s {
-		s = " " + s + " "
-	}
-	return fence + s + fence
+var escaper = gfm.Escaper{
+	Shorten: func(line string) string { return view.Clip(line, maxLineRunes) },
 }
 
-// prose shows a sentence as it is where that is safe, and as code where not.
-func prose(s string) string {
-	if len(s) <= maxLine && harmless.MatchString(s) && !strings.Contains(strings.ToLower(s), "www.") {
-		return s
-	}
-	return code(s)
+// code returns text from a report as a code span.
+func code(text string) string {
+	return escaper.Code(text)
 }
 
-// block fences lines that are already escaped, as part of a list item.
-func block(language string, lines ...string) string {
-	body := strings.Join(lines, "\n  ")
-	fence := fenceFor(body, 3)
-	return "  " + fence + language + "\n  " + body + "\n  " + fence + "\n"
+// prose returns a sentence from a report as it is if that is safe, and otherwise as a code span.
+func prose(text string) string {
+	if len(text) <= maxLineRunes && gfm.IsPlain(text) {
+		return text
+	}
+	return code(text)
 }
 
-func fenceFor(s string, length int) string {
-	for _, run := range backticks.FindAllString(s, -1) {
-		length = max(length, len(run)+1)
-	}
-	return strings.Repeat("`", length)
+// codeBlock returns escaped lines as a block of code, indented to belong to the list item before it.
+func codeBlock(language string, lines ...string) string {
+	return gfm.CodeBlock("  ", language, lines)
 }

@@ -1,4 +1,7 @@
-// Package markdown writes a report for a job summary or a pull request comment.
+// Package markdown writes a report as GitHub-flavoured Markdown, for a job summary or a pull-request comment.
+//
+// Text from the cluster cannot become mark-up, a link or a mention. The output of [Write] always fits a comment on
+// GitHub, so it may not hold the whole report. Its layout is for people, and may change: scripts read the JSON form.
 package markdown
 
 import (
@@ -7,66 +10,93 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/driftscan/driftscan/internal/gfm"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/view"
 )
 
-// The sizes are in bytes.
 const (
-	// maxSize leaves a workflow room for a line of its own in a GitHub comment, which takes 65,536 characters.
-	maxSize = 65000
-	// maxList keeps the lists around the findings from crowding them out.
-	maxList = 6000
-	// No finding is shorter than minFinding, which bounds the search for how many fit.
-	minFinding = 20
+	// maxListBytes keeps the lists around the findings from crowding them out.
+	maxListBytes = 6000
+	// minFindingBytes is less than any finding takes. It bounds the search for how many fit.
+	minFindingBytes = 20
 )
 
-var icons = map[view.Outcome]string{view.Clean: "✅", view.Partial: "⚪", view.Drift: "❌", view.Incomplete: "⚠️"}
+var outcomeIcons = map[view.Outcome]string{
+	view.Clean:      "✅",
+	view.Partial:    "⚪",
+	view.Drift:      "❌",
+	view.Incomplete: "⚠️",
+}
 
-// Write writes GitHub-flavoured Markdown that fits a comment. It keeps the worst findings, and says what it left out.
+// Write writes the report as Markdown. If not all findings fit a comment, it keeps the worst and says how many it left out.
 func Write(w io.Writer, r *report.Report) error {
-	names := view.NewNames(r)
-	showError := func(e view.Failure) string {
-		item := fmt.Sprintf("%s, %s: %s", code(e.Where), code(string(e.Code)), prose(e.Message))
-		if e.Acknowledged != nil {
-			item += " Acknowledged: " + prose(view.Waiver(e.Acknowledged))
-		}
-		return item
-	}
 	open, acknowledged := view.Failures(r)
-	outcome, verdict := view.Verdict(r)
-	head := fmt.Sprintf("## %s driftscan: %s\n\n%s.\n\n%s\n\n", icons[outcome], verdict, strings.Join(view.Tally(r), "; "), origin(r)) +
-		list("Could not be checked", open, showError)
-	tail := list("Resolved since the baseline", r.Resolved, func(f report.Finding) string {
-		return prose(string(f.Severity)) + " " + code(names.Ended(&f))
-	}) + list("Helm since the baseline", r.Events, func(e report.Event) string { return code(names.Event(e)) }) + list("Ignored", r.Ignored, func(f report.Finding) string {
-		return prose(string(f.Severity)) + " " + code(names.Finding(&f)) + ": " + prose(view.Acceptance(&f))
-	}) + list("Known gaps", acknowledged, showError) + list("Notes", view.Notes(r), prose)
+	head := summary(r) + list("Could not be checked", open, failureItem)
+	tail := closingLists(r, acknowledged)
 
-	groups, worst := view.Groups(r), view.WorstFirst(r.Findings)
-	fitting := sort.Search(min(len(worst), maxSize/minFinding), func(n int) bool {
-		return len(head)+len(findings(groups, worst, n+1))+len(tail) > maxSize
-	})
-	_, err := io.WriteString(w, strings.TrimSuffix(head+findings(groups, worst, fitting)+tail, "\n"))
+	groups := view.Groups(r)
+	worstFirst := view.WorstFirst(r.Findings)
+	room := gfm.MaxCommentBytes - len(head) - len(tail)
+	atMost := min(len(worstFirst), gfm.MaxCommentBytes/minFindingBytes)
+	fitting := sort.Search(atMost, func(n int) bool { return len(worstFindings(groups, worstFirst, n+1)) > room })
+
+	document := head + worstFindings(groups, worstFirst, fitting) + tail
+	_, err := io.WriteString(w, strings.TrimSuffix(document, "\n"))
 	return err
 }
 
-func origin(r *report.Report) string {
-	where := view.Count(len(view.Clusters(r)), "cluster")
-	if names := view.Clusters(r); len(names) == 1 {
-		where = "cluster " + code(names[0])
+// summary returns the heading with the verdict, the counts, and what was scanned when.
+func summary(r *report.Report) string {
+	clusters := view.Clusters(r)
+	scanned := view.Count(len(clusters), "cluster")
+	if len(clusters) == 1 {
+		scanned = "cluster " + code(clusters[0])
 	}
-	return "Scanned " + where + " at " + view.Time(r.StartedAt) + "."
+
+	outcome, verdict := view.Verdict(r)
+	return fmt.Sprintf("## %s driftscan: %s\n\n%s.\n\nScanned %s at %s.\n\n",
+		outcomeIcons[outcome], verdict, strings.Join(view.Counts(r), "; "), scanned, view.Time(r.StartedAt))
 }
 
-func list[T any](title string, items []T, show func(T) string) string {
+// closingLists returns the lists that follow the findings.
+func closingLists(r *report.Report, acknowledged []view.Failure) string {
+	names := view.NewNames(r)
+	resolvedItem := func(f report.Finding) string {
+		return prose(string(f.Severity)) + " " + code(names.Ended(&f))
+	}
+	eventItem := func(e report.Event) string {
+		return code(names.Event(e))
+	}
+	ignoredItem := func(f report.Finding) string {
+		return prose(string(f.Severity)) + " " + code(names.Finding(&f)) + ": " + prose(view.Acceptance(&f))
+	}
+
+	return list("Resolved since the baseline", r.Resolved, resolvedItem) +
+		list("Helm since the baseline", r.Events, eventItem) +
+		list("Ignored", r.Ignored, ignoredItem) +
+		list("Known gaps", acknowledged, failureItem) +
+		list("Notes", view.Notes(r), prose)
+}
+
+func failureItem(failure view.Failure) string {
+	item := fmt.Sprintf("%s, %s: %s", code(failure.Where), code(string(failure.Code)), prose(failure.Message))
+	if failure.Acknowledged != nil {
+		item += " Acknowledged: " + prose(view.Waiver(failure.Acknowledged))
+	}
+	return item
+}
+
+// list returns a heading over as many items as fit maxListBytes, and counts the rest. It returns "" if there are none.
+func list[T any](title string, items []T, format func(T) string) string {
 	if len(items) == 0 {
 		return ""
 	}
+
 	text := "### " + title + "\n\n"
 	for i, item := range items {
-		line := "- " + show(item) + "\n"
-		if len(text)+len(line) > maxList {
+		line := "- " + format(item) + "\n"
+		if len(text)+len(line) > maxListBytes {
 			return text + fmt.Sprintf("- … and %d more, which the JSON report lists.\n\n", len(items)-i)
 		}
 		text += line

@@ -8,18 +8,24 @@ import (
 	"github.com/driftscan/driftscan/report"
 )
 
-// releaseLabels gives the labels of the metrics about single releases.
+// releaseLabels builds the Prometheus labels of the metrics about single releases.
 type releaseLabels struct {
-	keys []string
-	of   func(cluster string, release report.ReleaseRef) report.Labels
+	// keys names the release's own labels that are exported, in order.
+	keys     []string
+	labelsOf func(cluster string, release report.ReleaseRef) report.Labels
 }
 
+// newReleaseLabels returns an error if two of the keys would get the same name in Prometheus.
 func newReleaseLabels(r *report.Report, keys []string) (releaseLabels, error) {
-	l := releaseLabels{keys: slices.Compact(slices.Sorted(slices.Values(keys))), of: r.LabelsByRelease()}
+	l := releaseLabels{
+		keys:     slices.Compact(slices.Sorted(slices.Values(keys))),
+		labelsOf: r.LabelsByRelease(),
+	}
+
 	names := l.names()
 	for i, name := range names {
 		if slices.Contains(names[:i], name) {
-			return l, fmt.Errorf("two of the release's labels would both become %s; choose one", name)
+			return releaseLabels{}, fmt.Errorf("two of the release's labels would both become %s; choose one", name)
 		}
 	}
 	return l, nil
@@ -27,7 +33,8 @@ func newReleaseLabels(r *report.Report, keys []string) (releaseLabels, error) {
 
 var notInLabelName = regexp.MustCompile(`\W`)
 
-// names returns those that follow the cluster. It avoids "namespace", which a scrape's own target labels would rename.
+// names returns the names of the labels that follow "cluster". It avoids "namespace", which Prometheus would rename
+// where the scraped target has a label of that name.
 func (l releaseLabels) names() []string {
 	names := []string{"release_namespace", "release"}
 	for _, key := range l.keys {
@@ -36,12 +43,13 @@ func (l releaseLabels) names() []string {
 	return names
 }
 
-// values returns those of a finding's release, its cluster first.
+// values returns the label values for a finding's release: the cluster, and then one for each of names.
 func (l releaseLabels) values(f *report.Finding) []string {
-	labels := l.of(f.Cluster, f.Release)
+	labels := l.labelsOf(f.Cluster, f.Release)
 	if labels == nil {
 		labels = f.Labels
 	}
+
 	values := []string{f.Cluster, f.Release.Namespace, f.Release.Name}
 	for _, key := range l.keys {
 		values = append(values, labels[key])

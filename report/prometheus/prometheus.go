@@ -1,5 +1,8 @@
-// Package prometheus writes a report's counts in the text format that node_exporter's textfile collector and a
-// Pushgateway read. Every series has a cluster label, so that the files of several scans can lie side by side.
+// Package prometheus writes a report's counts as Prometheus metrics, in the text format that node_exporter's textfile
+// collector and a Pushgateway read.
+//
+// Every series has a cluster label, so that the files of several scans can lie side by side. The metrics hold no
+// objects, fields or values. [Write] neither serves nor pushes them.
 package prometheus
 
 import (
@@ -12,16 +15,20 @@ import (
 
 	"github.com/driftscan/driftscan/internal/terminal"
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/report/internal/lookup"
 )
 
-// noBaseline is the baseline label of a report that was held against none.
+// noBaseline is the value of the label "baseline" in a report that was not compared with one.
 const noBaseline report.Novelty = "none"
 
 // Write writes the metrics, all of which are gauges.
-func Write(w io.Writer, r *report.Report) error { return WriteWithLabels(w, r) }
+func Write(w io.Writer, r *report.Report) error {
+	return WriteWithLabels(w, r)
+}
 
-// WriteWithLabels is Write with some of the releases' own labels on the metrics about single releases. The key team becomes
-// label_team, and any character that Prometheus does not take becomes an underscore.
+// WriteWithLabels is like [Write], and adds the release labels with the given keys to the metrics about single releases.
+// The key team becomes label_team, and any character that Prometheus does not allow becomes an underscore. It is an
+// error if two keys get the same name.
 func WriteWithLabels(w io.Writer, r *report.Report, keys ...string) error {
 	releases, err := newReleaseLabels(r, keys)
 	if err != nil {
@@ -34,6 +41,7 @@ func WriteWithLabels(w io.Writer, r *report.Report, keys ...string) error {
 	countFindings(registry, r, releases)
 	measureAges(registry, r, releases)
 	countErrors(registry, r)
+
 	families, err := registry.Gather()
 	if err != nil {
 		return err
@@ -46,15 +54,21 @@ func WriteWithLabels(w io.Writer, r *report.Report, keys ...string) error {
 	return nil
 }
 
-type gauge struct{ *client.GaugeVec }
+// gauge is a metric whose first label is the cluster.
+type gauge struct {
+	*client.GaugeVec
+}
 
+// newGauge registers the gauge driftscan_NAME, with the label "cluster" and then the given ones.
 func newGauge(registry *client.Registry, name, help string, labels ...string) gauge {
-	vec := client.NewGaugeVec(client.GaugeOpts{Namespace: "driftscan", Name: name, Help: help}, append([]string{"cluster"}, labels...))
+	options := client.GaugeOpts{Namespace: "driftscan", Name: name, Help: help}
+	vec := client.NewGaugeVec(options, append([]string{"cluster"}, labels...))
 	registry.MustRegister(vec)
 	return gauge{vec}
 }
 
-// add escapes the labels: the library panics on invalid UTF-8, and alerts end up in terminals and chat rooms.
+// add adds n to the series with the given label values, and creates that series if need be. It escapes the values, since
+// the library panics on invalid UTF-8, and alerts end up in terminals and chat rooms.
 func (g gauge) add(n int64, labels ...string) {
 	for i, label := range labels {
 		labels[i] = terminal.Escape(label)
@@ -62,19 +76,23 @@ func (g gauge) add(n int64, labels ...string) {
 	g.WithLabelValues(labels...).Add(float64(n))
 }
 
+// countScans registers when each cluster was scanned, and whether completely.
 func countScans(registry *client.Registry, r *report.Report) {
 	scannedAt := newGauge(registry, "scan_timestamp_seconds", "When the cluster was scanned.")
 	complete := newGauge(registry, "scan_complete", "1 if everything in the cluster's scope was checked, else 0.")
-	completeAt := newGauge(registry, "complete_scan_timestamp_seconds", "When the cluster was scanned; absent unless the scan was complete.")
+	completeAt := newGauge(registry, "complete_scan_timestamp_seconds",
+		"When the cluster was scanned; absent unless the scan was complete.")
 
 	// A cluster that was scanned in parts is as old as its oldest part, and complete only if all are.
-	oldest, incomplete := map[string]int64{}, map[string]bool{}
+	oldest := map[string]int64{}
+	incomplete := map[string]bool{}
 	for _, c := range r.Clusters {
 		if at, seen := oldest[c.Name]; !seen || c.ScannedAt.Unix() < at {
 			oldest[c.Name] = c.ScannedAt.Unix()
 		}
 		incomplete[c.Name] = incomplete[c.Name] || !c.Complete || c.Aborted
 	}
+
 	for name, at := range oldest {
 		scannedAt.add(at, name)
 		if incomplete[name] {
@@ -89,12 +107,15 @@ func countScans(registry *client.Registry, r *report.Report) {
 func countReleases(registry *client.Registry, r *report.Report) {
 	releases := newGauge(registry, "releases", "Releases scanned, by state.", "state")
 	objects := newGauge(registry, "objects", "Objects that the releases declare.")
+
+	// Zeros keep a graph from breaking off when no release is in some state.
 	for _, c := range r.Clusters {
 		objects.add(0, c.Name)
 		for _, state := range []report.State{report.InSync, report.Drifted, report.Incomplete} {
 			releases.add(0, c.Name, string(state))
 		}
 	}
+
 	for _, release := range r.Releases {
 		releases.add(1, release.Cluster, string(release.State))
 		objects.add(int64(release.Resources), release.Cluster)
@@ -103,10 +124,11 @@ func countReleases(registry *client.Registry, r *report.Report) {
 
 func countFindings(registry *client.Registry, r *report.Report, releases releaseLabels) {
 	findings := newGauge(registry, "findings", "Findings, by severity and baseline state.", "severity", "baseline")
-	byRelease := newGauge(registry, "release_findings", "Findings of each release that has any.", append(releases.names(), "severity", "baseline")...)
+	byRelease := newGauge(registry, "release_findings", "Findings of each release that has any.",
+		append(releases.names(), "severity", "baseline")...)
 	resolved := newGauge(registry, "resolved_findings", "Findings of the baseline that were checked again and are gone.")
 
-	// Zeros keep a graph from breaking off on the night when all is well.
+	// Zeros keep a graph from breaking off when there is no finding.
 	for _, c := range r.Clusters {
 		states := []report.Novelty{noBaseline}
 		if r.Summary.Baseline != nil {
@@ -119,6 +141,7 @@ func countFindings(registry *client.Registry, r *report.Report, releases release
 			}
 		}
 	}
+
 	for _, f := range r.Findings {
 		state := string(cmp.Or(f.Baseline, noBaseline))
 		findings.add(1, f.Cluster, string(f.Severity), state)
@@ -129,25 +152,32 @@ func countFindings(registry *client.Registry, r *report.Report, releases release
 	}
 }
 
-// measureAges gives the age of each release's oldest finding of each severity. Only a baseline tells ages.
+// measureAges registers the age of each release's oldest finding of each severity. Findings have an age only in a report
+// that was compared with a baseline.
 func measureAges(registry *client.Registry, r *report.Report, releases releaseLabels) {
 	ages := newGauge(registry, "release_finding_age_seconds", "Age of a release's oldest finding at the time of the scan.",
 		append(releases.names(), "severity")...)
 
 	type group struct {
-		cluster  string
-		release  report.ReleaseRef
+		release  lookup.Key
 		severity report.Severity
 	}
 	oldest := map[group]*report.Finding{}
-	for i, f := range r.Findings {
-		key := group{f.Cluster, f.Release, f.Severity}
-		if !f.FirstSeen.IsZero() && (oldest[key] == nil || f.FirstSeen.Before(oldest[key].FirstSeen)) {
-			oldest[key] = &r.Findings[i]
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		if f.FirstSeen.IsZero() {
+			continue
+		}
+
+		key := group{release: lookup.FindingKey(f), severity: f.Severity}
+		if oldest[key] == nil || f.FirstSeen.Before(oldest[key].FirstSeen) {
+			oldest[key] = f
 		}
 	}
+
 	for _, f := range oldest {
-		ages.add(int64(r.StartedAt.Sub(f.FirstSeen).Seconds()), append(releases.values(f), string(f.Severity))...)
+		age := r.StartedAt.Sub(f.FirstSeen)
+		ages.add(int64(age.Seconds()), append(releases.values(f), string(f.Severity))...)
 	}
 }
 

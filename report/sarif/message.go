@@ -11,85 +11,109 @@ import (
 	"github.com/driftscan/driftscan/report/internal/view"
 )
 
+// The limits are in characters.
 const (
-	// maxMessage is the length past which GitLab before 19.5 drops a result, in characters.
+	// maxMessage is the length past which GitLab before 19.5 drops a result.
 	maxMessage = 1024
-	// maxLine is in characters after escaping. Two such lines fit a message.
+	// maxLine is the length of a line after escaping. Two such lines fit a message.
 	maxLine = 480
+	// maxValue is the length at which an expected or actual value is cut.
+	maxValue = 150
 )
 
 var (
-	braces   = strings.NewReplacer("{", "{{", "}", "}}")
-	brackets = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`)
+	braceEscaper   = strings.NewReplacer("{", "{{", "}", "}}")
+	bracketEscaper = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`)
 )
 
-// line makes one line of a message, in which a brace would open a placeholder and "[a](b)" would be a link. Brackets
-// that make no link stay as they are, since not every dashboard undoes the escape.
-func line(s string) string {
-	s = terminal.Escape(s)
+// messageLine returns a text as one line of a message, escaped and cut to maxLine.
+//
+// In SARIF a brace opens a placeholder, and "[a](b)" is a link even in plain text. Brackets that make no link stay as they
+// are, since not every dashboard undoes the escape.
+func messageLine(text string) string {
+	text = terminal.Escape(text)
+
+	// Cutting after escaping could split an escape. So the text is cut first, shorter each time, until it fits.
 	for limit := maxLine; ; limit -= limit / 10 {
-		escaped := view.Clip(s, limit)
-		if strings.Contains(escaped, "](") {
-			escaped = brackets.Replace(escaped)
+		line := view.Clip(text, limit)
+		if strings.Contains(line, "](") {
+			line = bracketEscaper.Replace(line)
 		}
-		escaped = braces.Replace(escaped)
-		if length(escaped) <= maxLine {
-			return escaped
+		line = braceEscaper.Replace(line)
+
+		if utf8.RuneCountInString(line) <= maxLine {
+			return line
 		}
 	}
 }
 
-func length(s string) int { return utf8.RuneCountInString(s) }
+// severityLine returns the line that states a finding's severity. Each message has it, since DefectDojo takes two findings
+// with the same text for one, and would miss a rise in severity.
+func severityLine(severity report.Severity) string {
+	return "Severity: " + string(severity)
+}
 
-// severityLine is in each message, since DefectDojo also takes two findings with the same text for one.
-func severityLine(severity report.Severity) string { return "Severity: " + string(severity) }
-
+// findingMessage returns the message of a finding's result: its own message, its severity, as many details as fit, and
+// the fix. byHand says why the patch leaves the finding's field out, if it does.
 func findingMessage(f *report.Finding, advice fix.Advice, byHand string) string {
-	var details []string
-	add := func(label, text string) {
-		if text != "" {
-			details = append(details, line(label+text))
-		}
-	}
-	add("By: ", view.Author(f))
-	add("Restore it by hand: ", byHand)
-	if expected, actual, ok := view.Sides(f); ok {
-		add("Expected: ", view.Clip(expected, 150))
-		add("Actual: ", view.Clip(actual, 150))
-	}
-	add("Effects: ", strings.Join(view.Effects(f), "; "))
-	add("Keys: ", strings.Join(f.ChangedKeys, ", "))
-	for text := range strings.Lines(f.Diff) {
-		add("", strings.TrimSuffix(text, "\n"))
-	}
-	add("Baseline: ", view.Novelty(f))
-	add("The fix covers: ", view.Covers(advice.Covers))
+	const cutMark = "\n…"
+	message := messageLine(f.Message) + "\n" + severityLine(f.Severity)
+	details := detailLines(f, advice, byHand)
 
-	// What has changed goes before the command, which the result's properties hold too.
-	const cut = "\n…"
-	message := line(f.Message) + "\n" + severityLine(f.Severity)
-	ending := fixLines(advice, maxMessage-length(message+"\n"+strings.Join(details, "\n")+cut))
+	// The command gets only the room that the details leave, since the result's properties hold it too.
+	room := maxMessage - utf8.RuneCountInString(message+"\n"+strings.Join(details, "\n")+cutMark)
+	ending := fixLines(advice, room)
+
 	for _, detail := range details {
-		if length(message+"\n"+detail+cut+ending) > maxMessage {
-			return message + cut + ending
+		longer := message + "\n" + detail
+		if utf8.RuneCountInString(longer+cutMark+ending) > maxMessage {
+			return message + cutMark + ending
 		}
-		message += "\n" + detail
+		message = longer
 	}
 	return message + ending
 }
 
-// fixLines shows a command only if it has room, and needs no escape: a cut or an escape would change what a shell makes of it.
-func fixLines(advice fix.Advice, room int) string {
-	const elsewhere = "The result's \"fix\" property has the command."
-	whole := "\n" + line(cmp.Or(advice.PipedText, advice.Text)) + "\n" + cmp.Or(advice.Piped, advice.Command)
-	switch {
-	case advice.Text == "":
-		return ""
-	case advice.Command == "":
-		return "\n" + line(advice.Text)
-	case !strings.ContainsAny(cmp.Or(advice.Piped, advice.Command), `{}[]\`) && length(whole) <= room:
-		return whole
-	default:
-		return "\n" + line(view.Clip(advice.Text, maxLine/2)) + "\n" + elsewhere
+// detailLines returns the escaped details of a finding, the most important first.
+func detailLines(f *report.Finding, advice fix.Advice, byHand string) []string {
+	var lines []string
+	add := func(label, text string) {
+		if text != "" {
+			lines = append(lines, messageLine(label+text))
+		}
 	}
+
+	add("By: ", view.Author(f))
+	add("Restore it by hand: ", byHand)
+	if expected, actual, ok := view.Values(f); ok {
+		add("Expected: ", view.Clip(expected, maxValue))
+		add("Actual: ", view.Clip(actual, maxValue))
+	}
+	add("Effects: ", strings.Join(view.Effects(f), "; "))
+	add("Keys: ", strings.Join(f.ChangedKeys, ", "))
+	for line := range strings.Lines(f.Diff) {
+		add("", strings.TrimSuffix(line, "\n"))
+	}
+	add("Baseline: ", view.Novelty(f))
+	add("The fix covers: ", view.Covers(advice.Covers))
+	return lines
+}
+
+// fixLines returns the end of a message, which says how to fix the finding. It shows the command only if that fits the
+// room and needs no escape, since a cut or an escape would change what a shell makes of it.
+func fixLines(advice fix.Advice, room int) string {
+	if advice.Text == "" {
+		return ""
+	}
+	if advice.Command == "" {
+		return "\n" + messageLine(advice.Text)
+	}
+
+	// The piped form of a patch command has none of the patch's braces.
+	command := cmp.Or(advice.Piped, advice.Command)
+	withCommand := "\n" + messageLine(cmp.Or(advice.PipedText, advice.Text)) + "\n" + command
+	if !strings.ContainsAny(command, `{}[]\`) && utf8.RuneCountInString(withCommand) <= room {
+		return withCommand
+	}
+	return "\n" + messageLine(view.Clip(advice.Text, maxLine/2)) + "\nThe result's \"fix\" property has the command."
 }

@@ -12,37 +12,42 @@ import (
 	"github.com/driftscan/driftscan/report"
 )
 
-// category tells a dashboard which earlier run this one replaces. It names each filter, or a narrowed scan would close
-// the alerts of all that it left out.
+// maxScopeBytes is the length past which a category has a hash in place of its filters.
+const maxScopeBytes = 120
+
+// category returns the id by which a dashboard knows which earlier run a scan's run replaces. GitHub wants it to end in a
+// slash. It names each filter, or a narrowed scan would close the alerts of all that it left out.
 func category(c report.Cluster) string {
-	var filters []string
-	add := func(name string, values ...string) {
-		var escaped []string
-		for _, value := range values {
-			escaped = append(escaped, segment(value))
-		}
-		if slices.Sort(escaped); len(escaped) > 0 {
-			filters = append(filters, name+"="+strings.Join(escaped, ",")+"/")
-		}
-	}
-	add("namespace", c.Scope.Namespaces...)
-	add("exclude-namespace", c.Scope.ExcludeNamespaces...)
-	add("release", c.Scope.Releases...)
-	add("exclude-release", c.Scope.ExcludeReleases...)
+	scope := filterSegment("namespace", c.Scope.Namespaces...) +
+		filterSegment("exclude-namespace", c.Scope.ExcludeNamespaces...) +
+		filterSegment("release", c.Scope.Releases...) +
+		filterSegment("exclude-release", c.Scope.ExcludeReleases...)
 	if c.Scope.Selector != "" {
-		add("selector", c.Scope.Selector)
+		scope += filterSegment("selector", c.Scope.Selector)
 	}
 	if c.Scope.MinSeverity != "" {
-		add("min-severity", string(c.Scope.MinSeverity))
+		scope += filterSegment("min-severity", string(c.Scope.MinSeverity))
 	}
-	scope := strings.Join(filters, "")
-	if len(scope) > 120 {
+
+	if len(scope) > maxScopeBytes {
 		scope = "scope=" + hash(scope) + "/"
 	}
-	return "driftscan/" + segment(c.Name) + "/" + scope
+	return "driftscan/" + escapeSegment(c.Name) + "/" + scope
 }
 
-// emptyCategory cannot be a cluster's, in whose name "=" is escaped.
+// filterSegment returns "name=a,b/", or "" if there are no values. It sorts them, so that the order of flags does not count.
+func filterSegment(name string, values ...string) string {
+	if len(values) == 0 {
+		return ""
+	}
+
+	escaped := escapeSegments(values)
+	slices.Sort(escaped)
+	return name + "=" + strings.Join(escaped, ",") + "/"
+}
+
+// emptyCategory returns the category of a report without clusters. It cannot be that of a cluster, in whose name "=" would
+// be escaped.
 func emptyCategory(shards []report.Shard) string {
 	if len(shards) == 1 {
 		return fmt.Sprintf("driftscan/shard=%d-of-%d/", shards[0].Index, shards[0].Count)
@@ -50,34 +55,38 @@ func emptyCategory(shards []report.Shard) string {
 	return "driftscan/clusters=none/"
 }
 
-// location returns a finding's source, or else a made-up place. A file outside the working directory is in no repository
-// that a dashboard could show.
-func location(f *report.Finding) (file string, line int) {
+// location returns the URI and the line of a finding's source. If it has none, it returns a made-up place. So it does for a
+// file outside the working directory, which is in no repository that a dashboard could show.
+func location(f *report.Finding) (uri string, line int) {
 	if f.Source == nil || !fs.ValidPath(f.Source.File) {
-		return uri(f.Cluster, f.Release, f.Resource, f.ID), 1
+		return syntheticURI(f.Cluster, f.Release, f.Resource, f.ID), 1
 	}
-	parts := strings.Split(f.Source.File, "/")
-	for i, part := range parts {
-		parts[i] = segment(part)
-	}
-	return strings.Join(parts, "/"), max(1, f.Source.Line)
+
+	segments := escapeSegments(strings.Split(f.Source.File, "/"))
+	return strings.Join(segments, "/"), max(1, f.Source.Line)
 }
 
-// uri is a made-up relative path: GitHub refuses a whole upload for one URI with a scheme. It ends in the id, since
-// GitLab merges results at the same place.
-func uri(cluster string, release report.ReleaseRef, object *report.Resource, id string) string {
-	kind, name := "Release", release.Name
-	if object != nil {
-		kind, name = object.Kind, object.Name
+// syntheticURI returns a made-up path for a result that has no file. It is relative, since GitHub refuses a whole upload
+// for one URI with a scheme such as k8s://. It ends in the id, since GitLab merges results that are at the same place.
+func syntheticURI(cluster string, release report.ReleaseRef, object *report.Resource, id string) string {
+	if object == nil {
+		object = &report.Resource{Kind: "Release", Name: release.Name}
 	}
-	parts := []string{cluster, release.Namespace, release.Name, kind, name, id}
-	for i, part := range parts {
-		parts[i] = segment(part)
-	}
-	return strings.Join(parts, "/")
+
+	segments := escapeSegments([]string{cluster, release.Namespace, release.Name, object.Kind, object.Name, id})
+	return strings.Join(segments, "/")
 }
 
-func segment(s string) string {
+func escapeSegments(segments []string) []string {
+	escaped := make([]string, len(segments))
+	for i, segment := range segments {
+		escaped[i] = escapeSegment(segment)
+	}
+	return escaped
+}
+
+// escapeSegment returns a text as one segment of a URI's path, which is never empty and never leads upwards.
+func escapeSegment(s string) string {
 	if s == "." || s == ".." {
 		// Percent-encoding would not do: URI parsers resolve %2E%2E too.
 		return "_" + s
@@ -85,6 +94,7 @@ func segment(s string) string {
 	return cmp.Or(strings.ReplaceAll(url.QueryEscape(s), "+", "%20"), "_")
 }
 
+// hash returns a short hash of some texts.
 func hash(parts ...string) string {
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return fmt.Sprintf("%x", sum[:8])

@@ -1,4 +1,10 @@
-// Package sarif writes a report as SARIF 2.1.0, in the form that GitHub, GitLab and DefectDojo all take.
+// Package sarif writes a report as SARIF 2.1.0, in the form that GitHub code scanning, GitLab and DefectDojo all accept.
+//
+// [Write] makes one run of each scan of a cluster, and one result of each finding and each error. [WriteCluster] writes
+// the runs of only one cluster. Ignored findings are not written, since GitHub opens an alert even for a suppressed result.
+//
+// A result's location is a real file only if the finding has a [report.Source]. A log that would be too large for a
+// dashboard loses details and then results, the least severe first, so only the JSON form is sure to be whole.
 package sarif
 
 import (
@@ -14,16 +20,23 @@ import (
 	"github.com/driftscan/driftscan/report/internal/fix"
 )
 
-// Write writes one run for each scan of a cluster.
+// Write writes the report as a SARIF log, with one run for each scan of a cluster.
 func Write(w io.Writer, r *report.Report) error {
-	if len(r.Clusters) == 0 {
-		// Dashboards refuse a log with no run.
-		return write(w, r, []*scan{{cluster: report.Cluster{ScannedAt: r.StartedAt}, category: emptyCategory(r.Shards), errors: r.Errors}})
+	if len(r.Clusters) > 0 {
+		return write(w, r, split(r))
 	}
-	return write(w, r, split(r))
+
+	// Dashboards refuse a log with no run.
+	empty := &scan{
+		cluster:  report.Cluster{ScannedAt: r.StartedAt},
+		category: emptyCategory(r.Shards),
+		errors:   r.Errors,
+	}
+	return write(w, r, []*scan{empty})
 }
 
-// WriteCluster writes the runs of one cluster, for dashboards that limit the runs of an upload.
+// WriteCluster is like [Write] for the runs of one cluster, since GitHub takes at most 20 runs in one upload. It is an
+// error if the report has no such cluster.
 func WriteCluster(w io.Writer, r *report.Report, clusterName string) error {
 	scans := slices.DeleteFunc(split(r), func(s *scan) bool { return s.cluster.Name != clusterName })
 	if len(scans) == 0 {
@@ -36,35 +49,37 @@ func write(w io.Writer, r *report.Report, scans []*scan) error {
 	advisor := fix.NewAdvisor(r)
 	alerts := map[*scan][]alert{}
 	for _, s := range scans {
-		alerts[s] = s.alerts(r, advisor)
+		alerts[s] = s.alerts(r.Checks, advisor)
 	}
 
-	encoded, err := encode(func(b budget) (*gosarif.Report, error) {
+	encoded, err := encodeWithinLimits(func(b budget) (*gosarif.Report, error) {
 		log, err := gosarif.New(gosarif.Version210)
 		if err != nil {
 			return nil, err
 		}
 		for _, s := range scans {
-			log.AddRun(s.run(r, alerts[s], b))
+			log.AddRun(s.run(r.Tool, alerts[s], b))
 		}
 		return log, nil
 	})
-	if err == nil {
-		_, err = w.Write(encoded)
+	if err != nil {
+		return err
 	}
+
+	_, err = w.Write(encoded)
 	return err
 }
 
-// alerts returns those of a scan, worst first.
-func (s *scan) alerts(r *report.Report, advisor *fix.Advisor) []alert {
-	// Errors come first, so that they outlast findings of the same severity.
+// alerts returns an alert for each error and finding of a scan, worst first.
+func (s *scan) alerts(checks []report.Check, advisor *fix.Advisor) []alert {
+	// Errors come first, so that findings of the same severity are left out before them.
 	alerts := errorAlerts(s.errors)
 	for _, f := range s.findings {
-		alerts = append(alerts, findingAlert(r.Checks, f, advisor))
+		alerts = append(alerts, findingAlert(checks, f, advisor))
 	}
 	slices.SortStableFunc(alerts, func(a, b alert) int { return cmp.Compare(b.severity.Rank(), a.severity.Rank()) })
 
-	// If one result of a run has a baseline state, all must. A baseline does not follow errors, so each is new.
+	// If one result of a run has a baseline state, SARIF wants one on all. A baseline does not track errors, so each is new.
 	if slices.ContainsFunc(alerts, func(a alert) bool { return a.baseline != "" }) {
 		for i := range alerts {
 			alerts[i].baseline = cmp.Or(alerts[i].baseline, report.New)
@@ -73,46 +88,60 @@ func (s *scan) alerts(r *report.Report, advisor *fix.Advisor) []alert {
 	return alerts
 }
 
-func (s *scan) run(r *report.Report, alerts []alert, b budget) *gosarif.Run {
-	omitted := max(0, len(alerts)-b.results)
+// run returns the run of a scan, with as many of its alerts as the budget allows.
+func (s *scan) run(tool report.Tool, alerts []alert, b budget) *gosarif.Run {
+	kept := alerts[:min(len(alerts), b.results)]
+	omitted := len(alerts) - len(kept)
 
+	// The lists are empty and not nil: go-sarif would write null, which SARIF's schema refuses.
 	driver := &gosarif.ToolComponent{
-		Name: r.Tool.Name, Version: new(terminal.Escape(r.Tool.Version)),
-		InformationURI: new("https://github.com/driftscan/driftscan"), Rules: []*gosarif.ReportingDescriptor{},
+		Name:           tool.Name,
+		Version:        new(terminal.Escape(tool.Version)),
+		InformationURI: new("https://github.com/driftscan/driftscan"),
+		Rules:          []*gosarif.ReportingDescriptor{},
 	}
 	run := &gosarif.Run{
 		Tool:              gosarif.Tool{Driver: driver},
 		AutomationDetails: &gosarif.RunAutomationDetails{ID: &s.category},
-		Invocations:       []*gosarif.Invocation{s.invocation(b, omitted)},
+		Invocations:       []*gosarif.Invocation{s.invocation(len(kept), omitted)},
 		Results:           []*gosarif.Result{},
 	}
 	run.Properties = gosarif.Properties{"cluster": terminal.Escape(s.cluster.Name), "omittedResults": omitted}
-	ruleAt := map[string]uint{}
-	for _, a := range alerts[:len(alerts)-omitted] {
-		if a.severity.Rank() < b.detailedFrom {
-			a = a.brief()
+
+	ruleIndex := map[string]uint{}
+	for _, a := range kept {
+		if a.severity.Rank() < b.minDetailedRank {
+			a = a.withoutDetails()
 		}
-		if _, seen := ruleAt[a.ruleID()]; !seen {
-			ruleAt[a.ruleID()] = uint(len(driver.Rules))
+
+		id := a.ruleID()
+		if _, isListed := ruleIndex[id]; !isListed {
+			ruleIndex[id] = uint(len(driver.Rules))
 			driver.Rules = append(driver.Rules, a.rule())
 		}
-		run.Results = append(run.Results, a.result(ruleAt[a.ruleID()]))
+		run.Results = append(run.Results, a.result(ruleIndex[id]))
 	}
 	return run
 }
 
-func (s *scan) invocation(b budget, omitted int) *gosarif.Invocation {
-	invocation := &gosarif.Invocation{ExecutionSuccessful: new(!s.cluster.Aborted), StartTimeUTC: new(s.cluster.ScannedAt.UTC())}
-	notify := func(level, text string) {
-		invocation.ToolExecutionNotifications = append(invocation.ToolExecutionNotifications,
-			&gosarif.Notification{Level: level, Message: gosarif.NewTextMessage(line(text))})
+// invocation says whether a scan finished, and has a notification for each thing that its run lacks.
+func (s *scan) invocation(kept, omitted int) *gosarif.Invocation {
+	invocation := &gosarif.Invocation{
+		ExecutionSuccessful: new(!s.cluster.Aborted),
+		StartTimeUTC:        new(s.cluster.ScannedAt.UTC()),
 	}
+	notify := func(level, text string) {
+		notification := &gosarif.Notification{Level: level, Message: gosarif.NewTextMessage(messageLine(text))}
+		invocation.ToolExecutionNotifications = append(invocation.ToolExecutionNotifications, notification)
+	}
+
 	// By the specification, a notification of the level "error" means that the run failed.
 	if s.cluster.Aborted {
 		notify("error", "The scan did not finish, so the absence of a result means nothing.")
 	}
 	if omitted > 0 {
-		notify("warning", fmt.Sprintf("This run holds the worst %d results and leaves out %d. The JSON report has them all.", b.results, omitted))
+		notify("warning", fmt.Sprintf("This run holds the worst %d results and leaves out %d. "+
+			"The JSON report has them all.", kept, omitted))
 	}
 	for _, note := range s.cluster.Scope.Notes {
 		notify("note", note.Message)

@@ -2,6 +2,7 @@ package sarif
 
 import (
 	"bytes"
+	"maps"
 	"strings"
 
 	gosarif "github.com/owenrumney/go-sarif/v2/sarif"
@@ -11,6 +12,7 @@ import (
 
 const (
 	// maxResults is as many results as GitHub and GitLab keep of one run.
+	// https://docs.github.com/en/code-security/code-scanning/troubleshooting-sarif-uploads/results-exceed-limit
 	maxResults = 5000
 	// maxBytes is the size of the largest file that GitLab takes.
 	maxBytes = 10_000_000
@@ -18,48 +20,56 @@ const (
 
 // budget says how much of each run is written.
 type budget struct {
+	// results is the largest number of results.
 	results int
-	// Results below detailedFrom have only the first line of their message, and no command.
-	detailedFrom int
+	// minDetailedRank is the rank of the least severity whose results keep their details and commands.
+	minDetailedRank int
 }
 
-// encode returns the largest log that fits a file. It gives up details before results, and of both the least severe
-// first: a dashboard closes the alert of a result that is left out.
-func encode(build func(budget) (*gosarif.Report, error)) ([]byte, error) {
-	for b := (budget{results: maxResults}); ; {
+// encodeWithinLimits builds and encodes a log with ever smaller budgets, until it fits maxBytes.
+func encodeWithinLimits(build func(budget) (*gosarif.Report, error)) ([]byte, error) {
+	b := budget{results: maxResults}
+	for {
 		log, err := build(b)
 		if err != nil {
 			return nil, err
 		}
-		// It is not indented, which would double its size.
+
+		// The log is not indented, which would double its size.
 		var encoded bytes.Buffer
 		if err := log.Write(&encoded); err != nil {
 			return nil, err
 		}
 		encoded.WriteByte('\n')
 
-		switch {
-		case encoded.Len() <= maxBytes || b.results == 0:
+		if encoded.Len() <= maxBytes || b.results == 0 {
 			return encoded.Bytes(), nil
-		case b.detailedFrom <= report.Critical.Rank():
-			b.detailedFrom++
-		default:
-			b.results = min(b.results-1, int(float64(b.results)*0.95*maxBytes/float64(encoded.Len())))
-			b.results = max(b.results, 0)
 		}
+		b = b.smaller(encoded.Len())
 	}
 }
 
-// brief returns an alert without its details.
-func (a alert) brief() alert {
-	a.message, _, _ = strings.Cut(a.message, "\n")
-	a.message += "\n" + severityLine(a.severity) + "\nThe JSON report has the details."
-	properties := gosarif.Properties{}
-	for name, value := range a.properties {
-		if name != "fix" && name != "rollback" {
-			properties[name] = value
-		}
+// smaller returns the budget to try after one that gave a log of the given size. It gives up all details before any
+// result, since a dashboard closes the alert of a result that is left out.
+func (b budget) smaller(size int) budget {
+	if b.minDetailedRank <= report.Critical.Rank() {
+		b.minDetailedRank++
+		return b
 	}
-	a.properties = properties
+
+	// The estimate aims a little low, so that one more round is usually enough.
+	estimate := int(float64(b.results) * 0.95 * maxBytes / float64(size))
+	b.results = max(0, min(b.results-1, estimate))
+	return b
+}
+
+// withoutDetails returns the alert with only the first line of its message, and without its commands.
+func (a alert) withoutDetails() alert {
+	firstLine, _, _ := strings.Cut(a.message, "\n")
+	a.message = firstLine + "\n" + severityLine(a.severity) + "\nThe JSON report has the details."
+
+	a.properties = maps.Clone(a.properties)
+	delete(a.properties, fixProperty)
+	delete(a.properties, rollbackProperty)
 	return a
 }

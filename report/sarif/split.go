@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/report/internal/lookup"
+	"github.com/driftscan/driftscan/report/internal/releasekey"
 )
 
 // scan is the part of a report that becomes one run.
@@ -15,71 +17,86 @@ type scan struct {
 	errors   []report.Error
 }
 
+// split divides a report's findings and errors among its scans.
 func split(r *report.Report) []*scan {
 	var scans []*scan
-	named := map[string][]*scan{}
+	byCluster := map[string][]*scan{}
 	for _, c := range r.Clusters {
 		s := &scan{cluster: c, category: category(c)}
-		scans, named[c.Name] = append(scans, s), append(named[c.Name], s)
+		scans = append(scans, s)
+		byCluster[c.Name] = append(byCluster[c.Name], s)
 	}
-	met := releasesMet(r)
+
+	seen := seenReleases(r)
 	for i := range r.Findings {
 		f := &r.Findings[i]
-		candidates := named[f.Cluster]
+		candidates := byCluster[f.Cluster]
 		if f.Baseline == report.Stale {
-			// Under another scope's category it would be a twin of the alert that a wider scan opened.
-			candidates = slices.DeleteFunc(slices.Clone(candidates), func(s *scan) bool { return !s.mayInclude(f.Release, met) })
+			// In the run of another scope, the finding would duplicate the alert that a wider scan opened.
+			isOtherScope := func(s *scan) bool { return !s.mayInclude(f.Release, seen) }
+			candidates = slices.DeleteFunc(slices.Clone(candidates), isOtherScope)
 		}
+
 		if len(candidates) > 0 {
-			s := owner(candidates, f.Release)
+			s := bestScanFor(candidates, f.Release)
 			s.findings = append(s.findings, f)
 		}
 	}
+
 	for _, e := range r.Errors {
-		concerned := named[e.Cluster]
+		affected := byCluster[e.Cluster]
 		switch {
 		case e.Cluster == "":
-			concerned = scans
-		case e.Release != nil && len(concerned) > 0:
-			concerned = []*scan{owner(concerned, *e.Release)}
+			// A missing shard belongs to no cluster, so every run shows it.
+			affected = scans
+		case e.Release != nil && len(affected) > 0:
+			affected = []*scan{bestScanFor(affected, *e.Release)}
 		}
-		for _, s := range concerned {
+
+		for _, s := range affected {
 			s.errors = append(s.errors, e)
 		}
 	}
 	return scans
 }
 
-type releaseKey struct {
-	cluster string
-	release report.ReleaseRef
-}
-
-// releasesMet holds the releases that were scanned or have an error. A whole cluster's error is under the empty release.
-func releasesMet(r *report.Report) map[releaseKey]bool {
-	met := map[releaseKey]bool{}
+// seenReleases returns the releases that were scanned or have an error. The error of a whole cluster is under a key with
+// an empty Ref.
+func seenReleases(r *report.Report) map[lookup.Key]bool {
+	seen := map[lookup.Key]bool{}
 	for _, release := range r.Releases {
-		met[releaseKey{release.Cluster, release.Ref()}] = true
+		seen[lookup.ReleaseKey(release)] = true
 	}
 	for _, e := range r.Errors {
-		met[releaseKey{e.Cluster, *cmp.Or(e.Release, &report.ReleaseRef{})}] = true
+		seen[releasekey.Of(e.Cluster, releaseOf(e))] = true
 	}
-	return met
+	return seen
 }
 
-// mayInclude reports whether a release may be in the scan's scope. A report has no labels, so a selector is known to
-// leave a release out only if the scan saw every record and did not meet it.
-func (s *scan) mayInclude(release report.ReleaseRef, met map[releaseKey]bool) bool {
+// mayInclude reports whether the scan may have been asked for a release, whether or not it could check it.
+//
+// A selector cannot be applied to a release that the scan did not read. So it is known to leave a release out only if
+// the scan listed every record, and did not see that release.
+func (s *scan) mayInclude(release report.ReleaseRef, seen map[lookup.Key]bool) bool {
 	c := s.cluster
-	missedRecords := c.Aborted || met[releaseKey{cluster: c.Name}] ||
-		slices.ContainsFunc(c.Scope.Notes, func(n report.Note) bool { return n.Topic == report.TopicRecords })
-	return c.Scope.Includes(release) && (c.Scope.Selector == "" || met[releaseKey{c.Name, release}] || missedRecords)
+	if !c.Scope.Includes(release) {
+		return false
+	}
+	if c.Scope.Selector == "" || seen[releasekey.Of(c.Name, release)] {
+		return true
+	}
+
+	hasClusterError := seen[releasekey.Of(c.Name, report.ReleaseRef{})]
+	missedRecords := slices.ContainsFunc(c.Scope.Notes, func(n report.Note) bool { return n.Topic == report.TopicRecords })
+	return c.Aborted || hasClusterError || missedRecords
 }
 
-// owner picks among the scans of one cluster. Selectors cannot be judged from a report, so several may fit; one that
-// finished goes first, since a dashboard discards the others.
-func owner(scans []*scan, release report.ReleaseRef) *scan {
-	misfit := func(s *scan) (n int) {
+// bestScanFor picks, among the scans of one cluster, the one whose run gets a release's results. Several may fit, since
+// selectors are not applied. It prefers one whose filters include the release, and then one that finished, because a
+// dashboard discards the run of an aborted scan.
+func bestScanFor(scans []*scan, release report.ReleaseRef) *scan {
+	penalty := func(s *scan) int {
+		n := 0
 		if !s.cluster.Scope.Includes(release) {
 			n += 2
 		}
@@ -88,5 +105,5 @@ func owner(scans []*scan, release report.ReleaseRef) *scan {
 		}
 		return n
 	}
-	return slices.MinFunc(scans, func(a, b *scan) int { return cmp.Compare(misfit(a), misfit(b)) })
+	return slices.MinFunc(scans, func(a, b *scan) int { return cmp.Compare(penalty(a), penalty(b)) })
 }

@@ -1,5 +1,8 @@
-// Package slack writes what a night has changed as a message for an incoming webhook of Slack, or of any chat that takes
-// its form. The message holds no value, field or user, and mentions nobody.
+// Package slack writes what has changed since a report's baseline, as a message for an incoming webhook of Slack or of
+// any chat that takes the same JSON.
+//
+// The message holds no value, field or user, and mentions nobody. It lists only the first few changes of each kind.
+// [Write] does not send it.
 package slack
 
 import (
@@ -20,38 +23,60 @@ const (
 	maxLineRunes = 140
 )
 
-// Write writes the message. On a quiet night it writes nothing: no finding above info is new, changed or resolved, and
-// every error is acknowledged. Without a baseline each finding is new.
+// Write writes the message as JSON. It writes nothing if there is no news: no finding above info is new, changed or
+// resolved, and every error is acknowledged. Without a baseline, every finding counts as new.
 func Write(w io.Writer, r *report.Report) error {
-	names := view.NewNames(r)
-	var fresh, resolved, unchecked []string
-	for _, f := range view.WorstFirst(r.Findings) {
-		if f.Severity != report.Info && f.Baseline != report.Unchanged && f.Baseline != report.Stale {
-			fresh = append(fresh, describe(f, names))
-		}
-	}
-	for _, f := range view.WorstFirst(r.Resolved) {
-		if f.Severity != report.Info {
-			resolved = append(resolved, describe(f, names))
-		}
-	}
-	// An error's message can quote the server.
-	open, _ := view.Failures(r)
-	for _, failure := range open {
-		unchecked = append(unchecked, failure.Where+": "+string(failure.Code))
-	}
-	if len(fresh)+len(resolved)+len(unchecked) == 0 {
+	sections := section("New or changed", newOrChanged(r)) +
+		section("Resolved", resolved(r)) +
+		section("Not checked", notChecked(r))
+	if sections == "" {
 		return nil
 	}
 
 	_, verdict := view.Verdict(r)
-	text := "*driftscan* " + plain(strings.Join(view.Clusters(r), ", ")) + ": " + verdict + "." +
-		section("New or changed", fresh) + section("Resolved", resolved) + section("Not checked", unchecked)
-	return json.NewEncoder(w).Encode(struct {
-		Text string `json:"text"`
-	}{text})
+	clusters := codeSpan(strings.Join(view.Clusters(r), ", "))
+	return json.NewEncoder(w).Encode(message{Text: "*driftscan* " + clusters + ": " + verdict + "." + sections})
 }
 
+// message is the body of a request to an incoming webhook.
+type message struct {
+	Text string `json:"text"`
+}
+
+func newOrChanged(r *report.Report) []string {
+	names := view.NewNames(r)
+	var lines []string
+	for _, f := range view.WorstFirst(r.Findings) {
+		isKnown := f.Baseline == report.Unchanged || f.Baseline == report.Stale
+		if f.Severity != report.Info && !isKnown {
+			lines = append(lines, describe(f, names))
+		}
+	}
+	return lines
+}
+
+func resolved(r *report.Report) []string {
+	names := view.NewNames(r)
+	var lines []string
+	for _, f := range view.WorstFirst(r.Resolved) {
+		if f.Severity != report.Info {
+			lines = append(lines, describe(f, names))
+		}
+	}
+	return lines
+}
+
+// notChecked returns the place and the code of each error. It leaves out the message, which can quote the server.
+func notChecked(r *report.Report) []string {
+	open, _ := view.Failures(r)
+	var lines []string
+	for _, failure := range open {
+		lines = append(lines, failure.Where+": "+string(failure.Code))
+	}
+	return lines
+}
+
+// describe names a finding by its severity, check, release and object.
 func describe(f *report.Finding, names view.Names) string {
 	text := fmt.Sprintf("%s %s in %s", f.Severity, f.Check, names.Release(f.Cluster, f.Release))
 	if f.Resource != nil {
@@ -60,14 +85,17 @@ func describe(f *report.Finding, names view.Names) string {
 	return text
 }
 
+// section returns a title with a count over the first few lines, or "" if there are none. Equal lines in a row, as for
+// several fields of one object, are shown once.
 func section(title string, lines []string) string {
 	if len(lines) == 0 {
 		return ""
 	}
+
 	shown := []string{fmt.Sprintf("\n*%s: %d*", title, len(lines))}
 	distinct := slices.Compact(lines)
 	for _, line := range distinct[:min(len(distinct), maxLines)] {
-		shown = append(shown, plain(line))
+		shown = append(shown, codeSpan(line))
 	}
 	if len(distinct) > maxLines {
 		shown = append(shown, "and more, which the report lists")
@@ -75,11 +103,11 @@ func section(title string, lines []string) string {
 	return strings.Join(shown, "\n• ")
 }
 
-// markup escapes what Slack reads as a link or a mention. Other chats take a bare @ for one, and a backtick would end the
-// code span.
+// markup escapes what Slack reads as a link or a mention. It also replaces "@", which is a mention in other chats, and
+// the backtick, which would end a code span.
 var markup = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@", "＠", "`", "'")
 
-// plain returns a text in a code span, where it has no formatting.
-func plain(text string) string {
+// codeSpan returns text from a report as a code span, in which it has no formatting.
+func codeSpan(text string) string {
 	return "`" + markup.Replace(view.Clip(terminal.Escape(text), maxLineRunes)) + "`"
 }

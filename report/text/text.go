@@ -1,4 +1,7 @@
-// Package text writes a report for a terminal. The layout is for people, and may change: scripts read JSON.
+// Package text writes a report for a terminal.
+//
+// Text from the cluster is escaped, so it cannot act on a terminal or a CI runner. The layout of [Write] is for people,
+// and may change: scripts read the JSON form.
 package text
 
 import (
@@ -13,103 +16,112 @@ import (
 	"github.com/driftscan/driftscan/report/internal/view"
 )
 
-// Options says how to write.
+// Options says how much [Write] shows. The zero value gives the shortest text, without colour.
 type Options struct {
-	// Color adds ANSI colours. The caller knows whether the writer is a terminal.
+	// Color adds ANSI colours. Write does not check whether the writer is a terminal.
 	Color bool
 	// ShowInfo lists each info finding. Without it they are folded into a line for each author.
 	ShowInfo bool
 	// ShowCommands prints the command of each fix, which can be long.
 	ShowCommands bool
-	// ShowIgnored lists each ignored finding that the report holds. Without it, only the first of them are.
+	// ShowIgnored lists each ignored finding that the report holds. Without it, only the first 20 are listed.
 	ShowIgnored bool
 }
 
 const maxIgnored = 20
 
-// Write names the scan, lists the findings by release, worst first, then what was not checked, and closes with one summary line.
+var outcomeStyles = map[view.Outcome]terminal.Style{
+	view.Clean:      terminal.Green,
+	view.Partial:    terminal.Bold,
+	view.Drift:      terminal.BoldRed,
+	view.Incomplete: terminal.BoldRed,
+}
+
+// Write writes the report as text: what was scanned, the findings by release with the worst first, and what was not
+// checked. The last line sums up the report.
 func Write(w io.Writer, r *report.Report, opts Options) error {
-	p := printer{out: bufio.NewWriter(w), Painter: terminal.Painter{Color: opts.Color}, showsCommands: opts.ShowCommands}
+	p := printer{
+		Painter: terminal.Painter{Color: opts.Color},
+		out:     bufio.NewWriter(w),
+		options: opts,
+		names:   view.NewNames(r),
+	}
+
 	for _, scan := range view.Scans(r) {
 		p.line(0, p.Paint(terminal.Faint, scan))
 	}
-	p.line(0)
+	p.blankLine()
 
+	p.findings(r)
+	section(p, terminal.Green, "Resolved since the baseline", r.Resolved, p.resolved)
+	section(p, terminal.Bold, "Helm since the baseline", r.Events, p.event)
+	p.ignored(r.Ignored)
+	section(p, terminal.Bold, "Notes", view.Notes(r), p.note)
+
+	open, acknowledged := view.Failures(r)
+	section(p, terminal.Bold, "Known gaps", acknowledged, p.failure)
+	section(p, terminal.BoldRed, "Could not be checked", open, p.failure)
+
+	outcome, verdict := view.Verdict(r)
+	p.line(0, p.Paint(outcomeStyles[outcome], verdict+".")+" "+strings.Join(view.Counts(r), "; ")+".")
+	return p.out.Flush()
+}
+
+// findings prints the open findings, and then the folded lines for those that are only info.
+func (p printer) findings(r *report.Report) {
 	groups := view.Groups(r)
-	var folded []view.Folded
-	if !opts.ShowInfo {
+	var infoLines []view.InfoLine
+	if !p.options.ShowInfo {
 		groups = view.WithoutInfo(groups)
-		folded = view.FoldInfo(r)
+		infoLines = view.FoldInfo(r)
 	}
+
 	for _, group := range groups {
 		p.group(group)
 	}
-	if !opts.ShowCommands && slices.ContainsFunc(groups, hasCommand) {
+	if !p.options.ShowCommands && slices.ContainsFunc(groups, hasCommand) {
 		p.line(0, p.Paint(terminal.Faint, "--show-commands prints the command of each fix."))
-		p.line(0)
+		p.blankLine()
 	}
-	section(p, terminal.Bold, "For information, and no drift (--show-info lists each)", folded, func(f view.Folded) {
-		p.line(2, p.Paint(terminal.Plain, f.Author+":"), p.Paint(terminal.Faint, f.Summary))
-	})
 
-	names := view.NewNames(r)
-	section(p, terminal.Green, "Resolved since the baseline", r.Resolved, func(f report.Finding) {
-		p.ranked(terminal.Faint, string(f.Severity), p.Paint(terminal.Plain, names.Ended(&f)))
+	section(p, terminal.Bold, "For information, and no drift (--show-info lists each)", infoLines, func(line view.InfoLine) {
+		p.line(itemIndent, p.Paint(terminal.Plain, line.Author+":"), p.Paint(terminal.Faint, line.Summary))
 	})
-	section(p, terminal.Bold, "Helm since the baseline", r.Events, func(e report.Event) { p.line(2, p.Paint(terminal.Plain, names.Event(e))) })
-
-	title, ignored := "Ignored", r.Ignored
-	if len(ignored) > maxIgnored && !opts.ShowIgnored {
-		title = fmt.Sprintf("Ignored (%d of %d; the JSON report lists each)", maxIgnored, len(ignored))
-		ignored = ignored[:maxIgnored]
-	}
-	section(p, terminal.Bold, title, ignored, func(f report.Finding) {
-		p.ranked(terminal.Faint, string(f.Severity), p.Paint(terminal.Plain, names.Finding(&f)))
-		p.detail("because", terminal.Plain, view.Acceptance(&f))
-	})
-	section(p, terminal.Bold, "Notes", view.Notes(r), func(note string) { p.line(2, p.Paint(terminal.Plain, note)) })
-	showError := func(e view.Failure) {
-		p.line(2, p.Paint(terminal.Bold, e.Where), p.Paint(terminal.Faint, string(e.Code)))
-		p.line(4, p.Paint(terminal.Plain, e.Message))
-		if e.Acknowledged != nil {
-			p.line(4, p.Paint(terminal.Faint, "Acknowledged: "+view.Waiver(e.Acknowledged)))
-		}
-	}
-	open, acknowledged := view.Failures(r)
-	section(p, terminal.Bold, "Known gaps", acknowledged, showError)
-	section(p, terminal.BoldRed, "Could not be checked", open, showError)
-
-	outcome, verdict := view.Verdict(r)
-	p.line(0, p.Paint(outcomeStyles[outcome], verdict+".")+" "+strings.Join(view.Tally(r), "; ")+".")
-	return p.out.Flush()
 }
 
 func hasCommand(g view.Group) bool {
 	return slices.ContainsFunc(g.Objects, func(o view.Object) bool { return o.Fix.Command != "" || o.Fix.Rollback != nil })
 }
 
-var outcomeStyles = map[view.Outcome]terminal.Style{
-	view.Clean: terminal.Green, view.Partial: terminal.Bold, view.Drift: terminal.BoldRed, view.Incomplete: terminal.BoldRed,
-}
-
-// printer passes whatever comes from a report through Paint, which escapes it.
-type printer struct {
-	terminal.Painter
-	out           *bufio.Writer
-	showsCommands bool
-}
-
-func section[T any](p printer, style terminal.Style, title string, items []T, show func(T)) {
-	if len(items) == 0 {
-		return
+func (p printer) ignored(findings []report.Finding) {
+	title := "Ignored"
+	if len(findings) > maxIgnored && !p.options.ShowIgnored {
+		title = fmt.Sprintf("Ignored (%d of %d; the JSON report lists each)", maxIgnored, len(findings))
+		findings = findings[:maxIgnored]
 	}
-	p.line(0, p.Paint(style, title))
-	for _, item := range items {
-		show(item)
-	}
-	p.line(0)
+
+	section(p, terminal.Bold, title, findings, func(f report.Finding) {
+		p.entry(terminal.Faint, string(f.Severity), p.Paint(terminal.Plain, p.names.Finding(&f)))
+		p.detail("because", terminal.Plain, view.Acceptance(&f))
+	})
 }
 
-func (p printer) line(indent int, painted ...string) {
-	_, _ = fmt.Fprintf(p.out, "%*s%s\n", indent, "", strings.Join(painted, "  ")) // Flush reports the first error
+func (p printer) resolved(f report.Finding) {
+	p.entry(terminal.Faint, string(f.Severity), p.Paint(terminal.Plain, p.names.Ended(&f)))
+}
+
+func (p printer) event(e report.Event) {
+	p.line(itemIndent, p.Paint(terminal.Plain, p.names.Event(e)))
+}
+
+func (p printer) note(note string) {
+	p.line(itemIndent, p.Paint(terminal.Plain, note))
+}
+
+func (p printer) failure(failure view.Failure) {
+	p.line(itemIndent, p.Paint(terminal.Bold, failure.Where), p.Paint(terminal.Faint, string(failure.Code)))
+	p.line(entryIndent, p.Paint(terminal.Plain, failure.Message))
+	if failure.Acknowledged != nil {
+		p.line(entryIndent, p.Paint(terminal.Faint, "Acknowledged: "+view.Waiver(failure.Acknowledged)))
+	}
 }

@@ -1,29 +1,37 @@
 // The chart of open findings over time, stacked by severity.
 
 // The plot is drawn in a square of this size, and stretched to its box.
-const PLOT = 1000;
+const PLOT_SIZE = 1000;
 // The last count has lasted no time yet, so it gets this much of the width.
-const LAST_STEP = 30;
+const LAST_STEP_WIDTH = 30;
 
-// moments holds each time at which a count can change. It starts where the history is whole: before that, findings that
-// have since been forgotten would be missing.
-const moments = (() => {
+// changeTimes returns, in order, each time at which a count can change. It starts where the history is whole: before that,
+// findings that have since been forgotten would be missing.
+function changeTimes() {
   const since = data.historySince;
   if (!since) return [];
-  const times = [...data.findings, ...data.history].flatMap((f) => [f.firstSeen, f.resolvedAt]);
-  return [...new Set([since, data.startedAt, ...times])].filter((time) => time >= since).sort((a, b) => a - b);
-})();
-const momentIndex = new Map(moments.map((time, i) => [time, i]));
 
-// countOpen returns, for each severity, how many findings at or above it were open at each moment. Drift that a rule
-// accepted was not open, and a finding that ended at no known time cannot be placed.
+  const ofFindings = [...data.findings, ...data.history].flatMap((f) => [f.firstSeen, f.resolvedAt]);
+  const all = new Set([since, data.startedAt, ...ofFindings]);
+  return [...all].filter((time) => time >= since).sort((a, b) => a - b);
+}
+
+const times = changeTimes();
+const indexOfTime = new Map(times.map((time, i) => [time, i]));
+
+// countOpen returns a layer for each severity: how many findings at or above it were open at each of the times. Drift that
+// a rule accepted was not open, and a finding that ended at no known time cannot be placed.
 function countOpen(view) {
-  const layers = data.severities.map(() => new Int32Array(moments.length));
-  for (const f of [...view.findings, ...view.history.filter((ended) => ended.resolvedAt && !ended.waiver)]) {
-    layers[f.rank][momentIndex.get(f.firstSeen) ?? 0]++;
-    if (f.resolvedAt) layers[f.rank][momentIndex.get(f.resolvedAt) ?? 0]--;
+  const ended = view.history.filter((f) => f.resolvedAt && !f.waiver);
+  const layers = data.severities.map(() => new Int32Array(times.length));
+
+  // First each layer holds by how much its own count changes at each time. What is older than the chart counts at its start.
+  for (const f of [...view.findings, ...ended]) {
+    layers[f.rank][indexOfTime.get(f.firstSeen) ?? 0]++;
+    if (f.resolvedAt) layers[f.rank][indexOfTime.get(f.resolvedAt) ?? 0]--;
   }
 
+  // Then the changes are added up, on top of the next worse layer.
   layers.forEach((layer, rank) => {
     let open = 0;
     layer.forEach((change, i) => {
@@ -34,15 +42,20 @@ function countOpen(view) {
   return layers;
 }
 
-const xOf = (time) => (time - moments[0]) / (moments.at(-1) - moments[0]) * (PLOT - LAST_STEP);
+// xOf returns the horizontal place of a time in the plot.
+const xOf = (time) => (time - times[0]) / (times.at(-1) - times[0]) * (PLOT_SIZE - LAST_STEP_WIDTH);
 
-// outline returns the path of the area under a layer.
-function outline(layer, peak) {
-  let path = `M0 ${PLOT}`;
+// areaPath returns the SVG path of the area under a layer. A count of peak reaches the top of the plot.
+function areaPath(layer, peak) {
+  let path = `M0 ${PLOT_SIZE}`;
   layer.forEach((n, i) => {
-    if (n !== layer[i - 1]) path += `H${xOf(moments[i]).toFixed(1)}V${(PLOT - n / peak * PLOT).toFixed(1)}`;
+    if (n === layer[i - 1]) return;
+
+    const x = xOf(times[i]);
+    const y = PLOT_SIZE - n / peak * PLOT_SIZE;
+    path += `H${x.toFixed(1)}V${y.toFixed(1)}`;
   });
-  return `${path}H${PLOT}V${PLOT}Z`;
+  return `${path}H${PLOT_SIZE}V${PLOT_SIZE}Z`;
 }
 
 function svg(tag, attributes) {
@@ -51,9 +64,43 @@ function svg(tag, attributes) {
   return element;
 }
 
+// drawPlot returns the layers as an SVG image, with a summary for screen readers.
+function drawPlot(layers, peak, summary) {
+  const plot = svg("svg", {
+    "viewBox": `0 0 ${PLOT_SIZE} ${PLOT_SIZE}`,
+    "preserveAspectRatio": "none",
+    "role": "img",
+    "aria-label": `Open findings since ${formatDay(times[0])}: ${summary}`,
+  });
+
+  // Each layer includes the worse ones, so those are painted over it.
+  layers.forEach((layer, rank) => {
+    plot.prepend(svg("path", { class: data.severities[rank], d: areaPath(layer, peak) }));
+  });
+  return plot;
+}
+
+// followPointer makes the caption give the count under the pointer, and otherwise the summary.
+function followPointer(plot, totals, summary) {
+  const caption = byId("reading");
+  caption.textContent = summary;
+
+  plot.onpointermove = (event) => {
+    const box = plot.getBoundingClientRect();
+    const x = Math.max(0, (event.clientX - box.left) / box.width * PLOT_SIZE);
+    const i = times.findLastIndex((time) => xOf(time) <= x);
+    caption.textContent = `${formatNumber(totals[i])} from ${formatTime(times[i])}`;
+  };
+  plot.onpointerleave = () => caption.replaceChildren(summary);
+}
+
+const drawAxis = (className, ...ends) => el("div", className, ends.map((end) => el("span", "", end)));
+
 function drawChart(view) {
-  if (moments.length < 2) {
-    const why = data.hasBaseline ? "The history starts with this scan." : "Scan with --baseline to keep a history, and the age of each finding.";
+  if (times.length < 2) {
+    const why = data.hasBaseline
+      ? "The history starts with this scan."
+      : "Scan with --baseline to keep a history, and the age of each finding.";
     byId("plot").replaceChildren(el("p", "none", why));
     return;
   }
@@ -61,25 +108,13 @@ function drawChart(view) {
   const layers = countOpen(view);
   const totals = layers.at(-1);
   const peak = totals.reduce((a, b) => Math.max(a, b));
-  const reading = `${number(totals[0])} at first, ${number(peak)} at most, ${number(totals.at(-1))} now`;
-  const plot = svg("svg", {
-    "viewBox": `0 0 ${PLOT} ${PLOT}`,
-    "preserveAspectRatio": "none",
-    "role": "img",
-    "aria-label": `Open findings since ${day(moments[0])}: ${reading}`,
-  });
-  // Each layer includes the worse ones, so those are painted over it.
-  layers.forEach((layer, rank) => plot.prepend(svg("path", { class: data.severities[rank], d: outline(layer, peak || 1) })));
+  const summary = `${formatNumber(totals[0])} at first, ${formatNumber(peak)} at most, ${formatNumber(totals.at(-1))} now`;
 
-  plot.onpointermove = (event) => {
-    const box = plot.getBoundingClientRect();
-    const x = Math.max(0, (event.clientX - box.left) / box.width * PLOT);
-    const i = moments.findLastIndex((time) => xOf(time) <= x);
-    byId("reading").textContent = `${number(totals[i])} from ${moment(moments[i])}`;
-  };
-  plot.onpointerleave = () => byId("reading").replaceChildren(reading);
+  const scale = peak || 1;
+  const plot = drawPlot(layers, scale, summary);
+  followPointer(plot, totals, summary);
 
-  const axis = (className, ...ends) => el("div", className, ends.map((end) => el("span", "", end)));
-  byId("reading").textContent = reading;
-  byId("plot").replaceChildren(axis("y", number(peak || 1), "0"), plot, axis("x", day(moments[0]), day(moments.at(-1))));
+  const yAxis = drawAxis("y", formatNumber(scale), "0");
+  const xAxis = drawAxis("x", formatDay(times[0]), formatDay(times.at(-1)));
+  byId("plot").replaceChildren(yAxis, plot, xAxis);
 }

@@ -1,11 +1,11 @@
-// Copying, which always ends in a message.
+// Copying to the clipboard. Each attempt ends in a message that says whether it worked.
 
-// A browser that waits for a permission never answers, so it gets this many milliseconds.
-const CLIPBOARD_PATIENCE = 1000;
+// A browser that waits for a permission never answers, so it gets only this long.
+const CLIPBOARD_TIMEOUT_MS = 1000;
 let toastTimer;
 
-// say shows a message at the foot of the window, and has a screen reader read it.
-function say(message, isFailure) {
+// showToast shows a message at the foot of the window, and has a screen reader read it.
+function showToast(message, isFailure) {
   const toast = byId("toast");
   toast.textContent = message;
   toast.className = isFailure ? "failure" : "";
@@ -13,19 +13,19 @@ function say(message, isFailure) {
   toastTimer = setTimeout(() => toast.replaceChildren(), isFailure ? 10000 : 3000);
 }
 
-// writeClipboard returns why the text is not on the clipboard, or "" if it is.
+// writeClipboard copies a text with the Clipboard API. It returns why that failed, or "" if it worked.
 async function writeClipboard(text) {
   if (!navigator.clipboard) return "the browser has no clipboard for a page that is not served over HTTPS";
-  const silence = new Promise((done) => setTimeout(done, CLIPBOARD_PATIENCE, "the browser did not answer"));
+  const timeout = new Promise((done) => setTimeout(done, CLIPBOARD_TIMEOUT_MS, "the browser did not answer"));
   try {
-    return await Promise.race([navigator.clipboard.writeText(text).then(() => ""), silence]);
+    return await Promise.race([navigator.clipboard.writeText(text).then(() => ""), timeout]);
   } catch {
     return "the browser denies this page the clipboard";
   }
 }
 
-// copyTheOldWay reports whether it copied a text through the copy event, which works over plain HTTP too.
-function copyTheOldWay(text) {
+// copyWithExecCommand copies a text with the older API, which works over plain HTTP too, and reports whether it did.
+function copyWithExecCommand(text) {
   let isWritten = false;
   document.oncopy = (event) => {
     event.clipboardData.setData("text/plain", text);
@@ -37,16 +37,18 @@ function copyTheOldWay(text) {
   return isAllowed && isWritten;
 }
 
-// copy copies a text and says so, or says why not and selects the element that shows it. It reports whether it copied.
+// copy copies a text, and reports whether it did. The noun names the text in the message. If copying fails, it selects the
+// element that shows the text, if there is one, so that the reader can copy it.
 async function copy(text, noun, shown) {
-  const obstacle = await writeClipboard(text);
-  if (!obstacle || copyTheOldWay(text)) {
-    say(`Copied the ${noun}.`);
+  const failure = await writeClipboard(text);
+  if (!failure || copyWithExecCommand(text)) {
+    showToast(`Copied the ${noun}.`);
     return true;
   }
 
   if (shown) getSelection().selectAllChildren(shown);
-  say(`Not copied: ${obstacle}. ${shown ? "The command is selected; copy it yourself." : "Copy it from the address bar."}`, true);
+  const advice = shown ? "The command is selected; copy it yourself." : "Copy it from the address bar.";
+  showToast(`Not copied: ${failure}. ${advice}`, true);
   return false;
 }
 
@@ -55,7 +57,8 @@ function drawCommand(command) {
   const shown = el("pre", "", command);
   let timer;
   const control = button("copy", async () => {
-    control.textContent = await copy(command, "command", shown) ? "Copied" : "Not copied";
+    const isCopied = await copy(command, "command", shown);
+    control.textContent = isCopied ? "Copied" : "Not copied";
     clearTimeout(timer);
     timer = setTimeout(() => control.replaceChildren("Copy"), 3000);
   }, "Copy");

@@ -1,7 +1,9 @@
 // The report, as data.go writes it, with each row joined to its release.
 
+// The JSON leaves out the lists that are empty.
 const data = {
-  clusters: [], releases: [], findings: [], accepted: [], routine: [], history: [], events: [], gaps: [], checks: [], fixes: [],
+  clusters: [], releases: [], checks: [], fixes: [],
+  findings: [], accepted: [], routine: [], history: [], events: [], gaps: [],
   ...JSON.parse(byId("data").textContent),
 };
 const checks = new Map(data.checks.map((check) => [check.id, check]));
@@ -18,11 +20,13 @@ for (const row of [...everyFinding, ...data.events, ...data.gaps]) {
 }
 for (const f of everyFinding) {
   f.title = checks.get(f.check)?.title || f.check;
+
   // The rank of the worst severity is 0. A word that is no severity counts as the least, as it does in the summary.
-  f.rank = data.severities.includes(f.severity) ? data.severities.indexOf(f.severity) : data.severities.length - 1;
+  const rank = data.severities.indexOf(f.severity);
+  f.rank = rank >= 0 ? rank : data.severities.length - 1;
 }
 
-// A release that is gone, and known only from the history or an event, is not listed.
+// listedReleases holds those of the section "Releases". It lacks any that only the history or an event mentions.
 const withFindings = new Set(data.findings.map((f) => f.release));
 const listedReleases = data.releases.filter((release) => release.state || withFindings.has(release));
 

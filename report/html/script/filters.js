@@ -1,86 +1,101 @@
-// The filters: what each can be set to, and how the address holds them.
+// The filters: what each can be set to, which are in force, and how the fragment of the page's URL holds them.
 
 const NEW_OR_CHANGED = "new-or-changed";
-// SECTION is the one key of the address that is no filter.
+// The URL has two keys besides those of FILTERS: the text to search for, and the section to go to.
+const SEARCH = "q";
 const SECTION = "section";
 
 const distinct = (values) => [...new Set(values)].filter(Boolean).sort();
 
-// FILTERS holds the choices of each filter, and a test of either a release or a finding.
+// FILTERS holds each filter by its name. A filter has:
+//   choices                           the values in its drop-down list
+//   label(value)                      the text for a value, if that is not the value itself
+//   matchesRelease or matchesFinding  its test of a row against one value
 const FILTERS = new Map(Object.entries({
   severity: {
     choices: data.severities,
-    wording: (value) => value === data.severities[0] ? value : `${value} and above`,
-    ofFinding: (f, value) => f.rank <= data.severities.indexOf(value),
+    label: (value) => value === data.severities[0] ? value : `${value} and above`,
+    matchesFinding: (f, value) => f.rank <= data.severities.indexOf(value),
   },
   cluster: {
     choices: distinct(clusters),
-    ofRelease: (release, value) => release.cluster === value,
+    matchesRelease: (release, value) => release.cluster === value,
   },
   namespace: {
     choices: distinct(data.releases.map((release) => release.namespace)),
-    ofRelease: (release, value) => release.namespace === value,
+    matchesRelease: (release, value) => release.namespace === value,
   },
   release: {
     choices: distinct(data.releases.map((release) => release.ref)),
-    // A bare name is that of --release: it holds in every namespace.
-    ofRelease: (release, value) => release.ref === value || release.name === value,
+    // A bare name matches in every namespace, as it does for --release.
+    matchesRelease: (release, value) => release.ref === value || release.name === value,
   },
   label: {
     choices: distinct(data.releases.flatMap((release) => release.labels)),
-    ofRelease: (release, value) => release.labels.includes(value),
+    matchesRelease: (release, value) => release.labels.includes(value),
   },
   cause: {
     choices: distinct(everyFinding.map((f) => f.cause)),
-    ofFinding: (f, value) => f.cause === value,
+    matchesFinding: (f, value) => f.cause === value,
   },
   baseline: {
     choices: data.hasBaseline ? [NEW_OR_CHANGED, "new", "changed", "unchanged", "stale", "resolved"] : [],
-    wording: (value) => value.replaceAll("-", " "),
-    ofFinding: (f, value) => value === NEW_OR_CHANGED ? f.baseline === "new" || f.baseline === "changed" : f.baseline === value,
+    label: (value) => value.replaceAll("-", " "),
+    matchesFinding: (f, value) => {
+      if (value === NEW_OR_CHANGED) return f.baseline === "new" || f.baseline === "changed";
+      return f.baseline === value;
+    },
   },
 }));
 
-// chosen holds the values of each filter in force, and those of "q", the search. A row must match one value of each.
-// A key that is no filter stays too, and matches nothing: a misspelt link must not show another team's findings.
+// chosen maps the name of each filter in force, and SEARCH, to its values. A row must match one value of each.
+// An unknown key is kept too, and matches nothing: a misspelt link must not show another team's findings.
 const chosen = new Map();
 
-const isStrange = (name) => name !== "q" && !FILTERS.has(name);
+const isUnknownKey = (name) => name !== SEARCH && !FILTERS.has(name);
 
-// isKnown reports whether anything in the report could match a value.
-function isKnown(name, value) {
+// isKnownValue reports whether anything in the report could match a value.
+function isKnownValue(name, value) {
   const filter = FILTERS.get(name);
-  return filter.choices.includes(value) || data.releases.some((release) => filter.ofRelease?.(release, value));
+  return filter.choices.includes(value) || data.releases.some((release) => filter.matchesRelease?.(release, value));
 }
 
-// visible spells out the invisible characters of a text from the address, as the report's own are.
-function visible(text) {
-  return text.replace(/[\p{C}\p{Zl}\p{Zp}]/gu, (character) => `\\u${character.codePointAt(0).toString(16).padStart(4, "0")}`);
+// escapeInvisible escapes the invisible characters of a text from the URL, as Go has done for the report's own texts.
+function escapeInvisible(text) {
+  const escapeOne = (character) => `\\u${character.codePointAt(0).toString(16).padStart(4, "0")}`;
+  return text.replace(/[\p{C}\p{Zl}\p{Zp}]/gu, escapeOne);
 }
 
-function wordingOf(name, value) {
+// labelOf returns the text to show for a filter's value, which may be any text from the URL.
+function labelOf(name, value) {
   const filter = FILTERS.get(name);
-  return filter?.wording && filter.choices.includes(value) ? filter.wording(value) : visible(value);
+  return filter?.label && filter.choices.includes(value) ? filter.label(value) : escapeInvisible(value);
 }
 
-// describeFilters words the filters in force.
+// describeFilters returns the filters in force as a phrase, such as: namespace “a” or “b”, search “web”.
 function describeFilters() {
-  const describe = ([name, values]) => `${name === "q" ? "search" : visible(name)} “${values.map((value) => wordingOf(name, value)).join("” or “")}”`;
-  return [...chosen].map(describe).join(", ");
+  const phrases = [...chosen].map(([name, values]) => {
+    const title = name === SEARCH ? "search" : escapeInvisible(name);
+    const quoted = values.map((value) => `“${labelOf(name, value)}”`);
+    return `${title} ${quoted.join(" or ")}`;
+  });
+  return phrases.join(", ");
 }
 
-// explainUnknown returns a sentence for each filter or value that the report does not know.
-function explainUnknown() {
+// unknownFilterMessages returns a sentence for each filter or value that the report does not know.
+function unknownFilterMessages() {
   return [...chosen].flatMap(([name, values]) => {
-    if (name === "q") return [];
-    if (isStrange(name)) return [`The address has “${visible(name)}”, which is no filter.`];
+    if (name === SEARCH) return [];
+    if (isUnknownKey(name)) return [`The address has “${escapeInvisible(name)}”, which is no filter.`];
     if (name === "baseline" && !data.hasBaseline) return ["This report was made without a baseline."];
+
     const noun = name === "baseline" ? "baseline state" : name;
-    return values.filter((value) => !isKnown(name, value)).map((value) => `This report has no ${noun} “${visible(value)}”.`);
+    const unknown = values.filter((value) => !isKnownValue(name, value));
+    return unknown.map((value) => `This report has no ${noun} “${escapeInvisible(value)}”.`);
   });
 }
 
-// readAddress sets the filters from the address, and returns the section that it names, if any.
+// readAddress sets the filters from the page's URL, and returns the section that the URL names, if any.
 function readAddress() {
   let section = "";
   chosen.clear();
@@ -89,7 +104,7 @@ function readAddress() {
       section = value;
     } else if (value) {
       chosen.set(name, [...chosen.get(name) ?? [], value]);
-    } else if (isStrange(name)) {
+    } else if (isUnknownKey(name)) {
       // A bare word is an ordinary anchor.
       section = name;
     }
@@ -97,7 +112,7 @@ function readAddress() {
   return section;
 }
 
-// addressOf returns the address of the current view, at a section if one is given.
+// addressOf returns the URL for the filters in force, at a section if one is given.
 function addressOf(section) {
   const pairs = [...chosen].flatMap(([name, values]) => values.map((value) => [name, value]));
   if (section) pairs.push([SECTION, section]);

@@ -1,5 +1,6 @@
 // One finding: a line that opens to its values and facts.
 
+// drawFacts returns a list of those facts that a finding has.
 function drawFacts(f) {
   const facts = Object.entries({
     "Changed keys": f.keys,
@@ -8,8 +9,8 @@ function drawFacts(f) {
     "Admitted by": f.admittedBy,
     "Excused": f.excuse,
     "Baseline": f.novelty,
-    "First seen": f.firstSeen && moment(f.firstSeen),
-    "Ended": f.resolvedAt && moment(f.resolvedAt),
+    "First seen": f.firstSeen && formatTime(f.firstSeen),
+    "Ended": f.resolvedAt && formatTime(f.resolvedAt),
     "Source": f.source,
     "Template": f.template,
     "Check and id": `${f.check} · ${f.id}`,
@@ -17,15 +18,15 @@ function drawFacts(f) {
   return el("dl", "", facts.flatMap(([name, value]) => [el("dt", "", name), el("dd", "", value)]));
 }
 
-// drawFinding returns a finding. One that stands under no heading of its release and object names them itself.
-function drawFinding(f, namesItsPlace) {
+// drawFinding returns a finding as a <details>. A standalone one has no headings above it, so it names its release and object.
+function drawFinding(f, isStandalone) {
   const check = checks.get(f.check);
-  const ending = f.resolvedAt && `${f.resolution ?? "ended"} ${day(f.resolvedAt)}`;
+  const ending = f.resolvedAt && `${f.resolution ?? "ended"} ${formatDay(f.resolvedAt)}`;
   const summary = el("summary", "",
     badge(f.severity),
     el("span", "what",
       el("b", "", f.title),
-      namesItsPlace && el("span", "place", `${f.release.title} · ${f.object}`),
+      isStandalone && el("span", "place", `${f.release.title} · ${f.object}`),
       f.field && el("code", "", f.field),
       f.waiver && el("span", "waiver", f.waiver)),
     el("span", "when",
@@ -38,5 +39,5 @@ function drawFinding(f, namesItsPlace) {
     drawValues(f),
     drawFacts(f),
     check && el("p", "help", `${check.description} ${check.help}`.trim()));
-  return el("details", namesItsPlace ? "entry" : "entry finding", summary, body);
+  return el("details", isStandalone ? "entry" : "entry finding", summary, body);
 }

@@ -14,7 +14,10 @@ function setFilters(values) {
   filtersChanged();
 }
 
-const areSet = (values) => Object.entries(values).every(([name, value]) => String(chosen.get(name)) === value);
+// areSet reports whether each named filter has just the given value.
+function areSet(values) {
+  return Object.entries(values).every(([name, value]) => String(chosen.get(name)) === value);
+}
 
 // toggleFilters sets some filters, or takes them off if they are set already.
 function toggleFilters(values) {
@@ -28,14 +31,15 @@ function clearFilters() {
   filtersChanged();
 }
 
-// drawChoice makes a drop-down list show its filter. What only the address can say becomes an option while it holds.
+// drawChoice makes a drop-down list show its filter. A URL can set several values, or one that the list lacks. These get
+// an option of their own for as long as they are in force.
 function drawChoice(name, filter) {
   const list = form.elements[name];
   const values = chosen.get(name) ?? [];
   list.querySelector(".from-address")?.remove();
 
   if (values.length > 1 || (values.length === 1 && !filter.choices.includes(values[0]))) {
-    const option = el("option", "from-address", values.map((value) => wordingOf(name, value)).join(" or "));
+    const option = el("option", "from-address", values.map((value) => labelOf(name, value)).join(" or "));
     list.append(option);
     option.selected = true;
   } else {
@@ -43,31 +47,42 @@ function drawChoice(name, filter) {
   }
 
   list.classList.toggle("set", values.length > 0);
+
+  // A list that offers no choice is hidden, unless it is in use.
   const hasChoice = filter.choices.length > (name === "cluster" ? 1 : 0);
   list.hidden = !hasChoice && values.length === 0 && list !== document.activeElement;
 }
 
 function drawForm(view) {
   for (const [name, filter] of FILTERS) drawChoice(name, filter);
-  const search = (chosen.get("q") ?? []).join(" ");
+
+  const search = (chosen.get(SEARCH) ?? []).join(" ");
   if (form.elements.q.value !== search) form.elements.q.value = search;
 
-  const total = count(data.findings.length, "finding");
-  byId("count").textContent = chosen.size ? `${number(view.findings.length)} of ${total}` : `${total}, worst release first`;
+  const total = formatCount(data.findings.length, "finding");
+  const shown = formatNumber(view.findings.length);
+  byId("count").textContent = chosen.size ? `${shown} of ${total}` : `${total}, worst release first`;
   byId("clear").hidden = chosen.size === 0;
   byId("expand").hidden = view.findings.length === 0;
 
-  // The top of the page names the filters in print, which lacks the bar, and on the screen if one of them is unknown.
-  const unknown = explainUnknown();
+  drawFilterNotice();
+}
+
+// drawFilterNotice names the filters at the top of the page. The notice is for print, which lacks the bar. On the screen
+// it appears only if a filter is unknown.
+function drawFilterNotice() {
+  const unknown = unknownFilterMessages();
   const sentences = [`Filtered by ${describeFilters()}.`, ...unknown, "The lines above count the whole report."];
-  byId("view").classList.toggle("print-only", unknown.length === 0);
-  byId("view").textContent = sentences.join(" ");
-  byId("view").hidden = chosen.size === 0;
+
+  const notice = byId("view");
+  notice.classList.toggle("print-only", unknown.length === 0);
+  notice.textContent = sentences.join(" ");
+  notice.hidden = chosen.size === 0;
 }
 
 function setUpForm() {
   for (const [name, filter] of FILTERS) {
-    for (const value of filter.choices) form.elements[name].append(new Option(wordingOf(name, value), value));
+    for (const value of filter.choices) form.elements[name].append(new Option(labelOf(name, value), value));
   }
 
   form.oninput = (event) => setFilters({ [event.target.name]: event.target.value });

@@ -1,10 +1,13 @@
 // The open findings: by release, then by object, each object over its fix.
 
+// isExpanded says whether "Expand all" is in force, also for the findings that are yet to be drawn.
 let isExpanded = false;
 
 // drawCounts returns a badge for each severity that occurs.
 function drawCounts(counts) {
-  const badges = data.severities.map((severity, i) => counts[i] > 0 && badge(severity, `${number(counts[i])} ${severity}`));
+  const badges = data.severities.map((severity, i) => {
+    return counts[i] > 0 && badge(severity, `${formatNumber(counts[i])} ${severity}`);
+  });
   return el("span", "counts", badges);
 }
 
@@ -13,7 +16,7 @@ function filtersFor(release) {
   return clusters.size > 1 ? { cluster: release.cluster, release: release.ref } : { release: release.ref };
 }
 
-// drawReleaseName returns a button that filters by a release. The click redraws it, so the keyboard goes to the list.
+// drawReleaseName returns a button that filters by a release. A click redraws the button, so the focus moves to the list.
 function drawReleaseName(release) {
   const control = button("link name", () => {
     toggleFilters(filtersFor(release));
@@ -25,38 +28,49 @@ function drawReleaseName(release) {
 
 // drawAbout returns a release's chart, revision and labels, and its scan time where that is not the report's.
 function drawAbout(release) {
-  const hasOwnTime = release.scanned && release.scanned !== moment(data.startedAt);
+  const hasOwnTime = release.scanned && release.scanned !== formatTime(data.startedAt);
   const parts = [release.about ?? "no record in this scan", hasOwnTime && `scanned ${release.scanned}`];
   return el("span", "about", parts.filter(Boolean).join(" · "), release.labels.map((label) => el("span", "tag", label)));
 }
 
+// drawStep returns one way to fix an object, after a label.
 function drawStep(label, { text, covers, command }) {
   return el("div", "step",
     el("b", "", label),
     el("div", "", el("p", "", text), covers && el("p", "covers", `Covers ${covers}.`), command && drawCommand(command)));
 }
 
+// drawFix returns a fix, the fields that it leaves to be restored by hand, and a rollback as the alternative.
 function drawFix(fix) {
-  const byHand = fix.byHand && el("div", "step", el("b", "", "By hand"), el("div", "by-hand", fix.byHand.map((line) => el("p", "", line))));
+  const byHand = fix.byHand && el("div", "step",
+    el("b", "", "By hand"),
+    el("div", "by-hand", fix.byHand.map((line) => el("p", "", line))));
   return el("div", "fix", fix.text && drawStep("Fix", fix), byHand, fix.rollback && drawStep("Or", fix.rollback));
 }
 
+// drawRelease returns a release's card with only its heading. appendFinding adds the objects.
 function drawRelease({ release, counts }) {
-  const state = ["incomplete", "not-scanned"].includes(release.state) && badge(release.state, release.state.replace("-", " "));
-  const heading = el("div", "heading", el("h2", "", drawReleaseName(release)), state, drawAbout(release), drawCounts(counts));
+  const isUnchecked = release.state === "incomplete" || release.state === "not-scanned";
+  const heading = el("div", "heading",
+    el("h2", "", drawReleaseName(release)),
+    isUnchecked && badge(release.state, release.state.replace("-", " ")),
+    drawAbout(release),
+    drawCounts(counts));
   return el("article", "card release", heading);
 }
 
+// drawObject returns an object's heading and fixes, with an empty ".members" between them for its findings.
 function drawObject(findings) {
   const fixes = [...new Set(findings.map((f) => data.fixes[f.fix]))].filter(Boolean);
   return el("section", "object", el("h3", "", findings[0].object), el("div", "members"), fixes.map(drawFix));
 }
 
-// appendFinding draws a finding, and first the headings of those groups that it starts. So a page can end inside an object.
-function appendFinding(list, { f, group, siblings }) {
+// appendFinding draws one finding into the list. If it is the first of its release or its object, their headings are
+// drawn before it. That lets a page of the list end in the middle of an object.
+function appendFinding(list, { f, group, ofObject }) {
   if (f === group.findings[0]) list.append(drawRelease(group));
   const release = list.lastElementChild;
-  if (f === siblings[0]) release.append(drawObject(siblings));
+  if (f === ofObject[0]) release.append(drawObject(ofObject));
 
   const details = drawFinding(f, false);
   details.open = isExpanded;
@@ -65,22 +79,23 @@ function appendFinding(list, { f, group, siblings }) {
 
 const findingPager = new Pager(byId("findings"), "div", appendFinding);
 
-// explainNoFindings says why the list is empty.
-function explainNoFindings() {
+// noFindingsMessage says why the list is empty.
+function noFindingsMessage() {
   if (chosen.size === 0) return "No open findings.";
-  return [`No open finding matches ${describeFilters()}.`, ...explainUnknown()].join(" ");
+  return [`No open finding matches ${describeFilters()}.`, ...unknownFilterMessages()].join(" ");
 }
 
+// drawGroups shows the open findings of a view, with the first one opened.
 function drawGroups(view) {
   const rows = view.releases.flatMap((group) => {
     const objects = [...groupBy(group.findings, (f) => `${f.group} ${f.object}`).values()];
-    return objects.flatMap((siblings) => siblings.map((f) => ({ f, group, siblings })));
+    return objects.flatMap((ofObject) => ofObject.map((f) => ({ f, group, ofObject })));
   });
   findingPager.show(rows);
 
   const first = findingPager.list.querySelector(".finding");
   if (first) first.open = true;
-  drawSection("findings", rows.length, data.findings.length, explainNoFindings());
+  drawSection("findings", rows.length, data.findings.length, noFindingsMessage());
 }
 
 function toggleExpanded() {

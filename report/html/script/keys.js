@@ -1,7 +1,8 @@
 // The keyboard's shortcuts.
 
-// move goes to the next or the previous open finding. From a fix, the next is the first of the next object.
-function move(step) {
+// moveToFinding moves the focus to the next open finding for a step of 1, or to the previous one for -1. From a fix, the
+// next is the first finding of the next object.
+function moveToFinding(step) {
   const all = [...findingPager.list.querySelectorAll(".finding")];
   const focused = document.activeElement;
   if (!findingPager.list.contains(focused)) {
@@ -10,24 +11,25 @@ function move(step) {
   }
 
   const current = focused.closest(".finding") ?? focused;
-  const lies = (side) => (other) => current.compareDocumentPosition(other) & side;
+  const isAfter = (other) => current.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING;
+  const isBefore = (other) => current.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_PRECEDING;
   if (step > 0) {
-    focusOn(all.find(lies(Node.DOCUMENT_POSITION_FOLLOWING)) ?? findingPager.showMore());
+    focusOn(all.find(isAfter) ?? findingPager.showMore());
   } else {
-    focusOn(all.findLast(lies(Node.DOCUMENT_POSITION_PRECEDING)));
+    focusOn(all.findLast(isBefore));
   }
 }
 
-// copyFix copies the command that the keyboard is on, or else the first of its object, or says why there is none.
+// copyFix copies the command that has the focus, or else the first one of the focused object. If there is none, it says why.
 function copyFix() {
   const focused = document.activeElement;
   const control = (focused.closest(".command") ?? focused.closest(".object"))?.querySelector(".copy");
   if (control) {
     control.click();
   } else if (focused.closest(".object, .entry")) {
-    say("Not copied: this finding has no command.", true);
+    showToast("Not copied: this finding has no command.", true);
   } else {
-    say("Not copied: go to a finding first, with j.", true);
+    showToast("Not copied: go to a finding first, with j.", true);
   }
 }
 
@@ -36,12 +38,29 @@ function startSearch() {
   form.elements.q.select();
 }
 
+// SHORTCUTS holds the action of each key, for when the focus is not in a field of the form.
+const SHORTCUTS = {
+  "Escape": clearFilters,
+  "/": startSearch,
+  "j": () => moveToFinding(1),
+  "k": () => moveToFinding(-1),
+  "c": copyFix,
+};
+
+// actionFor returns the function for a key press, or null if the key is left to the browser.
+function actionFor(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey) return null;
+  if (!event.target.matches("input, select")) return SHORTCUTS[event.key] ?? null;
+
+  if (event.key === "Escape") return clearFilters;
+  if (event.key === "Enter" && event.target === form.elements.q) return () => moveToFinding(1);
+  return null;
+}
+
 function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  const whileTyping = { Escape: clearFilters, Enter: event.target === form.elements.q && (() => move(1)) };
-  const otherwise = { "Escape": clearFilters, "/": startSearch, "j": () => move(1), "k": () => move(-1), "c": copyFix };
-  const action = (event.target.matches("input, select") ? whileTyping : otherwise)[event.key];
+  const action = actionFor(event);
   if (!action) return;
+
   event.preventDefault();
   action();
 }

@@ -1,7 +1,8 @@
-// Drawing the page for the filters in force, and starting it.
+// The start of the page. Whenever the filters change (filters.js), it selects the rows that pass them (select.js) and draws
+// every section again from those.
 
 function draw() {
-  const view = select();
+  const view = selectView();
   drawForm(view);
   drawOverview(view);
   drawChart(view);
@@ -17,6 +18,7 @@ function filtersChanged() {
   history.replaceState(null, "", addressOf());
 }
 
+// addressChanged follows a URL that the reader has edited, or has gone back to.
 function addressChanged() {
   const section = readAddress();
   draw();

@@ -3,10 +3,10 @@
 const nav = document.querySelector("nav");
 const linkTo = (id) => [...nav.children].find((link) => link.dataset.section === id);
 
-// drawSection puts a section's count in its heading and its link, and says why it is empty if it is.
+// drawSection puts a section's count into its heading and its link. If it shows no row, it shows whyEmpty.
 function drawSection(id, shown, total, whyEmpty) {
   for (const counter of [linkTo(id).lastElementChild, byId(id).querySelector(":scope > summary > small")]) {
-    counter?.replaceChildren(share(shown, total));
+    counter?.replaceChildren(formatShare(shown, total));
   }
   linkTo(id).href = addressOf(id);
 
@@ -15,7 +15,8 @@ function drawSection(id, shown, total, whyEmpty) {
   none.hidden = shown > 0;
 }
 
-// measureBars returns how much of the window the bars that stick to its top can cover, and tells the style sheet.
+// measureBars returns the height of the bars that stick to the top of the window. It also passes that to the style sheet,
+// so that nothing is scrolled to a place under them.
 function measureBars() {
   const heightOf = (bar) => getComputedStyle(bar).position === "sticky" ? bar.offsetHeight : 0;
   const height = heightOf(nav) + heightOf(form);
@@ -35,9 +36,11 @@ function goTo(id) {
 
 // returnToFirstResult scrolls to the top of the findings, unless the first of them is in sight already.
 function returnToFirstResult() {
-  const first = byId("findings").querySelector(".finding > summary") ?? byId("findings");
-  const isInSight = byId("findings").getBoundingClientRect().top >= measureBars() && first.getBoundingClientRect().bottom <= innerHeight;
-  if (isInSight) return;
+  const section = byId("findings");
+  const first = section.querySelector(".finding > summary") ?? section;
+  const isBelowBars = section.getBoundingClientRect().top >= measureBars();
+  if (isBelowBars && first.getBoundingClientRect().bottom <= innerHeight) return;
+
   byId("filters-start").scrollIntoView();
   // In a low window the filters alone can fill the view.
   first.scrollIntoView({ block: "nearest" });
@@ -46,6 +49,7 @@ function returnToFirstResult() {
 function setUpNavigation() {
   for (const link of nav.children) {
     link.onclick = (event) => {
+      // With one of these keys, the browser opens the link in another tab or window.
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
       goTo(link.dataset.section);

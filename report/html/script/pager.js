@@ -1,16 +1,18 @@
 // Long lists, shown a page at a time.
 
 // Only this many rows of a list become elements at a time, which keeps a large report quick.
-const PAGE = 100;
+const PAGE_SIZE = 100;
+// pagers holds every Pager, so that printing can draw them all to their ends.
 const pagers = [];
 
-// Pager puts a list and its button for more at the end of a parent. append(list, row) draws a row, and returns its element.
+// Pager adds a list, and a button that shows more of it, to the end of a parent element. appendRow(list, row) must draw
+// one row into the list, and return the row's element.
 class Pager {
   rows = [];
   shown = 0;
 
-  constructor(parent, tag, append) {
-    this.append = append;
+  constructor(parent, tag, appendRow) {
+    this.appendRow = appendRow;
     this.list = el(tag, "rows");
     this.more = button("more", () => focusOn(this.showMore()));
     parent.append(this.list, this.more);
@@ -18,7 +20,7 @@ class Pager {
   }
 
   // show replaces the rows, and draws the first of them.
-  show(rows, amount = PAGE) {
+  show(rows, amount = PAGE_SIZE) {
     this.rows = rows;
     this.shown = 0;
     this.list.replaceChildren();
@@ -26,13 +28,14 @@ class Pager {
   }
 
   // showMore draws further rows, and returns the first of them, if there is one.
-  showMore(amount = PAGE) {
-    const added = this.rows.slice(this.shown, this.shown + amount).map((row) => this.append(this.list, row));
+  showMore(amount = PAGE_SIZE) {
+    const next = this.rows.slice(this.shown, this.shown + amount);
+    const added = next.map((row) => this.appendRow(this.list, row));
     this.shown += added.length;
 
     const left = this.rows.length - this.shown;
     this.more.hidden = left === 0;
-    this.more.textContent = `Show ${Math.min(left, PAGE)} more of ${number(left)}`;
+    this.more.textContent = `Show ${Math.min(left, PAGE_SIZE)} more of ${formatNumber(left)}`;
     return added[0];
   }
 }
@@ -42,10 +45,12 @@ function flatPager(parent, tag, draw) {
   return new Pager(parent, tag, (list, row) => list.appendChild(draw(row)));
 }
 
-// focusOn moves the keyboard to a row or a section, and brings it out from under the bars.
+// focusOn moves the keyboard's focus to a row or a section, and scrolls it into view.
 function focusOn(element, block = "nearest") {
   if (!element) return;
+
   const target = element.matches("details") ? element.firstElementChild : element;
+  // An element that is not a control takes the focus only once it has the attribute tabindex.
   if (target.tabIndex < 0) target.tabIndex = -1;
   target.focus({ preventScroll: true });
   target.scrollIntoView({ block });

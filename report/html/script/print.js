@@ -5,6 +5,7 @@ let beforePrint = null;
 
 const everyDetails = () => [...document.querySelectorAll("details")];
 
+// layOutForPrint draws and opens everything. It can be called twice for one print, and remembers the screen only once.
 function layOutForPrint() {
   beforePrint ??= {
     shown: pagers.map((pager) => pager.shown),
@@ -15,6 +16,7 @@ function layOutForPrint() {
   for (const details of everyDetails()) details.open = true;
 }
 
+// layOutForScreen puts back what the reader had before printing.
 function layOutForScreen() {
   if (!beforePrint) return;
   pagers.forEach((pager, i) => {

@@ -1,41 +1,55 @@
 // The values of a finding, and its diff, with white space that can be seen.
 
-// Tabs and the like reach the page spelled out.
+// Both patterns have one group, so that split returns the text and the matches in turn.
+// WHITE_SPACE matches any white space. Tabs and the like reach the page as escapes.
 const WHITE_SPACE = /( +|\\[tnr]|\\u00a0)/;
-// The spaces that the eye misses: at the end of a line, just inside quotes, and several in a row between words.
+// ODD_SPACES matches the spaces that the eye misses: at the end of a line, just inside quotes, and several between words.
 const ODD_SPACES = /( +$| +(?=(?:\\n)*",?$)|(?<=^") +|(?<=\S) {2,})/m;
 
-const withoutSpace = (text) => text.split(WHITE_SPACE).filter((_, i) => i % 2 === 0).join("");
-
-// marked returns a text with its odd spaces marked, or all its white space if nothing else differs. The mark is a
-// background, so that the text can be selected and copied as it is.
-function marked(text, isOnlySpace) {
-  const mark = (part) => el("mark", part[0] === " " ? "space" : "", part);
-  return text.split(isOnlySpace ? WHITE_SPACE : ODD_SPACES).map((part, i) => i % 2 ? mark(part) : part);
+function withoutSpace(text) {
+  return text.split(WHITE_SPACE).filter((_, i) => i % 2 === 0).join("");
 }
 
-const spaceNote = () => el("p", "label space-note", "Only white space differs. Each dot is a space.");
+// markSpaces returns a text as strings and <mark> elements. It marks the odd spaces, or all white space if marksAll is
+// set. The mark is a background, so that the text can be selected and copied as it is.
+function markSpaces(text, marksAll) {
+  const parts = text.split(marksAll ? WHITE_SPACE : ODD_SPACES);
+  return parts.map((part, i) => {
+    if (i % 2 === 0) return part;
+    return el("mark", part[0] === " " ? "space" : "", part);
+  });
+}
 
+const drawSpaceNote = () => el("p", "label space-note", "Only white space differs. Each dot is a space.");
+
+// drawSides returns the expected and the actual value side by side.
 function drawSides({ expected, actual }) {
-  const isOnlySpace = expected !== actual && withoutSpace(expected) === withoutSpace(actual);
-  const side = (label, tone, value) => el("div", "", el("p", "label", label), el("pre", tone, marked(value, isOnlySpace)));
-  return [el("div", "sides", side("Expected", "", expected), side("Actual", "actual", actual)), isOnlySpace && spaceNote()];
+  const differsOnlyInSpace = expected !== actual && withoutSpace(expected) === withoutSpace(actual);
+  const drawSide = (label, className, value) => el("div", "",
+    el("p", "label", label),
+    el("pre", className, markSpaces(value, differsOnlyInSpace)));
+
+  const sides = el("div", "sides", drawSide("Expected", "", expected), drawSide("Actual", "actual", actual));
+  return [sides, differsOnlyInSpace && drawSpaceNote()];
 }
 
+// drawDiff returns a unified diff. It marks all white space in a line that the other side has with other white space.
 function drawDiff(lines) {
-  const side = (sign) => lines.filter((line) => line[0] === sign || line[0] === " ");
-  const bare = (line) => withoutSpace(line.slice(1));
-  const changed = (sign) => new Set(lines.filter((line) => line[0] === sign).map(bare));
-  const opposite = { "+": changed("-"), "-": changed("+") };
-  const isOnlySpace = side("-").map(bare).join("") === side("+").map(bare).join("");
+  const contentOf = (line) => withoutSpace(line.slice(1));
+  const contentsWith = (...signs) => lines.filter((line) => signs.includes(line[0])).map(contentOf);
+  const differsOnlyInSpace = contentsWith("-", " ").join("") === contentsWith("+", " ").join("");
+  const otherSide = { "+": new Set(contentsWith("-")), "-": new Set(contentsWith("+")) };
 
   const drawLine = (line) => {
     const sign = line[0];
-    if (!opposite[sign]) return el("span", sign === "@" ? "hunk" : "", line || " ");
-    const text = marked(line.slice(1), isOnlySpace || opposite[sign].has(bare(line)));
-    return el("span", sign === "+" ? "plus" : "minus", sign, text);
+    if (sign !== "+" && sign !== "-") return el("span", sign === "@" ? "hunk" : "", line || " ");
+
+    const marksAll = differsOnlyInSpace || otherSide[sign].has(contentOf(line));
+    return el("span", sign === "+" ? "plus" : "minus", sign, markSpaces(line.slice(1), marksAll));
   };
-  return [el("div", "", el("p", "label", "− expected, + actual"), el("pre", "diff", lines.map(drawLine))), isOnlySpace && spaceNote()];
+
+  const diff = el("div", "", el("p", "label", "− expected, + actual"), el("pre", "diff", lines.map(drawLine)));
+  return [diff, differsOnlyInSpace && drawSpaceNote()];
 }
 
 // drawValues returns the elements that show what differs, if the finding has values.

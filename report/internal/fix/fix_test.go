@@ -93,7 +93,7 @@ func TestAdviceOnAMaskedValue(t *testing.T) {
 			{Cluster: "prod", Release: f.Release, Resource: *f.Resource, Unrestored: []report.Unrestored{{Field: f.Field, Obstacle: report.ObstacleMasked, Reason: "the declared value is masked"}}},
 			{Cluster: "prod", Release: f.Release, Unrestored: c.beside},
 		}
-		if got, byHand := NewAdvisor(r).For(&f).Narrow(&f); unguarded(got.Command) != c.want || byHand == "" {
+		if got, byHand := NewAdvisor(r).For(&f).ForField(&f); unguarded(got.Command) != c.want || byHand == "" {
 			t.Errorf("%s: got %+v and the reason %q, want the command %q", name, got, byHand, c.want)
 		}
 	}
@@ -104,7 +104,7 @@ func TestAPatchWarnsOfTheConflictsThatItCauses(t *testing.T) {
 		op                report.Op
 		serverSide, warns bool
 	}{{report.OpReplace, true, true}, {report.OpAdd, true, true}, {report.OpRemove, true, false}, {report.OpReplace, false, false}} {
-		advice := restore("", report.Patch{Patch: []report.Operation{{Op: report.OpTest}, {Op: c.op}}}, c.serverSide)
+		advice := advisePatch("", report.Patch{Patch: []report.Operation{{Op: report.OpTest}, {Op: c.op}}}, c.serverSide)
 		for _, text := range []string{advice.Text, advice.PipedText} {
 			if strings.Contains(text, "--force-conflicts") != c.warns {
 				t.Errorf("%+v: %s", c, text)

@@ -15,60 +15,63 @@ import (
 // maxInlinePatch is the length past which a patch buries the findings around it.
 const maxInlinePatch = 700
 
-func restore(context string, p report.Patch, serverSide bool) Advice {
-	advice := Advice{Unrestored: p.Unrestored}
-	if len(p.Patch) == 0 {
+// advisePatch advises `kubectl patch`. It puts a short patch into the command, and has jq pick a long one from the report.
+func advisePatch(kubeContext string, patch report.Patch, serverSide bool) Advice {
+	advice := Advice{Unrestored: patch.Unrestored}
+	if len(patch.Patch) == 0 {
 		return advice
 	}
-	advice.Piped = "jq " + shell.Quote(selectPatch(p)) + " drift.json | " +
-		kubectl(context, "patch", p.Resource, "--type", "json", "--patch-file", "/dev/stdin")
+
 	caveat := ""
-	if serverSide && slices.ContainsFunc(p.Patch, takesOwnership) {
+	if causesConflict(patch, serverSide) {
 		caveat = " (an upgrade that changes them will then need --force-conflicts)"
 	}
+
 	advice.PipedText = "Restore the manifest's values from the report, saved as drift.json" + caveat + "."
-	advice.Text = advice.PipedText
-	advice.Command = advice.Piped
-	if inline := encode(p.Patch); len(inline) <= maxInlinePatch {
-		advice.Text = "Restore the manifest's values" + caveat + "."
-		advice.Command = kubectl(context, "patch", p.Resource, "--type", "json", "-p", inline)
+	advice.Piped = "jq " + shell.Quote(jqFilterFor(patch)) + " drift.json | " +
+		kubectl(kubeContext, "patch", patch.Resource, "--type", "json", "--patch-file", "/dev/stdin")
+
+	inline := compactJSON(patch.Patch)
+	if len(inline) > maxInlinePatch {
+		advice.Text = advice.PipedText
+		advice.Command = advice.Piped
+		return advice
 	}
+
+	advice.Text = "Restore the manifest's values" + caveat + "."
+	advice.Command = kubectl(kubeContext, "patch", patch.Resource, "--type", "json", "-p", inline)
 	return advice
 }
 
-// takesOwnership reports whether kubectl becomes a field's manager, with which server-side apply then conflicts.
-func takesOwnership(o report.Operation) bool { return o.Op != report.OpTest && o.Op != report.OpRemove }
+// causesConflict reports whether a patch makes kubectl the manager of a field, so that Helm's next server-side apply
+// conflicts if it changes that field.
+func causesConflict(patch report.Patch, serverSide bool) bool {
+	setsField := func(o report.Operation) bool { return o.Op != report.OpTest && o.Op != report.OpRemove }
+	return serverSide && slices.ContainsFunc(patch.Patch, setsField)
+}
 
-// selectPatch writes a jq filter. It does without brackets and braces, which a SARIF message would have to escape.
-func selectPatch(p report.Patch) string {
-	var tests []string
-	for _, pair := range [][2]string{
-		{"cluster", p.Cluster}, {"release.namespace", p.Release.Namespace}, {"release.name", p.Release.Name},
-		{"resource.apiVersion", p.Resource.APIVersion}, {"resource.kind", p.Resource.Kind},
-		{"resource.namespace", p.Resource.Namespace}, {"resource.name", p.Resource.Name},
-	} {
-		if pair[1] != "" {
-			tests = append(tests, fmt.Sprintf(".%s==%s", pair[0], encode(pair[1])))
+// jqFilterFor returns the jq filter that picks a patch from the JSON report. It has no brackets or braces, which a SARIF
+// message would have to escape.
+func jqFilterFor(patch report.Patch) string {
+	var conditions []string
+	require := func(key, value string) {
+		if value != "" {
+			conditions = append(conditions, fmt.Sprintf(".%s==%s", key, compactJSON(value)))
 		}
 	}
-	return ".patches | map(select(" + strings.Join(tests, " and ") + ")) | first.patch"
+
+	require("cluster", patch.Cluster)
+	require("release.namespace", patch.Release.Namespace)
+	require("release.name", patch.Release.Name)
+	require("resource.apiVersion", patch.Resource.APIVersion)
+	require("resource.kind", patch.Resource.Kind)
+	require("resource.namespace", patch.Resource.Namespace)
+	require("resource.name", patch.Resource.Name)
+	return ".patches | map(select(" + strings.Join(conditions, " and ") + ")) | first.patch"
 }
 
-func kubectl(context, verb string, object report.Resource, flags ...string) string {
-	start := []string{"kubectl"}
-	if context != "" {
-		start = append(start, "--context", context)
-	}
-	if object.Namespace != "" {
-		start = append(start, "-n", object.Namespace)
-	}
-	// The version matters, since the paths are that version's. For the core group kubectl wants the last dot too.
-	version := strings.TrimPrefix(object.APIVersion, object.Group()+"/")
-	kind := strings.ToLower(object.Kind) + "." + version + "." + object.Group()
-	return shell.Command(append(start, verb), []string{kind, object.Name}, flags...)
-}
-
-func encode[T string | []report.Operation](value T) string {
+// compactJSON returns a value as one line of JSON, in which every character is printable.
+func compactJSON[T string | []report.Operation](value T) string {
 	var b strings.Builder
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
@@ -76,7 +79,7 @@ func encode[T string | []report.Operation](value T) string {
 	return printableJSON(strings.TrimSuffix(b.String(), "\n"))
 }
 
-// printableJSON respells the characters of compact JSON that a terminal would not show. Its meaning stays.
+// printableJSON replaces each character that a terminal would not show with its \u escape, which means the same in JSON.
 func printableJSON(compact string) string {
 	var b strings.Builder
 	for _, r := range compact {

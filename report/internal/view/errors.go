@@ -8,40 +8,21 @@ import (
 	"github.com/driftscan/driftscan/report"
 )
 
-// namedReleases is how many releases a Failure names before it counts the rest.
-const namedReleases = 3
-
-// Failure is one cause of errors, with what it kept from being checked.
+// Failure stands for all the errors that have one cause.
 type Failure struct {
-	Where, Message string
-	Code           report.Code
-	Acknowledged   *report.Waiver
+	// Where names what could not be checked.
+	Where        string
+	Message      string
+	Code         report.Code
+	Acknowledged *report.Waiver
 }
 
-// Failures returns the errors that make the report incomplete, and those that a rule accepts. Errors with one cause are
-// one Failure, as when a list that failed held the objects of hundreds of releases.
+// Failures groups a report's errors by cause, since one failed list can cost the objects of hundreds of releases. It
+// returns those that make the report incomplete, and those that a rule acknowledges.
 func Failures(r *report.Report) (open, acknowledged []Failure) {
-	type key struct {
-		cluster, cause string
-		code           report.Code
-		waiver         report.Waiver
-	}
-	var order []key
-	groups := map[key][]report.Error{}
-	for _, e := range r.Errors {
-		k := key{cluster: e.Cluster, cause: causeOf(e), code: e.Code}
-		if e.Acknowledged != nil {
-			k.waiver = *e.Acknowledged
-		}
-		if groups[k] == nil {
-			order = append(order, k)
-		}
-		groups[k] = append(groups[k], e)
-	}
-
 	names := NewNames(r)
-	for _, k := range order {
-		failure := join(groups[k], names)
+	for _, errors := range groupBy(r.Errors, failureKeyOf) {
+		failure := newFailure(errors, names)
 		if failure.Acknowledged == nil {
 			open = append(open, failure)
 		} else {
@@ -51,7 +32,23 @@ func Failures(r *report.Report) (open, acknowledged []Failure) {
 	return open, acknowledged
 }
 
-// causeOf returns what follows the subject in the message of a release's error. That of a cluster is all cause.
+// failureKey holds what the errors of one Failure have in common.
+type failureKey struct {
+	cluster string
+	cause   string
+	code    report.Code
+	waiver  report.Waiver
+}
+
+func failureKeyOf(e report.Error) failureKey {
+	key := failureKey{cluster: e.Cluster, cause: causeOf(e), code: e.Code}
+	if e.Acknowledged != nil {
+		key.waiver = *e.Acknowledged
+	}
+	return key
+}
+
+// causeOf returns the cause of an error. A release's error reads "X was not checked: CAUSE", and any other is all cause.
 func causeOf(e report.Error) string {
 	if _, cause, found := strings.Cut(e.Message, " was not checked: "); found && e.Release != nil {
 		return cause
@@ -59,8 +56,8 @@ func causeOf(e report.Error) string {
 	return e.Message
 }
 
-// join returns the Failure for some errors with one cause.
-func join(errors []report.Error, names Names) Failure {
+// newFailure returns the Failure for some errors with one cause.
+func newFailure(errors []report.Error, names Names) Failure {
 	first := errors[0]
 	failure := Failure{Where: names.Error(first), Message: first.Message, Code: first.Code, Acknowledged: first.Acknowledged}
 	if len(errors) == 1 || first.Release == nil {
@@ -77,14 +74,12 @@ func join(errors []report.Error, names Names) Failure {
 	}
 	releases = slices.Compact(releases)
 
-	failure.Where = strings.Join(releases[:min(len(releases), namedReleases)], ", ")
-	if more := len(releases) - namedReleases; more > 0 {
-		failure.Where += fmt.Sprintf(" and %d more", more)
-	}
 	subject := Count(len(releases), "release")
 	if objects == len(errors) {
 		subject = Count(objects, "object") + " of " + subject
 	}
+
+	failure.Where = joinFirst(releases, maxNamed)
 	failure.Message = fmt.Sprintf("%s could not be checked: %s The JSON report lists each.", subject, causeOf(first))
 	return failure
 }

@@ -5,13 +5,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/driftscan/driftscan/report"
 )
 
-// Subject names the object that a finding is about.
+// Subject names what a finding is about: an object, a release, or the release's values or chart.
 func Subject(f *report.Finding) string {
 	switch {
 	case f.Resource != nil:
@@ -25,7 +24,7 @@ func Subject(f *report.Finding) string {
 	}
 }
 
-// Field returns a finding's field, or "" if only its message says what it is about.
+// Field returns the field to show for a finding, or "" if its message says better what it is about.
 func Field(f *report.Finding) string {
 	if f.IsAboutPresence() || f.IsRecordRewritten() {
 		return ""
@@ -33,8 +32,10 @@ func Field(f *report.Finding) string {
 	return f.Field
 }
 
-// Headline is the field, or the message of a finding that has none.
-func Headline(f *report.Finding) string { return cmp.Or(Field(f), f.Message) }
+// Headline returns the first thing to show of a finding: its field, or else its message.
+func Headline(f *report.Finding) string {
+	return cmp.Or(Field(f), f.Message)
+}
 
 // Source returns a finding's file and line, or "".
 func Source(f *report.Finding) string {
@@ -47,8 +48,9 @@ func Source(f *report.Finding) string {
 // maxEffects is how many effects are shown to people.
 const maxEffects = 3
 
-// Effects says what a difference in a release's values or chart does, worst first.
-func Effects(f *report.Finding) (lines []string) {
+// Effects returns a line for each of the worst effects that a difference from the desired state has.
+func Effects(f *report.Finding) []string {
+	var lines []string
 	for i, effect := range f.Effects {
 		if i == maxEffects {
 			return append(lines, "and more, which the JSON report lists")
@@ -58,124 +60,75 @@ func Effects(f *report.Finding) (lines []string) {
 	return lines
 }
 
-// Remark returns the message of such a difference that has no effects, since only that says why.
-func Remark(f *report.Finding) string {
+// WhyNoEffects returns the message of a difference in values or chart that lists no effects, since only the message says
+// why. For any other finding it returns "".
+func WhyNoEffects(f *report.Finding) string {
 	if len(f.Effects) > 0 || !f.IsAgainstDesired() || f.IsAboutPresence() {
 		return ""
 	}
 	return f.Message
 }
 
-// Value returns a value as one line of JSON, or "" for an absent one. A saved report has its values indented.
-func Value(raw json.RawMessage) string {
+// Values returns the expected and the actual value of a finding, each on one line. It reports false if there are none to
+// show. That includes a finding with a diff, which is shown in their place.
+func Values(f *report.Finding) (expected, actual string, ok bool) {
+	hasValues := len(f.Expected) > 0 || len(f.Actual) > 0
+	if !hasValues || f.Diff != "" || f.IsAboutPresence() {
+		return "", "", false
+	}
+	return oneLine(f.Expected), oneLine(f.Actual), true
+}
+
+// oneLine returns a value as compact JSON, since a saved report has its values indented. For the side that an added or
+// removed field lacks, it returns words that cannot be taken for JSON.
+func oneLine(value json.RawMessage) string {
+	if len(value) == 0 {
+		return "(not set)"
+	}
+
 	var compact bytes.Buffer
-	if json.Compact(&compact, raw) != nil {
-		return string(raw)
+	if json.Compact(&compact, value) != nil {
+		return string(value)
 	}
 	return compact.String()
 }
 
-// Sides returns both values of a finding about a field. One that has a diff has none, since the diff stands for them.
-func Sides(f *report.Finding) (expected, actual string, ok bool) {
-	if f.Diff != "" || f.IsAboutPresence() || (len(f.Expected) == 0 && len(f.Actual) == 0) {
-		return "", "", false
-	}
-	return cmp.Or(Value(f.Expected), Absent), cmp.Or(Value(f.Actual), Absent), true
-}
-
-// Absent stands for the side that an added or removed field lacks. No JSON value reads like it.
-const Absent = "(not set)"
-
-// Author says who made a change, when, and what kind of actor that is. It is empty where that does not apply.
-func Author(f *report.Finding) string {
-	switch {
-	case f.ChangedBy != nil && f.ChangedBy.User != "":
-		return user(f)
-	case len(f.Candidates) > 0:
-		return "one of " + strings.Join(f.Candidates, ", ") + " (the audit log cannot tell which)"
-	case f.IsAgainstDesired() && f.ChangedBy == nil:
-		return ""
-	case f.IsAgainstDesired():
-		// It may be git that has moved, so the deployment is not named as the cause.
-		return "last deployed with " + f.ChangedBy.Manager + ", " + Time(f.ChangedBy.Time)
-	case f.ChangedBy == nil:
-		return unnamedActors[f.Cause]
-	}
-	who := f.ChangedBy.Manager
-	if f.Cause != "" {
-		who += " (" + string(f.Cause) + ")"
-	}
-	if !f.ChangedBy.Time.IsZero() {
-		who += ", " + Time(f.ChangedBy.Time)
-	}
-	return who
-}
-
-// user is Author for a change that an audit log names the user of.
-func user(f *report.Finding) string {
-	by := f.ChangedBy
-	who := by.User
-	if f.IsAgainstDesired() {
-		who = "last deployed by " + who
-	}
-	if by.Impersonator != "" {
-		who += " (impersonated by " + by.Impersonator + ")"
-	}
-	if by.Manager != "" {
-		who += " with " + by.Manager
-	}
-	if !by.Time.IsZero() {
-		who += ", " + Time(by.Time)
-	}
-	return who
-}
-
-var unnamedActors = map[report.Cause]string{
-	report.CauseManual:     "a person",
-	report.CauseController: "a controller",
-	report.CauseHelm:       "another revision of the release",
-	report.CauseAdmission:  "an admission webhook or a server default",
-	report.CauseUnknown:    "unknown",
-}
-
-// Novelty says how a finding relates to the baseline, if there is one.
+// Novelty says how a finding relates to the baseline. It returns "" if there was none.
 func Novelty(f *report.Finding) string {
-	since := ""
-	if !f.FirstSeen.IsZero() {
-		since = ", first seen " + f.FirstSeen.UTC().Format(time.DateOnly)
-	}
 	switch f.Baseline {
 	case report.Changed:
-		return "changed again" + since
+		return "changed again" + firstSeenClause(f)
 	case report.Unchanged:
-		return "unchanged" + since
+		return "unchanged" + firstSeenClause(f)
 	case report.Stale:
-		return "stale: not checked this time" + since
+		return "stale: not checked this time" + firstSeenClause(f)
 	default:
 		return string(f.Baseline)
 	}
 }
 
+// firstSeenClause returns the day on which a finding was first seen, to put at the end of a phrase, or "" if not known.
+func firstSeenClause(f *report.Finding) string {
+	if f.FirstSeen.IsZero() {
+		return ""
+	}
+	return ", first seen " + f.FirstSeen.UTC().Format(time.DateOnly)
+}
+
 // maxCovered is how many of the findings that a fix covers are named.
 const maxCovered = 6
 
-// Covers says which findings a fix puts right, if they are several.
+// Covers joins the first few of the findings that a fix covers, and counts the rest.
 func Covers(names []string) string {
-	if len(names) <= maxCovered {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:maxCovered], ", "), len(names)-maxCovered)
+	return joinFirst(names, maxCovered)
 }
 
-// Acceptance gives the rule that accepts a finding, and since when the drift has stood if that is known.
+// Acceptance says which rule ignores a finding and why, and when the drift was first seen if that is known.
 func Acceptance(f *report.Finding) string {
-	if f.FirstSeen.IsZero() {
-		return Waiver(f.IgnoredBy)
-	}
-	return Waiver(f.IgnoredBy) + ", first seen " + f.FirstSeen.UTC().Format(time.DateOnly)
+	return Waiver(f.IgnoredBy) + firstSeenClause(f)
 }
 
-// Waiver gives the rule that accepts a finding or an error, and its reason.
+// Waiver returns a rule's reason, followed by the rule's name and expiry. It returns "" for nil.
 func Waiver(w *report.Waiver) string {
 	if w == nil {
 		return ""
@@ -184,18 +137,4 @@ func Waiver(w *report.Waiver) string {
 		return fmt.Sprintf("%s (rule %s)", w.Reason, w.Rule)
 	}
 	return fmt.Sprintf("%s (rule %s, until %s)", w.Reason, w.Rule, w.Expires)
-}
-
-// Time is in UTC, so that one report reads the same everywhere.
-func Time(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
-
-// Clip cuts s to at most limit characters, and marks the cut.
-func Clip(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	if runes := []rune(s); len(runes) > limit {
-		return string(runes[:limit-1]) + "…"
-	}
-	return s
 }

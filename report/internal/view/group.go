@@ -1,25 +1,26 @@
-// Package view arranges and words a report for people, so that every format says the same thing. It escapes nothing:
-// that is each format's job.
 package view
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/fix"
+	"github.com/driftscan/driftscan/report/internal/lookup"
 )
 
-// Group is the findings of one release.
+// Group holds the findings of one release.
 type Group struct {
-	// Name has the cluster in it where the report has several.
+	// Name names the release, and its cluster if the report has several.
 	Name string
 	// About gives the state, the chart and the revision.
 	About   string
 	Objects []Object
 }
 
-// Object is the findings of one object, or those of the release itself.
+// Object holds the findings of one object, or those of the release itself.
 type Object struct {
 	Name     string
 	Findings []*report.Finding
@@ -28,46 +29,93 @@ type Object struct {
 
 // Groups returns the findings by release and then by object, worst first at each level.
 func Groups(r *report.Report) []Group {
-	type releaseKey struct {
-		cluster string
-		ref     report.ReleaseRef
-	}
-	type objectKey struct {
-		group          int
-		apiGroup, name string
-	}
-	releases := map[releaseKey]*report.Release{}
-	for i, release := range r.Releases {
-		releases[releaseKey{release.Cluster, release.Ref()}] = &r.Releases[i]
-	}
+	names := NewNames(r)
+	advisor := fix.NewAdvisor(r)
+	releases := lookup.Releases(r)
+
 	var groups []Group
-	groupAt, objectAt := map[releaseKey]int{}, map[objectKey]int{}
-	names, advisor := NewNames(r), fix.NewAdvisor(r)
-	for _, f := range WorstFirst(r.Findings) {
-		release := releaseKey{f.Cluster, f.Release}
-		if _, seen := groupAt[release]; !seen {
-			groupAt[release] = len(groups)
-			groups = append(groups, Group{Name: names.Release(f.Cluster, f.Release), About: about(releases[release], f)})
+	for _, findings := range groupBy(WorstFirst(r.Findings), lookup.FindingKey) {
+		worst := findings[0]
+		group := Group{Name: names.Release(worst.Cluster, worst.Release), About: aboutRelease(releases, worst)}
+		for _, ofObject := range groupBy(findings, subjectKeyOf) {
+			group.Objects = append(group.Objects, newObject(ofObject, advisor))
 		}
-		group := &groups[groupAt[release]]
-		key := objectKey{group: groupAt[release], name: Subject(f)}
-		if f.Resource != nil {
-			key.apiGroup = f.Resource.Group()
-		}
-		if _, seen := objectAt[key]; !seen {
-			objectAt[key] = len(group.Objects)
-			group.Objects = append(group.Objects, Object{Name: key.name})
-		}
-		object := &group.Objects[objectAt[key]]
-		object.Findings = append(object.Findings, f)
-		if object.Fix.Text == "" && object.Fix.Unrestored == nil {
-			object.Fix = advisor.For(f)
-		}
+		groups = append(groups, group)
 	}
 	return groups
 }
 
-// WorstFirst orders findings by severity, and otherwise as the report has them.
+// groupBy returns the items grouped by a key. The groups are in the order in which their keys first occur.
+func groupBy[T any, Key comparable](items []T, keyOf func(T) Key) [][]T {
+	var groups [][]T
+	indexOf := map[Key]int{}
+	for _, item := range items {
+		key := keyOf(item)
+		i, isKnown := indexOf[key]
+		if !isKnown {
+			i = len(groups)
+			indexOf[key] = i
+			groups = append(groups, nil)
+		}
+		groups[i] = append(groups[i], item)
+	}
+	return groups
+}
+
+// subjectKey identifies the subject of a finding within its release. Two API groups can have a kind of the same name.
+type subjectKey struct {
+	apiGroup, subject string
+}
+
+func subjectKeyOf(f *report.Finding) subjectKey {
+	key := subjectKey{subject: Subject(f)}
+	if f.Resource != nil {
+		key.apiGroup = f.Resource.Group()
+	}
+	return key
+}
+
+// newObject returns the Object for the findings of one subject. Its fix is that of the worst finding that has one.
+func newObject(findings []*report.Finding, advisor *fix.Advisor) Object {
+	object := Object{Name: Subject(findings[0]), Findings: findings}
+	for _, f := range findings {
+		object.Fix = advisor.For(f)
+		if object.Fix.Text != "" || object.Fix.Unrestored != nil {
+			break
+		}
+	}
+	return object
+}
+
+// stateWords describes the state of a release that has findings. It avoids "in sync", which only the verdict says, since
+// only that knows whether the scan was whole.
+var stateWords = map[report.State]string{
+	report.Drifted:    "drifted",
+	report.Incomplete: "not fully checked",
+	report.InSync:     "nothing current above info",
+}
+
+// aboutRelease returns the state, the chart and the revision of a finding's release, or says why they are not known.
+func aboutRelease(releases map[lookup.Key]report.Release, f *report.Finding) string {
+	release, isListed := releases[lookup.FindingKey(f)]
+	switch {
+	case !isListed && f.Baseline == report.Stale:
+		return "not scanned this time"
+	case !isListed:
+		return "no release record"
+	}
+
+	parts := []string{stateWords[release.State]}
+	if release.Chart != "" {
+		parts = append(parts, Chart(release))
+	}
+	if release.ComparedRevision != 0 {
+		parts = append(parts, fmt.Sprintf("revision %d", release.ComparedRevision))
+	}
+	return strings.Join(parts, " · ")
+}
+
+// WorstFirst returns pointers to the findings, ordered by severity and otherwise as given.
 func WorstFirst(findings []report.Finding) []*report.Finding {
 	sorted := make([]*report.Finding, len(findings))
 	for i := range findings {

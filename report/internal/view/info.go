@@ -5,51 +5,60 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/driftscan/driftscan/report"
 )
 
-// maxNamed is how many releases or checks a folded line names.
-const maxNamed = 3
-
-// Folded stands for the info findings of one author.
-type Folded struct {
-	Author, Summary string
+// InfoLine stands for all the info findings of one author.
+type InfoLine struct {
+	Author string
+	// Summary counts the findings, and names a few of their releases and rules.
+	Summary string
 }
 
-// FoldInfo returns a line for each author of info findings, the busiest first.
-func FoldInfo(r *report.Report) (lines []Folded) {
+// FoldInfo returns one line for each author of info findings, starting with the one who has most.
+func FoldInfo(r *report.Report) []InfoLine {
 	byAuthor := map[string][]*report.Finding{}
 	for i := range r.Findings {
 		if f := &r.Findings[i]; f.Severity == report.Info {
-			byAuthor[actor(f)] = append(byAuthor[actor(f)], f)
+			author := infoAuthor(f)
+			byAuthor[author] = append(byAuthor[author], f)
 		}
 	}
 	authors := slices.SortedFunc(maps.Keys(byAuthor), func(a, b string) int {
-		return cmp.Or(len(byAuthor[b])-len(byAuthor[a]), cmp.Compare(a, b))
+		return cmp.Or(cmp.Compare(len(byAuthor[b]), len(byAuthor[a])), cmp.Compare(a, b))
 	})
 
 	names := NewNames(r)
+	var lines []InfoLine
 	for _, author := range authors {
-		var releases, reasons []string
-		for _, f := range byAuthor[author] {
-			releases = append(releases, names.Release(f.Cluster, f.Release))
-			reasons = append(reasons, cmp.Or(f.ExcusedBy, &report.Waiver{Rule: f.Check}).Rule)
-		}
-		summary := fmt.Sprintf("%s in %s (%s)", Count(len(releases), "finding"), fewOf(releases), fewOf(reasons))
-		lines = append(lines, Folded{Author: author, Summary: summary})
+		lines = append(lines, InfoLine{Author: author, Summary: summarise(byAuthor[author], names)})
 	}
 	return lines
 }
 
-// actor names who is behind a finding. What admission rewrites is filed under Helm's name, which would mislead.
-func actor(f *report.Finding) string {
+// summarise counts some info findings, and names their releases and the rules or checks that made them info.
+func summarise(findings []*report.Finding, names Names) string {
+	var releases, rules []string
+	for _, f := range findings {
+		releases = append(releases, names.Release(f.Cluster, f.Release))
+		if f.ExcusedBy != nil {
+			rules = append(rules, f.ExcusedBy.Rule)
+		} else {
+			rules = append(rules, f.Check)
+		}
+	}
+	return fmt.Sprintf("%s in %s (%s)", Count(len(findings), "finding"), joinFewDistinct(releases), joinFewDistinct(rules))
+}
+
+// infoAuthor returns the author under whom an info finding is counted. For a change by admission that is not the field
+// manager: the server records ownership before admission, so the field is still Helm's.
+func infoAuthor(f *report.Finding) string {
 	switch {
 	case f.IsAgainstDesired():
 		return "the desired state"
 	case len(f.AdmittedBy) > 0:
-		return fewOf(f.AdmittedBy)
+		return joinFewDistinct(f.AdmittedBy)
 	case f.Cause == report.CauseHelm:
 		return "Helm or the chart"
 	case f.ChangedBy != nil && f.Cause != report.CauseAdmission:
@@ -57,29 +66,24 @@ func actor(f *report.Finding) string {
 	case f.Cause == report.CauseUnknown, f.Cause == "":
 		return "no recorded author"
 	default:
-		return unnamedActors[f.Cause]
+		return causeWords[f.Cause]
 	}
-}
-
-// fewOf joins the first few of the distinct names, and counts the rest.
-func fewOf(names []string) string {
-	distinct := slices.Compact(slices.Sorted(slices.Values(names)))
-	if len(distinct) <= maxNamed {
-		return strings.Join(distinct, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(distinct[:maxNamed], ", "), len(distinct)-maxNamed)
 }
 
 // WithoutInfo returns the groups without their info findings, and without the objects and groups that had no others.
-func WithoutInfo(groups []Group) (kept []Group) {
+func WithoutInfo(groups []Group) []Group {
+	isInfo := func(f *report.Finding) bool { return f.Severity == report.Info }
+
+	var kept []Group
 	for _, group := range groups {
 		var objects []Object
 		for _, object := range group.Objects {
-			object.Findings = slices.DeleteFunc(slices.Clone(object.Findings), func(f *report.Finding) bool { return f.Severity == report.Info })
+			object.Findings = slices.DeleteFunc(slices.Clone(object.Findings), isInfo)
 			if len(object.Findings) > 0 {
 				objects = append(objects, object)
 			}
 		}
+
 		if len(objects) > 0 {
 			group.Objects = objects
 			kept = append(kept, group)

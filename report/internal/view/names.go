@@ -3,15 +3,18 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/driftscan/driftscan/report"
 )
 
-// Names names things as briefly as one report allows.
-type Names struct{ withCluster bool }
+// Names names releases, findings, events and errors as briefly as one report allows.
+type Names struct {
+	withCluster bool
+}
 
-// NewNames leaves the cluster out where there is only one.
+// NewNames returns the Names for a report. They mention the cluster only if the report has several.
 func NewNames(r *report.Report) Names {
 	clusters := map[string]bool{}
 	for _, c := range r.Clusters {
@@ -23,7 +26,7 @@ func NewNames(r *report.Report) Names {
 	return Names{withCluster: len(clusters) > 1}
 }
 
-// Release names a release.
+// Release returns namespace/name, after the cluster if that is needed.
 func (n Names) Release(cluster string, release report.ReleaseRef) string {
 	if n.withCluster {
 		return cluster + ": " + release.String()
@@ -31,7 +34,7 @@ func (n Names) Release(cluster string, release report.ReleaseRef) string {
 	return release.String()
 }
 
-// Finding names a finding in a list that is not grouped.
+// Finding names a finding with its release and object, for a list that is not grouped.
 func (n Names) Finding(f *report.Finding) string {
 	what := cmp.Or(f.Field, string(f.Type))
 	if f.Resource == nil && Field(f) == "" {
@@ -40,7 +43,7 @@ func (n Names) Finding(f *report.Finding) string {
 	return strings.Join([]string{n.Release(f.Cluster, f.Release), Subject(f), what}, " · ")
 }
 
-// Ended names a finding of the history, and says what ended it.
+// Ended is Finding followed by what ended the finding.
 func (n Names) Ended(f *report.Finding) string {
 	if f.Resolution == "" {
 		return n.Finding(f)
@@ -50,14 +53,11 @@ func (n Names) Ended(f *report.Finding) string {
 
 // Event says what Helm did to a release.
 func (n Names) Event(e report.Event) string {
-	text := n.Release(e.Cluster, e.Release) + " was " + strings.ReplaceAll(string(e.Type), "-", " ")
+	text := n.Release(e.Cluster, e.Release) + " was " + EventType(e.Type)
 	if e.Type != report.Uninstalled {
 		text += fmt.Sprintf(" (revision %d)", e.Revision)
 	}
-	if !e.Time.IsZero() {
-		text += ", " + Time(e.Time)
-	}
-	return text
+	return text + timeClause(e.Time)
 }
 
 // Error names what an error kept from being checked.
@@ -75,24 +75,32 @@ func (n Names) Error(e report.Error) string {
 	return where
 }
 
-func about(release *report.Release, f *report.Finding) string {
-	switch {
-	case release == nil && f.Baseline == report.Stale:
-		return "not scanned this time"
-	case release == nil:
-		return "no release record"
-	}
-	parts := []string{stateWords[release.State]}
-	if release.Chart != "" {
-		parts = append(parts, strings.TrimSpace("chart "+release.Chart+" "+release.ChartVersion))
-	}
-	if release.ComparedRevision != 0 {
-		parts = append(parts, fmt.Sprint("revision ", release.ComparedRevision))
-	}
-	return strings.Join(parts, " · ")
+// EventType returns the type of an event in words, such as "rolled back".
+func EventType(t report.EventType) string {
+	return strings.ReplaceAll(string(t), "-", " ")
 }
 
-// Only the summary says "in sync", since only it knows whether the scan was whole.
-var stateWords = map[report.State]string{
-	report.Drifted: "drifted", report.Incomplete: "not fully checked", report.InSync: "nothing current above info",
+// Chart names a release's chart, with its version if it has one.
+func Chart(release report.Release) string {
+	return strings.TrimSpace("chart " + release.Chart + " " + release.ChartVersion)
+}
+
+// Clusters returns the names of the scanned clusters, each once.
+func Clusters(r *report.Report) []string {
+	var names []string
+	for _, c := range r.Clusters {
+		names = append(names, c.Name)
+	}
+	return slices.Compact(names)
+}
+
+// Scans returns a line for each cluster that says when it was scanned. A cluster with several scans gets the time of
+// the first in the report.
+func Scans(r *report.Report) []string {
+	var lines []string
+	for _, name := range Clusters(r) {
+		first := slices.IndexFunc(r.Clusters, func(c report.Cluster) bool { return c.Name == name })
+		lines = append(lines, fmt.Sprintf("Cluster %s, scanned %s", name, Time(r.Clusters[first].ScannedAt)))
+	}
+	return lines
 }

@@ -7,50 +7,54 @@ import (
 	"github.com/driftscan/driftscan/scanner/preview/internal/comment"
 )
 
-// The ranks of a comment's parts. Where not all fit, the last go first.
+// The ranks of a comment's parts, the most important first. If not all parts fit, those of the last rank are left out.
 const (
 	rankSummary = iota
-	rankObstacles
+	rankFailures
 	rankDrift
 	rankWarnings
 	rankDiffs
 )
 
-// Markdown returns the preview as a comment on a pull request: a summary first, and the diffs folded. It is GitHub's
-// flavour, fits the size of a comment there, and says what it left out for that.
+// Markdown returns the preview as a pull-request comment in GitHub-flavoured Markdown: a summary, and then the diffs,
+// collapsed. It fits the size of a comment on GitHub, and says how much it left out to do so.
 func (v *Preview) Markdown() string {
 	c := &comment.Comment{}
-	c.Add(rankSummary, headline([]*Preview{v}, v.Complete)+v.tally()+"\n\n"+comment.Code(v.title())+"\n\n")
+	c.Add(rankSummary, headline([]*Preview{v}, v.Complete)+v.counts()+"\n\n"+comment.Code(v.title())+"\n\n")
 	v.addTo(c, "###")
 	return c.String()
 }
 
-// Markdown is like that of one preview, and begins with a line for each release.
+// Markdown is like [Preview.Markdown], and begins with a line for each release about which there is anything to say.
 func (all *Previews) Markdown() string {
-	notable := slices.DeleteFunc(slices.Clone(all.Releases), func(v *Preview) bool { return !v.isNotable() })
+	notable := all.notable()
 	var lines []string
 	for _, v := range notable {
 		icon, _ := verdict([]*Preview{v}, v.Complete)
-		lines = append(lines, fmt.Sprintf("%s %s: %s", icon, comment.Code(v.Release.String()), v.tally()))
+		lines = append(lines, fmt.Sprintf("%s %s: %s", icon, comment.Code(v.Release.String()), v.counts()))
 	}
 
 	c := &comment.Comment{}
-	c.Add(rankSummary, headline(all.Releases, all.Complete)+all.tally()+"\n\n"+comment.List(lines))
-	c.Add(rankSummary, section("### No preview", all.failureMessages()))
+	c.Add(rankSummary, headline(all.Releases, all.Complete)+all.counts()+"\n\n"+comment.List(lines))
+	c.Add(rankSummary, messageList("### No preview", all.failureMessages()))
 	for _, v := range notable {
 		c.Section("### " + comment.Code(v.title()) + "\n\n")
 		v.addTo(c, "####")
 	}
+
+	// The notes belong to no release.
 	c.Section("")
-	c.Add(rankWarnings, section("### Notes", all.Notes))
+	c.Add(rankWarnings, messageList("### Notes", all.Notes))
 	return c.String()
 }
 
+// headline returns the heading of a comment.
 func headline(previews []*Preview, isComplete bool) string {
 	icon, words := verdict(previews, isComplete)
 	return fmt.Sprintf("## %s driftscan preview: %s\n\n", icon, words)
 }
 
+// verdict returns an icon and a few words for the worst that can be said of some previews.
 func verdict(previews []*Preview, isComplete bool) (icon, words string) {
 	switch {
 	case slices.ContainsFunc(previews, func(v *Preview) bool { return len(v.Refusals) > 0 }):
@@ -66,41 +70,42 @@ func verdict(previews []*Preview, isComplete bool) (icon, words string) {
 	}
 }
 
-// addTo adds all but the preview's summary, under headings of some level.
+// addTo adds all of the preview but its summary to a comment. level is the mark of its headings, such as "###".
 func (v *Preview) addTo(c *comment.Comment, level string) {
-	var lost []string
-	for _, d := range v.Drift {
-		if d.Fate != Kept {
-			lost = append(lost, fmt.Sprintf("%s: %s: %s", d.Fate.words(), d.Resource, d.describe()))
-		}
+	var notKept []string
+	for _, d := range v.driftNotKept() {
+		notKept = append(notKept, fmt.Sprintf("%s: %s: %s", d.Fate.words(), d.Resource, d.describe()))
 	}
-	c.Add(rankObstacles, section(level+" Helm would refuse this", v.refusalMessages()))
-	c.Add(rankObstacles, section(level+" Not checked", v.errorMessages()))
-	c.Add(rankDrift, section(level+" Drift that is not kept", lost))
-	c.Add(rankWarnings, section(level+" Warnings", v.Warnings))
+
+	c.Add(rankFailures, messageList(level+" Helm would refuse this", v.refusalMessages()))
+	c.Add(rankFailures, messageList(level+" Not checked", v.errorMessages()))
+	c.Add(rankDrift, messageList(level+" Drift that is not kept", notKept))
+	c.Add(rankWarnings, messageList(level+" Warnings", v.Warnings))
 
 	if len(v.Values) > 0 {
-		var p page
+		var p printer
 		p.changes(v.Values)
 		c.Add(rankDiffs, comment.Fold(fmt.Sprintf("Values: %d changed", len(v.Values)), "text", p.String()))
 	}
 	for _, o := range v.Objects {
-		var p page
+		var p printer
 		p.objectBody(o)
-		c.Add(rankDiffs, comment.Fold(comment.Tag(o.name()+" "+o.outcome()), "diff", p.String()))
+		c.Add(rankDiffs, comment.Fold(comment.HTMLCode(o.describe()), "diff", p.String()))
 	}
 	if len(v.Drift) > 0 {
-		var p page
-		p.driftBody(v.Drift)
+		var p printer
+		p.drift(v.Drift)
 		c.Add(rankDiffs, comment.Fold("All drift", "text", p.String()))
 	}
 }
 
-// section returns a heading and a list of messages, or nothing if there are none. A message can quote the cluster.
-func section(heading string, messages []string) string {
+// messageList returns a heading over a list of messages, or "" if there are none. It shows each message as code, since a
+// message can quote the cluster.
+func messageList(heading string, messages []string) string {
 	if len(messages) == 0 {
 		return ""
 	}
+
 	var items []string
 	for _, message := range messages {
 		items = append(items, comment.Code(message))

@@ -1,64 +1,71 @@
-// Package result is what a preview and a comparison of values find, and how that reads as text or Markdown. Its JSON
-// forms are described by preview.schema.json, previews.schema.json and values.schema.json in the folder schemas.
-// Lists are in a fixed order and never null.
+// Package result holds what the package preview finds, and writes it as text or Markdown.
+//
+// A [Preview] is what the next deploy would do to one release, and [Previews] the same for each release of a desired
+// state. [Values] is a comparison of two sets of values. Their JSON forms are described by preview.schema.json,
+// previews.schema.json and values.schema.json in the folder schemas. Lists are in a fixed order and never null.
+//
+// The text and the Markdown are for people, and may change. This package masks nothing: secrets are masked by preview.
 package result
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"github.com/driftscan/driftscan/report"
 )
 
-// SchemaVersion is that of all JSON forms. Adding a field does not raise it.
+// SchemaVersion is the version of all three JSON forms. Adding a field does not raise it.
 const SchemaVersion = 1
 
 // Preview is what `helm upgrade --install` would do.
 type Preview struct {
 	SchemaVersion int               `json:"schemaVersion"`
 	Release       report.ReleaseRef `json:"release"`
-	// From is nil where the release would be installed.
+	// From is the current revision, or nil if the release would be installed. To is the one that Helm would make.
 	From  *Revision `json:"from,omitempty"`
 	To    Revision  `json:"to"`
 	Apply Method    `json:"apply"`
 	// Helm is the major version of Helm that the preview follows.
 	Helm int `json:"helm,omitempty"`
-	// Uninstall says that a desired state has the release removed. To is then the same as From.
+	// Uninstall says that the desired state asks for the release to be removed. To is then the same as From.
 	Uninstall bool `json:"uninstall,omitempty"`
 	// Changed says that some object would change, or that Helm would refuse to change it. Values alone do not count.
-	Changed  bool      `json:"changed"`
+	Changed bool `json:"changed"`
+	// Complete is false if something could not be checked. Errors then says what.
 	Complete bool      `json:"complete"`
 	Values   []Change  `json:"values"`
 	Objects  []Object  `json:"objects"`
 	Drift    []Drift   `json:"drift"`
 	Refusals []Refusal `json:"refusals"`
-	// Suppressed counts the objects whose changes were all left out.
+	// Suppressed counts the objects that are not in Objects because all their changes were suppressed.
 	Suppressed int            `json:"suppressed"`
 	Warnings   []string       `json:"warnings"`
 	Errors     []report.Error `json:"errors"`
 }
 
+// Overwrites reports whether the upgrade would overwrite any drift that no rule ignores.
+func (v *Preview) Overwrites() bool {
+	return slices.ContainsFunc(v.Drift, func(d Drift) bool { return d.Fate == Overwritten && d.IgnoredBy == nil })
+}
+
 // Previews is what deploying a desired state would do to each of its releases in one cluster.
 type Previews struct {
 	SchemaVersion int `json:"schemaVersion"`
-	// Changed is true if it is of any release, and Complete if it is of all and there is no failure.
-	Changed  bool       `json:"changed"`
+	// Changed says that some release would change.
+	Changed bool `json:"changed"`
+	// Complete says that each preview is complete, and that there are no Failures.
 	Complete bool       `json:"complete"`
 	Releases []*Preview `json:"releases"`
 	Failures []Failure  `json:"failures"`
-	// Notes says which entries were left out, and why.
+	// Notes says which entries of the desired state were left out, and why.
 	Notes []string `json:"notes"`
 }
 
-// Failure is a release of which there is no preview.
+// Failure says why a release could not be previewed.
 type Failure struct {
 	Release report.ReleaseRef `json:"release"`
 	Message string            `json:"message"`
-}
-
-// Overwrites reports whether the upgrade wipes out a drift that no rule ignores.
-func (v *Preview) Overwrites() bool {
-	return slices.ContainsFunc(v.Drift, func(d Drift) bool { return d.Fate == Overwritten && d.IgnoredBy == nil })
 }
 
 // Values is the difference between two sets of a release's values.
@@ -66,7 +73,7 @@ type Values struct {
 	SchemaVersion int               `json:"schemaVersion"`
 	Release       report.ReleaseRef `json:"release"`
 	From          Revision          `json:"from"`
-	// To is nil where the other side is files and flags.
+	// To is nil if From is compared with values from files and flags, and not with another revision.
 	To *Revision `json:"to,omitempty"`
 	// All says that the chart's defaults are included.
 	All     bool     `json:"all"`
@@ -81,10 +88,16 @@ type Revision struct {
 	ChartVersion string `json:"chartVersion"`
 }
 
+// String returns the revision's number and its chart, as in "revision 3 (web 1.2.0)".
+func (r Revision) String() string {
+	return fmt.Sprintf("revision %d (%s %s)", r.Revision, r.Chart, r.ChartVersion)
+}
+
 // Method is how Helm writes objects.
 type Method string
 
-// Helm 3 always patches from the client. Helm 4 applies on the server, unless a release began otherwise.
+// The methods. Helm 3 always patches from the client. Helm 4 uses server-side apply, unless the release's newest revision
+// was written client-side.
 const (
 	ClientSide Method = "client-side"
 	ServerSide Method = "server-side"
@@ -96,7 +109,7 @@ type Change struct {
 	Field string      `json:"field"`
 	// Path is a JSON Pointer into the new side; for a removal, into the old.
 	Path string `json:"path"`
-	// Before is absent for an addition, After for a removal, and both where Diff stands for long values.
+	// Before is empty for an addition, and After for a removal. Both are empty if Diff is given in place of long values.
 	Before      json.RawMessage `json:"before,omitempty"`
 	After       json.RawMessage `json:"after,omitempty"`
 	Diff        string          `json:"diff,omitempty"`
@@ -109,7 +122,7 @@ type Change struct {
 type Object struct {
 	Action   Action          `json:"action"`
 	Resource report.Resource `json:"resource"`
-	// Hook holds a hook's events.
+	// Hook lists the events on which Helm runs the object as a hook, such as pre-upgrade. It is nil for other objects.
 	Hook        []string         `json:"hook,omitempty"`
 	RenamedFrom *report.Resource `json:"renamedFrom,omitempty"`
 	Adoption    *Adoption        `json:"adoption,omitempty"`
@@ -121,7 +134,8 @@ type Object struct {
 // Action is what happens to an object.
 type Action string
 
-// An Adopted object is new to the release but exists. One that is LeftBehind leaves the release but not the cluster.
+// The actions. An Adopted object is new to the release, but exists already. One that is LeftBehind leaves the release,
+// but stays in the cluster. A Renamed one is deleted, and created under another name.
 const (
 	Added      Action = "added"
 	Changed    Action = "changed"
@@ -138,27 +152,31 @@ type Adoption struct {
 	Taken bool `json:"taken,omitempty"`
 	// Owner is the other release that the object is marked as part of, if any.
 	Owner *report.ReleaseRef `json:"owner,omitempty"`
-	// Commands set the markers that are lacking.
+	// Commands set the ownership label and annotations that the object lacks.
 	Commands []string `json:"commands"`
 }
 
-// Drift is a finding of a scan, with what the upgrade does to it. For an adopted object, it is a difference from the chart.
-// One with IgnoredBy is listed because it is not kept, and does not count as a change.
+// Drift is a finding of a scan, together with what the upgrade would do to it. For an adopted object, it is a difference
+// from the chart. Drift that a rule ignores has IgnoredBy set. It is listed only because it would not be kept, and does
+// not count as a change.
 type Drift struct {
 	Fate Fate `json:"fate"`
-	// Declared says that the new chart asks for just what is kept, which is then drift no more.
+	// Declared says that the new chart declares the live value, which is therefore kept and stops being drift.
 	Declared bool `json:"declared,omitempty"`
 	report.Finding
 }
 
-// Fate is what an upgrade does to a drift.
+// Fate says what an upgrade would do to a piece of drift.
 type Fate string
 
-// A Conflict would be overwritten, but the server refuses that without --force-conflicts.
+// What can happen to drift.
 const (
+	// Overwritten drift is replaced by what the chart declares.
 	Overwritten Fate = "overwritten"
-	Kept        Fate = "kept"
-	Conflict    Fate = "conflict"
+	// Kept drift stays as it is.
+	Kept Fate = "kept"
+	// Conflict is drift that would be overwritten, but the server refuses that without --force-conflicts.
+	Conflict Fate = "conflict"
 )
 
 // Refusal is a reason for which the upgrade would fail.
@@ -174,7 +192,7 @@ type Refusal struct {
 // Reason is the stable word for a kind of refusal.
 type Reason string
 
-// The reasons; docs/preview.md explains each.
+// The reasons for a refusal. docs/preview.md explains each.
 const (
 	ReasonConflict    Reason = "conflict"
 	ReasonOwnership   Reason = "ownership"

@@ -1,70 +1,97 @@
 package result
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/driftscan/driftscan/internal/terminal"
-	"github.com/driftscan/driftscan/report"
 )
 
-// page escapes all that is written to it.
-type page struct {
-	strings.Builder
-	terminal.Painter
-}
+// Text returns the preview for a terminal, with ANSI colours if color is set.
+func (v *Preview) Text(color bool) string {
+	p := newPrinter(color)
+	p.line(0, terminal.Bold, "%s", v.title())
 
-func (p *page) line(indent int, style terminal.Style, format string, args ...any) {
-	p.WriteString(strings.Repeat("  ", indent) + p.Paint(style, fmt.Sprintf(format, args...)) + "\n")
-}
-
-func (p *page) heading(format string, args ...any) {
-	p.WriteByte('\n')
-	p.line(0, terminal.Bold, format, args...)
-}
-
-func (p *page) diff(indent int, diff string) {
-	for _, line := range p.Diff(diff) {
-		p.WriteString(strings.Repeat("  ", indent) + line + "\n")
+	if len(v.Values) > 0 {
+		p.heading("Values")
+		p.changes(v.Values)
 	}
-}
-
-func (p *page) changes(changes []Change) {
-	for _, c := range changes {
-		switch {
-		case c.Type == report.TypeAdded:
-			p.line(1, terminal.Green, "+ %s: %s", c.Field, c.After)
-		case c.Type == report.TypeRemoved:
-			p.line(1, terminal.Red, "- %s: %s", c.Field, c.Before)
-		case c.Diff != "":
-			p.line(1, terminal.Yellow, "~ %s%s", c.Field, inside(c.ChangedKeys))
-			p.diff(3, c.Diff)
-		default:
-			p.line(1, terminal.Yellow, "~ %s%s: %s -> %s", c.Field, inside(c.ChangedKeys), c.Before, c.After)
-		}
+	for _, o := range v.Objects {
+		p.heading(o.describe())
+		p.objectBody(o)
 	}
-}
-
-func inside(keys []string) string {
-	if len(keys) == 0 {
-		return ""
+	if len(v.Drift) > 0 {
+		p.heading("Drift")
+		p.drift(v.Drift)
 	}
-	return " (at " + strings.Join(keys, ", ") + ")"
+
+	v.printEnding(p)
+	return p.String()
 }
 
-func (r Revision) String() string {
-	return fmt.Sprintf("revision %d (%s %s)", r.Revision, r.Chart, r.ChartVersion)
+// Summary is like [Preview.Text], without any value or diff. It has a line for each object that changes, and for each
+// piece of drift that is not kept.
+func (v *Preview) Summary(color bool) string {
+	var objects []string
+	for _, o := range v.Objects {
+		objects = append(objects, o.describe())
+	}
+
+	var drift []string
+	for _, d := range v.driftNotKept() {
+		place := strings.TrimSpace(d.Resource.String() + " " + d.Field)
+		drift = append(drift, d.Fate.column()+"  "+place)
+	}
+
+	p := newPrinter(color)
+	p.line(0, terminal.Bold, "%s", v.title())
+	p.section("Objects", terminal.Plain, objects)
+	p.section("Drift", terminal.Yellow, drift)
+	v.printEnding(p)
+	return p.String()
 }
 
-// Text returns the comparison for a person to read.
+// printEnding prints what follows the changes: refusals, errors, warnings and the counts.
+func (v *Preview) printEnding(p *printer) {
+	p.section("Helm would refuse this", terminal.Red, v.refusalMessages())
+	p.section("Not checked", terminal.Red, v.errorMessages())
+	p.section("Warnings", terminal.Yellow, v.Warnings)
+	p.heading(v.counts())
+}
+
+// Text returns the previews for a terminal, with ANSI colours if color is set. A release about which there is nothing to
+// say is only counted.
+func (all *Previews) Text(color bool) string {
+	return all.text(color, (*Preview).Text)
+}
+
+// Summary is like [Previews.Text], without any value or diff.
+func (all *Previews) Summary(color bool) string {
+	return all.text(color, (*Preview).Summary)
+}
+
+func (all *Previews) text(color bool, format func(*Preview, bool) string) string {
+	p := newPrinter(color)
+	for _, v := range all.notable() {
+		p.WriteString("\n" + format(v, color))
+	}
+
+	p.section("No preview", terminal.Red, all.failureMessages())
+	p.section("Notes", terminal.Plain, all.Notes)
+	p.heading(all.counts())
+	return strings.TrimPrefix(p.String(), "\n")
+}
+
+// Text returns the comparison for a terminal, with ANSI colours if color is set.
 func (v *Values) Text(color bool) string {
-	p := page{Painter: terminal.Painter{Color: color}}
 	other := "the given values"
 	if v.To != nil {
 		other = v.To.String()
 	}
+
+	p := newPrinter(color)
 	p.line(0, terminal.Bold, "Values of release %s: %s -> %s", v.Release, v.From, other)
-	if p.changes(v.Values); !v.Changed {
+	p.changes(v.Values)
+	if !v.Changed {
 		p.line(0, terminal.Plain, "No difference.")
 	}
 	return p.String()

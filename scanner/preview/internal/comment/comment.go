@@ -1,4 +1,7 @@
-// Package comment puts together GitHub-flavoured Markdown that fits a comment, and in which foreign text stays text.
+// Package comment assembles a pull-request comment in GitHub-flavoured Markdown, within the size that GitHub accepts.
+//
+// A [Comment] takes ranked parts, and leaves out the least important ones that do not fit. It does not escape them: text
+// from a chart or a cluster must come through [Code], [HTMLCode] or [Fold].
 package comment
 
 import (
@@ -6,74 +9,85 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/driftscan/driftscan/internal/gfm"
 )
 
-// maxSize leaves a workflow room for a line of its own in a GitHub comment, which takes 65,536 characters.
-const maxSize = 65000
+const omissionNote = "_%d more parts do not fit a comment. The text and JSON formats have them._\n"
 
-const omission = "_%d more parts do not fit a comment. The text and JSON formats have them._\n"
-
-// Comment is parts of Markdown in order. The zero value is empty.
+// Comment is a sequence of parts in Markdown. The zero value is empty.
 type Comment struct {
-	parts []part
-	// headings holds the text before each section after the first.
-	headings []string
+	parts []*part
+	// current is the section that new parts go to. It is nil before the first call of Section.
+	current *section
+}
+
+type section struct {
+	heading string
 }
 
 type part struct {
-	rank, section int
-	text          string
+	rank    int
+	section *section
+	text    string
 }
 
-// Section puts the parts that follow under a heading, which is shown only with one of them.
-func (c *Comment) Section(heading string) { c.headings = append(c.headings, heading) }
+// Section starts a section. Its heading is shown only if one of the parts that follow is.
+func (c *Comment) Section(heading string) {
+	c.current = &section{heading: heading}
+}
 
-// Add adds a part, unless it is empty. A lower rank is more important.
+// Add appends a part, unless it is empty. A lower rank is more important. Ranks do not change the order of the parts.
 func (c *Comment) Add(rank int, text string) {
 	if text != "" {
-		c.parts = append(c.parts, part{rank: rank, section: len(c.headings), text: text})
+		c.parts = append(c.parts, &part{rank: rank, section: c.current, text: text})
 	}
 }
 
-// String returns the most important parts that fit, and says how many do not.
+// String returns the most important parts that fit, and then says how many do not.
 func (c *Comment) String() string {
-	headings := append([]string{""}, c.headings...)
-	fits, left := c.choose(headings)
+	fits := c.partsThatFit()
 
 	var text strings.Builder
-	for i, p := range c.parts {
-		if fits[i] {
-			text.WriteString(headings[p.section] + p.text)
-			headings[p.section] = ""
+	started := map[*section]bool{}
+	for _, p := range c.parts {
+		if fits[p] {
+			text.WriteString(p.withHeading(started))
+			started[p.section] = true
 		}
 	}
-	if left > 0 {
-		return text.String() + fmt.Sprintf(omission, left)
+
+	if omitted := len(c.parts) - len(fits); omitted > 0 {
+		return text.String() + fmt.Sprintf(omissionNote, omitted)
 	}
 	return strings.TrimSuffix(text.String(), "\n")
 }
 
-// choose returns which parts fit, and how many are left.
-func (c *Comment) choose(headings []string) (fits []bool, left int) {
-	order := make([]int, len(c.parts))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(c.parts[a].rank, c.parts[b].rank) })
+// partsThatFit picks parts by rank while there is room. A part that is too large does not keep out a smaller, later one.
+func (c *Comment) partsThatFit() map[*part]bool {
+	byRank := slices.Clone(c.parts)
+	slices.SortStableFunc(byRank, func(a, b *part) int { return cmp.Compare(a.rank, b.rank) })
 
-	unpaid := slices.Clone(headings)
-	fits = make([]bool, len(c.parts))
-	room := maxSize - len(fmt.Sprintf(omission, len(c.parts)))
-	for _, i := range order {
-		p := c.parts[i]
-		size := len(unpaid[p.section]) + len(p.text)
+	fits := map[*part]bool{}
+	started := map[*section]bool{}
+	room := gfm.MaxCommentBytes - len(fmt.Sprintf(omissionNote, len(c.parts)))
+	for _, p := range byRank {
+		size := len(p.withHeading(started))
 		if size > room {
-			left++
 			continue
 		}
-		fits[i] = true
+
+		fits[p] = true
+		started[p.section] = true
 		room -= size
-		unpaid[p.section] = ""
 	}
-	return fits, left
+	return fits
+}
+
+// withHeading returns the part's text, after its section's heading unless that section has been started.
+func (p *part) withHeading(started map[*section]bool) string {
+	if p.section == nil || started[p.section] {
+		return p.text
+	}
+	return p.section.heading + p.text
 }

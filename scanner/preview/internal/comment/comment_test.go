@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/driftscan/driftscan/internal/gfm"
 )
 
 func TestWhatMattersMostSurvivesTheLimit(t *testing.T) {
@@ -17,7 +19,7 @@ func TestWhatMattersMostSurvivesTheLimit(t *testing.T) {
 	c.Add(1, "refused\n\n")
 
 	text := c.String()
-	if len(text) > maxSize {
+	if len(text) > gfm.MaxCommentBytes {
 		t.Errorf("the comment has %d bytes", len(text))
 	}
 	shown := strings.Count(text, "<details>")
@@ -34,10 +36,12 @@ func TestWhatMattersMostSurvivesTheLimit(t *testing.T) {
 func TestALongListCountsItsRest(t *testing.T) {
 	items := make([]string, 100)
 	for i := range items {
-		items[i] = Code(strings.Repeat("é", maxLine))
+		items[i] = Code(strings.Repeat("é", maxLineBytes))
 	}
 	list := List(items)
-	if want := fmt.Sprintf("- … and %d more\n", 100-strings.Count(list, "- `")); !strings.Contains(list, want) || len(list) > maxList+100 {
+
+	want := fmt.Sprintf("- … and %d more\n", 100-strings.Count(list, "- `"))
+	if !strings.Contains(list, want) || len(list) > maxListBytes+100 {
 		t.Errorf("want %q at the end of a bounded list, got %d bytes", want, len(list))
 	}
 }

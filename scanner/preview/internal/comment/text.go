@@ -2,83 +2,72 @@ package comment
 
 import (
 	"fmt"
-	"html"
-	"regexp"
 	"strings"
 
-	"github.com/driftscan/driftscan/internal/terminal"
+	"github.com/driftscan/driftscan/internal/gfm"
 )
 
-// The sizes are in bytes. They keep one long thing from crowding out the rest.
+// These limits keep one long line, list or diff from crowding out the rest of a comment.
 const (
-	maxLine = 1000
-	maxList = 12000
-	maxFold = 16000
+	maxLineBytes = 1000
+	maxListBytes = 12000
+	maxFoldBytes = 16000
 )
 
-var backticks = regexp.MustCompile("`+")
+var escaper = gfm.Escaper{Shorten: shorten}
 
-// Code shows foreign text as a code span. Backslashes would not do: GitHub finds @mentions and #references after it has
-// removed them, everywhere but in code.
-func Code(text string) string {
-	text = clip(terminal.Escape(text))
-	fence := fenceFor(text, 1)
-	if text == "" || strings.Trim(text, "` ") != text {
-		text = " " + text + " "
+func shorten(line string) string {
+	if len(line) <= maxLineBytes {
+		return line
 	}
-	return fence + text + fence
+	return strings.ToValidUTF8(line[:maxLineBytes], "") + "…"
 }
 
-// Tag is Code for the title of a fold, where HTML is read and Markdown is not.
-func Tag(text string) string {
-	return "<code>" + html.EscapeString(clip(terminal.Escape(text))) + "</code>"
+// Code returns untrusted text as a code span.
+func Code(text string) string {
+	return escaper.Code(text)
 }
 
-// List returns as many items of Markdown as fit a list, and counts the rest.
+// HTMLCode is Code for the title of a [Fold], where HTML is read and Markdown is not.
+func HTMLCode(text string) string {
+	return escaper.HTMLCode(text)
+}
+
+// List returns a bulleted list of as many items as fit, and counts the rest. The items are Markdown, and are not escaped.
 func List(items []string) string {
+	if len(items) == 0 {
+		return ""
+	}
+
 	var list strings.Builder
 	for i, item := range items {
-		if list.Len()+len(item) > maxList {
+		if list.Len()+len(item) > maxListBytes {
 			fmt.Fprintf(&list, "- … and %d more\n", len(items)-i)
 			break
 		}
 		list.WriteString("- " + item + "\n")
 	}
-	if len(items) > 0 {
-		list.WriteString("\n")
-	}
-	return list.String()
+	return list.String() + "\n"
 }
 
-// Fold returns foreign lines as a block of code that opens from a title in HTML.
-func Fold(title, language, lines string) string {
-	if lines == "" {
+// Fold returns untrusted text as a block of code that is collapsed under a title. Without text it returns only the
+// title. The title is HTML, and is not escaped.
+func Fold(title, language, text string) string {
+	if text == "" {
 		return "<p>" + title + "</p>\n\n"
 	}
-	var body strings.Builder
-	all := strings.Split(strings.TrimSuffix(lines, "\n"), "\n")
-	for i, line := range all {
-		if body.Len() > maxFold {
-			fmt.Fprintf(&body, "… and %d more lines\n", len(all)-i)
+
+	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	var shown []string
+	size := 0
+	for i, line := range lines {
+		if size > maxFoldBytes {
+			shown = append(shown, fmt.Sprintf("… and %d more lines", len(lines)-i))
 			break
 		}
-		body.WriteString(clip(terminal.Escape(line)) + "\n")
+		escaped := escaper.Line(line)
+		shown = append(shown, escaped)
+		size += len(escaped) + len("\n")
 	}
-	fence := fenceFor(body.String(), 3)
-	return fmt.Sprintf("<details><summary>%s</summary>\n\n%s%s\n%s%s\n\n</details>\n\n", title, fence, language, body.String(), fence)
-}
-
-func clip(text string) string {
-	if len(text) <= maxLine {
-		return text
-	}
-	return strings.ToValidUTF8(text[:maxLine], "") + "…"
-}
-
-// fenceFor returns a run of backticks that is longer than any in a text.
-func fenceFor(text string, length int) string {
-	for _, run := range backticks.FindAllString(text, -1) {
-		length = max(length, len(run)+1)
-	}
-	return strings.Repeat("`", length)
+	return fmt.Sprintf("<details><summary>%s</summary>\n\n%s\n</details>\n\n", title, gfm.CodeBlock("", language, shown))
 }

@@ -1,0 +1,189 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/driftscan/driftscan/internal/digest"
+	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/report"
+)
+
+// attribution collects the writes that may have caused one finding.
+type attribution struct {
+	finding *report.Finding
+	// object is what was written to: the finding's own object or, for a finding about a release, Helm's record.
+	object report.Resource
+	// path leads to the finding's field. It is empty for a finding about a whole object or release.
+	path field.Path
+	// manager is the field manager that owns the field. It is empty if managedFields name nobody.
+	manager string
+	window  window
+
+	// writes holds the first and the last time of each actor's writes with each effect.
+	writes map[writeKey]span
+	// undoneAt is the last moment at which the change is known to have been absent.
+	undoneAt time.Time
+	// existedAt is the time of the last update to an object that is now missing.
+	existedAt time.Time
+
+	// wasAttributed says that the finding came with a user or candidates. They stay, unless the change was made again.
+	wasAttributed bool
+	// wasRedeployed says that Helm has put the declared value back since the baseline named them.
+	wasRedeployed bool
+}
+
+type writeKey struct {
+	actor  actor
+	effect effect
+}
+
+// span holds the times of the first and the last of some writes.
+type span struct {
+	first, last time.Time
+}
+
+// union returns the span that covers both spans.
+func (s span) union(other span) span {
+	if other.first.Before(s.first) {
+		s.first = other.first
+	}
+	if other.last.After(s.last) {
+		s.last = other.last
+	}
+	return s
+}
+
+// addSpan widens the span under a key to cover another, or sets it if the key is new.
+func addSpan[Key comparable](spans map[Key]span, key Key, added span) {
+	if known, ok := spans[key]; ok {
+		added = added.union(known)
+	}
+	spans[key] = added
+}
+
+// newAttributions returns an attribution for each open or ignored finding that a write can have caused.
+func newAttributions(r, baseline *report.Report) []*attribution {
+	releases := map[report.ReleaseRef]report.Release{}
+	for _, release := range r.Releases {
+		releases[release.Ref()] = release
+	}
+
+	var attributions []*attribution
+	for _, findings := range [][]report.Finding{r.Findings, r.Ignored} {
+		for i := range findings {
+			f := &findings[i]
+			release := releases[f.Release]
+			a := newAttribution(f, release)
+			if a == nil {
+				continue
+			}
+
+			a.setWindow(r, baseline, release)
+			if baseline != nil && f.Baseline == report.Changed && f.Redacted {
+				a.addBaselineUsers(baseline)
+			}
+			attributions = append(attributions, a)
+		}
+	}
+	return attributions
+}
+
+// newAttribution returns the attribution of a finding, or nil if the log cannot hold a user's write that caused it.
+func newAttribution(f *report.Finding, release report.Release) *attribution {
+	if f.Baseline == report.Stale || f.Cause == report.CauseAdmission {
+		return nil
+	}
+
+	author := authorOf(f)
+	a := &attribution{
+		finding:       f,
+		writes:        map[writeKey]span{},
+		wasAttributed: author.User != "" || len(f.Candidates) > 0,
+	}
+	switch {
+	case f.Resource != nil:
+		a.object = *f.Resource
+		a.manager = author.Manager
+		// A report holds paths only as text, and may have been read from a file.
+		a.path = field.Reread(f.Field, f.Path)
+	case release.Storage == report.StorageSecret, release.Storage == report.StorageConfigMap:
+		a.object = recordOf(release, f)
+	default:
+		return nil
+	}
+	return a
+}
+
+// recordOf returns the Secret or ConfigMap of the revision that a finding about a release concerns.
+func recordOf(release report.Release, f *report.Finding) report.Resource {
+	revision := release.ComparedRevision
+	if f.Field == "" {
+		// The finding is about the status of the newest revision.
+		revision = release.Revision
+	}
+	return report.Resource{
+		Kind:      string(release.Storage),
+		Namespace: release.Namespace,
+		Name:      fmt.Sprintf("sh.helm.release.v1.%s.v%d", release.Name, revision),
+	}
+}
+
+// authorOf returns a copy of a finding's ChangedBy, or the zero value.
+func authorOf(f *report.Finding) report.Author {
+	return *cmp.Or(f.ChangedBy, &report.Author{})
+}
+
+// lastWrite returns the time of the field manager's last write to a finding's object, as managedFields gave it.
+func lastWrite(f *report.Finding) time.Time {
+	author := authorOf(f)
+	if author.User != "" {
+		return author.LastWrite
+	}
+	return author.Time
+}
+
+// addBaselineUsers keeps the users that the baseline named for a masked value among the candidates. Such a value counts
+// as changed after any write by its field manager, but that write may have been to another field.
+func (a *attribution) addBaselineUsers(baseline *report.Report) {
+	for _, before := range baseline.Findings {
+		if before.ID != a.finding.ID || !digest.SameJSON(before.Actual, a.finding.Actual) {
+			continue
+		}
+
+		author := authorOf(&before)
+		add := func(who actor) {
+			a.writes[writeKey{actor: who, effect: possibleCause}] = span{first: author.Time, last: author.Time}
+		}
+		if author.User != "" {
+			add(actor{user: author.User, impersonator: author.Impersonator})
+		}
+		for _, user := range before.Candidates {
+			add(actor{user: user})
+		}
+	}
+}
+
+// addWrite records a write to the object, if it lies within the window.
+func (a *attribution) addWrite(e *event) {
+	at := e.ReceivedAt
+	if !a.window.contains(at) {
+		return
+	}
+
+	isUpdate := e.Verb == verbUpdate || e.Verb == verbPatch
+	if a.finding.Type == report.TypeMissing && isUpdate && at.After(a.existedAt) {
+		a.existedAt = at
+	}
+
+	// A creation undoes the change too: whatever came before it was done to another object of the same name.
+	effect := a.effectOf(e)
+	if (effect == undoesChange || e.Verb == verbCreate) && at.After(a.undoneAt) {
+		a.undoneAt = at
+	}
+
+	if effect != noEffect && effect != undoesChange {
+		addSpan(a.writes, writeKey{actor: e.actor(), effect: effect}, span{first: at, last: at})
+	}
+}

@@ -1,0 +1,168 @@
+package audit
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/driftscan/driftscan/internal/digest"
+	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/report"
+)
+
+// effectOfBody classifies a write by what its body does to the finding's field. The body is an object, a merge patch or
+// a JSON Patch. A write whose body was not logged may have done anything.
+func (a *attribution) effectOfBody(e *event) effect {
+	var body any
+	decoder := json.NewDecoder(bytes.NewReader(e.RequestObject))
+	decoder.UseNumber()
+	if len(a.path) == 0 || decoder.Decode(&body) != nil {
+		return possibleCause
+	}
+
+	if operations, isJSONPatch := body.([]any); isJSONPatch {
+		return a.effectOfJSONPatch(operations)
+	}
+
+	value, depth := lookUp(body, a.path)
+	if depth == len(a.path) || value == nil {
+		return a.effectOfValue(value)
+	}
+
+	// The body does not mention the field. What a whole object or an apply leaves out, the server can remove or default.
+	isRemoval := a.finding.Type == report.TypeRemoved
+	isApply := field.Get[string](body, "kind") != ""
+	if e.Verb != verbPatch || (isApply && isRemoval) {
+		return a.effectOfValue(nil)
+	}
+
+	// Any other patch leaves the field alone, unless it replaces the list around it as a whole.
+	lacking := a.path[depth]
+	if isPositional(lacking) || (lacking.IsItem && isRemoval) {
+		return possibleCause
+	}
+	return noEffect
+}
+
+// lookUp follows a path through a body as far as it leads. It returns the value there, and the number of steps taken.
+// The value is nil where the body deletes it, with null or with a strategic merge patch's "$patch: delete".
+func lookUp(body any, path field.Path) (value any, depth int) {
+	for i, step := range path {
+		next, found := child(body, step)
+		if !found {
+			return body, i
+		}
+		if next == nil || field.Get[string](next, "$patch") == "delete" {
+			return nil, i + 1
+		}
+		body = next
+	}
+	return body, len(path)
+}
+
+// child returns the value one step inside a part of a body. It finds a list's item only by its keys, since a patch need
+// not have the items in their live positions.
+func child(parent any, step field.Step) (any, bool) {
+	if !step.IsItem {
+		return field.Path{step}.Lookup(parent)
+	}
+
+	items, _ := parent.([]any)
+	for _, item := range items {
+		if hasKeys(item, step.Selector) {
+			return item, true
+		}
+	}
+	return nil, false
+}
+
+// hasKeys reports whether an item is the one that a selector names. A body can leave out a key that has a default, so
+// it is enough that the item has one of the keys and contradicts none.
+func hasKeys(item any, selector []field.Term) bool {
+	hasAny := false
+	for _, term := range selector {
+		value := field.Get[any](item, term.Key)
+		if value == nil {
+			continue
+		}
+		if fmt.Sprint(value) != term.Value {
+			return false
+		}
+		hasAny = true
+	}
+	return hasAny
+}
+
+// isPositional reports whether a step names an item by its position only. Another item may have stood there at the time
+// of a write.
+func isPositional(step field.Step) bool {
+	return step.IsItem && len(step.Selector) == 0
+}
+
+// effectOfValue classifies a write by the value that it gave the field. The value is nil if it removed the field.
+func (a *attribution) effectOfValue(value any) effect {
+	f := a.finding
+	hasMaskedKey := strings.Contains(f.Field, "<redacted")
+	switch {
+	case hasMaskedKey || slices.ContainsFunc(a.path, isPositional):
+		return possibleCause
+	case f.Type == report.TypeRemoved && value == nil:
+		return makesChange
+	case f.Type == report.TypeRemoved:
+		return undoesChange
+	case f.Redacted || f.Truncated || value == nil:
+		return possibleCause
+	}
+
+	encoded, _ := json.Marshal(value) // it was decoded from JSON
+	switch {
+	case digest.SameJSON(encoded, f.Actual):
+		return makesChange
+	case digest.SameJSON(encoded, f.Expected):
+		return undoesChange
+	default:
+		// The server can normalise a value, and add defaults to it.
+		return possibleCause
+	}
+}
+
+// effectOfJSONPatch classifies a JSON Patch by the last of its operations that can reach the field.
+func (a *attribution) effectOfJSONPatch(operations []any) effect {
+	for _, operation := range slices.Backward(operations) {
+		if effect := a.effectOfOperation(operation); effect != noEffect {
+			return effect
+		}
+	}
+	return noEffect
+}
+
+func (a *attribution) effectOfOperation(operation any) effect {
+	op := report.Op(field.Get[string](operation, "op"))
+	pointer := field.Get[string](operation, "path")
+	target := a.finding.Path
+	setsValue := op == report.OpAdd || op == report.OpReplace || op == report.OpRemove
+
+	switch {
+	case op == report.OpTest:
+		return noEffect
+	case setsValue && pointer == target:
+		return a.effectOfValue(field.Get[any](operation, "value"))
+	case op == report.OpMove || pointersOverlap(pointer, target):
+		return possibleCause
+	}
+
+	// Adding or removing an item shifts the other items of its list.
+	list, isItem := listOf(pointer)
+	if isItem && op != report.OpReplace && pointersOverlap(list, target) {
+		return possibleCause
+	}
+	return noEffect
+}
+
+// listOf returns a JSON Pointer without its last token, and reports whether that token is an index or "-", the list's end.
+func listOf(pointer string) (list string, isItem bool) {
+	last := max(0, strings.LastIndex(pointer, "/"))
+	return pointer[:last], strings.Trim(pointer[last:], "/-0123456789") == ""
+}

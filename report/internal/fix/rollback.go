@@ -1,0 +1,127 @@
+package fix
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/report/internal/lookup"
+)
+
+// threeWayMergeGroups are the API groups whose Go types Helm has. Without server-side apply, Helm compares only their
+// objects with the live ones. It patches any other object with the difference between two manifests, whatever the cluster
+// holds. The suffix k8s.io would not tell them apart, since Gateways have it too.
+// https://github.com/helm/helm/blob/v3.22.1/pkg/kube/client.go#L678-L712
+var threeWayMergeGroups = map[string]bool{
+	"":                             true,
+	"admissionregistration.k8s.io": true,
+	"apps":                         true,
+	"autoscaling":                  true,
+	"batch":                        true,
+	"certificates.k8s.io":          true,
+	"coordination.k8s.io":          true,
+	"discovery.k8s.io":             true,
+	"flowcontrol.apiserver.k8s.io": true,
+	"networking.k8s.io":            true,
+	"node.k8s.io":                  true,
+	"policy":                       true,
+	"rbac.authorization.k8s.io":    true,
+	"resource.k8s.io":              true,
+	"scheduling.k8s.io":            true,
+	"storage.k8s.io":               true,
+}
+
+// isRestoredByHelm reports whether a deploy of the release puts an object's declared values back.
+func isRestoredByHelm(release report.Release, object report.Resource) bool {
+	return object.Origin == "" && (release.ServerSide || threeWayMergeGroups[object.Group()])
+}
+
+// rollbackRestores reports whether a rollback of a release is safe, would succeed, and would restore an object.
+func (a *Advisor) rollbackRestores(key lookup.Key, object report.Resource) bool {
+	release, hasRecord := a.releases[key]
+	if !hasRecord || a.hasImmutableDrift[key] {
+		return false
+	}
+
+	_, isUnsafe := a.insteadOfRollback("", release)
+	return !isUnsafe && isRestoredByHelm(release, object)
+}
+
+// insteadOfRollback returns other advice if a rollback would do harm, or has no revision to go to. It reports false if
+// the release can be rolled back.
+func (a *Advisor) insteadOfRollback(kubeContext string, release report.Release) (Advice, bool) {
+	advice := Advice{Command: helmHistory(kubeContext, release)}
+	switch {
+	case release.Record != nil && release.Record.OriginalDigest != "":
+		advice.Text = "Deploy the release from git. A rollback would apply the record that was rewritten."
+	case release.TargetNamespace != "" && release.TargetNamespace != release.Namespace:
+		// Flux keeps the records in one namespace and the objects in another. The helm program has one flag for both.
+		advice.Command = ""
+		advice.Text = fmt.Sprintf("Have the tool that installed the release, such as Flux, deploy it again. "+
+			"Do not use helm rollback: it would create objects in namespace %s, not %s.",
+			release.Namespace, release.TargetNamespace)
+	case release.Status == "uninstalling":
+		advice.Text = "An uninstall did not finish. If it was meant, run helm uninstall again."
+	case release.Status != "deployed" && release.ComparedRevision == release.Revision:
+		advice.Text = "No revision is deployed. Find the cause, then upgrade, roll back or install again."
+	case a.hasFilledKeys[lookup.ReleaseKey(release)]:
+		advice.Text = "A controller has filled keys that the chart declares, and a rollback or an upgrade would reset them. " +
+			"Save those first (--show-info lists them), then deploy the release again."
+	default:
+		return Advice{}, false
+	}
+	return advice, true
+}
+
+// adviseRollback advises a rollback to the revision that was compared, for a finding of the given type.
+//
+// Unlike an upgrade, a rollback needs neither the chart nor the values. Unlike kubectl, it gives a new object Helm's
+// ownership label and annotations, and makes Helm the manager of the fields.
+func (a *Advisor) adviseRollback(kubeContext string, release report.Release, about report.Type) Advice {
+	text := "Have Helm apply the whole release again. " +
+		"That runs its rollback hooks, and also resets accepted drift and later edits."
+	switch {
+	case strings.HasPrefix(release.Status, "pending"):
+		text = "Make sure that no Helm operation is still running, then go back to the last deployed revision."
+	case about == report.TypeRelease:
+		text = "Upgrade again once the cause is fixed, or go back to the last deployed revision."
+	case about == report.TypeChanged && release.ServerSide:
+		text += " It leaves no conflict for the next upgrade, and keeps added fields: scan again for those."
+	}
+
+	return Advice{
+		Text:    text,
+		Command: guardRevision(kubeContext, release, helmRollback(kubeContext, release)),
+		Covers:  ifSeveral(a.fixedByRollback(release)),
+	}
+}
+
+func helmRollback(kubeContext string, release report.Release) string {
+	flags := helmFlags(kubeContext, release)
+	if release.ServerSide {
+		// Otherwise the rollback conflicts with whoever edited a field, and leaves the release failed.
+		// https://github.com/helm/helm/blob/v4.3.2/pkg/action/rollback.go#L57-L59
+		flags = append(flags, "--force-conflicts")
+	}
+
+	operands := []string{release.Name, strconv.Itoa(release.ComparedRevision)}
+	return releaseCommand(release, []string{"helm", "rollback"}, operands, flags)
+}
+
+// fixedByRollback names the open findings of a release that a rollback fixes.
+func (a *Advisor) fixedByRollback(release report.Release) []string {
+	var names []string
+	for _, f := range a.open[lookup.ReleaseKey(release)] {
+		isDeclaredField := f.Type == report.TypeChanged || f.Type == report.TypeRemoved
+		switch {
+		case f.Type == report.TypeRelease && f.Field == "":
+			names = append(names, "the state of the release")
+		case f.Type == report.TypeMissing && f.Resource.Origin == "":
+			names = append(names, f.Resource.Kind+" "+f.Resource.Name)
+		case isDeclaredField && isRestoredByHelm(release, *f.Resource):
+			names = append(names, f.Field+" of "+f.Resource.Kind+" "+f.Resource.Name)
+		}
+	}
+	return names
+}

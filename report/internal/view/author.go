@@ -1,0 +1,60 @@
+package view
+
+import (
+	"strings"
+
+	"github.com/driftscan/driftscan/report"
+)
+
+// causeWords says who made a change when only its cause is known.
+var causeWords = map[report.Cause]string{
+	report.CauseManual:     "a person",
+	report.CauseController: "a controller",
+	report.CauseHelm:       "another revision of the release",
+	report.CauseAdmission:  "an admission webhook or a server default",
+	report.CauseUnknown:    "unknown",
+}
+
+// Author says who made a change and when, as precisely as the finding tells. It returns "" if nothing is known.
+func Author(f *report.Finding) string {
+	switch {
+	case f.ChangedBy != nil && f.ChangedBy.User != "":
+		return describeUser(f)
+	case len(f.Candidates) > 0:
+		return "one of " + strings.Join(f.Candidates, ", ") + " (the audit log cannot tell which)"
+	case f.IsAgainstDesired() && f.ChangedBy == nil:
+		return ""
+	case f.IsAgainstDesired():
+		// It may be git that has moved, so the deploy is not named as the cause.
+		return "last deployed with " + f.ChangedBy.Manager + ", " + Time(f.ChangedBy.Time)
+	case f.ChangedBy == nil:
+		return causeWords[f.Cause]
+	default:
+		return describeManager(f)
+	}
+}
+
+// describeUser is Author for a change whose user an audit log has named.
+func describeUser(f *report.Finding) string {
+	author := f.ChangedBy
+	text := author.User
+	if f.IsAgainstDesired() {
+		text = "last deployed by " + text
+	}
+	if author.Impersonator != "" {
+		text += " (impersonated by " + author.Impersonator + ")"
+	}
+	if author.Manager != "" {
+		text += " with " + author.Manager
+	}
+	return text + timeClause(author.Time)
+}
+
+// describeManager is Author for a change of which only the field manager is known.
+func describeManager(f *report.Finding) string {
+	text := f.ChangedBy.Manager
+	if f.Cause != "" {
+		text += " (" + string(f.Cause) + ")"
+	}
+	return text + timeClause(f.ChangedBy.Time)
+}

@@ -1,0 +1,90 @@
+package view
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/driftscan/driftscan/report"
+)
+
+// Notes returns sentences on what the scans did not look at, and on the rules that matched nothing.
+func Notes(r *report.Report) []string {
+	var notes []string
+	for _, c := range r.Clusters {
+		prefix := ""
+		if len(r.Clusters) > 1 {
+			prefix = c.Name + ": "
+		}
+
+		if note := FilterNote(c.Scope); note != "" {
+			notes = append(notes, prefix+note)
+		}
+		for _, note := range c.Scope.Notes {
+			notes = append(notes, prefix+note.Message)
+		}
+	}
+	return slices.Concat(notes, skippedNotes(r), UnusedRuleNotes(r.Rules))
+}
+
+// FilterNote returns the sentence that states a scan's filters, or "" if it had none.
+func FilterNote(s report.Scope) string {
+	var filters []string
+	addNames := func(what string, names []string) {
+		if len(names) > 0 {
+			filters = append(filters, what+" "+strings.Join(names, ", "))
+		}
+	}
+
+	addNames("namespace", s.Namespaces)
+	addNames("every namespace but", s.ExcludeNamespaces)
+	addNames("release", s.Releases)
+	addNames("every release but", s.ExcludeReleases)
+	if s.Selector != "" {
+		filters = append(filters, "releases labelled "+s.Selector)
+	}
+	if s.MinSeverity != "" {
+		filters = append(filters, "findings at "+string(s.MinSeverity)+" or above")
+	}
+
+	if len(filters) == 0 {
+		return ""
+	}
+	return "The scan was narrowed to " + strings.Join(filters, "; ") + "."
+}
+
+// UnusedRuleNotes returns a sentence for each of the user's rules that matched nothing.
+func UnusedRuleNotes(rules report.Rules) []string {
+	var notes []string
+	for _, rule := range rules.Unused {
+		notes = append(notes, "Rule "+rule+" matched nothing.")
+	}
+	return notes
+}
+
+// SkippedNote returns the sentence that says why something was not compared.
+func SkippedNote(reason, what string) string {
+	return fmt.Sprintf("Not compared, since %s: %s.", reason, what)
+}
+
+// skippedNotes returns one sentence for each reason for which parts of releases were skipped.
+func skippedNotes(r *report.Report) []string {
+	names := NewNames(r)
+	byReason := map[string][]string{}
+	for _, release := range r.Releases {
+		if release.Coverage == nil {
+			continue
+		}
+		for _, skipped := range release.Coverage.Skipped {
+			part := skipped.What + " in " + names.Release(release.Cluster, release.Ref())
+			byReason[skipped.Reason] = append(byReason[skipped.Reason], part)
+		}
+	}
+
+	var notes []string
+	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
+		notes = append(notes, SkippedNote(reason, joinFewDistinct(byReason[reason])))
+	}
+	return notes
+}

@@ -1,0 +1,149 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/report/internal/lookup"
+)
+
+// Outcome sums up a report in one word.
+type Outcome string
+
+// The outcomes.
+const (
+	// Clean says that everything was checked, and is in sync.
+	Clean Outcome = "clean"
+	// Partial says that no drift was found, but that this is not the whole truth. The report is empty or narrowed by
+	// severity, has acknowledged errors, or carries drift forward that it could not check again.
+	Partial Outcome = "partial"
+	// Drift says that the scan was complete, and found drift.
+	Drift Outcome = "drift"
+	// Incomplete says that the scan was aborted, or has an error that is not acknowledged.
+	Incomplete Outcome = "incomplete"
+)
+
+// Verdict returns the outcome of a report, and a sentence that states it, without a full stop. The sentence holds no text
+// from the cluster.
+func Verdict(r *report.Report) (Outcome, string) {
+	releases := Count(r.Summary.Releases, "release")
+	drifted := countDriftedReleases(r)
+	notInstalled := countNotInstalled(r)
+	caveats := caveatClauses(r, notInstalled)
+	stale := staleClause(r)
+	wasAborted := slices.ContainsFunc(r.Clusters, func(c report.Cluster) bool { return c.Aborted })
+
+	switch {
+	case !r.Complete || wasAborted:
+		return Incomplete, fmt.Sprintf("Incomplete scan: drift found in %d of %s%s", drifted, releases, caveats)
+	case drifted > 0 || notInstalled > 0:
+		return Drift, fmt.Sprintf("%d of %s drifted%s", drifted, releases, caveats)
+	case slices.ContainsFunc(r.Findings, isDrift):
+		return Drift, "Objects of unrecorded releases found, beside " + releases + caveats
+	case r.Summary.Releases == 0:
+		return Partial, "No releases scanned" + stale
+	case caveats != "" || stale != "" || r.Summary.Errors > 0:
+		return Partial, "No drift found in " + releases + caveats + stale
+	default:
+		return Clean, releases + " in sync with " + comparedWith(r)
+	}
+}
+
+// isDrift reports whether a finding is drift that this scan saw.
+func isDrift(f report.Finding) bool {
+	return f.Severity != report.Info && f.Baseline != report.Stale
+}
+
+// countDriftedReleases counts the releases with drift. Unlike Summary.Drifted, it includes those that also have errors.
+func countDriftedReleases(r *report.Report) int {
+	hasDrift := map[lookup.Key]bool{}
+	for _, f := range r.Findings {
+		if isDrift(f) {
+			hasDrift[lookup.FindingKey(&f)] = true
+		}
+	}
+	return countFunc(r.Releases, func(release report.Release) bool { return hasDrift[lookup.ReleaseKey(release)] })
+}
+
+// countNotInstalled counts the desired releases that are not installed.
+func countNotInstalled(r *report.Report) int {
+	return countFunc(r.Findings, func(f report.Finding) bool {
+		return isDrift(f) && f.IsAboutPresence() && f.Field == report.FieldInstalled
+	})
+}
+
+// caveatClauses returns what must be said after a count of releases, or "" if the count needs no qualification.
+func caveatClauses(r *report.Report, notInstalled int) string {
+	text := ""
+	if least := minSeverity(r); least != "" {
+		text += fmt.Sprintf(" at %s or above", least)
+	}
+
+	incomplete := countFunc(r.Releases, func(release report.Release) bool { return release.State == report.Incomplete })
+	if incomplete > 0 {
+		text += fmt.Sprintf(", %d not fully checked", incomplete)
+	}
+
+	if notInstalled > 0 {
+		text += fmt.Sprintf(", %s not installed", Count(notInstalled, "desired release"))
+	}
+	return text
+}
+
+// minSeverity returns the highest severity that any scan was narrowed to. It returns "" up to low, which hides no drift.
+func minSeverity(r *report.Report) report.Severity {
+	var highest report.Severity
+	for _, c := range r.Clusters {
+		if c.Scope.MinSeverity.Rank() > max(highest.Rank(), report.Low.Rank()) {
+			highest = c.Scope.MinSeverity
+		}
+	}
+	return highest
+}
+
+// staleClause returns the clause that counts the baseline's drift which was not checked again, or "" if there is none.
+func staleClause(r *report.Report) string {
+	stale := countFunc(r.Findings, func(f report.Finding) bool { return f.Severity != report.Info && f.Baseline == report.Stale })
+	if stale == 0 {
+		return ""
+	}
+	return ", but " + Count(stale, "earlier finding") + " could not be checked again"
+}
+
+// comparedWith says what the releases were compared with. That matters, since without a desired state a
+// `helm upgrade --set` goes unseen.
+func comparedWith(r *report.Report) string {
+	withDesired := 0
+	caveat := ""
+	for _, release := range r.Releases {
+		if release.Coverage == nil || !release.Coverage.Desired {
+			continue
+		}
+
+		withDesired++
+		if slices.ContainsFunc(release.Coverage.Skipped, func(s report.Skipped) bool { return len(s.Fields) > 0 }) {
+			caveat = ", as far as that could be compared"
+		}
+	}
+
+	switch withDesired {
+	case 0:
+		return "Helm's records"
+	case len(r.Releases):
+		return "Helm's records and the desired state" + caveat
+	default:
+		return fmt.Sprintf("Helm's records, and %d of them with the desired state", withDesired) + caveat
+	}
+}
+
+// countFunc counts the items that match.
+func countFunc[T any](items []T, matches func(T) bool) int {
+	n := 0
+	for _, item := range items {
+		if matches(item) {
+			n++
+		}
+	}
+	return n
+}

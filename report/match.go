@@ -1,0 +1,164 @@
+package report
+
+import (
+	"strconv"
+
+	"github.com/driftscan/driftscan/internal/digest"
+)
+
+// matching says which finding of the baseline each current finding continues.
+//
+// Comparing ids is not enough. An id hashes the field, and an item of a list without keys is named by its position. So
+// when a new item is put in front of a drifted one, the ids alone would take the new item for the old finding.
+type matching struct {
+	baseline []Finding
+	current  []Finding
+	// earlier maps a current finding to the baseline's, and isMatched holds the baseline's findings that are in it.
+	earlier   map[*Finding]*Finding
+	isMatched map[*Finding]bool
+	// takenIDs holds the baseline's ids, and those that freeID has given out.
+	takenIDs map[string]bool
+	// currentIDs holds the ids that the current findings came with.
+	currentIDs      map[string]bool
+	currentByObject map[objectKey][]*Finding
+}
+
+// matchFindings matches each current finding with at most one of the baseline's. The result points into both slices.
+func matchFindings(baseline, current []Finding) *matching {
+	m := &matching{
+		baseline:        baseline,
+		current:         current,
+		earlier:         map[*Finding]*Finding{},
+		isMatched:       map[*Finding]bool{},
+		takenIDs:        map[string]bool{},
+		currentIDs:      map[string]bool{},
+		currentByObject: map[objectKey][]*Finding{},
+	}
+	for _, f := range baseline {
+		m.takenIDs[f.ID] = true
+	}
+	for i := range current {
+		f := &current[i]
+		object := f.objectKey()
+		m.currentIDs[f.ID] = true
+		m.currentByObject[object] = append(m.currentByObject[object], f)
+	}
+
+	// First, the same values in the same place.
+	m.matchBy(func(f *Finding) string { return f.Identity() + valuesKey(f) })
+
+	// Then the same values at another position of a list.
+	shifted := m.shiftedLists()
+	m.matchBy(func(f *Finding) string { return identityAt(f, withoutPositions(f, shifted)) + valuesKey(f) })
+
+	// Last, other values in the same place.
+	m.matchBy((*Finding).Identity)
+	return m
+}
+
+// matchBy matches, in order, the findings that are still unmatched and have the same key.
+func (m *matching) matchBy(keyOf func(*Finding) string) {
+	candidates := map[string][]*Finding{}
+	for _, before := range m.unmatched() {
+		key := keyOf(before)
+		candidates[key] = append(candidates[key], before)
+	}
+
+	for _, now := range m.unmatchedCurrent() {
+		key := keyOf(now)
+		if len(candidates[key]) == 0 {
+			continue
+		}
+
+		before := candidates[key][0]
+		candidates[key] = candidates[key][1:]
+		m.earlier[now] = before
+		m.isMatched[before] = true
+	}
+}
+
+// shiftedLists returns the lists whose items may have moved since the baseline. Those are the lists with an unmatched
+// finding on the list itself or on a whole item. In any other list, another position is another item.
+func (m *matching) shiftedLists() map[listKey]bool {
+	shifted := map[listKey]bool{}
+	for _, f := range append(m.unmatched(), m.unmatchedCurrent()...) {
+		list := lastBracketStep.ReplaceAllString(f.Field, "")
+		shifted[newListKey(f, list)] = true
+	}
+	return shifted
+}
+
+// unmatched returns the baseline's findings that no current finding continues.
+func (m *matching) unmatched() []*Finding {
+	var findings []*Finding
+	for i := range m.baseline {
+		if f := &m.baseline[i]; !m.isMatched[f] {
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
+// unmatchedCurrent returns the current findings that continue none of the baseline's.
+func (m *matching) unmatchedCurrent() []*Finding {
+	var findings []*Finding
+	for i := range m.current {
+		if f := &m.current[i]; m.earlier[f] == nil {
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
+// freeID returns the id for a new finding. That is its own, unless a finding that has moved away from the same place
+// still holds it. A substitute is stable too, since the next scan matches the finding by its place and values.
+func (m *matching) freeID(f *Finding) string {
+	isFree := func(id string) bool {
+		belongsToAnother := id != f.ID && m.currentIDs[id]
+		return !m.takenIDs[id] && !belongsToAnother
+	}
+
+	id := f.ID
+	for n := 2; !isFree(id); n++ {
+		id = identityAt(f, f.Field+"\x00"+strconv.Itoa(n))
+	}
+	m.takenIDs[id] = true
+	return id
+}
+
+// overlap reports whether the drift of an unmatched finding is now reported in another shape. It is folded if its field
+// lies inside that of a current finding, as when many changed keys become one finding. It is split if a current
+// finding lies inside it.
+func (m *matching) overlap(gone *Finding) (isFolded, isSplit bool) {
+	for _, now := range m.currentByObject[gone.objectKey()] {
+		// Two findings that the baseline's own scan reported side by side are different drift.
+		before := m.earlier[now]
+		if before != nil && before.Baseline != Stale && gone.Baseline != Stale {
+			continue
+		}
+
+		isFolded = isFolded || containsField(now.Field, gone.Field)
+		isSplit = isSplit || containsField(gone.Field, now.Field)
+	}
+	return isFolded, isSplit
+}
+
+// objectKey identifies an object of a release, in any version of its API.
+type objectKey struct {
+	release                      releaseKey
+	group, kind, namespace, name string
+}
+
+func newObjectKey(release releaseKey, object Resource) objectKey {
+	return objectKey{release: release, group: object.Group(), kind: object.Kind, namespace: object.Namespace, name: object.Name}
+}
+
+// objectKey returns the key of a finding's object. For a finding about a release, only the key's release is set.
+func (f *Finding) objectKey() objectKey {
+	return newObjectKey(f.releaseKey(), orZero(f.Resource))
+}
+
+// valuesKey returns a text that is equal for two findings if their values are, also past where they were truncated.
+func valuesKey(f *Finding) string {
+	return f.Digest + digest.Of(f.Expected, f.Actual)
+}

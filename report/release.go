@@ -1,0 +1,163 @@
+package report
+
+import (
+	"time"
+
+	"github.com/driftscan/driftscan/report/internal/releasekey"
+)
+
+// Release is one Helm release that was scanned.
+type Release struct {
+	Cluster string `json:"cluster"`
+	// Namespace is where the release's records are, and TargetNamespace where its objects go by default.
+	Namespace       string `json:"namespace"`
+	Name            string `json:"name"`
+	TargetNamespace string `json:"targetNamespace"`
+	// Revision and Status are those of the newest record.
+	Revision int    `json:"revision"`
+	Status   string `json:"status"`
+	// ComparedRevision is the revision whose manifest was compared: the last deployed one.
+	ComparedRevision int     `json:"comparedRevision"`
+	Storage          Storage `json:"storage"`
+	// ServerSide says that Helm uses server-side apply for the release. An upgrade then fails if it would change a field
+	// that another field manager owns.
+	ServerSide   bool      `json:"serverSide"`
+	DeployedAt   time.Time `json:"deployedAt,omitzero"`
+	Chart        string    `json:"chart"`
+	ChartVersion string    `json:"chartVersion"`
+	// Resources counts the objects that the manifest declares.
+	Resources int   `json:"resources"`
+	State     State `json:"state"`
+	// HasFilledKeys says that a controller has filled a declared key of a Secret or ConfigMap. A rollback would reset it.
+	HasFilledKeys bool `json:"hasFilledKeys,omitempty"`
+	// Coverage says how much of the release was compared. It is nil in a report that does not tell.
+	Coverage *Coverage `json:"coverage,omitempty"`
+	// Labels is nil if the release has none. It is a pointer so that releases can be compared with ==.
+	Labels *Labels `json:"labels,omitempty"`
+	// Record is nil if Helm's record could not be read, and in a report written by the first version of driftscan.
+	Record *Record `json:"record,omitempty"`
+	// LastScanned is when a scan last read the release. It is set only in Report.Unscanned.
+	LastScanned time.Time `json:"lastScanned,omitzero"`
+}
+
+// Ref returns the form in which findings, errors and patches name the release.
+func (r Release) Ref() ReleaseRef {
+	return ReleaseRef{Namespace: r.Namespace, Name: r.Name}
+}
+
+// wasRead reports whether the scan got as far as the content of the release's record, and did not only list it.
+func (r *Release) wasRead() bool {
+	return r.Chart != "" || !r.DeployedAt.IsZero()
+}
+
+// ReleaseRef names a release within a cluster.
+type ReleaseRef struct {
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+}
+
+// String returns the release as namespace/name.
+func (r ReleaseRef) String() string {
+	return r.Namespace + "/" + r.Name
+}
+
+// releaseKey identifies a release among all the clusters of a report.
+type releaseKey = releasekey.Key[ReleaseRef]
+
+func (r Release) key() releaseKey {
+	return releasekey.Of(r.Cluster, r.Ref())
+}
+
+func (f *Finding) releaseKey() releaseKey {
+	return releasekey.Of(f.Cluster, f.Release)
+}
+
+// releaseKey returns the key of the release that failed. For an error of a whole cluster, the key's Ref is empty.
+func (e Error) releaseKey() releaseKey {
+	return releasekey.Of(e.Cluster, orZero(e.Release))
+}
+
+// Labels are the labels that a user gave a release, with `helm --labels` or in the desired state.
+type Labels map[string]string
+
+// State says whether a release has drifted.
+type State string
+
+// The states of a release. One that has both errors and findings is Incomplete.
+const (
+	InSync     State = "in-sync"
+	Drifted    State = "drifted"
+	Incomplete State = "incomplete"
+)
+
+// Storage is what holds a release's records, named as HELM_DRIVER names it.
+type Storage string
+
+// The kinds of storage that driftscan reads.
+const (
+	StorageSecret    Storage = "secret"
+	StorageConfigMap Storage = "configmap"
+	StorageSQL       Storage = "sql"
+)
+
+// Record is what a later scan needs to know about Helm's record of a release, to tell what has happened since.
+type Record struct {
+	// InstalledAt is when the first revision was deployed.
+	InstalledAt time.Time `json:"installedAt,omitzero"`
+	// DeployID tells apart two revisions that have the same number, as after an uninstall and an install.
+	DeployID string `json:"deployId"`
+	// ManifestDigest changes with the compared revision's manifest. It cannot be used to confirm a guess at a secret.
+	ManifestDigest string `json:"manifestDigest"`
+	// OriginalDigest is the ManifestDigest that was first seen for this revision. It is set only if the two differ.
+	OriginalDigest string `json:"originalDigest,omitempty"`
+	// Deploys ends with the compared revision. Before it come any that the scan read because its baseline had not seen them.
+	Deploys []Deploy `json:"deploys"`
+}
+
+// Deploy is an install, upgrade or rollback that succeeded.
+type Deploy struct {
+	Type     EventType `json:"type"`
+	Revision int       `json:"revision"`
+	Time     time.Time `json:"time,omitzero"`
+}
+
+// Coverage says how much of a release was compared.
+type Coverage struct {
+	// Manifest, CRDs and Hooks count the objects of each origin that exist and were compared.
+	Manifest int `json:"manifest"`
+	CRDs     int `json:"crds"`
+	Hooks    int `json:"hooks"`
+	// Desired says that the release was compared with an entry of the desired state.
+	Desired bool `json:"desired,omitempty"`
+
+	Skipped []Skipped `json:"skipped"`
+}
+
+// Skipped is a part of a release that could not be compared, or not in full. Unlike an [Error], it does not make the
+// scan incomplete.
+type Skipped struct {
+	Origin Origin `json:"origin,omitempty"`
+	// What names the part for people. Resource is set if the part is one object.
+	What     string    `json:"what"`
+	Resource *Resource `json:"resource,omitempty"`
+	// Fields holds the fields that were left out, for OriginDesired.
+	Fields []string `json:"fields,omitempty"`
+	Reason string   `json:"reason"`
+	// InPart says that Resource was found, and was checked only for the edits of people and controllers.
+	InPart bool `json:"inPart,omitempty"`
+	// HidesAll says that nothing of the origin was compared. With an empty Origin, it says that the scan did not search
+	// for attached objects.
+	HidesAll bool `json:"hidesAll,omitempty"`
+}
+
+// Origin is the part of a chart that an object comes from. It is empty for the manifest.
+type Origin string
+
+// The origins besides the manifest. Helm does not put its ownership label and annotations on their objects.
+const (
+	OriginCRDs Origin = "crds"
+	OriginHook Origin = "hook"
+)
+
+// OriginDesired marks a [Skipped] part of the desired state. No object has this origin.
+const OriginDesired Origin = "desired"

@@ -1,0 +1,140 @@
+package result
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/driftscan/driftscan/report"
+)
+
+// This file has the wording that text and Markdown share. Nothing here is escaped.
+
+// title says what Helm would do to which release.
+func (v *Preview) title() string {
+	switch {
+	case v.Uninstall:
+		return fmt.Sprintf("Uninstall of release %s: %s", v.Release, v.To)
+	case v.From == nil:
+		return fmt.Sprintf("Install of release %s: %s, applied %s", v.Release, v.To, v.Apply)
+	default:
+		return fmt.Sprintf("Upgrade of release %s: %s -> %s, applied %s", v.Release, v.From, v.To, v.Apply)
+	}
+}
+
+// notable returns the previews about which there is anything to say.
+func (all *Previews) notable() []*Preview {
+	var notable []*Preview
+	for _, v := range all.Releases {
+		entries := len(v.Values) + len(v.Drift) + len(v.Refusals) + len(v.Warnings) + len(v.Errors)
+		if v.Changed || entries > 0 {
+			notable = append(notable, v)
+		}
+	}
+	return notable
+}
+
+// driftNotKept returns the drift that the upgrade would overwrite, or fail on.
+func (v *Preview) driftNotKept() []Drift {
+	var drift []Drift
+	for _, d := range v.Drift {
+		if d.Fate != Kept {
+			drift = append(drift, d)
+		}
+	}
+	return drift
+}
+
+func (v *Preview) refusalMessages() []string {
+	var messages []string
+	for _, refusal := range v.Refusals {
+		messages = append(messages, refusal.Message)
+	}
+	return messages
+}
+
+func (v *Preview) errorMessages() []string {
+	var messages []string
+	for _, e := range v.Errors {
+		messages = append(messages, e.Message)
+	}
+	return messages
+}
+
+func (all *Previews) failureMessages() []string {
+	var messages []string
+	for _, failure := range all.Failures {
+		messages = append(messages, fmt.Sprintf("Release %s: %s.", failure.Release, strings.TrimSuffix(failure.Message, ".")))
+	}
+	return messages
+}
+
+// place returns a change's field, and the keys that differ inside it if its value is itself YAML or JSON.
+func (c Change) place() string {
+	if len(c.ChangedKeys) == 0 {
+		return c.Field
+	}
+	return c.Field + " (at " + strings.Join(c.ChangedKeys, ", ") + ")"
+}
+
+// describe names an object, and says what would happen to it.
+func (o Object) describe() string {
+	name := o.Resource.String()
+	if o.Hook != nil {
+		name += " (" + strings.Join(o.Hook, ", ") + " hook)"
+	}
+
+	switch o.Action {
+	case LeftBehind:
+		return name + " is left behind, under helm.sh/resource-policy: keep"
+	case Renamed:
+		return name + " is renamed from " + o.RenamedFrom.String() + ", which Helm deletes"
+	case Adopted:
+		return name + " exists already, and is compared with the live object"
+	default:
+		return name + " is " + string(o.Action)
+	}
+}
+
+func (f Fate) words() string {
+	if f == Conflict {
+		return "in conflict"
+	}
+	return string(f)
+}
+
+// column returns the words, padded to the length of the longest.
+func (f Fate) column() string {
+	return fmt.Sprintf("%-*s", len(Overwritten), f.words())
+}
+
+// describe says what has drifted and who changed it, and whether a rule or the new chart accepts it.
+func (d Drift) describe() string {
+	text := d.difference()
+	if d.ChangedBy != nil {
+		text += " (" + d.ChangedBy.Manager + ")"
+	}
+	if d.IgnoredBy != nil {
+		text += "; scans ignore this, under the rule " + d.IgnoredBy.Rule
+	}
+	if d.Declared {
+		text += "; the new chart agrees"
+	}
+	return text
+}
+
+func (d Drift) difference() string {
+	switch {
+	case d.Type == report.TypeMissing:
+		return "the object is missing"
+	case d.Type == report.TypeUnlisted:
+		return "the object is marked as the release's, but is not in its manifest"
+	case d.Type == report.TypeAdded:
+		return fmt.Sprintf("%s was added: %s", d.Field, d.Actual)
+	case d.Type == report.TypeRemoved:
+		return fmt.Sprintf("%s was removed: %s", d.Field, d.Expected)
+	case d.Diff != "":
+		return d.Field + " was edited"
+	default:
+		return fmt.Sprintf("%s was changed: %s -> %s", d.Field, d.Expected, d.Actual)
+	}
+}
