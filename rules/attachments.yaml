@@ -1,4 +1,20 @@
-# How an object that no release declares can act on one release in particular. The checks rank what these find.
+# The kinds whose objects can be attached to a release: no release declares such an object, but it refers to one that a
+# release does declare. A scan lists every kind that is named here.
+#
+# An entry has an id, a reason, and:
+#   apiVersion, kind   The kind to list, or several, exactly as an object gives them.
+#   field              Where such an object names the release's: a name, or a map with name and perhaps kind and namespace.
+#   to                 The kind that is meant where the field gives none. With `to: Pod`, the field is a label selector.
+#   has                Optional: a field without which the object has no effect.
+#   anyNamespace       Optional: true if the object can be in another namespace than the one that it refers to.
+#
+# Of a Secret, only the metadata is read. Of the other kinds, a scan lists the whole objects.
+#
+# Order: every entry applies. If several attach one object to the same release, the first describes the finding.
+#
+# To add a kind, write its entry; no code is needed. Its findings are other-drift, which is medium, unless a check with
+# `type: attached` in checks.yaml matches the kind. Then add a case to testdata/cases, and name the kind in
+# docs/comparison.md ("Attached objects") and docs/scanning.md ("Permissions").
 attachments:
 - id: bound-service-accounts
   reason: A binding gives rights to a ServiceAccount of the release

@@ -1,5 +1,17 @@
-# Checks name and rank what is left after the ignore rules. Of those that match, the most severe high or critical one
-# wins; failing that, the first. Under `safer`, a check lists the changes that tighten what it guards.
+# The built-in checks. Every finding gets exactly one, which names it and gives it its severity. What none matches is
+# other-drift, which is medium. Package internal/policy says how a severity can change afterwards.
+#
+# An entry has an id, a severity, a title, a description (what it means), help (what to do), and the keys that match,
+# which docs/rules.md lists under "Matching". It can also have:
+#   firm: true   Only an excuse that has a `check` key can lower it. High and critical checks are always firm.
+#   safer        Matches for the changes that tighten what the check guards. excuses.yaml lowers those to info.
+#
+# Order: of the checks that match a field, the most severe high or critical one wins, and otherwise the first. So put a
+# medium, low or info check above any broader one. A more severe check also wins if it matches inside an added, removed
+# or replaced value.
+#
+# To add a check, write its entry, add a case that plays it to testdata/cases, and regenerate docs/checks.md with
+# `go test ./cmd/internal/cli -run TestReference -update`. Never change an id: users' rules and dashboards refer to it.
 checks:
 - id: field-not-stored
   severity: info

@@ -10,8 +10,9 @@ import (
 	"github.com/driftscan/driftscan/internal/policy"
 )
 
-// combine lays the user's rules over the built-in ones.
-func combine(user file, now time.Time) (*Set, error) {
+// combine returns the set of the user's rules that have not expired, followed by the built-in ones that the user has not
+// disabled. It finds the mistakes that show only once all files are read.
+func combine(user ruleFile, now time.Time) (*Set, error) {
 	builtin, err := withoutDisabled(builtinRules(), user.disabled)
 	if err != nil {
 		return nil, err
@@ -22,45 +23,65 @@ func combine(user file, now time.Time) (*Set, error) {
 	if err := refuseUnknownChecks(user.rules); err != nil {
 		return nil, err
 	}
+
+	current, warnings := withoutExpired(user.rules, now)
+	return (*Set)(policy.NewSet(slices.Concat(current, builtin), warnings)), nil
+}
+
+// withoutExpired returns the rules that are still in force, and a warning for each that has expired or is an unedited
+// draft. A rule holds through its last day, in UTC.
+func withoutExpired(rules []*policy.Rule, now time.Time) (current []*policy.Rule, warnings []string) {
 	today := now.UTC().Format(time.DateOnly)
-	var current []*policy.Rule
-	var warnings []string
-	for _, r := range user.rules {
+	for _, r := range rules {
 		if r.Expires != "" && r.Expires < today {
-			warnings = append(warnings, fmt.Sprintf("%s: this rule expired on %s and no longer applies (%s)", r.Origin, r.Expires, r.Reason))
+			warning := fmt.Sprintf("%s: this rule expired on %s and no longer applies (%s)", r.Origin, r.Expires, r.Reason)
+			warnings = append(warnings, warning)
 			continue
 		}
-		if current = append(current, r); r.Reason == draftReason {
+
+		current = append(current, r)
+		if r.Reason == draftReason {
 			warnings = append(warnings, r.Origin+": this rule is in force, and still has a draft's reason")
 		}
 	}
-	return (*Set)(policy.NewSet(slices.Concat(current, builtin), slices.Compact(warnings))), nil
+
+	// An entry that stands for several rules gets one warning.
+	return current, slices.Compact(warnings)
 }
 
-func withoutDisabled(builtin []*policy.Rule, disabled []reference) ([]*policy.Rule, error) {
-	off := map[string]bool{}
+// withoutDisabled returns a copy of the built-in rules without the disabled ones. An id that none has is a mistake.
+func withoutDisabled(builtin []*policy.Rule, disabled []disabledID) ([]*policy.Rule, error) {
+	isDisabled := map[string]bool{}
 	for _, r := range builtin {
-		off[r.ID] = false
+		isDisabled[r.ID] = false
 	}
+
 	var mistakes []error
-	for _, ref := range disabled {
-		if _, known := off[ref.id]; !known {
-			mistakes = append(mistakes, fmt.Errorf("%s: no built-in rule has the id %q; %s",
-				ref.origin, ref.id, hint(ref.id, slices.Sorted(maps.Keys(off)))))
+	for _, entry := range disabled {
+		if _, isKnown := isDisabled[entry.id]; !isKnown {
+			advice := hint(entry.id, slices.Sorted(maps.Keys(isDisabled)))
+			mistakes = append(mistakes, fmt.Errorf("%s: no built-in rule has the id %q; %s", entry.origin, entry.id, advice))
 			continue
 		}
-		off[ref.id] = true
+		isDisabled[entry.id] = true
 	}
-	return slices.DeleteFunc(slices.Clone(builtin), func(r *policy.Rule) bool { return off[r.ID] }), errors.Join(mistakes...)
+
+	enabled := slices.DeleteFunc(slices.Clone(builtin), func(r *policy.Rule) bool { return isDisabled[r.ID] })
+	return enabled, errors.Join(mistakes...)
 }
 
+// refuseRepeatedIDs returns an error for the first rule that has the id of an earlier one.
 func refuseRepeatedIDs(all []*policy.Rule) error {
-	first := map[string]*policy.Rule{policy.LastResort().ID: policy.LastResort()}
+	fallback := policy.FallbackCheck()
+	byID := map[string]*policy.Rule{fallback.ID: fallback}
+
 	for _, r := range all {
-		switch earlier := first[r.ID]; {
+		earlier := byID[r.ID]
+		switch {
 		case earlier == nil:
-			first[r.ID] = r
+			byID[r.ID] = r
 		case earlier.Origin == r.Origin:
+			// Both come from one entry, such as a default with several values.
 		case earlier.Builtin:
 			return fmt.Errorf("%s: the id %q belongs to a built-in rule; choose another, or disable that rule", r.Origin, r.ID)
 		default:
@@ -70,18 +91,22 @@ func refuseRepeatedIDs(all []*policy.Rule) error {
 	return nil
 }
 
+// refuseUnknownChecks returns an error for each glob under a rule's own `check` key that matches the id of no check.
+// Checks that are disabled count too.
 func refuseUnknownChecks(user []*policy.Rule) error {
-	ids := []string{policy.LastResort().ID}
+	ids := []string{policy.FallbackCheck().ID}
 	for _, r := range slices.Concat(builtinRules(), user) {
-		if r.Section == policy.Checks {
+		if r.Section == policy.SectionChecks {
 			ids = append(ids, r.ID)
 		}
 	}
+
 	var mistakes []error
 	for _, r := range user {
 		for _, check := range r.Match.Check {
 			if !slices.ContainsFunc(ids, check.Match) {
-				mistakes = append(mistakes, fmt.Errorf("%s: no check has the id %q; %s", r.Origin, check.Source, hint(check.Source, ids)))
+				advice := hint(check.Source, ids)
+				mistakes = append(mistakes, fmt.Errorf("%s: no check has the id %q; %s", r.Origin, check.Source, advice))
 			}
 		}
 	}

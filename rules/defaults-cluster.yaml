@@ -1,4 +1,7 @@
 # What the API server fills into the kinds for storage, access and the cluster's own machinery.
+#
+# An entry has an id, a reason, a group, a kind, a field, and one of value, values and computed. The order does not
+# matter. defaults-pods.yaml explains these keys, and how to add a default.
 defaults:
 - {id: secret-defaults, reason: Defaults of a Secret, group: core, kind: Secret, field: type, value: Opaque}
 

@@ -1,4 +1,7 @@
 # What the API server fills into Services and the other kinds of the network.
+#
+# An entry has an id, a reason, a group, a kind, a field, and one of value, values and computed. The order does not
+# matter. defaults-pods.yaml explains these keys, and how to add a default.
 defaults:
 - id: service-defaults
   reason: Defaults of a Service

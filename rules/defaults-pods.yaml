@@ -1,4 +1,16 @@
-# What the API server fills into pods and pod templates. A field counts as left out only while it holds this value.
+# What the API server fills into pods and pod templates. A live field that the manifest leaves out is no difference while
+# it holds its default. Any other value is reported as added.
+#
+# An entry in any defaults-*.yaml has an id, a reason, a group and usually a kind, a field, and one of:
+#   value      The field's default.
+#   values     A map from fields, written relative to `field`, to their defaults.
+#   computed   The name of a function in scanner/internal/defaults, for a default that follows from other fields or that
+#              the server allocates.
+#
+# Any entry that fits is enough, so neither the order nor the file matters.
+#
+# To add a default, add a line to the `values` of its kind, or write a new entry. TestDefaults in cmd/internal/e2e installs
+# every kind on a real API server, and fails on whatever the server fills in that these files lack.
 defaults:
 - id: pod-defaults
   reason: Defaults of a pod's spec

@@ -1,4 +1,7 @@
 # What the API server fills into the kinds that run and scale pods.
+#
+# An entry has an id, a reason, a group, a kind, a field, and one of value, values and computed. The order does not
+# matter. defaults-pods.yaml explains these keys, and how to add a default.
 defaults:
 - id: replica-defaults
   reason: A workload has one replica

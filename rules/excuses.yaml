@@ -1,5 +1,11 @@
-# The grounds on which a difference is only info. They go by what can be verified, and name no operator.
-# docs/comparison.md explains each, with what it can miss.
+# The grounds on which a finding is lowered to info. They go by what can be verified, and name no operator.
+# docs/comparison.md explains each under "What is only info", with what it can miss.
+#
+# An entry has an id, a reason, and the keys that match, which docs/rules.md lists under "Matching". It lowers a high or
+# firm check only if its `check` key matches that. No entry applies to a critical finding, a person's edit, or a value
+# that Helm wrote.
+#
+# Order: the entries are grouped by their ground. The first that matches is the one that the finding names in excusedBy.
 excuse:
 
 # It means the same.

@@ -1,4 +1,7 @@
 # The texts that --redact strict shows, besides numbers and booleans. It hides any other.
+#
+# An entry has an id, a reason, a field, and perhaps a group or kind. The field must name the text itself, and not a map or
+# list around it. Any entry that matches is enough, so the order does not matter.
 harmless:
 - id: images
   reason: The name of an image, and when it is pulled

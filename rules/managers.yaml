@@ -1,5 +1,8 @@
-# Who a field manager is. Whoever wrote a release's record is an applier of that release too, unless it is a tool.
-# Any other manager counts as a controller.
+# What kind of writer a field manager is, which decides a finding's cause. An applier is Helm or embeds it, and a tool is
+# driven by people. Whoever wrote a release's record is an applier of that release too, unless it is a tool. Any other
+# manager counts as a controller.
+#
+# An entry has an id, a reason, and under `manager` globs for the names in managedFields. The order does not matter.
 appliers:
 - {id: helm-applier, manager: [helm, helm.exe, "helm[0-9]*", "helm-v[0-9]*", "helm_v[0-9]*"], reason: "Helm, which takes its name from its binary"}
 - {id: old-helm-applier, manager: Go-http-client, reason: Helm before it named itself}

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"maps"
+	"reflect"
 
 	"go.yaml.in/yaml/v3"
 
@@ -9,81 +10,104 @@ import (
 	"github.com/driftscan/driftscan/report"
 )
 
-// objectKeys reads the keys that select objects.
-func (p *parser) objectKeys(m *policy.Match) readers {
-	return readers{
-		"cluster":   listInto(p, &m.Cluster, newGlob),
-		"namespace": listInto(p, &m.Namespace, nameGlob("give a namespace alone")),
-		"release":   listInto(p, &m.Release, nameGlob("give the release's name alone, its namespace under namespace")),
-		"chart":     listInto(p, &m.Chart, newGlob),
+// objectKeys returns the readers of the keys that select a release and its objects.
+func (p *parser) objectKeys(m *policy.Match) keyReaders {
+	return keyReaders{
+		"cluster":   listInto(p, &m.Cluster, plainGlob),
+		"namespace": listInto(p, &m.Namespace, namespaceGlob),
+		"release":   listInto(p, &m.Release, releaseGlob),
+		"chart":     listInto(p, &m.Chart, plainGlob),
 		"group":     listInto(p, &m.Group, groupGlob),
 		"kind":      listInto(p, &m.Kind, kindGlob),
-		"name":      listInto(p, &m.Name, newGlob),
-		"labels": func(n *yaml.Node) {
-			m.Labels = map[string]policy.Globs{}
-			for _, label := range p.entries(n) {
-				var values policy.Globs
-				listInto(p, &values, newGlob)(label.value)
-				m.Labels[label.key.Value] = values
-			}
-			if n.Kind == yaml.MappingNode && len(m.Labels) == 0 {
-				p.fail(n, "give at least one label here, or remove the key")
-			}
-		},
+		"name":      listInto(p, &m.Name, plainGlob),
+		"labels":    func(n *yaml.Node) { m.Labels = p.labels(n) },
 	}
 }
 
-// matchKeys reads the keys that select findings.
-func (p *parser) matchKeys(m *policy.Match) readers {
-	keys := p.objectKeys(m)
-	maps.Copy(keys, readers{
-		"field":   p.fieldsInto(&m.Field),
-		"exact":   p.boolInto(&m.Exact),
-		"manager": listInto(p, &m.Manager, newGlob),
-		"check":   listInto(p, &m.Check, newGlob),
-		"value":   listInto(p, &m.Value, valueGlob),
-		"when":    listInto(p, &m.When, oneOf("condition", policy.Conditions()...)),
-		"cause": listInto(p, &m.Cause, oneOf("cause",
-			report.CauseManual, report.CauseController, report.CauseHelm, report.CauseAdmission, report.CauseUnknown)),
-		"type": listInto(p, &m.Type, oneOf("type",
-			report.TypeChanged, report.TypeAdded, report.TypeRemoved, report.TypeMissing, report.TypeUnlisted, report.TypeAttached, report.TypeRelease)),
-		"origin":      listInto(p, &m.Origin, parseOrigin),
+// matchKeys returns the readers of the keys that select findings, which include those of objectKeys.
+func (p *parser) matchKeys(m *policy.Match) keyReaders {
+	causes := []report.Cause{
+		report.CauseManual, report.CauseController, report.CauseHelm, report.CauseAdmission, report.CauseUnknown,
+	}
+	types := []report.Type{
+		report.TypeChanged, report.TypeAdded, report.TypeRemoved,
+		report.TypeMissing, report.TypeUnlisted, report.TypeAttached, report.TypeRelease,
+	}
+
+	keys := keyReaders{
+		"field":       p.fieldsInto(&m.Field),
+		"exact":       p.boolInto(&m.Exact),
+		"manager":     listInto(p, &m.Manager, plainGlob),
+		"check":       listInto(p, &m.Check, plainGlob),
+		"value":       listInto(p, &m.Value, valueGlob),
 		"expected":    listInto(p, &m.Expected, valueGlob),
+		"when":        listInto(p, &m.When, oneOf("condition", policy.Conditions()...)),
+		"cause":       listInto(p, &m.Cause, oneOf("cause", causes...)),
+		"type":        listInto(p, &m.Type, oneOf("type", types...)),
+		"origin":      listInto(p, &m.Origin, parseOrigin),
 		"mirror":      listInto(p, &m.Mirror, mirrorGlob),
-		"digest":      listInto(p, &m.Digest, newGlob),
-		"revision":    listInto(p, &m.Revision, newGlob),
+		"digest":      listInto(p, &m.Digest, plainGlob),
+		"revision":    listInto(p, &m.Revision, plainGlob),
 		"annotations": func(n *yaml.Node) { m.Annotations = p.annotations(n) },
-		"targetOf":    func(n *yaml.Node) { m.TargetOf = p.targeter(n) },
-		"anyOf":       func(n *yaml.Node) { m.AnyOf = p.matches(n, "anyOf") },
-	})
+		"targetOf":    func(n *yaml.Node) { m.TargetOf = p.targetOf(n) },
+		"anyOf":       func(n *yaml.Node) { m.AnyOf = p.matchList(n, "anyOf") },
+	}
+	maps.Copy(keys, p.objectKeys(m))
 	return keys
 }
 
-// matches reads the list of matches under a key.
-func (p *parser) matches(n *yaml.Node, key string) (all []policy.Match) {
-	p.need(n, len(items(n)) > 0, "at least one entry under "+key)
-	for _, item := range items(n) {
-		var one policy.Match
-		if p.mapping(item, p.matchKeys(&one)) {
-			p.needMatch(item, &one)
-		}
-		all = append(all, one)
-	}
-	return all
+// requireMatch refuses a match that has no key, which would select everything, and one with `exact` but no field.
+func (p *parser) requireMatch(n *yaml.Node, m *policy.Match) {
+	p.require(n, !reflect.ValueOf(*m).IsZero(), "something to match, such as kind or field")
+	p.require(n, !m.Exact || len(m.Field) > 0, "a field for exact to apply to")
 }
 
-func (p *parser) annotations(n *yaml.Node) (all []policy.Annotation) {
-	for _, entry := range p.entries(n) {
-		key, err := newGlob(entry.key.Value)
-		if err != nil {
-			p.fail(entry.key, "%v", err)
+// matchList reads the matches under `anyOf` or `safer`. key says which, for messages.
+func (p *parser) matchList(n *yaml.Node, key string) []policy.Match {
+	p.require(n, len(items(n)) > 0, "at least one entry under "+key)
+
+	var matches []policy.Match
+	for _, item := range items(n) {
+		var match policy.Match
+		if p.mapping(item, p.matchKeys(&match)) {
+			p.requireMatch(item, &match)
 		}
-		annotation := policy.Annotation{Key: key}
-		listInto(p, &annotation.Values, valueGlob)(entry.value)
-		all = append(all, annotation)
+		matches = append(matches, match)
 	}
-	if n.Kind == yaml.MappingNode && len(all) == 0 {
+	return matches
+}
+
+// labels reads a map from exact keys to globs for their values.
+func (p *parser) labels(n *yaml.Node) map[string]policy.Globs {
+	labels := map[string]policy.Globs{}
+	for _, pair := range p.pairs(n) {
+		var values policy.Globs
+		listInto(p, &values, plainGlob)(pair.value)
+		labels[pair.key.Value] = values
+	}
+
+	if n.Kind == yaml.MappingNode && len(labels) == 0 {
+		p.fail(n, "give at least one label here, or remove the key")
+	}
+	return labels
+}
+
+// annotations reads a map in which both the keys and the values are globs.
+func (p *parser) annotations(n *yaml.Node) []policy.AnnotationMatch {
+	var annotations []policy.AnnotationMatch
+	for _, pair := range p.pairs(n) {
+		key, err := plainGlob(pair.key.Value)
+		if err != nil {
+			p.fail(pair.key, "%v", err)
+		}
+
+		var values policy.Globs
+		listInto(p, &values, valueGlob)(pair.value)
+		annotations = append(annotations, policy.AnnotationMatch{Key: key, Values: values})
+	}
+
+	if n.Kind == yaml.MappingNode && len(annotations) == 0 {
 		p.fail(n, "give at least one annotation here, or remove the key")
 	}
-	return all
+	return annotations
 }

@@ -1,5 +1,11 @@
-# What controllers write in the ordinary course of things. Each rule names a path and, unless that path is pure
-# bookkeeping, also who may write it or when: no manager is trusted wholesale.
+# What controllers write in the ordinary course of things. A difference that matches is ignored, whatever its severity:
+# the summary counts it, and only --show-ignored lists it.
+#
+# An entry has an id, a reason, and the keys that match, which docs/rules.md lists under "Matching". It must name a field
+# or a condition. Unless the field is pure bookkeeping, it also says who may write it, or when: any client can claim any
+# manager's name, so no manager is trusted with everything.
+#
+# Order: the first entry that matches is the one that the report names.
 ignore:
 - id: bookkeeping-annotations
   reason: Kubernetes and kubectl keep their own notes here

@@ -14,12 +14,14 @@ import (
 	"github.com/driftscan/driftscan/report"
 )
 
+// validate returns an error if the published schema refuses a rule file.
 func validate(t *testing.T, text []byte) error {
 	t.Helper()
 	schema, err := jsonschema.NewCompiler().Compile("../schemas/rules.schema.json")
 	if err != nil {
 		t.Fatal(err)
 	}
+
 	data, err := yaml.YAMLToJSON(text)
 	if err != nil {
 		return err
@@ -40,7 +42,7 @@ func read(t *testing.T, name string) []byte {
 	return text
 }
 
-func TestTheBuiltinRulesMeetTheSchema(t *testing.T) {
+func TestTheBuiltinRulesAreValidByTheSchema(t *testing.T) {
 	names, _ := filepath.Glob("*.yaml")
 	for _, name := range names {
 		if err := validate(t, read(t, name)); err != nil {
@@ -50,27 +52,36 @@ func TestTheBuiltinRulesMeetTheSchema(t *testing.T) {
 }
 
 func TestTheSchemaAndTheParserAgree(t *testing.T) {
-	verdicts := map[string]bool{
-		"ignore: {kind: Job}": false, "ignore: {kinds: Job, reason: r}": false, "ignore: {kind: [], reason: r}": false,
-		"severity: {kind: Job, severity: dire}": false, "checks: {kind: Job, severity: low}": false,
-		"secrets: {kind: Job}": false, "defaults: {field: a}": false, "acknowledge: {code: forbidden}": false,
+	isValid := map[string]bool{
+		"ignore: {kind: Job}":                   false,
+		"ignore: {kinds: Job, reason: r}":       false,
+		"ignore: {kind: [], reason: r}":         false,
+		"severity: {kind: Job, severity: dire}": false,
+		"checks: {kind: Job, severity: low}":    false,
+		"secrets: {kind: Job}":                  false,
+		"defaults: {field: a}":                  false,
+		"acknowledge: {code: forbidden}":        false,
 	}
+
+	// A block of the manual that starts with a comment is no rule file.
 	examples := regexp.MustCompile("(?s)```yaml\n([^#].*?)```").FindAllSubmatch(read(t, "../docs/rules.md"), -1)
 	if len(examples) < 5 {
 		t.Fatalf("found only %d examples in the manual", len(examples))
 	}
 	for _, example := range examples {
-		verdicts[string(example[1])] = true
+		isValid[string(example[1])] = true
 	}
 	for _, condition := range policy.Conditions() {
-		verdicts["ignore: {reason: r, when: "+string(condition)+"}"] = true
+		isValid["ignore: {reason: r, when: "+string(condition)+"}"] = true
 	}
 	for _, code := range report.Codes() {
-		verdicts["acknowledge: {reason: r, release: a, expires: 2030-01-01, code: "+string(code)+"}"] = true
+		isValid["acknowledge: {reason: r, release: a, expires: 2030-01-01, code: "+string(code)+"}"] = true
 	}
-	for text, valid := range verdicts {
-		_, parseErr := parse("site.yaml", []byte(text), false)
-		if schemaErr := validate(t, []byte(text)); (parseErr == nil) != valid || (schemaErr == nil) != valid {
+
+	for text, valid := range isValid {
+		_, parseErr := parse("site.yaml", []byte(text), fromUser)
+		schemaErr := validate(t, []byte(text))
+		if (parseErr == nil) != valid || (schemaErr == nil) != valid {
 			t.Errorf("%s\nthe parser says %v, and the schema %v", text, parseErr, schemaErr)
 		}
 	}

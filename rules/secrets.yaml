@@ -1,5 +1,12 @@
-# What is masked besides a Secret's own values. Names are matched as lower-case words joined by underscores, so
-# dbPassword, DB_PASSWORD and db.password are all db_password.
+# What is masked besides a Secret's own values.
+#
+# An entry has an id, a reason, and one of:
+#   field   A field that is masked with all that is inside it.
+#   key     Globs for the names of variables, keys and flags whose values are masked. Names are matched as lower-case words
+#           joined by underscores, so dbPassword, DB_PASSWORD and db.password are all db_password. `except` takes names
+#           out of the same entry.
+#
+# Any entry that matches is enough, so the order does not matter.
 secrets:
 - id: credential-names
   reason: Names under which credentials are usually kept

@@ -1,27 +1,56 @@
 package rules
 
 import (
-	"bytes"
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/gobwas/glob"
-	"go.yaml.in/yaml/v3"
 
 	"github.com/driftscan/driftscan/internal/field"
-	"github.com/driftscan/driftscan/internal/terminal"
+	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 )
 
+// draftReason is the reason of every drafted rule. Loading a rule that still has it gives a warning.
 const draftReason = "TODO say why this is accepted"
 
-var maskedKey = regexp.MustCompile(`<redacted>(?:#\d+)?`)
+// Suggest drafts a rule file that ignores every finding of a report. Each rule describes one change, and lists the
+// objects that have it. The rules are as narrow as the report allows, so that they hide no later edit that a report
+// could tell apart from these. A person should read the draft, and give the reasons.
+func Suggest(r *report.Report) ([]byte, error) {
+	var drafts []*draft
+	byChange := map[draftChange]*draft{}
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		change := changeOf(f, r)
 
-// draftChange is the part of a drafted rule that says what was changed, and by whom.
+		d := byChange[change]
+		if d == nil {
+			d = &draft{change: change, worst: f.Severity}
+			byChange[change] = d
+			drafts = append(drafts, d)
+		}
+		d.add(f)
+	}
+
+	slices.SortStableFunc(drafts, func(a, b *draft) int { return b.worst.Rank() - a.worst.Rank() })
+	return encodeDrafts(drafts)
+}
+
+// draft is an ignore rule for one change.
+type draft struct {
+	change  draftChange
+	objects []draftObject
+
+	// findings counts those that the rule ignores, and worst is their highest severity.
+	findings int
+	worst    report.Severity
+}
+
+// draftChange holds the keys of a drafted rule that say what was changed, and by whom.
 type draftChange struct {
 	Cluster  string `yaml:"cluster"`
 	Type     string `yaml:"type"`
@@ -35,7 +64,7 @@ type draftChange struct {
 	Manager  string `yaml:"manager,omitempty"`
 }
 
-// draftObject is the part that says where.
+// draftObject holds the keys of a drafted rule that name an object.
 type draftObject struct {
 	Namespace string `yaml:"namespace,omitempty"`
 	Release   string `yaml:"release,omitempty"`
@@ -43,90 +72,7 @@ type draftObject struct {
 	Name      string `yaml:"name,omitempty"`
 }
 
-// draft is an ignore rule for one change, as it is written. It has either Object or AnyOf.
-type draft struct {
-	Object draftObject   `yaml:",inline"`
-	Change draftChange   `yaml:",inline"`
-	AnyOf  []draftObject `yaml:"anyOf,omitempty"`
-	Reason string        `yaml:"reason"`
-
-	findings int
-	worst    report.Severity
-}
-
-// Suggest drafts a rule file that ignores every finding of a report, and no later edit that a report could tell from
-// them. Each rule holds one change, with the objects that have it. A person is to read it, and give the reasons.
-func Suggest(r *report.Report) ([]byte, error) {
-	var drafts []*draft
-	byChange := map[draftChange]*draft{}
-	for i := range r.Findings {
-		f := &r.Findings[i]
-		change := changeOf(f, r)
-		if byChange[change] == nil {
-			byChange[change] = &draft{Change: change, Reason: draftReason, worst: f.Severity}
-			drafts = append(drafts, byChange[change])
-		}
-		byChange[change].add(f)
-	}
-	slices.SortStableFunc(drafts, func(a, b *draft) int { return b.worst.Rank() - a.worst.Rank() })
-	return write(drafts)
-}
-
-// changeOf pins all that a finding says of a change. A masked value is left open, so that a Secret can be rotated.
-func changeOf(f *report.Finding, r *report.Report) draftChange {
-	change := draftChange{
-		Cluster: glob.QuoteMeta(f.Cluster),
-		Type:    string(f.Type),
-		Check:   f.Check,
-		Cause:   string(f.Cause),
-		Manager: glob.QuoteMeta(managerOf(f)),
-	}
-	subject := subjectOf(f, r)
-	// A release's state passes with its revision. A difference from the desired state outlasts it.
-	if f.Type == report.TypeRelease && !f.IsAgainstDesired() {
-		change.Revision = strconv.Itoa(subject.Revision)
-	}
-	if f.Field == "" || f.IsRecordRewritten() {
-		change.Digest = f.Digest
-		return change
-	}
-
-	// A key that the report masks must match what it stands for.
-	change.Field = maskedKey.ReplaceAllString(field.Literal(f.Field), "*")
-	change.Exact = true
-	text, isPlain := plainText(subject.Value)
-	switch {
-	case r.Unmasked:
-		// Any of its values can be a secret, and a draft is to be committed.
-	case isPlain:
-		change.Value = glob.QuoteMeta(text)
-	case !isWhollyMasked(f):
-		change.Digest = digestOf(f)
-	}
-	return change
-}
-
-// plainText returns a value as a rule's `value` names it, if it can.
-func plainText(value any) (text string, isPlain bool) {
-	switch value.(type) {
-	case nil, map[string]any, []any:
-		return "", false
-	default:
-		text = fmt.Sprint(value)
-		return text, text != "" && text == strings.TrimSpace(text) && !strings.Contains(text, "\n")
-	}
-}
-
-// isWhollyMasked reports whether a finding shows nothing of its value but the size.
-func isWhollyMasked(f *report.Finding) bool {
-	shown := f.Actual
-	if f.Type == report.TypeRemoved {
-		shown = f.Expected
-	}
-	text, _ := decode(shown).(string)
-	return f.Redacted && strings.HasPrefix(text, "<redacted") && strings.Index(text, ">") == len(text)-1
-}
-
+// add makes the rule cover one more finding with the same change.
 func (d *draft) add(f *report.Finding) {
 	resource := cmp.Or(f.Resource, &report.Resource{})
 	object := draftObject{
@@ -135,8 +81,8 @@ func (d *draft) add(f *report.Finding) {
 		Kind:      resource.Kind,
 		Name:      glob.QuoteMeta(resource.Name),
 	}
-	if !slices.Contains(d.AnyOf, object) {
-		d.AnyOf = append(d.AnyOf, object)
+	if !slices.Contains(d.objects, object) {
+		d.objects = append(d.objects, object)
 	}
 
 	d.findings++
@@ -145,69 +91,58 @@ func (d *draft) add(f *report.Finding) {
 	}
 }
 
-func write(drafts []*draft) ([]byte, error) {
-	list := &yaml.Node{Kind: yaml.SequenceNode}
-	for _, d := range drafts {
-		node, err := d.node()
-		if err != nil {
-			return nil, err
-		}
-		list.Content = append(list.Content, node)
+// maskedKey matches what a report prints in place of a key that is itself a secret.
+var maskedKey = regexp.MustCompile(`<redacted>(?:#\d+)?`)
+
+// changeOf returns the keys that match a finding's change and as little else as possible. A masked value is left open,
+// so that a Secret can be rotated.
+func changeOf(f *report.Finding, r *report.Report) draftChange {
+	change := draftChange{
+		Cluster: glob.QuoteMeta(f.Cluster),
+		Type:    string(f.Type),
+		Check:   f.Check,
+		Cause:   string(f.Cause),
+		Manager: glob.QuoteMeta(managerOf(f)),
 	}
 
-	out := bytes.NewBufferString("# A draft: delete the rules for what should be fixed, and give a reason for the rest.\n")
-	quoteUnprintable(list)
-	encoder := yaml.NewEncoder(out)
-	encoder.SetIndent(2)
-	encoder.CompactSeqIndent()
-	err := encoder.Encode(map[string]*yaml.Node{"ignore": list})
-	return printable(out.String()), err
+	// A release's state, such as failed, ends with its revision. A difference from the desired state outlasts it.
+	if f.Type == report.TypeRelease && !f.IsAgainstDesired() {
+		change.Revision = strconv.Itoa(objectOf(f, r).Revision)
+	}
+	if f.Field == "" || f.IsRecordRewritten() {
+		change.Digest = f.Digest
+		return change
+	}
+
+	// A scan matches rules against the real key, so a masked one has to become a wildcard.
+	change.Field = maskedKey.ReplaceAllString(field.Literal(f.Field), "*")
+	change.Exact = true
+
+	// Any value of an unmasked report can be a secret, and a draft is meant to be committed.
+	if r.Unmasked {
+		return change
+	}
+	if text, ok := plainValue(f); ok {
+		change.Value = glob.QuoteMeta(text)
+	} else if !isWhollyMasked(f) {
+		change.Digest = digestOf(f)
+	}
+	return change
 }
 
-// printable spells out the characters that a terminal or a CI runner would act on. quoteUnprintable has seen to it that
-// they stand only between double quotes.
-func printable(draft string) []byte {
-	var out []byte
-	for line := range strings.Lines(draft) {
-		out = append(out, terminal.Escape(strings.TrimSuffix(line, "\n"))+"\n"...)
+// plainValue returns a finding's value as text for a rule's `value`. It returns false unless the value is a scalar of one
+// line, not empty, and without the white space around it that reading a rule would trim.
+func plainValue(f *report.Finding) (string, bool) {
+	value, _ := valuesOf(f)
+	text, isScalar := policy.ScalarText(value)
+	if !isScalar || text == "" {
+		return "", false
 	}
-	return out
+	return text, text == strings.TrimSpace(text) && !strings.Contains(text, "\n")
 }
 
-func quoteUnprintable(n *yaml.Node) {
-	if terminal.Escape(n.Value) != n.Value {
-		n.Style = yaml.DoubleQuotedStyle
-	}
-	for _, child := range n.Content {
-		quoteUnprintable(child)
-	}
-}
-
-// node returns the rule with a comment on what it hides, and with each of several objects on one line.
-func (d draft) node() (*yaml.Node, error) {
-	if len(d.AnyOf) == 1 {
-		d.Object = d.AnyOf[0]
-		d.AnyOf = nil
-	}
-	var node yaml.Node
-	if err := node.Encode(d); err != nil {
-		return nil, err
-	}
-	for _, value := range node.Content {
-		for _, object := range value.Content {
-			object.Style = yaml.FlowStyle
-		}
-	}
-
-	node.HeadComment = fmt.Sprintf("findings: %d, worst: %s", d.findings, d.worst)
-	if d.Change.Field != "" && d.Change.Value == "" && d.Change.Digest == "" {
-		node.HeadComment += ". The value is masked, so the rule also hides later edits to this field"
-	}
-	if d.Change.Type == string(report.TypeUnlisted) {
-		node.HeadComment += ". The rule also hides later edits to an unlisted object"
-	}
-	if d.worst == report.Critical {
-		node.HeadComment += ". Fix this rather than accept it"
-	}
-	return &node, nil
+// isWhollyMasked reports whether a finding shows nothing of its value but one placeholder, which gives its size.
+func isWhollyMasked(f *report.Finding) bool {
+	text, _ := decode(shownValue(f)).(string)
+	return f.Redacted && strings.HasPrefix(text, "<redacted") && strings.Index(text, ">") == len(text)-1
 }

@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -12,34 +13,21 @@ import (
 	"github.com/driftscan/driftscan/report"
 )
 
-// This file reads single values. It takes what people plainly mean, and refuses what could never match.
+// This file converts the single values of a rule. It accepts what people plainly mean, and refuses what could never
+// match.
 
-func newGlob(source string) (policy.Glob, error) {
-	compiled, err := policy.NewGlob(source)
-	if err != nil {
-		return compiled, fmt.Errorf("bad glob %q: %w", source, err)
-	}
-	return compiled, nil
-}
-
-func newLowerGlob(source string) (policy.Glob, error) { return newGlob(strings.ToLower(source)) }
-
-var (
-	braces    = regexp.MustCompile(`\{[^{}]*\}`)
-	plainWord = regexp.MustCompile(`^[a-z0-9]+$`)
-)
-
-// nameGlob is for names that Kubernetes keeps in lower case, and free of slashes, commas and spaces.
-func nameGlob(advice string) func(string) (policy.Glob, error) {
-	return func(source string) (policy.Glob, error) {
-		if strings.ContainsAny(braces.ReplaceAllString(source, ""), "/, ") {
-			return policy.Glob{}, fmt.Errorf("%q can never match; %s, and several as a list", source, advice)
+// oneOf returns a converter that accepts the given words in any case. what names them in its error.
+func oneOf[T ~string](what string, words ...T) func(string) (T, error) {
+	return func(text string) (T, error) {
+		word := T(strings.ToLower(text))
+		if !slices.Contains(words, word) {
+			return "", fmt.Errorf("unknown %s %q; %s", what, text, hint(text, words))
 		}
-		return newLowerGlob(source)
+		return word, nil
 	}
 }
 
-// parseOrigin reads the manifest as the origin that a report leaves out.
+// parseOrigin reads a value of `origin`. A report gives no origin for an object of the manifest, so that becomes "".
 func parseOrigin(text string) (report.Origin, error) {
 	origin, err := oneOf("origin", "manifest", report.OriginCRDs, report.OriginHook)(text)
 	if origin == "manifest" {
@@ -48,40 +36,104 @@ func parseOrigin(text string) (report.Origin, error) {
 	return origin, err
 }
 
-var groupGlob = nameGlob("give the group without its version")
-
-// mirrorGlob also takes a registry with a slash at its end.
-func mirrorGlob(source string) (policy.Glob, error) { return newGlob(strings.TrimSuffix(source, "/")) }
-
-// kindGlob also takes a plural, as kubectl does.
-func kindGlob(source string) (policy.Glob, error) {
-	word := strings.ToLower(source)
-	if stem, plural := strings.CutSuffix(word, "s"); plural && plainWord.MatchString(word) {
-		source = fmt.Sprintf("{%s,%s,%s,%sy}", word, stem, strings.TrimSuffix(word, "es"), strings.TrimSuffix(word, "ies"))
+// plainGlob compiles a glob as it was written.
+func plainGlob(source string) (policy.Glob, error) {
+	compiled, err := policy.NewGlob(source)
+	if err != nil {
+		return compiled, fmt.Errorf("bad glob %q: %w", source, err)
 	}
-	return nameGlob("give a kind alone")(source)
+	return compiled, nil
 }
 
-// valueGlob takes True for true, as YAML does.
+// lowerGlob compiles a glob in lower case.
+func lowerGlob(source string) (policy.Glob, error) {
+	return plainGlob(strings.ToLower(source))
+}
+
+// mirrorGlob compiles a glob for a registry, which may end in a slash.
+func mirrorGlob(source string) (policy.Glob, error) {
+	return plainGlob(strings.TrimSuffix(source, "/"))
+}
+
+// valueGlob compiles a glob for a field's value. True and FALSE also match the booleans, as they would mean in YAML.
 func valueGlob(source string) (policy.Glob, error) {
-	if lower := strings.ToLower(source); lower != source && (lower == "true" || lower == "false") {
+	lower := strings.ToLower(source)
+	isBoolean := lower == "true" || lower == "false"
+	if isBoolean && lower != source {
 		source = "{" + source + "," + lower + "}"
 	}
-	return newGlob(source)
+	return plainGlob(source)
 }
 
-var dottedKey = regexp.MustCompile(`^((?:.*\.)?(?:data|binaryData|labels|annotations|matchLabels|nodeSelector))\.([^\[\]"]+\.[^\[\]"]+)$`)
+func namespaceGlob(source string) (policy.Glob, error) {
+	return nameGlob(source, "give a namespace alone")
+}
 
-// fieldsInto also reads data.app.yaml as data["app.yaml"].
-func (p *parser) fieldsInto(target *field.Patterns) func(*yaml.Node) {
-	return func(n *yaml.Node) {
-		listInto(p, target, field.ParsePattern)(n)
-		for _, pattern := range *target {
-			if parts := dottedKey.FindStringSubmatch(pattern.String()); parts != nil && !p.builtin {
-				if quoted, err := field.ParsePattern(fmt.Sprintf("%s[%q]", parts[1], parts[2])); err == nil {
-					*target = append(*target, quoted)
-				}
-			}
+func releaseGlob(source string) (policy.Glob, error) {
+	return nameGlob(source, "give the release's name alone, its namespace under namespace")
+}
+
+func groupGlob(source string) (policy.Glob, error) {
+	return nameGlob(source, "give the group without its version")
+}
+
+var plainWord = regexp.MustCompile(`^[a-z0-9]+$`)
+
+// kindGlob compiles a glob for a kind, which may be in the plural, as for kubectl. There is no server to ask for the
+// singular, so a word that ends in s matches itself and each singular that it could have.
+func kindGlob(source string) (policy.Glob, error) {
+	word := strings.ToLower(source)
+	if strings.HasSuffix(word, "s") && plainWord.MatchString(word) {
+		forms := []string{
+			word,                                  // endpoints
+			strings.TrimSuffix(word, "s"),         // deployments
+			strings.TrimSuffix(word, "es"),        // ingresses
+			strings.TrimSuffix(word, "ies") + "y", // networkpolicies
 		}
+		source = "{" + strings.Join(forms, ",") + "}"
 	}
+	return nameGlob(source, "give a kind alone")
+}
+
+var braces = regexp.MustCompile(`\{[^{}]*\}`)
+
+// nameGlob compiles a glob for a name that is matched in lower case, and never has a slash, a comma or a space. It
+// refuses a glob with one of those outside braces, such as shop/web or apps/v1, and gives the advice.
+func nameGlob(source, advice string) (policy.Glob, error) {
+	if strings.ContainsAny(braces.ReplaceAllString(source, ""), "/, ") {
+		return policy.Glob{}, fmt.Errorf("%q can never match; %s, and several as a list", source, advice)
+	}
+	return lowerGlob(source)
+}
+
+// fieldsInto returns a reader that stores field patterns in target. Users tend to write data.app.yaml for
+// data["app.yaml"], so such a field of theirs stands for both readings.
+func (p *parser) fieldsInto(target *field.Patterns) valueReader {
+	return func(n *yaml.Node) {
+		var secondReadings field.Patterns
+		parse := func(source string) (field.Pattern, error) {
+			if pattern, ok := parseAsDottedKey(source); ok && !p.builtin {
+				secondReadings = append(secondReadings, pattern)
+			}
+			return field.ParsePattern(source)
+		}
+
+		listInto(p, target, parse)(n)
+		*target = append(*target, secondReadings...)
+	}
+}
+
+// dottedKey captures a field whose keys often have dots, and the two or more unbracketed steps that follow it.
+var dottedKey = regexp.MustCompile(
+	`^((?:.*\.)?(?:data|binaryData|labels|annotations|matchLabels|nodeSelector))\.([^\[\]"]+\.[^\[\]"]+)$`)
+
+// parseAsDottedKey reads data.app.yaml as data["app.yaml"]. It returns false for a field that is not of that form.
+func parseAsDottedKey(source string) (field.Pattern, bool) {
+	groups := dottedKey.FindStringSubmatch(source)
+	if groups == nil {
+		return field.Pattern{}, false
+	}
+
+	pattern, err := field.ParsePattern(fmt.Sprintf("%s[%q]", groups[1], groups[2]))
+	return pattern, err == nil
 }

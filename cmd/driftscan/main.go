@@ -1,4 +1,7 @@
-// Command driftscan finds the differences between Helm's releases and what a cluster runs.
+// Command driftscan finds the differences between Helm's releases and what a cluster runs. It only reads from the
+// cluster, and repairs nothing. `driftscan --help` and docs/commands.md describe the commands.
+//
+// This package sets up what belongs to the process: its memory and its signals. The rest is in cmd/internal/cli.
 package main
 
 import (
@@ -9,27 +12,39 @@ import (
 	"syscall"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
-	// The oidc provider, which kubeconfigs can name, as Helm has it.
+	// This registers the oidc provider, which kubeconfigs can name. Helm does the same, in
+	// https://github.com/helm/helm/blob/v3.22.1/cmd/helm/helm.go.
 	_ "k8s.io/client-go/plugin/pkg/client/auth"
 
 	"github.com/driftscan/driftscan/cmd/internal/cli"
 )
 
-// gcPercent is below Go's 100, which takes about 5 MiB off the peak memory of a scan of 500 releases.
+// gcPercent replaces Go's default GOGC of 100. That takes about 5 MiB off the peak memory of a scan of 500 releases.
 const gcPercent = 70
 
 func main() {
-	// In a container, the collector works harder as the memory limit nears. Where none can be read, there is none to keep.
-	_, _ = memlimit.Set()
+	tuneGarbageCollector()
+	ctx := handleSignals()
+	os.Exit(cli.Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// tuneGarbageCollector trades some time for memory, unless the user has set GOGC. In a container it also derives Go's
+// memory limit from the container's, so that the collector works harder as that nears.
+func tuneGarbageCollector() {
+	_, _ = memlimit.Set() // if no limit can be read, there is none to keep to
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
+}
 
-	// With this, a write to a closed pipe is an error. Otherwise it ends the process, which may still have files to write.
+// handleSignals returns a context that the first interrupt or SIGTERM cancels. A scan then stops, and still writes its
+// report. A second signal ends the process at once.
+func handleSignals() context.Context {
+	// Catching SIGPIPE makes a write to a closed pipe an ordinary error. Otherwise it would end the process, which may
+	// still have files to write.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	// The first signal ends the scan and has its report written. A second ends the process.
-	context.AfterFunc(ctx, stop)
-	os.Exit(cli.Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	ctx, restoreDefaults := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, restoreDefaults)
+	return ctx
 }

@@ -20,17 +20,22 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"driftscan": main}) }
+// TestMain lets the transcripts run the test binary as driftscan.
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"driftscan": main})
+}
 
 // TestTranscripts plays testdata/transcripts. Each starts in a folder that holds its own files and a copy of the demo,
 // with its charts and helmfile in git/.
 func TestTranscripts(t *testing.T) {
+	// No transcript may contact a cluster, so this server fails the test on any request.
 	// client-go takes its default server from KUBERNETES_MASTER, and otherwise tries localhost:8080.
 	trap := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		t.Errorf("driftscan sent a request: %s %s", r.Method, r.URL)
 		w.WriteHeader(http.StatusTeapot)
 	}))
 	t.Cleanup(trap.Close)
+
 	closed := httptest.NewServer(nil)
 	closed.Close()
 
@@ -46,12 +51,16 @@ func TestTranscripts(t *testing.T) {
 				os.CopyFS(filepath.Join(env.WorkDir, "git"), os.DirFS("../../testdata/demo-history")))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": command(2, exits), "refuses": command(2, refuses), "same-report": command(2, sameReport),
-			"resave": command(3, resave), "to-json": command(2, toJSON),
+			"exits":       command(2, exits),
+			"refuses":     command(2, refuses),
+			"same-report": command(2, sameReport),
+			"resave":      command(3, resave),
+			"to-json":     command(2, toJSON),
 		},
 	})
 }
 
+// command turns a function into a command for transcripts, which cannot be negated and needs some arguments.
 func command(leastArgs int, run func(*testscript.TestScript, []string)) func(*testscript.TestScript, bool, []string) {
 	return func(ts *testscript.TestScript, negated bool, args []string) {
 		if negated || len(args) < leastArgs {
@@ -61,36 +70,44 @@ func command(leastArgs int, run func(*testscript.TestScript, []string)) func(*te
 	}
 }
 
-// exits CODE PROGRAM ARG... is exec for one exact exit code.
+// exits is the command `exits CODE PROGRAM ARG...`. It runs a program, which must end with exactly that exit code.
 func exits(ts *testscript.TestScript, args []string) {
-	code, err := 0, ts.Exec(args[1], args[2:]...)
+	code := 0
+	err := ts.Exec(args[1], args[2:]...)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		code, err = exit.ExitCode(), nil
+		code = exit.ExitCode()
+	} else {
+		ts.Check(err)
 	}
-	ts.Check(err)
+
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
 	}
 }
 
-// refuses PATTERN PROGRAM ARG... wants exit code 1, no output, and one line on standard error that matches.
+// refuses is the command `refuses PATTERN PROGRAM ARG...`. It runs a program, which must end with exit code 1, no
+// output, and one line on standard error that matches.
 func refuses(ts *testscript.TestScript, args []string) {
 	exits(ts, append([]string{"1"}, args[1:]...))
-	message, matches := ts.ReadFile("stderr"), regexp.MustCompile("^driftscan: .*"+args[0]).MatchString
-	if ts.ReadFile("stdout") != "" || strings.Count(message, "\n") != 1 || !matches(message) {
+
+	message := ts.ReadFile("stderr")
+	pattern := regexp.MustCompile("^driftscan: .*" + args[0])
+	if ts.ReadFile("stdout") != "" || strings.Count(message, "\n") != 1 || !pattern.MatchString(message) {
 		ts.Fatalf("want no output, and one line that matches %q", args[0])
 	}
 }
 
-var timeOfScan = regexp.MustCompile(`(?m)^ *"(startedAt|durationSeconds|scannedAt|rule)":.*\n`)
+// volatileLines matches the lines of a JSON report that say when it was made, or at which file and line a rule stands.
+var volatileLines = regexp.MustCompile(`(?m)^ *"(startedAt|durationSeconds|scannedAt|rule)":.*\n`)
 
-// same-report FILE FILE is cmp for JSON reports, apart from when they were made, and from the file and line
-// of each rule.
+// sameReport is the command `same-report FILE FILE`. It compares two JSON reports, apart from their volatileLines.
 func sameReport(ts *testscript.TestScript, args []string) {
-	timeless := func(name string) []string {
-		return strings.Split(timeOfScan.ReplaceAllString(ts.ReadFile(name), ""), "\n")
+	stableLines := func(name string) []string {
+		return strings.Split(volatileLines.ReplaceAllString(ts.ReadFile(name), ""), "\n")
 	}
-	got, want := timeless(args[0]), timeless(args[1])
+	got := stableLines(args[0])
+	want := stableLines(args[1])
+
 	for i, line := range want {
 		if i >= len(got) || got[i] != line {
 			ts.Fatalf("the reports part at line %d of %s: %s", i+1, args[1], line)
@@ -101,10 +118,11 @@ func sameReport(ts *testscript.TestScript, args []string) {
 	}
 }
 
-// resave FORM FROM TO writes a text file again as another editor or shell would.
+// resave is the command `resave FORM FROM TO`. It writes a text file again as another editor or shell would.
 func resave(ts *testscript.TestScript, args []string) {
 	text := ts.ReadFile(args[1])
 	crlf := strings.ReplaceAll(text, "\n", "\r\n")
+
 	var err error
 	switch args[0] {
 	case "crlf":
@@ -126,10 +144,11 @@ func resave(ts *testscript.TestScript, args []string) {
 	ts.Check(os.WriteFile(ts.MkAbs(args[2]), []byte(text), 0o600))
 }
 
-// to-json FROM TO writes a YAML file as `kubectl get -o json` would have.
+// toJSON is the command `to-json FROM TO`. It writes a YAML file as `kubectl get -o json` would have.
 func toJSON(ts *testscript.TestScript, args []string) {
 	compact, err := yaml.ToJSON([]byte(ts.ReadFile(args[0])))
 	ts.Check(err)
+
 	var indented bytes.Buffer
 	ts.Check(json.Indent(&indented, append(compact, '\n'), "", "    "))
 	ts.Check(os.WriteFile(ts.MkAbs(args[1]), indented.Bytes(), 0o600))

@@ -1,5 +1,5 @@
-// Package dump says which files of a folder hold saved output of kubectl, for the scan that reads them and for the
-// command line, which must not overwrite them.
+// Package dump says which files of a folder `driftscan scan --from` reads as saved output of kubectl. The scan uses it
+// to pick them, and the command line to keep an output from overwriting one. It goes by names alone, and opens no file.
 package dump
 
 import (
@@ -8,13 +8,16 @@ import (
 	"strings"
 )
 
-// Includes reports whether a scan of a folder reads the file at a path relative to it.
+var extensions = []string{".yaml", ".yml", ".json"}
+
+// Includes reports whether a scan of a folder reads a file: one that is YAML or JSON, and not hidden. The path is
+// relative to the folder.
 func Includes(path string) bool {
-	return !IsHidden(path) && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path)))
+	return !IsHidden(path) && slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
 }
 
-// IsHidden reports whether a relative path leads through a name that starts with a dot. Editors, git and mounted volumes
-// keep copies under such names.
+// IsHidden reports whether any name in a relative path starts with a dot. Editors, git and mounted volumes keep copies
+// of files under such names.
 func IsHidden(path string) bool {
 	return path != "." && strings.Contains("/"+filepath.ToSlash(path), "/.")
 }

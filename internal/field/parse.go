@@ -3,87 +3,138 @@ package field
 import (
 	"errors"
 	"fmt"
-	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/gobwas/glob"
 )
 
-// ParsePattern reads a field as Path.String prints it, or a JSON Pointer. In both, * stands for one step or for any
-// part of a key, and ** for any number of steps. The first form also takes {this,that} outside quotes, and \* for a
-// literal star inside them.
+// ParsePattern reads a field as [Path.String] prints it, or as a JSON Pointer. Both forms take these wildcards:
+//
+//	spec.*         any one step
+//	spec.host*     any part of a key
+//	spec.**        any number of steps, or none
+//
+// The printed form also takes:
+//
+//	spec.{min,max}       either key, outside brackets
+//	ports[*]             any item of a list
+//	env[name=OTEL_*]     the items with such a key, whatever their other keys
+//	data["\*.conf"]      a literal star, inside quotes
 func ParsePattern(source string) (Pattern, error) {
 	if strings.HasPrefix(source, "$") {
 		return Pattern{}, fmt.Errorf("bad field %q: this is no JSONPath; leave out the $", source)
 	}
-	parse := parseField
-	if strings.HasPrefix(source, "/") {
-		parse = parsePointer
+
+	pattern := Pattern{source: source}
+	if pattern.isPointer() {
+		return pattern.appendSteps(source)
 	}
-	segments, err := parse(source)
-	if err != nil {
-		return Pattern{}, fmt.Errorf("bad field %q: %w", source, err)
-	}
-	return Pattern{source: source, segments: segments}, nil
+	return pattern.appendSteps("." + strings.TrimPrefix(source, "."))
 }
 
-func parsePointer(source string) ([]segment, error) {
+// MustParse returns the patterns for constants in the code. It panics if one is malformed.
+func MustParse(sources ...string) Patterns {
+	patterns := make(Patterns, len(sources))
+	for i, source := range sources {
+		pattern, err := ParsePattern(source)
+		if err != nil {
+			panic(err)
+		}
+		patterns[i] = pattern
+	}
+	return patterns
+}
+
+// Extend returns the pattern for a field inside those that p names. relative is written in the same form as p, without a
+// leading dot or slash.
+func (p Pattern) Extend(relative string) (Pattern, error) {
+	steps := "." + relative
+	if p.isPointer() {
+		steps = "/" + relative
+	}
+	p.source += steps
+	return p.appendSteps(steps)
+}
+
+func (p Pattern) isPointer() bool {
+	return strings.HasPrefix(p.source, "/")
+}
+
+// appendSteps returns p with a segment for each step of a text, which is the end of p's source and starts with a dot or
+// a slash.
+func (p Pattern) appendSteps(text string) (Pattern, error) {
+	parse := parsePrinted
+	if p.isPointer() {
+		parse = parsePointer
+	}
+
+	segments, err := parse(text)
+	if err != nil {
+		return Pattern{}, fmt.Errorf("bad field %q: %w", p.source, err)
+	}
+	p.segments = slices.Concat(p.segments, segments)
+	return p, nil
+}
+
+// parsePointer reads the steps of a JSON Pointer. Each can match a map's key as well as a list's index.
+func parsePointer(pointer string) ([]segment, error) {
 	var segments []segment
-	for _, token := range Tokens(source) {
+	for _, token := range Tokens(pointer) {
 		if token == "" {
 			return nil, errors.New("it has an empty step")
 		}
-		matcher := starsOnly(token)
-		segments = append(segments, segment{anyDepth: token == "**", key: matcher, index: matcher})
+		match := wildcard(token)
+		segments = append(segments, segment{anyDepth: token == "**", key: match, index: match})
 	}
 	return segments, nil
 }
 
-const (
-	quoted   = `"(?:[^"\\]|\\.)*"`
-	oneTerm  = `([\w.-]+)=(` + quoted + `|[^",\[\]]+)`
-	brackets = `\[(?:` + quoted + `|[^"\[\]])*\]`
-)
-
-var (
-	nextStep  = regexp.MustCompile(`^(?:\.?` + brackets + `|\.[^.\[\]"\s]+)`)
-	quotedKey = regexp.MustCompile(`^` + quoted + `$`)
-	position  = regexp.MustCompile(`^(\d+|\*)$`)
-	selector  = regexp.MustCompile(`^` + oneTerm + `(?:,` + oneTerm + `)*(?:,#(\d+))?$`)
-	term      = regexp.MustCompile(oneTerm)
-)
-
-func parseField(source string) ([]segment, error) {
+// parsePrinted reads the steps of the printed form, the first of which has a dot in front too.
+func parsePrinted(text string) ([]segment, error) {
 	var segments []segment
-	for rest := "." + strings.TrimPrefix(source, "."); rest != ""; {
-		step := nextStep.FindString(rest)
-		if step == "" {
-			return nil, fmt.Errorf("cannot read it from %q on; write it as the report prints it", rest)
+	for text != "" {
+		step, rest, ok := cutStep(text)
+		if !ok {
+			return nil, fmt.Errorf("cannot read it from %q on; write it as the report prints it", text)
 		}
-		rest, step = rest[len(step):], strings.TrimPrefix(step, ".")
-		parse := parseKey
-		if step[0] == '[' {
-			parse, step = parseBrackets, step[1:len(step)-1]
-		}
-		next, err := parse(step)
+
+		next, err := parseStep(step)
 		if err != nil {
 			return nil, err
 		}
 		segments = append(segments, next)
+		text = rest
 	}
 	return segments, nil
 }
 
+func parseStep(step string) (segment, error) {
+	inside, isBracketed := cutBrackets(step)
+	switch {
+	case !isBracketed:
+		return parseKey(step)
+	case quotedKey.MatchString(inside):
+		key, err := quotableWildcard(inside)
+		return segment{key: key}, err
+	case indexOrStar.MatchString(inside):
+		return segment{index: wildcard(inside)}, nil
+	default:
+		return parseItemKeys(inside)
+	}
+}
+
+// parseKey reads a step outside brackets, which is a glob.
 func parseKey(text string) (segment, error) {
 	switch {
 	case text == "**":
 		return segment{anyDepth: true}, nil
 	case text == "*":
-		return segment{key: starsOnly(text), index: starsOnly(text)}, nil
+		return segment{key: wildcard(text), index: wildcard(text)}, nil
 	case plainKey.MatchString(text):
-		return segment{key: starsOnly(text), literal: text}, nil
+		return segment{key: wildcard(text), literal: text}, nil
 	}
+
 	compiled, err := glob.Compile(text)
 	if err != nil {
 		return segment{}, err
@@ -91,40 +142,20 @@ func parseKey(text string) (segment, error) {
 	return segment{key: compiled.Match}, nil
 }
 
-func parseBrackets(text string) (segment, error) {
-	if quotedKey.MatchString(text) {
-		key, err := textMatcher(text)
-		return segment{key: key}, err
+// parseItemKeys reads a step that selects list items by their keys, such as name=web.
+func parseItemKeys(text string) (segment, error) {
+	terms, occurrence, err := parseSelector(text)
+	if err != nil {
+		return segment{}, err
 	}
-	if position.MatchString(text) {
-		return segment{index: starsOnly(text)}, nil
-	}
-	terms, repeat, err := parseSelector(text)
-	s := segment{repeat: repeat}
-	for _, t := range terms {
-		value, err := textMatcher(t.Value)
+
+	item := segment{occurrence: occurrence}
+	for _, term := range terms {
+		value, err := quotableWildcard(term.Value)
 		if err != nil {
 			return segment{}, err
 		}
-		s.terms = append(s.terms, termPattern{key: t.Key, value: value})
+		item.terms = append(item.terms, termPattern{key: term.Key, value: value})
 	}
-	return s, err
+	return item, nil
 }
-
-// parseSelector returns the terms with their values as written, and 0 for a repeat that is not given.
-func parseSelector(text string) (terms []Term, repeat int, err error) {
-	parts := selector.FindStringSubmatch(text)
-	if parts == nil {
-		return nil, 0, fmt.Errorf(`[%s] is none of [0], [*], [name=web] and ["a.key"]; in brackets, only * is special`, text)
-	}
-	repeat, _ = strconv.Atoi(parts[len(parts)-1])
-	for _, found := range term.FindAllStringSubmatch(text, -1) {
-		terms = append(terms, Term{found[1], found[2]})
-	}
-	return terms, repeat, nil
-}
-
-var listEntry = regexp.MustCompile(`(?:` + brackets + `|\{[^{}]*\}|[^,\s])+`)
-
-// SplitList splits fields that are set apart by commas or white space.
-func SplitList(text string) []string { return listEntry.FindAllString(text, -1) }

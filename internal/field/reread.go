@@ -5,40 +5,44 @@ import (
 	"strings"
 )
 
-var pointerUnescapes = strings.NewReplacer("~1", "/", "~0", "~")
-
-// Tokens returns the steps of a JSON Pointer, unescaped.
-func Tokens(pointer string) []string {
-	tokens := strings.Split(pointer, "/")[1:]
-	for i := range tokens {
-		tokens[i] = pointerUnescapes.Replace(tokens[i])
-	}
-	return tokens
-}
-
-// Reread returns the path that a report gives as a field and a pointer, or nil if the two do not fit together.
+// Reread returns the path of a finding that was read from a report, or nil if its two forms do not fit together. It
+// needs both: only the printed form has the keys of list items, and only the pointer has their indexes. A report does
+// not hold DeclaredIndex, which stays 0.
 func Reread(printed, pointer string) Path {
 	var path Path
 	rest := "." + printed
 	for _, token := range Tokens(pointer) {
-		text := nextStep.FindString(rest)
-		if text == "" {
+		text, after, ok := cutStep(rest)
+		if !ok {
 			return nil
 		}
-		rest, text = rest[len(text):], strings.TrimPrefix(text, ".")
-		step := Step{Key: token}
-		if text[0] == '[' && text[1] != '"' {
-			step = Step{IsItem: true}
-			step.Index, _ = strconv.Atoi(token)
-			step.Selector, step.Repeat, _ = parseSelector(text[1 : len(text)-1]) // a position has none
-			step.Repeat = max(0, step.Repeat-1)
-			for i, term := range step.Selector {
-				if unquoted, err := strconv.Unquote(term.Value); err == nil {
-					step.Selector[i].Value = unquoted
-				}
-			}
+		rest = after
+
+		inside, isBracketed := cutBrackets(text)
+		if isBracketed && !strings.HasPrefix(inside, `"`) {
+			path = append(path, rereadItem(inside, token))
+		} else {
+			path = append(path, Step{Key: token})
 		}
-		path = append(path, step)
 	}
 	return path
+}
+
+// rereadItem returns the step to a list item, from the label between its brackets and from its index.
+func rereadItem(label, index string) Step {
+	step := Step{IsItem: true}
+	step.Index, _ = strconv.Atoi(index)
+
+	terms, occurrence, err := parseSelector(label)
+	if err != nil {
+		return step // the label is an index
+	}
+	for i, term := range terms {
+		if unquoted, err := strconv.Unquote(term.Value); err == nil {
+			terms[i].Value = unquoted
+		}
+	}
+	step.Selector = terms
+	step.Repeat = max(0, occurrence-1)
+	return step
 }

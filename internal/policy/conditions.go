@@ -1,19 +1,23 @@
 package policy
 
-// Condition names a fact that code, not a pattern, establishes.
+// Condition is a value of a rule's `when` key: a fact about a subject that takes code, and not a pattern, to establish.
+//
+// To add one, declare it here and list it in [Conditions], decide it in scanner/internal/compare, and add it to
+// schemas/rules.schema.json and docs/rules.md.
 type Condition string
 
-// The conditions on a release or an object.
+// The conditions on a release or an object. A definition is a CustomResourceDefinition from a chart's crds folder.
 const (
 	// Aggregated holds for a ClusterRole whose manifest has an aggregation rule.
 	Aggregated Condition = "aggregated"
 	// AggregatedRules holds for such a role if the roles that it selects grant each of its live rules.
 	AggregatedRules Condition = "aggregated-rules"
-	// Ahead holds for a definition that is another version than the chart's, and only has more fields or versions.
+	// Ahead holds for a definition that differs from the chart's only by having more fields or versions.
 	Ahead Condition = "ahead"
 	// AllAbsent holds for a missing definition if none of the chart's exists, and nothing shows that one did.
 	AllAbsent Condition = "all-absent"
-	// Copy holds for an unlisted object of an installed release: a Secret, a ConfigMap, or one named after a declared object.
+	// Copy holds for an unlisted object of an installed release that may be a controller's copy of a declared one: a
+	// Secret, a ConfigMap, or an object that is named after a declared one.
 	Copy Condition = "copy"
 	// GrantsAdmin holds for a binding whose role is cluster-admin or its like.
 	GrantsAdmin Condition = "grants-admin"
@@ -21,13 +25,13 @@ const (
 	InProgress Condition = "in-progress"
 	// Kept holds for an object under helm.sh/resource-policy: keep.
 	Kept Condition = "kept"
-	// Outdated holds for a definition that is an older version than the chart's.
+	// Outdated holds for a definition that is another version than the chart's, as when an upgrade has left it behind.
 	Outdated Condition = "outdated"
-	// SelfRemoving holds for a Job that its manifest gives a time to live.
+	// SelfRemoving holds for a Job that declares ttlSecondsAfterFinished.
 	SelfRemoving Condition = "self-removing"
 	// TokenSecret holds for a Secret that the manifest declares as a service account's token.
 	TokenSecret Condition = "token-secret"
-	// Unverified holds for the missing object of a hook, if the revision that would show whether that ran is pruned.
+	// Unverified holds for the missing object of a hook, if the revision that would show whether the hook ran is pruned.
 	Unverified Condition = "unverified"
 )
 
@@ -49,29 +53,36 @@ const (
 	NamedByAnnotation Condition = "named-by-annotation"
 	// NotStored holds for a declared field that the server's schema does not know.
 	NotStored Condition = "not-stored"
-	// Placeholder holds when the manifest leaves the field out or blank; for a new key of a Secret, all its keys.
+	// Placeholder holds when the manifest leaves the field out or blank. For a new key of a Secret, all its declared
+	// keys must be blank.
 	Placeholder Condition = "placeholder"
 	// Tightens holds when all of the change goes in a direction that its check lists as safer.
 	Tightens Condition = "tightens"
-	// Unowned holds for a field that no manager owns, on an object that Helm has written: the mark of admission.
+	// Unowned holds for a field that no manager owns, on an object that Helm has written. Ownership is recorded before
+	// admission runs, so that is what a field looks like that a webhook added.
 	Unowned Condition = "unowned"
 )
 
-// The conditions on a custom resource that a controller has saved through its Go type.
+// The conditions on a custom resource that a controller has saved. That passes the object through the controller's Go
+// type, which rewrites some values without changing their meaning.
 const (
-	// Respelled holds for a quantity, duration or time that is now as Go writes the declared one.
+	// Respelled holds for a quantity, duration or time that is the declared one as Go prints it: 2Gi for 2048Mi.
 	Respelled Condition = "respelled"
 	// EmptyValue holds for an added or removed field that holds nothing but {}, [], "" and null.
 	EmptyValue Condition = "empty-value"
-	// ZeroValue is EmptyValue with false and 0 as well.
+	// ZeroValue holds for such a field that holds nothing but those, false and 0.
 	ZeroValue Condition = "zero-value"
 )
 
-// Conditions lists every condition.
+// Conditions returns every condition.
 func Conditions() []Condition {
 	return []Condition{
-		Aggregated, AggregatedRules, Ahead, AllAbsent, Copy, GrantsAdmin, InProgress, Kept, Outdated, SelfRemoving, TokenSecret, Unverified,
-		Aggregating, Autoscaled, BesideController, CustomField, DeclaredBlank, InStatus, NamedByAnnotation, NotStored, Placeholder, Tightens, Unowned,
+		Aggregated, AggregatedRules, Ahead, AllAbsent, Copy, GrantsAdmin, InProgress, Kept, Outdated,
+		SelfRemoving, TokenSecret, Unverified,
+
+		Aggregating, Autoscaled, BesideController, CustomField, DeclaredBlank, InStatus, NamedByAnnotation,
+		NotStored, Placeholder, Tightens, Unowned,
+
 		Respelled, EmptyValue, ZeroValue,
 	}
 }

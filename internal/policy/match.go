@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -9,148 +8,175 @@ import (
 	"github.com/driftscan/driftscan/report"
 )
 
-// Object is what rules can see of a release and one of its objects.
-type Object struct {
-	Cluster string
-	Release report.ReleaseRef
-	Chart   string
-	// Revision is the release's newest, or 0 if that is not known.
-	Revision int
-	// Resource is zero where the subject is the release itself.
-	Resource report.Resource
-	// These are the manifest's, so that an edit cannot bring itself under a rule. Unlisted objects have only live labels.
-	Labels, Annotations map[string]any
+// Match holds the keys by which a rule selects subjects, each under its name in a rule file. Every key that is set must
+// match, and within a key one alternative is enough. The zero Match selects everything.
+type Match struct {
+	// Namespace can match either that of the release's records or that of the object.
+	Cluster, Namespace, Release, Chart Globs
+	// Kind is in lower case, and the core Group is called core. A release itself matches none of these three.
+	Group, Kind, Name Globs
+	Labels            map[string]Globs
+
+	// Field matches the fields that it names and everything inside them, or with Exact only those fields.
+	Field field.Patterns
+	Exact bool
+
+	// Manager is matched against the field manager, and Check against the id of the subject's check.
+	Manager, Check Globs
+	// Value and Expected are matched against the Subject's fields of those names.
+	Value, Expected Globs
+	// Mirror holds the registries under which the declared image may stand.
+	Mirror           Globs
+	Digest, Revision Globs
+	// Annotations must all match.
+	Annotations []AnnotationMatch
+	TargetOf    *TargetMatch
+	Cause       []report.Cause
+	Type        []report.Type
+	// Origin holds "" for the manifest.
+	Origin []report.Origin
+	When   []Condition
+
+	// AnyOf holds further matches, of which one must hold too.
+	AnyOf []Match
 }
 
-// Subject is a difference on its way to becoming a finding.
-type Subject struct {
-	*Object
-	Type report.Type
-	Path field.Path
-	// Value is the live value; for a removal, the manifest's.
-	Value    any
-	Expected any
-	Check    string
-	// Digest hashes the values as a report shows them. Siblings returns the release's custom resources that may name
-	// the object. Either can be nil.
-	Digest   func() string
-	Siblings func() []Sibling
-	// Evidence and Holds can cost requests, so they are asked last.
-	Evidence func() (report.Cause, string)
-	Holds    func(Condition) bool
-
-	// carried is set for what went only because the value around it was removed.
-	carried bool
+// AnnotationMatch selects the objects that declare an annotation with such a key and one of such values.
+type AnnotationMatch struct {
+	Key    Glob
+	Values Globs
 }
 
+// matches reports whether m selects a subject. The order matters: what can cost requests comes last.
 func (m *Match) matches(s *Subject) bool {
-	return m.admitsObject(s.Object) && m.admitsPath(s.Path) && m.admitsChange(s) && (!m.Exact || !s.carried) &&
-		(len(m.AnyOf) == 0 || slices.ContainsFunc(m.AnyOf, func(other Match) bool { return other.matches(s) })) &&
-		m.admitsEvidence(s)
+	if !m.matchesObject(s.Object) || !m.matchesPath(s.Path) || !m.matchesChange(s) {
+		return false
+	}
+	// An exact rule is about a change to that very field, which the removal of its parent is not.
+	if m.Exact && s.removedWithParent {
+		return false
+	}
+	if len(m.AnyOf) > 0 && !slices.ContainsFunc(m.AnyOf, func(other Match) bool { return other.matches(s) }) {
+		return false
+	}
+	return m.matchesAuthor(s) && m.matchesConditions(s)
 }
 
-// mayMatchAt looks only at what is cheap to know.
+// mayMatchAt reports whether m could select a change of the subject's object and type at another path. It looks at no
+// value and no evidence, so only false is certain.
 func (m *Match) mayMatchAt(s *Subject, path field.Path) bool {
-	return m.admitsPath(path) && m.admitsObject(s.Object) && (len(m.Type) == 0 || slices.Contains(m.Type, s.Type)) &&
-		(len(m.AnyOf) == 0 || slices.ContainsFunc(m.AnyOf, func(other Match) bool { return other.mayMatchAt(s, path) }))
-}
-
-func (m *Match) admitsObject(o *Object) bool {
-	r := &o.Resource
-	if r.Kind == "" && len(m.Group)+len(m.Kind)+len(m.Name) > 0 {
+	if !m.matchesPath(path) || !m.matchesObject(s.Object) || !isAllowed(s.Type, m.Type) {
 		return false
 	}
-	if !admitsKind(m.Group, m.Kind, *r) || (len(m.Origin) > 0 && !slices.Contains(m.Origin, r.Origin)) {
-		return false
-	}
-	for key, values := range m.Labels {
-		if value, ok := o.Labels[key].(string); !ok || !values.match(value) {
-			return false
-		}
-	}
-	return m.Cluster.admit(o.Cluster) && m.Release.admit(o.Release.Name) && m.Chart.admit(o.Chart) && m.Name.admit(r.Name) &&
-		(m.Namespace.admit(o.Release.Namespace) || (r.Namespace != "" && m.Namespace.match(r.Namespace)))
+	return len(m.AnyOf) == 0 || slices.ContainsFunc(m.AnyOf, func(other Match) bool { return other.mayMatchAt(s, path) })
 }
 
-func admitsKind(groups, kinds Globs, r report.Resource) bool {
+// matchesObject applies the keys that select a release and an object.
+func (m *Match) matchesObject(o *Object) bool {
+	return m.matchesResource(&o.Resource) && m.matchesLabels(o.Labels) && m.matchesRelease(o)
+}
+
+func (m *Match) matchesResource(r *report.Resource) bool {
+	isRelease := r.Kind == ""
+	if isRelease && len(m.Group)+len(m.Kind)+len(m.Name) > 0 {
+		return false
+	}
+	return matchesGroupKind(m.Group, m.Kind, r) && isAllowed(r.Origin, m.Origin) && m.Name.allow(r.Name)
+}
+
+func matchesGroupKind(groups, kinds Globs, r *report.Resource) bool {
 	if len(kinds) > 0 && !kinds.match(strings.ToLower(r.Kind)) {
 		return false
 	}
 	group := r.Group()
-	return groups.admit(group) || (group == "" && groups.match("core"))
+	return groups.allow(group) || (group == "" && groups.match("core"))
 }
 
-func (m *Match) admitsPath(path field.Path) bool {
-	if m.Exact && len(m.Field) > 0 {
-		return m.Field.Match(path)
+func (m *Match) matchesLabels(labels map[string]any) bool {
+	for key, values := range m.Labels {
+		value, isSet := labels[key].(string)
+		if !isSet || !values.match(value) {
+			return false
+		}
 	}
-	return len(m.Field) == 0 || m.Field.Cover(path)
+	return true
 }
 
-func (m *Match) admitsChange(s *Subject) bool {
+func (m *Match) matchesRelease(o *Object) bool {
+	if !m.Cluster.allow(o.Cluster) || !m.Release.allow(o.Release.Name) || !m.Chart.allow(o.Chart) {
+		return false
+	}
+
+	// A release's objects need not be in the namespace of its records, as under Flux. A rule can name either.
+	if m.Namespace.allow(o.Release.Namespace) {
+		return true
+	}
+	return o.Resource.Namespace != "" && m.Namespace.match(o.Resource.Namespace)
+}
+
+// matchesPath applies `field` and `exact`.
+func (m *Match) matchesPath(path field.Path) bool {
 	switch {
-	case !m.Check.admit(s.Check), len(m.Type) > 0 && !slices.Contains(m.Type, s.Type):
-		return false
-	case !m.Value.admitScalar(s.Value), !m.Expected.admitScalar(s.Expected), !m.Revision.admitScalar(s.Revision):
-		return false
-	case len(m.Mirror) > 0 && !isMirrored(s.Expected, s.Value, m.Mirror):
-		return false
-	case slices.ContainsFunc(m.Annotations, func(a Annotation) bool { return !a.isAmong(s.Annotations) }):
-		return false
-	case len(m.Digest) > 0 && (s.Digest == nil || !m.Digest.match(s.Digest())):
-		return false
+	case len(m.Field) == 0:
+		return true
+	case m.Exact:
+		return m.Field.Match(path)
 	default:
-		return m.TargetOf == nil || m.TargetOf.matches(s)
+		return m.Field.Cover(path)
 	}
 }
 
-func (a Annotation) isAmong(annotations map[string]any) bool {
+// matchesChange applies the remaining keys that cost no request.
+func (m *Match) matchesChange(s *Subject) bool {
+	if !m.Check.allow(s.Check) || !isAllowed(s.Type, m.Type) {
+		return false
+	}
+	if !m.Value.allowScalar(s.Value) || !m.Expected.allowScalar(s.Expected) || !m.Revision.allowScalar(s.Revision) {
+		return false
+	}
+	if len(m.Mirror) > 0 && !isMirrored(s.Expected, s.Value, m.Mirror) {
+		return false
+	}
+	for _, annotation := range m.Annotations {
+		if !annotation.matches(s.Annotations) {
+			return false
+		}
+	}
+	if len(m.Digest) > 0 && (s.Digest == nil || !m.Digest.match(s.Digest())) {
+		return false
+	}
+	return m.TargetOf == nil || m.TargetOf.matches(s)
+}
+
+func (a AnnotationMatch) matches(annotations map[string]any) bool {
 	for key, value := range annotations {
-		if a.Key.Match(key) && a.Values.admitScalar(value) {
+		if a.Key.Match(key) && a.Values.allowScalar(value) {
 			return true
 		}
 	}
 	return false
 }
 
-func (m *Match) admitsEvidence(s *Subject) bool {
-	if len(m.Cause)+len(m.Manager) > 0 {
-		cause, manager := s.Evidence()
-		if (len(m.Cause) > 0 && !slices.Contains(m.Cause, cause)) || (len(m.Manager) > 0 && (manager == "" || !m.Manager.match(manager))) {
-			return false
-		}
+// matchesAuthor applies `cause` and `manager`, and asks for the evidence only if one of them is set. An unknown manager
+// matches no glob, not even *.
+func (m *Match) matchesAuthor(s *Subject) bool {
+	if len(m.Cause) == 0 && len(m.Manager) == 0 {
+		return true
 	}
+
+	cause, manager := s.Evidence()
+	if !isAllowed(cause, m.Cause) {
+		return false
+	}
+	return len(m.Manager) == 0 || (manager != "" && m.Manager.match(manager))
+}
+
+// matchesConditions applies `when`.
+func (m *Match) matchesConditions(s *Subject) bool {
 	return len(m.When) == 0 || slices.ContainsFunc(m.When, s.Holds)
 }
 
-func scalarText(value any) (string, bool) {
-	switch value.(type) {
-	case nil, map[string]any, []any:
-		return "", false
-	default:
-		return fmt.Sprint(value), true
-	}
-}
-
-// sameValue compares a rule's value with an object's. Scalars compare as text, since a rule's author cannot be
-// expected to know that an annotation's true is a string.
-func sameValue(rule, actual any) bool {
-	switch want := rule.(type) {
-	case map[string]any:
-		got, ok := actual.(map[string]any)
-		for key := range want {
-			ok = ok && sameValue(want[key], got[key])
-		}
-		return ok && len(got) == len(want)
-	case []any:
-		got, ok := actual.([]any)
-		return ok && slices.EqualFunc(want, got, sameValue)
-	default:
-		if rule == actual {
-			return true
-		}
-		a, _ := scalarText(rule)
-		b, ok := scalarText(actual)
-		return ok && a == b
-	}
+// isAllowed reports whether a value passes an optional key: the key lists nothing, or lists the value.
+func isAllowed[T comparable](value T, listed []T) bool {
+	return len(listed) == 0 || slices.Contains(listed, value)
 }

@@ -8,22 +8,29 @@ import (
 )
 
 // isMirrored reports whether the live image is the declared one, with the same tag or digest, under one of the mirrors.
-// Mirrors differ in whether they keep the old registry's name, and Docker Hub's library/, in the path.
 func isMirrored(declared, live any, mirrors Globs) bool {
 	declaredImage, _ := declared.(string)
 	liveImage, _ := live.(string)
-	named, err := reference.ParseNormalizedNamed(declaredImage)
+
+	return slices.ContainsFunc(imageForms(declaredImage), func(form string) bool {
+		mirror, endsInForm := strings.CutSuffix(liveImage, "/"+form)
+		return endsInForm && mirrors.match(mirror)
+	})
+}
+
+// imageForms returns the ways in which an image can be written after a mirror's name, or nil if it is malformed. Mirrors
+// differ in whether they keep the old registry and Docker Hub's library/. So nginx gives docker.io/library/nginx,
+// library/nginx and nginx, each with and without :latest.
+func imageForms(image string) []string {
+	named, err := reference.ParseNormalizedNamed(image)
 	if err != nil {
-		return false
+		return nil
 	}
 
-	var spellings []string
-	for _, image := range []reference.Named{named, reference.TagNameOnly(named)} {
-		withoutRegistry := strings.TrimPrefix(image.String(), reference.Domain(image)+"/")
-		spellings = append(spellings, image.String(), withoutRegistry, reference.FamiliarString(image))
+	forms := []string{image}
+	for _, full := range []reference.Named{named, reference.TagNameOnly(named)} {
+		withoutRegistry := strings.TrimPrefix(full.String(), reference.Domain(full)+"/")
+		forms = append(forms, full.String(), withoutRegistry, reference.FamiliarString(full))
 	}
-	return slices.ContainsFunc(append(spellings, declaredImage), func(spelling string) bool {
-		mirror, isUnder := strings.CutSuffix(liveImage, "/"+spelling)
-		return isUnder && mirrors.match(mirror)
-	})
+	return forms
 }

@@ -8,39 +8,55 @@ import (
 	"github.com/driftscan/driftscan/internal/field"
 )
 
-// IsSecretField reports whether a rule marks a place in an object as secret.
+// IsSecretField reports whether a secrets rule names this field of an object, or a field that it lies inside.
 func (s *Set) IsSecretField(o *Object, path field.Path) bool {
-	return slices.ContainsFunc(s.sections[Secrets], func(r *Rule) bool {
-		return len(r.Keys) == 0 && r.Match.admitsPath(path) && r.Match.admitsObject(o)
+	return slices.ContainsFunc(s.sections[SectionSecrets], func(r *Rule) bool {
+		isAboutFields := len(r.Keys) == 0
+		return isAboutFields && r.Match.matchesPath(path) && r.Match.matchesObject(o)
 	})
 }
 
-// IsHarmlessField reports whether a rule knows the text at a place in an object to be no secret.
+// IsHarmlessField reports whether a harmless rule names exactly this field of an object, whose text is then no secret.
 func (s *Set) IsHarmlessField(o *Object, path field.Path) bool {
-	return slices.ContainsFunc(s.sections[Harmless], func(r *Rule) bool { return r.Match.Field.Match(path) && r.Match.admitsObject(o) })
+	return slices.ContainsFunc(s.sections[SectionHarmless], func(r *Rule) bool {
+		return r.Match.Field.Match(path) && r.Match.matchesObject(o)
+	})
 }
 
-// IsSecretName reports whether a rule takes the name of a variable, key or flag for that of a credential.
+// IsSecretName reports whether a secrets rule takes the name of a variable, key or flag for that of a credential.
+//
+// A rule's `key` is matched against the name in snake case. A user's `key`, and any rule's `except`, is also matched
+// against the whole name in lower case.
 func (s *Set) IsSecretName(o *Object, name string) bool {
-	// The prefix of an annotation is a domain, and says nothing of the value.
-	_, local, qualified := strings.Cut(name, "/")
-	if !qualified {
-		local = name
-	}
-	spellings := []string{words(local), strings.ToLower(name)}
-	return slices.ContainsFunc(s.sections[Secrets], func(r *Rule) bool {
-		return (r.Keys.match(spellings[0]) || (!r.Builtin && r.Keys.match(spellings[1]))) &&
-			!slices.ContainsFunc(spellings, r.ExceptKeys.match) && r.Match.admitsObject(o)
+	snake := snakeCase(withoutPrefix(name))
+	lower := strings.ToLower(name)
+
+	return slices.ContainsFunc(s.sections[SectionSecrets], func(r *Rule) bool {
+		isListed := r.Keys.match(snake) || (!r.Builtin && r.Keys.match(lower))
+		if !isListed || r.ExceptKeys.match(snake) || r.ExceptKeys.match(lower) {
+			return false
+		}
+		return r.Match.matchesObject(o)
 	})
+}
+
+// withoutPrefix drops the domain from a name such as example.com/owner. It says nothing about the value.
+func withoutPrefix(name string) string {
+	if _, local, hasPrefix := strings.Cut(name, "/"); hasPrefix {
+		return local
+	}
+	return name
 }
 
 var (
-	humps      = regexp.MustCompile(`([a-z0-9])([A-Z])|([A-Za-z])(\d+)$`)
-	separators = regexp.MustCompile(`[^a-z0-9]+`)
+	// wordBoundary matches the two sides of a boundary that has no separator: that in dbPassword, and that in key2.
+	wordBoundary = regexp.MustCompile(`([a-z0-9])([A-Z])|([A-Za-z])(\d+)$`)
+	separators   = regexp.MustCompile(`[^a-z0-9]+`)
 )
 
-// words spells dbPassword, DB-PASSWORD and db.password alike, as db_password. A number at the end is a word too.
-func words(name string) string {
-	lower := strings.ToLower(humps.ReplaceAllString(name, "${1}${3}_${2}${4}"))
-	return strings.Trim(separators.ReplaceAllString(lower, "_"), "_")
+// snakeCase turns dbPassword, DB-PASSWORD and db.password alike into db_password. A number at the end is a word too.
+func snakeCase(name string) string {
+	separated := wordBoundary.ReplaceAllString(name, "${1}${3}_${2}${4}")
+	joined := separators.ReplaceAllString(strings.ToLower(separated), "_")
+	return strings.Trim(joined, "_")
 }

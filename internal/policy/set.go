@@ -1,69 +1,81 @@
 package policy
 
-import (
-	"slices"
+import "slices"
 
-	"github.com/driftscan/driftscan/report"
-)
-
-// Set is the rules in force. It does not change, and is safe for concurrent use.
+// Set is the rules in force. It never changes, and is safe for concurrent use.
 type Set struct {
 	all      []*Rule
+	warnings []string
+
+	// sections holds every rule but the built-in defaults, in the order of all.
 	sections map[Section][]*Rule
-	// builtinDefaults is keyed by the last key of the field, or by "" where the pattern leaves that open.
+	// builtinDefaults holds those by the key in which their field ends, or under "" if that is no plain key. They are
+	// looked up for every live field that the manifest leaves out.
 	builtinDefaults map[string][]*Rule
-	warnings        []string
 }
 
-// NewSet indexes rules, of which the user's come first.
+// NewSet returns the set of the given rules. Their order is their precedence, and the user's must come first.
 func NewSet(rules []*Rule, warnings []string) *Set {
-	s := &Set{all: rules, warnings: warnings, sections: map[Section][]*Rule{}, builtinDefaults: map[string][]*Rule{}}
+	s := &Set{
+		all:             rules,
+		warnings:        warnings,
+		sections:        map[Section][]*Rule{},
+		builtinDefaults: map[string][]*Rule{},
+	}
+
 	for _, r := range rules {
-		if r.Section != Defaults || !r.Builtin {
+		if r.Section == SectionDefaults && r.Builtin {
+			for _, pattern := range r.Match.Field {
+				key := pattern.LastKey()
+				s.builtinDefaults[key] = append(s.builtinDefaults[key], r)
+			}
+		} else {
 			s.sections[r.Section] = append(s.sections[r.Section], r)
-			continue
-		}
-		for _, pattern := range r.Match.Field {
-			s.builtinDefaults[pattern.LastKey()] = append(s.builtinDefaults[pattern.LastKey()], r)
 		}
 	}
 	return s
 }
 
-// All returns every rule.
-func (s *Set) All() []*Rule { return s.all }
+// All returns every rule, in the order given to NewSet. The caller must not change them.
+func (s *Set) All() []*Rule {
+	return s.all
+}
 
-// Warnings returns what was amiss when the rules were read.
-func (s *Set) Warnings() []string { return s.warnings }
+// Warnings returns the warnings from when the rules were read, such as that one has expired.
+func (s *Set) Warnings() []string {
+	return s.warnings
+}
 
-// IsApplier reports whether a field manager is Helm or a program that embeds it.
-func (s *Set) IsApplier(manager string) bool { return s.names(Appliers, manager) }
+// IsApplier reports whether a field manager is Helm, or a program that embeds it.
+func (s *Set) IsApplier(manager string) bool {
+	return s.listsManager(SectionAppliers, manager)
+}
 
-// IsTool reports whether a field manager is a tool that people drive.
-func (s *Set) IsTool(manager string) bool { return s.names(Tools, manager) }
+// IsTool reports whether a field manager is a tool that people drive, such as kubectl.
+func (s *Set) IsTool(manager string) bool {
+	return s.listsManager(SectionTools, manager)
+}
 
-func (s *Set) names(section Section, manager string) bool {
+func (s *Set) listsManager(section Section, manager string) bool {
 	return slices.ContainsFunc(s.sections[section], func(r *Rule) bool { return r.Match.Manager.match(manager) })
 }
 
-// Acknowledgement returns the rule that accepts an error, or nil.
-func (s *Set) Acknowledgement(code report.Code, o *Object, used Usage) *Rule {
-	return s.first(Acknowledge, used, func(r *Rule) bool { return slices.Contains(r.Codes, code) && r.Match.admitsObject(o) })
-}
-
-// first returns the first rule of a section that fits. The user's later rules are tried too, so that one that merely
-// overlaps with another is not called unused.
-func (s *Set) first(section Section, used Usage, fits func(*Rule) bool) (found *Rule) {
+// firstRule returns the first rule of a section that fits, or nil. It records in used every rule of the user's that
+// fits, and not only the first, so that one that merely overlaps with another is not reported as unused.
+func (s *Set) firstRule(section Section, used Usage, fits func(*Rule) bool) *Rule {
+	var first *Rule
 	for _, r := range s.sections[section] {
-		if found != nil && r.Builtin {
-			break
+		if first != nil && r.Builtin {
+			break // the rest are all built in
 		}
-		if fits(r) {
-			used.add(r)
-			if found == nil {
-				found = r
-			}
+		if !fits(r) {
+			continue
+		}
+
+		used.add(r)
+		if first == nil {
+			first = r
 		}
 	}
-	return found
+	return first
 }

@@ -15,74 +15,108 @@ type Sibling struct {
 	Fields   map[string]any
 }
 
-// Targeter selects a sibling that names the subject's object as its target, and so asks a controller to write to it.
-type Targeter struct {
+// TargetMatch is a rule's `targetOf` key. It matches a subject whose object some sibling names as its target, as an
+// ExternalSecret names a Secret. The release itself has then asked a controller to write to that object.
+type TargetMatch struct {
+	// Group and Kind select the sibling.
 	Group, Kind Globs
 	// Field is where the sibling names its target.
 	Field field.Patterns
-	// Has is a field that the sibling must set: to one of Value, if that is given.
+	// Has is a field that the sibling must set. If Value is given, the field must match that too.
 	Has   field.Patterns
 	Value Globs
-	// Keys is where the sibling lists the keys that it writes. If it lists any, the subject must be one of them.
+	// Keys is where the sibling lists the keys that it writes. If it lists any, the subject's field must be one of them.
 	Keys field.Patterns
-	// Min and Max bound the subject's value. Of each, the first that the sibling sets counts.
+	// Min and Max bound the subject's value. In each list, the first bound that the sibling sets counts.
 	Min, Max []Bound
 }
 
-// Bound is the number that a sibling holds in Field, or else Number if there is no Field.
+// Bound is the number that a sibling holds in Field, or the fixed Number if there is no Field.
 type Bound struct {
 	Field  field.Patterns
 	Number int64
 }
 
-func (t *Targeter) matches(s *Subject) bool {
-	return s.Siblings != nil && slices.ContainsFunc(s.Siblings(), func(sibling Sibling) bool {
-		return admitsKind(t.Group, t.Kind, sibling.Resource) && t.names(sibling, s.Resource) &&
-			t.isSetIn(sibling) && t.allowsKey(sibling, s.Path) && t.allowsNumber(sibling, s.Value)
-	})
-}
+func (t *TargetMatch) matches(s *Subject) bool {
+	if s.Siblings == nil {
+		return false
+	}
 
-// names reports whether the sibling refers to an object: by its name alone, or by a map with a name, and perhaps a kind
-// and a namespace. A map without a name stands for the sibling's own, if its kind is named after the object's, as
-// ExternalSecret is.
-func (t *Targeter) names(sibling Sibling, object report.Resource) bool {
-	return slices.ContainsFunc(find(sibling.Fields, t.Field), func(f found) bool {
-		reference := Reference{Kind: object.Kind, Namespace: sibling.Resource.Namespace}
-		if _, isMap := f.value.(map[string]any); isMap && strings.Contains(sibling.Resource.Kind, object.Kind) {
-			reference.Name = sibling.Resource.Name
+	return slices.ContainsFunc(s.Siblings(), func(sibling Sibling) bool {
+		if !matchesGroupKind(t.Group, t.Kind, &sibling.Resource) || !t.targets(sibling, s.Resource) {
+			return false
 		}
-		reference.read(f.value)
-		return reference.Name == object.Name && strings.EqualFold(reference.Kind, object.Kind) && reference.Namespace == object.Namespace
+		return t.hasRequiredField(sibling) && t.allowsKey(sibling, s.Path) && t.allowsNumber(sibling, s.Value)
 	})
 }
 
-func (t *Targeter) isSetIn(sibling Sibling) bool {
-	return len(t.Has) == 0 || slices.ContainsFunc(find(sibling.Fields, t.Has), func(f found) bool { return t.Value.admitScalar(f.value) })
+// targets reports whether the sibling's Field refers to an object: by its name alone, or by a map with a name and
+// perhaps a kind and a namespace.
+func (t *TargetMatch) targets(sibling Sibling, object report.Resource) bool {
+	return slices.ContainsFunc(findFields(sibling.Fields, t.Field), func(found fieldValue) bool {
+		target := Reference{Kind: object.Kind, Namespace: sibling.Resource.Namespace}
+
+		// A map without a name stands for the sibling's own name, but only if the sibling's kind is named after the
+		// object's, as ExternalSecret is after Secret.
+		_, isMap := found.value.(map[string]any)
+		if isMap && strings.Contains(sibling.Resource.Kind, object.Kind) {
+			target.Name = sibling.Resource.Name
+		}
+		target.fillFrom(found.value)
+
+		return target.Name == object.Name && strings.EqualFold(target.Kind, object.Kind) && target.Namespace == object.Namespace
+	})
 }
 
-// allowsKey reads a key from a list's values as well as from a map's keys.
-func (t *Targeter) allowsKey(sibling Sibling, path field.Path) bool {
-	listed := find(sibling.Fields, t.Keys)
-	return len(listed) == 0 || (len(path) > 0 && slices.ContainsFunc(listed, func(f found) bool {
-		return f.value == path.Last().Key || f.path.Last().Key == path.Last().Key
-	}))
+// hasRequiredField applies Has and Value.
+func (t *TargetMatch) hasRequiredField(sibling Sibling) bool {
+	if len(t.Has) == 0 {
+		return true
+	}
+	return slices.ContainsFunc(findFields(sibling.Fields, t.Has), func(found fieldValue) bool {
+		return t.Value.allowScalar(found.value)
+	})
 }
 
-func (t *Targeter) allowsNumber(sibling Sibling, value any) bool {
+// allowsKey reports whether the path ends in a key that the sibling writes, or the sibling lists no keys. It can list
+// them as values, or as the keys of a map.
+func (t *TargetMatch) allowsKey(sibling Sibling, path field.Path) bool {
+	listed := findFields(sibling.Fields, t.Keys)
+	if len(listed) == 0 {
+		return true
+	}
+	if len(path) == 0 {
+		return false
+	}
+
+	key := path.Last().Key
+	return slices.ContainsFunc(listed, func(found fieldValue) bool {
+		return found.value == key || found.path.Last().Key == key
+	})
+}
+
+// allowsNumber reports whether a value lies within the sibling's bounds. If there is any bound, it must be an integer.
+func (t *TargetMatch) allowsNumber(sibling Sibling, value any) bool {
 	number, isNumber := value.(int64)
-	least, hasLeast := sibling.bound(t.Min)
-	most, hasMost := sibling.bound(t.Max)
-	return (!hasLeast || (isNumber && number >= least)) && (!hasMost || (isNumber && number <= most))
+	if least, isSet := sibling.firstBound(t.Min); isSet && (!isNumber || number < least) {
+		return false
+	}
+	if most, isSet := sibling.firstBound(t.Max); isSet && (!isNumber || number > most) {
+		return false
+	}
+	return true
 }
 
-// bound returns the first of the bounds that the sibling sets. An annotation holds its number as text.
-func (s Sibling) bound(bounds []Bound) (number int64, isSet bool) {
-	for _, b := range bounds {
-		if len(b.Field) == 0 {
-			return b.Number, true
+// firstBound returns the first of the bounds that is fixed or that the sibling sets, and whether there is one. A number
+// can be given as text, as in an annotation.
+func (s Sibling) firstBound(bounds []Bound) (int64, bool) {
+	for _, bound := range bounds {
+		if len(bound.Field) == 0 {
+			return bound.Number, true
 		}
-		for _, f := range find(s.Fields, b.Field) {
-			text, _ := scalarText(f.value)
+
+		for _, found := range findFields(s.Fields, bound.Field) {
+			text, _ := ScalarText(found.value)
 			if number, err := strconv.ParseInt(text, 10, 64); err == nil {
 				return number, true
 			}

@@ -1,4 +1,5 @@
-// Package textfile reads the files that users hand over, however an editor or a shell saved them.
+// Package textfile decodes the files that users hand over, however an editor or a shell saved them. It goes by the
+// byte-order mark alone: it guesses no encoding, validates nothing, and leaves line endings as they are.
 package textfile
 
 import (
@@ -8,7 +9,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// NewReader returns r as UTF-8 without a byte-order mark. PowerShell's `>` writes UTF-16.
+// NewReader returns r's content as UTF-8 without a byte-order mark. It converts UTF-16, which PowerShell's `>` writes.
+// Content without a mark passes unchanged.
 func NewReader(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }

@@ -1,4 +1,5 @@
-// Package version knows which release of driftscan this is.
+// Package version says which version of driftscan is running, as a command or as a library in another program.
+// A build from a working copy need not have a version that was ever released.
 package version
 
 import (
@@ -12,16 +13,20 @@ const module = "github.com/driftscan/driftscan"
 // stamp is set by the linker in release builds.
 var stamp string
 
-// String returns the stamped version, or else the one that Go recorded for the module, without a leading v.
+// String returns the version without a leading v: the linker's stamp, or else what Go recorded for the module, or else
+// 0.0.0-dev.
 func String() string {
-	return strings.TrimPrefix(cmp.Or(stamp, recorded(), "0.0.0-dev"), "v")
+	return strings.TrimPrefix(cmp.Or(stamp, fromBuildInfo(), "0.0.0-dev"), "v")
 }
 
-func recorded() string {
+// fromBuildInfo returns the version that Go recorded for driftscan's module, or "". In another program, that module is
+// one of the dependencies.
+func fromBuildInfo() string {
 	info, ok := debug.ReadBuildInfo()
 	if !ok {
 		return ""
 	}
+
 	for _, m := range append([]*debug.Module{&info.Main}, info.Deps...) {
 		if m.Path == module && m.Version != "(devel)" {
 			return m.Version

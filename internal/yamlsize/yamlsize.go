@@ -1,28 +1,41 @@
-// Package yamlsize measures what a YAML document grows to. The YAML libraries bound how many nodes aliases may
-// produce, but not how many bytes.
+// Package yamlsize measures how large a YAML document becomes once its aliases are expanded, without expanding them.
+// The size is an estimate that serves to refuse a document, and is not the memory that decoding it takes.
+//
+// The YAML library limits how many nodes aliases may produce, but not how many bytes, so a few aliases of one long text
+// pass it. See allowedAliasRatio in https://github.com/yaml/go-yaml/blob/v3.0.5/decode.go.
 package yamlsize
 
 import "go.yaml.in/yaml/v3"
 
-// Exceeds reports whether the document, with its aliases expanded, holds more than limit bytes. One that holds itself does.
+// Exceeds reports whether the document, with its aliases expanded, holds more than limit bytes. Each node counts as
+// its text and one byte more. A document in which a node contains an alias of itself exceeds any limit.
 func Exceeds(document *yaml.Node, limit int) bool {
-	anchored := map[*yaml.Node]int{}
-	var size func(*yaml.Node) int
-	size = func(n *yaml.Node) int {
-		if n.Alias != nil {
-			if known, done := anchored[n.Alias]; done {
-				return known
-			}
-			return limit + 1
+	c := counter{tooLarge: limit + 1, anchored: map[*yaml.Node]int{}}
+	return c.size(document) > limit
+}
+
+type counter struct {
+	// tooLarge is where counting stops, so that nested aliases cannot overflow the sum.
+	tooLarge int
+	// anchored holds the size of each node with an anchor that has been counted to its end.
+	anchored map[*yaml.Node]int
+}
+
+func (c counter) size(n *yaml.Node) int {
+	if n.Alias != nil {
+		if size, isCounted := c.anchored[n.Alias]; isCounted {
+			return size
 		}
-		total := 1 + len(n.Value)
-		for _, child := range n.Content {
-			total = min(total+size(child), limit+1)
-		}
-		if n.Anchor != "" {
-			anchored[n] = total
-		}
-		return total
+		return c.tooLarge // the alias lies inside the node that it refers to
 	}
-	return size(document) > limit
+
+	total := 1 + len(n.Value)
+	for _, child := range n.Content {
+		total = min(total+c.size(child), c.tooLarge)
+	}
+
+	if n.Anchor != "" {
+		c.anchored[n] = total
+	}
+	return total
 }

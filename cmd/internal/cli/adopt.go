@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -16,14 +13,18 @@ import (
 	"github.com/driftscan/driftscan/scanner/preview"
 )
 
+// adoptFlags holds the flags of `driftscan adopt`. The command has two forms: one release with its chart and values
+// files, or the releases of --desired.
 type adoptFlags struct {
-	namespace, context   string
-	valueFiles, findings []string
-	desired              desiredFlags
-	clusters             clusterFlags
-	rules                ruleFlags
-	chart                preview.Chart
-	verbose              verboseFlag
+	namespace  string
+	context    string
+	valueFiles []string
+	findings   []string
+	desired    desiredFlags
+	clusters   clusterFlags
+	rules      ruleFlags
+	chart      preview.Chart
+	verbose    verboseFlag
 }
 
 func newAdopt() *cobra.Command {
@@ -43,21 +44,30 @@ each finding. The exit code is 0 whenever the search ran, even if drift is left,
 		DisableFlagsInUseLine: true,
 		RunE:                  f.run,
 	}
+	f.register(cmd)
+	return cmd
+}
 
+func (f *adoptFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVarP(&f.namespace, "namespace", "n", "", "the release's `namespace` (default: the context's, or with --desired all)")
+
+	flags.StringVarP(&f.namespace, "namespace", "n", "",
+		"the release's `namespace` (default: the context's, or with --desired all)")
 	flags.StringSliceVarP(&f.valueFiles, "values", "f", nil, "values `file` that the release is deployed with (repeatable)")
 	f.desired.register(cmd)
 	flags.StringSliceVar(&f.findings, "finding", nil, "adopt only the finding with this `id` (repeatable)")
 	f.rules.register(cmd)
+
+	// adopt works on one cluster, so it has only some of clusterFlags, and words of its own for them.
 	flags.StringVar(&f.clusters.kubeconfig, "kubeconfig", "", "kubeconfig `file`, in place of KUBECONFIG")
 	flags.StringVar(&f.context, "kube-context", "", "kubeconfig `context` to use")
-	flags.StringVar(&f.clusters.name, "cluster-name", "", "the cluster's `name` in finding ids, as the scan had it (default: the context's)")
+	flags.StringVar(&f.clusters.name, "cluster-name", "",
+		"the cluster's `name` in finding ids, as the scan had it (default: the context's)")
 	flags.StringVar(&f.clusters.from, "from", "", "read saved kubectl output at this `path`, in place of a cluster")
+
 	registerChartFlags(cmd, &f.chart)
 	f.verbose.register(cmd)
-	return cmd
 }
 
 func (f *adoptFlags) run(cmd *cobra.Command, args []string) error {
@@ -69,35 +79,46 @@ func (f *adoptFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	isInstalled := len(adoption.Report.Releases)+len(adoption.Report.Errors) > 0
-	if len(f.desired.files) == 0 && !isInstalled {
+
+	isInstalled := len(adoption.Report.Releases) > 0 || len(adoption.Report.Errors) > 0
+	if !f.desired.isGiven() && !isInstalled {
 		return fmt.Errorf("release %s is not installed in namespace %s; give its namespace with -n", args[0], options.Namespaces[0])
 	}
 
 	if _, err := cmd.OutOrStdout().Write(adoption.Patch); err != nil {
 		return err
 	}
-	explainAdoption(cmd, adoption)
+	printAdoptionSummary(cmd, adoption)
 	return nil
 }
 
-func (f *adoptFlags) scannerOptions(cmd *cobra.Command, args []string) (options scanner.Options, err error) {
-	hasChart := len(f.desired.files) == 0
+// validate returns an error unless the arguments and flags are one of the command's two forms.
+func (f *adoptFlags) validate(cmd *cobra.Command, args []string) error {
 	switch {
 	case cmd.Flags().Changed("namespace") && f.namespace == "":
-		return options, errors.New("--namespace is empty; give it a value, or leave it out")
-	case !hasChart && len(f.valueFiles) > 0:
-		return options, errors.New("--desired names the values files itself; leave out -f")
-	case hasChart && (len(args) != 2 || len(f.valueFiles) == 0):
-		return options, errors.New("give a release, its chart and its values files with -f, or a helmfile with --desired")
+		return emptyFlagError("namespace")
+	case f.desired.isGiven() && len(f.valueFiles) > 0:
+		return errors.New("--desired names the values files itself; leave out -f")
+	case !f.desired.isGiven() && (len(args) != 2 || len(f.valueFiles) == 0):
+		return errors.New("give a release, its chart and its values files with -f, or a helmfile with --desired")
 	case slices.Contains(f.valueFiles, "-"):
-		return options, errors.New("-f takes the files to patch, and so not standard input")
+		return errors.New("-f takes the files to patch, and so not standard input")
+	default:
+		return nil
+	}
+}
+
+// scannerOptions checks the flags, and turns them into the options of the scan that adopting starts with.
+func (f *adoptFlags) scannerOptions(cmd *cobra.Command, args []string) (scanner.Options, error) {
+	options := scanner.Options{Log: f.verbose.logger(cmd)}
+	err := f.validate(cmd, args)
+	if err != nil {
+		return options, err
 	}
 
 	if f.context != "" {
 		f.clusters.contexts = []string{f.context}
 	}
-	options = scanner.Options{Releases: args, DownloadCharts: f.desired.download || hasChart, Log: f.verbose.logger(cmd)}
 	if options.Clusters, err = f.clusters.resolve(cmd); err != nil {
 		return options, err
 	}
@@ -108,68 +129,36 @@ func (f *adoptFlags) scannerOptions(cmd *cobra.Command, args []string) (options 
 		return options, err
 	}
 
-	if !hasChart {
-		if f.namespace != "" {
-			options.Namespaces = []string{f.namespace}
-		}
-		options.Desired, err = f.desired.read(cmd, f.clusters.from)
-		return options, err
+	if f.desired.isGiven() {
+		return f.withDesiredFiles(cmd, options, args)
 	}
-	release := report.ReleaseRef{Name: args[0], Namespace: cmp.Or(f.namespace, os.Getenv("HELM_NAMESPACE"), options.Clusters[0].DefaultNamespace, "default")}
-	f.chart.Reference = args[1]
-	options.Namespaces = []string{release.Namespace}
-	options.Releases = []string{release.Name}
-	options.Desired, err = scanner.DesiredRelease(release, scanner.Chart(f.chart), f.valueFiles...)
+	return f.withOneRelease(options, args[0], args[1])
+}
+
+// withDesiredFiles completes the options for the releases of --desired that have one of the names, or for all of them.
+func (f *adoptFlags) withDesiredFiles(cmd *cobra.Command, options scanner.Options, names []string) (scanner.Options, error) {
+	options.Releases = names
+	options.DownloadCharts = f.desired.download
+	if f.namespace != "" {
+		options.Namespaces = []string{f.namespace}
+	}
+
+	var err error
+	options.Desired, err = f.desired.read(cmd, f.clusters.from)
 	return options, err
 }
 
-// explainAdoption says on standard error what became of each finding, and what was not looked at.
-func explainAdoption(cmd *cobra.Command, adoption *scanner.Adoption) {
-	adopted := 0
-	for _, outcome := range adoption.Outcomes {
-		f := outcome.Finding
-		what := f.Release.String()
-		if f.Resource != nil {
-			what += ": " + f.Resource.Kind + " " + f.Resource.Name
-		}
-		what = fmt.Sprintf("%s: %s (%s, %s)", what, cmp.Or(f.Field, f.Check), f.Severity, f.ID)
+// withOneRelease completes the options for one release, whose desired state is the chart with the files of -f.
+func (f *adoptFlags) withOneRelease(options scanner.Options, name, chartReference string) (scanner.Options, error) {
+	namespace := cmp.Or(f.namespace, helmNamespace(), options.Clusters[0].DefaultNamespace, "default")
+	options.Namespaces = []string{namespace}
+	options.Releases = []string{name}
+	options.DownloadCharts = true
 
-		if !outcome.IsAdopted {
-			say(cmd, "not adopted: %s, since %s%s", what, outcome.Remark, whereWritten(f))
-			continue
-		}
-		adopted++
-		say(cmd, "adopted: %s as %s", what, strings.Join(outcome.Keys, ", "))
-		if outcome.Remark != "" {
-			say(cmd, "  %s", outcome.Remark)
-		}
-	}
+	chart := scanner.Chart(f.chart)
+	chart.Reference = chartReference
 
-	warnAbout(cmd, adoption.Report)
-	for _, e := range adoption.Report.Errors {
-		warn(cmd, "not checked, and so not adopted: %s", e.Message)
-	}
-	for _, release := range adoption.Report.Releases {
-		for _, skipped := range cmp.Or(release.Coverage, &report.Coverage{}).Skipped {
-			if slices.ContainsFunc(skipped.Fields, func(field string) bool { return strings.HasPrefix(field, report.FieldValues) }) {
-				warn(cmd, "%s: %s could not be compared, since %s", release.Ref(), skipped.What, skipped.Reason)
-			}
-		}
-	}
-	if bytes.Contains(adoption.Patch, []byte("\nGIT binary patch\n")) {
-		say(cmd, "a file's part of the patch is binary, since it is UTF-16 or has a secret beside the change; `git diff` shows it once it is applied")
-	}
-	say(cmd, "adopted %d of %d findings", adopted, len(adoption.Outcomes))
-}
-
-// whereWritten names the template that holds a finding's field, with the line if that is known.
-func whereWritten(f report.Finding) string {
-	if f.Resource == nil || f.Resource.Template == "" {
-		return ""
-	}
-	_, inChart, _ := strings.Cut(f.Resource.Template, "/")
-	if f.Source != nil && strings.HasSuffix(f.Source.File, inChart) {
-		return "; the template is " + f.Source.String()
-	}
-	return "; the template is " + f.Resource.Template
+	var err error
+	options.Desired, err = scanner.DesiredRelease(report.ReleaseRef{Namespace: namespace, Name: name}, chart, f.valueFiles...)
+	return options, err
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/driftscan/driftscan/scanner"
 )
 
-// desiredFlags say where git's side of the comparison is.
+// desiredFlags name the helmfiles that hold the desired state.
 type desiredFlags struct {
 	files    []string
 	download bool
@@ -18,18 +18,25 @@ type desiredFlags struct {
 
 func (f *desiredFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.files, "desired", nil, "helmfile `file` of the releases that should be installed, or - for standard input (repeatable)")
-	flags.BoolVar(&f.download, "download-charts", false, "download the chart of a desired release that has a finding, to render it")
+	flags.StringArrayVar(&f.files, "desired", nil,
+		"helmfile `file` of the releases that should be installed, or - for standard input (repeatable)")
+	flags.BoolVar(&f.download, "download-charts", false,
+		"download the chart of a desired release that has a finding, to render it")
 }
 
-// read returns the desired state, or nil if there is none. others holds the paths of the command's other inputs.
-func (f *desiredFlags) read(cmd *cobra.Command, others ...string) (*scanner.Desired, error) {
+func (f *desiredFlags) isGiven() bool {
+	return len(f.files) > 0
+}
+
+// read returns the desired state, or nil without --desired. otherPaths holds the command's other inputs, since only one
+// can be standard input.
+func (f *desiredFlags) read(cmd *cobra.Command, otherPaths ...string) (*scanner.Desired, error) {
 	switch {
-	case len(f.files) == 0 && f.download:
+	case !f.isGiven() && f.download:
 		return nil, errors.New("--download-charts is for the charts of --desired; give that too, or leave it out")
-	case len(f.files) == 0:
+	case !f.isGiven():
 		return nil, nil //nolint:nilnil // a scan needs no desired state
-	case slices.Contains(f.files, "-") && slices.Contains(others, "-"):
+	case slices.Contains(f.files, "-") && slices.Contains(otherPaths, "-"):
 		return nil, errors.New("--desired and another flag would both read standard input; give one of them a file")
 	}
 

@@ -10,9 +10,11 @@ import (
 
 // displayFlags say how much of a value is shown.
 type displayFlags struct {
-	context                         int
-	showSecrets, showSecretsDecoded bool
-	redact                          redactFlag
+	// context is the number of unchanged lines around a change in a diff.
+	context            int
+	showSecrets        bool
+	showSecretsDecoded bool
+	redact             redactFlag
 }
 
 func (f *displayFlags) register(cmd *cobra.Command) {
@@ -23,6 +25,7 @@ func (f *displayFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.showSecretsDecoded, "show-secrets-decoded", false, "mask nothing, and decode a Secret's data")
 }
 
+// secrets returns how the scanner is to mask values.
 func (f *displayFlags) secrets() (scanner.Secrets, error) {
 	switch {
 	case f.isUnmasked() && f.redact.isStrict:
@@ -36,14 +39,16 @@ func (f *displayFlags) secrets() (scanner.Secrets, error) {
 	}
 }
 
-func (f *displayFlags) isUnmasked() bool { return f.showSecrets || f.showSecretsDecoded }
+func (f *displayFlags) isUnmasked() bool {
+	return f.showSecrets || f.showSecretsDecoded
+}
 
-// redactFlag is the value of --redact.
+// redactFlag is the pflag.Value of --redact.
 type redactFlag struct{ isStrict bool }
 
 func (f *redactFlag) register(cmd *cobra.Command) {
 	cmd.Flags().Var(f, "redact", "default hides what is taken for a secret; strict shows only what is known to be harmless")
-	_ = cmd.RegisterFlagCompletionFunc("redact", cobra.FixedCompletions([]string{"default", "strict"}, cobra.ShellCompDirectiveNoFileComp))
+	completeWith(cmd, "redact", "default", "strict")
 }
 
 func (f *redactFlag) mode() scanner.Secrets {

@@ -1,124 +1,132 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/prometheus/common/model"
 	"github.com/spf13/cobra"
 
 	"github.com/driftscan/driftscan/report"
 )
 
-// gateFlags say which reports fail the command.
+// gateFlags turn a report into an exit code.
 type gateFlags struct {
 	failOn      string
-	failAfter   days
+	failAfter   longDuration
 	failOnEmpty bool
 }
 
-const never = "none"
+// failOnNone is the value of --fail-on with which no finding fails the command.
+const failOnNone = "none"
 
-func severityNames() (words []string) {
+// severityNames returns the severities, worst first.
+func severityNames() []string {
+	var names []string
 	for _, severity := range report.Severities() {
-		words = append(words, string(severity))
+		names = append(names, string(severity))
 	}
-	return words
+	return names
 }
 
-func thresholds() []string { return append(severityNames(), never) }
+// thresholdNames returns the values of --fail-on.
+func thresholdNames() []string {
+	return append(severityNames(), failOnNone)
+}
 
 func (f *gateFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.failOn, "fail-on", string(report.Low), "exit 2 for findings of this `severity` or above: "+strings.Join(thresholds(), ", "))
-	flags.Var(&f.failAfter, "fail-after", "with a baseline, known findings count for --fail-on again once they are this old, such as 14d")
-	flags.BoolVar(&f.failOnEmpty, "fail-on-empty", false, "exit 3 if a cluster has no release in scope, or a namespace that is named has none")
-	_ = cmd.RegisterFlagCompletionFunc("fail-on", cobra.FixedCompletions(thresholds(), cobra.ShellCompDirectiveNoFileComp))
+	flags.StringVar(&f.failOn, "fail-on", string(report.Low),
+		"exit 2 for findings of this `severity` or above: "+strings.Join(thresholdNames(), ", "))
+	completeWith(cmd, "fail-on", thresholdNames()...)
+	flags.Var(&f.failAfter, "fail-after",
+		"with a baseline, known findings count for --fail-on again once they are this old, such as 14d")
+	flags.BoolVar(&f.failOnEmpty, "fail-on-empty", false,
+		"exit 3 if a cluster has no release in scope, or a namespace that is named has none")
 }
 
-func (f *gateFlags) threshold() report.Severity { return report.Severity(strings.ToLower(f.failOn)) }
+// threshold returns the least severity that fails the command, or failOnNone.
+func (f *gateFlags) threshold() report.Severity {
+	return report.Severity(strings.ToLower(f.failOn))
+}
 
-func (f *gateFlags) check() error {
-	if f.threshold() != never && f.threshold().Rank() < 0 {
-		return fmt.Errorf("unknown severity %q for --fail-on; choose one of %s", f.failOn, strings.Join(thresholds(), ", "))
+func (f *gateFlags) validate() error {
+	if !slices.Contains(thresholdNames(), string(f.threshold())) {
+		return fmt.Errorf("unknown severity %q for --fail-on; choose one of %s", f.failOn, strings.Join(thresholdNames(), ", "))
 	}
 	return nil
 }
 
-// outcome returns the exit code for a report that was narrowed as given, and says why unless the report does.
+// outcome returns the exit code for a report that was narrowed as given. It says why on standard error, unless the
+// reason is the report's findings. An incomplete report takes precedence over drift.
 func (f *gateFlags) outcome(cmd *cobra.Command, r *report.Report, narrowing report.Narrowing) exitCode {
 	if !r.Complete {
 		say(cmd, "the scan is incomplete; errors in the report: %d", len(r.Errors))
 		return exitIncomplete
 	}
-	if empty := emptyScopes(r, narrowing); f.failOnEmpty && len(empty) > 0 {
-		say(cmd, "no release was found in %s, and --fail-on-empty is given", strings.Join(empty, ", "))
-		return exitIncomplete
+	if f.failOnEmpty {
+		if empty := emptyScopes(r, narrowing); len(empty) > 0 {
+			say(cmd, "no release was found in %s, and --fail-on-empty is given", strings.Join(empty, ", "))
+			return exitIncomplete
+		}
 	}
 
-	switch {
-	case f.threshold() == never:
+	if f.threshold() == failOnNone {
 		return exitClean
-	case r.Fails(f.threshold()):
+	}
+	if r.Fails(f.threshold()) {
 		return exitDrift
 	}
-	if overdue := r.Overdue(f.threshold(), time.Duration(f.failAfter)); cmd.Flags().Changed("fail-after") && len(overdue) > 0 {
-		say(cmd, "known findings that are older than %s: %d", &f.failAfter, len(overdue))
-		return exitDrift
+	if cmd.Flags().Changed("fail-after") {
+		if overdue := r.Overdue(f.threshold(), time.Duration(f.failAfter)); len(overdue) > 0 {
+			say(cmd, "known findings that are older than %s: %d", &f.failAfter, len(overdue))
+			return exitDrift
+		}
 	}
 	return exitClean
 }
 
-// emptyScopes names the clusters, namespaces and releases that were asked for, and in which the report has no release.
-func emptyScopes(r *report.Report, narrowing report.Narrowing) (empty []string) {
-	clusters := slices.Clone(narrowing.Clusters)
-	namespaces := slices.Clone(narrowing.Namespaces)
-	for _, c := range r.Clusters {
-		// A team need not have a release in every namespace that was scanned, nor in every cluster of a fleet.
-		if narrowing.Selector == "" && len(narrowing.Releases) == 0 {
-			namespaces = append(namespaces, c.Scope.Namespaces...)
-		}
-		if c.Scope.SameFilters(report.Scope{}) {
-			clusters = append(clusters, c.Name)
-		}
-	}
+// emptyScopes describes the clusters, namespaces and release names that were asked for, and for which the report has no
+// release. If there are none but the report has no release at all, it says that.
+func emptyScopes(r *report.Report, narrowing report.Narrowing) []string {
+	clusters, namespaces := expectedScopes(r, narrowing)
 
-	add := func(what string, names []string, of func(report.Release) string) {
+	var empty []string
+	addEmpty := func(label string, names []string, nameOf func(report.Release) string) {
 		for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-			if !slices.ContainsFunc(r.Releases, func(release report.Release) bool { return of(release) == name }) {
-				empty = append(empty, what+" "+name)
+			if !slices.ContainsFunc(r.Releases, func(release report.Release) bool { return nameOf(release) == name }) {
+				empty = append(empty, label+" "+name)
 			}
 		}
 	}
-	add("cluster", clusters, func(release report.Release) string { return release.Cluster })
-	add("namespace", namespaces, func(release report.Release) string { return release.Namespace })
-	add("the name", narrowing.Releases, func(release report.Release) string { return release.Name })
+	addEmpty("cluster", clusters, func(release report.Release) string { return release.Cluster })
+	addEmpty("namespace", namespaces, func(release report.Release) string { return release.Namespace })
+	addEmpty("the name", narrowing.Releases, func(release report.Release) string { return release.Name })
 
-	// A shard can be dealt no cluster.
-	if len(empty)+len(r.Releases) == 0 && (len(r.Clusters) > 0 || len(r.Shards) != 1) {
+	// It is no mistake if no context falls to a shard.
+	isEmptyShard := len(r.Clusters) == 0 && len(r.Shards) == 1
+	if len(empty) == 0 && len(r.Releases) == 0 && !isEmptyShard {
 		return []string{"the whole scope"}
 	}
 	return empty
 }
 
-// days is the value of a flag for a long time, which can be given in days and weeks too.
-type days model.Duration
+// expectedScopes returns the clusters and the namespaces in each of which the report should have a release: those that
+// the narrowing names, the clusters that were scanned without a filter, and the namespaces that a scan was given.
+func expectedScopes(r *report.Report, narrowing report.Narrowing) (clusters, namespaces []string) {
+	clusters = slices.Clone(narrowing.Clusters)
+	namespaces = slices.Clone(narrowing.Namespaces)
 
-func (d *days) Set(text string) error {
-	if (*model.Duration)(d).Set(text) != nil {
-		return errors.New("write whole numbers with the units w, d, h, m or s, such as 30d or 1d12h")
+	// A team need not have a release in every namespace that was scanned, nor in every cluster of a fleet.
+	picksReleases := narrowing.Selector != "" || len(narrowing.Releases) > 0
+	for _, cluster := range r.Clusters {
+		if !picksReleases {
+			namespaces = append(namespaces, cluster.Scope.Namespaces...)
+		}
+		if cluster.Scope.SameFilters(report.Scope{}) {
+			clusters = append(clusters, cluster.Name)
+		}
 	}
-	return nil
+	return clusters, namespaces
 }
-
-func (d *days) String() string {
-	if *d == 0 {
-		return "0"
-	}
-	return model.Duration(*d).String()
-}
-
-func (*days) Type() string { return "duration" }

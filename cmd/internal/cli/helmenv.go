@@ -11,17 +11,34 @@ import (
 	"github.com/driftscan/driftscan/report"
 )
 
-// pluginNamespace returns Helm's current namespace when driftscan runs as its plugin, and else "". Helm swallows -n
-// before a plugin sees it.
+// This file reads Helm's environment variables, so that driftscan looks where Helm would. Helm defines them in
+// https://github.com/helm/helm/blob/v3.22.1/pkg/cli/environment.go.
+//
+// They are also the only way in which a plugin learns of -n, --kubeconfig and the --kube-* flags, since Helm takes those
+// out of its arguments. See manuallyProcessArgs in https://github.com/helm/helm/blob/v3.22.1/cmd/helm/load_plugins.go.
+
+func helmContext() string {
+	return os.Getenv("HELM_KUBECONTEXT")
+}
+
+func helmNamespace() string {
+	return os.Getenv("HELM_NAMESPACE")
+}
+
+// pluginNamespace returns Helm's current namespace if driftscan runs as its plugin, and otherwise "". Helm always sets
+// one, so a plugin cannot tell whether -n was given.
 func pluginNamespace() string {
 	if os.Getenv("HELM_PLUGIN_DIR") == "" {
 		return ""
 	}
-	return os.Getenv("HELM_NAMESPACE")
+	return helmNamespace()
 }
 
+// helmStorage returns where HELM_DRIVER says that the records are. The names are those of Configuration.Init in
+// https://github.com/helm/helm/blob/v3.22.1/pkg/action/action.go.
 func helmStorage() (report.Storage, error) {
-	switch driver := os.Getenv("HELM_DRIVER"); strings.ToLower(driver) {
+	driver := os.Getenv("HELM_DRIVER")
+	switch strings.ToLower(driver) {
 	case "", "secret", "secrets":
 		return report.StorageSecret, nil
 	case "configmap", "configmaps":
@@ -29,21 +46,26 @@ func helmStorage() (report.Storage, error) {
 	case "sql":
 		return report.StorageSQL, nil
 	default:
-		return "", fmt.Errorf("HELM_DRIVER=%s is not supported: driftscan reads releases from Secrets, ConfigMaps and SQL; unset it to scan the first two", driver)
+		return "", fmt.Errorf("HELM_DRIVER=%s is not supported: driftscan reads releases from Secrets, ConfigMaps and SQL; "+
+			"unset it to scan the first two", driver)
 	}
 }
 
-// helmDatabase returns the connection string of Helm's SQL driver. It has no flag, since it holds a password.
-func helmDatabase() string { return os.Getenv("HELM_DRIVER_SQL_CONNECTION_STRING") }
+// helmSQLConnection returns the connection string of Helm's SQL driver. It has no flag, since it holds a password.
+func helmSQLConnection() string {
+	return os.Getenv("HELM_DRIVER_SQL_CONNECTION_STRING")
+}
 
-// helmOverrides reads the HELM_KUBE* variables, which are also how Helm passes its --kube-* flags to a plugin.
+// helmOverrides returns what the HELM_KUBE* variables change about a context's server and user.
 func helmOverrides() clientcmd.ConfigOverrides {
 	var o clientcmd.ConfigOverrides
+
 	o.AuthInfo.Token = os.Getenv("HELM_KUBETOKEN")
 	o.AuthInfo.Impersonate = os.Getenv("HELM_KUBEASUSER")
 	if groups := strings.Trim(os.Getenv("HELM_KUBEASGROUPS"), ", "); groups != "" {
 		o.AuthInfo.ImpersonateGroups = strings.Split(groups, ",")
 	}
+
 	o.ClusterInfo.Server = os.Getenv("HELM_KUBEAPISERVER")
 	o.ClusterInfo.CertificateAuthority = os.Getenv("HELM_KUBECAFILE")
 	o.ClusterInfo.TLSServerName = os.Getenv("HELM_KUBETLS_SERVER_NAME")

@@ -12,27 +12,31 @@ import (
 	"github.com/driftscan/driftscan/internal/dump"
 )
 
-// input is a file or folder that a command reads, and that no output may replace. A path of - is standard input.
+// input is a file or folder that a command reads, and that no output may replace.
 type input struct {
+	// path is - for standard input, and empty for a flag that was not given.
 	path string
-	// role says what the file is, as in "the baseline".
+	// role says in messages what the file is, as in "the baseline".
 	role string
-	// isReport allows the JSON report to take its place, which is how a baseline moves on.
-	isReport bool
+	// replaceableByJSON lets the JSON report take the file's place, which is how a baseline moves on.
+	replaceableByJSON bool
 }
 
-func inputsAs(role string, paths ...string) (inputs []input) {
+// inputsAs returns an input with the given role for each path.
+func inputsAs(role string, paths ...string) []input {
+	var inputs []input
 	for _, path := range paths {
 		inputs = append(inputs, input{path: path, role: role})
 	}
 	return inputs
 }
 
-// refuseReplacing returns an error if an output would overwrite an input.
+// refuseReplacing returns an error if an output would overwrite an input that it may not.
 func refuseReplacing(cmd *cobra.Command, outputs []output, inputs []input) error {
 	for _, o := range outputs {
 		for _, in := range inputs {
-			if in.holds(cmd.InOrStdin(), o.path) && (!in.isReport || o.format != "json") {
+			isAllowed := in.replaceableByJSON && o.format == "json"
+			if !isAllowed && in.isChangedBy(o, cmd.InOrStdin()) {
 				return fmt.Errorf("-o %s=%s would replace %s; choose another file", o.format, o.path, in.role)
 			}
 		}
@@ -40,29 +44,42 @@ func refuseReplacing(cmd *cobra.Command, outputs []output, inputs []input) error
 	return nil
 }
 
-// holds reports whether writing to a path would change the input: it is that file, or would be read from that folder.
-func (in input) holds(stdin io.Reader, path string) bool {
-	if in.path == "" || path == "" {
+// isChangedBy reports whether writing an output would change the input: the output is that very file, or would be read
+// as a part of that folder.
+func (in input) isChangedBy(o output, stdin io.Reader) bool {
+	if in.path == "" || o.isStdout() {
 		return false
 	}
+
 	read, err := in.stat(stdin)
-	if err != nil {
-		return samePlace(in.path, path)
-	}
-	if !read.IsDir() {
-		written, err := os.Stat(path)
+	switch {
+	case err != nil:
+		// The input need not exist yet, as a baseline does not on the first run.
+		return samePlace(in.path, o.path)
+	case read.IsDir():
+		return isReadFromFolder(in.path, o.path)
+	default:
+		written, err := os.Stat(o.path)
 		return err == nil && written.Mode().IsRegular() && os.SameFile(read, written)
 	}
-
-	target, err := resolve(path)
-	folder, _ := resolve(in.path) // it has just been found
-	inside, _ := filepath.Rel(folder, target)
-	return err == nil && filepath.IsLocal(inside) && dump.Includes(inside)
 }
 
+// stat describes the input's file. For -, that is the file from which the shell has redirected standard input.
 func (in input) stat(stdin io.Reader) (fs.FileInfo, error) {
 	if file, isFile := stdin.(*os.File); isFile && in.path == "-" {
 		return file.Stat()
 	}
 	return os.Stat(in.path)
+}
+
+// isReadFromFolder reports whether a scan of an existing folder would read a file at path.
+func isReadFromFolder(folder, path string) bool {
+	realFile, err := realPath(path)
+	if err != nil {
+		return false
+	}
+
+	realFolder, _ := realPath(folder) // it exists
+	relative, _ := filepath.Rel(realFolder, realFile)
+	return filepath.IsLocal(relative) && dump.Includes(relative)
 }

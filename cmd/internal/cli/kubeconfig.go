@@ -13,21 +13,29 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 )
 
+// maxListedContexts is the most contexts that an error lists.
+const maxListedContexts = 8
+
+var errNoKubeconfig = errors.New("found no kubeconfig with a current context; " +
+	"set KUBECONFIG, give --kubeconfig or --kube-context, or scan saved files with --from")
+
 // kubeconfig is the user's merged kubeconfig files, which may be none.
 type kubeconfig struct {
-	loader *clientcmd.ClientConfigLoadingRules
 	*api.Config
+	loader *clientcmd.ClientConfigLoadingRules
 }
 
-var errNoKubeconfig = errors.New("found no kubeconfig with a current context; set KUBECONFIG, give --kubeconfig or --kube-context, or scan saved files with --from")
-
+// kubeconfigLoader returns kubectl's rules for finding the files. path is that of --kubeconfig, and can be empty.
 func kubeconfigLoader(path string) *clientcmd.ClientConfigLoadingRules {
 	loader := clientcmd.NewDefaultClientConfigLoadingRules()
 	loader.ExplicitPath = path
-	loader.MigrationRules = nil // a migration would write a file
+	// By default, loading copies a kubeconfig from its old place to the new one, and driftscan writes no such file. See
+	// Migrate in https://github.com/kubernetes/client-go/blob/v0.37.1/tools/clientcmd/loader.go.
+	loader.MigrationRules = nil
 	return loader
 }
 
+// kubeconfigInputs returns the files that loadKubeconfig would read.
 func kubeconfigInputs(path string) []input {
 	return inputsAs("the kubeconfig", kubeconfigLoader(path).GetLoadingPrecedence()...)
 }
@@ -38,7 +46,7 @@ func loadKubeconfig(path string) (kubeconfig, error) {
 	if err != nil {
 		return kubeconfig{}, fmt.Errorf("cannot read the kubeconfig: %s; check --kubeconfig and KUBECONFIG", firstLine(err))
 	}
-	return kubeconfig{loader: loader, Config: config}, nil
+	return kubeconfig{Config: config, loader: loader}, nil
 }
 
 func firstLine(err error) string {
@@ -46,41 +54,57 @@ func firstLine(err error) string {
 	return line
 }
 
-func (k kubeconfig) contextNames() []string { return slices.Sorted(maps.Keys(k.Contexts)) }
+func (k kubeconfig) contextNames() []string {
+	return slices.Sorted(maps.Keys(k.Contexts))
+}
 
-func (k kubeconfig) refuseUnknown(context string) error {
+// defaultContext returns the context to use if no flag names one. It is empty if there is none, as in a pod.
+func (k kubeconfig) defaultContext() string {
+	return cmp.Or(helmContext(), k.CurrentContext)
+}
+
+// refuseUnknownContext returns an error if a context is named, and the kubeconfig does not have it.
+func (k kubeconfig) refuseUnknownContext(context string) error {
+	if context == "" || k.Contexts[context] != nil {
+		return nil
+	}
+
 	names := k.contextNames()
 	switch {
-	case context == "" || k.Contexts[context] != nil:
-		return nil
 	case len(names) == 0:
 		return fmt.Errorf("unknown context %q: no kubeconfig was found; set KUBECONFIG or give --kubeconfig", context)
-	case len(names) > 8:
+	case len(names) > maxListedContexts:
 		return fmt.Errorf("unknown context %q; `kubectl config get-contexts` lists the known ones", context)
 	default:
 		return fmt.Errorf("unknown context %q; choose one of %s", context, strings.Join(names, ", "))
 	}
 }
 
-// client returns the settings for a context. Without one, they are those of the pod that driftscan runs in. There is no
-// default server to fall back to.
-func (k kubeconfig) client(context string) clientcmd.ClientConfig {
-	overrides := helmOverrides()
-	overrides.CurrentContext = context
-	if context != "" {
-		// The deferred loader would take the pod's own cluster in place of a context that is not whole.
-		return clientcmd.NewNonInteractiveClientConfig(*k.Config, context, &overrides, k.loader)
-	}
-	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(k.loader, &overrides)
-}
-
 // namespace returns a context's namespace, in which Helm installs a release that names none. It can be empty.
 func (k kubeconfig) namespace(context string) string {
-	return cmp.Or(k.Contexts[context], &api.Context{}).Namespace
+	if found := k.Contexts[context]; found != nil {
+		return found.Namespace
+	}
+	return ""
 }
 
+// clientConfig returns the settings for a context, with Helm's variables laid over them. For the empty context they are
+// those of the pod that driftscan runs in. There is no default server to fall back to.
+func (k kubeconfig) clientConfig(context string) clientcmd.ClientConfig {
+	overrides := helmOverrides()
+	overrides.CurrentContext = context
+	if context == "" {
+		return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(k.loader, &overrides)
+	}
+
+	// For a context that names no server, the deferred loader would silently take the pod's own cluster. See ClientConfig
+	// in https://github.com/kubernetes/client-go/blob/v0.37.1/tools/clientcmd/merged_client_builder.go.
+	return clientcmd.NewNonInteractiveClientConfig(*k.Config, context, &overrides, k.loader)
+}
+
+// restConfig returns how to reach a context's cluster, or an error that says what to mend.
 func (k kubeconfig) restConfig(context string) (*rest.Config, error) {
-	config, err := k.client(context).ClientConfig()
+	config, err := k.clientConfig(context).ClientConfig()
 	switch {
 	case err == nil:
 		return config, nil

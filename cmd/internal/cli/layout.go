@@ -12,11 +12,15 @@ import (
 	"github.com/driftscan/driftscan/report/text"
 )
 
-// layoutFlags are the settings of single formats.
+// layoutFlags hold the settings that each concern only one format.
 type layoutFlags struct {
-	showInfo, showCommands, showIgnored bool
-	sarifLocations                      string
-	metricLabels                        []string
+	// These are for text. showIgnored has no flag here: scan copies it from its own --show-ignored.
+	showInfo     bool
+	showCommands bool
+	showIgnored  bool
+
+	sarifLocations string
+	metricLabels   []string
 }
 
 // The values of --sarif-locations.
@@ -28,32 +32,40 @@ const (
 func (f *layoutFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.showCommands, "show-commands", false, "print the command of each fix in the text output")
-	flags.BoolVar(&f.showInfo, "show-info", false, "list each info finding in the text output, in place of a line for each author")
+	flags.BoolVar(&f.showInfo, "show-info", false,
+		"list each info finding in the text output, in place of a line for each author")
 	flags.StringVar(&f.sarifLocations, "sarif-locations", locateBySource,
-		"the `place` of a SARIF result: source, the finding's line if it has one, or id, a made-up path of its own, which GitLab needs")
-	flags.StringSliceVar(&f.metricLabels, "metric-label", nil, "put the release's label of this `key` on its metrics, as label_KEY (repeatable)")
-	_ = cmd.RegisterFlagCompletionFunc("sarif-locations", cobra.FixedCompletions([]string{locateBySource, locateByID}, cobra.ShellCompDirectiveNoFileComp))
+		"the `place` of a SARIF result: source, the finding's line if it has one, "+
+			"or id, a made-up path of its own, which GitLab needs")
+	completeWith(cmd, "sarif-locations", locateBySource, locateByID)
+	flags.StringSliceVar(&f.metricLabels, "metric-label", nil,
+		"put the release's label of this `key` on its metrics, as label_KEY (repeatable)")
 }
 
-func (f *layoutFlags) check() error {
+func (f *layoutFlags) validate() error {
 	if f.sarifLocations != locateBySource && f.sarifLocations != locateByID {
 		return fmt.Errorf("--sarif-locations takes %s or %s, not %q", locateBySource, locateByID, f.sarifLocations)
 	}
+
+	// Writing an empty report is how to ask the format whether it accepts the labels.
 	if err := prometheus.WriteWithLabels(io.Discard, &report.Report{}, f.metricLabels...); err != nil {
 		return fmt.Errorf("--metric-label: %w", err)
 	}
 	return nil
 }
 
+// forText returns the options for a text report that goes to w.
 func (f *layoutFlags) forText(w io.Writer) text.Options {
 	return text.Options{Color: wantsColor(w), ShowInfo: f.showInfo, ShowCommands: f.showCommands, ShowIgnored: f.showIgnored}
 }
 
-// forSARIF returns the report, without the lines of its findings if results are to go by their ids.
+// forSARIF returns the report to write as SARIF. With --sarif-locations=id that is a copy whose findings have no source
+// line, so that each result gets a path of its own. GitLab merges the results that share a rule, a file and a line.
 func (f *layoutFlags) forSARIF(r *report.Report) *report.Report {
 	if f.sarifLocations != locateByID {
 		return r
 	}
+
 	copied := *r
 	copied.Findings = slices.Clone(r.Findings)
 	for i := range copied.Findings {

@@ -16,33 +16,44 @@ type narrowFlags struct {
 	minSeverity string
 }
 
+// narrowFlagNames holds the flags that register adds.
 var narrowFlagNames = []string{"namespace", "selector", "cluster", "release", "min-severity"}
 
 func (f *narrowFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringSliceVarP(&f.Namespaces, "namespace", "n", nil, "keep only the releases stored in this `namespace` (repeatable)")
+	flags.StringSliceVarP(&f.Namespaces, "namespace", "n", nil,
+		"keep only the releases stored in this `namespace` (repeatable)")
 	flags.StringVarP(&f.Selector, "selector", "l", "", "keep only the releases whose labels match this `selector`")
 	flags.StringArrayVar(&f.Clusters, "cluster", nil, "keep only the cluster of this `name` (repeatable)")
 	flags.StringSliceVar(&f.Releases, "release", nil, "keep only the releases of this `name` (repeatable)")
 	flags.StringVar(&f.minSeverity, "min-severity", "", "keep only the findings of this `severity` or above")
 }
 
-// parse returns the narrowing, or nil if no flag asks for one.
-func (f *narrowFlags) parse(cmd *cobra.Command) (narrowing *report.Narrowing, _ error) {
+// parse returns the part of the report that the flags ask for, or nil if none of them is given.
+func (f *narrowFlags) parse(cmd *cobra.Command) (*report.Narrowing, error) {
+	isGiven := false
 	for _, name := range narrowFlagNames {
 		flag := cmd.Flag(name)
-		if value := flag.Value.String(); flag.Changed && (value == "" || value == "[]") {
-			return nil, fmt.Errorf("--%s is empty; give it a value, or leave it out", name)
+		if !flag.Changed {
+			continue
 		}
-		if flag.Changed {
-			narrowing = &f.Narrowing
+		// pflag prints an empty list as [].
+		if value := flag.Value.String(); value == "" || value == "[]" {
+			return nil, emptyFlagError(name)
 		}
+		isGiven = true
+	}
+	if !isGiven {
+		return nil, nil //nolint:nilnil // the whole report needs no narrowing
 	}
 
 	f.MinSeverity = report.Severity(strings.ToLower(f.minSeverity))
 	if f.minSeverity != "" && f.MinSeverity.Rank() < 0 {
-		return nil, fmt.Errorf("unknown severity %q for --min-severity; choose one of %s", f.minSeverity, strings.Join(severityNames(), ", "))
+		known := strings.Join(severityNames(), ", ")
+		return nil, fmt.Errorf("unknown severity %q for --min-severity; choose one of %s", f.minSeverity, known)
 	}
+
+	// Package report imports nothing of Kubernetes, so it is handed the selector as a function.
 	selector, err := labels.Parse(f.Selector)
 	if err != nil {
 		return nil, fmt.Errorf("bad selector %q: %w; write it as for kubectl, such as team=shop", f.Selector, err)
@@ -50,5 +61,5 @@ func (f *narrowFlags) parse(cmd *cobra.Command) (narrowing *report.Narrowing, _ 
 	if !selector.Empty() {
 		f.Selects = func(own report.Labels) bool { return selector.Matches(labels.Set(own)) }
 	}
-	return narrowing, nil
+	return &f.Narrowing, nil
 }

@@ -2,36 +2,29 @@ package cli
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/report/html"
-	"github.com/driftscan/driftscan/report/markdown"
-	"github.com/driftscan/driftscan/report/prometheus"
-	"github.com/driftscan/driftscan/report/sarif"
-	"github.com/driftscan/driftscan/report/slack"
-	"github.com/driftscan/driftscan/report/text"
 )
 
-var formatNames = []string{"text", "json", "sarif", "html", "markdown", "prometheus", "slack"}
-
-// output is one -o. An empty path stands for standard output.
+// output is one value of -o.
 type output struct {
-	format, path string
-	isFolder     bool
-	mode         fs.FileMode
-	layout       layoutFlags
+	// format is the format's name in lower case.
+	format string
+	// path is empty for standard output.
+	path string
+	// isFolder is set for sarif=FOLDER/.
+	isFolder bool
+	mode     fs.FileMode
 }
 
+// parseOutputs reads the values of -o, and makes sure that each can be written. It creates the folders that they name,
+// but no file. With holdsSecrets, the files will be readable by their owner only.
 func parseOutputs(values []string, holdsSecrets bool) ([]output, error) {
 	var outputs []output
 	for _, value := range values {
@@ -39,18 +32,16 @@ func parseOutputs(values []string, holdsSecrets bool) ([]output, error) {
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(outputs, func(other output) bool { return samePlace(other.path, o.path) }) {
-			if o.path == "" {
-				return nil, errors.New("two formats would go to standard output; send one to a file with -o FORMAT=FILE")
-			}
-			return nil, fmt.Errorf("two formats would go to %s; give each a file of its own", o.path)
+		if err := refuseSamePlace(o, outputs); err != nil {
+			return nil, err
 		}
-		o.mode = 0o644
+
 		if holdsSecrets {
 			o.mode = ownerOnly
 		}
 		outputs = append(outputs, o)
 	}
+
 	for _, o := range outputs {
 		if err := o.probe(); err != nil {
 			return nil, err
@@ -59,27 +50,52 @@ func parseOutputs(values []string, holdsSecrets bool) ([]output, error) {
 	return outputs, nil
 }
 
+// parseOutput reads FORMAT, FORMAT=-, FORMAT=FILE or sarif=FOLDER/.
 func parseOutput(value string) (output, error) {
-	format, path, hasPath := strings.Cut(value, "=")
-	o := output{format: strings.ToLower(format), isFolder: path != "" && os.IsPathSeparator(path[len(path)-1])}
+	name, path, hasPath := strings.Cut(value, "=")
+	o := output{
+		format:   strings.ToLower(name),
+		isFolder: path != "" && os.IsPathSeparator(path[len(path)-1]),
+		mode:     worldReadable,
+	}
+
 	switch {
 	case strings.Contains(value, "://"):
-		return o, errors.New("-o writes files; give an address to --send")
-	case !slices.Contains(formatNames, o.format):
-		return o, fmt.Errorf("unknown format %q; give -o FORMAT or -o FORMAT=FILE, with one of %s", format, strings.Join(formatNames, ", "))
+		return output{}, errors.New("-o writes files; give an address to --send")
+	case reportFormatNamed(o.format) == nil:
+		return output{}, fmt.Errorf("unknown format %q; give -o FORMAT or -o FORMAT=FILE, with one of %s",
+			name, strings.Join(reportFormatNames(), ", "))
 	case hasPath && path == "":
-		return o, fmt.Errorf("-o %s names no file; add one, or drop the equals sign", value)
+		return output{}, fmt.Errorf("-o %s names no file; add one, or drop the equals sign", value)
 	case o.isFolder && o.format != "sarif":
-		return o, fmt.Errorf("only sarif can be written to a folder; give -o %s=FILE", o.format)
-	case hasPath && path != "-":
+		return output{}, fmt.Errorf("only sarif can be written to a folder; give -o %s=FILE", o.format)
+	}
+
+	if hasPath && path != "-" {
 		o.path = filepath.Clean(path)
 	}
 	return o, nil
 }
 
+// refuseSamePlace returns an error if o would go where one of the others does.
+func refuseSamePlace(o output, others []output) error {
+	if !slices.ContainsFunc(others, func(other output) bool { return samePlace(other.path, o.path) }) {
+		return nil
+	}
+	if o.isStdout() {
+		return errors.New("two formats would go to standard output; send one to a file with -o FORMAT=FILE")
+	}
+	return fmt.Errorf("two formats would go to %s; give each a file of its own", o.path)
+}
+
+func (o output) isStdout() bool {
+	return o.path == ""
+}
+
+// probe returns an error if the output could not be written. It creates the output's folder, if it is one.
 func (o output) probe() error {
 	switch {
-	case o.path == "":
+	case o.isStdout():
 		return nil
 	case o.isFolder:
 		if err := os.MkdirAll(o.path, 0o755); err != nil {
@@ -91,74 +107,32 @@ func (o output) probe() error {
 	}
 }
 
-// writeAll writes every output that it can. Files come before standard output, whose reader may leave or stall.
-func writeAll(outputs []output, write func(output) error) error {
-	var failures []error
-	for _, toStdout := range []bool{false, true} {
-		for _, o := range outputs {
-			if (o.path == "") == toStdout {
-				failures = append(failures, write(o))
-			}
-		}
+// write sends what render writes to the output's file, or to stdout. A file is touched only once render has succeeded.
+func (o output) write(stdout io.Writer, render func(io.Writer) error) error {
+	if o.isStdout() {
+		return render(stdout)
 	}
-	return errors.Join(failures...)
-}
 
-func (o output) write(stdout io.Writer, r *report.Report) error {
-	if r.Unmasked {
-		o.mode = ownerOnly
-	}
-	switch {
-	case o.path == "":
-		return o.render(stdout, r)
-	case o.isFolder:
-		var failures []error
-		for _, cluster := range r.Clusters {
-			failures = append(failures, o.save(filepath.Join(o.path, fileName(cluster.Name)+".sarif"), func(w io.Writer) error {
-				return sarif.WriteCluster(w, o.layout.forSARIF(r), cluster.Name)
-			}))
-		}
-		return errors.Join(failures...)
-	default:
-		return o.save(o.path, func(w io.Writer) error { return o.render(w, r) })
-	}
-}
-
-func (o output) save(path string, render func(io.Writer) error) error {
 	var content bytes.Buffer
 	if err := render(&content); err != nil {
 		return err
 	}
-	return writeFile(path, content.Bytes(), o.mode)
+	return writeFile(o.path, content.Bytes(), o.mode)
 }
 
-func (o output) render(w io.Writer, r *report.Report) error {
-	switch o.format {
-	case "json":
-		return r.WriteJSON(w)
-	case "sarif":
-		return sarif.Write(w, o.layout.forSARIF(r))
-	case "html":
-		return html.Write(w, r)
-	case "markdown":
-		return markdown.Write(w, r)
-	case "prometheus":
-		return prometheus.WriteWithLabels(w, r, o.layout.metricLabels...)
-	case "slack":
-		return slack.Write(w, r)
-	default:
-		return text.Write(w, r, o.layout.forText(w))
+// writeAll calls write for every output, even after a failure, and joins the errors. Files come before standard output,
+// whose reader may leave or stall.
+func writeAll(outputs []output, write func(output) error) error {
+	var failures []error
+	for _, o := range outputs {
+		if !o.isStdout() {
+			failures = append(failures, write(o))
+		}
 	}
-}
-
-var unsafeInFileName = regexp.MustCompile(`[^a-z0-9._-]+|^\.`)
-
-// fileName keeps apart names that differ only in what a file system cannot hold or tell apart.
-func fileName(cluster string) string {
-	safe := unsafeInFileName.ReplaceAllString(strings.ToLower(cluster), "_")
-	if safe = safe[:min(len(safe), 100)]; safe == cluster {
-		return safe
+	for _, o := range outputs {
+		if o.isStdout() {
+			failures = append(failures, write(o))
+		}
 	}
-	sum := sha256.Sum256([]byte(cluster))
-	return fmt.Sprintf("%s-%x", safe, sum[:4])
+	return errors.Join(failures...)
 }

@@ -8,39 +8,44 @@ import (
 	"github.com/driftscan/driftscan/scanner/preview"
 )
 
-// entryFlags are those whose place an entry of --desired takes.
-var entryFlags = []string{
-	"values", "set", "set-string", "set-file", "set-json", "set-literal", "reuse-values", "reset-values", "reset-then-reuse-values",
-	"version", "devel", "repo", "username", "password", "pass-credentials", "ca-file", "cert-file", "key-file",
-	"insecure-skip-tls-verify", "plain-http",
+// perReleaseFlags holds the flags that give a release its values and its chart. With --desired, its entry does that.
+var perReleaseFlags = []string{
+	"values", "set", "set-string", "set-file", "set-json", "set-literal",
+	"reuse-values", "reset-values", "reset-then-reuse-values",
+	"version", "devel", "repo", "username", "password", "pass-credentials",
+	"ca-file", "cert-file", "key-file", "insecure-skip-tls-verify", "plain-http",
 }
 
-// runDesired previews the releases of --desired that have one of some names, or all of them.
+// runDesired previews the releases of --desired that have one of the names, or all of them if there are no names.
 func (f *previewFlags) runDesired(cmd *cobra.Command, options preview.Options, names []string) error {
-	for _, name := range entryFlags {
-		if cmd.Flags().Changed(name) {
-			return fmt.Errorf("--%s does not go with --desired, whose entries give each release its chart and values; leave one out", name)
+	for _, flag := range perReleaseFlags {
+		if cmd.Flags().Changed(flag) {
+			return fmt.Errorf("--%s does not go with --desired, whose entries give each release its chart and values; "+
+				"leave one out", flag)
 		}
 	}
-	var others []string
+
+	var otherPaths []string
 	for _, in := range f.target.inputs() {
-		others = append(others, in.path)
+		otherPaths = append(otherPaths, in.path)
 	}
-	state, err := f.desired.read(cmd, others...)
-	if err != nil {
-		return err
-	}
-	options.Target, err = f.target.resolve(cmd, "", desiredInputs(state)...)
+	desired, err := f.desired.read(cmd, otherPaths...)
 	if err != nil {
 		return err
 	}
 
-	found, err := preview.UpgradeAll(cmd.Context(), options, state, names...)
+	target, outputs, err := f.target.resolve(cmd, "", desiredInputs(desired)...)
 	if err != nil {
 		return err
 	}
-	if err := writeResult(cmd.OutOrStdout(), f.target.outputs, found); err != nil {
+	options.Target = target
+
+	upgrades, err := preview.UpgradeAll(cmd.Context(), options, desired, names...)
+	if err != nil {
 		return err
 	}
-	return f.gate.exit(found.Complete, found.Releases...)
+	if err := writeResult(cmd.OutOrStdout(), outputs, upgrades); err != nil {
+		return err
+	}
+	return f.gate.outcome(upgrades.Complete, upgrades.Releases...)
 }

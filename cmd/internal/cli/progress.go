@@ -6,31 +6,37 @@ import (
 	"time"
 )
 
-const eraseLine = "\r\x1b[K"
+const (
+	eraseLine      = "\r\x1b[K"
+	redrawInterval = 100 * time.Millisecond
+)
 
-// meter keeps one line of progress on a terminal, and writes nothing anywhere else.
-type meter struct {
+// progressLine keeps one line of a terminal up to date with a scan's progress. It writes nothing anywhere else.
+type progressLine struct {
+	// terminal is nil if the output is no terminal.
 	terminal io.Writer
-	drawn    time.Time
+	drawnAt  time.Time
 }
 
-func newMeter(w io.Writer) *meter {
+func startProgress(w io.Writer) *progressLine {
 	if !isTerminal(w) {
-		return &meter{}
+		return &progressLine{}
 	}
+
 	fmt.Fprint(w, "Finding releases")
-	return &meter{terminal: w}
+	return &progressLine{terminal: w}
 }
 
-func (m *meter) show(checked, found int) {
-	if m.terminal != nil && time.Since(m.drawn) > 100*time.Millisecond {
-		m.drawn = time.Now()
-		fmt.Fprintf(m.terminal, eraseLine+"Checked %d of %d objects", checked, found)
+// show redraws the line, unless it has just been drawn.
+func (p *progressLine) show(checked, found int) {
+	if p.terminal != nil && time.Since(p.drawnAt) > redrawInterval {
+		p.drawnAt = time.Now()
+		fmt.Fprintf(p.terminal, eraseLine+"Checked %d of %d objects", checked, found)
 	}
 }
 
-func (m *meter) clear() {
-	if m.terminal != nil {
-		fmt.Fprint(m.terminal, eraseLine)
+func (p *progressLine) clear() {
+	if p.terminal != nil {
+		fmt.Fprint(p.terminal, eraseLine)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/driftscan/driftscan/scanner"
 )
 
+// reportFlags holds the flags of `driftscan report`.
 type reportFlags struct {
 	narrow   narrowFlags
 	delivery deliveryFlags
@@ -31,9 +32,10 @@ were judged when they were scanned.
 		Example: `  driftscan report drift.json -o html=drift.html
   driftscan report drift.json -l team=shop --min-severity high --send slack="$SHOP_WEBHOOK"
   driftscan report shard-*.json --baseline fleet.json -o json=fleet.json -o sarif=runs/`,
-		Args: takes(1, -1),
+		Args: withUsage(cobra.MinimumNArgs(1)),
 		RunE: f.run,
 	}
+
 	cmd.Flags().SortFlags = false
 	f.narrow.register(cmd)
 	f.delivery.register(cmd)
@@ -55,7 +57,7 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 	// A part of a report must not take the place of the whole.
 	inputs := f.rules.inputs()
 	for _, path := range paths {
-		inputs = append(inputs, input{path: path, role: "a report to merge", isReport: narrowing == nil})
+		inputs = append(inputs, input{path: path, role: "a report to merge", replaceableByJSON: narrowing == nil})
 	}
 	delivery, err := f.delivery.prepare(cmd, set, inputs)
 	if err != nil {
@@ -63,32 +65,38 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	delivery.narrowing = narrowing
 
-	merged, err := f.merge(cmd, paths, set)
+	merged, err := f.readAndMerge(cmd, paths, set)
 	if err != nil {
 		return err
 	}
-	if err := refuseLoss(merged, delivery); err != nil {
+	if err := refuseBaselineLoss(merged, delivery); err != nil {
 		return err
 	}
 	return delivery.deliver(cmd, merged)
 }
 
-// refuseLoss returns an error if a report would replace a baseline that holds more, or is newer.
-func refuseLoss(r *report.Report, d delivery) error {
-	baseline := input{path: d.flags.baseline}
-	switch {
-	case d.baseline == nil || !slices.ContainsFunc(d.replacing, func(o output) bool { return baseline.holds(nil, o.path) }):
-		return nil
-	case d.baseline.StartedAt.After(r.StartedAt):
-		return fmt.Errorf("the report is older than the baseline %s, and would replace it; give tonight's reports", baseline.path)
-	case d.narrowing != nil && slices.ContainsFunc(d.baseline.Clusters, func(c report.Cluster) bool { return !d.narrowing.Keeps(c) }):
-		return fmt.Errorf("the narrowed report would replace the baseline %s, which holds more; give this part a baseline of its own", baseline.path)
-	default:
+// refuseBaselineLoss returns an error if the report would replace a baseline that is newer, or that holds more.
+func refuseBaselineLoss(r *report.Report, d *delivery) error {
+	file := input{path: d.flags.baseline}
+	replacesBaseline := func(o output) bool { return file.isChangedBy(o, nil) }
+	if d.baseline == nil || !slices.ContainsFunc(d.replacements, replacesBaseline) {
 		return nil
 	}
+
+	if d.baseline.StartedAt.After(r.StartedAt) {
+		return fmt.Errorf("the report is older than the baseline %s, and would replace it; give tonight's reports", file.path)
+	}
+
+	losesPartOf := func(cluster report.Cluster) bool { return !d.narrowing.Keeps(cluster) }
+	if d.narrowing != nil && slices.ContainsFunc(d.baseline.Clusters, losesPartOf) {
+		return fmt.Errorf("the narrowed report would replace the baseline %s, which holds more; "+
+			"give this part a baseline of its own", file.path)
+	}
+	return nil
 }
 
-func (f *reportFlags) merge(cmd *cobra.Command, paths []string, set *rules.Set) (*report.Report, error) {
+// readAndMerge reads the reports, masks each by today's rules, and merges them into one.
+func (f *reportFlags) readAndMerge(cmd *cobra.Command, paths []string, set *rules.Set) (*report.Report, error) {
 	var reports []*report.Report
 	for _, path := range paths {
 		r, err := readReport(cmd, path)

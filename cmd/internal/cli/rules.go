@@ -2,11 +2,8 @@ package cli
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"slices"
 	"text/tabwriter"
 
@@ -17,36 +14,13 @@ import (
 	"github.com/driftscan/driftscan/scanner"
 )
 
-const defaultRuleFile = ".driftscan.yaml"
-
-type ruleFlags struct{ files []string }
-
-func (f *ruleFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&f.files, "rules", nil, "rule `file` (repeatable; default: "+defaultRuleFile+" in the working folder, if there is one)")
-}
-
-func (f *ruleFlags) inputs() []input {
-	return inputsAs("a rule file", append([]string{defaultRuleFile}, f.files...)...)
-}
-
-func (f *ruleFlags) load(cmd *cobra.Command) (*rules.Set, error) {
-	files := f.files
-	if _, err := os.Lstat(defaultRuleFile); len(files) == 0 && !errors.Is(err, fs.ErrNotExist) {
-		files = []string{defaultRuleFile}
-		say(cmd, "using the rules in %s", defaultRuleFile)
-	}
-	set, err := rules.Load(files...)
-	if err != nil {
-		return nil, err
-	}
-	for _, warning := range set.Warnings() {
-		warn(cmd, "%s", warning)
-	}
-	return set, nil
-}
-
 func newRules() *cobra.Command {
-	cmd := &cobra.Command{Use: "rules", Short: "List, check and draft rules", Args: subcommandOnly, RunE: showHelp}
+	cmd := &cobra.Command{
+		Use:   "rules",
+		Short: "List, check and draft rules",
+		Args:  subcommandOnly,
+		RunE:  showHelp,
+	}
 	cmd.AddCommand(newRulesList(), newRulesCheck(), newRulesSuggest())
 	return cmd
 }
@@ -58,31 +32,38 @@ func newRulesList() *cobra.Command {
 		Use:     "list",
 		Short:   "List the rules in force: yours, then the built-in ones",
 		Example: "  driftscan rules list --rules site.yaml",
-		Args:    takes(0, 0),
+		Args:    withUsage(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			set, err := flags.load(cmd)
-			switch {
-			case err != nil:
+			if err != nil {
 				return err
-			case format == "json":
-				encoder := json.NewEncoder(cmd.OutOrStdout())
-				encoder.SetIndent("", "  ")
-				return encoder.Encode(set.List())
-			case format == "text":
-				return writeRuleTable(cmd.OutOrStdout(), set.List())
-			default:
-				return fmt.Errorf("unknown format %q; choose text or json", format)
 			}
+			return writeRuleList(cmd.OutOrStdout(), format, set.List())
 		},
 	}
+
 	flags.register(cmd)
 	cmd.Flags().StringVarP(&format, "output", "o", "text", "`format` to write: text or json")
 	return cmd
 }
 
+func writeRuleList(w io.Writer, format string, entries []rules.Entry) error {
+	switch format {
+	case "json":
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(entries)
+	case "text":
+		return writeRuleTable(w, entries)
+	default:
+		return fmt.Errorf("unknown format %q; choose text or json", format)
+	}
+}
+
 func writeRuleTable(w io.Writer, entries []rules.Entry) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "SECTION\tID\tFROM\tSEVERITY\tSUMMARY")
+
 	for _, e := range entries {
 		if e.Builtin {
 			e.Origin = "built-in"
@@ -90,7 +71,8 @@ func writeRuleTable(w io.Writer, entries []rules.Entry) error {
 		if e.Expires != "" {
 			e.Summary += " (until " + e.Expires + ")"
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", e.Section, terminal.Escape(e.ID), terminal.Escape(e.Origin), e.Severity, terminal.Escape(e.Summary))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n",
+			e.Section, terminal.Escape(e.ID), terminal.Escape(e.Origin), e.Severity, terminal.Escape(e.Summary))
 	}
 	return table.Flush()
 }
@@ -100,14 +82,17 @@ func newRulesCheck() *cobra.Command {
 		Use:     "check FILE...",
 		Short:   "Check rule files for mistakes, without a scan",
 		Example: "  driftscan rules check .driftscan.yaml",
-		Args:    takes(1, -1),
+		Args:    withUsage(cobra.MinimumNArgs(1)),
 		RunE: func(cmd *cobra.Command, files []string) error {
-			set, err := (&ruleFlags{files: files}).load(cmd)
+			flags := ruleFlags{files: files}
+			set, err := flags.load(cmd)
 			if err != nil {
 				return err
 			}
+
 			own := slices.DeleteFunc(set.List(), func(e rules.Entry) bool { return e.Builtin })
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "No mistakes. Rules in force: %d. Warnings: %d.\n", len(own), len(set.Warnings()))
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "No mistakes. Rules in force: %d. Warnings: %d.\n",
+				len(own), len(set.Warnings()))
 			return err
 		},
 	}
@@ -118,17 +103,21 @@ func newRulesSuggest() *cobra.Command {
 		Use:     "suggest REPORT.json",
 		Short:   "Draft ignore rules that cover a report's findings, each pinned to its change",
 		Example: "  driftscan rules suggest drift.json > draft.yaml",
-		Args:    takes(1, 1),
+		Args:    withUsage(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			saved, err := readReport(cmd, args[0])
 			if err != nil {
 				return err
 			}
+
+			// A draft is meant to be committed, and the report may have been saved unmasked.
 			scanner.Mask(saved, rules.Builtin(), scanner.MaskSecrets)
 			draft, err := rules.Suggest(saved)
-			if err == nil {
-				_, err = cmd.OutOrStdout().Write(draft)
+			if err != nil {
+				return err
 			}
+
+			_, err = cmd.OutOrStdout().Write(draft)
 			return err
 		},
 	}

@@ -1,4 +1,3 @@
-// Package cli is driftscan's command line.
 package cli
 
 import (
@@ -7,22 +6,20 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"os"
-	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 	"k8s.io/klog/v2"
-
-	"github.com/driftscan/driftscan/internal/terminal"
 )
 
-// exitCode is the outcome of a command that did its work, and so has nothing more to say.
+// exitCode is the outcome of a command that did its work. A command returns it as its error, and Run prints nothing
+// for it.
 type exitCode int //nolint:errname // it travels as an error, but is none
 
+// The exit codes. exitCodesHelp explains them to users.
+//
 //nolint:errname // as above
 const (
 	exitClean exitCode = iota
@@ -31,31 +28,51 @@ const (
 	exitIncomplete
 )
 
-func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+func (c exitCode) Error() string {
+	return fmt.Sprintf("exit code %d", int(c))
+}
 
-// Run runs one command, and returns the exit code.
+const exitCodesHelp = `Exit codes:
+  0  complete, with nothing at or above --fail-on
+  1  no report: bad usage, no cluster could be read, or an output could not be written or sent
+  2  complete, with findings at or above --fail-on
+  3  incomplete: the report is written, but something could not be checked`
+
+// Run runs the command that args name, and returns the exit code. args does not include the program's name.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	// client-go logs on its own, in a form that would break into our messages.
 	klog.SetLogger(logr.Discard())
-	// Helm's SDK logs warnings that quote values.
+	// Helm's SDK logs warnings that quote values, which can be secrets. See coalesceTablesFullKey in
+	// https://github.com/helm/helm/blob/v3.22.1/pkg/chartutil/coalesce.go.
 	log.SetOutput(io.Discard)
 
 	root := newRoot(stdout)
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetErr(stderr)
+
 	err := root.ExecuteContext(ctx)
-	if code, ok := errors.AsType[exitCode](err); ok || err == nil {
+	if err == nil {
+		return int(exitClean)
+	}
+	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
-	// Whoever pipes the output into head knows that it was cut short. Of several errors, each has a line.
-	if errors.Is(err, syscall.EPIPE) && !strings.Contains(err.Error(), "\n") {
-		return int(exitFailed)
-	}
-	for line := range strings.Lines(err.Error()) {
-		say(root, "%s", strings.TrimSpace(line))
-	}
+	printError(root, err)
 	return int(exitFailed)
+}
+
+// printError writes an error to standard error, with a line for each error that it joins. It says nothing if the only
+// error is a closed pipe: whoever pipes the output into head knows that it was cut short.
+func printError(cmd *cobra.Command, err error) {
+	isJoined := strings.Contains(err.Error(), "\n")
+	if errors.Is(err, syscall.EPIPE) && !isJoined {
+		return
+	}
+
+	for line := range strings.Lines(err.Error()) {
+		say(cmd, "%s", strings.TrimSpace(line))
+	}
 }
 
 func newRoot(stdout io.Writer) *cobra.Command {
@@ -66,74 +83,26 @@ func newRoot(stdout io.Writer) *cobra.Command {
 differs, who changed it and how much it matters. It only reads: get and list are all that it needs.`,
 		Example: `  driftscan scan
   driftscan scan -o json=drift.json -o sarif=drift.sarif`,
-		SilenceErrors: true, SilenceUsage: true, DisableSuggestions: true,
-		Args: subcommandOnly, PersistentPreRunE: refuseEmptyFlags, RunE: showHelp,
+
+		// Run prints every error itself.
+		SilenceErrors:      true,
+		SilenceUsage:       true,
+		DisableSuggestions: true,
+
+		Args:              subcommandOnly,
+		PersistentPreRunE: refuseEmptyFlags,
+		RunE:              showHelp,
 	}
 	root.SetOut(stdout)
-	root.SetFlagErrorFunc(explainFlag)
+	root.SetFlagErrorFunc(adviseOnFlagError)
 	root.AddCommand(newScan(), newAdopt(), newPreview(), newValues(), newReport(), newRules(), newVersion(root))
-	// Cobra's own command would answer an unknown shell with its help and exit code 0.
+
+	// Cobra's own completion command cannot be run, so it answers an unknown shell with its help and exit code 0. See
+	// Command.execute in https://github.com/spf13/cobra/blob/v1.10.2/command.go.
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
-		completion.Args, completion.RunE = subcommandOnly, showHelp
+		completion.Args = subcommandOnly
+		completion.RunE = showHelp
 	}
 	return root
 }
-
-func showHelp(cmd *cobra.Command, _ []string) error { return cmd.Help() }
-
-func subcommandOnly(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return nil
-	}
-	cmd.SuggestionsMinimumDistance = 2
-	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-		return fmt.Errorf("unknown command %q; did you mean %q?", args[0], near[0])
-	}
-	return fmt.Errorf("unknown command %q; see `%s --help`", args[0], cmd.CommandPath())
-}
-
-func explainFlag(cmd *cobra.Command, err error) error {
-	if strings.Contains(err.Error(), `"--context"`) {
-		return errors.New("--context takes a number of lines; name a cluster with --kube-context")
-	}
-	return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
-}
-
-// refuseEmptyFlags keeps a shell variable that is not set from changing what is scanned, or against what.
-func refuseEmptyFlags(cmd *cobra.Command, _ []string) error {
-	for _, name := range []string{"from", "kubeconfig", "kube-context", "cluster-name", "baseline", "selector", "desired", "finding", "audit-log", "cluster"} {
-		values, err := cmd.Flags().GetStringArray(name)
-		if flag := cmd.Flag(name); err != nil && flag != nil {
-			values = []string{flag.Value.String()}
-		}
-		if cmd.Flags().Changed(name) && (len(values) == 0 || slices.Contains(values, "")) {
-			return fmt.Errorf("--%s is empty; give it a value, or leave it out", name)
-		}
-	}
-	return nil
-}
-
-// takes checks the number of arguments, and names them as the usage line does. A negative most sets no bound.
-func takes(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) < least || (most >= 0 && len(args) > most) {
-			return fmt.Errorf("wrong number of arguments; the usage is `%s`", cmd.UseLine())
-		}
-		return nil
-	}
-}
-
-// say writes one line to standard error. What it quotes may come from a cluster or a file.
-func say(cmd *cobra.Command, format string, args ...any) {
-	cmd.PrintErrln("driftscan: " + terminal.Escape(fmt.Sprintf(format, args...)))
-}
-
-func warn(cmd *cobra.Command, format string, args ...any) { say(cmd, "warning: "+format, args...) }
-
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
-}
-
-func wantsColor(w io.Writer) bool { return isTerminal(w) && os.Getenv("NO_COLOR") == "" }

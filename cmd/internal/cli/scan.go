@@ -15,6 +15,7 @@ import (
 	"github.com/driftscan/driftscan/scanner"
 )
 
+// scanFlags holds the flags of `driftscan scan`. Those that are options of the scanner as they stand go into options.
 type scanFlags struct {
 	options       scanner.Options
 	clusters      clusterFlags
@@ -46,24 +47,37 @@ func newScan() *cobra.Command {
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              f.run,
 	}
-	flags, o := cmd.Flags(), &f.options
+	f.register(cmd)
+	return cmd
+}
+
+// register adds the flags, in the order in which the help lists them.
+func (f *scanFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringSliceVarP(&o.Namespaces, "namespace", "n", nil, "scan only the releases stored in this `namespace` (repeatable)")
-	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "scan every namespace, which is the default except as a Helm plugin")
-	flags.StringSliceVar(&o.ExcludeNamespaces, "exclude-namespace", nil, "leave out the releases stored in this `namespace` (repeatable)")
+	o := &f.options
+
+	flags.StringSliceVarP(&o.Namespaces, "namespace", "n", nil,
+		"scan only the releases stored in this `namespace` (repeatable)")
+	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false,
+		"scan every namespace, which is the default except as a Helm plugin")
+	flags.StringSliceVar(&o.ExcludeNamespaces, "exclude-namespace", nil,
+		"leave out the releases stored in this `namespace` (repeatable)")
 	flags.StringSliceVar(&o.ExcludeReleases, "exclude-release", nil, "leave out the releases of this `name` (repeatable)")
 	flags.StringVarP(&o.Selector, "selector", "l", "", "scan only the releases whose labels match this `selector`")
+
 	f.desired.register(cmd)
 	f.delivery.register(cmd)
 	f.rules.register(cmd)
 	flags.BoolVar(&o.ShowIgnored, "show-ignored", false, "also list the routine changes that built-in rules ignore")
 	f.display.register(cmd)
 	f.clusters.register(cmd)
+
 	flags.IntVar(&o.Concurrency, "concurrency", scanner.DefaultConcurrency, "most requests open at once, for each cluster")
 	flags.Float64Var(&o.QPS, "qps", scanner.DefaultQPS, "most requests a second, for each cluster")
-	flags.DurationVar(&f.timeout, "timeout", 10*time.Minute, "end the scan after this long, and report what it has; 0 for never")
+	flags.DurationVar(&f.timeout, "timeout", 10*time.Minute,
+		"end the scan after this long, and report what it has; 0 for never")
 	f.verbose.register(cmd)
-	return cmd
 }
 
 func (f *scanFlags) run(cmd *cobra.Command, releases []string) error {
@@ -72,18 +86,18 @@ func (f *scanFlags) run(cmd *cobra.Command, releases []string) error {
 		defer cancel()
 		cmd.SetContext(ctx)
 	}
+
 	options, err := f.scannerOptions(cmd, releases)
 	if err != nil {
 		return err
 	}
-	inputs := slices.Concat(f.rules.inputs(), kubeconfigInputs(f.clusters.kubeconfig), inputsAs("what --from reads", f.clusters.from))
-	inputs = append(inputs, desiredInputs(options.Desired)...)
+
 	f.delivery.layout.showIgnored = options.ShowIgnored
-	delivery, err := f.delivery.prepare(cmd, options.Rules, inputs)
+	delivery, err := f.delivery.prepare(cmd, options.Rules, f.inputs(options.Desired))
 	if err != nil {
 		return err
 	}
-	if f.display.isUnmasked() && slices.ContainsFunc(delivery.shipments, shipment.holdsValues) {
+	if f.display.isUnmasked() && slices.ContainsFunc(delivery.receivers, receiver.getsValues) {
 		return errors.New("--send delivers no format that shows secrets; leave out --show-secrets")
 	}
 	options.Baseline = delivery.baseline
@@ -92,90 +106,145 @@ func (f *scanFlags) run(cmd *cobra.Command, releases []string) error {
 	if err != nil {
 		return err
 	}
-	if f.clusters.shard.Count > 0 {
+	if f.clusters.shard.isSet() {
 		result.Shards = []report.Shard{report.Shard(f.clusters.shard)}
 	}
-	warnAbout(cmd, result)
+
+	warnAboutScope(cmd, result)
 	return delivery.deliver(cmd, result)
 }
 
-// scan runs the scan, and shows its progress or its log.
+// inputs returns the files that the scan reads, apart from those that deliveryFlags name.
+func (f *scanFlags) inputs(desired *scanner.Desired) []input {
+	return slices.Concat(
+		f.rules.inputs(),
+		kubeconfigInputs(f.clusters.kubeconfig),
+		inputsAs("what --from reads", f.clusters.from),
+		desiredInputs(desired),
+	)
+}
+
+// scannerOptions checks the flags and turns them into the scanner's options. It reads the rules, the desired state and
+// the kubeconfig.
+func (f *scanFlags) scannerOptions(cmd *cobra.Command, releases []string) (scanner.Options, error) {
+	options := f.options
+	options.Releases = releases
+	options.DiffContext = &f.display.context
+	options.DownloadCharts = f.desired.download
+
+	var err error
+	if options.Secrets, err = f.display.secrets(); err != nil {
+		return options, err
+	}
+	if err := f.validate(cmd, releases); err != nil {
+		return options, err
+	}
+
+	// Helm's variables are about a live cluster, and say nothing of saved files.
+	if f.clusters.from == "" {
+		options.Namespaces = f.liveNamespaces(cmd)
+		if options.Storage, err = helmStorage(); err != nil {
+			return options, err
+		}
+	}
+
+	if options.Rules, err = f.rules.load(cmd); err != nil {
+		return options, err
+	}
+	if options.Desired, err = f.desired.read(cmd, f.clusters.from, f.delivery.baseline); err != nil {
+		return options, err
+	}
+	if options.Clusters, err = f.clusters.resolve(cmd); err != nil {
+		return options, err
+	}
+
+	if len(options.Clusters) > 1 && len(f.delivery.audit.paths) > 0 {
+		return options, errors.New("an audit log is that of one cluster; scan each with its own, and merge the reports")
+	}
+	return options, nil
+}
+
+// validate returns an error for arguments and flags that make no sense, alone or together.
+func (f *scanFlags) validate(cmd *cobra.Command, releases []string) error {
+	// An address can be a credential, and as a release's name it would be written into the report.
+	isAddress := func(name string) bool { return strings.Contains(name, "://") }
+
+	switch {
+	case slices.ContainsFunc(releases, isAddress):
+		return errors.New("an address stands where a release should; give each address a --send of its own")
+	case f.options.Concurrency < 1 || f.options.QPS <= 0 || f.timeout < 0:
+		return errors.New("--concurrency and --qps must be above 0, and --timeout cannot be negative")
+	case cmd.Flags().Changed("namespace") && len(f.options.Namespaces) == 0:
+		return errors.New("-n is empty; give a namespace, or leave it out to scan all")
+	case f.allNamespaces && len(f.options.Namespaces) > 0:
+		return errors.New("-A and -n exclude each other; give one")
+	default:
+		return nil
+	}
+}
+
+// liveNamespaces returns the namespaces to scan in a live cluster, or none for all. As Helm's plugin and without -A,
+// that is Helm's current namespace, which it then says.
+func (f *scanFlags) liveNamespaces(cmd *cobra.Command) []string {
+	namespace := pluginNamespace()
+	if namespace == "" || f.allNamespaces || len(f.options.Namespaces) > 0 {
+		return f.options.Namespaces
+	}
+
+	say(cmd, "scanning namespace %s; add -A for all", namespace)
+	return []string{namespace}
+}
+
+// scan runs the scan, and meanwhile shows either its log or its progress.
 func (f *scanFlags) scan(cmd *cobra.Command, options scanner.Options) (*report.Report, error) {
 	if len(options.Clusters) == 0 {
-		return emptyShard(options), nil
+		return emptyShardReport(options), nil
 	}
+
 	options.Log = f.verbose.logger(cmd)
 	if options.Log == nil {
-		meter := newMeter(cmd.ErrOrStderr())
-		defer meter.clear()
-		options.Progress = meter.show
+		progress := startProgress(cmd.ErrOrStderr())
+		defer progress.clear()
+		options.Progress = progress.show
 	}
 	return scanner.Scan(cmd.Context(), options)
 }
 
-// emptyShard returns the report of a shard to which no context falls. The merge needs it, to know that none is lost.
-func emptyShard(options scanner.Options) *report.Report {
+// emptyShardReport returns the report of a shard to which no context falls. A merge needs one from every shard, to know
+// that none was lost.
+func emptyShardReport(options scanner.Options) *report.Report {
 	empty := &report.Report{
 		Tool:      report.Tool{Name: "driftscan", Version: version.String()},
 		StartedAt: time.Now().UTC().Truncate(time.Second),
 		Unmasked:  options.Secrets == scanner.ShowSecrets || options.Secrets == scanner.ShowSecretsDecoded,
 		Strict:    options.Secrets == scanner.RedactStrict,
-		Rules:     report.Rules{Digest: options.Rules.Digest(), Unused: (*policy.Set)(options.Rules).Unused(policy.NewUsage())},
+		Rules: report.Rules{
+			Digest: options.Rules.Digest(),
+			Unused: (*policy.Set)(options.Rules).Unused(policy.NewUsage()),
+		},
 	}
 	empty.Settle()
 	return empty
 }
 
-func (f *scanFlags) scannerOptions(cmd *cobra.Command, releases []string) (options scanner.Options, err error) {
-	options = f.options
-	options.Releases = releases
-	options.DiffContext = &f.display.context
-	options.Secrets, err = f.display.secrets()
-	switch {
-	case err != nil:
-		return options, err
-	case slices.ContainsFunc(releases, func(name string) bool { return strings.Contains(name, "://") }):
-		return options, errors.New("an address stands where a release should; give each address a --send of its own")
-	case options.Concurrency < 1 || options.QPS <= 0 || f.timeout < 0:
-		return options, errors.New("--concurrency and --qps must be above 0, and --timeout cannot be negative")
-	case cmd.Flags().Changed("namespace") && len(options.Namespaces) == 0:
-		return options, errors.New("-n is empty; give a namespace, or leave it out to scan all")
-	case f.allNamespaces && len(options.Namespaces) > 0:
-		return options, errors.New("-A and -n exclude each other; give one")
-	case !f.allNamespaces && len(options.Namespaces) == 0 && f.clusters.from == "" && pluginNamespace() != "":
-		options.Namespaces = []string{pluginNamespace()}
-		say(cmd, "scanning namespace %s; add -A for all", pluginNamespace())
-	}
-	if f.clusters.from == "" {
-		if options.Storage, err = helmStorage(); err != nil {
-			return options, err
-		}
-	}
-	if options.Rules, err = f.rules.load(cmd); err != nil {
-		return options, err
-	}
-	options.DownloadCharts = f.desired.download
-	if options.Desired, err = f.desired.read(cmd, f.clusters.from, f.delivery.baseline); err != nil {
-		return options, err
-	}
-	options.Clusters, err = f.clusters.resolve(cmd)
-	if len(options.Clusters) > 1 && len(f.delivery.audit.paths) > 0 {
-		return options, errors.New("an audit log is that of one cluster; scan each with its own, and merge the reports")
-	}
-	return options, err
-}
+// warnedTopics holds the topics of the notes that are also shown as warnings.
+var warnedTopics = []report.Topic{report.TopicStoredElsewhere, report.TopicAuthors, report.TopicDesired}
 
-func warnAbout(cmd *cobra.Command, r *report.Report) {
+// warnAboutScope warns of the signs that a scan covered less than the user expects.
+func warnAboutScope(cmd *cobra.Command, r *report.Report) {
 	for _, cluster := range r.Clusters {
-		if !cluster.Aborted && !slices.ContainsFunc(r.Releases, func(release report.Release) bool { return release.Cluster == cluster.Name }) {
+		hasRelease := slices.ContainsFunc(r.Releases, func(release report.Release) bool { return release.Cluster == cluster.Name })
+		if !hasRelease && !cluster.Aborted {
 			warn(cmd, "found no Helm release in cluster %s; check the context and the filters", cluster.Name)
 		}
+
 		for _, note := range cluster.Scope.Notes {
-			if slices.Contains([]report.Topic{report.TopicStoredElsewhere, report.TopicAuthors, report.TopicDesired}, note.Topic) {
+			if slices.Contains(warnedTopics, note.Topic) {
 				warn(cmd, "%s", note.Message)
 			}
 		}
 	}
+
 	if len(r.Clusters) == 0 {
 		warn(cmd, "this shard has no cluster")
 	}

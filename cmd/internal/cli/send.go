@@ -6,63 +6,62 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/driftscan/driftscan/cmd/internal/send"
 	"github.com/driftscan/driftscan/report"
 )
 
-// shipment is one --send.
-type shipment struct {
-	output
-	// name stands for the address in messages.
-	name   string
+// receiver is one value of --send: an address, and the format that it is sent.
+type receiver struct {
+	// label names the receiver in messages, which never show its address.
+	label  string
+	format *reportFormat
 	target send.Target
 }
 
-// parseShipments reads the values of --send. Its errors quote none, since any part of one may be the address.
-func parseShipments(values []string) (shipments []shipment, err error) {
+// parseReceivers reads the values of --send. Its errors quote no part of a value, since any part may be the address.
+func parseReceivers(values []string) ([]receiver, error) {
+	var receivers []receiver
 	for i, value := range values {
-		format, address, _ := strings.Cut(value, "=")
-		s := shipment{output: output{format: strings.ToLower(format)}}
-		if !slices.Contains(formatNames, s.format) {
-			return nil, fmt.Errorf("--send number %d is not FORMAT=URL, with one of %s", i+1, strings.Join(formatNames, ", "))
+		name, address, _ := strings.Cut(value, "=")
+		format := reportFormatNamed(strings.ToLower(name))
+		if format == nil {
+			known := strings.Join(reportFormatNames(), ", ")
+			return nil, fmt.Errorf("--send number %d is not FORMAT=URL, with one of %s", i+1, known)
 		}
 
-		s.name = fmt.Sprintf("--send number %d (%s)", i+1, s.format)
-		if s.target, err = send.Parse(address); err != nil {
-			return nil, fmt.Errorf("%s: %w", s.name, err)
+		label := fmt.Sprintf("--send number %d (%s)", i+1, format.name)
+		target, err := send.Parse(address)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", label, err)
 		}
-		shipments = append(shipments, s)
+		receivers = append(receivers, receiver{label: label, format: format, target: target})
 	}
-	return shipments, nil
+	return receivers, nil
 }
 
-var contentTypes = map[string]string{
-	"text": "text/plain; charset=utf-8", "json": "application/json", "sarif": "application/sarif+json", "html": "text/html; charset=utf-8",
-	"markdown": "text/markdown; charset=utf-8", "prometheus": "text/plain; version=0.0.4", "slack": "application/json",
+// getsValues reports whether what the receiver is sent shows the values of fields.
+func (to receiver) getsValues() bool {
+	return !to.format.omitsValues
 }
 
-func (s shipment) holdsValues() bool { return s.format != "slack" && s.format != "prometheus" }
-
-// deliver sends the report, unless its format has nothing to say.
-func (s shipment) deliver(ctx context.Context, r *report.Report) error {
+// send delivers a report, unless its format has nothing to say. It never sends an unmasked value.
+func (to receiver) send(ctx context.Context, r *report.Report, layout *layoutFlags) error {
 	var body bytes.Buffer
-	err := s.render(&body, r)
-	if err == nil && r.Unmasked && s.holdsValues() {
-		err = errors.New("the report shows secrets")
+	if err := to.format.write(&body, r, layout); err != nil {
+		return err
 	}
-	if err == nil && (body.Len() > 0 || s.format != "slack") {
-		message := send.Message{Method: http.MethodPost, ContentType: contentTypes[s.format], Body: body.Bytes()}
-		// A Pushgateway that is sent a POST keeps the metrics that tonight's scan no longer has.
-		if s.format == "prometheus" {
-			message.Method = http.MethodPut
-		}
-		err = s.target.Send(ctx, message)
+	if r.Unmasked && to.getsValues() {
+		return errors.New("the report shows secrets")
 	}
-	if err != nil {
-		return fmt.Errorf("%s was not delivered: %w", s.name, err)
+	if body.Len() == 0 && to.format.skipIfEmpty {
+		return nil
 	}
-	return nil
+
+	message := send.Message{Method: http.MethodPost, ContentType: to.format.contentType, Body: body.Bytes()}
+	if to.format.sendByPut {
+		message.Method = http.MethodPut
+	}
+	return to.target.Send(ctx, message)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/preview"
 )
 
+// valuesFlags holds the flags of `driftscan values`.
 type valuesFlags struct {
 	target    targetFlags
 	revisions []int
@@ -26,34 +27,48 @@ two revisions. This finds a 'helm upgrade --set' that never reached the files.
 The exit code is 0 if they are the same, 2 if they differ, and 1 if they could not be compared.`,
 		Example: `  driftscan values web -n shop -f values.yaml -f production.yaml
   driftscan values web --revision 3 --revision 5 --all`,
-		Args:              takes(1, 1),
+		Args:              withUsage(cobra.ExactArgs(1)),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              f.run,
 	}
+
 	f.target.register(cmd, valuesFormats)
-	cmd.Flags().IntSliceVar(&f.revisions, "revision", nil, "compare from this `revision`; give a second to compare with, in place of the deployed one")
+	cmd.Flags().IntSliceVar(&f.revisions, "revision", nil,
+		"compare from this `revision`; give a second to compare with, in place of the deployed one")
 	cmd.Flags().BoolVarP(&f.all, "all", "a", false, "include the chart's defaults")
 	return cmd
 }
 
-func (f *valuesFlags) run(cmd *cobra.Command, args []string) (err error) {
+func (f *valuesFlags) run(cmd *cobra.Command, args []string) error {
 	switch {
 	case len(f.revisions) == 0 && f.target.values.IsEmpty():
 		return errors.New("nothing to compare with; give -f, --set or --revision")
 	case len(f.revisions) > 2 || slices.ContainsFunc(f.revisions, func(number int) bool { return number < 1 }):
 		return errors.New("give --revision once or twice, each with a number from 1")
 	}
-	revisions := slices.Concat(f.revisions, []int{0, 0})
-	options := preview.ValuesOptions{From: revisions[0], To: revisions[1], Values: f.target.values, All: f.all}
-	if options.Target, err = f.target.resolve(cmd, args[0]); err != nil {
+
+	target, outputs, err := f.target.resolve(cmd, args[0])
+	if err != nil {
 		return err
 	}
-	found, err := preview.CompareValues(cmd.Context(), options)
-	if err == nil {
-		err = writeResult(cmd.OutOrStdout(), f.target.outputs, found)
+	options := preview.ValuesOptions{Target: target, Values: f.target.values, All: f.all}
+	if len(f.revisions) > 0 {
+		options.From = f.revisions[0]
 	}
-	if err == nil && found.Changed {
+	if len(f.revisions) > 1 {
+		options.To = f.revisions[1]
+	}
+
+	comparison, err := preview.CompareValues(cmd.Context(), options)
+	if err != nil {
+		return err
+	}
+	if err := writeResult(cmd.OutOrStdout(), outputs, comparison); err != nil {
+		return err
+	}
+
+	if comparison.Changed {
 		return exitDrift
 	}
-	return err
+	return nil
 }

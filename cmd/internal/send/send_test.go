@@ -4,17 +4,20 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 )
 
 func TestAttempts(t *testing.T) {
 	for name, c := range map[string]struct {
+		// statuses holds the receiver's answer to each request that it should get.
 		statuses []int
-		failure  string
+		// failure is the end of the error, or empty for success.
+		failure string
 	}{
 		"at once":           {statuses: []int{204}},
-		"after faults":      {statuses: []int{503, 429, 200}},
+		"after failures":    {statuses: []int{503, 429, 200}},
 		"never":             {statuses: []int{500, 500, 500, 500}, failure: "500 Internal Server Error, on each of 4 attempts"},
 		"refused":           {statuses: []int{403}, failure: "403 Forbidden"},
 		"sent to a sign-in": {statuses: []int{302}, failure: "302 Found"},
@@ -29,13 +32,16 @@ func TestAttempts(t *testing.T) {
 		got := sendTo(t, server.URL)
 		server.Close()
 
-		if want := strings.Repeat("PUT report", len(c.statuses)); strings.Join(bodies, "") != want || (got == "") != (c.failure == "") || !strings.HasSuffix(got, c.failure) {
-			t.Errorf("%s: got %q after %q", name, got, bodies)
+		if !slices.Equal(bodies, slices.Repeat([]string{"PUT report"}, len(c.statuses))) {
+			t.Errorf("%s: the receiver got %q", name, bodies)
+		}
+		if (got == "") != (c.failure == "") || !strings.HasSuffix(got, c.failure) {
+			t.Errorf("%s: got the error %q, want %q", name, got, c.failure)
 		}
 	}
 }
 
-func TestFaultsOfTheConnection(t *testing.T) {
+func TestConnectionFailures(t *testing.T) {
 	untrusted := httptest.NewTLSServer(nil)
 	defer untrusted.Close()
 	closed := httptest.NewServer(nil)
@@ -48,7 +54,8 @@ func TestFaultsOfTheConnection(t *testing.T) {
 	}
 }
 
-// sendTo returns the text of the error, which must hold no part of the address.
+// sendTo sends a message without pauses, and returns the text of the error, or "". It fails the test if that text holds
+// any part of the address.
 func sendTo(t *testing.T, address string) string {
 	t.Helper()
 	target, err := Parse(address + "/canary?token=canary\n")

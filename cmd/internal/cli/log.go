@@ -6,14 +6,15 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// verboseFlag is --verbose.
+// verboseFlag is the value of --verbose.
 type verboseFlag bool
 
 func (f *verboseFlag) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar((*bool)(f), "verbose", false, "show each request, retry and pass on standard error")
 }
 
-// logger returns the log on standard error, or nil without the flag. Its handler quotes whatever is not plain text.
+// logger returns a logger that writes to standard error, or nil without the flag. What it logs needs no escaping, since
+// slog's text handler quotes whatever is not plain text.
 func (f *verboseFlag) logger(cmd *cobra.Command) *slog.Logger {
 	if !*f {
 		return nil

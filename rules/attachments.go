@@ -10,12 +10,12 @@ import (
 	"github.com/driftscan/driftscan/internal/policy"
 )
 
-// attachment reads a rule of the section attachments, which stands for one relation for each of its kinds.
-func (p *parser) attachment(n *yaml.Node, r *policy.Rule) (expanded []*policy.Rule) {
+// attachmentEntry reads an entry of attachments. It stands for a rule for each of its kinds, all under one id.
+func (p *parser) attachmentEntry(n *yaml.Node, r *policy.Rule) []*policy.Rule {
 	var relation policy.Relation
 	var apiVersion string
 	var kinds []string
-	own := readers{
+	own := keyReaders{
 		"apiVersion":   p.textInto(&apiVersion),
 		"kind":         listInto(p, &kinds, exactKind),
 		"field":        p.fieldsInto(&relation.Field),
@@ -26,15 +26,17 @@ func (p *parser) attachment(n *yaml.Node, r *policy.Rule) (expanded []*policy.Ru
 	if !p.rule(n, r, own) {
 		return nil
 	}
-	api, err := schema.ParseGroupVersion(apiVersion)
-	p.need(n, err == nil && api.Version != "", "an apiVersion, as an object gives it")
-	p.need(n, len(kinds) > 0 && len(relation.Field) > 0, "a kind and a field")
-	p.need(n, kindName.MatchString(relation.To), "to, with the kind that the field refers to")
 
+	groupVersion, err := schema.ParseGroupVersion(apiVersion)
+	p.require(n, err == nil && groupVersion.Version != "", "an apiVersion, as an object gives it")
+	p.require(n, len(kinds) > 0 && len(relation.Field) > 0, "a kind and a field")
+	p.require(n, kindName.MatchString(relation.To), "to, with the kind that the field refers to")
+
+	var expanded []*policy.Rule
 	for _, kind := range kinds {
 		one := *r
 		one.Relation = new(relation)
-		one.Relation.Kind = api.WithKind(kind)
+		one.Relation.Kind = groupVersion.WithKind(kind)
 		expanded = append(expanded, &one)
 	}
 	return expanded
@@ -42,7 +44,8 @@ func (p *parser) attachment(n *yaml.Node, r *policy.Rule) (expanded []*policy.Ru
 
 var kindName = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*$`)
 
-// exactKind refuses a glob, since the kind has to be listed.
+// exactKind accepts a kind only as an object gives it. A glob or a plural would not do, since a scan has to ask the
+// server for that kind.
 func exactKind(text string) (string, error) {
 	if !kindName.MatchString(text) {
 		return "", fmt.Errorf("%q is no kind; write it as an object does, such as Ingress", text)

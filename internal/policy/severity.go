@@ -1,0 +1,36 @@
+package policy
+
+import "github.com/driftscan/driftscan/report"
+
+// This file holds the two ways in which a finding comes by another severity than its check's.
+
+// Reranking returns the first severity rule that matches a subject, or nil. It can raise or lower any finding.
+func (s *Set) Reranking(subject *Subject, used Usage) *Rule {
+	return s.firstRule(SectionSeverity, used, func(r *Rule) bool { return r.Match.matches(subject) })
+}
+
+// Excusing returns the first excuse rule that lowers a subject with the given check to info, or nil.
+//
+// No rule excuses a critical check, or an edit that a person made. A firm check is excused only by a rule whose `check`
+// key matches it.
+func (s *Set) Excusing(subject *Subject, check *Rule, used Usage) *Rule {
+	if check.Severity == report.Critical || check.Severity == report.Info {
+		return nil
+	}
+	if cause, _ := subject.Evidence(); cause == report.CauseManual {
+		return nil
+	}
+
+	return s.firstRule(SectionExcuse, used, func(r *Rule) bool {
+		if check.IsFirm() && len(r.Match.Check) == 0 {
+			return false
+		}
+		return r.Match.matches(subject)
+	})
+}
+
+// IsFirm reports whether the check r is out of reach of the excuse rules that have no `check` key. Every high or
+// critical check is, and any other that says `firm: true`.
+func (r *Rule) IsFirm() bool {
+	return r.Firm || r.isHighOrCritical()
+}
