@@ -158,6 +158,7 @@ func asEncrypted(layer Layer) Layer {
 	isBinary := len(layer.unread) == 1 && layer.unread[0].String() == "data"
 	if len(layer.unread) == 0 || isBinary {
 		layer.table = nil
+		layer.unread = nil
 	}
 	return layer
 }
