@@ -3,7 +3,7 @@ package report
 import (
 	"slices"
 
-	"github.com/driftscan/driftscan/report/internal/releasekey"
+	"github.com/driftscan/driftscan/internal/releasekey"
 )
 
 // coverageIndex says what a report's scans covered. It is the one place that decides whether something that is absent

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/driftscan/driftscan/report/internal/releasekey"
+	"github.com/driftscan/driftscan/internal/releasekey"
 )
 
 // Narrowing holds the filters for [Report.Narrow]. An empty field lets everything through.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/driftscan/driftscan/report/internal/releasekey"
+	"github.com/driftscan/driftscan/internal/releasekey"
 )
 
 // sort puts each list but the history in its fixed order, and removes repeated checks.

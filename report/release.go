@@ -3,7 +3,7 @@ package report
 import (
 	"time"
 
-	"github.com/driftscan/driftscan/report/internal/releasekey"
+	"github.com/driftscan/driftscan/internal/releasekey"
 )
 
 // Release is one Helm release that was scanned.

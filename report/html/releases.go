@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftscan/driftscan/internal/releasekey"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/lookup"
-	"github.com/driftscan/driftscan/report/internal/releasekey"
 	"github.com/driftscan/driftscan/report/internal/view"
 )
 

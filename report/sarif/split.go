@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/driftscan/driftscan/internal/releasekey"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/lookup"
-	"github.com/driftscan/driftscan/report/internal/releasekey"
 )
 
 // scan is the part of a report that becomes one run.

@@ -61,7 +61,7 @@ function worstReleasesFirst(releases, findings) {
 }
 
 // compareGroups orders releases by their number of critical findings, then of high ones, and so on. Among equals, those
-// that are in sync come last.
+// with nothing to report come last.
 function compareGroups(a, b) {
   const differing = a.counts.findIndex((n, i) => n !== b.counts[i]);
   if (differing >= 0) return b.counts[differing] - a.counts[differing];

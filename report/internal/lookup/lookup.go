@@ -5,8 +5,8 @@
 package lookup
 
 import (
+	"github.com/driftscan/driftscan/internal/releasekey"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/report/internal/releasekey"
 )
 
 // Key identifies a release among all the clusters of a report.
