@@ -72,16 +72,19 @@ func TestAdviceOnAMaskedValue(t *testing.T) {
 	const rollback = "helm rollback app 4 -n shop"
 	for name, c := range map[string]struct {
 		apiVersion string
+		kind       string
 		change     func(*report.Release)
 		beside     []report.Unrestored
 		want       string
 	}{
-		"built in":            {apiVersion: "v1", want: rollback},
-		"custom":              {apiVersion: "gateway.networking.k8s.io/v1"},
-		"custom, server-side": {apiVersion: "example.com/v1", change: func(r *report.Release) { r.ServerSide = true }, want: rollback + " --force-conflicts"},
-		"stored apart":        {apiVersion: "v1", change: func(r *report.Release) { r.TargetNamespace = "other" }},
-		"never deployed":      {apiVersion: "v1", change: func(r *report.Release) { r.Status = "failed" }},
-		"beside an immutable": {apiVersion: "v1", beside: immutable},
+		"built in":                {apiVersion: "v1", kind: "Secret", want: rollback},
+		"a definition":            {apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition", want: rollback},
+		"removed from Kubernetes": {apiVersion: "policy/v1beta1", kind: "PodSecurityPolicy"},
+		"custom":                  {apiVersion: "gateway.networking.k8s.io/v1", kind: "Gateway"},
+		"custom, server-side":     {apiVersion: "example.com/v1", kind: "Widget", change: func(r *report.Release) { r.ServerSide = true }, want: rollback + " --force-conflicts"},
+		"stored apart":            {apiVersion: "v1", kind: "Secret", change: func(r *report.Release) { r.TargetNamespace = "other" }},
+		"never deployed":          {apiVersion: "v1", kind: "Secret", change: func(r *report.Release) { r.Status = "failed" }},
+		"beside an immutable":     {apiVersion: "v1", kind: "Secret", beside: immutable},
 	} {
 		r := scenario.Scan("prod", "app")
 		if c.change != nil {
@@ -89,6 +92,7 @@ func TestAdviceOnAMaskedValue(t *testing.T) {
 		}
 		f := scenario.Edit(r.Releases[0], report.High, "password")
 		f.Resource.APIVersion = c.apiVersion
+		f.Resource.Kind = c.kind
 		r.Patches = []report.Patch{
 			{Cluster: "prod", Release: f.Release, Resource: *f.Resource, Unrestored: []report.Unrestored{{Field: f.Field, Obstacle: report.ObstacleMasked, Reason: "the declared value is masked"}}},
 			{Cluster: "prod", Release: f.Release, Unrestored: c.beside},

@@ -5,36 +5,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/driftscan/driftscan/internal/helmpatch"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/lookup"
 )
 
-// threeWayMergeGroups are the API groups whose Go types Helm has. Without server-side apply, Helm compares only their
-// objects with the live ones. It patches any other object with the difference between two manifests, whatever the cluster
-// holds. The suffix k8s.io would not tell them apart, since Gateways have it too.
-// https://github.com/helm/helm/blob/v3.22.1/pkg/kube/client.go#L678-L712
-var threeWayMergeGroups = map[string]bool{
-	"":                             true,
-	"admissionregistration.k8s.io": true,
-	"apps":                         true,
-	"autoscaling":                  true,
-	"batch":                        true,
-	"certificates.k8s.io":          true,
-	"coordination.k8s.io":          true,
-	"discovery.k8s.io":             true,
-	"flowcontrol.apiserver.k8s.io": true,
-	"networking.k8s.io":            true,
-	"node.k8s.io":                  true,
-	"policy":                       true,
-	"rbac.authorization.k8s.io":    true,
-	"resource.k8s.io":              true,
-	"scheduling.k8s.io":            true,
-	"storage.k8s.io":               true,
-}
-
 // isRestoredByHelm reports whether a deploy of the release puts an object's declared values back.
 func isRestoredByHelm(release report.Release, object report.Resource) bool {
-	return object.Origin == "" && (release.ServerSide || threeWayMergeGroups[object.Group()])
+	return object.Origin == "" && (release.ServerSide || helmpatch.IsThreeWay(object.APIVersion, object.Kind))
 }
 
 // rollbackRestores reports whether a rollback of a release is safe, would succeed, and would restore an object.

@@ -26,19 +26,6 @@ var builtinTypes = sync.OnceValue(func() map[schema.GroupVersionKind]reflect.Typ
 // GoType returns the Go type of a built-in kind, or nil for any other kind.
 func GoType(kind schema.GroupVersionKind) reflect.Type { return builtinTypes()[kind] }
 
-// HelmMergesThreeWay reports whether a client-side upgrade or rollback patches a kind with regard to the live object, and
-// so puts an edited field back. Any other kind gets a JSON merge patch of what changed between the two manifests.
-//
-// Helm merges three ways the kinds that it has a Go type for, which includes a CustomResourceDefinition of v1. It sends a
-// JSON merge patch for custom resources, APIServices, and a definition of v1beta1. Helm 4 does the same. Server-side
-// apply, and an install with --take-ownership, regard the live object whatever the kind.
-// See createPatch in https://github.com/helm/helm/blob/v3.22.1/pkg/kube/client.go, and kubernetesNativeScheme in
-// https://github.com/helm/helm/blob/v3.22.1/pkg/kube/converter.go.
-func HelmMergesThreeWay(kind schema.GroupVersionKind) bool {
-	// builtinTypes lacks definitions of v1beta1, so only APIServices need an exception.
-	return GoType(kind) != nil && kind.Group != apiregistrationv1.GroupName
-}
-
 // builtinShapes holds the shapes that Of has built so far.
 var (
 	builtinShapes      = reflector{}

@@ -16,22 +16,3 @@ func TestATypeThatAProgramRegistersIsNotBuiltIn(t *testing.T) {
 		t.Error("client-go's scheme decides what is built in")
 	}
 }
-
-func TestHelmMergesThreeWay(t *testing.T) {
-	for _, c := range []struct {
-		apiVersion, kind string
-		want             bool
-	}{
-		{"v1", "ConfigMap", true},
-		{"networking.k8s.io/v1", "Ingress", true},
-		{"apiextensions.k8s.io/v1", "CustomResourceDefinition", true},
-		{"apiextensions.k8s.io/v1beta1", "CustomResourceDefinition", false},
-		{"apiregistration.k8s.io/v1", "APIService", false},
-		{"gateway.networking.k8s.io/v1", "Gateway", false},
-	} {
-		kind := schema.FromAPIVersionAndKind(c.apiVersion, c.kind)
-		if got := HelmMergesThreeWay(kind); got != c.want {
-			t.Errorf("%s: got %t", kind, got)
-		}
-	}
-}

@@ -10,17 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/jsonmergepatch"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
-	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 
+	"github.com/driftscan/driftscan/internal/helmpatch"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
 )
-
-// IsTwoWay reports whether a client-side upgrade computes a kind's patch from the two manifests alone, and so repairs
-// no drift. Helm does that for the kinds that it has no Go type for: custom resources, and APIServices. Its types are in
-// https://github.com/helm/helm/blob/v3.22.1/pkg/kube/converter.go
-func IsTwoWay(kind schema.GroupVersionKind) bool {
-	return shape.GoType(kind) == nil || kind.Group == apiregistrationv1.GroupName
-}
 
 // ClientSide returns the live object after Helm has patched it from the old manifest's object to the new one's. All
 // objects are JSON. With alwaysThreeWay, the patch of every kind takes the live object into account, as it does in an
@@ -28,10 +21,10 @@ func IsTwoWay(kind schema.GroupVersionKind) bool {
 //
 // It follows createPatch in https://github.com/helm/helm/blob/v3.22.1/pkg/kube/client.go#L652
 func ClientSide(kind schema.GroupVersionKind, old, next, live []byte, alwaysThreeWay bool) ([]byte, error) {
-	if IsTwoWay(kind) {
-		return jsonMerge(old, next, live, alwaysThreeWay)
+	if helmpatch.IsThreeWay(kind.ToAPIVersionAndKind()) {
+		return strategicMerge(kind, old, next, live)
 	}
-	return strategicMerge(kind, old, next, live)
+	return jsonMerge(old, next, live, alwaysThreeWay)
 }
 
 // jsonMerge patches the live object with a JSON merge patch, which replaces each list as a whole.

@@ -23,19 +23,6 @@ func assertJSON(t *testing.T, got []byte, want string) {
 	}
 }
 
-func TestOnlyKindsThatHelmHasNoTypeForArePatchedTwoWays(t *testing.T) {
-	for kind, want := range map[schema.GroupVersionKind]bool{
-		podKind:    false,
-		widgetKind: true,
-		{Group: "apiregistration.k8s.io", Version: "v1", Kind: "APIService"}:             true,
-		{Group: "apiextensions.k8s.io", Version: "v1", Kind: "CustomResourceDefinition"}: false,
-	} {
-		if got := IsTwoWay(kind); got != want {
-			t.Errorf("%s: got %t, want %t", kind.Kind, got, want)
-		}
-	}
-}
-
 func TestClientSide(t *testing.T) {
 	for _, test := range []struct {
 		name            string

@@ -6,12 +6,12 @@ import (
 
 	"helm.sh/helm/v3/pkg/release"
 
+	"github.com/driftscan/driftscan/internal/helmpatch"
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/preview/internal/apply"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
@@ -69,7 +69,7 @@ func (op Operation) alwaysMergesThreeWays() bool {
 // patchesTwoWays reports whether Helm's write to an object is computed from the two manifests alone. Such a write leaves
 // alone every field that the chart does not change, and so does nothing at all to an adopted object.
 func (op Operation) patchesTwoWays(o *plannedObject) bool {
-	return op.isClientSide() && apply.IsTwoWay(o.kind()) && !op.alwaysMergesThreeWays()
+	return op.isClientSide() && !helmpatch.IsThreeWay(o.kind().ToAPIVersionAndKind()) && !op.alwaysMergesThreeWays()
 }
 
 // hookSuffix returns the operation's word in the events of hooks, as in pre-upgrade.
