@@ -1,7 +1,6 @@
 package helmstore
 
 import (
-	"bytes"
 	"errors"
 	"regexp"
 	"strconv"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/owners"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
@@ -80,13 +80,7 @@ func newRecord(storage report.Storage, meta *metav1.ObjectMeta) Record {
 		CreatedAt:       meta.CreationTimestamp.Time,
 		Labels:          meta.Labels,
 	}
-
-	for _, entry := range meta.ManagedFields {
-		if entry.FieldsV1 != nil && entry.Time != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:`+contentKey+`"`)) {
-			r.Writer = entry.Manager
-			r.WrittenAt = entry.Time.Time
-		}
-	}
+	r.Writer, r.WrittenAt = owners.LastWriter(meta.ManagedFields, contentKey)
 	return r
 }
 
