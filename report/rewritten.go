@@ -3,19 +3,19 @@ package report
 import (
 	"cmp"
 	"fmt"
+
+	"github.com/driftscan/driftscan/internal/rewritten"
 )
 
 // FieldManifest is the Field of a finding which says that Helm's record of a revision was rewritten.
 const FieldManifest = "manifest"
 
-// rewrittenCheck repeats the entry of rules/checks.yaml, which this package cannot import.
+// rewrittenCheck describes the finding about a rewritten record.
 var rewrittenCheck = Check{
-	ID:    "record-rewritten",
-	Title: "Helm's record was rewritten",
-	Description: "The manifest of a revision is not what an earlier scan saw for that revision. " +
-		"Helm never changes one, and an edit to both the record and an object hides that drift.",
-	Help: "Find out who wrote to the record, and compare `helm get manifest` with what git renders. " +
-		"Then deploy from git. Do not roll back to that revision.",
+	ID:          rewritten.ID,
+	Title:       rewritten.Title,
+	Description: rewritten.Description,
+	Help:        rewritten.Help,
 }
 
 // IsRecordRewritten reports whether a finding says that the manifest in Helm's record of a revision was edited after an

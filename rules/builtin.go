@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/driftscan/driftscan/internal/policy"
+	"github.com/driftscan/driftscan/internal/rewritten"
 )
 
 //go:embed *.yaml
@@ -22,6 +23,14 @@ var builtinRules = sync.OnceValue(func() []*policy.Rule {
 			panic(err) // every test that uses the rules finds this
 		}
 		all = append(all, parsed.rules...)
+	}
+
+	for _, rule := range all {
+		if rule.ID == rewritten.ID {
+			rule.Check.Title = rewritten.Title
+			rule.Check.Description = rewritten.Description
+			rule.Check.Help = rewritten.Help
+		}
 	}
 	return all
 })

@@ -309,11 +309,9 @@ checks:
   type: release
   field: declared
 
+# The package report makes this finding too, so its title, description and help are in internal/rewritten.
 - id: record-rewritten
   severity: critical
-  title: Helm's record was rewritten
-  description: The manifest of a revision is not what an earlier scan saw for that revision. Helm never changes one, and an edit to both the record and an object hides that drift.
-  help: Find out who wrote to the record, and compare `helm get manifest` with what git renders. Then deploy from git. Do not roll back to that revision.
   type: release
   field: manifest
 
