@@ -15,6 +15,16 @@ func Get[T any](value any, keys ...string) T {
 	return typed
 }
 
+// IsComposite reports whether a value is a map or a list.
+func IsComposite(value any) bool {
+	switch value.(type) {
+	case map[string]any, []any:
+		return true
+	default:
+		return false
+	}
+}
+
 // Lookup returns what the path leads to inside value, and whether that exists. It finds list items by Index alone.
 func (p Path) Lookup(value any) (any, bool) {
 	for _, step := range p {

@@ -17,12 +17,7 @@ func ScalarText(value any) (string, bool) {
 }
 
 func isScalar(value any) bool {
-	switch value.(type) {
-	case nil, map[string]any, []any:
-		return false
-	default:
-		return true
-	}
+	return value != nil && !field.IsComposite(value)
 }
 
 // sameValue reports whether a rule's value equals an object's. Scalars are compared as text, since a rule's author

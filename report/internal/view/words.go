@@ -3,8 +3,9 @@ package view
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
+
+	"github.com/driftscan/driftscan/internal/phrase"
 )
 
 // maxNamed is how many releases, rules or objects a sentence names before it counts the rest.
@@ -34,17 +35,9 @@ func Clip(s string, limit int) string {
 	return s
 }
 
-// joinFirst joins at most limit names, and counts the rest, as in "a, b and 3 more".
-func joinFirst(names []string, limit int) string {
-	if len(names) <= limit {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:limit], ", "), len(names)-limit)
-}
-
 // joinFewDistinct is joinFirst for the first few distinct names, in alphabetical order.
 func joinFewDistinct(names []string) string {
-	return joinFirst(slices.Compact(slices.Sorted(slices.Values(names))), maxNamed)
+	return phrase.JoinFirst(slices.Compact(slices.Sorted(slices.Values(names))), maxNamed)
 }
 
 // timeClause returns a time to put at the end of a phrase, or "" if the time is not known.

@@ -3,6 +3,7 @@ package compare
 import (
 	"fmt"
 
+	"github.com/driftscan/driftscan/internal/phrase"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/present"
 )
@@ -134,7 +135,7 @@ func (c *comparison) describeField(f *report.Finding, cand *candidate) {
 	f.Op = operations[f.Type]
 	f.Message = c.messageFor(cand, f.Field)
 	if len(f.AdmittedBy) > 0 {
-		f.Message += " It passes through " + firstAndCount(f.AdmittedBy) + "."
+		f.Message += " It passes through " + phrase.JoinFirst(f.AdmittedBy, 1) + "."
 	}
 
 	if cand.isSummary {
@@ -193,12 +194,4 @@ func (c *comparison) messageFor(cand *candidate, at string) string {
 	default:
 		return fmt.Sprintf("%s has another %s than release %s declares.", resource, at, release)
 	}
-}
-
-// firstAndCount gives the first of some names and counts the rest, so that a message stays short.
-func firstAndCount(names []string) string {
-	if len(names) == 1 {
-		return names[0]
-	}
-	return fmt.Sprintf("%s and %d more", names[0], len(names)-1)
 }

@@ -1,11 +1,10 @@
 package desired
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/phrase"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/values"
@@ -37,12 +36,8 @@ func skipKeys(installed *compare.Release, deployed values.Table, keys []field.Pa
 
 // describeKeys returns a short list of skipped keys, such as "a, b, c and 2 more".
 func describeKeys(names []string) string {
-	switch {
-	case len(names) == 0:
+	if len(names) == 0 {
 		return "any value that is set there"
-	case len(names) <= maxKeysNamed:
-		return strings.Join(names, ", ")
-	default:
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxKeysNamed], ", "), len(names)-maxKeysNamed)
 	}
+	return phrase.JoinFirst(names, maxKeysNamed)
 }

@@ -57,7 +57,7 @@ func selectorOf(s *shape.Shape, item any, keys []string) []field.Term {
 			value = "TCP"
 		}
 
-		if value != nil && !isComposite(value) {
+		if value != nil && !field.IsComposite(value) {
 			terms = append(terms, field.Term{Key: key, Value: fmt.Sprint(value)})
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // compareLists compares a list that both sides have. It goes item by item, and then takes those changes back if the
 // list means the same, or reads better as one change.
 func (w *walker) compareLists(path field.Path, s *shape.Shape, declared, live []any) {
-	areScalars := !slices.ContainsFunc(declared, isComposite) && !slices.ContainsFunc(live, isComposite)
+	areScalars := !slices.ContainsFunc(declared, field.IsComposite) && !slices.ContainsFunc(live, field.IsComposite)
 	if areScalars && slices.Equal(declared, live) {
 		return
 	}

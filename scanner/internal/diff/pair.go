@@ -241,7 +241,7 @@ func (p *pairing) leavesAt(s *side, i int) []string {
 
 // appendLeaves appends a line for each scalar and each empty map or list in a value. The lines hold no indexes.
 func appendLeaves(leaves []string, prefix string, value any) []string {
-	if isEmpty(value) || !isComposite(value) {
+	if isEmpty(value) || !field.IsComposite(value) {
 		return append(leaves, fmt.Sprintf("%s=%#v", prefix, value))
 	}
 

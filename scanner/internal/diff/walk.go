@@ -155,16 +155,6 @@ func isReportedInParts(path field.Path, s *shape.Shape, value any) bool {
 	}
 }
 
-// isComposite reports whether a value is a map or a list.
-func isComposite(value any) bool {
-	switch value.(type) {
-	case map[string]any, []any:
-		return true
-	default:
-		return false
-	}
-}
-
 // isEmpty reports whether a value is a map or a list with nothing in it.
 func isEmpty(value any) bool {
 	switch typed := value.(type) {

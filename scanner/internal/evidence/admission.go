@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
 
 	"github.com/driftscan/driftscan/report"
 )
@@ -64,7 +65,7 @@ func (r request) matchesAll(filters []admissionv1.MatchResources) bool {
 
 // matches reports whether a filter lets the request in. One without rules, as a binding's can be, lets in every kind.
 func (r request) matches(filter admissionv1.MatchResources) bool {
-	isExact := orZero(filter.MatchPolicy) == admissionv1.Exact
+	isExact := ptr.Deref(filter.MatchPolicy, admissionv1.Equivalent) == admissionv1.Exact
 	matchesRule := func(rule admissionv1.NamedRuleWithOperations) bool { return r.matchesRule(rule, isExact) }
 
 	if len(filter.ResourceRules) > 0 && !slices.ContainsFunc(filter.ResourceRules, matchesRule) {

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/source"
@@ -73,7 +74,7 @@ func (l lookups) hasAggregatedRules(role report.Resource, declaredFields, liveFi
 // the control plane cannot aggregate either.
 func aggregationSelectors(role rbacv1.ClusterRole) []labels.Selector {
 	var valid []labels.Selector
-	for _, given := range orZero(role.AggregationRule).ClusterRoleSelectors {
+	for _, given := range ptr.Deref(role.AggregationRule, rbacv1.AggregationRule{}).ClusterRoleSelectors {
 		if selector, err := metav1.LabelSelectorAsSelector(&given); err == nil {
 			valid = append(valid, selector)
 		}

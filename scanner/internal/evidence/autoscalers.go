@@ -7,6 +7,7 @@ import (
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
@@ -47,7 +48,7 @@ func (l lookups) isAutoscaled(workload report.Resource, replicas int64) (scaled,
 // autoscalerAllows reports whether an autoscaler could have chosen this count. Only KEDA, whose ScaledObject then owns the
 // autoscaler, goes below the minimum.
 func (l lookups) autoscalerAllows(a *autoscalingv1.HorizontalPodAutoscaler, workload report.Resource, replicas int64) bool {
-	if replicas >= int64(orZero(a.Spec.MinReplicas)) {
+	if replicas >= int64(ptr.Deref(a.Spec.MinReplicas, 0)) {
 		return replicas <= int64(a.Spec.MaxReplicas)
 	}
 

@@ -6,6 +6,7 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/source"
@@ -102,7 +103,7 @@ func (l lookups) listPolicies() ([]mutator, error) {
 
 	constraints := map[string]admissionv1.MatchResources{}
 	err := listAs(l, policyKind, metav1.NamespaceAll, func(policy *admissionv1.MutatingAdmissionPolicy) {
-		constraints[policy.Name] = orZero(policy.Spec.MatchConstraints)
+		constraints[policy.Name] = ptr.Deref(policy.Spec.MatchConstraints, admissionv1.MatchResources{})
 	})
 	if err != nil || len(constraints) == 0 {
 		return nil, err
@@ -114,7 +115,7 @@ func (l lookups) listPolicies() ([]mutator, error) {
 		if ofPolicy, exists := constraints[name]; exists {
 			bound = append(bound, mutator{
 				name:    policyKind.Kind + "/" + name,
-				filters: []admissionv1.MatchResources{ofPolicy, orZero(binding.Spec.MatchResources)},
+				filters: []admissionv1.MatchResources{ofPolicy, ptr.Deref(binding.Spec.MatchResources, admissionv1.MatchResources{})},
 			})
 		}
 	})

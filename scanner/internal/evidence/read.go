@@ -52,12 +52,3 @@ func listAs[T any](l lookups, kind schema.GroupVersionKind, namespace string, ha
 	})
 	return cmp.Or(err, malformed)
 }
-
-// orZero returns the value of an optional field, or its zero if it is unset.
-func orZero[T any](optional *T) T {
-	if optional == nil {
-		var zero T
-		return zero
-	}
-	return *optional
-}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/driftscan/driftscan/scanner/internal/textdiff"
 )
 
 // contextLines is the most unchanged lines that a hunk quotes on each side of a change.
@@ -140,7 +142,7 @@ func lacksAnchor(hunk []line) bool {
 func writeHunk(out *strings.Builder, hunk []line) {
 	start := hunk[0].start
 	end := hunk[len(hunk)-1].end()
-	fmt.Fprintf(out, "@@ -%s +%s @@\n", lineRange(start.before, end.before), lineRange(start.after, end.after))
+	fmt.Fprintf(out, "@@ -%s +%s @@\n", textdiff.LineRange(start.before, end.before), textdiff.LineRange(start.after, end.after))
 
 	for _, l := range hunk {
 		out.WriteByte(l.sign)
@@ -149,13 +151,4 @@ func writeHunk(out *strings.Builder, hunk []line) {
 			out.WriteString("\n\\ No newline at end of file\n")
 		}
 	}
-}
-
-// lineRange returns one side of a hunk's header: the first line, counted from 1, and the number of lines. An empty range
-// names the line before it.
-func lineRange(start, end int) string {
-	if start == end {
-		return fmt.Sprintf("%d,0", start)
-	}
-	return fmt.Sprintf("%d,%d", start+1, end-start)
 }

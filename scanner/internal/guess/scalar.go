@@ -3,6 +3,7 @@ package guess
 import (
 	"strconv"
 
+	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
@@ -67,10 +68,5 @@ func withTypeOf(old, value any) any {
 
 // isScalar reports whether a value is neither a map nor a list. It is true of nil.
 func isScalar(value any) bool {
-	switch value.(type) {
-	case map[string]any, []any:
-		return false
-	default:
-		return true
-	}
+	return !field.IsComposite(value)
 }

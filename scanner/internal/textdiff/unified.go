@@ -60,7 +60,7 @@ func Unified(from, to Side, context int) string {
 		}
 
 		gained = toNext - fromNext
-		fmt.Fprintf(&out, "@@ -%s +%s @@\n%s", lineRange(fromStart, fromNext), lineRange(toStart, toNext), body.String())
+		fmt.Fprintf(&out, "@@ -%s +%s @@\n%s", LineRange(fromStart, fromNext), LineRange(toStart, toNext), body.String())
 	}
 	return out.String()
 }
@@ -73,9 +73,9 @@ func preferMasked(from, to, original string) string {
 	return from
 }
 
-// lineRange formats the lines from start up to end, which count from 0, for a hunk's header. An empty range is named by
+// LineRange formats the lines from start up to end, which count from 0, for a hunk's header. An empty range is named by
 // the line before it.
-func lineRange(start, end int) string {
+func LineRange(start, end int) string {
 	if start == end {
 		return fmt.Sprintf("%d,0", start)
 	}

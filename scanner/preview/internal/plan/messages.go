@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftscan/driftscan/internal/phrase"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 	"github.com/driftscan/driftscan/scanner/preview/internal/validate"
@@ -143,10 +144,5 @@ func withoutValues(message string) string {
 // listNames joins the first few of some names with commas, and says how many more there are.
 func listNames(names []string) string {
 	const maxListed = 5
-
-	names = slices.Compact(names)
-	if len(names) > maxListed {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxListed], ", "), len(names)-maxListed)
-	}
-	return strings.Join(names, ", ")
+	return phrase.JoinFirst(slices.Compact(names), maxListed)
 }
