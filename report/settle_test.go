@@ -9,7 +9,7 @@ import (
 	"github.com/driftscan/driftscan/report/internal/scenario"
 )
 
-func TestSettleJudgesEachRelease(t *testing.T) {
+func TestSettleGivesEachReleaseItsState(t *testing.T) {
 	r := scenario.Scan("prod", "a-clean", "b-info", "c-stale", "d-low", "e-error")
 	stale := scenario.Edit(r.Releases[2], report.High, "f")
 	stale.Baseline = report.Stale

@@ -91,7 +91,7 @@ func TestAnExtendedPatternIsThatOfTheJoinedText(t *testing.T) {
 	}
 }
 
-func TestHolds(t *testing.T) {
+func TestContains(t *testing.T) {
 	item := func(step Step) Path {
 		step.IsItem = true
 		return Keys("spec", "containers").With(step)
@@ -113,7 +113,7 @@ func TestHolds(t *testing.T) {
 		"no keys, the same index":        {item(Step{}), true},
 		"no keys, another index":         {item(Step{DeclaredIndex: 7}), false},
 	} {
-		if got := c.outer.Holds(port); got != c.want {
+		if got := c.outer.Contains(port); got != c.want {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}

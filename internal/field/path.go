@@ -73,14 +73,14 @@ func (p Path) Declared() Path {
 	return declared
 }
 
-// Holds reports whether other is the same place as p, or lies inside it.
-func (p Path) Holds(other Path) bool {
+// Contains reports whether other is the same place as p, or lies inside it.
+func (p Path) Contains(other Path) bool {
 	return len(p) <= len(other) && slices.EqualFunc(p, other[:len(p)], sameStep)
 }
 
-// Overlaps reports whether either path holds the other.
+// Overlaps reports whether either path contains the other.
 func (p Path) Overlaps(other Path) bool {
-	return p.Holds(other) || other.Holds(p)
+	return p.Contains(other) || other.Contains(p)
 }
 
 // sameStep reports whether two steps lead to the same place. List items are compared by their keys if both steps have

@@ -67,7 +67,7 @@ type upgrade struct {
 	recorder       plan.Recorder
 	op             plan.Operation
 	currentObjects []declared.Object
-	knownSecrets   *secrets.Ledger
+	knownSecrets   *secrets.Collector
 	// masker masks values, and Helm's errors.
 	masker *mask.Masker
 }
@@ -107,7 +107,7 @@ func (u *upgrade) preview(ctx context.Context) (*result.Preview, error) {
 func (u *upgrade) start(ctx context.Context, out *result.Preview) error {
 	u.out = out
 	u.recorder = plan.Recorder{Preview: out}
-	u.knownSecrets = &secrets.Ledger{}
+	u.knownSecrets = &secrets.Collector{}
 	u.op = plan.Operation{
 		KubeContext:    u.Context,
 		Release:        u.Release,
@@ -217,11 +217,11 @@ func (u *upgrade) warnIfHelm3IsAssumed() {
 // valuesPresenter returns the presenter of the values that the templates see before and after the upgrade.
 func (u *upgrade) valuesPresenter(rendered *rendering) values.Presenter {
 	presenter := values.Presenter{
-		Before:  values.Plain(rendered.before),
-		After:   values.Plain(rendered.after),
-		Masker:  u.masker,
-		Ledger:  u.knownSecrets,
-		Context: *u.DiffContext,
+		Before:       values.Plain(rendered.before),
+		After:        values.Plain(rendered.after),
+		Masker:       u.masker,
+		KnownSecrets: u.knownSecrets,
+		Context:      *u.DiffContext,
 	}
 	if u.StripTrailingCR {
 		objectdiff.StripCR(presenter.Before)

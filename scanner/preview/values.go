@@ -60,7 +60,7 @@ func (o *ValuesOptions) compare(ctx context.Context, stored *records) (*result.V
 
 	out := &result.Values{SchemaVersion: result.SchemaVersion, Release: o.Release, From: describeRevision(from), All: o.All}
 	masker := o.valuesMasker(from.Chart.Metadata.Name)
-	knownSecrets := &secrets.Ledger{}
+	knownSecrets := &secrets.Collector{}
 	knownSecrets.AddRevision(from, fromObjects, masker)
 
 	before := revisionValues{revision: from, values: from.Exact()}
@@ -84,12 +84,12 @@ func (o *ValuesOptions) compare(ctx context.Context, stored *records) (*result.V
 	}
 
 	out.Values = changedValues(values.Differ{Computed: o.All}, values.Presenter{
-		Before:   values.Plain(before.values),
-		After:    values.Plain(after.values),
-		Masker:   masker,
-		Ledger:   knownSecrets,
-		Defaults: from.Defaults(),
-		Context:  *o.DiffContext,
+		Before:       values.Plain(before.values),
+		After:        values.Plain(after.values),
+		Masker:       masker,
+		KnownSecrets: knownSecrets,
+		Defaults:     from.Defaults(),
+		Context:      *o.DiffContext,
 	})
 	out.Changed = len(out.Values) > 0
 	return out, nil

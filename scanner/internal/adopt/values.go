@@ -82,7 +82,7 @@ func (a *adopter) recordValue(outcome *Outcome, draft parsedDraft, err error) {
 func (a *adopter) withDeployedValue(ctx context.Context, key field.Path) (parsedDraft, error) {
 	// A file gives a list as a whole, so all differences inside one are adopted or none.
 	for id, path := range a.release.ValuePaths {
-		if key.Holds(path) && a.wanted[id] == nil {
+		if key.Contains(path) && a.wanted[id] == nil {
 			return parsedDraft{}, errors.New("its list has another difference, which is not adopted")
 		}
 	}
@@ -155,7 +155,7 @@ func (a *adopter) remarkOnSupersededValues(afterValues parsedDraft) {
 	for id, path := range a.release.ValuePaths {
 		outcome := a.wanted[id]
 		isAdopted := outcome != nil && outcome.IsAdopted
-		if isAdopted && slices.ContainsFunc(changedAgain, values.Key(path).Holds) {
+		if isAdopted && slices.ContainsFunc(changedAgain, values.Key(path).Contains) {
 			outcome.Remark = "the cluster has moved on from the release's value, and the patch goes by what is live"
 		}
 	}

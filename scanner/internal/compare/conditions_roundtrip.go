@@ -31,16 +31,16 @@ func (c *comparison) isZeroFromRoundTrip(change diff.Change, zeros []any) bool {
 	if change.Type == report.TypeChanged || change.Path.Last().IsItem {
 		return false
 	}
-	return holdsOnly(change.Value(), zeros) && c.mayHaveMadeRoundTrip(change.Path)
+	return containsOnly(change.Value(), zeros) && c.mayHaveMadeRoundTrip(change.Path)
 }
 
-// holdsOnly reports whether a value is one of the zeros, an empty list, or a map of nothing else. A list with any item
+// containsOnly reports whether a value is one of the zeros, an empty list, or a map of nothing else. A list with any item
 // does not count, since Go keeps items whatever they hold.
-func holdsOnly(value any, zeros []any) bool {
+func containsOnly(value any, zeros []any) bool {
 	switch typed := value.(type) {
 	case map[string]any:
 		for _, inner := range typed {
-			if !holdsOnly(inner, zeros) {
+			if !containsOnly(inner, zeros) {
 				return false
 			}
 		}

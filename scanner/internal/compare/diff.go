@@ -77,7 +77,7 @@ func (c *comparison) diffFrom(declared map[string]any) []diff.Change {
 
 // differFor returns a differ that knows the defaults of a built-in kind, or those of the pods in a custom resource.
 func (c *comparison) differFor(declared map[string]any) diff.Differ {
-	known := defaults.Judge{
+	known := defaults.Recognizer{
 		Rules:    c.Rules,
 		Object:   &c.object,
 		Declared: declared,

@@ -9,19 +9,19 @@ import (
 )
 
 // isOwnName reports whether the value is the object's name, as in a Namespace's label kubernetes.io/metadata.name.
-func isOwnName(j *Judge, u diff.Undeclared) bool {
-	return u.Value == j.Object.Resource.Name
+func isOwnName(r *Recognizer, u diff.Undeclared) bool {
+	return u.Value == r.Object.Resource.Name
 }
 
 // isDefaultLimit reports whether a value of a LimitRange follows from the others for the same resource. default comes from
 // max, and defaultRequest from default, or else from min.
-func isDefaultLimit(j *Judge, u diff.Undeclared) bool {
+func isDefaultLimit(r *Recognizer, u diff.Undeclared) bool {
 	sources := []string{"max"}
 	if u.Path.Parent().Last().Key == "defaultRequest" {
 		sources = []string{"default", "min"}
 	}
 
-	limits := j.liveAncestor(u, 2) // limits[i].default.cpu
+	limits := r.liveAncestor(u, 2) // limits[i].default.cpu
 	for _, source := range sources {
 		if value := field.Get[any](limits, source, u.Path.Last().Key); value != nil {
 			return u.Value == value
@@ -32,14 +32,14 @@ func isDefaultLimit(j *Judge, u diff.Undeclared) bool {
 
 // isMirroredDataSource reports whether a claim's dataSource or dataSourceRef is a copy of the other, declared one. See
 // NormalizeDataSources in https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/api/persistentvolumeclaim/util.go.
-func isMirroredDataSource(_ *Judge, u diff.Undeclared) bool {
+func isMirroredDataSource(_ *Recognizer, u diff.Undeclared) bool {
 	declaresOne := u.DeclaredParent["dataSource"] != nil || u.DeclaredParent["dataSourceRef"] != nil
 	return declaresOne && reflect.DeepEqual(u.Parent["dataSource"], u.Parent["dataSourceRef"])
 }
 
 // isNameFromKind reports whether the singular or the listKind of a CustomResourceDefinition follows from its kind. See
 // https://github.com/kubernetes/apiextensions-apiserver/blob/v0.37.1/pkg/apis/apiextensions/v1/defaults.go.
-func isNameFromKind(_ *Judge, u diff.Undeclared) bool {
+func isNameFromKind(_ *Recognizer, u diff.Undeclared) bool {
 	kind, _ := u.Parent["kind"].(string)
 	if u.Path.Last().Key == "singular" {
 		return u.Value == strings.ToLower(kind)
@@ -48,6 +48,6 @@ func isNameFromKind(_ *Judge, u diff.Undeclared) bool {
 }
 
 // isSetByServer accepts any value. It is for fields that no client can write, such as who sent a signing request.
-func isSetByServer(*Judge, diff.Undeclared) bool {
+func isSetByServer(*Recognizer, diff.Undeclared) bool {
 	return true
 }

@@ -4,7 +4,7 @@
 // there. One that follows from other fields, or is allocated, names a function of this package with `computed`. To add
 // such a default, write the function, list it in computed, and name it in a rule.
 //
-// The entry point is [Judge.IsDefault]. The package fills nothing in, and does not know the defaults of custom resources,
+// The entry point is [Recognizer.IsDefault]. The package fills nothing in, and does not know the defaults of custom resources,
 // which come from their schemas. Kubernetes' own defaulting functions are in k8s.io/kubernetes, which is not meant to be
 // imported. Unless another link is given, a function here follows
 // https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/apis/core/v1/defaults.go.
@@ -16,8 +16,8 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 )
 
-// Judge recognises the defaults of one object.
-type Judge struct {
+// Recognizer finds the defaults of one object.
+type Recognizer struct {
 	Rules  *policy.Set
 	Object *policy.Object
 	// Declared and Live are the two sides of the diff, normalised.
@@ -29,13 +29,13 @@ type Judge struct {
 }
 
 // IsDefault reports whether the server would have filled in this very value.
-func (j *Judge) IsDefault(u diff.Undeclared) bool {
-	return j.Rules.IsBuiltinDefault(j.Object, u.Path, u.Value, func(name string) bool { return computed[name](j, u) })
+func (r *Recognizer) IsDefault(u diff.Undeclared) bool {
+	return r.Rules.IsBuiltinDefault(r.Object, u.Path, u.Value, func(name string) bool { return computed[name](r, u) })
 }
 
 // computed holds the functions that rules name. Each is asked only about the fields that its rule matches, and reports
 // whether the undeclared value is the default there.
-var computed = map[string]func(*Judge, diff.Undeclared) bool{
+var computed = map[string]func(*Recognizer, diff.Undeclared) bool{
 	// pods.go
 	"pull-policy":         isDefaultPullPolicy,
 	"host-port":           isDefaultHostPort,
@@ -73,7 +73,7 @@ func sibling(u diff.Undeclared, key string) any {
 }
 
 // liveAncestor returns the live value some steps up from the undeclared one. One step up is its parent.
-func (j *Judge) liveAncestor(u diff.Undeclared, steps int) any {
-	value, _ := u.Path[:max(0, len(u.Path)-steps)].Lookup(j.Live)
+func (r *Recognizer) liveAncestor(u diff.Undeclared, steps int) any {
+	value, _ := u.Path[:max(0, len(u.Path)-steps)].Lookup(r.Live)
 	return value
 }

@@ -8,13 +8,13 @@ import (
 )
 
 // isDefaultTargetPort reports whether a Service's targetPort is its port.
-func isDefaultTargetPort(_ *Judge, u diff.Undeclared) bool {
+func isDefaultTargetPort(_ *Recognizer, u diff.Undeclared) bool {
 	return u.Value == sibling(u, "port")
 }
 
 // isAllocatedAddress reports whether the server could have given a Service this clusterIP, clusterIPs, ipFamilies or
 // ipFamilyPolicy. See https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/registry/core/service/storage/alloc.go.
-func isAllocatedAddress(_ *Judge, u diff.Undeclared) bool {
+func isAllocatedAddress(_ *Recognizer, u diff.Undeclared) bool {
 	isHeadless := u.Parent["clusterIP"] == "None"
 
 	switch u.Path.Last().Key {
@@ -30,16 +30,16 @@ func isAllocatedAddress(_ *Judge, u diff.Undeclared) bool {
 
 // isAllocatedNodePort reports whether a node port counts as allocated by the server. That is any that nobody else chose.
 // A chosen one counts too if its port is undeclared or the Service's type differs, since that is the one edit to report.
-func isAllocatedNodePort(j *Judge, u diff.Undeclared) bool {
-	hasOtherType := field.Get[any](j.Declared, "spec", "type") != field.Get[any](j.Live, "spec", "type")
-	return u.DeclaredParent == nil || hasOtherType || !j.IsChosen(u.Path)
+func isAllocatedNodePort(r *Recognizer, u diff.Undeclared) bool {
+	hasOtherType := field.Get[any](r.Declared, "spec", "type") != field.Get[any](r.Live, "spec", "type")
+	return u.DeclaredParent == nil || hasOtherType || !r.IsChosen(u.Path)
 }
 
 // isDefaultPolicyTypes reports whether a NetworkPolicy's types are Ingress, and also Egress if it declares egress rules.
 // See https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/apis/networking/v1/defaults.go.
-func isDefaultPolicyTypes(j *Judge, u diff.Undeclared) bool {
+func isDefaultPolicyTypes(r *Recognizer, u diff.Undeclared) bool {
 	types := []any{"Ingress"}
-	if field.Get[any](j.Declared, "spec", "egress") != nil {
+	if field.Get[any](r.Declared, "spec", "egress") != nil {
 		types = append(types, "Egress")
 	}
 	return reflect.DeepEqual(u.Value, types)

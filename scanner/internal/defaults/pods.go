@@ -13,7 +13,7 @@ import (
 
 // isDefaultPullPolicy reports whether the pull policy of a container or an image volume is the default for its image:
 // Always for the tag latest, and otherwise IfNotPresent.
-func isDefaultPullPolicy(_ *Judge, u diff.Undeclared) bool {
+func isDefaultPullPolicy(_ *Recognizer, u diff.Undeclared) bool {
 	image, isContainer := sibling(u, "image").(string)
 	if !isContainer {
 		image, _ = sibling(u, "reference").(string)
@@ -37,20 +37,20 @@ func isLatest(image string) bool {
 }
 
 // isDefaultHostPort reports whether a hostPort is the containerPort, in a pod on the host's network.
-func isDefaultHostPort(j *Judge, u diff.Undeclared) bool {
-	podSpec := j.liveAncestor(u, 5) // spec.containers[i].ports[j].hostPort
+func isDefaultHostPort(r *Recognizer, u diff.Undeclared) bool {
+	podSpec := r.liveAncestor(u, 5) // spec.containers[i].ports[j].hostPort
 	return u.Value == u.Parent["containerPort"] && field.Get[bool](podSpec, "hostNetwork")
 }
 
 // isRequestFromLimit reports whether the request for a resource is its limit.
-func isRequestFromLimit(j *Judge, u diff.Undeclared) bool {
-	resources := j.liveAncestor(u, 2) // resources.requests.cpu
+func isRequestFromLimit(r *Recognizer, u diff.Undeclared) bool {
+	resources := r.liveAncestor(u, 2) // resources.requests.cpu
 	return u.Value == field.Get[any](resources, "limits", u.Path.Last().Key)
 }
 
 // isEvictionToleration reports whether a toleration is one of the two that admission adds to every Pod. See
 // https://github.com/kubernetes/kubernetes/blob/v1.34.3/plugin/pkg/admission/defaulttolerationseconds/admission.go.
-func isEvictionToleration(_ *Judge, u diff.Undeclared) bool {
+func isEvictionToleration(_ *Recognizer, u diff.Undeclared) bool {
 	key := field.Get[string](u.Value, "key")
 	if key != corev1.TaintNodeNotReady && key != corev1.TaintNodeUnreachable {
 		return false
@@ -66,7 +66,7 @@ func isEvictionToleration(_ *Judge, u diff.Undeclared) bool {
 // isTokenVolume reports whether a volume or a mount is the one that admission adds for the service account's token.
 // It need look no closer, since a Pod's volumes and mounts cannot be edited. See
 // https://github.com/kubernetes/kubernetes/blob/v1.34.3/plugin/pkg/admission/serviceaccount/admission.go.
-func isTokenVolume(_ *Judge, u diff.Undeclared) bool {
+func isTokenVolume(_ *Recognizer, u diff.Undeclared) bool {
 	if !strings.HasPrefix(field.Get[string](u.Value, "name"), "kube-api-access-") {
 		return false
 	}
@@ -78,8 +78,8 @@ func isTokenVolume(_ *Judge, u diff.Undeclared) bool {
 // isAppArmorFromAnnotation reports whether the manifest has the old annotation from which the server makes a container's
 // appArmorProfile. The value needs no check, since a Pod's security context cannot be edited. See applyAppArmorVersionSkew
 // in https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/registry/core/pod/strategy.go.
-func isAppArmorFromAnnotation(j *Judge, u diff.Undeclared) bool {
-	container := j.liveAncestor(u, 2) // containers[i].securityContext.appArmorProfile
+func isAppArmorFromAnnotation(r *Recognizer, u diff.Undeclared) bool {
+	container := r.liveAncestor(u, 2) // containers[i].securityContext.appArmorProfile
 	annotation := corev1.DeprecatedAppArmorBetaContainerAnnotationKeyPrefix + field.Get[string](container, "name")
-	return field.Get[string](j.Declared, "metadata", "annotations", annotation) != ""
+	return field.Get[string](r.Declared, "metadata", "annotations", annotation) != ""
 }

@@ -10,16 +10,16 @@ import (
 
 // isSelectorFromTemplate reports whether an entry of a ReplicationController's selector is a label of its pod template.
 // The server copies those only if no selector is declared.
-func isSelectorFromTemplate(j *Judge, u diff.Undeclared) bool {
+func isSelectorFromTemplate(r *Recognizer, u diff.Undeclared) bool {
 	if u.DeclaredParent != nil {
 		return false
 	}
-	return u.Value == field.Get[any](j.Declared, "spec", "template", "metadata", "labels", u.Path.Last().Key)
+	return u.Value == field.Get[any](r.Declared, "spec", "template", "metadata", "labels", u.Path.Last().Key)
 }
 
 // isDefaultJobRetries reports whether a Job's backoffLimit or podReplacementPolicy is the default. See
 // https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/apis/batch/v1/defaults.go.
-func isDefaultJobRetries(_ *Judge, u diff.Undeclared) bool {
+func isDefaultJobRetries(_ *Recognizer, u diff.Undeclared) bool {
 	if u.Path.Last().Key == "backoffLimit" {
 		if u.Parent["backoffLimitPerIndex"] != nil {
 			return u.Value == int64(math.MaxInt32)
@@ -35,12 +35,12 @@ func isDefaultJobRetries(_ *Judge, u diff.Undeclared) bool {
 
 // isJobIdentityLabel reports whether a label in a Job's selector or template is one that holds the Job's uid or name.
 // See generateSelector in https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/registry/batch/job/strategy.go.
-func isJobIdentityLabel(j *Judge, u diff.Undeclared) bool {
+func isJobIdentityLabel(r *Recognizer, u diff.Undeclared) bool {
 	switch strings.TrimPrefix(u.Path.Last().Key, "batch.kubernetes.io/") {
 	case "controller-uid":
-		return j.UID == "" || u.Value == j.UID
+		return r.UID == "" || u.Value == r.UID
 	case "job-name":
-		return isOwnName(j, u)
+		return isOwnName(r, u)
 	default:
 		return false
 	}

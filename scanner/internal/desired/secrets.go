@@ -14,7 +14,7 @@ import (
 // releaseSecrets collects what must be masked in a release's findings, wherever the chart has copied it.
 type releaseSecrets struct {
 	// known collects the secrets of the record, of the entry, and of the chart's renderings.
-	known secrets.Ledger
+	known secrets.Collector
 	// live finds the secrets of the live objects.
 	live *mask.Copies
 	// lookups guards known while templates look up Secrets.
@@ -28,11 +28,11 @@ func (s *releaseSecrets) addLookedUp(encoded []byte) {
 	s.known.AddSecret(encoded)
 }
 
-// AddSecrets adds the secrets among the entry's values to a ledger. Where the entry has an encrypted value or a reference,
+// AddSecrets adds the secrets among the entry's values to a collector. Where the entry has an encrypted value or a reference,
 // it adds what the release has in that place.
-func (r *Release) AddSecrets(ledger *secrets.Ledger) {
-	ledger.AddValues(r.resolved.Values, keyMasker(r.Installed))
-	ledger.AddKnown(r.resolved.Secrets)
+func (r *Release) AddSecrets(collector *secrets.Collector) {
+	collector.AddValues(r.resolved.Values, keyMasker(r.Installed))
+	collector.AddKnown(r.resolved.Secrets)
 }
 
 // Presenter returns a presenter for changes to the release's values. It masks all secrets that are known of the release, and
@@ -51,12 +51,12 @@ func (r *Release) Presenter(renderings ...effect.Rendering) values.Presenter {
 	masker.Mode = r.Installed.Secrets
 	masker.Copies = known.Copies().With(r.secrets.live)
 	return values.Presenter{
-		Before:   r.valuesDiff.desired,
-		After:    r.valuesDiff.deployed,
-		Masker:   masker,
-		Ledger:   known,
-		Defaults: r.valuesDiff.defaults,
-		Context:  r.Installed.DiffContext,
+		Before:       r.valuesDiff.desired,
+		After:        r.valuesDiff.deployed,
+		Masker:       masker,
+		KnownSecrets: known,
+		Defaults:     r.valuesDiff.defaults,
+		Context:      r.Installed.DiffContext,
 	}
 }
 

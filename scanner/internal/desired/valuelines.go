@@ -131,7 +131,7 @@ func fieldText(drift compare.Drift, value any) string {
 // provesSource reports whether a change that the probe of a leaf caused shows that leaf to be behind a drift. Where several
 // values make up one field, as a repository and a tag do an image, the drift must be in the leaf's own part.
 func provesSource(leaf *guess.Leaf, probed effect.ObjectChange, drift compare.Drift) bool {
-	isInDriftedField := probed.Key == effect.KeyOf(drift.Declared) && drift.Change.Path.Holds(probed.Path)
+	isInDriftedField := probed.Key == effect.KeyOf(drift.Declared) && drift.Change.Path.Contains(probed.Path)
 	if !isInDriftedField || probed.Type == report.TypeAdded {
 		return false
 	}

@@ -116,7 +116,7 @@ func (w *walker) recordAdded(u Undeclared) {
 
 // recordRemoved records a value that only the declared object has, unless the API server would not have stored it.
 func (w *walker) recordRemoved(path field.Path, s *shape.Shape, expected any) {
-	if s.EmptyIsAbsent() && !path.Last().IsItem && holdsOnlyNulls(expected) {
+	if s.EmptyIsAbsent() && !path.Last().IsItem && containsOnlyNulls(expected) {
 		return
 	}
 
@@ -127,11 +127,11 @@ func (w *walker) recordRemoved(path field.Path, s *shape.Shape, expected any) {
 	w.record(Change{Type: report.TypeRemoved, Path: path, Expected: expected, shape: s})
 }
 
-// holdsOnlyNulls reports whether a value is a map with nothing but nulls in it, such as `limits: {cpu: null}`.
-func holdsOnlyNulls(value any) bool {
+// containsOnlyNulls reports whether a value is a map with nothing but nulls in it, such as `limits: {cpu: null}`.
+func containsOnlyNulls(value any) bool {
 	fields, _ := value.(map[string]any)
 	for _, inner := range fields {
-		if inner != nil && !holdsOnlyNulls(inner) {
+		if inner != nil && !containsOnlyNulls(inner) {
 			return false
 		}
 	}

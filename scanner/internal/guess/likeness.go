@@ -83,8 +83,8 @@ func sourceScore(leaf *Leaf, name string, texts []string) int {
 		score++
 	}
 
-	holdsLeaf := func(text string) bool { return strings.Contains(text, leaf.Text) }
-	if leaf.Text != "" && slices.ContainsFunc(texts, holdsLeaf) {
+	containsLeaf := func(text string) bool { return strings.Contains(text, leaf.Text) }
+	if leaf.Text != "" && slices.ContainsFunc(texts, containsLeaf) {
 		score++
 	}
 

@@ -82,13 +82,13 @@ func (t target) relevance(k key) int {
 // another chart: a template is taken to use only the values of its own chart, and the global ones.
 func (t target) pathInTemplate(keyPath field.Path) (seenAs field.Path, isVisible bool) {
 	isInOtherSubchart := slices.ContainsFunc(t.subcharts, func(subchart field.Path) bool {
-		return subchart.Holds(keyPath) && !subchart.Holds(t.root)
+		return subchart.Contains(keyPath) && !subchart.Contains(t.root)
 	})
 
 	switch {
 	case isInOtherSubchart:
 		return nil, false
-	case t.root.Holds(keyPath) && len(keyPath) > len(t.root):
+	case t.root.Contains(keyPath) && len(keyPath) > len(t.root):
 		return keyPath[len(t.root):], true
 	default:
 		return keyPath, keyPath[0].Key == "global"

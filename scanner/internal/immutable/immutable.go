@@ -1,7 +1,7 @@
 // Package immutable knows the fields of the built-in kinds that the API server does not let change. A preview refuses
 // such a change. A revert patch leaves it out, since it would make the server refuse the rest.
 //
-// [Judge] answers for one update, and [Restricts] for any change to a field. Both read the table in table.go. The package
+// [VerdictOn] answers for one update, and [Restricts] for any change to a field. Both read the table in table.go. The package
 // knows nothing of custom resources, of admission, or of the server's other validation, so an update that is [Allowed]
 // here can still be refused.
 package immutable
@@ -42,8 +42,8 @@ func Restricts(kind schema.GroupKind, path field.Path, live map[string]any) bool
 	return isRestricted
 }
 
-// Judge returns what the server does with an update.
-func Judge(kind schema.GroupKind, u Update) Verdict {
+// VerdictOn returns what the server does with an update.
+func VerdictOn(kind schema.GroupKind, u Update) Verdict {
 	r, isRestricted := restrictionOn(kind, u.Path, u.Before)
 	switch {
 	case !isRestricted:

@@ -11,7 +11,7 @@ import (
 )
 
 // The table is held to a real server in cmd/internal/previewtest. This test covers each way in which a rule can answer.
-func TestJudge(t *testing.T) {
+func TestVerdictOn(t *testing.T) {
 	const (
 		claimKind = "PersistentVolumeClaim"
 		storage   = "spec.resources.requests.storage"
@@ -59,7 +59,7 @@ func TestJudge(t *testing.T) {
 		u.From, _ = u.Path.Lookup(u.Before)
 		u.To, _ = u.Path.Lookup(u.After)
 
-		if got := Judge(schema.ParseGroupKind(c.kind), u); got != c.want {
+		if got := VerdictOn(schema.ParseGroupKind(c.kind), u); got != c.want {
 			t.Errorf("%s: got %d, want %d", name, got, c.want)
 		}
 	}

@@ -10,29 +10,29 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 )
 
-// Copies returns a finder of all that [Ledger.Secrets] returns now.
-func (l *Ledger) Copies() *mask.Copies { return mask.NewCopies(l.Secrets()) }
+// Copies returns a finder of all that [Collector.Secrets] returns now.
+func (c *Collector) Copies() *mask.Copies { return mask.NewCopies(c.Secrets()) }
 
 // Secrets returns every secret that was added, and the credentials inside them. It leaves out one that is also the name of
 // an object or of a Secret's key, or whole words of such a name. Reports show those names anyway, and a masked key such as
 // auth.existingSecretKey holds one.
-func (l *Ledger) Secrets() []string {
-	added := slices.Concat(l.fromValues, l.fromSecrets)
+func (c *Collector) Secrets() []string {
+	added := slices.Concat(c.fromValues, c.fromSecrets)
 
 	var inside []string
 	for _, secret := range added {
-		inside = append(inside, l.credentialsIn(secret)...)
+		inside = append(inside, c.credentialsIn(secret)...)
 	}
 
-	names := newNameIndex(l.names.String())
+	names := newNameIndex(c.names.String())
 	return slices.DeleteFunc(append(added, inside...), names.contains)
 }
 
 // GoesIntoSecret reports whether a value, or any line of a text inside it, stands in a Secret and in no other object.
-func (l *Ledger) GoesIntoSecret(value any) bool {
+func (c *Collector) GoesIntoSecret(value any) bool {
 	const minBytes = 4 // a shorter line is found inside some Secret by chance
 
-	public := l.publicText()
+	public := c.publicText()
 	found := false
 	field.Path{}.Walk([]any{value}, func(_ field.Path, leaf any) {
 		if found {
@@ -40,7 +40,7 @@ func (l *Ledger) GoesIntoSecret(value any) bool {
 		}
 		for line := range strings.Lines(leafText(leaf)) {
 			line = strings.TrimSpace(line)
-			if len(line) >= minBytes && l.isInSecret(line) && !strings.Contains(public, line) {
+			if len(line) >= minBytes && c.isInSecret(line) && !strings.Contains(public, line) {
 				found = true
 				return
 			}
@@ -50,21 +50,21 @@ func (l *Ledger) GoesIntoSecret(value any) bool {
 }
 
 // isInSecret reports whether a line is part of a Secret's content, or is the base64 of a whole value of one.
-func (l *Ledger) isInSecret(line string) bool {
+func (c *Collector) isInSecret(line string) bool {
 	decoded, _ := base64.StdEncoding.DecodeString(line) // most lines are no base64
-	return slices.ContainsFunc(l.fromSecrets, func(content string) bool {
+	return slices.ContainsFunc(c.fromSecrets, func(content string) bool {
 		return strings.Contains(content, line) || (content != "" && content == string(decoded))
 	})
 }
 
 // publicText returns the texts in all added objects that are no Secrets. It decodes each object once.
-func (l *Ledger) publicText() string {
-	for _, o := range l.undecoded {
+func (c *Collector) publicText() string {
+	for _, o := range c.undecoded {
 		decoded, _ := o.Decode() // an object that cannot be read shows nothing
 		field.Path{}.Walk(decoded.Fields, func(_ field.Path, value any) {
-			fmt.Fprintln(&l.public, leafText(value))
+			fmt.Fprintln(&c.public, leafText(value))
 		})
 	}
-	l.undecoded = nil
-	return l.public.String()
+	c.undecoded = nil
+	return c.public.String()
 }

@@ -1,7 +1,7 @@
 // Package secrets collects the secret texts of a release, so that they can be hidden wherever a chart copies them: from
 // a masked key of the values or from a Secret into other objects, and from an innocent key of the values into a Secret.
 //
-// Fill a [Ledger] with its Add methods, and then ask it for [Ledger.Copies] or [Ledger.GoesIntoSecret]. The package
+// Fill a [Collector] with its Add methods, and then ask it for [Collector.Copies] or [Collector.GoesIntoSecret]. The package
 // sends no request and hides nothing itself. It does not know a secret that it was not given, such as one in a Secret that
 // the release only refers to.
 package secrets
@@ -21,8 +21,11 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/present"
 )
 
-// Ledger collects the secrets of one release. The zero value is ready. It is not safe for concurrent use.
-type Ledger struct {
+// Ledger is another name for [Collector], which only the package sweep uses.
+type Ledger = Collector
+
+// Collector collects the secrets of one release. The zero value is ready. It is not safe for concurrent use.
+type Collector struct {
 	// fromValues holds the secrets that were found in the chart's values.
 	fromValues []string
 	// fromSecrets holds the content of Secrets, decoded.
@@ -40,35 +43,35 @@ type Ledger struct {
 }
 
 // AddRevision adds the values, the chart's defaults, the objects and the hooks of a stored revision.
-func (l *Ledger) AddRevision(r *helmstore.Revision, objects []declared.Object, masker *mask.Masker) {
-	fmt.Fprintln(&l.names, r.Namespace)
-	l.AddValues(r.Given(), masker)
-	l.AddDefaults(r.Defaults(), masker)
-	l.AddObjects(objects...)
+func (c *Collector) AddRevision(r *helmstore.Revision, objects []declared.Object, masker *mask.Masker) {
+	fmt.Fprintln(&c.names, r.Namespace)
+	c.AddValues(r.Given(), masker)
+	c.AddDefaults(r.Defaults(), masker)
+	c.AddObjects(objects...)
 
 	for _, hook := range r.Hooks {
 		if hookObjects, err := declared.HookObjects(hook, r.Record.Release); err == nil {
-			l.AddObjects(hookObjects...)
+			c.AddObjects(hookObjects...)
 		}
 	}
 }
 
 // AddValues adds all that the masker hides in the values that a user gave. It also keeps the masker, to look inside
 // longer secrets with it.
-func (l *Ledger) AddValues(given map[string]any, masker *mask.Masker) {
-	l.masker = masker
+func (c *Collector) AddValues(given map[string]any, masker *mask.Masker) {
+	c.masker = masker
 
 	field.Path{}.Walk(given, func(path field.Path, value any) {
 		text := leafText(value)
 		if text != "" && !isPlainSetting(path.Last().Key, text, masker) && masker.IsSecret(given, path) {
-			l.fromValues = append(l.fromValues, text)
+			c.fromValues = append(c.fromValues, text)
 		} else {
-			l.fromValues = append(l.fromValues, l.credentialsIn(text)...)
+			c.fromValues = append(c.fromValues, c.credentialsIn(text)...)
 		}
 
 		// Many charts take whole objects under a key such as extraObjects.
 		if field.Get[string](value, "kind") == "Secret" {
-			l.AddSecret(present.JSON(value))
+			c.AddSecret(present.JSON(value))
 		}
 	})
 }
@@ -81,47 +84,47 @@ func isPlainSetting(key, text string, masker *mask.Masker) bool {
 
 // AddDefaults adds those default values of a chart whose own key is that of a credential. The rest of a section such as
 // auth is plain settings and common words.
-func (l *Ledger) AddDefaults(defaults map[string]any, masker *mask.Masker) {
+func (c *Collector) AddDefaults(defaults map[string]any, masker *mask.Masker) {
 	field.Path{}.Walk(defaults, func(path field.Path, value any) {
 		text := leafText(value)
 		if text != "" && masker.HidesName(path.Last().Key) {
-			l.fromValues = append(l.fromValues, text)
+			c.fromValues = append(c.fromValues, text)
 		}
 	})
 }
 
 // AddKnown adds every text inside values that are known to be secret, whatever their keys.
-func (l *Ledger) AddKnown(known []any) {
+func (c *Collector) AddKnown(known []any) {
 	field.Path{}.Walk(known, func(_ field.Path, value any) {
 		if text := leafText(value); text != "" {
-			l.fromValues = append(l.fromValues, text)
+			c.fromValues = append(c.fromValues, text)
 		}
 	})
 }
 
 // AddObjects adds the objects of a manifest: their names, the content of the Secrets, and what the others show.
-func (l *Ledger) AddObjects(objects ...declared.Object) {
-	l.AddNames("", objects...)
+func (c *Collector) AddObjects(objects ...declared.Object) {
+	c.AddNames("", objects...)
 
 	for _, o := range objects {
 		if o.IsSecret() {
-			l.AddSecret(o.JSON)
+			c.AddSecret(o.JSON)
 		} else {
-			l.undecoded = append(l.undecoded, o)
+			c.undecoded = append(c.undecoded, o)
 		}
 	}
 }
 
 // AddNames adds only the names of some objects and of a namespace. A text that is one of them is not taken for a secret.
-func (l *Ledger) AddNames(namespace string, objects ...declared.Object) {
-	fmt.Fprintln(&l.names, namespace)
+func (c *Collector) AddNames(namespace string, objects ...declared.Object) {
+	fmt.Fprintln(&c.names, namespace)
 	for _, o := range objects {
-		fmt.Fprintln(&l.names, o.Name, o.Namespace, o.Template)
+		fmt.Fprintln(&c.names, o.Name, o.Namespace, o.Template)
 	}
 }
 
 // AddSecret adds the content of a Secret, or of a list of Secrets, given as JSON. It skips Helm's own records.
-func (l *Ledger) AddSecret(encoded []byte) {
+func (c *Collector) AddSecret(encoded []byte) {
 	// This is not corev1.Secret, which would drop data that is not valid base64.
 	var secret struct {
 		Type       string
@@ -132,29 +135,29 @@ func (l *Ledger) AddSecret(encoded []byte) {
 	_ = json.Unmarshal(encoded, &secret) // what has the wrong type is skipped, and the rest is read
 
 	for _, item := range secret.Items {
-		l.AddSecret(item)
+		c.AddSecret(item)
 	}
 	if secret.Type == "helm.sh/release.v1" {
 		return
 	}
 
 	for key, content := range secret.Data {
-		fmt.Fprintln(&l.names, key)
-		l.AddData(content)
+		fmt.Fprintln(&c.names, key)
+		c.AddData(content)
 	}
 	for key, content := range secret.StringData {
-		fmt.Fprintln(&l.names, key)
-		l.fromSecrets = append(l.fromSecrets, content)
+		fmt.Fprintln(&c.names, key)
+		c.fromSecrets = append(c.fromSecrets, content)
 	}
 }
 
 // AddData adds values of a Secret's data, which are in base64. One that does not decode is added as it is.
-func (l *Ledger) AddData(values ...string) {
+func (c *Collector) AddData(values ...string) {
 	for _, content := range values {
 		if decoded, err := base64.StdEncoding.DecodeString(content); err == nil {
 			content = string(decoded)
 		}
-		l.fromSecrets = append(l.fromSecrets, content)
+		c.fromSecrets = append(c.fromSecrets, content)
 	}
 }
 
@@ -181,16 +184,16 @@ func leafText(value any) string {
 
 // credentialsIn returns the credentials inside a text such as a configuration file or a URL, since a script can use them
 // by themselves. It leaves out short ones and plain words, and does not look into a very long text.
-func (l *Ledger) credentialsIn(text string) []string {
+func (c *Collector) credentialsIn(text string) []string {
 	const (
 		maxTextBytes       = 64 << 10
 		minCredentialBytes = 6
 	)
-	if l.masker == nil || len(text) > maxTextBytes {
+	if c.masker == nil || len(text) > maxTextBytes {
 		return nil
 	}
 
-	return slices.DeleteFunc(l.masker.SecretsIn(text), func(credential string) bool {
+	return slices.DeleteFunc(c.masker.SecretsIn(text), func(credential string) bool {
 		return len(credential) < minCredentialBytes || mask.IsPlainWord(credential)
 	})
 }

@@ -46,7 +46,7 @@ func secretWith(fields string) string {
 func encode(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 
 // wantSecrets compares what has been collected with a sorted list, and ignores repetitions.
-func wantSecrets(t *testing.T, collected *Ledger, want ...string) {
+func wantSecrets(t *testing.T, collected *Collector, want ...string) {
 	t.Helper()
 	got := slices.Compact(slices.Sorted(slices.Values(collected.Secrets())))
 	if !slices.Equal(got, want) {
@@ -70,7 +70,7 @@ func TestSecretsInGivenValues(t *testing.T) {
 		{"a whole Secret", "{extra: [{kind: Secret, data: {a: Y2FuYXJ5LTE=}}]}", []string{"Y2FuYXJ5LTE=", "canary-1"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			var collected Ledger
+			var collected Collector
 			collected.AddValues(parseValues(t, c.values), newMasker())
 			wantSecrets(t, &collected, c.want...)
 		})
@@ -78,13 +78,13 @@ func TestSecretsInGivenValues(t *testing.T) {
 }
 
 func TestADefaultCountsOnlyByItsOwnKey(t *testing.T) {
-	var collected Ledger
+	var collected Collector
 	collected.AddDefaults(parseValues(t, "{auth: {password: changeme, realm: Shop-1}}"), newMasker())
 	wantSecrets(t, &collected, "changeme")
 }
 
 func TestKnownValuesCountWhateverTheirKeys(t *testing.T) {
-	var collected Ledger
+	var collected Collector
 	collected.AddKnown([]any{"one", parseValues(t, "{host: two, port: 5432, list: [three]}")})
 	wantSecrets(t, &collected, "one", "three", "two")
 }
@@ -103,7 +103,7 @@ func TestSecretsInASecret(t *testing.T) {
 		{"Helm's record", `{"type": "helm.sh/release.v1", "data": {"release": "` + encode("record") + `"}}`, nil},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			var collected Ledger
+			var collected Collector
 			collected.AddSecret([]byte(c.json))
 			wantSecrets(t, &collected, c.want...)
 		})
@@ -119,7 +119,7 @@ func TestWholeWordsOfANameAreNoSecret(t *testing.T) {
 		"art-db":        true,
 		"db-cart":       true,
 	} {
-		var collected Ledger
+		var collected Collector
 		collected.AddObjects(parseObjects(t, secretWith("stringData: {root-key: canary}"))...)
 		collected.AddKnown([]any{text})
 
@@ -137,13 +137,13 @@ func TestARevisionGivesItsValuesDefaultsObjectsAndHooks(t *testing.T) {
 	}
 	revision.Chart.Values = []byte(`{"password": "default"}`)
 
-	var collected Ledger
+	var collected Collector
 	collected.AddRevision(revision, parseObjects(t, secretWith("stringData: {a: declared}")), newMasker())
 	wantSecrets(t, &collected, "declared", "default", "given", "hooked")
 }
 
 func TestACredentialInsideASecretIsHiddenByItself(t *testing.T) {
-	var collected Ledger
+	var collected Collector
 	collected.AddValues(nil, newMasker())
 	collected.AddData(encode("host=db-1\npassword=canary-1\n"))
 
@@ -154,7 +154,7 @@ func TestACredentialInsideASecretIsHiddenByItself(t *testing.T) {
 
 func TestGoesIntoSecret(t *testing.T) {
 	const configMap = "---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: cart}\ndata: {host: db.example}\n"
-	var collected Ledger
+	var collected Collector
 	collected.AddObjects(parseObjects(t, secretWith("stringData: {url: 'app:canary@db.example'}")+configMap)...)
 
 	for _, c := range []struct {

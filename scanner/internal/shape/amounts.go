@@ -19,11 +19,11 @@ func (s *Shape) SameAmount(a, b any) bool {
 	switch {
 	case s == nil:
 		return false
-	case s.holds == typeQuantity:
+	case s.valueType == typeQuantity:
 		first, firstOK := parseQuantity(a)
 		second, secondOK := parseQuantity(b)
 		return firstOK && secondOK && first.Cmp(second) == 0
-	case s.holds == typeDuration:
+	case s.valueType == typeDuration:
 		first, firstOK := parseDuration(a)
 		second, secondOK := parseDuration(b)
 		return firstOK && secondOK && first == second

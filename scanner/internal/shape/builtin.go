@@ -46,7 +46,7 @@ func Of(kind schema.GroupVersionKind) *Shape {
 
 // anyObject returns the shape of an object of an unknown kind.
 var anyObject = sync.OnceValue(func() *Shape {
-	s := &Shape{holds: typeStruct, fields: map[string]*Shape{
+	s := &Shape{valueType: typeStruct, fields: map[string]*Shape{
 		"metadata": reflector{}.shapeOf(reflect.TypeFor[metav1.ObjectMeta]()),
 	}}
 	s.neverCompare(uncomparedOfObject)

@@ -29,7 +29,7 @@ func (s *Shape) normalizeFields(fields map[string]any) {
 		s.convert(fields)
 	}
 
-	isBuiltinMap := s.IsBuiltin() && s.holds == typeMap
+	isBuiltinMap := s.IsBuiltin() && s.valueType == typeMap
 	for key, value := range fields {
 		inner := s.Field(key)
 		isFreeForm := !s.IsBuiltin() && inner == nil
@@ -45,7 +45,7 @@ func (s *Shape) normalizeFields(fields map[string]any) {
 
 // normalize returns the normal form of a value. isPresent is false if the value says no more than an absent one.
 func (s *Shape) normalize(value any) (normal any, isPresent bool) {
-	if s != nil && s.holds == typeNeverCompared {
+	if s != nil && s.valueType == typeNeverCompared {
 		return nil, false
 	}
 
@@ -80,7 +80,7 @@ func (s *Shape) normalizeItems(items []any) {
 
 // isZero reports whether a scalar in its canonical form is the zero of its Go type.
 func (s *Shape) isZero(value any) bool {
-	if s.holds == typeQuantity && value == "0" {
+	if s.valueType == typeQuantity && value == "0" {
 		return true
 	}
 	return value == "" || value == false || value == int64(0)
@@ -88,7 +88,7 @@ func (s *Shape) isZero(value any) bool {
 
 // canonical returns a scalar of a built-in type in the one form that is compared. What cannot be parsed stays as it is.
 func (s *Shape) canonical(value any) any {
-	switch s.holds {
+	switch s.valueType {
 	case typeQuantity:
 		return canonicalQuantity(value, s.roundsToMilli)
 	case typeTime:

@@ -125,7 +125,7 @@ func (r schemaReader) shapeOf(s *Schema) *Shape {
 
 	switch {
 	case s.Type == "array":
-		out.holds = typeList
+		out.valueType = typeList
 		out.elem = r.shapeOf(s.Items)
 		out.keys = s.ListMapKeys
 		if s.ListType == "map" || s.ListType == "set" {
@@ -134,14 +134,14 @@ func (r schemaReader) shapeOf(s *Schema) *Shape {
 	case len(s.AdditionalProperties) > 0:
 		var values *Schema
 		_ = json.Unmarshal(s.AdditionalProperties, &values) // it can also be true, which leaves the values untyped
-		out.holds = typeMap
+		out.valueType = typeMap
 		out.elem = r.shapeOf(values)
 	case strings.Contains(s.Pattern, quantitySuffixes):
-		out.holds = typeQuantity
+		out.valueType = typeQuantity
 	case s.Format == "duration" || strings.Contains(s.Pattern, durationUnits):
-		out.holds = typeDuration
+		out.valueType = typeDuration
 	case s.Type == "object":
-		out.holds = typeStruct
+		out.valueType = typeStruct
 		out.dropsUnknown = !s.PreserveUnknown
 	}
 

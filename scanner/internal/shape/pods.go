@@ -52,7 +52,7 @@ func (s *Shape) fieldWithPods(keys []string, parent map[string]any) *Shape {
 	podSpec := podTemplate().fields["spec"]
 
 	switch {
-	case s.IsBuiltin(), s != nil && s.holds == typeNeverCompared:
+	case s.IsBuiltin(), s != nil && s.valueType == typeNeverCompared:
 		return s
 	// A chart's values, as in Flux's HelmRelease, only look like a pod.
 	case key == "values":
@@ -84,8 +84,8 @@ func (s *Shape) clone(fallback valueType) *Shape {
 	if s != nil {
 		out = *s
 	}
-	if out.holds == typeUnknown {
-		out.holds = fallback
+	if out.valueType == typeUnknown {
+		out.valueType = fallback
 	}
 
 	fields := map[string]*Shape{}

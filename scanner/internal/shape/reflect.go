@@ -45,11 +45,11 @@ func (r reflector) shapeOf(fieldType reflect.Type) *Shape {
 	switch {
 	// The types that decode themselves.
 	case t == reflect.TypeFor[resource.Quantity]():
-		s.holds = typeQuantity
+		s.valueType = typeQuantity
 	case t == reflect.TypeFor[metav1.Time](), t == reflect.TypeFor[metav1.MicroTime]():
-		s.holds = typeTime
+		s.valueType = typeTime
 	case t == reflect.TypeFor[intstr.IntOrString]():
-		s.holds = typeScalar
+		s.valueType = typeScalar
 	case t == reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrArray](),
 		t == reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrBool]():
 		return r.shapeOf(reflect.TypeFor[*apiextensionsv1.JSONSchemaProps]())
@@ -58,17 +58,17 @@ func (r reflector) shapeOf(fieldType reflect.Type) *Shape {
 		return &Shape{}
 
 	case t.Kind() == reflect.Float64:
-		s.holds = typeFloat
+		s.valueType = typeFloat
 	case t.Kind() == reflect.String:
-		s.holds = typeString
+		s.valueType = typeString
 	case t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
-		s.holds = typeBytes
+		s.valueType = typeBytes
 	case t.Kind() == reflect.Slice:
-		s.holds = typeList
+		s.valueType = typeList
 		s.elem = r.shapeOf(t.Elem())
 		s.order = Unordered
 	case t.Kind() == reflect.Map:
-		s.holds = typeMap
+		s.valueType = typeMap
 		s.elem = r.shapeOf(t.Elem())
 		// See SetDefaults_ResourceList in https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/apis/core/v1/defaults.go
 		if t == reflect.TypeFor[corev1.ResourceList]() {
@@ -76,14 +76,14 @@ func (r reflector) shapeOf(fieldType reflect.Type) *Shape {
 		}
 	case t.Kind() == reflect.Struct:
 		r[fieldType] = s
-		s.holds = typeStruct
+		s.valueType = typeStruct
 		s.dropsUnknown = true
 		s.convert = conversions[t]
 		s.keepsEmpty = isPointer && (t.NumField() == 0 || meaningfulWhenEmpty[t.Name()])
 		s.fields = map[string]*Shape{}
 		r.addFields(s, t)
 	default:
-		s.holds = typeScalar
+		s.valueType = typeScalar
 	}
 	return s
 }
@@ -97,7 +97,7 @@ func (r reflector) addFields(s *Shape, t reflect.Type) {
 			r.addFields(s, f.Type)
 		case name != "" && name != "-":
 			child := r.shapeOf(f.Type)
-			if child.holds == typeList {
+			if child.valueType == typeList {
 				describeList(child, name, f)
 			}
 			s.fields[name] = child
@@ -115,6 +115,6 @@ func (r reflector) addFields(s *Shape, t reflect.Type) {
 // neverCompare marks fields of a struct that is being built, so that normalising removes them.
 func (s *Shape) neverCompare(names []string) {
 	for _, name := range names {
-		s.fields[name] = &Shape{holds: typeNeverCompared}
+		s.fields[name] = &Shape{valueType: typeNeverCompared}
 	}
 }

@@ -51,7 +51,7 @@ const (
 // Shape describes an object or one of its fields. A nil Shape describes one of which nothing is known, and every method
 // accepts it. Shapes do not change once built.
 type Shape struct {
-	holds valueType
+	valueType valueType
 	// fields describes the fields of a struct, and elem the values of a map or the items of a list.
 	fields map[string]*Shape
 	elem   *Shape
@@ -87,7 +87,7 @@ func (s *Shape) Field(key string) *Shape {
 	if known := s.fields[key]; known != nil {
 		return known
 	}
-	if s.holds == typeMap {
+	if s.valueType == typeMap {
 		return s.elem
 	}
 	return nil
@@ -95,7 +95,7 @@ func (s *Shape) Field(key string) *Shape {
 
 // Item returns the shape of a list's items, or nil.
 func (s *Shape) Item() *Shape {
-	if s == nil || s.holds != typeList {
+	if s == nil || s.valueType != typeList {
 		return nil
 	}
 	return s.elem
@@ -127,7 +127,7 @@ func (s *Shape) IsEmbeddedAt(path field.Path) bool {
 func (s *Shape) IsEmbedded() bool { return s != nil && s.isEmbedded }
 
 // IsStruct reports whether the shape is that of a Go struct, whose keys are fields and not names that a user chose.
-func (s *Shape) IsStruct() bool { return s.IsBuiltin() && s.holds == typeStruct }
+func (s *Shape) IsStruct() bool { return s.IsBuiltin() && s.valueType == typeStruct }
 
 // Keys returns the fields that identify a list's items. A key can have dots, as metadata.name does.
 func (s *Shape) Keys() []string {
@@ -167,11 +167,11 @@ func (s *Shape) Blank() any {
 	switch {
 	case !s.IsBuiltin():
 		return nil
-	case s.holds == typeString || s.holds == typeBytes:
+	case s.valueType == typeString || s.valueType == typeBytes:
 		return ""
-	case s.holds == typeQuantity:
+	case s.valueType == typeQuantity:
 		return "0"
-	case s.holds == typeStruct:
+	case s.valueType == typeStruct:
 		return map[string]any{}
 	default:
 		return nil

@@ -34,7 +34,7 @@ func KeysOf(changes []diff.Change) []field.Path {
 	var keys []field.Path
 	for _, change := range changes {
 		key := Key(change.Path)
-		if !slices.ContainsFunc(keys, func(earlier field.Path) bool { return earlier.Holds(key) }) {
+		if !slices.ContainsFunc(keys, func(earlier field.Path) bool { return earlier.Contains(key) }) {
 			keys = append(keys, key)
 		}
 	}

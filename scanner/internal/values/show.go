@@ -15,8 +15,8 @@ type Presenter struct {
 	// Before and After are the values that the changes' paths lead into.
 	Before, After Table
 	Masker        *mask.Masker
-	// Ledger knows which values the chart puts into Secrets.
-	Ledger *secrets.Ledger
+	// KnownSecrets knows which values the chart puts into Secrets.
+	KnownSecrets *secrets.Collector
 	// Defaults are the chart's, and can be nil. If a default goes into a Secret, so does the value that replaces it.
 	Defaults Table
 	// Context is the number of unchanged lines around each change in the diff of a text.
@@ -27,7 +27,7 @@ type Presenter struct {
 // it shows only the size, however harmless its key looks.
 func (p Presenter) Show(change diff.Change) present.Values {
 	replaced, _ := change.Path.Lookup(p.Defaults)
-	if p.Masker.Mode.Hides() && p.Ledger.GoesIntoSecret([]any{change.Expected, change.Actual, replaced}) {
+	if p.Masker.Mode.Hides() && p.KnownSecrets.GoesIntoSecret([]any{change.Expected, change.Actual, replaced}) {
 		return Sizes(change)
 	}
 	return present.Change(change, p.Before, p.After, p.Masker, p.Context)

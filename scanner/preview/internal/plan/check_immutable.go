@@ -38,7 +38,7 @@ func (c checker) checkImmutable(ctx context.Context, o *plannedObject, stored ma
 	namesByVerdict := map[immutable.Verdict][]string{}
 	for _, change := range c.storedChanges(o, s, live, after) {
 		update := immutable.Update{Before: before, After: after, Path: change.Path, From: change.Actual, To: change.Expected}
-		verdict := immutable.Judge(kind, update)
+		verdict := immutable.VerdictOn(kind, update)
 		switch {
 		case verdict != immutable.Allowed:
 			namesByVerdict[verdict] = append(namesByVerdict[verdict], c.out.maskPath(o, change.Path))

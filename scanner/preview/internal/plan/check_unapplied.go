@@ -88,7 +88,7 @@ func (u updateChanges) keepsField(removal diff.Change) bool {
 	}
 
 	return slices.ContainsFunc(u.nextToAfter, func(change diff.Change) bool {
-		return change.Type == report.TypeAdded && change.Path.Holds(removal.Path)
+		return change.Type == report.TypeAdded && change.Path.Contains(removal.Path)
 	})
 }
 

@@ -33,7 +33,7 @@ func (c comparer) differ(o *plannedObject, s *shape.Shape, from, to map[string]a
 	}
 
 	live, _ := object.Decode(o.live) // the simulator has decoded it
-	computed := &defaults.Judge{
+	computed := &defaults.Recognizer{
 		Rules:    c.rules,
 		Object:   c.op.ruleSubject(o, nil),
 		Declared: from,

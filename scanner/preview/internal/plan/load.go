@@ -25,7 +25,7 @@ type loader struct {
 	op           Operation
 	client       source.Source
 	filter       Filter
-	knownSecrets *secrets.Ledger
+	knownSecrets *secrets.Collector
 	out          Recorder
 }
 

@@ -47,7 +47,7 @@ type Input struct {
 	Settings compare.Settings
 	Filter   Filter
 	// KnownSecrets holds the secrets that must not be shown. Run adds those of the new and the live objects.
-	KnownSecrets *secrets.Ledger
+	KnownSecrets *secrets.Collector
 }
 
 // Rendered is the output of the new chart.
