@@ -119,13 +119,19 @@ func (f *adoptFlags) scannerOptions(cmd *cobra.Command, args []string) (scanner.
 	if f.context != "" {
 		f.clusters.contexts = []string{f.context}
 	}
-	if options.Clusters, err = f.clusters.resolve(cmd); err != nil {
+
+	options.Clusters, err = f.clusters.resolve(cmd)
+	if err != nil {
 		return options, err
 	}
-	if options.Storage, err = helmStorage(); err != nil {
+
+	options.Storage, err = helmStorage()
+	if err != nil {
 		return options, err
 	}
-	if options.Rules, err = f.rules.load(cmd); err != nil {
+
+	options.Rules, err = f.rules.load(cmd)
+	if err != nil {
 		return options, err
 	}
 

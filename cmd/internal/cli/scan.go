@@ -133,9 +133,11 @@ func (f *scanFlags) scannerOptions(cmd *cobra.Command, releases []string) (scann
 	options.DownloadCharts = f.desired.download
 
 	var err error
-	if options.Secrets, err = f.display.secrets(); err != nil {
+	options.Secrets, err = f.display.secrets()
+	if err != nil {
 		return options, err
 	}
+
 	if err := f.validate(cmd, releases); err != nil {
 		return options, err
 	}
@@ -143,18 +145,24 @@ func (f *scanFlags) scannerOptions(cmd *cobra.Command, releases []string) (scann
 	// Helm's variables are about a live cluster, and say nothing of saved files.
 	if f.clusters.from == "" {
 		options.Namespaces = f.liveNamespaces(cmd)
-		if options.Storage, err = helmStorage(); err != nil {
+		options.Storage, err = helmStorage()
+		if err != nil {
 			return options, err
 		}
 	}
 
-	if options.Rules, err = f.rules.load(cmd); err != nil {
+	options.Rules, err = f.rules.load(cmd)
+	if err != nil {
 		return options, err
 	}
-	if options.Desired, err = f.desired.read(cmd, f.clusters.from, f.delivery.baseline); err != nil {
+
+	options.Desired, err = f.desired.read(cmd, f.clusters.from, f.delivery.baseline)
+	if err != nil {
 		return options, err
 	}
-	if options.Clusters, err = f.clusters.resolve(cmd); err != nil {
+
+	options.Clusters, err = f.clusters.resolve(cmd)
+	if err != nil {
 		return options, err
 	}
 

@@ -84,7 +84,8 @@ func (f *targetFlags) resolve(cmd *cobra.Command, release string, moreInputs ...
 	}
 
 	var err error
-	if target.Secrets, err = f.display.secrets(); err != nil {
+	target.Secrets, err = f.display.secrets()
+	if err != nil {
 		return target, nil, err
 	}
 
@@ -96,10 +97,13 @@ func (f *targetFlags) resolve(cmd *cobra.Command, release string, moreInputs ...
 		return target, nil, err
 	}
 
-	if target.Storage, err = helmStorage(); err != nil {
+	target.Storage, err = helmStorage()
+	if err != nil {
 		return target, nil, err
 	}
-	if target.Rules, err = f.rules.load(cmd); err != nil {
+
+	target.Rules, err = f.rules.load(cmd)
+	if err != nil {
 		return target, nil, err
 	}
 	err = f.setCluster(&target)
