@@ -5,7 +5,8 @@ import (
 	"time"
 )
 
-// Cluster is one scan of one cluster. A merged report can hold a name more than once, with scopes that do not overlap.
+// Cluster is one scan of one cluster. A merged report can have several scans of the same cluster, with scopes that do
+// not overlap.
 type Cluster struct {
 	Name string `json:"name"`
 	// Context is the kubeconfig context that was used, if any.

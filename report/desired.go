@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Source is a line of a file. File is relative to the scan's working directory, and has slashes.
+// Source is a line of a file. File is relative to the scan's working directory, and uses forward slashes.
 type Source struct {
 	File string `json:"file"`
 	Line int    `json:"line"`

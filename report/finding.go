@@ -114,7 +114,7 @@ func (r Resource) String() string {
 	return r.Kind + " " + r.Namespace + "/" + r.Name
 }
 
-// Author is who made a change.
+// Author says who made a change, and when.
 type Author struct {
 	// Manager is the field manager that owns the field. It is empty where only an audit log tells of the change.
 	Manager string `json:"manager"`

@@ -107,7 +107,7 @@ func (r *Report) trimHistory() {
 	r.History = kept
 }
 
-// Overdue returns the findings at or above the threshold that were at least of the given age at the start of the scan.
+// Overdue returns the findings at or above the threshold that had been open for at least age when the scan started.
 // Findings have an age only after [Report.ApplyBaseline].
 func (r *Report) Overdue(threshold Severity, age time.Duration) (overdue []Finding) {
 	for _, f := range r.Findings {

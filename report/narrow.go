@@ -21,7 +21,8 @@ type Narrowing struct {
 	MinSeverity Severity
 }
 
-// Keeps reports whether the narrowing would leave all of a scan, because the scan's own filters are at least as narrow.
+// Keeps reports whether the narrowing would remove nothing from a scan, because the scan's own filters are at least as
+// narrow.
 func (n Narrowing) Keeps(c Cluster) bool {
 	keepsNames := keepsAll(n.Namespaces, c.Scope.Namespaces) && keepsAll(n.Releases, c.Scope.Releases)
 	keepsLabels := n.Selector == "" || strings.Contains(","+c.Scope.Selector+",", ","+n.Selector+",")

@@ -12,9 +12,9 @@ import (
 type Adoption struct {
 	// Patch is for `git apply` in the working directory. It is empty if nothing was adopted.
 	Patch []byte
-	// Outcomes holds the named findings, or else all above info.
+	// Outcomes has an entry for each finding whose ID was given to Adopt or, if none was, for each finding above info.
 	Outcomes []AdoptionOutcome
-	// Report is the scan that they come from. Its errors say what was not checked, and so not adopted.
+	// Report is the scan that made the findings. Its errors say what was not checked, and so not adopted.
 	Report *report.Report
 }
 
@@ -24,9 +24,9 @@ type AdoptionOutcome struct {
 	Finding report.Finding
 	// IsAdopted says that the patch holds the finding's live value.
 	IsAdopted bool
-	// Keys names the values that the patch changes for it.
+	// Keys names the values that the patch changes for this finding.
 	Keys []string
-	// Remark says for people why it was not adopted, or what else follows from adopting it.
+	// Remark tells a person why the finding was not adopted, or what else follows from adopting it.
 	Remark string
 }
 

@@ -17,7 +17,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 )
 
-// The values that a zero in Options stands for.
+// The defaults of Options.Concurrency, Options.QPS and Options.DiffContext.
 const (
 	DefaultConcurrency = 4
 	DefaultQPS         = 50
@@ -29,14 +29,14 @@ type Options struct {
 	// Clusters are scanned side by side. One that cannot be read is an error in the report, and stops no other.
 	Clusters []Cluster
 
-	// Namespaces and ExcludeNamespaces go by the namespace of a release's records.
+	// Namespaces and ExcludeNamespaces select releases by the namespace in which their records are stored.
 	Namespaces, ExcludeNamespaces []string
-	// Releases and ExcludeReleases hold whole names.
+	// Releases and ExcludeReleases select releases by their exact names.
 	Releases, ExcludeReleases []string
 	// Selector is a label selector for the labels of a release.
 	Selector string
-	// Storage is the kind of record that it is an error not to be able to read. Secrets and ConfigMaps are always
-	// tried. The default is report.StorageSecret, and report.StorageSQL needs each cluster's SQLConnection.
+	// Storage is where Helm keeps its records. A failure to read it is an error, though Secrets and ConfigMaps are always
+	// tried too. The default is report.StorageSecret, and report.StorageSQL needs each cluster's SQLConnection.
 	Storage report.Storage
 
 	// Desired is what git says should be installed. With it, each release is also compared with its entry there.
@@ -54,9 +54,9 @@ type Options struct {
 	// DiffContext is the number of lines around a change in a diff. Nil stands for DefaultDiffContext.
 	DiffContext *int
 
-	// Baseline is the report that the result will be held against, if any. The scan also looks where that found unlisted
-	// objects under the same filters, so that they can be resolved although no release uses their kind any more. And it
-	// reads the revisions that the baseline has not seen, so that each can be an event.
+	// Baseline is the earlier report that the caller will pass to [report.Report.ApplyBaseline], if any. The scan then
+	// searches again wherever the baseline found unlisted objects under the same filters, so that those can be resolved
+	// even if no release uses their kind any more. It also reads the revisions made since, to report each as an event.
 	Baseline *report.Report
 
 	// Concurrency and QPS bound the requests to each cluster: how many are open, and how many begin in a second.
@@ -64,7 +64,7 @@ type Options struct {
 	QPS         float64
 	// Progress is called, never concurrently, as objects are found in manifests and as they are checked.
 	Progress func(checked, found int)
-	// Log is told, at debug level, of each request, retry and pass. It is never given a value or a credential.
+	// Log gets a debug message for each request, retry and pass. No message contains a value or a credential.
 	Log *slog.Logger
 }
 
@@ -75,9 +75,9 @@ type Cluster struct {
 	Name string
 	// Context is the name of the kubeconfig context, for the commands that a report suggests.
 	Context string
-	// DefaultNamespace is that of a desired release that names none. It defaults to "default".
+	// DefaultNamespace is the namespace of a desired release that names none. It defaults to "default".
 	DefaultNamespace string
-	// Config returns how to reach the API server. If it fails, only this cluster does.
+	// Config returns how to reach the API server. An error from it fails this cluster, and no other.
 	Config func() (*rest.Config, error)
 	// SQLConnection is the connection string of Helm's database for this cluster. It appears in no output.
 	SQLConnection string

@@ -20,9 +20,10 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/shape"
 )
 
-// Mask masks a saved report, such as a baseline, by the given rules and mode. It only ever hides more, and changes no
-// id. An object loses its patch if more of it is hidden. The contents of Secrets are not at hand, so it goes by names
-// and shapes alone.
+// Mask masks a saved report, such as a baseline, by the given rules and mode. It never reveals a value, and changes no
+// finding's ID. If it hides more of an object than before, it drops that object's patch.
+//
+// A saved report lacks the contents of Secrets, so Mask recognises a secret only by its name and its form.
 func Mask(r *report.Report, set *rules.Set, mode Secrets) {
 	if !mask.Mode(mode).Hides() {
 		return

@@ -36,8 +36,8 @@ const (
 
 // Scan returns a report on every release in scope.
 //
-// What could not be checked is an error in the report, also when ctx ends early. Scan itself fails only for bad options,
-// such as no cluster at all, for a named release that does not exist, and when no cluster could be read.
+// Whatever could not be checked, even because ctx ended early, is listed in the report's Errors. Scan itself returns an
+// error only if the options are invalid, a named release does not exist, or no cluster could be read.
 func Scan(ctx context.Context, options Options) (*report.Report, error) {
 	return runScans(ctx, options, newScans(options))
 }

@@ -31,8 +31,8 @@ type Options struct {
 	// SkipCRDs leaves the chart's crds folder out of an install.
 	SkipCRDs bool
 
-	// SuppressKinds leaves out the objects of these kinds, and their drift. This and the following fields are
-	// helm-diff's flags. What they leave out does not count as a change.
+	// SuppressKinds leaves out the objects of these kinds, and their drift. This field and those below it match the flags
+	// of the helm-diff plugin. What they leave out does not count as a change.
 	SuppressKinds []string
 	// SuppressLines leaves out the matching lines of each object's YAML, and the fields that differ only there.
 	SuppressLines []*regexp.Regexp
