@@ -1,7 +1,7 @@
 package owners
 
 import (
-	"iter"
+	"cmp"
 	"slices"
 
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
@@ -41,7 +41,7 @@ func (e *Entry) ownedDepth(path field.Path, object map[string]any) int {
 	var current any = object
 	for i := range path {
 		current, _ = path[i : i+1].Lookup(current)
-		element := elementFor(set, path[i], current)
+		element := e.elementFor(set, path[i], current)
 
 		inner, hasChildren := set.Children.Get(element)
 		switch {
@@ -58,15 +58,12 @@ func (e *Entry) ownedDepth(path field.Path, object map[string]any) int {
 
 // elementFor translates one step of a path, which leads to content, into the form that the set uses. A list's item goes
 // by the same keys as the set's other items, or by its whole value if they have none.
-func elementFor(set *fieldpath.Set, step field.Step, content any) fieldpath.PathElement {
+func (e *Entry) elementFor(set *fieldpath.Set, step field.Step, content any) fieldpath.PathElement {
 	if !step.IsItem {
 		return fieldpath.PathElement{FieldName: &step.Key}
 	}
 
-	sample := firstKeys(set.Children.All())
-	if sample == nil {
-		sample = firstKeys(set.Members.All())
-	}
+	sample := e.sampleKeys(set)
 	if sample == nil {
 		whole := value.NewValueInterface(content)
 		return fieldpath.PathElement{Value: &whole}
@@ -79,10 +76,20 @@ func elementFor(set *fieldpath.Set, step field.Step, content any) fieldpath.Path
 	return fieldpath.PathElement{Key: &keys}
 }
 
-// firstKeys returns the keys of the first of a list's items, or nil if there is no item or it has no keys.
-func firstKeys(items iter.Seq[fieldpath.PathElement]) *value.FieldList {
-	for item := range items {
-		return item.Key
+// sampleKeys returns the keys of one of a list's items, or nil if its items have none.
+//
+// It visits every item, because the library's iterators go on after they are told to stop, which makes a range loop with
+// a break panic. So it remembers its answer, or many look-ups in one long list would take quadratic time.
+func (e *Entry) sampleKeys(list *fieldpath.Set) *value.FieldList {
+	sample, isKnown := e.samples[list]
+	if isKnown {
+		return sample
 	}
-	return nil
+
+	keepFirst := func(item fieldpath.PathElement) { sample = cmp.Or(sample, item.Key) }
+	list.Children.Iterate(keepFirst)
+	list.Members.Iterate(keepFirst)
+
+	e.samples[list] = sample
+	return sample
 }

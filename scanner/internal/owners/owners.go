@@ -15,6 +15,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+	"sigs.k8s.io/structured-merge-diff/v6/value"
 )
 
 // The managers under which the API server files writes whose author it does not know.
@@ -33,12 +34,15 @@ type Entry struct {
 
 	fields    *fieldpath.Set
 	fieldsErr error
+	// samples holds the answers of sampleKeys.
+	samples map[*fieldpath.Set]*value.FieldList
 }
 
 // Fields returns the set of fields that the entry owns. With an error, the set holds what could be read.
 func (e *Entry) Fields() (*fieldpath.Set, error) {
 	if e.fields == nil {
 		e.fields = &fieldpath.Set{}
+		e.samples = map[*fieldpath.Set]*value.FieldList{}
 		if e.FieldsV1 != nil {
 			e.fieldsErr = e.fields.FromJSON(e.FieldsV1.GetRawReader())
 		}

@@ -70,6 +70,26 @@ func TestOf(t *testing.T) {
 	}
 }
 
+func TestOfAnItemAmongSeveralOfOneOwner(t *testing.T) {
+	var live map[string]any
+	if err := json.Unmarshal([]byte(livePod), &live); err != nil {
+		t.Fatal(err)
+	}
+	table, err := Parse([]byte(`[{"manager": "helm", "fieldsV1": {"f:spec": {"f:containers": {
+		"k:{\"name\":\"proxy\"}": {"f:name": {}},
+		"k:{\"name\":\"web\"}": {"f:name": {}}}}}}]`))
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	for index := range 2 {
+		entries, depth := table.Of(item(field.Keys("spec", "containers"), index), live)
+		if len(entries) != 1 || depth != 3 {
+			t.Errorf("container %d has %d owners at depth %d, want one at depth 3", index, len(entries), depth)
+		}
+	}
+}
+
 func TestUnreadableInputIsAnErrorAndAbsentInputIsNot(t *testing.T) {
 	if table, err := Parse(nil); len(table) != 0 || err != nil {
 		t.Errorf("no input: got %v, %v", table, err)
