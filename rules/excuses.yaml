@@ -191,7 +191,7 @@ excuse:
   type: attached
   cause: controller
 
-# Admission did it, and the finding names the witness.
+# Admission did it, and the finding names the webhook or policy.
 
 - id: admitted-changes
   reason: The server changed this as Helm sent it

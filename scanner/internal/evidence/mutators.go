@@ -27,7 +27,7 @@ func (l lookups) matchingMutators(object report.Resource, labelSets ...map[strin
 	if err != nil {
 		l.reportGap(object, err, report.Note{
 			Topic:   report.TopicAdmission,
-			Message: "a change that Helm owns and no revision explains was put down to admission without a witness",
+			Message: "a change that Helm owns and no revision explains was put down to admission, although no webhook or policy is known to match",
 		})
 		return nil, false
 	}

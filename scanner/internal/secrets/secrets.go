@@ -21,9 +21,6 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/present"
 )
 
-// Ledger is another name for [Collector], which only the package sweep uses.
-type Ledger = Collector
-
 // Collector collects the secrets of one release. The zero value is ready. It is not safe for concurrent use.
 type Collector struct {
 	// fromValues holds the secrets that were found in the chart's values.

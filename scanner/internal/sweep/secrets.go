@@ -79,19 +79,19 @@ func (s *releaseSecrets) whyFailed() string {
 	}
 
 	masker := s.masker()
-	var ledger secrets.Ledger
-	ledger.AddRevision(failure, s.objects, masker)
-	masker.Copies = ledger.Copies().With(s.declared)
+	var collector secrets.Collector
+	collector.AddRevision(failure, s.objects, masker)
+	masker.Copies = collector.Copies().With(s.declared)
 	masker.Mode = s.release.Secrets
 	return masker.Failure(failure.Info.Description)
 }
 
 // inRecords returns the secrets of the compared revision, and what a failed or pending one has put into its Secrets.
 func (s *releaseSecrets) inRecords() []string {
-	var ledger secrets.Ledger
-	ledger.AddRevision(s.revision, s.objects, s.masker())
+	var collector secrets.Collector
+	collector.AddRevision(s.revision, s.objects, s.masker())
 	if s.desired != nil {
-		s.desired.AddSecrets(&ledger)
+		s.desired.AddSecrets(&collector)
 	}
 
 	for _, o := range s.objects {
@@ -101,11 +101,11 @@ func (s *releaseSecrets) inRecords() []string {
 		versions, _ := s.release.InNewerRevisions(o.Resource(true)) // it reports its own failure
 		for _, version := range versions {
 			if version != nil {
-				ledger.AddSecret(version.JSON)
+				collector.AddSecret(version.JSON)
 			}
 		}
 	}
-	return ledger.Secrets()
+	return collector.Secrets()
 }
 
 // inData returns the secrets in some live data, but for those that are names of the objects.
@@ -113,9 +113,9 @@ func (s *releaseSecrets) inData(data []string, objects []declared.Object) []stri
 	if len(data) == 0 {
 		return nil
 	}
-	var ledger secrets.Ledger
-	ledger.AddValues(nil, s.masker())
-	ledger.AddNames(s.revision.Namespace, objects...)
-	ledger.AddData(data...)
-	return ledger.Secrets()
+	var collector secrets.Collector
+	collector.AddValues(nil, s.masker())
+	collector.AddNames(s.revision.Namespace, objects...)
+	collector.AddData(data...)
+	return collector.Secrets()
 }
