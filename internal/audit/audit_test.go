@@ -1,0 +1,283 @@
+package audit_test
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/driftscan/driftscan/internal/audit"
+	"github.com/driftscan/driftscan/report"
+)
+
+// history is a log, and whom a finding should name after it.
+type history struct {
+	name string
+	log  []request
+	want string
+}
+
+// play attributes a finding from each history's log. It reads each log backwards too, since order must not matter.
+func play(t *testing.T, f report.Finding, histories []history) {
+	t.Helper()
+	for _, h := range histories {
+		t.Run(h.name, func(t *testing.T) {
+			if got := named(attribute(t, scanWith(f), nil, h.log...)); got != h.want {
+				t.Errorf("got %s, want %s", got, h.want)
+			}
+
+			slices.Reverse(h.log)
+			if got := named(attribute(t, scanWith(f), nil, h.log...)); got != h.want {
+				t.Errorf("backwards, got %s, want %s", got, h.want)
+			}
+		})
+	}
+}
+
+func TestAnEditIsAttributedWithoutItsBody(t *testing.T) {
+	alice := edit("alice", 15)
+	play(t, editedImage(), []history{
+		{"an empty log", nil, "nobody"},
+		{"one user", []request{alice}, "alice"},
+		{"one user twice", []request{edit("alice", 10), alice}, "alice"},
+		{"two users of one tool", []request{edit("bob", 10), alice}, "one of [alice bob]"},
+		{"impersonation", []request{alice.impersonatedBy("admin")}, "alice via admin"},
+		{"two impersonators", []request{edit("alice", 10).impersonatedBy("root"), alice.impersonatedBy("admin")}, "alice"},
+		{"the manager in the user agent", []request{send("alice", 15, "update").withUserAgent("kubectl-edit/v1")}, "alice"},
+	})
+}
+
+func TestARequestThatCannotBeTheEditIsIgnored(t *testing.T) {
+	bob := edit("bob", 10)
+	elsewhere := func(change func(*objectRef)) request {
+		object := web
+		change(&object)
+		return bob.to(object)
+	}
+
+	var histories []history
+	for name, ignored := range map[string]request{
+		"a dry run":                      bob.withQuery("dryRun=All&fieldManager=kubectl-edit"),
+		"forbidden":                      bob.withCode(403),
+		"a conflict":                     bob.withCode(409),
+		"not yet answered":               bob.atStage("RequestReceived"),
+		"a read":                         send("bob", 10, "get").withQuery(bob.query),
+		"the status":                     bob.toSubresource("status"),
+		"the scale":                      bob.toSubresource("scale"),
+		"another field manager":          bob.withQuery("fieldManager=kubectl-patch"),
+		"before the deploy":              edit("bob", 7),
+		"after the manager's last write": edit("bob", 16),
+		"another name":                   elsewhere(func(o *objectRef) { o.Name = "api" }),
+		"another namespace":              elsewhere(func(o *objectRef) { o.Namespace = "bank" }),
+		"another group":                  elsewhere(func(o *objectRef) { o.APIGroup = "example.test" }),
+		"another kind":                   elsewhere(func(o *objectRef) { o.Resource = "daemonsets" }),
+		"a kind that starts alike":       elsewhere(func(o *objectRef) { o.Resource = "deploymentconfigs" }),
+	} {
+		histories = append(histories, history{name, []request{ignored, edit("alice", 15)}, "alice"})
+	}
+	play(t, editedImage(), histories)
+}
+
+func TestBodiesTellUsersApart(t *testing.T) {
+	patch := func(user string, hour int, container string) request {
+		return edit(user, hour).withBody(`{"spec": {"template": {"spec": {"containers": [` + container + `]}}}}`)
+	}
+	const edited = `{"name": "web", "image": "web:2"}`
+	const declared = `{"name": "web", "image": "web:1"}`
+	alice := patch("alice", 12, edited)
+
+	play(t, editedImage(), []history{
+		{"another field", []request{edit("bob", 10).withBody(`{"spec": {"paused": true}}`), alice}, "alice"},
+		{"another container", []request{patch("bob", 10, `{"name": "proxy", "image": "web:2"}`), alice}, "alice"},
+		{"the same value later", []request{alice, patch("bob", 15, edited)}, "alice"},
+		{"undone and made again", []request{patch("bob", 9, edited), patch("bob", 10, declared), alice}, "alice"},
+		{"a value that the server may rewrite", []request{patch("bob", 15, `{"name": "web", "image": "web"}`)}, "bob"},
+		{"an earlier write without a body", []request{edit("bob", 10), alice}, "one of [alice bob]"},
+	})
+}
+
+func TestAJSONPatchCountsIfItCanReachTheField(t *testing.T) {
+	f := editedImage()
+	patch := func(operations string) []request {
+		return []request{edit("alice", 15).withBody("[" + strings.ReplaceAll(operations, "FIELD", f.Path) + "]")}
+	}
+	const set = `{"op": "replace", "path": "FIELD", "value": "web:2"}`
+
+	play(t, f, []history{
+		{"it sets the field", patch(set), "alice"},
+		{"it sets it back", patch(set + `, {"op": "replace", "path": "FIELD", "value": "web:1"}`), "nobody"},
+		{"it only tests it", patch(`{"op": "test", "path": "FIELD", "value": "web:2"}`), "nobody"},
+		{"it sets another field", patch(`{"op": "add", "path": "/spec/paused", "value": true}`), "nobody"},
+		{"it replaces a parent", patch(`{"op": "replace", "path": "/spec/template", "value": {}}`), "alice"},
+		{"it shifts the list", patch(`{"op": "remove", "path": "/spec/template/spec/containers/1"}`), "alice"},
+	})
+}
+
+func TestARemovedFieldHasNoManagerToGoBy(t *testing.T) {
+	f := report.Finding{
+		Type:     report.TypeRemoved,
+		Resource: editedImage().Resource,
+		Field:    "metadata.labels.team",
+		Path:     "/metadata/labels/team",
+		Expected: json.RawMessage(`"shop"`),
+	}
+	alice := send("alice", 12, "patch").withQuery("fieldManager=kubectl-label")
+	annotate := send("bob", 10, "patch").withQuery("fieldManager=kubectl-annotate")
+	helm := send("ci", 10, "patch").withUserAgent("Helm/3.22.1")
+	const removal = `{"metadata": {"labels": {"team": null}}}`
+	const unlabelled = `{"kind": "Deployment", "metadata": {"name": "web"}}`
+
+	play(t, f, []history{
+		{"any tool can have done it", []request{edit("bob", 10), alice}, "one of [alice bob]"},
+		{"but not kubectl annotate", []request{annotate, alice}, "alice"},
+		{"nor Helm", []request{helm, alice}, "alice"},
+		{"nor a write after the scan", []request{alice, edit("bob", 21)}, "alice"},
+		{"a null in a patch", []request{alice.withBody(removal), edit("bob", 14)}, "alice"},
+		{"a whole object without it", []request{send("bob", 10, "update").withBody(unlabelled), alice}, "bob"},
+	})
+}
+
+func TestReplicasWithoutAnOwnerWereScaled(t *testing.T) {
+	f := report.Finding{
+		Type:     report.TypeChanged,
+		Resource: editedImage().Resource,
+		Field:    "spec.replicas",
+		Path:     "/spec/replicas",
+		Expected: json.RawMessage(`2`),
+		Actual:   json.RawMessage(`0`),
+	}
+	scale := func(user string, hour int) request { return send(user, hour, "patch").toSubresource("scale") }
+
+	play(t, f, []history{
+		{"a scale beats an edit", []request{edit("bob", 10), scale("alice", 12)}, "alice"},
+		{"an edit counts if there is no scale", []request{edit("bob", 10)}, "bob"},
+		{"two scales", []request{scale("bob", 10), scale("alice", 12)}, "one of [alice bob]"},
+		{"two scales with bodies", []request{
+			scale("bob", 10).withBody(`{"spec": {"replicas": 2}}`),
+			scale("alice", 12).withBody(`{"spec": {"replicas": 0}}`),
+		}, "alice"},
+	})
+}
+
+func TestAMissingObjectWasDeleted(t *testing.T) {
+	collection := web
+	collection.Name = ""
+	alice := send("alice", 12, "delete")
+	deleteAll := func(hour int) request { return send("bob", hour, "deletecollection").to(collection) }
+
+	play(t, report.Finding{Type: report.TypeMissing, Resource: editedImage().Resource}, []history{
+		{"by name", []request{edit("bob", 10), alice}, "alice"},
+		{"with its collection", []request{deleteAll(10)}, "bob"},
+		{"a collection that spared it", []request{deleteAll(10), alice}, "alice"},
+		{"a collection afterwards", []request{alice, deleteAll(14)}, "one of [alice bob]"},
+		{"not found any more", []request{alice, send("bob", 14, "delete").withCode(404)}, "alice"},
+		{"a dry run in the body", []request{send("bob", 10, "delete").withBody(`{"dryRun": ["All"]}`)}, "nobody"},
+		{"a dry run without its body", []request{send("bob", 10, "delete"), alice}, "alice"},
+		{"created again since", []request{alice, send("bob", 14, "create").withCode(201)}, "nobody"},
+		{"held by a finalizer", []request{send("bob", 10, "delete"), alice, edit("operator", 14)}, "one of [alice bob]"},
+	})
+}
+
+func TestANamespaceIsLoggedInsideItself(t *testing.T) {
+	f := report.Finding{Type: report.TypeMissing, Resource: &report.Resource{APIVersion: "v1", Kind: "Namespace", Name: "jobs"}}
+	namespace := objectRef{Resource: "namespaces", Namespace: "jobs", Name: "jobs", APIVersion: "v1"}
+	play(t, f, []history{{"deleted", []request{send("alice", 12, "delete").to(namespace)}, "alice"}})
+}
+
+func TestAnUnlistedObjectIsAttributedToItsCreator(t *testing.T) {
+	f := report.Finding{
+		Type:     report.TypeUnlisted,
+		Resource: &report.Resource{APIVersion: "networking.k8s.io/v1", Kind: "NetworkPolicy", Namespace: "shop", Name: "open"},
+	}
+	policy := objectRef{Resource: "networkpolicies", Namespace: "shop", Name: "open", APIGroup: "networking.k8s.io", APIVersion: "v1"}
+	create := func(user string, hour int) request { return send(user, hour, "create").to(policy).withCode(201) }
+
+	play(t, f, []history{
+		{"edited since", []request{create("alice", 5), edit("bob", 14).to(policy)}, "alice"},
+		{"created twice", []request{create("bob", 5), send("bob", 6, "delete").to(policy), create("alice", 12)}, "alice"},
+	})
+}
+
+func TestAFindingAboutAReleaseIsAttributedByHelmsRecord(t *testing.T) {
+	record := objectRef{Resource: "secrets", Namespace: "shop", Name: "sh.helm.release.v1.app.v4", APIVersion: "v1"}
+	log := []request{send("ci", 8, "create").to(record).withCode(201), edit("alice", 12).to(record)}
+
+	play(t, report.Finding{Type: report.TypeRelease}, []history{{"its status", log, "ci"}})
+	play(t, report.Finding{Type: report.TypeRelease, Field: report.FieldManifest}, []history{{"a rewrite", log, "alice"}})
+}
+
+func TestAChangeByAdmissionIsNoUsersEdit(t *testing.T) {
+	f := editedImage()
+	f.Cause = report.CauseAdmission
+	play(t, f, []history{{"edited", []request{edit("alice", 15)}, "nobody"}})
+}
+
+func TestTheTimeIsThatOfTheEditIfItIsKnown(t *testing.T) {
+	for name, c := range map[string]struct {
+		log  []request
+		hour int
+	}{
+		"one write":      {[]request{edit("alice", 10)}, 10},
+		"several writes": {[]request{edit("alice", 10), edit("alice", 12)}, 15},
+	} {
+		got := *attribute(t, scanWith(editedImage()), nil, c.log...).ChangedBy
+		want := report.Author{Manager: "kubectl-edit", User: "alice", Time: at(c.hour), LastWrite: at(15)}
+		if got != want {
+			t.Errorf("%s: got %+v, want %+v", name, got, want)
+		}
+	}
+}
+
+func TestADeployDoesNotUndoAnEditToACustomResource(t *testing.T) {
+	f := editedImage()
+	f.Resource.APIVersion = "example.test/v1"
+	custom := web
+	custom.APIGroup = "example.test"
+
+	for serverSide, want := range map[bool]string{false: "alice", true: "nobody"} {
+		r := scanWith(f)
+		r.Releases[0].ServerSide = serverSide
+		if got := named(attribute(t, r, nil, edit("alice", 7).to(custom))); got != want {
+			t.Errorf("server-side apply %t: got %s, want %s", serverSide, got, want)
+		}
+	}
+}
+
+func TestABaselineNarrowsTheSearch(t *testing.T) {
+	alice := edit("alice", 10)
+	bob := edit("bob", 15)
+	for name, c := range map[string]struct {
+		hadFinding      bool
+		earlierLog, log []request
+		want            string
+	}{
+		"a new finding came after it":        {log: []request{alice, bob}, want: "bob"},
+		"an old finding came before it":      {hadFinding: true, log: []request{alice, bob}, want: "alice"},
+		"its user outlasts the log's expiry": {hadFinding: true, earlierLog: []request{alice}, log: []request{bob}, want: "alice"},
+	} {
+		before := editedImage()
+		before.ChangedBy.Time = at(10)
+		baseline := scanWith(before)
+		baseline.StartedAt = at(12)
+		attribute(t, baseline, nil, c.earlierLog...)
+		if !c.hadFinding {
+			baseline.Findings = nil
+		}
+
+		r := scanWith(editedImage())
+		r.ApplyBaseline(baseline)
+		if got := named(attribute(t, r, baseline, c.log...)); got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestAReportOfTwoClustersIsRefused(t *testing.T) {
+	r := scanWith(editedImage())
+	r.Clusters = append(r.Clusters, report.Cluster{Name: "test"})
+
+	_, err := audit.Attribute(t.Context(), r, nil, strings.NewReader(""), []string{"-"})
+	if err == nil || !strings.Contains(err.Error(), "scan each with its own log") {
+		t.Errorf("got %v", err)
+	}
+}
