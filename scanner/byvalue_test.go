@@ -30,6 +30,14 @@ var innocentPlaces = []string{
 	`{apiVersion: example.test/v1, kind: Thing, metadata: {name: t}, spec: {list: [{name: "HERE", a: "HERE"}], map: {"HERE": {b: "HERE"}}}}`,
 }
 
+// seedCount returns how many random releases a test tries: the full count, or a fifth of it under -short.
+func seedCount(full uint64) uint64 {
+	if testing.Short() {
+		return full / 5
+	}
+	return full
+}
+
 // allFormats returns all that can be made of a report.
 func allFormats(t *testing.T, r *report.Report) string {
 	t.Helper()
@@ -74,7 +82,7 @@ func planted(t *testing.T, random *rand.Rand, value string, mode scanner.Secrets
 
 func TestAReleasesSecretIsInNoFormatWhereverItStands(t *testing.T) {
 	const secret = "{apiVersion: v1, kind: Secret, metadata: {name: s}, %s}"
-	for seed := range uint64(60) {
+	for seed := range seedCount(60) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		value := fmt.Sprintf("Ca%dna%xry", seed, random.Uint32())
 		encoded := base64.StdEncoding.EncodeToString([]byte(value))
@@ -104,7 +112,7 @@ func TestAReleasesSecretIsInNoFormatWhereverItStands(t *testing.T) {
 }
 
 func TestStrictShowsAnUnknownTextOnlyInAnImage(t *testing.T) {
-	for seed := range uint64(30) {
+	for seed := range seedCount(30) {
 		const value = "a1b2c3d4e5f6"
 		scanned := planted(t, rand.New(rand.NewPCG(seed, 0)), value, scanner.RedactStrict, fixture.Record{})
 		saved := planted(t, rand.New(rand.NewPCG(seed, 0)), value, scanner.MaskSecrets, fixture.Record{})

@@ -109,10 +109,11 @@ func inEveryFormat(t *testing.T, declared, live string, secrets scanner.Secrets)
 var canary = regexp.MustCompile(`.{0,80}(?:canary|Y2FuYXJ5)`)
 
 func TestNoMaskedValueReachesAnyFormat(t *testing.T) {
-	const seeds = 120
-	shown := 0
+	seeds := seedCount(120)
+	var shown uint64
 	for seed := range seeds {
-		random, place := rand.New(rand.NewPCG(uint64(seed), 0)), hidingPlaces[seed%len(hidingPlaces)]
+		random := rand.New(rand.NewPCG(seed, 0))
+		place := hidingPlaces[int(seed)%len(hidingPlaces)]
 		declared, live := fill(random, place), fill(random, place)
 		if out := inEveryFormat(t, declared, live, scanner.MaskSecrets); hasCanary(out) {
 			t.Errorf("seed %d leaks: %s", seed, canary.FindString(out))

@@ -9,8 +9,10 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -24,6 +26,10 @@ import (
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"driftscan": main})
 }
+
+// shortTranscripts are played under -short too. Between them they take the demo through every stage and format. The
+// transcripts start driftscan some 300 times in all, and most of their time goes into that.
+var shortTranscripts = []string{"desired", "from", "outputs", "rules"}
 
 // TestTranscripts plays testdata/transcripts. Each starts in a folder that holds its own files and a copy of the demo,
 // with its charts and helmfile in git/.
@@ -43,6 +49,11 @@ func TestTranscripts(t *testing.T) {
 		Dir:                 "../../testdata/transcripts",
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
+			transcript := env.T().(testing.TB)
+			if testing.Short() && !slices.Contains(shortTranscripts, path.Base(transcript.Name())) {
+				transcript.Skip("starts driftscan many times, which -short leaves to a few transcripts")
+			}
+
 			env.Setenv("KUBERNETES_MASTER", trap.URL)
 			env.Setenv("UNTOUCHED_SERVER", trap.URL)
 			env.Setenv("CLOSED_PORT", closed.URL)

@@ -24,6 +24,10 @@ var (
 )
 
 func TestInChromium(t *testing.T) {
+	if testing.Short() {
+		t.Skip("drives Chromium, which -short leaves out")
+	}
+
 	shared := newBrowser(t)
 	shared.open(scenario.Clean())
 	for name, test := range map[string]func(browser){

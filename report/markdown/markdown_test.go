@@ -74,9 +74,16 @@ func TestWhatGitHubActsOnStaysInCode(t *testing.T) {
 }
 
 func TestAnyReportFitsAComment(t *testing.T) {
-	crowded := scenario.Large(3000)
+	size := 3000
+	textLength := 50_000
+	if testing.Short() {
+		size = 600
+		textLength = 2000
+	}
+
+	crowded := scenario.Large(size)
 	crowded.Resolved, crowded.Ignored = crowded.Findings, crowded.Findings
-	for i := range 3000 {
+	for i := range size {
 		// Errors with one cause would be shown as one.
 		for _, e := range []report.Error{scenario.Incomplete().Errors[0], scenario.Acknowledged().Errors[0]} {
 			e.Message += strconv.Itoa(i)
@@ -85,7 +92,7 @@ func TestAnyReportFitsAComment(t *testing.T) {
 		crowded.Rules.Unused = append(crowded.Rules.Unused, "rules.yaml:1")
 	}
 	crowded.Settle()
-	for name, r := range map[string]*report.Report{"crowded": crowded, "long texts": scenario.Hostile(strings.Repeat("`😀", 50_000))} {
+	for name, r := range map[string]*report.Report{"crowded": crowded, "long texts": scenario.Hostile(strings.Repeat("`😀", textLength))} {
 		if out := write(t, r); len(out) > 65536 || !strings.Contains(out, "left out") {
 			t.Errorf("%s: %d bytes, starting %.300s", name, len(out), out)
 		}

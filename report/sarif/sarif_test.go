@@ -159,6 +159,10 @@ func TestALargeRunKeepsTheWorst(t *testing.T) {
 }
 
 func TestAFileFitsGitLab(t *testing.T) {
+	if testing.Short() {
+		t.Skip("writes logs of 10 MB, which -short leaves out")
+	}
+
 	for clusters, keepsAll := range map[int]bool{2: true, 4: false} {
 		r := scenario.Large(4000)
 		first := slices.Clone(r.Findings)

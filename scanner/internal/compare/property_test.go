@@ -11,9 +11,16 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/fixture"
 )
 
-const seeds = 160
+// seedCount returns how many random objects a property is tried on.
+func seedCount() int {
+	if testing.Short() {
+		return 20
+	}
+	return 160
+}
 
 func TestAnObjectAgainstItselfGivesNothing(t *testing.T) {
+	seeds := seedCount()
 	r := newRelease(t, "")
 	for seed := range seeds {
 		declared := fixture.Encode(t, fixture.Random(t, seed))
@@ -61,6 +68,7 @@ func operation(t *testing.T, op report.Op, path field.Path, value any) []byte {
 }
 
 func TestAnyOneEditedLeafGivesAFinding(t *testing.T) {
+	seeds := seedCount()
 	r := newRelease(t, "")
 	tried := 0
 	for seed := range seeds {
@@ -108,6 +116,7 @@ func disturb(t *testing.T, random *rand.Rand, live []byte) []byte {
 }
 
 func TestThePatchUndoesAnyEditsAndIdsAreDistinct(t *testing.T) {
+	seeds := seedCount()
 	// A patch leaves out what is masked, and what is excused.
 	r := newRelease(t, "disable: [credential-names, filled-placeholders, filled-secrets]")
 	patched := 0

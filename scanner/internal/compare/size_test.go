@@ -71,6 +71,10 @@ func TestAnAddedTextOfSeveralLinesIsADiffToo(t *testing.T) {
 }
 
 func TestARewrittenGiantGivesASmallResult(t *testing.T) {
+	if testing.Short() {
+		t.Skip("compares objects of 1 MB, which -short leaves out")
+	}
+
 	for name, pair := range map[string][2][]byte{
 		"text": {
 			configMap(t, numbered("old%d: the quick brown fox\n", 35_000)),

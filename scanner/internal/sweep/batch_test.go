@@ -11,8 +11,13 @@ import (
 )
 
 func TestASmallBudgetGivesTheSameReport(t *testing.T) {
+	size := 100 << 10
+	if testing.Short() {
+		size = 10 << 10
+	}
+
 	server := fixture.NewServer(t)
-	large := strings.Repeat("x", 100<<10)
+	large := strings.Repeat("x", size)
 	for i := range 30 {
 		namespace := fmt.Sprint("n", i)
 		install(t, server, namespace, configMap("large", large), secret("YQ=="), fmt.Sprintf(account, "declared"), thing("t"))
@@ -34,7 +39,7 @@ func TestASmallBudgetGivesTheSameReport(t *testing.T) {
 		}
 		return ids
 	}
-	if whole, small := ids(64<<20), ids(300<<10); !slices.Equal(whole, small) {
+	if whole, small := ids(64<<20), ids(3*size); !slices.Equal(whole, small) {
 		t.Errorf("got %q and %q", whole, small)
 	}
 }

@@ -76,7 +76,7 @@ func TestOnlyTheAPIServersOwn404MeansMissing(t *testing.T) {
 			if regexp.MustCompile(unrouted).MatchString("/apis") {
 				lines = append(lines, "error unavailable")
 			}
-			want(t, scan(t, server), lines...)
+			want(t, scanOnFakeClock(t, server), lines...)
 		})
 	}
 

@@ -4,11 +4,14 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/rest"
 
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
@@ -62,16 +65,45 @@ func scan(t *testing.T, server *fixture.Server, namespaces ...string) *report.Re
 	return scanWith(t, server, func(config *Config) { config.Cluster.Scope.Namespaces = namespaces })
 }
 
+// scanWith scans the server with a changed configuration.
 func scanWith(t *testing.T, server *fixture.Server, adjust func(*Config)) *report.Report {
 	t.Helper()
 	address, _ := server.Config()
+	config := newConfig(newClient(t, address))
+	adjust(&config)
+	return run(t, config)
+}
+
+// scanOnFakeClock scans the server without waiting out the pauses between retries. It uses no socket, since the clock of
+// synctest stands still while a goroutine waits for one.
+func scanOnFakeClock(t *testing.T, server *fixture.Server) (r *report.Report) {
+	t.Helper()
+	address, _ := server.Config()
+	address.Transport = inMemory{server}
+	synctest.Test(t, func(t *testing.T) {
+		r = run(t, newConfig(newClient(t, address)))
+	})
+	return r
+}
+
+// inMemory is a transport that hands each request straight to a handler.
+type inMemory struct {
+	handler http.Handler
+}
+
+func (m inMemory) RoundTrip(r *http.Request) (*http.Response, error) {
+	recorder := httptest.NewRecorder()
+	m.handler.ServeHTTP(recorder, r)
+	return recorder.Result(), nil
+}
+
+func newClient(t *testing.T, address *rest.Config) *live.Client {
+	t.Helper()
 	client, err := live.New(address, live.Options{Concurrency: 2, QPS: 10_000, Log: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		t.Fatal(err)
 	}
-	config := newConfig(client)
-	adjust(&config)
-	return run(t, config)
+	return client
 }
 
 func run(t *testing.T, config Config) *report.Report {
