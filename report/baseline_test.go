@@ -27,19 +27,36 @@ func TestAFindingThatIsStillThere(t *testing.T) {
 		change func(before, now finding)
 		want   report.Novelty
 	}{
-		"same":                  {func(_, _ finding) {}, report.Unchanged},
-		"respelled by jq":       {func(a, b finding) { a.Actual, b.Actual = []byte(`{"b": "\u003c", "a": 1}`), []byte(`{"a":1,"b":"<"}`) }, report.Unchanged},
-		"another live value":    {func(_, b finding) { b.Actual = []byte("6") }, report.Changed},
-		"another declared one":  {func(_, b finding) { b.Expected = []byte("3") }, report.Changed},
-		"past 53 bits":          {func(a, b finding) { a.Actual, b.Actual = []byte("9007199254740992"), []byte("9007199254740993") }, report.Changed},
-		"past the cut":          {func(a, b finding) { a.Digest, b.Digest = "1", "2" }, report.Changed},
-		"graver":                {func(_, b finding) { b.Severity = report.High }, report.Changed},
-		"milder":                {func(_, b finding) { b.Severity = report.Low }, report.Unchanged},
-		"written again":         {func(_, b finding) { later(b) }, report.Unchanged},
-		"masked":                {func(a, b finding) { a.Redacted, b.Redacted = true, true }, report.Unchanged},
-		"masked, written again": {func(a, b finding) { a.Redacted, b.Redacted = true, true; later(b) }, report.Changed},
+		"same": {func(_, _ finding) {}, report.Unchanged},
+		"respelled by jq": {func(a, b finding) {
+			a.Actual = []byte(`{"b": "\u003c", "a": 1}`)
+			b.Actual = []byte(`{"a":1,"b":"<"}`)
+		}, report.Unchanged},
+		"another live value":   {func(_, b finding) { b.Actual = []byte("6") }, report.Changed},
+		"another declared one": {func(_, b finding) { b.Expected = []byte("3") }, report.Changed},
+		"past 53 bits": {func(a, b finding) {
+			a.Actual = []byte("9007199254740992")
+			b.Actual = []byte("9007199254740993")
+		}, report.Changed},
+		"past the cut": {func(a, b finding) {
+			a.Digest = "1"
+			b.Digest = "2"
+		}, report.Changed},
+		"more severe":   {func(_, b finding) { b.Severity = report.High }, report.Changed},
+		"less severe":   {func(_, b finding) { b.Severity = report.Low }, report.Unchanged},
+		"written again": {func(_, b finding) { later(b) }, report.Unchanged},
+		"masked": {func(a, b finding) {
+			a.Redacted = true
+			b.Redacted = true
+		}, report.Unchanged},
+		"masked, written again": {func(a, b finding) {
+			a.Redacted = true
+			b.Redacted = true
+			later(b)
+		}, report.Changed},
 	} {
-		before, now := night(0), night(1)
+		before := night(0)
+		now := night(1)
 		c.change(&before.Findings[0], &now.Findings[0])
 		now.ApplyBaseline(before)
 		if got := now.Findings[0]; got.Baseline != c.want || !got.FirstSeen.Equal(before.StartedAt) {
@@ -50,14 +67,20 @@ func TestAFindingThatIsStillThere(t *testing.T) {
 
 func TestAFindingThatIsGoneIsResolvedOnlyIfItWasChecked(t *testing.T) {
 	type scan = *report.Report
-	app, web := new(night(0).Releases[0].Ref()), night(0).Findings[0].Resource
+	app := new(night(0).Releases[0].Ref())
+	web := night(0).Findings[0].Resource
 	failed := func(release *report.ReleaseRef, object *report.Resource) func(scan) {
 		return func(r scan) { r.Errors = []report.Error{{Cluster: "prod", Release: release, Resource: object}} }
 	}
 	unseen := func(scope report.Scope) func(scan) {
-		return func(r scan) { r.Releases, r.Clusters[0].Scope = nil, scope }
+		return func(r scan) {
+			r.Releases = nil
+			r.Clusters[0].Scope = scope
+		}
 	}
-	resolved, stale := report.BaselineCounts{Resolved: 1}, report.BaselineCounts{Stale: 1}
+
+	resolved := report.BaselineCounts{Resolved: 1}
+	stale := report.BaselineCounts{Stale: 1}
 	for name, c := range map[string]struct {
 		change func(scan)
 		want   report.BaselineCounts
@@ -68,15 +91,21 @@ func TestAFindingThatIsGoneIsResolvedOnlyIfItWasChecked(t *testing.T) {
 		"another release failed": {failed(&report.ReleaseRef{Namespace: "shop", Name: "db"}, nil), resolved},
 		"its object failed":      {failed(app, web), stale},
 		"its release failed":     {failed(app, nil), stale},
-		"acknowledged failure":   {func(r scan) { failed(app, nil)(r); r.Errors[0].Acknowledged = &report.Waiver{} }, stale},
-		"listing failed":         {func(r scan) { failed(nil, nil)(r); r.Releases = nil }, stale},
-		"aborted":                {func(r scan) { r.Clusters[0].Aborted = true }, stale},
-		"another cluster":        {func(r scan) { *r = *scenario.Scan("test", "app") }, stale},
-		"another namespace":      {unseen(report.Scope{Namespaces: []string{"bank"}}), stale},
-		"release excluded":       {unseen(report.Scope{ExcludeReleases: []string{"app"}}), stale},
-		"not selected":           {unseen(report.Scope{Selector: "team=a"}), stale},
-		"records unread":         {unseen(report.Scope{Notes: []report.Note{{Topic: report.TopicRecords}}}), stale},
-		"accepted by a rule":     {func(r scan) { r.Rules.Accepted = []string{night(0).Findings[0].ID} }, report.BaselineCounts{}},
+		"acknowledged failure": {func(r scan) {
+			failed(app, nil)(r)
+			r.Errors[0].Acknowledged = &report.Waiver{}
+		}, stale},
+		"listing failed": {func(r scan) {
+			failed(nil, nil)(r)
+			r.Releases = nil
+		}, stale},
+		"aborted":            {func(r scan) { r.Clusters[0].Aborted = true }, stale},
+		"another cluster":    {func(r scan) { *r = *scenario.Scan("test", "app") }, stale},
+		"another namespace":  {unseen(report.Scope{Namespaces: []string{"bank"}}), stale},
+		"release excluded":   {unseen(report.Scope{ExcludeReleases: []string{"app"}}), stale},
+		"not selected":       {unseen(report.Scope{Selector: "team=a"}), stale},
+		"records unread":     {unseen(report.Scope{Notes: []report.Note{{Topic: report.TopicRecords}}}), stale},
+		"accepted by a rule": {func(r scan) { r.Rules.Accepted = []string{night(0).Findings[0].ID} }, report.BaselineCounts{}},
 	} {
 		now := scenario.Scan("prod", "app")
 		c.change(now)
@@ -89,25 +118,30 @@ func TestAFindingThatIsGoneIsResolvedOnlyIfItWasChecked(t *testing.T) {
 
 func TestAnUnlistedObjectIsStaleWhileItsKindIsNotSearched(t *testing.T) {
 	for kind, wantStale := range map[string]int{"Deployment": 1, "": 1, "Job": 0} {
-		before, now := night(0), scenario.Scan("prod", "app")
+		before := night(0)
+		now := scenario.Scan("prod", "app")
 		before.Findings[0].Type = report.TypeUnlisted
 		now.Clusters[0].Scope.Notes = []report.Note{{Topic: report.TopicUnlisted, Kinds: strings.Fields(kind)}}
-		if now.ApplyBaseline(before); now.Summary.Baseline.Stale != wantStale {
+		now.ApplyBaseline(before)
+		if now.Summary.Baseline.Stale != wantStale {
 			t.Errorf("with a note on %q: %+v", kind, now.Summary.Baseline)
 		}
 	}
 }
 
-func TestFirstSeenOutlivesABlindNight(t *testing.T) {
+func TestFirstSeenOutlivesAnAbortedScan(t *testing.T) {
 	nights := []*report.Report{night(0), night(1), night(2), night(3)}
-	for _, blind := range nights[1:3] {
-		blind.Findings, blind.Clusters[0].Aborted = nil, true
+	for _, aborted := range nights[1:3] {
+		aborted.Findings = nil
+		aborted.Clusters[0].Aborted = true
 	}
+
 	var last *report.Report
 	var states []report.Novelty
 	for _, r := range nights {
 		r.ApplyBaseline(last)
-		states, last = append(states, r.Findings[0].Baseline), read(t, render(t, asJSON, r))
+		states = append(states, r.Findings[0].Baseline)
+		last = read(t, render(t, asJSON, r))
 	}
 	if want := []report.Novelty{report.New, report.Stale, report.Stale, report.Unchanged}; !slices.Equal(states, want) {
 		t.Errorf("got %v, want %v", states, want)
@@ -127,12 +161,15 @@ func TestAnotherBaselineReplacesTheFirst(t *testing.T) {
 
 func TestAMaskedReportTakesNoValuesFromAnUnmaskedBaseline(t *testing.T) {
 	for _, cluster := range []string{"prod", "other"} {
-		before, now := night(0), scenario.Scan(cluster, "app")
+		before := night(0)
+		now := scenario.Scan(cluster, "app")
 		before.Unmasked = true
-		before.Findings[0].Actual, before.Findings[0].Diff = []byte(`"canary"`), "+canary"
+		before.Findings[0].Actual = []byte(`"canary"`)
+		before.Findings[0].Diff = "+canary"
 		now.ApplyBaseline(before)
 		var out strings.Builder
-		if err := now.WriteJSON(&out); err != nil || strings.Contains(out.String(), "canary") || len(now.Resolved)+len(now.Findings) == 0 {
+		err := now.WriteJSON(&out)
+		if err != nil || strings.Contains(out.String(), "canary") || len(now.Resolved)+len(now.Findings) == 0 {
 			t.Errorf("%v: %s", err, out.String())
 		}
 	}
@@ -148,7 +185,9 @@ func TestWhatWasNotReadAgainIsNotResolved(t *testing.T) {
 			f := &before.Findings[0]
 			f.Cause = report.CauseUnknown
 			f.Resource.Origin = report.OriginHook
-			now.Releases[0].Coverage = &report.Coverage{Skipped: []report.Skipped{{Origin: report.OriginHook, Resource: f.Resource, InPart: true}}}
+			now.Releases[0].Coverage = &report.Coverage{Skipped: []report.Skipped{
+				{Origin: report.OriginHook, Resource: f.Resource, InPart: true},
+			}}
 		},
 	} {
 		before := night(0)

@@ -35,6 +35,7 @@ var forPeople = map[string]format{
 	"html": html.Write,
 }
 
+// formats returns the formats by their file extensions, but for JSON and Slack.
 func formats() map[string]format {
 	all := map[string]format{"sarif": sarif.Write, "prom": prometheus.Write}
 	maps.Copy(all, forPeople)
@@ -43,6 +44,7 @@ func formats() map[string]format {
 
 func asJSON(w io.Writer, r *report.Report) error { return r.WriteJSON(w) }
 
+// render returns a report in a format.
 func render(t testing.TB, write format, r *report.Report) string {
 	t.Helper()
 	var out strings.Builder
@@ -52,6 +54,7 @@ func render(t testing.TB, write format, r *report.Report) string {
 	return out.String()
 }
 
+// same fails the test with a diff if two texts differ.
 func same(t *testing.T, what, got, want string) {
 	t.Helper()
 	if got != want {
@@ -62,12 +65,14 @@ func same(t *testing.T, what, got, want string) {
 func TestWholeOutputs(t *testing.T) {
 	for _, file := range []string{"nightly.txt", "fleet.txt", "acknowledged.txt", "nightly.md", "fleet.prom"} {
 		name, extension, _ := strings.Cut(file, ".")
-		got, path := render(t, formats()[extension], scenario.All()[name]), filepath.Join("testdata", file)
+		got := render(t, formats()[extension], scenario.All()[name])
+		path := filepath.Join("testdata", file)
 		if *update {
 			if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
 				t.Fatal(err)
 			}
 		}
+
 		want, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
@@ -81,6 +86,7 @@ func TestASavedReportConvertsAsTheScanDid(t *testing.T) {
 	// JSON cannot hold invalid UTF-8.
 	all["hostile"] = scenario.Hostile(strings.ToValidUTF8(scenario.Attack, ""))
 	all["drifted"].Findings[0].Actual = []byte(`{"a":[1,2]}`)
+
 	for name, r := range all {
 		saved := render(t, asJSON, r)
 		for extension, write := range formats() {
@@ -96,6 +102,7 @@ func TestNoFormatPassesOnAControlCharacter(t *testing.T) {
 		if !utf8.ValidString(out) {
 			t.Errorf("%s is not UTF-8", extension)
 		}
+
 		acts := func(r rune) bool {
 			return r != '\n' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl)
 		}
@@ -115,8 +122,10 @@ func TestOnlyAWholeAndCleanScanIsInSync(t *testing.T) {
 	all["aborted"] = scenario.Clean()
 	all["aborted"].Clusters[0].Aborted = true
 	all["unrecorded release"] = scenario.Clean()
-	all["unrecorded release"].Findings = []report.Finding{scenario.Edit(scenario.Release("prod", "shop", "lost"), report.Medium, "")}
+	lost := scenario.Release("prod", "shop", "lost")
+	all["unrecorded release"].Findings = []report.Finding{scenario.Edit(lost, report.Medium, "")}
 	all["stale"] = staleOutsideScope(report.Low)
+
 	for name, r := range all {
 		r.Settle()
 		for extension, write := range forPeople {
@@ -127,12 +136,14 @@ func TestOnlyAWholeAndCleanScanIsInSync(t *testing.T) {
 	}
 }
 
-// staleOutsideScope is a clean scan of one namespace, whose baseline has a finding of each severity in another.
+// staleOutsideScope returns a clean scan of one namespace, whose baseline has a finding of each severity in another.
 func staleOutsideScope(severities ...report.Severity) *report.Report {
-	r, baseline := scenario.Clean(), scenario.Clean()
+	r := scenario.Clean()
+	baseline := scenario.Clean()
 	r.Clusters[0].Scope.Namespaces = []string{"shop"}
 	for _, severity := range severities {
-		baseline.Findings = append(baseline.Findings, scenario.Edit(scenario.Release("prod", "bank", "ledger"), severity, string(severity)))
+		ledger := scenario.Release("prod", "bank", "ledger")
+		baseline.Findings = append(baseline.Findings, scenario.Edit(ledger, severity, string(severity)))
 	}
 	r.ApplyBaseline(baseline)
 	return r
@@ -165,8 +176,16 @@ func TestPeopleAreShownEverythingThatIsNotAFinding(t *testing.T) {
 	for extension, write := range forPeople {
 		out := render(t, write, scenario.Nightly())
 		for _, want := range []string{
-			"Jobs were not searched", "rules.yaml:6", "1 ignored", "trimmed by the platform team", "spec.paused",
-			"stale: not checked", "Listing Deployments timed out", "the declared value is masked", "helm rollback app 4", "log: debug",
+			"Jobs were not searched",
+			"rules.yaml:6",
+			"1 ignored",
+			"trimmed by the platform team",
+			"spec.paused",
+			"stale: not checked",
+			"Listing Deployments timed out",
+			"the declared value is masked",
+			"helm rollback app 4",
+			"log: debug",
 		} {
 			if !strings.Contains(out, want) {
 				t.Errorf("%s lacks %q", extension, want)

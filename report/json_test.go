@@ -10,6 +10,7 @@ import (
 	"github.com/driftscan/driftscan/report/internal/scenario"
 )
 
+// read returns the report that was saved as JSON.
 func read(t *testing.T, saved string) *report.Report {
 	t.Helper()
 	r, err := report.Read(strings.NewReader(saved))
@@ -27,6 +28,7 @@ func TestReadTakesAReportHoweverItWasSaved(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+
 	for name, saved := range map[string]string{
 		"clean": clean, "BOM": "\ufeff" + clean, "CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "UTF-16": utf16,
 		"a later field": strings.Replace(clean, "{", `{"later": [1],`, 1),

@@ -17,7 +17,7 @@ type nights struct {
 	day  int
 }
 
-// scan takes findings as FIELD=VALUE.
+// scan plays the next night's scan, with findings given as FIELD=VALUE. It fails the test if two share an id.
 func (n *nights) scan(findings ...string) *report.Report {
 	r := scenario.Scan("prod", "app")
 	r.StartedAt = r.StartedAt.AddDate(0, 0, n.day)
@@ -36,11 +36,13 @@ func (n *nights) scan(findings ...string) *report.Report {
 		}
 		ids[f.ID] = true
 	}
+
 	n.last = read(n.T, render(n.T, asJSON, r))
 	n.day++
 	return r
 }
 
+// want fails the test unless a report has these counts against its baseline.
 func (n *nights) want(r *report.Report, counts report.BaselineCounts) {
 	n.Helper()
 	if got := *r.Summary.Baseline; got != counts {

@@ -19,6 +19,7 @@ func merge(t *testing.T, reports ...*report.Report) *report.Report {
 	return merged
 }
 
+// shard returns the report of one shard, with one cluster and one finding.
 func shard(index, count int, cluster string) *report.Report {
 	r := scenario.Scan(cluster, "app")
 	r.Shards = []report.Shard{{Index: index, Count: count}}
@@ -34,14 +35,25 @@ func TestMergingOneReportChangesNothing(t *testing.T) {
 }
 
 func TestMergeAddsUpInAnyOrder(t *testing.T) {
-	a, b := shard(0, 2, "eu"), shard(1, 2, "us")
-	a.Rules.Unused, b.Rules.Unused = []string{"both", "used in b"}, []string{"both"}
-	a.Summary.Ignored, b.Summary.Ignored = 1, 2
-	b.StartedAt, b.Rules.Digest = b.StartedAt.Add(time.Minute), "other"
+	a := shard(0, 2, "eu")
+	b := shard(1, 2, "us")
+	a.Rules.Unused = []string{"both", "used in b"}
+	b.Rules.Unused = []string{"both"}
+	a.Summary.Ignored = 1
+	b.Summary.Ignored = 2
+	b.StartedAt = b.StartedAt.Add(time.Minute)
+	b.Rules.Digest = "other"
 	r := merge(t, a, b)
 	same(t, "reversed", render(t, asJSON, merge(t, b, a)), render(t, asJSON, r))
 
-	want := report.Summary{Releases: 2, Drifted: 2, Resources: 12, Findings: 2, Ignored: 3, BySeverity: report.SeverityCounts{High: 2}}
+	want := report.Summary{
+		Releases:   2,
+		Drifted:    2,
+		Resources:  12,
+		Findings:   2,
+		Ignored:    3,
+		BySeverity: report.SeverityCounts{High: 2},
+	}
 	if r.Summary != want || !r.Complete || r.DurationSeconds != 61.5 || !r.StartedAt.Equal(a.StartedAt) {
 		t.Errorf("got %+v, complete %t, %g s from %s", r.Summary, r.Complete, r.DurationSeconds, r.StartedAt)
 	}
@@ -52,10 +64,13 @@ func TestMergeAddsUpInAnyOrder(t *testing.T) {
 
 func TestALostShardIsAnErrorUntilItIsMergedIn(t *testing.T) {
 	r := merge(t, shard(0, 3, "eu"), scenario.EmptyShard())
-	if r.Complete || len(r.Errors) != 1 || r.Errors[0].Code != report.CodeShardMissing || !strings.Contains(r.Errors[0].Message, "1/3") {
+	if r.Complete || len(r.Errors) != 1 || r.Errors[0].Code != report.CodeShardMissing ||
+		!strings.Contains(r.Errors[0].Message, "1/3") {
 		t.Errorf("complete %t, with %+v", r.Complete, r.Errors)
 	}
-	if r = merge(t, r, shard(1, 3, "us")); !r.Complete {
+
+	r = merge(t, r, shard(1, 3, "us"))
+	if !r.Complete {
 		t.Errorf("still %+v", r.Errors)
 	}
 }
@@ -83,11 +98,13 @@ func TestShardsMayEachBeHeldAgainstTheWholeBaseline(t *testing.T) {
 		fixed.Findings = nil
 		return []*report.Report{shard(0, 3, "same"), fixed}
 	}
+
 	whole := merge(t, tonight()...)
 	whole.ApplyBaseline(baseline)
 	if got, want := *whole.Summary.Baseline, (report.BaselineCounts{Unchanged: 1, Resolved: 1, Stale: 1}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
+
 	shards := tonight()
 	for _, r := range shards {
 		r.ApplyBaseline(baseline)

@@ -20,10 +20,16 @@ type calendar struct {
 	day  int
 }
 
+// scan plays the next night's scan with some changes, and returns its report as it was saved.
 func (n *calendar) scan(changes ...func(*report.Report)) *report.Report {
 	r := scenario.Scan("prod", "app")
 	r.StartedAt = scenario.Night.AddDate(0, 0, n.day)
-	r.Releases[0].Record = &report.Record{DeployID: "first", ManifestDigest: "good", Deploys: []report.Deploy{{Type: report.Upgraded, Revision: 4}}}
+	r.Releases[0].Record = &report.Record{
+		DeployID:       "first",
+		ManifestDigest: "good",
+		Deploys:        []report.Deploy{{Type: report.Upgraded, Revision: 4}},
+	}
+
 	for _, change := range changes {
 		change(r)
 	}
@@ -32,6 +38,8 @@ func (n *calendar) scan(changes ...func(*report.Report)) *report.Report {
 	n.day++
 	return n.last
 }
+
+// Each of the following changes a clean scan into what one night saw.
 
 func drifted(r *report.Report) {
 	r.Findings = append(r.Findings, scenario.Edit(r.Releases[0], report.High, "spec.replicas"))
@@ -58,7 +66,11 @@ func deployed(kind report.EventType, revision int) func(*report.Report) {
 	return func(r *report.Report) {
 		r.Releases[0].Revision = revision
 		r.Releases[0].ComparedRevision = revision
-		r.Releases[0].Record = &report.Record{DeployID: "second", ManifestDigest: "new", Deploys: []report.Deploy{{Type: kind, Revision: revision}}}
+		r.Releases[0].Record = &report.Record{
+			DeployID:       "second",
+			ManifestDigest: "new",
+			Deploys:        []report.Deploy{{Type: kind, Revision: revision}},
+		}
 	}
 }
 
@@ -88,14 +100,23 @@ func TestNights(t *testing.T) {
 		nights []night
 		want   string
 	}{
-		"the first has no events":        {[]night{quiet}, ""},
-		"drift that comes twice":         {[]night{drifted, quiet, drifted, quiet, quiet}, "spec.replicas restored 2-3; spec.replicas restored 0-1"},
-		"a deploy during a lost night":   {[]night{drifted, unreachable, deployed(report.RolledBack, 5)}, "spec.replicas deployed 0-2; rolled-back 5"},
-		"a lost night is no uninstall":   {[]night{quiet, unreachable}, ""},
-		"nor the next an install":        {[]night{quiet, unreachable, quiet}, ""},
-		"an uninstall":                   {[]night{drifted, uninstalled}, "spec.replicas uninstalled 0-1; uninstalled 4"},
-		"an install":                     {[]night{uninstalled, deployed(report.Upgraded, 2)}, "installed 1; upgraded 2"},
-		"both":                           {[]night{drifted, deployed(report.Installed, 1)}, "spec.replicas uninstalled 0-1; uninstalled 4; installed 1"},
+		"the first has no events": {[]night{quiet}, ""},
+		"drift that comes twice": {
+			[]night{drifted, quiet, drifted, quiet, quiet},
+			"spec.replicas restored 2-3; spec.replicas restored 0-1",
+		},
+		"a deploy during a lost night": {
+			[]night{drifted, unreachable, deployed(report.RolledBack, 5)},
+			"spec.replicas deployed 0-2; rolled-back 5",
+		},
+		"a lost night is no uninstall": {[]night{quiet, unreachable}, ""},
+		"nor the next an install":      {[]night{quiet, unreachable, quiet}, ""},
+		"an uninstall":                 {[]night{drifted, uninstalled}, "spec.replicas uninstalled 0-1; uninstalled 4"},
+		"an install":                   {[]night{uninstalled, deployed(report.Upgraded, 2)}, "installed 1; upgraded 2"},
+		"both": {
+			[]night{drifted, deployed(report.Installed, 1)},
+			"spec.replicas uninstalled 0-1; uninstalled 4; installed 1",
+		},
 		"a restore of an older one":      {[]night{quiet, deployed(report.Upgraded, 2)}, "rolled-back 2"},
 		"a revision's number used again": {[]night{quiet, deployed(report.Upgraded, 4)}, "upgraded 4"},
 		"acceptance keeps the age":       {[]night{drifted, accepted, unreachable, accepted}, "spec.replicas accepted since 0"},
@@ -104,8 +125,11 @@ func TestNights(t *testing.T) {
 		"a rewrite stays":                {[]night{quiet, rewritten, unreachable, rewritten}, "manifest unchanged since 1"},
 		"also after a lost night":        {[]night{quiet, unreachable, rewritten}, "manifest new since 2"},
 		"until it is undone":             {[]night{quiet, rewritten, quiet}, "manifest restored 1-2"},
-		"or a revision follows":          {[]night{quiet, rewritten, deployed(report.Upgraded, 5)}, "manifest deployed 1-2; upgraded 5"},
-		"a baseline without a digest":    {[]night{func(r *report.Report) { r.Releases[0].Record = nil }, rewritten}, ""},
+		"or a revision follows": {
+			[]night{quiet, rewritten, deployed(report.Upgraded, 5)},
+			"manifest deployed 1-2; upgraded 5",
+		},
+		"a baseline without a digest": {[]night{func(r *report.Report) { r.Releases[0].Record = nil }, rewritten}, ""},
 	} {
 		n := calendar{t: t}
 		for _, change := range c.nights {
@@ -121,9 +145,12 @@ func TestADraftedRuleEndsOneRewrite(t *testing.T) {
 	n := calendar{t: t}
 	n.scan()
 	r := n.scan(rewritten)
-	if check := r.Checks[0]; !slices.ContainsFunc(rules.Builtin().List(), func(e rules.Entry) bool { return e.ID == check.ID && e.Summary == check.Title }) {
+	check := r.Checks[0]
+	isCheck := func(e rules.Entry) bool { return e.ID == check.ID && e.Summary == check.Title }
+	if !slices.ContainsFunc(rules.Builtin().List(), isCheck) {
 		t.Errorf("the built-in rules lack %+v", check)
 	}
+
 	draft, err := rules.Suggest(r)
 	if err != nil {
 		t.Fatal(err)
@@ -133,7 +160,11 @@ func TestADraftedRuleEndsOneRewrite(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	for _, c := range []struct{ digest, want string }{{"evil", "manifest accepted since 1"}, {"evil", "manifest accepted since 1"}, {"worse", "manifest new since 1"}} {
+	for _, c := range []struct{ digest, want string }{
+		{"evil", "manifest accepted since 1"},
+		{"evil", "manifest accepted since 1"},
+		{"worse", "manifest new since 1"},
+	} {
 		r = n.scan(func(r *report.Report) { r.Releases[0].Record.ManifestDigest = c.digest })
 		set.IgnoreStale(r, true)
 		if got := story(r); got != c.want {
@@ -148,21 +179,29 @@ func TestHistoryIsBounded(t *testing.T) {
 	n.scan()
 	n.day = 400
 	r := n.scan()
-	if r.Forget(report.DefaultRetention); len(r.History) != 1 {
+	r.Forget(report.DefaultRetention)
+	if len(r.History) != 1 {
 		t.Errorf("a finding of 399 days ago is forgotten")
 	}
-	if r.Forget(30 * 24 * time.Hour); len(r.History) != 0 || !r.HistorySince.Equal(r.StartedAt.AddDate(0, 0, -30)) {
+
+	r.Forget(30 * 24 * time.Hour)
+	if len(r.History) != 0 || !r.HistorySince.Equal(r.StartedAt.AddDate(0, 0, -30)) {
 		t.Errorf("got %q since %s", story(r), r.HistorySince)
 	}
 
 	// Info goes first, however recent.
 	for i := range report.MaxHistory + 3 {
-		f := scenario.Edit(r.Releases[0], map[bool]report.Severity{true: report.Info, false: report.Low}[i < 2], "spec.paused")
+		f := scenario.Edit(r.Releases[0], report.Low, "spec.paused")
+		if i < 2 {
+			f.Severity = report.Info
+		}
 		f.ResolvedAt = r.StartedAt.Add(-time.Duration(i) * time.Minute)
 		r.History = append(r.History, f)
 	}
+
 	r.Settle()
-	if len(r.History) != report.MaxHistory || r.History[0].Severity != report.Low || r.StartedAt.Sub(r.HistorySince) != (report.MaxHistory+2)*time.Minute {
+	if len(r.History) != report.MaxHistory || r.History[0].Severity != report.Low ||
+		r.StartedAt.Sub(r.HistorySince) != (report.MaxHistory+2)*time.Minute {
 		t.Errorf("got %d since %s", len(r.History), r.HistorySince)
 	}
 }
@@ -172,12 +211,29 @@ func TestANarrowedReportIsConsistent(t *testing.T) {
 		narrowing                                   report.Narrowing
 		releases, drifted, findings, history, other int
 	}{
-		"namespace":       {narrowing: report.Narrowing{Namespaces: []string{"tools"}}, releases: 1, drifted: 1, findings: 1},
-		"one that's gone": {narrowing: report.Narrowing{Namespaces: []string{"bank"}}, history: 1, other: 1},
-		"release":         {narrowing: report.Narrowing{Releases: []string{"db"}}, releases: 1, findings: 2, other: 2},
-		"name as a label": {narrowing: report.Narrowing{Selector: "name=ci", Selects: func(l report.Labels) bool { return l["name"] == "ci" }}, releases: 1, drifted: 1, findings: 1},
-		"severity":        {narrowing: report.Narrowing{MinSeverity: report.Critical}, releases: 4, drifted: 2, findings: 1, other: 3},
-		"another cluster": {narrowing: report.Narrowing{Clusters: []string{"test"}}},
+		"namespace": {
+			narrowing: report.Narrowing{Namespaces: []string{"tools"}},
+			releases:  1, drifted: 1, findings: 1,
+		},
+		"one that's gone": {
+			narrowing: report.Narrowing{Namespaces: []string{"bank"}},
+			history:   1, other: 1,
+		},
+		"release": {
+			narrowing: report.Narrowing{Releases: []string{"db"}},
+			releases:  1, findings: 2, other: 2,
+		},
+		"name as a label": {
+			narrowing: report.Narrowing{Selector: "name=ci", Selects: func(l report.Labels) bool { return l["name"] == "ci" }},
+			releases:  1, drifted: 1, findings: 1,
+		},
+		"severity": {
+			narrowing: report.Narrowing{MinSeverity: report.Critical},
+			releases:  4, drifted: 2, findings: 1, other: 3,
+		},
+		"another cluster": {
+			narrowing: report.Narrowing{Clusters: []string{"test"}},
+		},
 	} {
 		r := scenario.Nightly()
 		r.Narrow(c.narrowing)
@@ -186,7 +242,8 @@ func TestANarrowedReportIsConsistent(t *testing.T) {
 		if want := []int{c.releases, c.drifted, c.findings, c.history, c.other}; !slices.Equal(got, want) {
 			t.Errorf("%s: got %v, want %v", name, got, want)
 		}
-		if r.Summary.Ignored != len(r.Ignored) || len(r.Patches) > len(r.Findings) || len(r.Checks) > len(r.Findings)+len(r.History) {
+		if r.Summary.Ignored != len(r.Ignored) || len(r.Patches) > len(r.Findings) ||
+			len(r.Checks) > len(r.Findings)+len(r.History) {
 			t.Errorf("%s: a list or a count is left over: %s", name, render(t, asJSON, r))
 		}
 
@@ -203,7 +260,13 @@ func TestSlack(t *testing.T) {
 	for _, c := range []struct {
 		change func(*report.Report)
 		want   string
-	}{{drifted, "high field-changed in shop/app"}, {drifted, ""}, {unreachable, "cluster prod: unreachable"}, {uninstalled, "Resolved: 1"}, {uninstalled, ""}} {
+	}{
+		{drifted, "high field-changed in shop/app"},
+		{drifted, ""},
+		{unreachable, "cluster prod: unreachable"},
+		{uninstalled, "Resolved: 1"},
+		{uninstalled, ""},
+	} {
 		if got := render(t, slack.Write, n.scan(c.change)); !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
 			t.Errorf("night %d: got %q, want %q", n.day, got, c.want)
 		}

@@ -24,6 +24,7 @@ func compileSchema(t *testing.T) *jsonschema.Schema {
 	if err != nil {
 		t.Fatal(err)
 	}
+
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))
 	if err != nil {
 		t.Fatal(err)
@@ -45,6 +46,7 @@ func TestEveryScenarioFitsTheSchema(t *testing.T) {
 		}
 		return schema.Validate(document)
 	}
+
 	for name, r := range scenario.All() {
 		if err := validate(render(t, asJSON, r)); err != nil {
 			t.Errorf("%s: %v", name, err)
@@ -65,6 +67,7 @@ func TestTheSchemaAndTheManualDescribeEveryField(t *testing.T) {
 			t.Errorf("docs/report.md lacks %s: %s", path, word)
 		}
 	}
+
 	var compare func(path string, model reflect.Type, schema *jsonschema.Schema)
 	compare = func(path string, model reflect.Type, schema *jsonschema.Schema) {
 		if schema.Ref != nil {
@@ -75,6 +78,7 @@ func TestTheSchemaAndTheManualDescribeEveryField(t *testing.T) {
 				documented(path, word.(string))
 			}
 		}
+
 		switch {
 		case model == reflect.TypeFor[json.RawMessage]() || model == reflect.TypeFor[time.Time]():
 		case model.Kind() == reflect.Pointer:

@@ -9,7 +9,7 @@ import (
 	"github.com/driftscan/driftscan/report/internal/scenario"
 )
 
-func TestSettleJudgesEachRelease(t *testing.T) {
+func TestSettleGivesEachReleaseAState(t *testing.T) {
 	r := scenario.Scan("prod", "a-clean", "b-info", "c-stale", "d-low", "e-error")
 	stale := scenario.Edit(r.Releases[2], report.High, "f")
 	stale.Baseline = report.Stale
@@ -26,6 +26,7 @@ func TestSettleJudgesEachRelease(t *testing.T) {
 			t.Errorf("%s is %s, want %s", got.Name, got.State, want)
 		}
 	}
+
 	want := report.Summary{
 		Releases: 5, Drifted: 1, Resources: 30, Findings: 5, Errors: 1,
 		BySeverity: report.SeverityCounts{Critical: 1, High: 2, Low: 1, Info: 1},
@@ -96,7 +97,10 @@ func TestFails(t *testing.T) {
 func TestIdentity(t *testing.T) {
 	f := scenario.Edit(scenario.Release("prod", "tools", "ci"), report.Low, "spec.template.spec.hostNetwork")
 	f.Type = report.TypeAdded
-	f.Resource.APIVersion, f.Actual, f.Path, f.ChangedBy = "apps/v2", []byte("7"), "/elsewhere", nil
+	f.Resource.APIVersion = "apps/v2"
+	f.Actual = []byte("7")
+	f.Path = "/elsewhere"
+	f.ChangedBy = nil
 	if got, want := f.Identity(), "f245166a120edbf0"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -112,7 +116,10 @@ func TestSettleClearsAStateWhoseCauseIsGone(t *testing.T) {
 		{func() { r.Errors = nil }, report.InSync},
 		{func() { r.Errors = []report.Error{{Cluster: "prod", Topic: report.TopicUnlisted}} }, report.Incomplete},
 		{func() { r.Errors[0].Namespace = "another" }, report.InSync},
-		{func() { r.Clusters[0].Aborted, r.Releases[0].State = true, report.Incomplete }, report.Incomplete},
+		{func() {
+			r.Clusters[0].Aborted = true
+			r.Releases[0].State = report.Incomplete
+		}, report.Incomplete},
 		{func() { r.Clusters[0].Aborted = false }, report.InSync},
 	} {
 		c.cause()

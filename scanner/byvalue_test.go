@@ -26,8 +26,10 @@ var innocentPlaces = []string{
 	`{apiVersion: v1, kind: ConfigMap, metadata: {name: c, labels: {note: "HERE"}, annotations: {note: "see HERE"}},
 	  data: {"HERE": x, plain: "HERE", script: "#!/bin/sh\nrun HERE\nsleep HERE\n", nested: "a: {b: HERE, HERE: c}\n"}}`,
 	`{apiVersion: apps/v1, kind: Deployment, metadata: {name: d}, spec: {template: {spec: {containers: [
-	  {name: main, image: "images.test/app:HERE", args: [serve, "HERE"], env: [{name: "HERE", value: x}, {name: MODE, value: "HERE"}]}]}}}}`,
-	`{apiVersion: example.test/v1, kind: Thing, metadata: {name: t}, spec: {list: [{name: "HERE", a: "HERE"}], map: {"HERE": {b: "HERE"}}}}`,
+	  {name: main, image: "images.test/app:HERE", args: [serve, "HERE"],
+	   env: [{name: "HERE", value: x}, {name: MODE, value: "HERE"}]}]}}}}`,
+	`{apiVersion: example.test/v1, kind: Thing, metadata: {name: t},
+	  spec: {list: [{name: "HERE", a: "HERE"}], map: {"HERE": {b: "HERE"}}}}`,
 }
 
 // seedCount returns how many random releases a test tries: the full count, or a fifth of it under -short.
@@ -52,11 +54,20 @@ func allFormats(t *testing.T, r *report.Report) string {
 }
 
 // planted scans a release in whose objects both sides have a value at random places. record adds where it comes from.
-func planted(t *testing.T, random *rand.Rand, value string, mode scanner.Secrets, record fixture.Record, live ...string) *report.Report {
+func planted(
+	t *testing.T, random *rand.Rand, value string, mode scanner.Secrets, record fixture.Record, live ...string,
+) *report.Report {
 	t.Helper()
 	plant := func(document string) string {
 		for i := 0; strings.Contains(document, "HERE"); i++ {
-			spellings := []string{fmt.Sprint("other", i), fmt.Sprint("other", i), value, "x-" + value, url.QueryEscape(value), base64.StdEncoding.EncodeToString([]byte(value))}
+			spellings := []string{
+				fmt.Sprint("other", i),
+				fmt.Sprint("other", i),
+				value,
+				"x-" + value,
+				url.QueryEscape(value),
+				base64.StdEncoding.EncodeToString([]byte(value)),
+			}
 			document = strings.Replace(document, "HERE", spellings[random.IntN(len(spellings))], 1)
 		}
 		return "---\n" + strings.ReplaceAll(document, "\t", "")
@@ -67,13 +78,18 @@ func planted(t *testing.T, random *rand.Rand, value string, mode scanner.Secrets
 		record.Objects = append(record.Objects, plant(document))
 		live = append(live, plant(document))
 	}
+
 	record.Namespace = "shop"
 	dump.Write(fixture.Encode(t, record.Stored(t).Object))
 	for _, document := range live {
 		dump.Write(fixture.Encode(t, fixture.Live(t, "shop", document).Object))
 	}
 
-	r, err := scanner.Scan(t.Context(), scanner.Options{Clusters: []scanner.Cluster{{Stream: &dump}}, Secrets: mode, ShowIgnored: true})
+	r, err := scanner.Scan(t.Context(), scanner.Options{
+		Clusters:    []scanner.Cluster{{Stream: &dump}},
+		Secrets:     mode,
+		ShowIgnored: true,
+	})
 	if err != nil || len(r.Findings) == 0 || !r.Complete {
 		t.Fatalf("%v: %+v", err, r)
 	}
@@ -91,9 +107,11 @@ func TestAReleasesSecretIsInNoFormatWhereverItStands(t *testing.T) {
 		var r *report.Report
 		switch seed % 4 {
 		case 0:
-			r = planted(t, random, value, scanner.MaskSecrets, fixture.Record{Objects: []string{fmt.Sprintf(secret, "stringData: {a: "+value+"}")}}, holding)
+			declared := fmt.Sprintf(secret, "stringData: {a: "+value+"}")
+			r = planted(t, random, value, scanner.MaskSecrets, fixture.Record{Objects: []string{declared}}, holding)
 		case 1:
-			r = planted(t, random, value, scanner.MaskSecrets, fixture.Record{Objects: []string{fmt.Sprintf(secret, "type: Opaque")}}, holding)
+			declared := fmt.Sprintf(secret, "type: Opaque")
+			r = planted(t, random, value, scanner.MaskSecrets, fixture.Record{Objects: []string{declared}}, holding)
 		case 2:
 			r = planted(t, random, value, scanner.MaskSecrets, fixture.Record{Values: "db: {password: {data: " + value + "}}"})
 		default:
@@ -128,8 +146,10 @@ func TestStrictShowsAnUnknownTextOnlyInAnImage(t *testing.T) {
 }
 
 func TestMaskingByValueKnowsPartsAndSparesNames(t *testing.T) {
-	const secret = `{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {user: postgres, url: "postgres://u:Inner7Canary@db/x", odd: "a b&c'Canary"}}`
-	const pod = `{apiVersion: v1, kind: PodTemplate, metadata: {name: p}, template: {spec: {containers: [{name: c, image: "postgres:%s", args: [%s]}]}}}`
+	const secret = `{apiVersion: v1, kind: Secret, metadata: {name: s},
+  stringData: {user: postgres, url: "postgres://u:Inner7Canary@db/x", odd: "a b&c'Canary"}}`
+	const pod = `{apiVersion: v1, kind: PodTemplate, metadata: {name: p},
+  template: {spec: {containers: [{name: c, image: "postgres:%s", args: [%s]}]}}}`
 	server := fixture.NewServer(t)
 	server.Install(t, fixture.Record{Namespace: "a", Objects: []string{"---\n" + secret, "---\n" + fmt.Sprintf(pod, "16", "")}})
 	server.Put(fixture.Live(t, "a", fmt.Sprintf(pod, "17", `"Inner7Canary", "a%20b%26c%27Canary", "'a b&c''Canary'"`)))
@@ -138,7 +158,8 @@ func TestMaskingByValueKnowsPartsAndSparesNames(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if out := allFormats(t, r); strings.Contains(out, "Canary") || !strings.Contains(out, `"postgres:17"`) || len(r.Findings) != 2 {
+	out := allFormats(t, r)
+	if strings.Contains(out, "Canary") || !strings.Contains(out, `"postgres:17"`) || len(r.Findings) != 2 {
 		t.Errorf("got %s", out)
 	}
 }

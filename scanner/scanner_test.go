@@ -27,10 +27,14 @@ func TestTheKindOfABaselinesUnlistedObjectIsSearchedAgain(t *testing.T) {
 	var last *report.Report
 	night := func(want report.BaselineCounts) {
 		t.Helper()
-		r, err := scanner.Scan(t.Context(), scanner.Options{Clusters: []scanner.Cluster{{Name: "prod", Config: server.Config}}, Baseline: last})
+		r, err := scanner.Scan(t.Context(), scanner.Options{
+			Clusters: []scanner.Cluster{{Name: "prod", Config: server.Config}},
+			Baseline: last,
+		})
 		if err != nil {
 			t.Fatal(err)
 		}
+
 		r.ApplyBaseline(last)
 		if *r.Summary.Baseline != want {
 			t.Errorf("got %+v, want %+v", *r.Summary.Baseline, want)
@@ -51,9 +55,11 @@ func TestANarrowerDumpResolvesNothingOutsideIt(t *testing.T) {
 	scan := func(baseline *report.Report, namespaces ...string) *report.Report {
 		var dump bytes.Buffer
 		for _, namespace := range namespaces {
-			dump.Write(fixture.Encode(t, fixture.Record{Namespace: namespace, Objects: []string{fmt.Sprintf(settings, "declared")}}.Stored(t).Object))
+			record := fixture.Record{Namespace: namespace, Objects: []string{fmt.Sprintf(settings, "declared")}}
+			dump.Write(fixture.Encode(t, record.Stored(t).Object))
 			dump.Write(fixture.Encode(t, fixture.Live(t, namespace, fmt.Sprintf(settings, "edited")).Object))
 		}
+
 		r, err := scanner.Scan(t.Context(), scanner.Options{Clusters: []scanner.Cluster{{Stream: &dump}}, Baseline: baseline})
 		if err != nil {
 			t.Fatal(err)
@@ -72,6 +78,7 @@ func TestARuleThatAcceptsAFoldedFindingDoesNotResolveIt(t *testing.T) {
 	for i := range 101 {
 		keys = append(keys, fmt.Sprintf("key%d: added", i))
 	}
+
 	server := fixture.NewServer(t)
 	server.Install(t, fixture.Record{Namespace: "a", Objects: []string{fmt.Sprintf(settings, "")}})
 	server.Put(fixture.Live(t, "a", fmt.Sprintf(settings, strings.Join(keys, ", "))))
@@ -82,10 +89,15 @@ func TestARuleThatAcceptsAFoldedFindingDoesNotResolveIt(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		r, err := scanner.Scan(t.Context(), scanner.Options{Clusters: []scanner.Cluster{{Name: "prod", Config: server.Config}}, Rules: set})
+
+		r, err := scanner.Scan(t.Context(), scanner.Options{
+			Clusters: []scanner.Cluster{{Name: "prod", Config: server.Config}},
+			Rules:    set,
+		})
 		if err != nil {
 			t.Fatal(err)
 		}
+
 		r.ApplyBaseline(last)
 		if len(r.Resolved) > 0 || (last == nil) != (len(r.Findings) == 1) {
 			t.Errorf("under the rules %q: %+v", text, r.Summary)

@@ -76,11 +76,14 @@ var slot = regexp.MustCompile(`PLAIN|BASE64`)
 func fill(random *rand.Rand, place string) string {
 	var out strings.Builder
 	for line := range strings.Lines(place) {
-		if kept, optional := strings.CutSuffix(line, " ?\n"); optional {
-			if line = kept + "\n"; random.IntN(3) == 0 {
+		kept, isOptional := strings.CutSuffix(line, " ?\n")
+		if isOptional {
+			if random.IntN(3) == 0 {
 				continue
 			}
+			line = kept + "\n"
 		}
+
 		out.WriteString(slot.ReplaceAllStringFunc(line, func(form string) string {
 			secret := fmt.Sprintf("canary%d", random.IntN(2))
 			if form == "BASE64" {
@@ -92,10 +95,12 @@ func fill(random *rand.Rand, place string) string {
 	return out.String()
 }
 
+// inEveryFormat scans a release of one object, and returns its report in all formats.
 func inEveryFormat(t *testing.T, declared, live string, secrets scanner.Secrets) string {
 	t.Helper()
 	record := fmt.Sprintf(`{apiVersion: v1, kind: ConfigMap, data: {release: %s},
-  metadata: {name: sh.helm.release.v1.app.v1, namespace: shop, labels: {owner: helm, status: deployed}}}`, fixture.Pack(t, fixture.Release(t, declared)))
+  metadata: {name: sh.helm.release.v1.app.v1, namespace: shop, labels: {owner: helm, status: deployed}}}`,
+		fixture.Pack(t, fixture.Release(t, declared)))
 	r, err := scanner.Scan(t.Context(), scanner.Options{
 		Clusters: []scanner.Cluster{{Stream: strings.NewReader(live + "---\n" + record)}}, ShowIgnored: true, Secrets: secrets,
 	})
@@ -114,7 +119,8 @@ func TestNoMaskedValueReachesAnyFormat(t *testing.T) {
 	for seed := range seeds {
 		random := rand.New(rand.NewPCG(seed, 0))
 		place := hidingPlaces[int(seed)%len(hidingPlaces)]
-		declared, live := fill(random, place), fill(random, place)
+		declared := fill(random, place)
+		live := fill(random, place)
 		if out := inEveryFormat(t, declared, live, scanner.MaskSecrets); hasCanary(out) {
 			t.Errorf("seed %d leaks: %s", seed, canary.FindString(out))
 		}
@@ -127,6 +133,7 @@ func TestNoMaskedValueReachesAnyFormat(t *testing.T) {
 	}
 }
 
+// hasCanary reports whether an output shows a planted secret, plain or in base64.
 func hasCanary(out string) bool {
 	return strings.Contains(out, "canary") || strings.Contains(out, "Y2FuYXJ5")
 }

@@ -189,7 +189,13 @@ func TestAnUnlistedObjectIsAttributedToItsCreator(t *testing.T) {
 		Type:     report.TypeUnlisted,
 		Resource: &report.Resource{APIVersion: "networking.k8s.io/v1", Kind: "NetworkPolicy", Namespace: "shop", Name: "open"},
 	}
-	policy := objectRef{Resource: "networkpolicies", Namespace: "shop", Name: "open", APIGroup: "networking.k8s.io", APIVersion: "v1"}
+	policy := objectRef{
+		Resource:   "networkpolicies",
+		Namespace:  "shop",
+		Name:       "open",
+		APIGroup:   "networking.k8s.io",
+		APIVersion: "v1",
+	}
 	create := func(user string, hour int) request { return send(user, hour, "create").to(policy).withCode(201) }
 
 	play(t, f, []history{

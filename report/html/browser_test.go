@@ -25,13 +25,17 @@ type browser struct {
 	ctx context.Context
 }
 
+// newBrowser starts Chromium, which ends with the test.
 func newBrowser(t testing.TB) browser {
 	t.Helper()
 	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath(scenario.Program(t, "chromium")), chromedp.WindowSize(1200, 900), chromedp.WSURLReadTimeout(2 * time.Minute),
+		chromedp.ExecPath(scenario.Program(t, "chromium")),
+		chromedp.WindowSize(1200, 900),
+		chromedp.WSURLReadTimeout(2 * time.Minute),
 		// No name resolves: the page must work offline, and the browser must not call home.
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"), chromedp.Flag("no-proxy-server", true),
 	})
+
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 5*time.Minute)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
@@ -41,13 +45,14 @@ func newBrowser(t testing.TB) browser {
 	return browser{t, ctx}
 }
 
-// save returns the address of a report's page.
+// save writes a report's page to a file, and returns its address.
 func save(t testing.TB, r *report.Report) string {
 	t.Helper()
 	var page strings.Builder
 	if err := Write(&page, r); err != nil {
 		t.Fatal(err)
 	}
+
 	path := filepath.Join(t.TempDir(), "report.html")
 	if err := os.WriteFile(path, []byte(page.String()), 0o600); err != nil {
 		t.Fatal(err)
@@ -55,6 +60,7 @@ func save(t testing.TB, r *report.Report) string {
 	return "file://" + filepath.ToSlash(path)
 }
 
+// do performs an action, and ends the test if it fails.
 func (b browser) do(action chromedp.Action[chromedp.Void]) {
 	b.Helper()
 	if err := chromedp.Do(b.ctx, action); err != nil {
@@ -93,7 +99,8 @@ func (b browser) press(keys string) {
 	b.Helper()
 	for _, key := range keys {
 		events := kb.Encode(key)
-		down, up := events[0], events[len(events)-1]
+		down := events[0]
+		up := events[len(events)-1]
 		down.Text = events[1].Text
 		for _, event := range []*input.DispatchKeyEventParams{down, up} {
 			if _, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, *event); err != nil {
@@ -109,6 +116,7 @@ func (b browser) choose(filter, option string) {
 	b.press(option)
 }
 
+// eval returns the value of a JavaScript expression as text, and awaits it if it is a promise.
 func (b browser) eval(expression string) string {
 	b.Helper()
 	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](
@@ -119,6 +127,7 @@ func (b browser) eval(expression string) string {
 	return value
 }
 
+// expect fails the test unless a JavaScript expression has the wanted value.
 func (b browser) expect(expression string, want any) {
 	b.Helper()
 	if got := b.eval(expression); got != fmt.Sprint(want) {
@@ -126,17 +135,17 @@ func (b browser) expect(expression string, want any) {
 	}
 }
 
-// texts is an expression for the text of all that a selector finds.
+// texts returns an expression for the text of all that a selector finds.
 func texts(selector string) string {
 	return fmt.Sprintf("[...document.querySelectorAll(%q)].map(e => e.textContent)", selector)
 }
 
-// seen is texts for only those elements that are rendered.
+// seen is like texts, but leaves out the elements that are not rendered.
 func seen(selector string) string {
 	return fmt.Sprintf("[...document.querySelectorAll(%q)].filter(e => e.checkVisibility()).map(e => e.textContent)", selector)
 }
 
-// inSight is an expression for whether an element is in the window, with nothing over it.
+// inSight returns an expression for whether an element is in the window, with nothing over it.
 func inSight(selector string) string {
 	return fmt.Sprintf(`(e => {
 		const box = e.getBoundingClientRect();

@@ -11,7 +11,8 @@ import (
 func overview(b browser) {
 	b.open(scenario.Nightly())
 	b.expect(texts(".tile"), "1 critical,2 high,4 medium,1 low,1 info")
-	b.expect(texts("#worst :is(.name, .badge)"), "tools/ci,1 critical,shop/app,2 high,2 medium,1 info,shop/db,1 medium,1 low,shop/lost,1 medium")
+	b.expect(texts("#worst :is(.name, .badge)"),
+		"tools/ci,1 critical,shop/app,2 high,2 medium,1 info,shop/db,1 medium,1 low,shop/lost,1 medium")
 	b.expect(texts(".finding[open] .sides pre"), "(not set),true")
 	b.expect(texts(".diff :is(.minus, .plus)"), "-log: info,+log: debug")
 	b.expect(`new Set([...document.querySelectorAll(".diff span")].map(e => getComputedStyle(e).color)).size`, 4)
@@ -56,7 +57,8 @@ func agesAndScanTimes(b browser) {
 	r := scenario.Fleet()
 	r.Clusters[2].ScannedAt = scenario.Night.Add(-26 * time.Hour)
 	b.open(r)
-	b.expect(seen("#scans li"), "eu scanned 2026-12-25 01:00 UTC,eu scanned 2026-12-25 02:00 UTC,us scanned 2026-12-24 00:00 UTC, incomplete")
+	b.expect(seen("#scans li"),
+		"eu scanned 2026-12-25 01:00 UTC,eu scanned 2026-12-25 02:00 UTC,us scanned 2026-12-24 00:00 UTC, incomplete")
 	b.choose("cluster", "us")
 	b.expect(seen("#scans b"), "us")
 }
@@ -96,5 +98,6 @@ func whiteSpace(b browser) {
 	b.expect(texts(".actual"), `"a  b "`)
 	b.expect(texts(".diff mark"), `  ,\t,  `)
 	b.expect(seen(".space-note")+".length", 1)
-	b.expect(`[...document.querySelectorAll(".space")].every(e => e.offsetWidth > 4 && getComputedStyle(e).backgroundImage != "none")`, true)
+	b.expect(`[...document.querySelectorAll(".space")]
+		.every(e => e.offsetWidth > 4 && getComputedStyle(e).backgroundImage != "none")`, true)
 }

@@ -93,7 +93,8 @@ func noMatch(b browser) {
 	b.expect(severities+".length", 9)
 
 	b.visit(scenario.Drifted(), "baseline=new-or-changed")
-	b.expect(seen("#findings > .none"), "No open finding matches baseline “new-or-changed”. This report was made without a baseline.")
+	b.expect(seen("#findings > .none"),
+		"No open finding matches baseline “new-or-changed”. This report was made without a baseline.")
 }
 
 func lists(b browser) {
@@ -117,6 +118,7 @@ func filteredGaps(b browser) {
 		b.visit(scenario.Fleet(), address)
 		b.expect(errors, "a share of the fleet,cluster us")
 	}
+
 	b.visit(scenario.Fleet(), "cluster=us")
 	b.expect(errors, "cluster us")
 	b.visit(scenario.Fleet(), "cluster=eu")

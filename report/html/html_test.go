@@ -31,17 +31,35 @@ func TestInChromium(t *testing.T) {
 	shared := newBrowser(t)
 	shared.open(scenario.Clean())
 	for name, test := range map[string]func(browser){
-		"overview": overview, "groups": groups, "fixes": fixes, "ages and scan times": agesAndScanTimes, "chart": chart,
-		"search": search, "filters": filters, "shared links": sharedLinks, "no match": noMatch, "lists": lists,
-		"gaps": filteredGaps, "navigation": navigation, "first result": firstResult, "keyboard": keyboard, "copy": copyFix,
-		"white space": whiteSpace, "phone": phone, "print": printing, "no script": noScript, "themes": themes,
-		"hostile text": hostileText, "10,000 findings": manyFindings, "every scenario": everyScenario,
+		"overview":            overview,
+		"groups":              groups,
+		"fixes":               fixes,
+		"ages and scan times": agesAndScanTimes,
+		"chart":               chart,
+		"search":              search,
+		"filters":             filters,
+		"shared links":        sharedLinks,
+		"no match":            noMatch,
+		"lists":               lists,
+		"gaps":                filteredGaps,
+		"navigation":          navigation,
+		"first result":        firstResult,
+		"keyboard":            keyboard,
+		"copy":                copyFix,
+		"white space":         whiteSpace,
+		"phone":               phone,
+		"print":               printing,
+		"no script":           noScript,
+		"themes":              themes,
+		"hostile text":        hostileText,
+		"10,000 findings":     manyFindings,
+		"every scenario":      everyScenario,
 	} {
 		t.Run(name, func(t *testing.T) { test(browser{t, shared.ctx}) })
 	}
 }
 
-// longHistory has n open findings, and n that have ended over 400 nights.
+// longHistory returns a report with n open findings, and n that have ended over 400 nights.
 func longHistory(n int) *report.Report {
 	r := scenario.Large(n)
 	r.Summary.Baseline = &report.BaselineCounts{}
@@ -181,6 +199,7 @@ func measure(b *testing.B, r *report.Report) {
 	if err != nil {
 		b.Fatal(err)
 	}
+
 	tab.open(scenario.Clean())
 	const query = "env name"
 	var loading, typing time.Duration
@@ -198,6 +217,7 @@ func measure(b *testing.B, r *report.Report) {
 		}
 		typing += time.Since(start)
 	}
+
 	b.ReportMetric(float64(file.Size())/1e6, "MB")
 	b.ReportMetric(float64(loading.Milliseconds())/float64(b.N), "ms/load")
 	b.ReportMetric(float64(typing.Milliseconds())/float64(b.N*len(query)), "ms/key")

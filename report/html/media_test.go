@@ -11,7 +11,8 @@ import (
 
 func phone(b browser) {
 	const sideways = `[...document.querySelectorAll("html, body *")]
-		.filter(e => e.scrollWidth > e.clientWidth + 1 && e.clientWidth > 0 && !e.matches("select, input") || e.getBoundingClientRect().right > 360)
+		.filter(e => e.scrollWidth > e.clientWidth + 1 && e.clientWidth > 0 && !e.matches("select, input")
+			|| e.getBoundingClientRect().right > 360)
 		.map(e => e.tagName + "." + e.className)`
 	long := strings.Repeat("W", 300)
 	all := scenario.All()

@@ -18,6 +18,7 @@ import (
 	"github.com/driftscan/driftscan/report/internal/scenario"
 )
 
+// write returns a report as Markdown.
 func write(t *testing.T, r *report.Report) string {
 	t.Helper()
 	var out strings.Builder
@@ -48,6 +49,7 @@ func TestClusterTextStaysText(t *testing.T) {
 		}
 		return tags
 	}
+
 	want := structure(rendered(t, scenario.Hostile("plain")))
 	for _, text := range []string{
 		"<img src=x>", "`", "``a` `", " a ", "a|b", "**a**", "_a_", "~~a~~", "[a](b)", "![a](b)", `a\`, "&lt;", "1. a", "a\n\n- b",
@@ -57,6 +59,7 @@ func TestClusterTextStaysText(t *testing.T) {
 		if got := structure(page); !maps.Equal(got, want) {
 			t.Errorf("%q changes the elements from %v to %v", text, want, got)
 		}
+
 		shown := terminal.Escape(text)
 		if !strings.Contains(html.UnescapeString(page), "<code>"+shown+"</code>") {
 			t.Errorf("%q is not shown as it is", text)
@@ -82,7 +85,8 @@ func TestAnyReportFitsAComment(t *testing.T) {
 	}
 
 	crowded := scenario.Large(size)
-	crowded.Resolved, crowded.Ignored = crowded.Findings, crowded.Findings
+	crowded.Resolved = crowded.Findings
+	crowded.Ignored = crowded.Findings
 	for i := range size {
 		// Errors with one cause would be shown as one.
 		for _, e := range []report.Error{scenario.Incomplete().Errors[0], scenario.Acknowledged().Errors[0]} {
@@ -91,12 +95,17 @@ func TestAnyReportFitsAComment(t *testing.T) {
 		}
 		crowded.Rules.Unused = append(crowded.Rules.Unused, "rules.yaml:1")
 	}
+
 	crowded.Settle()
-	for name, r := range map[string]*report.Report{"crowded": crowded, "long texts": scenario.Hostile(strings.Repeat("`😀", textLength))} {
+	for name, r := range map[string]*report.Report{
+		"crowded":    crowded,
+		"long texts": scenario.Hostile(strings.Repeat("`😀", textLength)),
+	} {
 		if out := write(t, r); len(out) > 65536 || !strings.Contains(out, "left out") {
 			t.Errorf("%s: %d bytes, starting %.300s", name, len(out), out)
 		}
 	}
+
 	out := write(t, crowded)
 	if got, want := strings.Count(out, "**critical**"), crowded.Summary.BySeverity.Critical; got != want {
 		t.Errorf("%d of %d critical findings are shown", got, want)

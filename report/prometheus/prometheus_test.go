@@ -21,11 +21,13 @@ func totals(t *testing.T, r *report.Report) map[string]int {
 	if err := Write(&out, r); err != nil {
 		t.Fatal(err)
 	}
+
 	parser := expfmt.NewTextParser(model.LegacyValidation)
 	families, err := parser.TextToMetricFamilies(&out)
 	if err != nil {
 		t.Fatal(err)
 	}
+
 	sums := map[string]int{}
 	for name, family := range families {
 		for _, metric := range family.GetMetric() {
@@ -37,7 +39,8 @@ func totals(t *testing.T, r *report.Report) map[string]int {
 
 func TestMetricsAddUpToTheSummary(t *testing.T) {
 	for name, r := range scenario.All() {
-		got, s := totals(t, r), r.Summary
+		got := totals(t, r)
+		s := r.Summary
 		for metric, want := range map[string]int{
 			"releases": s.Releases, "objects": s.Resources, "findings": s.Findings, "release_findings": s.Findings,
 			"errors": s.Errors, "resolved_findings": len(r.Resolved),
@@ -65,7 +68,8 @@ func TestTheSampleAlertsNameRealMetrics(t *testing.T) {
 }
 
 func TestTheSampleAlertsFireWhenTheyShould(t *testing.T) {
-	if out, err := exec.Command(scenario.Program(t, "promtool"), "test", "rules", "testdata/alerts_test.yaml").CombinedOutput(); err != nil {
+	promtool := exec.Command(scenario.Program(t, "promtool"), "test", "rules", "testdata/alerts_test.yaml")
+	if out, err := promtool.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/driftscan/driftscan/report/internal/scenario"
 )
 
+// runs writes a report as SARIF, and returns the runs that another library reads from it.
 func runs(t *testing.T, r *report.Report) []*gosarif.Run {
 	t.Helper()
 	var out bytes.Buffer
@@ -27,6 +28,7 @@ func runs(t *testing.T, r *report.Report) []*gosarif.Run {
 	if bytes.Contains(out.Bytes(), []byte(`":null`)) {
 		t.Error("the log holds a null, which SARIF's schema refuses")
 	}
+
 	var log gosarif.Report
 	if err := json.Unmarshal(out.Bytes(), &log); err != nil {
 		t.Fatal(err)
@@ -88,21 +90,26 @@ func TestDashboardsCanTakeEveryResult(t *testing.T) {
 	all["no checks"] = scenario.Drifted()
 	all["no checks"].Checks = nil
 	unescaped := strings.NewReplacer("{{", "", "}}", "", `\\`, "", `\]`, "")
+
 	for name, r := range all {
 		for _, run := range runs(t, r) {
 			seen := map[any]bool{}
 			for _, result := range run.Results {
-				rule, text := run.Tool.Driver.Rules[*result.RuleIndex], *result.Message.Text
+				rule := run.Tool.Driver.Rules[*result.RuleIndex]
+				text := *result.Message.Text
 				uri := *result.Locations[0].PhysicalLocation.ArtifactLocation.URI
 				parsed, err := url.Parse(uri)
 				_, scored := rule.Properties["security-severity"].(string)
 				fingerprint := result.PartialFingerprints["primaryLocationLineHash"]
+				isRelative := err == nil && !parsed.IsAbs() && parsed.EscapedPath() == uri
+				texts := []string{*rule.ShortDescription.Text, *rule.FullDescription.Text, *rule.Help.Text}
+
 				for fault, found := range map[string]bool{
 					"a wrong rule index": rule.ID != *result.RuleID,
-					"a bare rule":        *rule.ShortDescription.Text == "" || *rule.FullDescription.Text == "" || *rule.Help.Text == "",
+					"a bare rule":        slices.Contains(texts, ""),
 					"a wrong score":      scored == strings.HasSuffix(rule.ID, "/info"),
-					"a bad URI":          err != nil || parsed.IsAbs() || parsed.EscapedPath() != uri || strings.Count(path.Clean(uri), "/") != 5,
-					"a twin":             seen[uri] || seen[fingerprint],
+					"a bad URI":          !isRelative || strings.Count(path.Clean(uri), "/") != 5,
+					"a duplicate":        seen[uri] || seen[fingerprint],
 					"a long message":     len([]rune(text)) > 1024,
 					"a brace or a link":  regexp.MustCompile(`[{}]|\]\(`).MatchString(unescaped.Replace(text)),
 				} {
@@ -110,7 +117,8 @@ func TestDashboardsCanTakeEveryResult(t *testing.T) {
 						t.Errorf("%s: %s at %.200s\n%s", name, fault, uri, text)
 					}
 				}
-				seen[uri], seen[fingerprint] = true, true
+				seen[uri] = true
+				seen[fingerprint] = true
 			}
 		}
 	}
@@ -125,12 +133,14 @@ func TestResultsAreTheCurrentAndStaleFindings(t *testing.T) {
 	if len(results) != len(r.Findings)+len(r.Errors) {
 		t.Errorf("%d results for %d findings and %d errors", len(results), len(r.Findings), len(r.Errors))
 	}
+
 	states := map[report.Novelty]string{"new": "new", "changed": "updated", "unchanged": "unchanged", "stale": "unchanged"}
 	for _, f := range r.Findings {
 		if result := results[f.ID]; result == nil || *result.BaselineState != states[f.Baseline] {
 			t.Fatalf("%s %s: got %+v", f.Baseline, f.Message, result)
 		}
 	}
+
 	critical := r.Findings[len(r.Findings)-1]
 	result := results[critical.ID]
 	if got := *result.Locations[0].PhysicalLocation.ArtifactLocation.URI; got != "prod/tools/ci/Deployment/web/"+critical.ID {
@@ -149,6 +159,7 @@ func TestALargeRunKeepsTheWorst(t *testing.T) {
 	for _, result := range run.Results {
 		kept[path.Base(*result.RuleID)]++
 	}
+
 	all := r.Summary.BySeverity
 	if len(run.Results) != 5000 || kept["critical"] != all.Critical || kept["low"] != all.Low || kept["info"] != all.Info-300 {
 		t.Errorf("kept %v of %+v", kept, all)
@@ -173,6 +184,7 @@ func TestAFileFitsGitLab(t *testing.T) {
 				r.Findings = append(r.Findings, f)
 			}
 		}
+
 		for i := range r.Findings {
 			r.Findings[i].Diff = strings.Repeat("+a line that was added\n", 50)
 		}
@@ -218,7 +230,8 @@ func TestARiseInSeverityIsAnotherFindingToDefectDojo(t *testing.T) {
 }
 
 func TestEachScopeHasACategoryOfItsOwn(t *testing.T) {
-	a, long := []string{"a"}, strings.Repeat("n", 200)
+	a := []string{"a"}
+	long := strings.Repeat("n", 200)
 	seen := map[string]bool{}
 	for _, scope := range []report.Scope{
 		{}, {Namespaces: a}, {ExcludeNamespaces: a}, {Releases: a}, {ExcludeReleases: a}, {Selector: "a"},

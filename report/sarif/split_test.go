@@ -25,13 +25,16 @@ func TestAStaleFindingStaysInItsOwnScope(t *testing.T) {
 		"selected":                   {report.Scope{Selector: "team"}, ofRelease, true},
 		"perhaps selected, not seen": {report.Scope{Selector: "team"}, ofCluster, true},
 	} {
-		r, baseline := scenario.Clean(), scenario.Clean()
-		r.Clusters[0].Scope, r.Errors = c.scope, c.errors
+		r := scenario.Clean()
+		baseline := scenario.Clean()
+		r.Clusters[0].Scope = c.scope
+		r.Errors = c.errors
 		baseline.Findings = []report.Finding{scenario.Edit(ledger, report.High, "spec.replicas")}
 		r.ApplyBaseline(baseline)
 		if r.Summary.Baseline.Stale != 1 {
 			t.Fatalf("%s: the finding is not stale", name)
 		}
+
 		var rules []string
 		for _, result := range runs(t, r)[0].Results {
 			rules = append(rules, *result.RuleID)

@@ -28,7 +28,13 @@ func TestOneCauseIsOneError(t *testing.T) {
 	if err := text.Write(&out, r, text.Options{}); err != nil {
 		t.Fatal(err)
 	}
-	for _, part := range []string{"599 objects of 599 releases could not be checked: could not list services.", "and 596 more", "another cause", "; 2 errors"} {
+
+	for _, part := range []string{
+		"599 objects of 599 releases could not be checked: could not list services.",
+		"and 596 more",
+		"another cause",
+		"; 2 errors",
+	} {
 		if strings.Count(out.String(), part) != 1 {
 			t.Errorf("%q is not once in:\n%.2000s", part, out.String())
 		}
@@ -47,13 +53,20 @@ func TestInfoIsFoldedIntoALineForEachAuthor(t *testing.T) {
 	r.Settle()
 
 	for showInfo, want := range map[bool]map[string]int{
-		false: {"Cluster prod, scanned 2026-": 1, "operator-0:  200 findings in shop/a, shop/c": 1, "operator-1": 1, "labels.note": 0, "labels.team": 1},
-		true:  {"labels.note": 400, "200 findings": 0},
+		false: {
+			"Cluster prod, scanned 2026-":                 1,
+			"operator-0:  200 findings in shop/a, shop/c": 1,
+			"operator-1":  1,
+			"labels.note": 0,
+			"labels.team": 1,
+		},
+		true: {"labels.note": 400, "200 findings": 0},
 	} {
 		var out strings.Builder
 		if err := text.Write(&out, r, text.Options{ShowInfo: showInfo}); err != nil {
 			t.Fatal(err)
 		}
+
 		for part, count := range want {
 			if got := strings.Count(out.String(), part); got != count {
 				t.Errorf("%q stands %d times, not %d, in:\n%.2000s", part, got, count, out.String())

@@ -17,29 +17,45 @@ import (
 )
 
 func TestAdviceOnAMissingObject(t *testing.T) {
-	const rollback, history = "helm rollback app 4 -n shop", "helm history app -n shop"
+	const rollback = "helm rollback app 4 -n shop"
+	const history = "helm history app -n shop"
 	type scan = *report.Report
 	for name, c := range map[string]struct {
 		change        func(scan)
 		command, says string
 	}{
-		"deployed":       {func(scan) {}, rollback, "hooks"},
-		"in ConfigMaps":  {func(r scan) { r.Releases[0].Storage = report.StorageConfigMap }, "HELM_DRIVER=configmap " + rollback, ""},
+		"deployed": {func(scan) {}, rollback, "hooks"},
+		"in ConfigMaps": {func(r scan) {
+			r.Releases[0].Storage = report.StorageConfigMap
+		}, "HELM_DRIVER=configmap " + rollback, ""},
 		"with a context": {func(r scan) { r.Clusters[0].Context = "my ctx" }, rollback + " --kube-context 'my ctx'", ""},
-		"failed upgrade": {func(r scan) { r.Releases[0].Status, r.Releases[0].Revision = "failed", 5 }, rollback, ""},
-		"pending":        {func(r scan) { r.Releases[0].Status, r.Releases[0].Revision = "pending-upgrade", 5 }, rollback, "still running"},
+		"failed upgrade": {func(r scan) {
+			r.Releases[0].Status = "failed"
+			r.Releases[0].Revision = 5
+		}, rollback, ""},
+		"pending": {func(r scan) {
+			r.Releases[0].Status = "pending-upgrade"
+			r.Releases[0].Revision = 5
+		}, rollback, "still running"},
 		"never deployed": {func(r scan) { r.Releases[0].Status = "failed" }, history, "No revision is deployed"},
 		"uninstalling":   {func(r scan) { r.Releases[0].Status = "uninstalling" }, history, "uninstall"},
 		"stored apart":   {func(r scan) { r.Releases[0].TargetNamespace = "other" }, "", "Do not use helm rollback"},
 		"server-side":    {func(r scan) { r.Releases[0].ServerSide = true }, rollback + " --force-conflicts", ""},
 		"server-side, never deployed": {func(r scan) {
-			r.Releases[0].ServerSide, r.Releases[0].Status = true, "failed"
+			r.Releases[0].ServerSide = true
+			r.Releases[0].Status = "failed"
 		}, history, ""},
 		"immutable field edited": {func(r scan) {
 			r.Patches = []report.Patch{{Cluster: "prod", Release: r.Releases[0].Ref(), Unrestored: immutable}}
 		}, rollback, "by hand first"},
 		"a blank key was filled": {func(r scan) {
-			filled := report.Finding{Cluster: "prod", Release: r.Releases[0].Ref(), Type: report.TypeChanged, Path: "/data/password", ExcusedBy: &report.Waiver{}}
+			filled := report.Finding{
+				Cluster:   "prod",
+				Release:   r.Releases[0].Ref(),
+				Type:      report.TypeChanged,
+				Path:      "/data/password",
+				ExcusedBy: &report.Waiver{},
+			}
 			r.Findings = append(r.Findings, filled)
 		}, history, "would reset them"},
 		"rewritten": {func(r scan) { r.Releases[0].Record = &report.Record{OriginalDigest: "0"} }, history, "from git"},
@@ -66,7 +82,11 @@ func unguarded(command string) string {
 	return strings.ReplaceAll(command, "rollback", "rollback without a guard")
 }
 
-var immutable = []report.Unrestored{{Field: "spec.selector", Obstacle: report.ObstacleImmutable, Reason: "the server does not let it change; the object must be created anew"}}
+var immutable = []report.Unrestored{{
+	Field:    "spec.selector",
+	Obstacle: report.ObstacleImmutable,
+	Reason:   "the server does not let it change; the object must be created anew",
+}}
 
 func TestAdviceOnAMaskedValue(t *testing.T) {
 	const rollback = "helm rollback app 4 -n shop"
@@ -76,9 +96,13 @@ func TestAdviceOnAMaskedValue(t *testing.T) {
 		beside     []report.Unrestored
 		want       string
 	}{
-		"built in":            {apiVersion: "v1", want: rollback},
-		"custom":              {apiVersion: "gateway.networking.k8s.io/v1"},
-		"custom, server-side": {apiVersion: "example.com/v1", change: func(r *report.Release) { r.ServerSide = true }, want: rollback + " --force-conflicts"},
+		"built in": {apiVersion: "v1", want: rollback},
+		"custom":   {apiVersion: "gateway.networking.k8s.io/v1"},
+		"custom, server-side": {
+			apiVersion: "example.com/v1",
+			change:     func(r *report.Release) { r.ServerSide = true },
+			want:       rollback + " --force-conflicts",
+		},
 		"stored apart":        {apiVersion: "v1", change: func(r *report.Release) { r.TargetNamespace = "other" }},
 		"never deployed":      {apiVersion: "v1", change: func(r *report.Release) { r.Status = "failed" }},
 		"beside an immutable": {apiVersion: "v1", beside: immutable},
@@ -87,10 +111,12 @@ func TestAdviceOnAMaskedValue(t *testing.T) {
 		if c.change != nil {
 			c.change(&r.Releases[0])
 		}
+
 		f := scenario.Edit(r.Releases[0], report.High, "password")
 		f.Resource.APIVersion = c.apiVersion
+		masked := report.Unrestored{Field: f.Field, Obstacle: report.ObstacleMasked, Reason: "the declared value is masked"}
 		r.Patches = []report.Patch{
-			{Cluster: "prod", Release: f.Release, Resource: *f.Resource, Unrestored: []report.Unrestored{{Field: f.Field, Obstacle: report.ObstacleMasked, Reason: "the declared value is masked"}}},
+			{Cluster: "prod", Release: f.Release, Resource: *f.Resource, Unrestored: []report.Unrestored{masked}},
 			{Cluster: "prod", Release: f.Release, Unrestored: c.beside},
 		}
 		if got, byHand := NewAdvisor(r).For(&f).ForField(&f); unguarded(got.Command) != c.want || byHand == "" {
@@ -103,7 +129,12 @@ func TestAPatchWarnsOfTheConflictsThatItCauses(t *testing.T) {
 	for _, c := range []struct {
 		op                report.Op
 		serverSide, warns bool
-	}{{report.OpReplace, true, true}, {report.OpAdd, true, true}, {report.OpRemove, true, false}, {report.OpReplace, false, false}} {
+	}{
+		{report.OpReplace, true, true},
+		{report.OpAdd, true, true},
+		{report.OpRemove, true, false},
+		{report.OpReplace, false, false},
+	} {
 		advice := advisePatch("", report.Patch{Patch: []report.Operation{{Op: report.OpTest}, {Op: c.op}}}, c.serverSide)
 		for _, text := range []string{advice.Text, advice.PipedText} {
 			if strings.Contains(text, "--force-conflicts") != c.warns {
@@ -128,6 +159,7 @@ func paste(t *testing.T, r *report.Report, command string) (args []string, input
 	if err := os.WriteFile(filepath.Join(shell.Dir, "drift.json"), saved, 0o600); err != nil {
 		t.Fatal(err)
 	}
+
 	out, err := shell.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%s: %v\n%s", command, err, out)
@@ -136,6 +168,7 @@ func paste(t *testing.T, r *report.Report, command string) (args []string, input
 	return words[:len(words)-1], words[len(words)-1]
 }
 
+// samePatch fails the test unless a JSON text holds the wanted operations.
 func samePatch(t *testing.T, got string, want []report.Operation) {
 	t.Helper()
 	var a, b any
@@ -145,6 +178,7 @@ func samePatch(t *testing.T, got string, want []report.Operation) {
 	}
 }
 
+// fieldAdvice returns the advice on a report's first finding about a field.
 func fieldAdvice(r *report.Report) Advice {
 	return NewAdvisor(r).For(&r.Findings[slices.IndexFunc(r.Findings, func(f report.Finding) bool { return f.Field != "" })])
 }
@@ -158,7 +192,8 @@ func TestAShellPassesEveryNameAndValueUnchanged(t *testing.T) {
 		r := scenario.Hostile(text)
 		advice := fieldAdvice(r)
 		want := func(flags ...string) []string {
-			start, object := []string{"--context", text, "-n", text, "patch"}, []string{strings.ToLower(text) + ".v1.", text}
+			start := []string{"--context", text, "-n", text, "patch"}
+			object := []string{strings.ToLower(text) + ".v1.", text}
 			if text[0] == '-' {
 				return slices.Concat(start, flags, []string{"--"}, object)
 			}

@@ -10,7 +10,7 @@ import (
 const Attack = "-</script><img src=x onerror=\"window.hit=1\"><!-- ` ``` | **b** [l](x) {0} @user #1 '$(echo hit)' \\ " +
 	"\n# h\r\n\x1b[31m\x1b]0;t\a\u009b\x7f\u202e\u2028\xff`"
 
-// Hostile has the given text wherever a cluster, a kubeconfig or a rule file can put some.
+// Hostile returns a report with the given text wherever a cluster, a kubeconfig or a rule file can put some.
 func Hostile(text string) *report.Report {
 	r := Scan(text)
 	r.Tool.Version = text
@@ -18,23 +18,42 @@ func Hostile(text string) *report.Report {
 	r.Clusters[0].Scope = report.Scope{
 		Namespaces: []string{text}, Selector: text, Notes: []report.Note{{Topic: report.TopicSchemas, Message: text}},
 	}
+
 	release := Release(text, text, text)
 	release.Labels = &report.Labels{text: text}
 	r.Releases = []report.Release{release}
 	r.Events = []report.Event{{Type: report.Upgraded, Cluster: text, Release: release.Ref(), Revision: 4}}
-	r.Checks, r.Rules.Unused = checks(), []string{text}
+	r.Checks = checks()
+	r.Rules.Unused = []string{text}
 
 	value, _ := json.Marshal(text) // a string always encodes
 	f := Edit(release, report.High, text)
 	f.Resource = &report.Resource{APIVersion: "v1", Kind: text, Namespace: text, Name: text, Template: text}
-	f.Message, f.Path, f.Expected, f.Actual, f.ChangedBy.Manager = text, "/"+text, value, value, text
+	f.Message = text
+	f.Path = "/" + text
+	f.Expected = value
+	f.Actual = value
+	f.ChangedBy.Manager = text
 
-	diff, missing, ignored := f, f, f
-	diff.Field, diff.Diff, diff.ChangedKeys = text+"2", "@@ -1 +1 @@\n-"+text+"\n+```\n", []string{text}
-	missing.Type, missing.Field, missing.Expected, missing.Actual = report.TypeMissing, "", nil, nil
+	diff := f
+	diff.Field = text + "2"
+	diff.Diff = "@@ -1 +1 @@\n-" + text + "\n+```\n"
+	diff.ChangedKeys = []string{text}
+
+	missing := f
+	missing.Type = report.TypeMissing
+	missing.Field = ""
+	missing.Expected = nil
+	missing.Actual = nil
 	missing.Resource = &report.Resource{APIVersion: "v1", Kind: "Service", Name: ".."}
-	ignored.Field, ignored.IgnoredBy = text+"3", &report.Waiver{Rule: text, Reason: text}
-	r.Findings, r.Ignored, r.Resolved = []report.Finding{f, diff, missing}, []report.Finding{ignored}, []report.Finding{f}
+
+	ignored := f
+	ignored.Field = text + "3"
+	ignored.IgnoredBy = &report.Waiver{Rule: text, Reason: text}
+
+	r.Findings = []report.Finding{f, diff, missing}
+	r.Ignored = []report.Finding{ignored}
+	r.Resolved = []report.Finding{f}
 
 	ended := f
 	ended.FirstSeen = Night.AddDate(0, 0, -2)
@@ -46,9 +65,11 @@ func Hostile(text string) *report.Report {
 	patch := revert(f)
 	patch.Unrestored = []report.Unrestored{{Field: diff.Field, Obstacle: report.ObstacleImmutable, Reason: text}}
 	r.Patches = []report.Patch{patch}
+
 	open := report.Error{Code: report.CodeForbidden, Message: text, Cluster: text, Release: &f.Release, Resource: f.Resource}
 	acknowledged := open
-	acknowledged.Message, acknowledged.Acknowledged = text+"2", ignored.IgnoredBy
+	acknowledged.Message = text + "2"
+	acknowledged.Acknowledged = ignored.IgnoredBy
 	r.Errors = []report.Error{open, acknowledged}
 	return settled(r)
 }

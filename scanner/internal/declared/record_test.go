@@ -21,6 +21,7 @@ spec:
   - {name: web, image: "web:1", args: ["--a=<b>"], env: [{name: PIN, value: "1234"}], securityContext: {runAsUser: 1000}}
 `
 
+// recordFor returns what a report keeps of a revision with this manifest and time of deploy.
 func recordFor(t *testing.T, text, deployedAt string) *report.Record {
 	t.Helper()
 	revision := &helmstore.Revision{Manifest: text}
@@ -37,7 +38,8 @@ const deployedAt = "2026-12-24T18:00:00.123456789Z"
 // A stored baseline holds a digest. If this one moves, every user gets a critical finding for every release.
 func TestTheDigestNeverMoves(t *testing.T) {
 	for _, at := range []string{deployedAt, "2026-12-24T19:00:00.123456789+01:00"} {
-		if got := recordFor(t, recordedManifest, at); got.DeployID+" "+got.ManifestDigest != "1798135200-1f 89771a3c67fba87e48d5d5c682b013a9-4886" {
+		got := recordFor(t, recordedManifest, at)
+		if got.DeployID+" "+got.ManifestDigest != "1798135200-1f 89771a3c67fba87e48d5d5c682b013a9-4886" {
 			t.Errorf("got %s %s", got.DeployID, got.ManifestDigest)
 		}
 	}
@@ -50,7 +52,12 @@ func TestOnlyTheShortPartOfADigestCoversWhatCanBeSecret(t *testing.T) {
 		"first": false, "alice": false, "1234": false, "--a": false, "note": false,
 		"web:1": true, "1000": true, "false": true, "password": true, "PIN": true,
 	} {
-		edited := recordFor(t, strings.Replace(recordedManifest, old, map[bool]string{true: "true", false: "7"}[old == "false"], 1), deployedAt).ManifestDigest
+		replacement := "7"
+		if old == "false" {
+			replacement = "true"
+		}
+
+		edited := recordFor(t, strings.Replace(recordedManifest, old, replacement, 1), deployedAt).ManifestDigest
 		if edited == original || strings.HasPrefix(edited, outline) == isInOutline {
 			t.Errorf("another %s gives %s for %s", old, edited, original)
 		}
@@ -59,7 +66,9 @@ func TestOnlyTheShortPartOfADigestCoversWhatCanBeSecret(t *testing.T) {
 
 func TestWithoutAKeyNoSecretIsHashed(t *testing.T) {
 	const wholeSecond = "2026-12-24T18:00:00Z"
-	if recordFor(t, recordedManifest, wholeSecond).ManifestDigest != recordFor(t, strings.Replace(recordedManifest, "first", "other", 1), wholeSecond).ManifestDigest {
+	original := recordFor(t, recordedManifest, wholeSecond)
+	edited := recordFor(t, strings.Replace(recordedManifest, "first", "other", 1), wholeSecond)
+	if original.ManifestDigest != edited.ManifestDigest {
 		t.Error("the digest would confirm a guess")
 	}
 }

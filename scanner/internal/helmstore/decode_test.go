@@ -31,7 +31,8 @@ func TestADamagedRecordIsRefusedWithoutBeingQuoted(t *testing.T) {
 		"not the JSON":     fixture.Pack(t, []byte(`{"name": ["canary"]}`)),
 		"more than 64 MiB": fixture.Pack(t, bytes.Repeat([]byte(" "), MaxUnpackedBytes+1)),
 	} {
-		if _, err := decode(content, false); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "canary") {
+		_, err := decode(content, false)
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "canary") {
 			t.Errorf("want an error about %q, got %v", want, err)
 		}
 	}
@@ -55,6 +56,7 @@ func BenchmarkDecode(b *testing.B) {
 	for file.Len() < 260_000 {
 		fmt.Fprintf(&file, "setting number %d of the chart\n", random.IntN(400))
 	}
+
 	files := fmt.Sprintf(`"chart":{"files":[{"data":%s}],`, fixture.Encode(b, file.Bytes()))
 	content := fixture.Pack(b, bytes.Replace(fixture.Release(b, fixture.Deployment), []byte(`"chart":{`), []byte(files), 1))
 	for b.Loop() {
@@ -68,13 +70,15 @@ func TestSkippingTheChartsFilesChangesNothingElse(t *testing.T) {
 	const manifest = `{"data":"kept"}`
 	odd := `"config":{"data":"a\"b","more":{"data":"c\\"},"\"data":"d","last":{"data":""}},"chart":{"files":[{"data":"AAAA"}],`
 	release := bytes.Replace(fixture.Release(t, manifest), []byte(`"chart":{`), []byte(odd), 1)
-	if got, err := decode(fixture.Pack(t, release), false); err != nil || got.Manifest != manifest || got.Chart.Metadata.Name != "app" {
+	got, err := decode(fixture.Pack(t, release), false)
+	if err != nil || got.Manifest != manifest || got.Chart.Metadata.Name != "app" {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
 
 func TestValuesUnderTheKeyDataAreReadWhole(t *testing.T) {
-	release := bytes.Replace(fixture.Release(t, ""), []byte(`"chart":{`), []byte(`"config":{"data":"given"},"chart":{"values":{"data":"default"},`), 1)
+	const withValues = `"config":{"data":"given"},"chart":{"values":{"data":"default"},`
+	release := bytes.Replace(fixture.Release(t, ""), []byte(`"chart":{`), []byte(withValues), 1)
 	got, err := decode(fixture.Pack(t, release), false)
 	if err != nil || got.Given()["data"] != "given" || got.Defaults()["data"] != "default" {
 		t.Errorf("got %+v, %v", got, err)

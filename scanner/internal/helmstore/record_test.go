@@ -35,6 +35,7 @@ func TestAHistoryIsInOrderHoweverItIsListed(t *testing.T) {
 	for _, revision := range []int{1, 10, 11, 1, 10, 11, 2, 9} {
 		history = history.with(Record{Revision: revision, Labels: map[string]string{"tier": "back"}})
 	}
+
 	var got []string
 	for _, r := range history {
 		got = append(got, fmt.Sprint(r.Revision, r.Labels["tier"]))
@@ -45,7 +46,8 @@ func TestAHistoryIsInOrderHoweverItIsListed(t *testing.T) {
 }
 
 func TestAnOperationIsDatedByWhatHelmWrote(t *testing.T) {
-	const early, late = "2026-01-01T00:00:00Z", "2026-06-01T00:00:00Z"
+	const early = "2026-01-01T00:00:00Z"
+	const late = "2026-06-01T00:00:00Z"
 	for name, c := range map[string]struct {
 		status                           Status
 		created, deployed, deleted, want string
@@ -72,7 +74,8 @@ func TestOnlyADamagedRecordMayBeDeleted(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	overLimit := fmt.Errorf("document 1 %w", object.OverLimit("is larger than 4 MiB"))
-	if err := (Record{}).Unreadable(overLimit); strings.Contains(err.Error(), "delete") || !strings.Contains(err.Error(), "4 MiB") {
+	err := (Record{}).Unreadable(overLimit)
+	if strings.Contains(err.Error(), "delete") || !strings.Contains(err.Error(), "4 MiB") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
+// newClient returns a client with small pages, whose token is "canary".
 func newClient(t *testing.T, server *fixture.Server, log slog.Handler) *Client {
 	t.Helper()
 	config, _ := server.Config()
@@ -62,6 +63,7 @@ func TestTheLogShowsRequestsAndRetriesButNoContent(t *testing.T) {
 	if _, err := client.Get(t.Context(), source.ConfigMaps, "a", "c"); err != nil {
 		t.Fatal(err)
 	}
+
 	for _, part := range []string{"/api/v1/namespaces/a/configmaps/c", "status=503", "msg=retry", "status=200"} {
 		if !strings.Contains(log.String(), part) {
 			t.Errorf("the log lacks %s", part)

@@ -27,17 +27,20 @@ func TestListsAreTakenApartAndTemplatesKept(t *testing.T) {
 	for _, o := range objects {
 		got = append(got, fmt.Sprint(o.Kind.Kind, " ", o.Namespace, "/", o.Name, " ", o.Template))
 	}
-	if want := `["ConfigMap /a app/templates/list.yaml" "Secret other/b app/templates/list.yaml" "Deployment /c "]`; err != nil || fmt.Sprintf("%q", got) != want {
+
+	want := `["ConfigMap /a app/templates/list.yaml" "Secret other/b app/templates/list.yaml" "Deployment /c "]`
+	if err != nil || fmt.Sprintf("%q", got) != want {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
 
 func TestAHostileManifestIsRefusedWithoutBeingQuoted(t *testing.T) {
 	const head = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: canary}\n"
+	aliases := "a: &a " + strings.Repeat("canary", 100_000) + "\nb: [" + strings.Repeat("*a,", 1000) + "]\n"
 	for want, text := range map[string]string{
 		"not valid YAML":          head + "data: {canary: [\n",
 		"no Kubernetes object":    "canary: 1\n",
-		"aliases that expand":     head + "a: &a " + strings.Repeat("canary", 100_000) + "\nb: [" + strings.Repeat("*a,", 1000) + "]\n",
+		"aliases that expand":     head + aliases,
 		"larger than 4 MiB":       head + "# " + strings.Repeat("x", MaxDocumentBytes),
 		"larger than 32 MiB":      strings.Repeat(" ", MaxBytes+1),
 		"more than 600000 values": head + "data: [" + strings.Repeat("1,", MaxDocumentValues) + "]",

@@ -29,23 +29,29 @@ func TestASmallBudgetGivesTheSameReport(t *testing.T) {
 			server.Delete(fixture.Live(t, namespace, thing("t")))
 		}
 	}
+
 	ids := func(budget int) (ids []string) {
 		r := scanWith(t, server, func(config *Config) { config.ManifestBytes = budget })
 		if !r.Complete || len(r.Findings) != 24 {
 			t.Errorf("with %d bytes: %+v", budget, r.Summary)
 		}
+
 		for _, f := range r.Findings {
 			ids = append(ids, f.ID)
 		}
 		return ids
 	}
-	if whole, small := ids(64<<20), ids(3*size); !slices.Equal(whole, small) {
+
+	whole := ids(64 << 20)
+	small := ids(3 * size)
+	if !slices.Equal(whole, small) {
 		t.Errorf("got %q and %q", whole, small)
 	}
 }
 
 func TestNoMoreManifestsWaitThanTheBudgetHolds(t *testing.T) {
-	const releases, perBatch = 40, 4
+	const releases = 40
+	const perBatch = 4
 	server := fixture.NewServer(t)
 	for i := range releases {
 		install(t, server, fmt.Sprint("n", i), configMap("c", strings.Repeat("x", 10<<10)))
@@ -71,9 +77,13 @@ func TestOneOutageHasOneWording(t *testing.T) {
 		status int
 		fits   func(*http.Request) bool
 	}{
-		"objects":   {http.StatusBadRequest, fetchesConfigMaps},
-		"forbidden": {http.StatusForbidden, func(r *http.Request) bool { return strings.Contains(r.URL.Path, "/configmaps") && !isMetadataList(r) }},
-		"records":   {http.StatusBadRequest, func(r *http.Request) bool { return asksFor("/secrets")(r) && !isMetadataList(r) }},
+		"objects": {http.StatusBadRequest, fetchesConfigMaps},
+		"forbidden": {http.StatusForbidden, func(r *http.Request) bool {
+			return strings.Contains(r.URL.Path, "/configmaps") && !isMetadataList(r)
+		}},
+		"records": {http.StatusBadRequest, func(r *http.Request) bool {
+			return asksFor("/secrets")(r) && !isMetadataList(r)
+		}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := fixture.NewServer(t)

@@ -11,17 +11,17 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
-// tripwire panics at the first list of autoscalers, which the comparison of one of the demo's objects asks for.
-type tripwire struct {
+// panickingSource panics at the first list of autoscalers, which the comparison of one of the demo's objects asks for.
+type panickingSource struct {
 	source.Source
-	tripped *atomic.Bool
+	hasPanicked *atomic.Bool
 }
 
-func (w tripwire) List(ctx context.Context, resource source.Resource, query source.Query, page func([][]byte)) error {
-	if resource.Kind == source.Autoscalers.Kind && query.Selector == "" && !w.tripped.Swap(true) {
+func (s panickingSource) List(ctx context.Context, resource source.Resource, query source.Query, page func([][]byte)) error {
+	if resource.Kind == source.Autoscalers.Kind && query.Selector == "" && !s.hasPanicked.Swap(true) {
 		panic("canary")
 	}
-	return w.Source.List(ctx, resource, query, page)
+	return s.Source.List(ctx, resource, query, page)
 }
 
 func TestAPanicInOneComparisonCostsOnlyThatRelease(t *testing.T) {
@@ -34,11 +34,15 @@ func TestAPanicInOneComparisonCostsOnlyThatRelease(t *testing.T) {
 		config.Frozen = true
 		return run(t, config)
 	}
-	whole, broken := scan(files), scan(tripwire{files, new(atomic.Bool)})
+
+	whole := scan(files)
+	broken := scan(panickingSource{files, new(atomic.Bool)})
 	if len(broken.Errors) != 1 || broken.Errors[0].Code != report.CodeInternal || broken.Complete {
 		t.Fatalf("got the errors %+v", broken.Errors)
 	}
-	if message := broken.Errors[0].Message; strings.Contains(message, "canary") || !strings.Contains(message, "tripwire.List") {
+
+	message := broken.Errors[0].Message
+	if strings.Contains(message, "canary") || !strings.Contains(message, "panickingSource.List") {
 		t.Errorf("the message should name the place and not the value: %s", message)
 	}
 	if whole.Summary.BySeverity != broken.Summary.BySeverity || whole.Summary.Findings == 0 {

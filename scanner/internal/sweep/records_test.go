@@ -13,8 +13,14 @@ import (
 
 func TestAnUpgradeUnderWayExplainsOnlyItsOwnChanges(t *testing.T) {
 	for age, lines := range map[time.Duration][]string{
-		time.Minute: {"a release (info)", "a changed c (info)", "a missing goes (info)", "a unlisted comes (info)", "a changed edited"},
-		time.Hour:   {"a release", "a changed c", "a missing goes", "a unlisted comes", "a changed edited"},
+		time.Minute: {
+			"a release (info)",
+			"a changed c (info)",
+			"a missing goes (info)",
+			"a unlisted comes (info)",
+			"a changed edited",
+		},
+		time.Hour: {"a release", "a changed c", "a missing goes", "a unlisted comes", "a changed edited"},
 	} {
 		server := fixture.NewServer(t)
 		server.Put(fixture.Record{Namespace: "a", Age: 24 * time.Hour, Objects: []string{
@@ -37,7 +43,13 @@ func TestOfTwoStoragesTheOneUsedLastCounts(t *testing.T) {
 	for current, abandoned := range map[string]string{"Secret": "ConfigMap", "ConfigMap": "Secret"} {
 		server := fixture.NewServer(t)
 		server.Install(t, fixture.Record{Namespace: "a", Kind: current, Age: time.Hour, Objects: []string{configMap("c", "2")}})
-		old := fixture.Record{Namespace: "a", Kind: abandoned, Revision: 7, Age: 48 * time.Hour, Objects: []string{configMap("c", "1")}}.Stored(t)
+		old := fixture.Record{
+			Namespace: "a",
+			Kind:      abandoned,
+			Revision:  7,
+			Age:       48 * time.Hour,
+			Objects:   []string{configMap("c", "1")},
+		}.Stored(t)
 		// A restore from a backup has created this record last.
 		old.SetCreationTimestamp(fixture.Record{}.Stored(t).GetCreationTimestamp())
 		server.Put(old)
@@ -56,7 +68,8 @@ func TestAGeneratedNameIsSkippedAndTheRestCompared(t *testing.T) {
 
 	r := scan(t, server)
 	want(t, r, "a changed c")
-	if notes := r.Clusters[0].Scope.Notes; len(notes) != 1 || notes[0].Topic != report.TopicGeneratedNames || r.Summary.Resources != 2 {
+	notes := r.Clusters[0].Scope.Notes
+	if len(notes) != 1 || notes[0].Topic != report.TopicGeneratedNames || r.Summary.Resources != 2 {
 		t.Errorf("got %d objects and the notes %+v", r.Summary.Resources, notes)
 	}
 }
@@ -70,10 +83,12 @@ func TestOnlyTheAPIServersOwn404MeansMissing(t *testing.T) {
 			unlabelled := fixture.Live(t, "a", thing("t"))
 			unlabelled.SetLabels(nil)
 			server.Put(unlabelled)
-			refuse(t, server, http.StatusNotFound, func(r *http.Request) bool { return regexp.MustCompile(unrouted).MatchString(r.URL.Path) })
+			isUnrouted := regexp.MustCompile(unrouted).MatchString
+			refuse(t, server, http.StatusNotFound, func(r *http.Request) bool { return isUnrouted(r.URL.Path) })
+
 			lines := []string{"a incomplete", "a error unavailable"}
 			// Without the list of groups, it is not known either whether the kinds of some attached objects exist.
-			if regexp.MustCompile(unrouted).MatchString("/apis") {
+			if isUnrouted("/apis") {
 				lines = append(lines, "error unavailable")
 			}
 			want(t, scanOnFakeClock(t, server), lines...)

@@ -34,7 +34,9 @@ func TestASearchThatFailsIsAnErrorAndOneThatIsForbiddenANote(t *testing.T) {
 			t.Run(fmt.Sprint(plural, status), func(t *testing.T) {
 				server := fixture.NewServer(t)
 				install(t, server, "a", configMap("c", "1"), thing("t"))
-				refuse(t, server, status, func(r *http.Request) bool { return asksFor(plural)(r) && !r.URL.Query().Has("labelSelector") })
+				refuse(t, server, status, func(r *http.Request) bool {
+					return asksFor(plural)(r) && !r.URL.Query().Has("labelSelector")
+				})
 
 				r := scan(t, server)
 				want(t, r, lines...)
@@ -72,7 +74,8 @@ func TestABaselineResolvesAnUnlistedObjectOnlyWhereItWasSought(t *testing.T) {
 
 	narrow := scan(t, server, "a")
 	narrow.ApplyBaseline(baseline)
-	if got := *narrow.Summary.Baseline; got != (report.BaselineCounts{Stale: 2, Resolved: 1}) || narrow.Resolved[0].Resource.Name != "here" {
+	got := *narrow.Summary.Baseline
+	if got != (report.BaselineCounts{Stale: 2, Resolved: 1}) || narrow.Resolved[0].Resource.Name != "here" {
 		t.Errorf("got %+v", got)
 	}
 
@@ -94,6 +97,7 @@ func TestRequestsGrowWithWhatTheNamespacesHold(t *testing.T) {
 		namespaces = append(namespaces, fmt.Sprint("n", i))
 		install(t, server, namespaces[i], fmt.Sprintf("{apiVersion: g%d.test/v1, kind: Thing, metadata: {name: t}}", i))
 	}
+
 	scan(t, server, namespaces...)
 	for _, uri := range server.Requests() {
 		var group, namespace int
@@ -107,7 +111,9 @@ func TestOneReleasesErrorDoesNotStandForAnothersSearch(t *testing.T) {
 	server := fixture.NewServer(t)
 	install(t, server, "a", fmt.Sprintf(account, "declared"))
 	install(t, server, "b", configMap("c", "1"))
-	refuse(t, server, http.StatusBadRequest, func(r *http.Request) bool { return strings.Contains(r.URL.Path, "/serviceaccounts") })
+	refuse(t, server, http.StatusBadRequest, func(r *http.Request) bool {
+		return strings.Contains(r.URL.Path, "/serviceaccounts")
+	})
 	want(t, scan(t, server), "a incomplete", "a error unavailable", "b incomplete", "error unavailable")
 }
 
@@ -117,6 +123,8 @@ func TestAFailedSearchCountsForAReleaseThatReachesIntoTheNamespace(t *testing.T)
 	live := fixture.Live(t, "a", guest)
 	live.SetNamespace("b")
 	server.Put(fixture.Record{Namespace: "a", Objects: []string{guest}}.Stored(t), live)
-	refuse(t, server, http.StatusBadRequest, func(r *http.Request) bool { return asksFor("/b/configmaps")(r) && isMetadataList(r) })
+	refuse(t, server, http.StatusBadRequest, func(r *http.Request) bool {
+		return asksFor("/b/configmaps")(r) && isMetadataList(r)
+	})
 	want(t, scan(t, server, "a"), "a incomplete", "a error unavailable", "error unavailable")
 }

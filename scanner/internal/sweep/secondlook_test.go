@@ -79,6 +79,7 @@ func TestOthersChangesDoNotCountAgainstARelease(t *testing.T) {
 		server.Put(fixture.Live(t, namespace, configMap("c", "edited")))
 		drift = append(drift, namespace+" changed c")
 	}
+
 	before(t, server, isSecondLook, func(_ http.ResponseWriter, count int) bool {
 		// Each is upgraded once or twice, the first just late enough to be read a third time.
 		for _, namespace := range []string{fmt.Sprint("n", count-1), fmt.Sprint("n", count)} {
@@ -94,10 +95,22 @@ func TestAStaleCacheDecidesNothing(t *testing.T) {
 		unseen func(*fixture.Server)
 		want   []string
 	}{
-		"an edited Secret":   {func(s *fixture.Server) { s.Put(fixture.Live(t, "a", secret("Yg=="))) }, []string{"a changed s"}},
-		"a deleted Secret":   {func(s *fixture.Server) { s.Delete(fixture.Live(t, "a", secret("YQ=="))) }, []string{"a missing s"}},
-		"an upgrade":         {func(s *fixture.Server) { upgrade(t, s, 2, secret("Yg==")) }, []string{"a in-sync"}},
-		"an unlisted Secret": {func(s *fixture.Server) { s.Put(fixture.Live(t, "b", secret("YQ=="))) }, []string{"a in-sync", "b unlisted s"}},
+		"an edited Secret": {
+			func(s *fixture.Server) { s.Put(fixture.Live(t, "a", secret("Yg=="))) },
+			[]string{"a changed s"},
+		},
+		"a deleted Secret": {
+			func(s *fixture.Server) { s.Delete(fixture.Live(t, "a", secret("YQ=="))) },
+			[]string{"a missing s"},
+		},
+		"an upgrade": {
+			func(s *fixture.Server) { upgrade(t, s, 2, secret("Yg==")) },
+			[]string{"a in-sync"},
+		},
+		"an unlisted Secret": {
+			func(s *fixture.Server) { s.Put(fixture.Live(t, "b", secret("YQ=="))) },
+			[]string{"a in-sync", "b unlisted s"},
+		},
 		"a release with an unlisted object of its own kind": {func(s *fixture.Server) {
 			install(t, s, "b", thing("t"))
 			s.Put(fixture.Live(t, "b", thing("unlisted")))

@@ -34,6 +34,7 @@ func thing(name string) string {
 	return "{apiVersion: example.test/v1, kind: Thing, metadata: {name: " + name + "}}"
 }
 
+// install writes the first revision of a release in a namespace, and its objects.
 func install(t *testing.T, server *fixture.Server, namespace string, objects ...string) {
 	t.Helper()
 	server.Install(t, fixture.Record{Namespace: namespace, Objects: objects})
@@ -106,6 +107,7 @@ func newClient(t *testing.T, address *rest.Config) *live.Client {
 	return client
 }
 
+// run runs a scan, and returns its settled report.
 func run(t *testing.T, config Config) *report.Report {
 	t.Helper()
 	r, err := Run(t.Context(), config)
@@ -125,6 +127,7 @@ func want(t *testing.T, r *report.Report, lines ...string) {
 			got = append(got, release.Namespace+" "+string(release.State))
 		}
 	}
+
 	for _, f := range r.Findings {
 		line := f.Release.Namespace + " " + string(f.Type)
 		if f.Resource != nil {
@@ -135,6 +138,7 @@ func want(t *testing.T, r *report.Report, lines ...string) {
 		}
 		got = append(got, line)
 	}
+
 	for _, e := range r.Errors {
 		line := "error " + string(e.Code)
 		if e.Release != nil {
@@ -151,13 +155,17 @@ func want(t *testing.T, r *report.Report, lines ...string) {
 }
 
 // before calls do ahead of each request that fits, with how many have so far. The test fails if none ever does.
-func before(t *testing.T, server *fixture.Server, fits func(*http.Request) bool, do func(w http.ResponseWriter, count int) (answered bool)) {
+func before(
+	t *testing.T, server *fixture.Server,
+	fits func(*http.Request) bool, do func(w http.ResponseWriter, count int) (answered bool),
+) {
 	counts := make(chan int, 1)
 	counts <- 0
 	server.Before = func(w http.ResponseWriter, r *http.Request) bool {
 		if !fits(r) {
 			return false
 		}
+
 		count := <-counts + 1
 		defer func() { counts <- count }()
 		return do(w, count)
@@ -177,6 +185,7 @@ func refuse(t *testing.T, server *fixture.Server, status int, fits func(*http.Re
 	})
 }
 
+// asksFor returns a test of whether the path of a request has a suffix.
 func asksFor(suffix string) func(*http.Request) bool {
 	return func(r *http.Request) bool { return strings.HasSuffix(r.URL.Path, suffix) }
 }
@@ -185,12 +194,12 @@ func isMetadataList(r *http.Request) bool {
 	return strings.Contains(r.Header.Get("Accept"), "PartialObjectMetadataList")
 }
 
-// fetchesConfigMaps is true of the list of Helm's ConfigMaps, which each pass sends once for each namespace or for all.
+// fetchesConfigMaps reports whether a request lists Helm's ConfigMaps. Each pass does so once for each namespace or for all.
 func fetchesConfigMaps(r *http.Request) bool {
 	return asksFor("/configmaps")(r) && strings.Contains(r.URL.RawQuery, "managed-by")
 }
 
-// isSecondLook is true of the list of Secrets' metadata from storage, in a scan of all namespaces.
+// isSecondLook reports whether a request lists Secrets' metadata from storage, in a scan of all namespaces.
 func isSecondLook(r *http.Request) bool {
 	return r.URL.Path == "/api/v1/secrets" && isMetadataList(r) && !r.URL.Query().Has("resourceVersion")
 }
