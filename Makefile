@@ -17,7 +17,7 @@ test: test-programs
 
 # The race detector needs cgo, and so a C compiler.
 race: test-programs
-	CGO_ENABLED=1 go test -race -short $(TESTFLAGS) ./internal/... ./report/... ./rules/... ./scanner/... ./cmd/driftscan
+	CGO_ENABLED=1 go test -race $(TESTFLAGS) ./internal/... ./report/... ./rules/... ./scanner/... ./cmd/internal/audit ./cmd/driftscan
 	CGO_ENABLED=1 go test -race $(TESTFLAGS) ./cmd/internal/fleettest
 
 lint:

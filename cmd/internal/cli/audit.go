@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftscan/driftscan/internal/audit"
+	"github.com/driftscan/driftscan/cmd/internal/audit"
 	"github.com/driftscan/driftscan/report"
 )
 

@@ -4,11 +4,14 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/rest"
 
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
@@ -31,6 +34,7 @@ func thing(name string) string {
 	return "{apiVersion: example.test/v1, kind: Thing, metadata: {name: " + name + "}}"
 }
 
+// install writes the first revision of a release in a namespace, and its objects.
 func install(t *testing.T, server *fixture.Server, namespace string, objects ...string) {
 	t.Helper()
 	server.Install(t, fixture.Record{Namespace: namespace, Objects: objects})
@@ -62,18 +66,48 @@ func scan(t *testing.T, server *fixture.Server, namespaces ...string) *report.Re
 	return scanWith(t, server, func(config *Config) { config.Cluster.Scope.Namespaces = namespaces })
 }
 
+// scanWith scans the server with a changed configuration.
 func scanWith(t *testing.T, server *fixture.Server, adjust func(*Config)) *report.Report {
 	t.Helper()
 	address, _ := server.Config()
-	client, err := live.New(address, live.Options{Concurrency: 2, QPS: 10_000, Log: slog.New(slog.DiscardHandler)})
-	if err != nil {
-		t.Fatal(err)
-	}
-	config := newConfig(client)
+	config := newConfig(newClient(t, address))
 	adjust(&config)
 	return run(t, config)
 }
 
+// scanOnFakeClock scans the server without waiting out the pauses between retries. It uses no socket, since the clock of
+// synctest stands still while a goroutine waits for one.
+func scanOnFakeClock(t *testing.T, server *fixture.Server) (r *report.Report) {
+	t.Helper()
+	address, _ := server.Config()
+	address.Transport = inMemory{server}
+	synctest.Test(t, func(t *testing.T) {
+		r = run(t, newConfig(newClient(t, address)))
+	})
+	return r
+}
+
+// inMemory is a transport that hands each request straight to a handler.
+type inMemory struct {
+	handler http.Handler
+}
+
+func (m inMemory) RoundTrip(r *http.Request) (*http.Response, error) {
+	recorder := httptest.NewRecorder()
+	m.handler.ServeHTTP(recorder, r)
+	return recorder.Result(), nil
+}
+
+func newClient(t *testing.T, address *rest.Config) *live.Client {
+	t.Helper()
+	client, err := live.New(address, live.Options{Concurrency: 2, QPS: 10_000, Log: slog.New(slog.DiscardHandler)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return client
+}
+
+// run runs a scan, and returns its settled report.
 func run(t *testing.T, config Config) *report.Report {
 	t.Helper()
 	r, err := Run(t.Context(), config)
@@ -93,6 +127,7 @@ func want(t *testing.T, r *report.Report, lines ...string) {
 			got = append(got, release.Namespace+" "+string(release.State))
 		}
 	}
+
 	for _, f := range r.Findings {
 		line := f.Release.Namespace + " " + string(f.Type)
 		if f.Resource != nil {
@@ -103,6 +138,7 @@ func want(t *testing.T, r *report.Report, lines ...string) {
 		}
 		got = append(got, line)
 	}
+
 	for _, e := range r.Errors {
 		line := "error " + string(e.Code)
 		if e.Release != nil {
@@ -119,13 +155,17 @@ func want(t *testing.T, r *report.Report, lines ...string) {
 }
 
 // before calls do ahead of each request that fits, with how many have so far. The test fails if none ever does.
-func before(t *testing.T, server *fixture.Server, fits func(*http.Request) bool, do func(w http.ResponseWriter, count int) (answered bool)) {
+func before(
+	t *testing.T, server *fixture.Server,
+	fits func(*http.Request) bool, do func(w http.ResponseWriter, count int) (answered bool),
+) {
 	counts := make(chan int, 1)
 	counts <- 0
 	server.Before = func(w http.ResponseWriter, r *http.Request) bool {
 		if !fits(r) {
 			return false
 		}
+
 		count := <-counts + 1
 		defer func() { counts <- count }()
 		return do(w, count)
@@ -145,6 +185,7 @@ func refuse(t *testing.T, server *fixture.Server, status int, fits func(*http.Re
 	})
 }
 
+// asksFor returns a test of whether the path of a request has a suffix.
 func asksFor(suffix string) func(*http.Request) bool {
 	return func(r *http.Request) bool { return strings.HasSuffix(r.URL.Path, suffix) }
 }
@@ -153,12 +194,12 @@ func isMetadataList(r *http.Request) bool {
 	return strings.Contains(r.Header.Get("Accept"), "PartialObjectMetadataList")
 }
 
-// fetchesConfigMaps is true of the list of Helm's ConfigMaps, which each pass sends once for each namespace or for all.
+// fetchesConfigMaps reports whether a request lists Helm's ConfigMaps. Each pass does so once for each namespace or for all.
 func fetchesConfigMaps(r *http.Request) bool {
 	return asksFor("/configmaps")(r) && strings.Contains(r.URL.RawQuery, "managed-by")
 }
 
-// isSecondLook is true of the list of Secrets' metadata from storage, in a scan of all namespaces.
+// isSecondLook reports whether a request lists Secrets' metadata from storage, in a scan of all namespaces.
 func isSecondLook(r *http.Request) bool {
 	return r.URL.Path == "/api/v1/secrets" && isMetadataList(r) && !r.URL.Query().Has("resourceVersion")
 }
