@@ -100,10 +100,16 @@ var hexDigest = regexp.MustCompile(`^[0-9a-f]{32,}$`)
 // ConfigMap without the annotation. See "Automatically Roll Deployments" in
 // https://github.com/helm/helm-www/blob/0bc277ac439329aa3fd465e8f92e91f0203204f7/content/en/docs/howto/charts_tips_and_tricks.md.
 func isChecksum(change effect.ObjectChange, all []effect.ObjectChange) bool {
-	areDigests := hexDigest.MatchString(field.Get[string](change.Expected)) &&
-		hexDigest.MatchString(field.Get[string](change.Actual))
-	changesConfigMap := slices.ContainsFunc(all, func(c effect.ObjectChange) bool { return c.Key.Kind == "ConfigMap" })
-	return isPodAnnotation(change.Path) && areDigests && changesConfigMap
+	if !isPodAnnotation(change.Path) || !isDigest(change.Expected) || !isDigest(change.Actual) {
+		return false
+	}
+
+	// This search comes last, since the question is asked of every change in all.
+	return slices.ContainsFunc(all, func(c effect.ObjectChange) bool { return c.Key.Kind == "ConfigMap" })
+}
+
+func isDigest(value any) bool {
+	return hexDigest.MatchString(field.Get[string](value))
 }
 
 // isPodAnnotation reports whether a path ends in template.metadata.annotations.NAME.
