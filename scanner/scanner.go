@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/client-go/util/workqueue"
 
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/internal/version"
@@ -19,6 +18,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
+	"github.com/driftscan/driftscan/scanner/internal/parallel"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 	"github.com/driftscan/driftscan/scanner/internal/sweep"
 )
@@ -67,7 +67,7 @@ func runScans(ctx context.Context, options Options, scans []*clusterScan) (*repo
 	}
 
 	// Every cluster gets a result, even one whose turn comes after ctx has ended.
-	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), clustersAtOnce, len(scans), func(i int) {
+	parallel.Each(clustersAtOnce, len(scans), func(i int) {
 		scans[i].run(ctx, &options, config)
 	})
 

@@ -11,11 +11,10 @@ import (
 	"maps"
 	"slices"
 
-	"k8s.io/client-go/util/workqueue"
-
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/parallel"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
@@ -75,7 +74,7 @@ type Search interface {
 // that as the error, so that no object goes unanswered.
 func (f Fetcher) Fetch(ctx context.Context, wanted Wanted, deliver func(Ref, Answer)) {
 	groups := f.plan(wanted)
-	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), f.Concurrency, len(groups), func(i int) {
+	parallel.Each(f.Concurrency, len(groups), func(i int) {
 		f.fetchGroup(ctx, groups[i], deliver)
 	})
 }
@@ -94,7 +93,7 @@ func (f Fetcher) fetchGroup(ctx context.Context, g *group, deliver func(Ref, Ans
 
 	// A list may hold only what has Helm's label, so the rest is asked for by name before it is called missing.
 	rest := slices.Collect(maps.Keys(g.wanted))
-	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), f.Concurrency, len(rest), func(i int) {
+	parallel.Each(f.Concurrency, len(rest), func(i int) {
 		deliver(rest[i], f.get(ctx, rest[i], listErr))
 	})
 }
@@ -145,7 +144,7 @@ func (f Fetcher) list(ctx context.Context, g *group, deliver func(Ref, Answer)) 
 		if stopsEarly && len(g.wanted) == 0 {
 			stop()
 		}
-		workqueue.ParallelizeUntil(context.WithoutCancel(ctx), f.Concurrency, len(deliveries), func(i int) {
+		parallel.Each(f.Concurrency, len(deliveries), func(i int) {
 			deliveries[i]()
 		})
 	})

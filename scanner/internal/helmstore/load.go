@@ -8,8 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"k8s.io/client-go/util/workqueue"
-
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/parallel"
 	"github.com/driftscan/driftscan/scanner/internal/source"
@@ -122,7 +120,7 @@ func (s *Store) loadFrom(ctx context.Context, l *location, waiting map[report.Re
 	}
 
 	rest := slices.Collect(maps.Values(waiting))
-	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), s.options.Concurrency, len(rest), func(i int) {
+	parallel.Each(s.options.Concurrency, len(rest), func(i int) {
 		revision, err := s.Load(ctx, rest[i])
 		// One outage is reported in one wording, so that the formats for people can show it once.
 		if listErr != nil && source.CodeOf(err) == source.CodeOf(listErr) {
@@ -162,7 +160,7 @@ func (s *Store) loadCurrent(ctx context.Context, l *location, waiting map[report
 
 	holder := Holder(l.storage)
 	return s.listerOf(l.storage).ListData(ctx, holder, query, contentKey, func(page []source.Data) {
-		workqueue.ParallelizeUntil(context.WithoutCancel(ctx), s.options.Concurrency, len(page), func(i int) {
+		parallel.Each(s.options.Concurrency, len(page), func(i int) {
 			data := &page[i]
 			if !IsRecord(holder, &data.ObjectMeta) {
 				return

@@ -18,9 +18,9 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/client-go/util/workqueue"
 
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/parallel"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
@@ -151,7 +151,7 @@ func recordSelector(names ...string) string {
 
 // listAll lists the records of each location, and sets its histories or its error. After ctx has ended, that is the error.
 func (s *Store) listAll(ctx context.Context, locations []*location) {
-	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), s.options.Concurrency, len(locations), func(i int) {
+	parallel.Each(s.options.Concurrency, len(locations), func(i int) {
 		l := locations[i]
 		l.histories, l.err = s.list(ctx, l, nil)
 	})

@@ -1,5 +1,5 @@
-// Package parallel has two helpers for code that runs on many goroutines: [Guard] keeps a panic from ending the process,
-// and [Memo] computes a value once for all of them. It starts no goroutine itself.
+// Package parallel has three helpers for code that runs on many goroutines: [Each] runs work side by side, [Guard] keeps
+// a panic from ending the process, and [Memo] computes a value once for all of them.
 package parallel
 
 import (

@@ -18,7 +18,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/client-go/util/workqueue"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/fetch"
@@ -73,7 +72,7 @@ func New(from source.Source, concurrency int) *Unlisted {
 
 // Search lists each of the places that has not been searched yet, and records how that ended, even after ctx has.
 func (u *Unlisted) Search(ctx context.Context, places []Place) {
-	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), u.fetcher.Concurrency, len(places), func(i int) {
+	parallel.Each(u.fetcher.Concurrency, len(places), func(i int) {
 		place := places[i]
 		resource, err := u.fetcher.Source.Resolve(ctx, place.Kind)
 		if err != nil {

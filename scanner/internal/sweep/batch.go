@@ -4,10 +4,9 @@ import (
 	"context"
 	"sync"
 
-	"k8s.io/client-go/util/workqueue"
-
 	"github.com/driftscan/driftscan/scanner/internal/fetch"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/parallel"
 )
 
 // targetOverhead is roughly the memory that a target takes besides the JSON of its declaration.
@@ -113,7 +112,7 @@ func (b *batch) flush(ctx context.Context, search fetch.Search) {
 	// Secrets come first, so that what they hold can be hidden in the findings about the rest.
 	fetcher.Fetch(ctx, secrets, compare)
 	fetcher.Fetch(ctx, others, compare)
-	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), b.config.Concurrency, len(b.finishers), func(i int) {
+	parallel.Each(b.config.Concurrency, len(b.finishers), func(i int) {
 		b.finishers[i]()
 	})
 
