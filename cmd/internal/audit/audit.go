@@ -2,7 +2,7 @@
 //
 // [Attribute] streams the log once. For each finding it keeps an attribution: the window of time in which the change was
 // made (window.go), and the writes to the object within it, each classified by its effect on the finding (effect.go).
-// At the end it names the one user who can have made the change, or all the candidates (attribution.go). Events may come
+// At the end it names the one user who can have made the change, or all the candidates (candidates.go). Events may come
 // in any order, and memory grows with the findings and their users, not with the log.
 //
 // The answer is only as complete as the log. If the edit has rotated out of it, and someone else has since written to the
