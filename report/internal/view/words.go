@@ -35,7 +35,7 @@ func Clip(s string, limit int) string {
 	return s
 }
 
-// joinFewDistinct is joinFirst for the first few distinct names, in alphabetical order.
+// joinFewDistinct joins the first few distinct names, in alphabetical order, and counts the rest.
 func joinFewDistinct(names []string) string {
 	return phrase.JoinFirst(slices.Compact(slices.Sorted(slices.Values(names))), maxNamed)
 }
