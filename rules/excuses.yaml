@@ -187,7 +187,7 @@ excuse:
 
 - id: automated-attachments
   reason: GitOps or an operator made this object, and keeps it
-  check: [object-attached, autoscaler-attached, other-drift]
+  check: '*' # also a check that is added for another kind; a critical one is never excused
   type: attached
   cause: controller
 

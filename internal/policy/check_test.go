@@ -119,6 +119,18 @@ func TestExcusing(t *testing.T) {
 	}
 }
 
+func TestAControllersAttachedObjectIsExcusedUnderANewCheck(t *testing.T) {
+	set := load(t, "checks: {id: budget-attached, severity: high, title: t, type: attached, kind: PodDisruptionBudget}")
+	subject := change{typ: report.TypeAttached}.by(report.CauseController, "gitops").subject(t)
+	subject.Object.Resource = report.Resource{APIVersion: "policy/v1", Kind: "PodDisruptionBudget", Name: "web"}
+
+	check := set.Check(*subject)
+	subject.Check = check.ID
+	if excuse := idOf(set.Excusing(subject, check, policy.Usage{})); check.ID != "budget-attached" || excuse != "automated-attachments" {
+		t.Errorf("got the check %q and the excuse %q", check.ID, excuse)
+	}
+}
+
 func TestTightens(t *testing.T) {
 	const context = container + ".securityContext"
 	set := load(t, "")
