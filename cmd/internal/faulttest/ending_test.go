@@ -125,7 +125,8 @@ func (w *world) testSignals(t *testing.T) {
 		"the records": readingRecords,
 		"discovery":   "/apis/example.test/v1",
 		"a schema":    "/openapi/",
-		"autoscalers": "/horizontalpodautoscalers?limit=1024",
+		// The limit is that of a list with no estimate of its items' size, as the look-up of autoscalers is.
+		"autoscalers": "/horizontalpodautoscalers?limit=512",
 	} {
 		t.Run("waiting for "+name, func(t *testing.T) {
 			r := w.signalAt(t, part, syscall.SIGTERM)
