@@ -25,7 +25,7 @@ func (r *Report) acceptedIDs() map[string]bool {
 // wereOpen holds the baseline's open findings that match no open finding now.
 //
 // It returns the findings that the baseline accepted, and that this scan has in no form.
-func (c comparison) dateAccepted(wereOpen []*Finding) []*Finding {
+func (c baselineDiff) dateAccepted(wereOpen []*Finding) []*Finding {
 	earlier := c.baseline.Accepted()
 	for _, f := range wereOpen {
 		earlier = append(earlier, *f)
@@ -71,7 +71,7 @@ func (r *Report) newOrAccepted(accepted map[string]bool) []*Finding {
 
 // carryAccepted adds to the report the accepted drift that only the baseline has. It goes to History if it was checked.
 // Otherwise it stays in Ignored as stale, for as long as the baseline knows its release.
-func (c comparison) carryAccepted(gone []*Finding) {
+func (c baselineDiff) carryAccepted(gone []*Finding) {
 	r := c.report
 	for _, before := range gone {
 		f := c.carry(before)

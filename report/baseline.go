@@ -21,7 +21,7 @@ func (r *Report) ApplyBaseline(baseline *Report) {
 	r.inheritHistory(baseline)
 
 	// The releases come first, since a rewritten record is one of the current findings.
-	c := newComparison(baseline, r)
+	c := newBaselineDiff(baseline, r)
 	c.findRewrittenRecords()
 	r.Events = c.events()
 	r.Unscanned = c.unscanned()
@@ -55,8 +55,8 @@ func (r *Report) clearBaseline() {
 	r.Rules.Accepted = slices.DeleteFunc(r.Rules.Accepted, func(id string) bool { return dropped[id] })
 }
 
-// comparison is a report beside its baseline, while ApplyBaseline runs. Its methods change the report only.
-type comparison struct {
+// baselineDiff is a report beside its baseline, while ApplyBaseline runs. Its methods change the report only.
+type baselineDiff struct {
 	report   *Report
 	baseline *Report
 	// coverage is that of the report.
@@ -65,17 +65,17 @@ type comparison struct {
 	before map[releaseKey]*Release
 }
 
-func newComparison(baseline, r *Report) comparison {
+func newBaselineDiff(baseline, r *Report) baselineDiff {
 	before := map[releaseKey]*Release{}
 	for _, release := range slices.Concat(baseline.Releases, baseline.Unscanned) {
 		release.LastScanned = cmp.Or(release.LastScanned, baseline.StartedAt)
 		before[release.key()] = &release
 	}
-	return comparison{report: r, baseline: baseline, coverage: newCoverageIndex(r), before: before}
+	return baselineDiff{report: r, baseline: baseline, coverage: newCoverageIndex(r), before: before}
 }
 
 // unscanned returns the baseline's releases that this scan neither read nor found to be uninstalled.
-func (c comparison) unscanned() []Release {
+func (c baselineDiff) unscanned() []Release {
 	var releases []Release
 	for key, before := range c.before {
 		now := c.coverage.releases[key]
@@ -92,7 +92,7 @@ func (c comparison) unscanned() []Release {
 }
 
 // markFindings gives each current finding its ID, its relation to the baseline, and the time when it was first seen.
-func (c comparison) markFindings(matches *matching) {
+func (c baselineDiff) markFindings(matches *matching) {
 	for i := range c.report.Findings {
 		now := &c.report.Findings[i]
 		before := matches.earlier[now]
@@ -115,7 +115,7 @@ func (c comparison) markFindings(matches *matching) {
 
 // carryFindings adds the baseline's unmatched findings to the report: to Resolved and History if they were checked, and
 // otherwise to Findings as stale.
-func (c comparison) carryFindings(matches *matching) {
+func (c baselineDiff) carryFindings(matches *matching) {
 	r := c.report
 	accepted := r.acceptedIDs()
 
@@ -143,7 +143,7 @@ func (c comparison) carryFindings(matches *matching) {
 
 // carry returns a copy of a baseline's finding that can stand in the report even if its release is not listed there. It
 // also adds the finding's check to the report.
-func (c comparison) carry(gone *Finding) Finding {
+func (c baselineDiff) carry(gone *Finding) Finding {
 	f := *gone
 	f.FirstSeen = cmp.Or(f.FirstSeen, c.baseline.StartedAt)
 	if release := c.before[f.releaseKey()]; release != nil {
@@ -160,7 +160,7 @@ func (c comparison) carry(gone *Finding) Finding {
 }
 
 // resolve returns a finding marked as ended by this scan.
-func (c comparison) resolve(f Finding) Finding {
+func (c baselineDiff) resolve(f Finding) Finding {
 	f.Baseline = ""
 	f.ResolvedAt = c.report.StartedAt
 	f.Resolution = c.resolutionOf(f.releaseKey())
@@ -168,7 +168,7 @@ func (c comparison) resolve(f Finding) Finding {
 }
 
 // resolutionOf returns what ended a finding of a release, going by what Helm did to the release meanwhile.
-func (c comparison) resolutionOf(key releaseKey) Resolution {
+func (c baselineDiff) resolutionOf(key releaseKey) Resolution {
 	before := c.before[key]
 	now := c.coverage.releases[key]
 	switch {

@@ -96,7 +96,7 @@ const (
 	TopicGeneratedNames  Topic = "generated-names"
 	TopicAdmission       Topic = "admission"
 	TopicAttached        Topic = "attached"
-	TopicUnmarked        Topic = "crds-and-hooks"
+	TopicCRDsAndHooks    Topic = "crds-and-hooks"
 	TopicContents        Topic = "contents"
 	TopicCopiedRecords   Topic = "copied-records"
 	TopicRenderedTwice   Topic = "rendered-twice"

@@ -29,7 +29,7 @@ const (
 )
 
 // events returns what Helm did since the baseline. A first scan has none.
-func (c comparison) events() []Event {
+func (c baselineDiff) events() []Event {
 	var events []Event
 	for _, before := range c.before {
 		if c.wasUninstalled(before) {
@@ -58,7 +58,7 @@ func newEvent(release *Release, deploy Deploy) Event {
 }
 
 // wasUninstalled reports whether a release of the baseline has been uninstalled, even if it was then installed again.
-func (c comparison) wasUninstalled(before *Release) bool {
+func (c baselineDiff) wasUninstalled(before *Release) bool {
 	now := c.coverage.releases[before.key()]
 	if now == nil {
 		return c.coverage.isUninstalled(before)
@@ -67,7 +67,7 @@ func (c comparison) wasUninstalled(before *Release) bool {
 }
 
 // deploysSinceBaseline returns the deploys of a release that the baseline had not seen, oldest first.
-func (c comparison) deploysSinceBaseline(now *Release, baselineCoverage coverageIndex) []Deploy {
+func (c baselineDiff) deploysSinceBaseline(now *Release, baselineCoverage coverageIndex) []Deploy {
 	before := c.before[now.key()]
 	switch {
 	case !now.wasRead():
@@ -91,7 +91,7 @@ func (c comparison) deploysSinceBaseline(now *Release, baselineCoverage coverage
 }
 
 // deploysOfNewRelease is deploysSinceBaseline for a release that the baseline does not list.
-func (c comparison) deploysOfNewRelease(now *Release, baselineCoverage coverageIndex) []Deploy {
+func (c baselineDiff) deploysOfNewRelease(now *Release, baselineCoverage coverageIndex) []Deploy {
 	wasAbsent := baselineCoverage.coversRelease(now)
 	installedAt := orZero(now.Record).InstalledAt
 	wasInstalledEarlier := !installedAt.IsZero() && installedAt.Before(c.baseline.StartedAt)
@@ -108,12 +108,12 @@ func (c comparison) deploysOfNewRelease(now *Release, baselineCoverage coverageI
 }
 
 // deploysDatedAfterBaseline picks deploys by their time alone, for a release that the baseline did not read.
-func (c comparison) deploysDatedAfterBaseline(now *Release) []Deploy {
+func (c baselineDiff) deploysDatedAfterBaseline(now *Release) []Deploy {
 	return slices.DeleteFunc(deploysOf(now), func(d Deploy) bool { return !c.isAfterBaseline(d.Time) })
 }
 
 // isAfterBaseline reports whether there was a baseline, and a time is after the start of its scan.
-func (c comparison) isAfterBaseline(at time.Time) bool {
+func (c baselineDiff) isAfterBaseline(at time.Time) bool {
 	return !c.baseline.StartedAt.IsZero() && at.After(c.baseline.StartedAt)
 }
 

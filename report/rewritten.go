@@ -26,7 +26,7 @@ func (f *Finding) IsRecordRewritten() bool {
 
 // findRewrittenRecords adds a finding for each release whose manifest is not the one that was first seen for its
 // revision. It keeps that first digest in the release's Record, so that the next scan makes the finding again.
-func (c comparison) findRewrittenRecords() {
+func (c baselineDiff) findRewrittenRecords() {
 	for key, now := range c.coverage.releases {
 		if now.Record == nil {
 			continue

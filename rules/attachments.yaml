@@ -4,7 +4,8 @@
 # An entry has an id, a reason, and:
 #   apiVersion, kind   The kind to list, or several, exactly as an object gives them.
 #   field              Where such an object names the release's: a name, or a map with name and perhaps kind and namespace.
-#   to                 The kind that is meant where the field gives none. With `to: Pod`, the field is a label selector.
+#   to                 The kind that is meant where the field gives none. With `to: Pod`, the field is a label selector,
+#                      and one that selects a whole namespace attaches nothing.
 #   has                Optional: a field without which the object has no effect.
 #   anyNamespace       Optional: true if the object can be in another namespace than the one that it refers to.
 #

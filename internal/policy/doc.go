@@ -1,29 +1,16 @@
 // Package policy applies rules to what a scan finds. Package rules parses them from YAML into a [Set], and docs/rules.md
 // describes the language.
 //
-// # How a finding gets its check and its severity
+// # A finding's check and severity
 //
-// Package scanner/internal/compare describes each difference as a [Subject], and asks the Set in this order:
+// Package scanner/internal/compare describes each difference as a [Subject], and asks the Set:
 //
-//  1. [Set.Check] classifies it. Every subject gets exactly one check, which has an id, a title and a severity. The
+//   - [Set.Check] classifies it. Every subject gets exactly one check, which has an id, a title and a severity. The
 //     built-in checks are in rules/checks.yaml. What none matches gets [FallbackCheck], which is medium.
-//  2. [Set.Ignoring] looks for an `ignore` rule, or a user's `defaults` rule. If there is one, the difference is counted
-//     as ignored and is no finding, whatever its severity.
-//  3. [Set.Reranking] looks for a `severity` rule. If there is one, it has the last word, up or down.
-//  4. [Set.Excusing] looks for an `excuse` rule. If there is one, the severity is info.
-//  5. Otherwise the severity is the check's.
+//   - [Set.Ignoring] finds an `ignore` rule, or a user's `defaults` rule, which makes it no finding at all.
+//   - [Set.Reranking] finds a `severity` rule, and [Set.Excusing] an `excuse` rule.
 //
-// For example, a changed image gets the check image-changed, which is high. It stays high even if a controller wrote
-// it, unless a severity rule matches it, or an excuse rule that has a `check` key.
-//
-// compare adds what takes more than rules to know:
-//
-//   - After step 2, an opt-out annotation in the manifest ignores anything but a critical finding.
-//   - After step 3, a difference is info if a Helm operation that is still running accounts for it, or if the manifest
-//     declares the object twice, the other copy accounts for it, and the check is not critical.
-//   - Step 4 is skipped for a value that Helm wrote.
-//   - In step 5, a difference from the desired state takes the severity of the worst field that it moves, where that is
-//     known and the check is a built-in one.
+// compare/severity.go decides which of these answers counts.
 //
 // # What else a Set answers
 //

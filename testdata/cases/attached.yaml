@@ -28,6 +28,7 @@
   - attached ClusterRoleBinding/$NS-all - critical controller gitops
   - attached ClusterRoleBinding/$NS-view - info controller gitops
   - attached RoleBinding/owned-cluster-admin - critical controller operator
+  checks: [admin-binding-attached, object-attached]
 
 - name: token-issued-by-hand
   needs: [controllers]

@@ -7,6 +7,7 @@
   - added Deployment/api $POD/hostNetwork critical manual kubectl-patch = - -> true
   - added Deployment/api $POD/hostPID critical manual kubectl-patch
   - added Deployment/api $POD/hostIPC critical manual kubectl-patch
+  checks: [host-namespace]
 
 - name: privileged-in-a-new-context
   install: [deployment]

@@ -102,7 +102,7 @@ func (f *deliveryFlags) prepare(cmd *cobra.Command, set *rules.Set, inputs []inp
 // prepareOutputs parses the values of -o, and sorts them into outputs and replacements.
 func (d *delivery) prepareOutputs(cmd *cobra.Command, inputs []input) error {
 	// Whether the files hold secrets is known only from the report, so writeReport sees to that.
-	outputs, err := parseOutputs(d.flags.outputs, false)
+	outputs, err := parseOutputs(d.flags.outputs, reportFormatNames(), false)
 	if err != nil {
 		return err
 	}

@@ -23,12 +23,12 @@ type output struct {
 	mode     fs.FileMode
 }
 
-// parseOutputs reads the values of -o, and makes sure that each can be written. It creates the folders that they name,
-// but no file. With holdsSecrets, the files will be readable by their owner only.
-func parseOutputs(values []string, holdsSecrets bool) ([]output, error) {
+// parseOutputs reads the values of -o for a command that has the given formats, and makes sure that each can be written.
+// It creates the folders that they name, but no file. With holdsSecrets, the files will be readable by their owner only.
+func parseOutputs(values, formats []string, holdsSecrets bool) ([]output, error) {
 	var outputs []output
 	for _, value := range values {
-		o, err := parseOutput(value)
+		o, err := parseOutput(value, formats)
 		if err != nil {
 			return nil, err
 		}
@@ -51,7 +51,7 @@ func parseOutputs(values []string, holdsSecrets bool) ([]output, error) {
 }
 
 // parseOutput reads FORMAT, FORMAT=-, FORMAT=FILE or sarif=FOLDER/.
-func parseOutput(value string) (output, error) {
+func parseOutput(value string, formats []string) (output, error) {
 	name, path, hasPath := strings.Cut(value, "=")
 	o := output{
 		format:   strings.ToLower(name),
@@ -62,9 +62,8 @@ func parseOutput(value string) (output, error) {
 	switch {
 	case strings.Contains(value, "://"):
 		return output{}, errors.New("-o writes files; give an address to --send")
-	case reportFormatNamed(o.format) == nil:
-		return output{}, fmt.Errorf("unknown format %q; give -o FORMAT or -o FORMAT=FILE, with one of %s",
-			name, strings.Join(reportFormatNames(), ", "))
+	case !slices.Contains(formats, o.format):
+		return output{}, fmt.Errorf("unknown format %q; give -o FORMAT or -o FORMAT=FILE, with %s", name, joinWithOr(formats))
 	case hasPath && path == "":
 		return output{}, fmt.Errorf("-o %s names no file; add one, or drop the equals sign", value)
 	case o.isFolder && o.format != "sarif":
@@ -75,6 +74,12 @@ func parseOutput(value string) (output, error) {
 		o.path = filepath.Clean(path)
 	}
 	return o, nil
+}
+
+// joinWithOr lists two or more words as "a, b or c".
+func joinWithOr(words []string) string {
+	last := len(words) - 1
+	return strings.Join(words[:last], ", ") + " or " + words[last]
 }
 
 // refuseSamePlace returns an error if o would go where one of the others does.

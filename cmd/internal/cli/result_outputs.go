@@ -2,10 +2,7 @@ package cli
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
-	"slices"
-	"strings"
 )
 
 // This file writes the results of the commands preview and values, which are no reports and have formats of their own.
@@ -27,37 +24,7 @@ type previewResult interface {
 	Markdown() string
 }
 
-// parseResultOutputs is parseOutputs for a command that has the given formats.
-func parseResultOutputs(values, formats []string, holdsSecrets bool) ([]output, error) {
-	var chosen, asReports []string
-	for _, value := range values {
-		name, _, _ := strings.Cut(value, "=")
-		format := strings.ToLower(name)
-		if !slices.Contains(formats, format) {
-			return nil, fmt.Errorf("unknown format %q; give -o FORMAT or -o FORMAT=FILE, with %s", name, joinWithOr(formats))
-		}
-		// A report has no summary, which goes wherever a text can.
-		if format == "summary" {
-			value = "text" + value[len(name):]
-		}
-		chosen = append(chosen, format)
-		asReports = append(asReports, value)
-	}
-
-	outputs, err := parseOutputs(asReports, holdsSecrets)
-	for i := range outputs {
-		outputs[i].format = chosen[i]
-	}
-	return outputs, err
-}
-
-// joinWithOr lists two or more words as "a, b or c".
-func joinWithOr(words []string) string {
-	last := len(words) - 1
-	return strings.Join(words[:last], ", ") + " or " + words[last]
-}
-
-// writeResult writes a result to every output. parseResultOutputs has made sure that the result has their formats.
+// writeResult writes a result to every output. parseOutputs has made sure that the result has their formats.
 func writeResult(stdout io.Writer, outputs []output, result textResult) error {
 	return writeAll(outputs, func(o output) error {
 		return o.write(stdout, func(w io.Writer) error { return renderResult(w, o.format, result) })

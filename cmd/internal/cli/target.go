@@ -89,7 +89,7 @@ func (f *targetFlags) resolve(cmd *cobra.Command, release string, moreInputs ...
 		return target, nil, err
 	}
 
-	outputs, err := parseResultOutputs(f.outputs, f.formats, f.display.isUnmasked())
+	outputs, err := parseOutputs(f.outputs, f.formats, f.display.isUnmasked())
 	if err != nil {
 		return target, nil, err
 	}

@@ -30,7 +30,7 @@ type driftCase struct {
 	Before, Instead, Then string
 
 	Findings             []pattern
-	Fields               []string
+	Fields, Checks       []string
 	Says, Skipped        string
 	Admitted             string
 	Note                 report.Topic

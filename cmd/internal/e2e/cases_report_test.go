@@ -26,11 +26,17 @@ func (c driftCase) checkReport(t *testing.T, found *report.Report) {
 	}
 }
 
-// checkDetails checks the case's keys fields, says and admitted.
+// checkDetails checks the case's keys fields, checks, says and admitted.
 func (c driftCase) checkDetails(t *testing.T, findings []report.Finding) {
 	for _, field := range c.Fields {
 		if !slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Field == field }) {
 			t.Errorf("no finding has the field %s", field)
+		}
+	}
+
+	for _, check := range c.Checks {
+		if !slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Check == check }) {
+			t.Errorf("no finding has the check %s", check)
 		}
 	}
 

@@ -21,6 +21,9 @@ func TestCases(t *testing.T) {
 		eventually kubectl get queues,virtualservices,workers,scaledobjects,canaries,syncers,httproutes`, "DIR="+testdata(t, "cases", "manifests"))
 
 	played := eachCase(t, "play", cases, func(t *testing.T, c driftCase) { c.play(t, cluster) })
+	if len(played) == 0 {
+		t.Fatal("no case was played to its end; if none failed, -run matches the name of no case")
+	}
 
 	result, outputs := scanInEveryFormat(t, cluster.Reader)
 	found := result.Report(t)
@@ -40,10 +43,9 @@ func TestCases(t *testing.T) {
 
 // scanInEveryFormat returns a result that holds the JSON report, and everything that the scan wrote, by name.
 func scanInEveryFormat(t *testing.T, kubeconfig string) (testcluster.Result, map[string]string) {
-	formats := []string{"text", "sarif", "html", "markdown", "prometheus"}
 	dir := t.TempDir()
 	args := []string{"--show-ignored"}
-	for _, format := range formats {
+	for _, format := range testcluster.OtherFormats {
 		args = append(args, "-o", format+"="+filepath.Join(dir, format))
 	}
 
@@ -53,7 +55,7 @@ func scanInEveryFormat(t *testing.T, kubeconfig string) (testcluster.Result, map
 	}
 
 	outputs := map[string]string{"json": result.Stdout, "stderr": result.Stderr}
-	for _, format := range formats {
+	for _, format := range testcluster.OtherFormats {
 		outputs[format] = readFile(t, filepath.Join(dir, format))
 	}
 	return result, outputs

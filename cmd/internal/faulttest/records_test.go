@@ -141,9 +141,8 @@ func (w *world) testDamagedRecords(t *testing.T) {
 	}
 
 	folder := t.TempDir()
-	formats := []string{"text", "sarif", "html", "markdown", "prometheus"}
 	args := []string{"-n", namespace}
-	for _, format := range formats {
+	for _, format := range testcluster.OtherFormats {
 		args = append(args, "-o", format+"="+filepath.Join(folder, format))
 	}
 
@@ -154,7 +153,7 @@ func (w *world) testDamagedRecords(t *testing.T) {
 	expect.SameItems(t, "other errors", without(got, want...))
 	expect.SameItems(t, "findings", findings(r), "damaged/whole ConfigMap/whole changed data.mode")
 	outputs := map[string]string{"json": result.Stdout, "stderr": result.Stderr}
-	for _, format := range formats {
+	for _, format := range testcluster.OtherFormats {
 		outputs[format] = readFile(t, filepath.Join(folder, format))
 	}
 

@@ -150,15 +150,14 @@ func testDifferences(t *testing.T, cluster *testcluster.Cluster) {
 			}
 			r.shell(c.history)
 
-			formats := []string{"sarif", "html", "markdown", "prometheus", "text"}
 			args := []string{"scan", "--desired", "helmfile.yaml", "-o", "json"}
-			for _, format := range formats {
+			for _, format := range testcluster.OtherFormats {
 				args = append(args, "-o", format+"=out."+format)
 			}
 			result := r.driftscan("", args...)
 			wantFindings(t, result.Report(t), c.want...)
 			expect.Contains(t, r.read("out.text"), c.says)
-			for _, format := range formats {
+			for _, format := range testcluster.OtherFormats {
 				result.Stdout += r.read("out." + format)
 			}
 			wantNoSecret(t, result)

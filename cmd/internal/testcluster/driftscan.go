@@ -75,3 +75,6 @@ func (r Result) Report(t testing.TB) *report.Report {
 	}
 	return read
 }
+
+// OtherFormats names every format of a report besides JSON, for the tests that search all outputs for a secret.
+var OtherFormats = []string{"text", "sarif", "html", "markdown", "prometheus", "slack"}

@@ -1,7 +1,8 @@
 // Package declared turns Helm's records into what a release should hold: the objects of its manifest, of its crds
 // folder and of its hooks, and the state of Helm's work on it.
 //
-// [New] starts a [Release] from the records' metadata, and [Release.Read] and [Release.ReadUnmarked] return its objects.
+// [New] starts a [Release] from the records' metadata, and [Release.Read] and [Release.ReadOutsideManifest] return its
+// objects.
 // Package compare learns of Helm only through these. The package looks at no live object, and renders no chart.
 package declared
 
@@ -130,9 +131,9 @@ func (r *Release) Read(ctx context.Context, store *helmstore.Store, base *helmst
 	return objects, nil
 }
 
-// ReadUnmarked returns the objects outside the manifest, on which Helm puts no markers: those of the crds folder, and
+// ReadOutsideManifest returns the objects outside the manifest, on which Helm puts no markers: those of the crds folder, and
 // those that hooks have left. Call it after Read, with the objects that Read returned.
-func (r *Release) ReadUnmarked(
+func (r *Release) ReadOutsideManifest(
 	ctx context.Context, store *helmstore.Store, base *helmstore.Revision, parser *manifest.Parser, inManifest []Object,
 ) ([]Object, error) {
 	definitions, unreadable := Definitions(base, parser)

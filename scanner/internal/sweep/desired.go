@@ -54,11 +54,11 @@ func (o *outcome) guard(ctx context.Context, do func() error) {
 func (o *outcome) takeDrift() []compare.Drift {
 	drift := o.result.Drift
 	o.result.Drift = nil
-	for key, found := range o.unmarked {
+	for key, found := range o.outsideManifest {
 		drift = append(drift, found.result.Drift...)
 		found.result.Drift = nil
 		found.ifAllAbsent.Drift = nil
-		o.unmarked[key] = found
+		o.outsideManifest[key] = found
 	}
 	slices.SortFunc(drift, func(a, b compare.Drift) int {
 		return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), cmp.Compare(a.ID, b.ID))

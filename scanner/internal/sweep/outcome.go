@@ -38,8 +38,8 @@ type outcome struct {
 	errors []report.Error
 	// cutShort says that the scan ended before all of the release was compared.
 	cutShort bool
-	// unmarked holds the results for the objects of the crds folder and of hooks, for addUnmarkedFindings.
-	unmarked map[object.Key]compared
+	// outsideManifest holds the results for the objects of the crds folder and of hooks, for addFindingsOutsideManifests.
+	outsideManifest map[object.Key]compared
 	// sources holds the line in git behind each finding, by the finding's id.
 	sources map[string]*report.Source
 	// cached holds the Secrets that were compared as the server's cache had them.
@@ -94,11 +94,11 @@ func (o *outcome) addCompared(resource report.Resource, found compared) {
 		o.result.Add(found.result)
 		return
 	}
-	if o.unmarked == nil {
-		o.unmarked = map[object.Key]compared{}
+	if o.outsideManifest == nil {
+		o.outsideManifest = map[object.Key]compared{}
 	}
 	found.origin = resource.Origin
-	o.unmarked[source.KeyOf(resource)] = found
+	o.outsideManifest[source.KeyOf(resource)] = found
 }
 
 // skip records that an object was not compared, or not in full.

@@ -52,7 +52,7 @@ func (s *sweep) runPass(ctx context.Context, releases []report.ReleaseRef, isFir
 		s.unlisted.Attached.Releases = s.index
 	}
 	p.batch.flush(ctx, s.unlisted)
-	s.addUnmarkedFindings(p.outcomes)
+	s.addFindingsOutsideManifests(p.outcomes)
 
 	if !isFirst {
 		s.noteLateReleases(p.outcomes, replaced)
@@ -130,7 +130,8 @@ func (p *pass) addRelease(ctx context.Context, o *outcome, base *helmstore.Revis
 	secrets := newReleaseSecrets(&o.Release, base, objects)
 	finish := p.compareWithDesired(ctx, o, base, secrets)
 	if o.IsUnsettled {
-		o.add(o.Unsettled(secrets.whyFailed()))
+		o.add(o.Unsettled(secrets.maskedReason(o.Failure)))
+		o.Failure = nil // an outcome lasts for the whole scan, and a revision is large
 	}
 
 	valuesBytes := len(base.Config) + len(base.Chart.Values)
@@ -145,11 +146,11 @@ func (p *pass) declaredObjects(ctx context.Context, o *outcome, base *helmstore.
 		return objects, err
 	}
 
-	unmarked, err := o.ReadUnmarked(ctx, p.store, base, &p.batch.parser, objects)
+	outsideManifest, err := o.ReadOutsideManifest(ctx, p.store, base, &p.batch.parser, objects)
 	if err != nil {
 		return nil, err
 	}
-	return p.relocate(ctx, o, base, append(unmarked, objects...))
+	return p.relocate(ctx, o, base, append(outsideManifest, objects...))
 }
 
 // targets returns the objects of a release that can be fetched. For each of the others it records a finding, an error

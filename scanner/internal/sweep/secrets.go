@@ -70,10 +70,8 @@ func (s *releaseSecrets) masker() *mask.Masker {
 	return &mask.Masker{Rules: s.release.Rules, Object: release}
 }
 
-// whyFailed returns Helm's reason why the newest revision failed, masked, and lets go of that revision.
-func (s *releaseSecrets) whyFailed() string {
-	failure := s.release.Failure
-	s.release.Failure = nil
+// maskedReason returns Helm's reason why a revision failed, masked. It is empty for a nil revision.
+func (s *releaseSecrets) maskedReason(failure *helmstore.Revision) string {
 	if failure == nil {
 		return ""
 	}

@@ -97,7 +97,7 @@ func (t *target) record(ctx context.Context, config *Config, comparison func() (
 		reason := t.whyUnreadable(err)
 		t.outcome.skip(t.resource, reason)
 		t.outcome.Note(report.Note{
-			Topic:   report.TopicUnmarked,
+			Topic:   report.TopicCRDsAndHooks,
 			Kinds:   []string{t.resource.Kind},
 			Message: fmt.Sprintf("Some objects of kind %s, of crds folders or hooks, were not compared: %s.", t.resource.Kind, reason),
 		})

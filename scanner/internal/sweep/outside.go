@@ -25,22 +25,22 @@ func (c compared) isAsDeclared() bool {
 	})
 }
 
-// addUnmarkedFindings gives the releases of a pass the findings about their definitions and hooks.
+// addFindingsOutsideManifests gives the releases of a pass the findings about their definitions and hooks.
 //
 // Helm puts no markers on these objects, and several releases can bring the same one, so this waits until all releases
 // have been compared. An object is no drift for any of them if it is as one of them declares it, and it is left to a
 // release that has it in its manifest. But a release that loses a field to an old definition is told so.
-func (s *sweep) addUnmarkedFindings(pass outcomes) {
+func (s *sweep) addFindingsOutsideManifests(pass outcomes) {
 	isAsSomeoneDeclares := map[object.Key]bool{}
 	for _, o := range s.outcomes {
-		for key, found := range o.unmarked {
+		for key, found := range o.outsideManifest {
 			isAsSomeoneDeclares[key] = isAsSomeoneDeclares[key] || found.isAsDeclared()
 		}
 	}
 
 	for ref, o := range pass {
 		areAllAbsent := !s.HadDefinitions[ref] && o.Entry.Coverage.CRDs == 0
-		for key, found := range o.unmarked {
+		for key, found := range o.outsideManifest {
 			switch {
 			case found.isAsDeclared(), slices.Contains(o.result.Needs, key.Name):
 				o.add(found.result)
