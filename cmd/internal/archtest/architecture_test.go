@@ -81,15 +81,16 @@ func TestNoPackageImportsALayerAbove(t *testing.T) {
 }
 
 func TestTheManualNamesEveryPackage(t *testing.T) {
-	var manual string
+	var pages strings.Builder
 	for _, page := range []string{"architecture.md", "development.md"} {
 		text, err := os.ReadFile(path.Join(root, "docs", page))
 		if err != nil {
 			t.Fatal(err)
 		}
-		manual += string(text)
+		pages.Write(text)
 	}
 
+	manual := pages.String()
 	for name := range imports(t) {
 		if !strings.Contains(manual, "`"+name+"`") && !strings.Contains(manual, "`"+path.Base(name)+"`") {
 			t.Errorf("add %s to docs/architecture.md, or to docs/development.md if it serves the tests", name)
