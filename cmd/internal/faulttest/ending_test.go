@@ -75,8 +75,17 @@ func (w *world) testTimeout(t *testing.T) {
 
 // signalAt scans, and sends a signal in place of an answer to the first request whose URL holds part.
 func (w *world) signalAt(t *testing.T, part string, signal os.Signal, args ...string) *report.Report {
+	return w.signalWhen(t, func(c call) bool { return c.uriHas(part) }, signal, args...)
+}
+
+// signalWhen is signalAt for the first request that fits.
+func (w *world) signalWhen(t *testing.T, fits func(call) bool, signal os.Signal, args ...string) *report.Report {
 	reached := make(chan struct{}, 1)
-	p := w.failing(t, part, func(c call) {
+	p := w.proxy(t, func(c call) {
+		if !fits(c) {
+			c.pass()
+			return
+		}
 		select {
 		case reached <- struct{}{}:
 		default:
@@ -96,7 +105,7 @@ func (w *world) signalAt(t *testing.T, part string, signal os.Signal, args ...st
 		must(t, cmd.Process.Signal(signal))
 		<-ended
 	case err := <-ended:
-		t.Fatalf("the scan never asked for %s: %v\n%s", part, err, stderr.String())
+		t.Fatalf("the scan never sent the request: %v\n%s", err, stderr.String())
 	}
 	return reportOf(t, exitIncomplete,
 		testcluster.Result{Code: cmd.ProcessState.ExitCode(), Stdout: stdout.String(), Stderr: stderr.String()})
@@ -115,7 +124,7 @@ func (w *world) testSignals(t *testing.T) {
 	}
 
 	t.Run("what was found is kept", func(t *testing.T) {
-		r := w.signalAt(t, allSecrets, syscall.SIGTERM)
+		r := w.signalWhen(t, call.isSecondLook, syscall.SIGTERM)
 		expect.SameItems(t, "findings", without(findings(r), agentLeftover), without(allDrift, agentLeftover)...)
 	})
 
@@ -123,6 +132,7 @@ func (w *world) testSignals(t *testing.T) {
 		"the version": "/version",
 		"the index":   "owner%3Dhelm",
 		"the records": readingRecords,
+		"all Secrets": allSecrets,
 		"discovery":   "/apis/example.test/v1",
 		"a schema":    "/openapi/",
 		// The limit is that of a list with no estimate of its items' size, as the look-up of autoscalers is.

@@ -28,15 +28,14 @@ func (c call) readsRecords() bool {
 	return c.uriHas(readingRecords) || c.uriHas("metadata.name%3Dsh.helm.release")
 }
 
-// listsObjects reports whether the request lists anything other than Helm's records.
+// listsObjects reports whether the request lists anything other than Helm's records, or all Secrets with them.
 func (c call) listsObjects() bool {
-	return c.uriHas("limit=") && !c.uriHas("owner%3Dhelm")
+	return c.uriHas("limit=") && !c.uriHas("owner%3Dhelm") && !c.uriHas(allSecrets)
 }
 
-// isSecondLook reports whether the request checks the records again at the end of a scan. A scan of the whole cluster
-// lists all Secrets for that, and a scan of some namespaces repeats its first list of records.
+// isSecondLook reports whether the request repeats the first list of records, as a scan does after a pass.
 func (c call) isSecondLook() bool {
-	return c.uriHas(allSecrets) || (c.uriHas("/secrets?labelSelector=owner%3Dhelm&") && c.attempt > 1)
+	return c.uriHas("/secrets?labelSelector=owner%3Dhelm&") && c.attempt > 1
 }
 
 // allSecrets is part of the request for every Secret of the cluster.

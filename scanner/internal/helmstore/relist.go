@@ -10,48 +10,116 @@ import (
 	"github.com/driftscan/driftscan/report"
 )
 
-// IsCached reports whether some records came from the server's watch cache, and Relist has not yet confirmed them.
+// maxNamespacesToRelist bounds the requests that Relist sends in place of one list across the cluster.
+const maxNamespacesToRelist = 20
+
+// Listing is a later list of some of the records, from storage. Update makes it the store's.
+type Listing struct {
+	// replaces maps each place that was listed again to the store's location that includes it.
+	replaces map[*location]*location
+}
+
+// IsCached reports whether some records came from the server's watch cache, and no list from storage has replaced them.
 func (s *Store) IsCached() bool {
-	return slices.ContainsFunc(s.locations, func(l *location) bool { return l.cached })
+	return s.cachedLocation() != nil
 }
 
-// Relist lists the records again, from storage, and returns the releases whose records differ from the last list. Helm
-// writes a record before it touches any object, so it changed no other release in between. After an error the store
-// is as it was.
+// cachedLocation returns the location whose records came from the watch cache, or nil.
+func (s *Store) cachedLocation() *location {
+	i := slices.IndexFunc(s.locations, func(l *location) bool { return l.cached })
+	if i < 0 {
+		return nil
+	}
+	return s.locations[i]
+}
+
+// ListAllSecrets lists from storage the records of a store that IsCached. It does not change the store.
 //
-// While the store IsCached, Relist hands every other Secret of the cluster to otherSecrets. With an old etcd a server
-// reads all Secrets for any list of them, whatever the selector, so this spares the caller a second such list.
-func (s *Store) Relist(ctx context.Context, otherSecrets func(*metav1.ObjectMeta)) ([]report.ReleaseRef, error) {
-	var fresh, uncached []*location
-	for _, old := range s.locations {
-		l := &location{storage: old.storage, namespace: old.namespace}
-		fresh = append(fresh, l)
-		if !old.cached {
-			uncached = append(uncached, l)
-			continue
-		}
-		// This list comes first: a release in other storage can own one of the Secrets that it shows.
-		l.histories, l.err = s.list(ctx, l, otherSecrets)
-	}
-	s.listAll(ctx, uncached)
-
-	differing := map[report.ReleaseRef]bool{}
-	for i, l := range fresh {
-		if l.err != nil {
-			return nil, l.err
-		}
-		markDiffering(differing, l.histories, s.locations[i].histories)
-		markDiffering(differing, s.locations[i].histories, l.histories)
-	}
-	s.locations = fresh
-	return slices.Collect(maps.Keys(differing)), nil
+// It hands every other Secret of the cluster to otherSecrets, page by page. With an old etcd a server reads all Secrets
+// for any list of them, whatever the selector, so this spares the caller a second such list.
+func (s *Store) ListAllSecrets(ctx context.Context, otherSecrets func([]metav1.ObjectMeta)) (Listing, error) {
+	fresh := &location{storage: report.StorageSecret}
+	fresh.histories, fresh.err = s.list(ctx, fresh, otherSecrets)
+	return Listing{replaces: map[*location]*location{fresh: s.cachedLocation()}}, fresh.err
 }
 
-// markDiffering marks the releases of one list whose records are not the same in the other.
-func markDiffering(marks map[report.ReleaseRef]bool, one, other map[report.ReleaseRef]History) {
-	for release, history := range one {
-		if !slices.EqualFunc(history, other[release], Record.isSame) {
-			marks[release] = true
+// ChangedInCache asks the watch cache again for the records of a store that IsCached, and returns the releases whose
+// records have changed there. It does not change the store.
+func (s *Store) ChangedInCache(ctx context.Context) ([]report.ReleaseRef, error) {
+	fresh := &location{storage: report.StorageSecret, cached: true}
+	fresh.histories, fresh.err = s.list(ctx, fresh, nil)
+	if fresh.err != nil {
+		return nil, fresh.err
+	}
+	return fresh.differingFrom(s.cachedLocation()), nil
+}
+
+// Relist lists the records of at least the given namespaces again, or with nil all of them, and returns what Update does.
+// After an error the store is as it was.
+func (s *Store) Relist(ctx context.Context, namespaces []string) ([]report.ReleaseRef, error) {
+	listing := Listing{replaces: map[*location]*location{}}
+	var all []*location
+	for _, old := range s.locations {
+		for _, namespace := range old.namespacesToRelist(namespaces) {
+			fresh := &location{storage: old.storage, namespace: namespace}
+			listing.replaces[fresh] = old
+			all = append(all, fresh)
 		}
 	}
+
+	s.listAll(ctx, all)
+	for _, fresh := range all {
+		if fresh.err != nil {
+			return nil, fresh.err
+		}
+	}
+	return s.Update(listing), nil
+}
+
+// namespacesToRelist returns the namespaces to list for a location: the wanted ones, if they are a small share of a whole
+// cluster, and otherwise its own.
+func (l *location) namespacesToRelist(wanted []string) []string {
+	isSmallShare := len(wanted) <= maxNamespacesToRelist && len(wanted)*listPaysAtOneIn < len(l.histories)
+	if l.namespace == metav1.NamespaceAll && wanted != nil && isSmallShare {
+		return wanted
+	}
+	return []string{l.namespace}
+}
+
+// Update takes a listing's records in place of the store's, and returns the releases for which they differ, once for
+// each storage. Helm writes a record before it touches any object, so between the two lists it changed no other release
+// of the listed namespaces.
+func (s *Store) Update(listing Listing) []report.ReleaseRef {
+	var differing []report.ReleaseRef
+	for fresh, old := range listing.replaces {
+		differing = append(differing, fresh.differingFrom(old)...)
+
+		maps.DeleteFunc(old.histories, func(release report.ReleaseRef, _ History) bool { return fresh.includes(release) })
+		maps.Copy(old.histories, fresh.histories)
+		if fresh.namespace == old.namespace {
+			old.cached = false
+		}
+	}
+	return differing
+}
+
+// includes reports whether a location is one where a release's records can be.
+func (l *location) includes(release report.ReleaseRef) bool {
+	return l.namespace == metav1.NamespaceAll || l.namespace == release.Namespace
+}
+
+// differingFrom returns the releases of a location whose records were not the same in an earlier list that included it.
+func (l *location) differingFrom(old *location) []report.ReleaseRef {
+	var differing []report.ReleaseRef
+	for release := range old.histories {
+		if l.includes(release) && l.histories[release] == nil {
+			differing = append(differing, release)
+		}
+	}
+	for release, history := range l.histories {
+		if !slices.EqualFunc(history, old.histories[release], Record.isSame) {
+			differing = append(differing, release)
+		}
+	}
+	return differing
 }

@@ -39,7 +39,7 @@ type Options struct {
 	Essential report.Storage
 	// Database holds the records of the storage sql. It is nil unless that is the essential one.
 	Database source.Lister
-	// CachedSecrets lets the records in Secrets come from the server's cache until the first Relist. It is for a
+	// CachedSecrets lets the records in Secrets come from the server's cache, until Update replaces them. It is for a
 	// scope of all namespaces.
 	CachedSecrets bool
 	Concurrency   int
@@ -50,7 +50,7 @@ type Options struct {
 	KeepsFiles func(report.ReleaseRef) bool
 }
 
-// Store is the list of the records in a scope. All but Relist is safe for concurrent use.
+// Store is the list of the records in a scope. All but Relist and Update is safe for concurrent use.
 type Store struct {
 	source    source.Lister
 	options   Options
@@ -158,8 +158,8 @@ func (s *Store) listAll(ctx context.Context, locations []*location) {
 }
 
 // list returns the records in scope that a location holds. With others, it lists every object there and hands over
-// those that are no records.
-func (s *Store) list(ctx context.Context, l *location, others func(*metav1.ObjectMeta)) (map[report.ReleaseRef]History, error) {
+// those that are no records, a page at a time.
+func (s *Store) list(ctx context.Context, l *location, others func([]metav1.ObjectMeta)) (map[report.ReleaseRef]History, error) {
 	query := source.Query{Namespace: l.namespace, Cached: l.cached, ItemBytes: recordMetadataBytes}
 	if others == nil {
 		query.Selector = recordSelector(s.options.Scope.Releases...)
@@ -168,12 +168,11 @@ func (s *Store) list(ctx context.Context, l *location, others func(*metav1.Objec
 	holder := Holder(l.storage)
 	histories := map[report.ReleaseRef]History{}
 	err := s.listerOf(l.storage).ListMetadata(ctx, holder, query, func(page []metav1.ObjectMeta) {
+		var noRecords []metav1.ObjectMeta
 		for i := range page {
 			meta := &page[i]
 			if !IsRecord(holder, meta) {
-				if others != nil {
-					others(meta)
-				}
+				noRecords = append(noRecords, *meta)
 				continue
 			}
 
@@ -182,6 +181,10 @@ func (s *Store) list(ctx context.Context, l *location, others func(*metav1.Objec
 				r.keepsFiles = s.options.KeepsFiles != nil && s.options.KeepsFiles(r.Release)
 				histories[r.Release] = histories[r.Release].with(r)
 			}
+		}
+
+		if others != nil && len(noRecords) > 0 {
+			others(noRecords)
 		}
 	})
 	return histories, err

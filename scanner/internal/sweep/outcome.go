@@ -138,7 +138,7 @@ func (o *outcome) add(result compare.Result) {
 	o.result.Add(result)
 }
 
-// usedCached records that a Secret was compared as the watch cache had it, so that the second look confirms its version.
+// usedCached records that a Secret was compared as the watch cache had it, so that the cache check confirms its version.
 func (o *outcome) usedCached(secret object.Identity) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()

@@ -1,12 +1,12 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"time"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
@@ -24,6 +24,10 @@ const maxReadings = 4
 // finding needs no second look, since it was in sync when it was read.
 type secondLook struct {
 	*sweep
+	// started is when the scan began, in the whole seconds of managedFields.
+	started time.Time
+	// cacheCheck is nil unless the last pass read from the watch cache.
+	cacheCheck *cacheCheck
 	// readings counts how often each release has been read.
 	readings map[report.ReleaseRef]int
 	// confirmed holds the unlisted objects that an earlier look has covered.
@@ -32,9 +36,10 @@ type secondLook struct {
 	moved map[report.ReleaseRef]bool
 }
 
-func newSecondLook(s *sweep) *secondLook {
+func newSecondLook(s *sweep, started time.Time) *secondLook {
 	return &secondLook{
 		sweep:     s,
+		started:   started.Truncate(time.Second),
 		readings:  map[report.ReleaseRef]int{},
 		confirmed: map[object.Key]bool{},
 		moved:     map[report.ReleaseRef]bool{},
@@ -52,15 +57,15 @@ func (l *secondLook) releasesToReadAgain(ctx context.Context, read []report.Rele
 	}
 
 	var again []report.ReleaseRef
-	if l.store.IsCached() {
-		again = l.confirmCache(ctx)
-		// That look has covered every unlisted object that was found so far.
-		l.takeUnconfirmed(nil)
+	if l.cacheCheck != nil {
+		again = l.afterCachedPass(ctx, read)
+		l.cacheCheck = nil
 	} else {
-		again = l.movedAmong(ctx, l.takeUnconfirmed(read))
+		again = l.movedAmong(ctx, l.takeUnconfirmed(read, func(report.Finding) bool { return true }))
 	}
+	slices.SortFunc(again, func(a, b report.ReleaseRef) int { return cmp.Compare(a.String(), b.String()) })
 
-	return slices.DeleteFunc(again, func(ref report.ReleaseRef) bool {
+	return slices.DeleteFunc(slices.Compact(again), func(ref report.ReleaseRef) bool {
 		if l.readings[ref] < maxReadings {
 			l.Log.Debug("release changed during the scan, reading it again", "release", ref.String())
 			return false
@@ -71,6 +76,26 @@ func (l *secondLook) releasesToReadAgain(ctx context.Context, read []report.Rele
 	})
 }
 
+// afterCachedPass returns the releases to read again after a pass that used the watch cache. No release counts as in sync
+// unless the cache check succeeds.
+//
+// A list from storage is costly here, so it is spared where the cache shows no change and Helm cannot be behind a finding.
+func (l *secondLook) afterCachedPass(ctx context.Context, read []report.ReleaseRef) []report.ReleaseRef {
+	verdict, err := l.finishCacheCheck(ctx, l.cacheCheck)
+	if err != nil {
+		for _, o := range l.outcomes {
+			o.Fail(nil, relistError(err))
+		}
+		return nil
+	}
+
+	found := l.takeUnconfirmed(read, l.mayBeHelmsDoing)
+	for _, ref := range verdict.changedSince {
+		found.releases[ref] = true
+	}
+	return append(verdict.outdated, l.movedAmong(ctx, found)...)
+}
+
 // unconfirmed names the releases with results that a Helm operation since the last look may have caused.
 type unconfirmed struct {
 	releases map[report.ReleaseRef]bool
@@ -78,14 +103,37 @@ type unconfirmed struct {
 	orphans map[string]bool
 }
 
-// takeUnconfirmed returns the releases that were just read and have a finding or an error, and the owners of the unlisted
-// objects that no look has covered yet. It marks those objects as covered.
-func (l *secondLook) takeUnconfirmed(read []report.ReleaseRef) unconfirmed {
+// namespaces returns where the records of the unconfirmed releases are, or nil if they can be anywhere.
+func (u unconfirmed) namespaces() []string {
+	if len(u.orphans) > 0 {
+		return nil
+	}
+	namespaces := map[string]bool{}
+	for ref := range u.releases {
+		namespaces[ref.Namespace] = true
+	}
+	return slices.Sorted(maps.Keys(namespaces))
+}
+
+// mayBeHelmsDoing reports whether a Helm operation during the scan can be behind a finding. It cannot if a person or a
+// controller owns the field and last wrote it before the scan began: had Helm changed the value since, it would own it.
+func (l *secondLook) mayBeHelmsDoing(f report.Finding) bool {
+	isByOthers := f.Cause == report.CauseManual || f.Cause == report.CauseController
+	if !isByOthers || f.ChangedBy == nil || f.ChangedBy.Time.IsZero() {
+		return true
+	}
+	return !f.ChangedBy.Time.Before(l.started)
+}
+
+// takeUnconfirmed returns the releases that were just read and have an error or a finding that needs a look, and the
+// owners of the unlisted objects that no look has covered yet. It marks those objects as covered.
+func (l *secondLook) takeUnconfirmed(read []report.ReleaseRef, needsLook func(report.Finding) bool) unconfirmed {
 	found := unconfirmed{releases: map[report.ReleaseRef]bool{}, orphans: map[string]bool{}}
 	wasRead := map[report.ReleaseRef]bool{}
 	for _, ref := range read {
 		wasRead[ref] = true
-		if o := l.outcomes[ref]; o != nil && len(o.result.Findings)+len(o.errors) > 0 {
+		o := l.outcomes[ref]
+		if o != nil && (len(o.errors) > 0 || slices.ContainsFunc(o.result.Findings, needsLook)) {
 			found.releases[ref] = true
 		}
 	}
@@ -112,13 +160,13 @@ func (l *secondLook) takeUnconfirmed(read []report.ReleaseRef) unconfirmed {
 	return found
 }
 
-// movedAmong lists the records again, and returns those of the given releases whose records have changed.
+// movedAmong returns those of the given releases whose records have changed. It lists again at least their namespaces.
 func (l *secondLook) movedAmong(ctx context.Context, found unconfirmed) []report.ReleaseRef {
 	if len(found.releases)+len(found.orphans) == 0 {
 		return nil
 	}
 
-	moved, err := l.store.Relist(ctx, nil)
+	moved, err := l.store.Relist(ctx, found.namespaces())
 	if err != nil {
 		l.fail(report.Error{}, relistError(err))
 	}
@@ -131,42 +179,6 @@ func (l *secondLook) movedAmong(ctx context.Context, found unconfirmed) []report
 		mayOwnOrphans := found.orphans[ref.Name] && l.outcomes[ref] == nil
 		return !found.releases[ref] && !mayOwnOrphans
 	})
-}
-
-// confirmCache checks all that came from the watch cache against one list of Secrets from storage, and returns the
-// releases for which the two differ. Until then no release counts as in sync.
-func (l *secondLook) confirmCache(ctx context.Context) []report.ReleaseRef {
-	// readers holds the releases that read each cached version. Those that storage confirms are taken out.
-	readers := map[object.Identity][]report.ReleaseRef{}
-	for ref, o := range l.outcomes {
-		for _, secret := range o.cached {
-			readers[secret] = append(readers[secret], ref)
-		}
-		o.cached = nil
-	}
-
-	moved, err := l.store.Relist(ctx, func(secret *metav1.ObjectMeta) {
-		delete(readers, object.Identity{Namespace: secret.Namespace, Name: secret.Name, ResourceVersion: secret.ResourceVersion})
-		l.unlisted.Consider(source.Secrets, secret)
-	})
-	l.unlisted.Record(source.Secrets, "", err)
-	if err != nil {
-		for _, o := range l.outcomes {
-			o.Fail(nil, relistError(err))
-		}
-		return nil
-	}
-
-	differing := map[report.ReleaseRef]bool{}
-	for _, ref := range moved {
-		differing[ref] = true
-	}
-	for _, releases := range readers {
-		for _, ref := range releases {
-			differing[ref] = true
-		}
-	}
-	return slices.Collect(maps.Keys(differing))
 }
 
 func relistError(cause error) error {

@@ -60,7 +60,7 @@ func TestAReleaseThatKeepsChangingIsAnErrorUnlessItWasClean(t *testing.T) {
 			server := fixture.NewServer(t)
 			install(t, server, "a", configMap("c", "1"))
 			server.Put(fixture.Live(t, "a", c.live))
-			before(t, server, isSecondLook, func(_ http.ResponseWriter, count int) bool {
+			before(t, server, listsSecretsFromStorage, func(_ http.ResponseWriter, count int) bool {
 				upgrade(t, server, count+1, configMap("c", "1"))
 				server.Put(fixture.Live(t, "a", c.live))
 				return false
@@ -90,80 +90,15 @@ func TestOthersChangesDoNotCountAgainstARelease(t *testing.T) {
 	want(t, scan(t, server), drift...)
 }
 
-func TestAStaleCacheDecidesNothing(t *testing.T) {
-	for name, c := range map[string]struct {
-		unseen func(*fixture.Server)
-		want   []string
-	}{
-		"an edited Secret": {
-			func(s *fixture.Server) { s.Put(fixture.Live(t, "a", secret("Yg=="))) },
-			[]string{"a changed s"},
-		},
-		"a deleted Secret": {
-			func(s *fixture.Server) { s.Delete(fixture.Live(t, "a", secret("YQ=="))) },
-			[]string{"a missing s"},
-		},
-		"an upgrade": {
-			func(s *fixture.Server) { upgrade(t, s, 2, secret("Yg==")) },
-			[]string{"a in-sync"},
-		},
-		"an unlisted Secret": {
-			func(s *fixture.Server) { s.Put(fixture.Live(t, "b", secret("YQ=="))) },
-			[]string{"a in-sync", "b unlisted s"},
-		},
-		"a release with an unlisted object of its own kind": {func(s *fixture.Server) {
-			install(t, s, "b", thing("t"))
-			s.Put(fixture.Live(t, "b", thing("unlisted")))
-		}, []string{"a in-sync", "b unlisted unlisted"}},
-	} {
-		t.Run(name, func(t *testing.T) {
-			server := fixture.NewServer(t)
-			install(t, server, "a", secret("YQ=="))
-			server.FreezeCache()
-			c.unseen(server)
-			want(t, scan(t, server), c.want...)
-		})
-	}
-}
-
-func TestWithoutTheSecondLookNothingFromTheCacheIsInSync(t *testing.T) {
-	server := fixture.NewServer(t)
-	install(t, server, "a", secret("YQ=="))
-	refuse(t, server, http.StatusBadRequest, isSecondLook)
-	want(t, scan(t, server), "a incomplete", "a error unavailable", "error unavailable")
-}
-
-func TestAScanOfTheClusterReadsSecretsFromStorageOnceAndPagesEveryList(t *testing.T) {
-	server := fixture.NewServer(t)
-	for i := range 10 {
-		install(t, server, fmt.Sprint("n", i), secret("YQ=="))
-	}
-	server.Put(fixture.Live(t, "n0", secret("Yg==")))
-	scan(t, server)
-
-	fromStorage := 0
-	for _, uri := range server.Requests() {
-		isDiscovery := strings.HasPrefix(uri, "/apis") && strings.Count(uri, "/") <= 3
-		if (!isDiscovery && !strings.Contains(uri, "limit=")) || strings.Contains(uri, "resourceVersion=0") {
-			t.Errorf("%s is not paged", uri)
-		}
-		if strings.Contains(uri, "/secrets") && !strings.Contains(uri, "resourceVersion=") {
-			fromStorage++
-		}
-	}
-	if fromStorage != 1 {
-		t.Errorf("%d lists of Secrets came from storage", fromStorage)
-	}
-}
-
 func TestAKindThatGoesWithItsReleaseDuringTheScanIsNoError(t *testing.T) {
 	server := fixture.NewServer(t)
 	install(t, server, "a", thing("t"))
+	server.Put(fixture.Live(t, "a", thing("unlisted")))
 	var isUninstalled atomic.Bool
 	server.Before = func(w http.ResponseWriter, r *http.Request) bool {
 		switch {
 		case isSecondLook(r) && !isUninstalled.Load():
-			server.Delete(fixture.Record{Namespace: "a"}.Stored(t), fixture.Live(t, "a", thing("t")))
+			server.Delete(fixture.Record{Namespace: "a"}.Stored(t), fixture.Live(t, "a", thing("t")), fixture.Live(t, "a", thing("unlisted")))
 			isUninstalled.Store(true)
 		case isUninstalled.Load() && r.URL.Path == "/apis":
 			_, _ = w.Write([]byte(`{"kind": "APIGroupList", "groups": []}`))

@@ -199,7 +199,17 @@ func fetchesConfigMaps(r *http.Request) bool {
 	return asksFor("/configmaps")(r) && strings.Contains(r.URL.RawQuery, "managed-by")
 }
 
-// isSecondLook reports whether a request lists Secrets' metadata from storage, in a scan of all namespaces.
+// listsSecretsFromStorage reports whether a request lists Secrets' metadata, and not from the cache.
+func listsSecretsFromStorage(r *http.Request) bool {
+	return asksFor("/secrets")(r) && isMetadataList(r) && !r.URL.Query().Has("resourceVersion")
+}
+
+// isCacheCheck reports whether a request lists all Secrets' metadata, in a scan of all namespaces.
+func isCacheCheck(r *http.Request) bool {
+	return listsSecretsFromStorage(r) && !r.URL.Query().Has("labelSelector")
+}
+
+// isSecondLook reports whether a request lists the records again, in a scan of all namespaces.
 func isSecondLook(r *http.Request) bool {
-	return r.URL.Path == "/api/v1/secrets" && isMetadataList(r) && !r.URL.Query().Has("resourceVersion")
+	return listsSecretsFromStorage(r) && r.URL.Query().Has("labelSelector")
 }

@@ -4,7 +4,8 @@
 // (batch.go) that is bounded by a memory budget. Each object is then fetched and handed to package compare (target.go),
 // and the results are kept by release (outcome.go). With all manifests read, the pass searches for the objects that no
 // release declares (unlisted.go, attached.go). The second look (secondlook.go) then lists the records again, and the
-// releases that Helm changed in the meantime get another pass.
+// releases that Helm changed in the meantime get another pass. So do those for which the server's cache was out of
+// date (cachecheck.go).
 //
 // The package decides neither what a difference is nor how severe. Its result is no snapshot of the cluster: each
 // release's is true of some moment of the scan.
@@ -13,6 +14,7 @@ package sweep
 import (
 	"context"
 	"log/slog"
+	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -88,6 +90,7 @@ type sweep struct {
 // Run scans a cluster and returns its part of a report, on which the caller has yet to call Settle. It fails only if it
 // can list no records at all. Any other failure is an error in the report.
 func Run(ctx context.Context, config Config) (*report.Report, error) {
+	started := time.Now()
 	store, err := openStore(ctx, &config)
 	if err != nil {
 		return nil, err
@@ -103,12 +106,12 @@ func Run(ctx context.Context, config Config) (*report.Report, error) {
 	if config.Known == nil {
 		s.unlisted.Attached = &search.Attached{Relations: config.Rules.Relations()}
 	}
+
+	look := newSecondLook(s, started)
 	if store.IsCached() {
-		// The second look lists all Secrets, and so searches them too.
-		s.unlisted.Reserve(source.Secrets, "")
+		look.cacheCheck = s.startCacheCheck(ctx)
 	}
 
-	look := newSecondLook(s)
 	releases := store.Releases()
 	for number := 1; ctx.Err() == nil; number++ {
 		s.Log.Debug("pass", "number", number, "releases", len(releases))
@@ -124,7 +127,7 @@ func Run(ctx context.Context, config Config) (*report.Report, error) {
 
 // openStore lists the metadata of the records in scope.
 //
-// A scan of the whole cluster takes its Secrets from the API server's watch cache, and has the second look confirm them
+// A scan of the whole cluster takes its Secrets from the API server's watch cache, and has a cacheCheck confirm them
 // with one list from storage. Each such list can cost the server more than all the rest of the scan, because it reads
 // every Secret from etcd before it applies the selector: see processListItem in
 // https://github.com/kubernetes/apiserver/blob/v0.37.1/pkg/storage/etcd3/store.go.
