@@ -20,7 +20,7 @@ import (
 )
 
 // gcPercent replaces Go's default GOGC of 100. That takes about a tenth off the peak memory of a scan of 500 releases.
-const gcPercent = 60
+const gcPercent = 50
 
 func main() {
 	tuneGarbageCollector()

@@ -32,6 +32,11 @@ func (h History) with(r Record) History {
 	return h
 }
 
+// isSame reports whether two lists show a release's records at the same versions.
+func (h History) isSame(other History) bool {
+	return slices.EqualFunc(h, other, Record.isSame)
+}
+
 // Newest returns the record that decides the release's state. The history must not be empty.
 func (h History) Newest() Record { return h[len(h)-1] }
 

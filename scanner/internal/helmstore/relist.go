@@ -40,7 +40,15 @@ func (s *Store) cachedLocation() *location {
 func (s *Store) ListAllSecrets(ctx context.Context, otherSecrets func([]metav1.ObjectMeta)) (Listing, error) {
 	fresh := &location{storage: report.StorageSecret}
 	fresh.histories, fresh.err = s.list(ctx, fresh, otherSecrets)
-	return Listing{replaces: map[*location]*location{fresh: s.cachedLocation()}}, fresh.err
+
+	// The listing waits beside the store for a whole pass, so the two share what is the same.
+	cached := s.cachedLocation()
+	for release, history := range cached.histories {
+		if history.isSame(fresh.histories[release]) {
+			fresh.histories[release] = history
+		}
+	}
+	return Listing{replaces: map[*location]*location{fresh: cached}}, fresh.err
 }
 
 // ChangedInCache asks the watch cache again for the records of a store that IsCached, and returns the releases whose
@@ -117,7 +125,7 @@ func (l *location) differingFrom(old *location) []report.ReleaseRef {
 		}
 	}
 	for release, history := range l.histories {
-		if !slices.EqualFunc(history, old.histories[release], Record.isSame) {
+		if !history.isSame(old.histories[release]) {
 			differing = append(differing, release)
 		}
 	}
