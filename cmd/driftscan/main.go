@@ -19,7 +19,7 @@ import (
 	"github.com/driftscan/driftscan/cmd/internal/cli"
 )
 
-// gcPercent replaces Go's default GOGC of 100. That takes about a tenth off the peak memory of a scan of 500 releases.
+// gcPercent replaces Go's default GOGC of 100. That takes about a sixth off the peak memory of a scan of 500 releases.
 const gcPercent = 50
 
 func main() {

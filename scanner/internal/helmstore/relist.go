@@ -40,6 +40,9 @@ func (s *Store) cachedLocation() *location {
 func (s *Store) ListAllSecrets(ctx context.Context, otherSecrets func([]metav1.ObjectMeta)) (Listing, error) {
 	fresh := &location{storage: report.StorageSecret}
 	fresh.histories, fresh.err = s.list(ctx, fresh, otherSecrets)
+	if fresh.err != nil {
+		return Listing{}, fresh.err
+	}
 
 	// The listing waits beside the store for a whole pass, so the two share what is the same.
 	cached := s.cachedLocation()
@@ -48,7 +51,7 @@ func (s *Store) ListAllSecrets(ctx context.Context, otherSecrets func([]metav1.O
 			fresh.histories[release] = history
 		}
 	}
-	return Listing{replaces: map[*location]*location{fresh: cached}}, fresh.err
+	return Listing{replaces: map[*location]*location{fresh: cached}}, nil
 }
 
 // ChangedInCache asks the watch cache again for the records of a store that IsCached, and returns the releases whose

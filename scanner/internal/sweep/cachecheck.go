@@ -42,6 +42,13 @@ func (s *sweep) startCacheCheck(ctx context.Context) *cacheCheck {
 	return check
 }
 
+// wait returns once the list has ended, and drops the pages that nobody has read.
+func (c *cacheCheck) wait() {
+	for range c.otherSecrets {
+		continue
+	}
+}
+
 // cacheVerdict is what a cacheCheck found.
 type cacheVerdict struct {
 	// outdated holds the releases for which the cache differed from storage. One can stand in it more than once.

@@ -110,6 +110,8 @@ func Run(ctx context.Context, config Config) (*report.Report, error) {
 	look := newSecondLook(s, started)
 	if store.IsCached() {
 		look.cacheCheck = s.startCacheCheck(ctx)
+		// A scan that is cut short does not finish the check, and must not leave it running.
+		defer look.cacheCheck.wait()
 	}
 
 	releases := store.Releases()
