@@ -16,16 +16,17 @@ secrets:
   - "*_key"
   - "*_keys"
   - "*_key_[0-9]*"
-  - "{,*_}{psk,auth,dsn,salt,pepper,cookie,cred,creds,pat,jwt,pin,otp,totp,hmac,mnemonic,masterauth,user_info,userinfo,encrypt,auth_users}"
+  - "{,*_}{psk,sas,auth,basicauth,dsn,salt,pepper,cookie,cred,creds,pat,jwt,pin,otp,totp,hmac,mnemonic,masterauth,user_info,userinfo,encrypt,auth_users}"
   - "{,*_}{pass,pwd,pw}_*"
   # Run together, as in BINDPW, STOREPASS and AUTHKEY.
   - "*{pass,pw,pwd,passcode,?key,creds,psk,cookie,community}"
-  - "{,*_}auth_header"
+  - "{,*_}{auth_header,otlp_*headers,recovery_code,recovery_codes}"
+  - "{,*_}{otp,totp,cookie,key,wallet}_seed"
   - "*{connection_string,connectionstring,dockerconfigjson,dockercfg,kubeconfig,string_data}"
   # Files that hold nothing else.
   - "{,*_}{netrc,npmrc,pypirc,keytab,jks,p12,pfx,userlist_txt,id_rsa,id_dsa,id_ecdsa,id_ed25519,id_ed_25519,key_pem,key_json}"
   except:
-  - "*{bypass,compass,multipass,overpass,monkey,hotkey,valkey,turnkey,sortkey,pubkey,publickey}"
+  - "*{bypass,compass,multipass,overpass,monkey,hotkey,valkey,turnkey,sortkey,sort_key,partition_key,tokenizer,pubkey,publickey}"
   # These point at a credential, and hold none.
   - "*{secret_name,secret_namespace,secret_ref,key_ref,store_ref,pull_secrets,existing_secret}"
   - "*{automount_service_account_token,topology_key,label_keys,public_key}"

@@ -10,21 +10,23 @@ import (
 
 var (
 	// nameAndSeparator captures a name, and what sets it apart from a value.
-	// Examples: `a=`, `a: `, `a":`, `a => `, `<a>`, `--a `, `a(`, `a `.
-	nameAndSeparator = regexp.MustCompile(`(<?-{0,2}[A-Za-z_][\w.-]*)((?:\\?["'])?\]?[ \t]*(?:=>|:=|[:=>,(])[ \t]*|[ \t]+)`)
+	// Examples: `a=`, `a: `, `a":`, `a => `, `<a>`, `--a `, `a(`, `a" {`, `a `.
+	nameAndSeparator = regexp.MustCompile(
+		`(<?-{0,2}[A-Za-z_][\w.-]*)((?:\\?["'])?\]?[ \t]*(?:=>|:=|[:=>,(])[ \t]*|" \{|[ \t]+)`)
 
 	// unmistakableName matches a name that is a credential's even in mid-line, with only a space before its value.
 	// Examples: `PASSWORD`, `requirepass`, `X-Api-Key`, `auth_token`.
 	unmistakableName = regexp.MustCompile(
-		`(?i)(?:passw(?:or)?d|passphrase|requirepass|masterauth|authorization|api[-_]?key|bindpw|rootpw|` +
+		`(?i)(?:passw(?:or)?d|passphrase|requirepass|masterauth|authorization|api[-_]?key|authtoken|bindpw|rootpw|\bpsk|` +
 			`[-_](?:token|secret|key|pass|pwd?))$`)
 
 	// nginxDirective matches the directives of nginx in which "pass" means to pass on.
 	// Examples: `proxy_pass`, `fastcgi_pass_header`.
 	nginxDirective = regexp.MustCompile(`^(?:proxy|fastcgi|uwsgi|scgi|grpc|memcached)_pass(?:_[a-z_]+)?$`)
 
-	// privateKey matches the header of a private key. Example: `-----BEGIN RSA PRIVATE KEY-----`.
-	privateKey = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----`)
+	// privateKey matches the header of a private or a shared key.
+	// Examples: `-----BEGIN RSA PRIVATE KEY-----`, `-----BEGIN OpenVPN Static key V1-----`.
+	privateKey = regexp.MustCompile(`(?i)-----BEGIN [\w ]*(?:PRIVATE|STATIC|SECRET) KEY[\w ]*-----`)
 
 	// blockOpener matches the rest of a line whose value begins only in the next: nothing, or an opening mark.
 	// Examples: `|-`, `>`, `[`, `{`, `\`.
@@ -172,12 +174,19 @@ func (a assignment) isFlag() bool { return a.name[0] == '-' }
 
 func (a assignment) isXMLElement() bool { return a.name[0] == '<' }
 
-// quotedValue returns the value with its quotes, or "" unless it is quoted and ends within the line.
+// quotedValue returns the value with its quotes, or "" unless it is quoted and ends within the line. The first of several
+// arguments is not the whole value: in `db.auth("app", "x")` it is only the user.
 func (a assignment) quotedValue() string {
 	if strings.HasPrefix(a.rest, `"""`) {
 		return ""
 	}
-	return strings.TrimRight(quotedText.FindString(a.rest), " \t\r,;)]}")
+
+	quoted := strings.TrimRight(quotedText.FindString(a.rest), " \t\r,;)]}")
+	isCall := strings.HasPrefix(a.separator, "(")
+	if isCall && strings.HasPrefix(a.rest[len(quoted):], ",") {
+		return ""
+	}
+	return quoted
 }
 
 // hideRest returns what to show in place of the rest of the line, and sets open to take the value's further lines. A rest

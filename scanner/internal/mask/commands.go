@@ -11,7 +11,7 @@ import (
 var (
 	// commandHint matches something in every text whose commands can hold a credential. Other texts are not split into
 	// words. Examples: `mysql -p`, `rabbitmqctl add_user`, `echo x`.
-	commandHint = regexp.MustCompile(`\s-|ctl |vault |bao |mc |mcli |passwd|echo |printf `)
+	commandHint = regexp.MustCompile(`\s-|ctl |cli |vault |bao |mc |passwd|SecureString |echo |printf `)
 
 	// shellWord matches a word with its quoted parts, or a character that ends a command. Examples: `--name="a b"`, `;`.
 	shellWord = regexp.MustCompile(`(?:"[^"\n]*"|'[^'\n]*'|[^\s;|&])+|[;|&\n]`)

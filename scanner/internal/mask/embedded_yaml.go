@@ -96,9 +96,8 @@ func (r *yamlReader) readMapping(node *yaml.Node, isSecret bool) {
 
 		// A sentence with a colon in it parses as a map too, and its first words are no name.
 		hasSecretName := strings.Count(key, " ") <= maxSpacesInName && r.isSecretName(key)
-		isSecretData := isDataKey(key) && scalars["kind"] == "Secret"
 		isValueOfPair := isSecretPair && isValueKey(key)
-		entersSecret := hasSecretName || isSecretData || isValueOfPair
+		entersSecret := hasSecretName || isValueOfPair || isSecretByType(scalars, key)
 		r.read(pair[1], isSecret || entersSecret)
 	}
 }

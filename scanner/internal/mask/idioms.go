@@ -22,14 +22,20 @@ var urlIdioms = []idiom{
 	{"@", regexp.MustCompile(`(\b(?:amqps?|rediss?|postgres(?:ql)?|mysql|mongodb(?:\+srv)?|smtps?)://[^\s/:]*:)\S+(@)`)},
 	// A long token in place of the user: `https://SECRETSECRETSECRETSECRET@host`.
 	{"@", regexp.MustCompile(`(://)[^\s/:@]{20,}(@)`)},
-	// The address of Go's MySQL driver: `user:SECRET@tcp(host:3306)/db`.
-	{"@", regexp.MustCompile(`(\b[\w.-]+:)\S+(@(?:tcp|unix)\()`)},
+	// NATS reads any user without a password as a token: `nats://SECRET@host`.
+	{"nats://", regexp.MustCompile(`(nats://)[^\s/:@]+(@)`)},
+	// The address of Go's MySQL driver, whose protocol is optional: `user:SECRET@tcp(host:3306)/db`.
+	{"@", regexp.MustCompile(`(\b[\w.-]+:)\S+(@(?:tcp|unix)?\()`)},
 	// The address of Oracle's JDBC driver: `jdbc:oracle:thin:user/SECRET@host`.
 	{"jdbc:oracle", regexp.MustCompile(`(jdbc:oracle:\w+:[^\s/]+/)\S+(@)`)},
+	// Oracle's address without the driver: `user/SECRET@//host:1521/service`.
+	{"@//", regexp.MustCompile(`(\b\w+/)[^\s/]+(@//)`)},
 	// A signed URL: `https://host/blob?sv=1&sig=SECRET`.
 	{"sig", regexp.MustCompile(`(?i)([?&](?:sig|signature|x-amz-signature)=)[^\s&"']+`)},
 	// A long key in a query: `https://host/api?key=SECRETSECRET`.
-	{"key=", regexp.MustCompile(`([?&](?:key|code)=)[^\s&"']{12,}`)},
+	{"key=", regexp.MustCompile(`([?&]key=)[^\s&"']{12,}`)},
+	// The key of an Azure function: `https://host/api/run?code=SECRETSECRET`.
+	{"code=", regexp.MustCompile(`([?&]code=)[^\s&"']{12,}`)},
 	// The path of a chat's webhook: `https://hooks.slack.com/SECRET`.
 	{"hook", regexp.MustCompile(`(hooks\.slack\.com/|discord(?:app)?\.com/api/webhooks/|webhook\.office\.com/)[^\s"']+`)},
 }
@@ -44,6 +50,10 @@ var otherIdioms = []idiom{
 	{"basic ", regexp.MustCompile(`(\bBasic )[A-Za-z0-9+/]{12,}=*(\W|$)`)},
 	// A password in SQL: `CREATE USER app IDENTIFIED BY 'SECRET'`.
 	{"identified", regexp.MustCompile(`(?i)(identified\s+(?:with\s+\S+\s+)?by\s+)(?:'[^']*'|\S+)`)},
+	// A row with a password in SQL: `INSERT INTO users (name, password) VALUES SECRET`.
+	{"insert ", regexp.MustCompile(`(?i)(insert\s+into\s[^(]*\([^)]*passw[^)]*\)\s*values\s*)\S.*`)},
+	// A user of Redis: `user app on >SECRET ~*`.
+	{" >", regexp.MustCompile(`(?i)(\b(?:set)?user\s+\S+\s+(?:on|off)\s[^>]*>)\S+`)},
 	// HTTP's bearer token: `Bearer SECRET`.
 	{"bearer ", regexp.MustCompile(`(\bBearer )[\w.~+/=-]+`)},
 	// HAProxy's login: `stats auth user:SECRET`.

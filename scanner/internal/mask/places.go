@@ -53,8 +53,7 @@ func (m *Masker) entersSecret(path field.Path, parent any, s *shape.Shape) bool 
 		return m.isSecretName(path.Parent().Last().Key)
 	case m.isValueOfSecretPair(step.Key, parent, s):
 		return true
-	case len(path) > 1 && isDataKey(step.Key) && field.Get[string](parent, "kind") == "Secret":
-		// This is a Secret inside another object, or inside a chart's values.
+	case len(path) > 1 && isSecretByType(field.Get[map[string]any](parent), step.Key):
 		return true
 	case s.Names(step.Key):
 		// The key is a field of a Kubernetes type, such as a volume's `secret`, and no name that a user chose.
@@ -83,8 +82,18 @@ func isPublicPartOfSecret(path field.Path) bool {
 	return slices.Contains([]string{"name", "namespace", "labels", "finalizers", "ownerReferences"}, path[1].Key)
 }
 
-// isDataKey reports whether a key is one of the two under which a Secret holds its content.
-func isDataKey(key string) bool { return key == "data" || key == "stringData" }
+// isSecretByType reports whether a map says what it is, and a key of that type holds a secret. The map can be a Secret
+// inside another object or a chart's values, or a JSON web key.
+func isSecretByType(fields map[string]any, key string) bool {
+	switch key {
+	case "data", "stringData":
+		return fields["kind"] == "Secret"
+	case "k", "d", "p", "q", "dp", "dq", "qi", "oth":
+		return fields["kty"] != nil
+	default:
+		return false
+	}
+}
 
 // followsSecretFlag reports whether the item at index is the value of a flag such as --password in the item before it.
 func (m *Masker) followsSecretFlag(items []any, index int) bool {

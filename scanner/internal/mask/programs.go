@@ -29,8 +29,10 @@ func named(pattern string) *regexp.Regexp { return regexp.MustCompile(`^(?:` + p
 var knownPrograms = []program{
 	// `redis-cli -a SECRET`
 	{names: named(`(?:redis|valkey|keydb)-(?:cli|benchmark)`), flags: []string{"-a"}},
+	// `redis-cli AUTH SECRET`
+	{names: named(`(?:redis|valkey|keydb)-cli`), subcommand: "auth", operand: 1},
 	// `mysqldump -pSECRET`
-	{names: named(`sshpass|mysql\w*|mariadb[\w-]*|mongo\w*|cqlsh|7za?`), flags: []string{"-p"}},
+	{names: named(`sshpass|mysql\w*|mariadb[\w-]*|mongo\w*|cqlsh|7za?|useradd|usermod`), flags: []string{"-p"}},
 	// `mosquitto_pub -P SECRET`
 	{names: named(`sqlcmd|bcp|mosquitto_\w+|zip|unzip|ipmitool`), flags: []string{"-P"}},
 	// `ldapsearch -w SECRET`
@@ -39,6 +41,12 @@ var knownPrograms = []program{
 	{names: named(`openssl`), flags: []string{"-k", "-K", "-passin", "-passout"}},
 	// `slappasswd -s SECRET`
 	{names: named(`slappasswd`), flags: []string{"-s"}},
+	// `snmpwalk -c SECRET`
+	{names: named(`snmp(?:bulk)?(?:get|walk|set|trap)`), flags: []string{"-c", "-A", "-X"}},
+	// `curl -b SECRET`
+	{names: named(`curl`), flags: []string{"-b"}},
+	// `ConvertTo-SecureString SECRET`
+	{names: named(`ConvertTo-SecureString`), operand: 1},
 	// `influx query -t SECRET`
 	{names: named(`influx`), flags: []string{"-t"}},
 	// `podman login -p SECRET`
@@ -62,6 +70,9 @@ var knownPrograms = []program{
 var (
 	// userFlags name a user, in any program.
 	userFlags = []string{"-u", "-U", "--user", "--username", "--proxy-user", "--creds", "--src-creds", "--dest-creds"}
+	// userBeforePassword matches a user with the mark before its password. A plus begins the format of date -u instead.
+	// Examples: `app:`, `:`, `SHOP/app%`.
+	userBeforePassword = regexp.MustCompile(`^(?:[\w.@/\\-]+%|(?:[^:+][^:]*)?:)`)
 	// numeric matches ids, ports and addresses. Examples: `1000:1000`, `8080`, `127.0.0.1:80`.
 	numeric = regexp.MustCompile(`^[\d:.]+$`)
 )
@@ -75,7 +86,8 @@ func credentialsOf(command []word) []span {
 	return spans
 }
 
-// userPasswords returns the passwords that come with a user, in any program: `-u user:SECRET` and `-u user -p SECRET`.
+// userPasswords returns the passwords that come with a user, in any program: `-u user:SECRET`, Samba's
+// `-U user%SECRET`, and `-u user -p SECRET`.
 func userPasswords(command []word) []span {
 	users := flagValues(command, userFlags)
 	if len(users) == 0 {
@@ -84,10 +96,11 @@ func userPasswords(command []word) []span {
 
 	var spans []span
 	for _, user := range users {
-		name, password, _ := strings.Cut(user.text, ":")
+		nameAndMark := userBeforePassword.FindString(user.text)
+		password := user.text[len(nameAndMark):]
 		isURL := strings.HasPrefix(password, "//")
-		if password != "" && !isURL && !numeric.MatchString(user.text) {
-			spans = append(spans, span{user.start + len(name) + 1, user.end})
+		if nameAndMark != "" && password != "" && !isURL && !numeric.MatchString(user.text) {
+			spans = append(spans, span{user.start + len(nameAndMark), user.end})
 		}
 	}
 
@@ -127,7 +140,7 @@ func (p program) argumentsIn(command []word) []word {
 	if p.subcommand == "" {
 		return rest
 	}
-	return wordsAfter(rest, func(w word) bool { return w.text == p.subcommand })
+	return wordsAfter(rest, func(w word) bool { return strings.EqualFold(w.text, p.subcommand) })
 }
 
 // wordsAfter returns the words after the first that matches, or nil if none does.

@@ -75,6 +75,16 @@ var textsWithSecrets = []string{
 	"port kept\nrequirepass canary\n",
 	"kept\n-----BEGIN RSA PRIVATE KEY-----\ncanary\n-----END RSA PRIVATE KEY-----\nkept",
 	"kept = 1\nsecret = \"\"\"\ncanary\n\"\"\"\n",
+	"https://kept.test/api/run?code=canarycanary",
+	"nats://canary@kept:4222",
+	"kept:canary@(db:3306)/shop",
+	"kept/canary@//db:1521/shop",
+	"INSERT INTO kept (name, password_hash) VALUES ('app', 'canary');",
+	"user kept on ~app:* >canary +@kept",
+	`kept : PSK "canary"`,
+	"npm config set //kept.test/:_authToken canary",
+	"kept\n-----BEGIN OpenVPN Static key V1-----\ncanary\n-----END OpenVPN Static key V1-----\nkept",
+	"kept=1\nTOTP_SEED=canary\nBLOB_SAS=canary\nOTEL_EXPORTER_OTLP_TRACES_HEADERS=x-team=canary",
 
 	// By structure.
 	"{\n\"tokens\": {\n\"ci\": \"canary\"\n},\n\"kept\": 1}",
@@ -91,6 +101,10 @@ var textsWithSecrets = []string{
 	"kept:\n- {op: add, path: /data/password, value: canary}",
 	"kept: {command: [redis-cli], args: [-a, canary]}",
 	`kept; source.setPassword("canary")`,
+	`kept; db.auth('app', 'canary')`,
+	"variable \"db_password\" {\n  default = \"canary\"\n}\nkept",
+	"kept {\n  basicauth {\n    app canary\n  }\n  kept\n}",
+	`{"keys": [{"kty": "RSA", "n": "kept", "d": "canary", "qi": "canary"}, {"k": "canary", "kty": "oct"}], "d": "kept"}`,
 	`[{kept, [{default_pass, <<"canary">>}]}].`,
 
 	// In a command.
@@ -106,6 +120,13 @@ var textsWithSecrets = []string{
 	"rabbitmqctl add_user kept canary; kept",
 	"mc alias set kept https://store.test user canary",
 	"kept config set registry_api_key canary",
+	"kept; redis-cli auth canary",
+	"smbclient //kept/share -U kept%canary",
+	"curl -u kept:canary%canary kept",
+	"curl -u :canary kept",
+	"curl -b id=canary kept",
+	"snmpwalk -v2c -c canary kept",
+	"$kept = ConvertTo-SecureString 'canary' -AsPlainText",
 
 	// By shape. The tokens are put together here, so that no scanner of repositories takes them for real.
 	"kept: " + "glpat" + "-canary0123456789abcd",
@@ -142,6 +163,9 @@ func TestOrdinaryTextIsLeftAlone(t *testing.T) {
 		"sudo -u app mkdir -p /data/x; echo done > /tmp/log; echo a | wc",
 		`--authorization-mode=RBAC get_secret("name")`,
 		"set -u; sort -u names",
+		"date -u +%Y-%m-%dT%H:%M:%SZ",
+		"SORT_KEY=name\nTOKENIZER=words\nRANDOM_SEED=1\n",
+		"INSERT INTO items (name) VALUES ('password')",
 		"client:\n  cache: valkey\n  mode: bypass\n",
 		"<server><name>shop</name><port>80</port></server>",
 		"c29tZSBoYXJtbGVzcyB3b3JkcyBpbiBiYXNlNjQ=",
