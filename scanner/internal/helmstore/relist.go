@@ -54,15 +54,23 @@ func (s *Store) ListAllSecrets(ctx context.Context, otherSecrets func([]metav1.O
 	return Listing{replaces: map[*location]*location{fresh: cached}}, nil
 }
 
-// ChangedInCache asks the watch cache again for the records of a store that IsCached, and returns the releases whose
-// records have changed there. It does not change the store.
-func (s *Store) ChangedInCache(ctx context.Context) ([]report.ReleaseRef, error) {
-	fresh := &location{storage: report.StorageSecret, cached: true}
-	fresh.histories, fresh.err = s.list(ctx, fresh, nil)
-	if fresh.err != nil {
-		return nil, fresh.err
+// Changed lists each storage that holds records as it was listed before, from the watch cache if that was used. It returns
+// the releases whose records have changed there, and does not change the store.
+func (s *Store) Changed(ctx context.Context) ([]report.ReleaseRef, error) {
+	var changed []report.ReleaseRef
+	for _, old := range s.locations {
+		if len(old.histories) == 0 && !old.cached {
+			continue
+		}
+
+		fresh := &location{storage: old.storage, namespace: old.namespace, cached: old.cached}
+		fresh.histories, fresh.err = s.list(ctx, fresh, nil)
+		if fresh.err != nil {
+			return nil, fresh.err
+		}
+		changed = append(changed, fresh.differingFrom(old)...)
 	}
-	return fresh.differingFrom(s.cachedLocation()), nil
+	return changed, nil
 }
 
 // Relist lists the records of at least the given namespaces again, or with nil all of them, and returns what Update does.

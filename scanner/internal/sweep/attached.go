@@ -3,6 +3,9 @@ package sweep
 import (
 	"context"
 	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/source"
@@ -42,15 +45,40 @@ func (s *sweep) addAttachedFindings() {
 }
 
 // noteLateReleases records in the coverage of some releases that their attached objects were not sought. These are the
-// releases that only a later pass could read, when the search was over.
+// releases of which a later pass, when the search was over, read something that an object could act on.
 func (s *sweep) noteLateReleases(pass, earlier outcomes) {
+	if s.unlisted.Attached == nil {
+		return
+	}
+
 	for ref, o := range pass {
-		if s.unlisted.Attached != nil && (earlier[ref] == nil || !earlier[ref].wasRead()) {
-			o.Skip(report.Skipped{
-				What:     "attached objects",
-				Reason:   "the release was first seen after the search for them",
-				HidesAll: true,
-			})
+		before := earlier[ref]
+		switch {
+		case before == nil || !before.wasRead():
+			o.attachedGap = "the release was first seen after the search for them"
+		case o.hasTargetsBeyond(before):
+			o.attachedGap = "the release got new objects or pod labels after the search for them"
+		default:
+			o.attachedGap = before.attachedGap
+		}
+
+		if o.attachedGap != "" {
+			o.Skip(report.Skipped{What: "attached objects", Reason: o.attachedGap, HidesAll: true})
 		}
 	}
+}
+
+// hasTargetsBeyond reports whether a release has an object, or labels on its pods, that an earlier reading lacked.
+func (o *outcome) hasTargetsBeyond(earlier *outcome) bool {
+	for key := range o.declared {
+		if _, wasDeclared := earlier.declared[key]; !wasDeclared {
+			return true
+		}
+	}
+
+	earlierLabels := map[report.Resource]labels.Set{}
+	for _, w := range earlier.workloads {
+		earlierLabels[w.resource] = w.podLabels
+	}
+	return slices.ContainsFunc(o.workloads, func(w workload) bool { return !labels.Equals(w.podLabels, earlierLabels[w.resource]) })
 }

@@ -53,14 +53,18 @@ func (c *cacheCheck) wait() {
 type cacheVerdict struct {
 	// outdated holds the releases for which the cache differed from storage. One can stand in it more than once.
 	outdated []report.ReleaseRef
-	// changedSince holds the releases whose records have changed in the cache during the pass.
+	// changedSince holds the releases whose records may have changed during the pass.
 	changedSince []report.ReleaseRef
 }
 
 // finishCacheCheck holds all that came from the watch cache against the list from storage. That list tells of the scan's
-// start, so the cache is then asked what Helm has done since.
+// start, so the store is then asked what Helm has done since. If it cannot say, Helm may have changed any release.
 func (s *sweep) finishCacheCheck(ctx context.Context, check *cacheCheck) (cacheVerdict, error) {
-	changedSince, cacheErr := s.store.ChangedInCache(ctx)
+	changedSince, err := s.store.Changed(ctx)
+	if err != nil {
+		s.Log.Debug("cannot tell which releases changed during the scan, looking at all", "code", source.CodeOf(err))
+		changedSince = s.store.Releases()
+	}
 
 	// readers holds the releases that read each cached version. Those that storage confirms are taken out.
 	readers := map[object.Identity][]report.ReleaseRef{}
@@ -80,11 +84,10 @@ func (s *sweep) finishCacheCheck(ctx context.Context, check *cacheCheck) (cacheV
 	}
 
 	// Once ctx has ended, pages may have been dropped.
-	listErr := cmp.Or(check.err, ctx.Err())
-	s.unlisted.Record(source.Secrets, "", listErr)
-	if err := cmp.Or(listErr, cacheErr); err != nil {
+	if err := cmp.Or(check.err, ctx.Err()); err != nil {
 		return cacheVerdict{}, err
 	}
+	s.unlisted.Record(source.Secrets, "", nil)
 
 	verdict := cacheVerdict{outdated: s.store.Update(check.listing), changedSince: changedSince}
 	for _, releases := range readers {

@@ -226,6 +226,77 @@ func TestAnUnknownApplierOnASlowClockIsNoDrift(t *testing.T) {
 	want(t, scan(t, server), "a in-sync")
 }
 
+func TestARecordInAConfigMapGetsItsSecondLook(t *testing.T) {
+	record := func(revision int, status, value string) fixture.Record {
+		return fixture.Record{Namespace: "a", Kind: "ConfigMap", Revision: revision, Status: status, Objects: []string{configMap("c", value)}}
+	}
+
+	t.Run("an unknown applier on a slow clock", func(t *testing.T) {
+		server := fixture.NewServer(t)
+		server.Install(t, record(1, "deployed", "1"))
+		afterCacheCheck(server, func() {
+			server.Put(record(1, "superseded", "1").Stored(t), record(2, "deployed", "2").Stored(t))
+			server.Put(writtenBy("deployer", lastYear, fixture.Live(t, "a", configMap("c", "2"))))
+		})
+		want(t, scan(t, server), "a in-sync")
+	})
+
+	t.Run("an upgrade that undoes drift and fails", func(t *testing.T) {
+		server := fixture.NewServer(t)
+		server.Install(t, record(1, "deployed", "1"))
+		server.Put(writtenBy("kubectl-edit", lastYear, fixture.Live(t, "a", configMap("c", "edited"))))
+		afterCacheCheck(server, func() { server.Install(t, record(2, "failed", "1")) })
+		want(t, scan(t, server), "a release")
+	})
+}
+
+func TestStorageDecidesWhenTheCacheCannotBeAskedAgain(t *testing.T) {
+	server := fixture.NewServer(t)
+	install(t, server, "b", configMap("c", "1"))
+	server.FreezeCache()
+	server.Put(fixture.Record{Namespace: "a", Objects: []string{configMap("c", "1")}}.Stored(t))
+
+	listsCachedRecords := func(r *http.Request) bool {
+		return asksFor("/secrets")(r) && isMetadataList(r) && !listsSecretsFromStorage(r)
+	}
+	before(t, server, listsCachedRecords, func(w http.ResponseWriter, count int) bool {
+		if count > 1 {
+			http.Error(w, "refused", http.StatusBadRequest)
+		}
+		return count > 1
+	})
+	want(t, scan(t, server), "a missing c", "b in-sync")
+}
+
+func TestAReleaseSaysIfTheSearchDidNotKnowAllOfIt(t *testing.T) {
+	const account = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: app}}"
+	pod := func(tier string) string {
+		return "{apiVersion: v1, kind: Pod, metadata: {name: p, labels: {tier: " + tier + "}}, spec: {containers: [{name: c}]}}"
+	}
+
+	for name, c := range map[string]struct {
+		objects []string
+		skipped int
+	}{
+		"another value":  {[]string{configMap("c", "2"), pod("back")}, 0},
+		"a new object":   {[]string{configMap("c", "1"), pod("back"), account}, 1},
+		"new pod labels": {[]string{configMap("c", "1"), pod("front")}, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			server := fixture.NewServer(t)
+			install(t, server, "a", configMap("c", "1"), pod("back"))
+			server.FreezeCache()
+			server.Install(t, fixture.Record{Namespace: "a", Revision: 2, Objects: c.objects})
+
+			r := scan(t, server)
+			want(t, r, "a in-sync")
+			if skipped := r.Releases[0].Coverage.Skipped; len(skipped) != c.skipped {
+				t.Errorf("got %+v, want %d skipped", skipped, c.skipped)
+			}
+		})
+	}
+}
+
 func TestTheCacheCheckReadsMorePagesThanMayWait(t *testing.T) {
 	server := fixture.NewServer(t)
 	install(t, server, "a", secret("YQ=="))

@@ -27,6 +27,8 @@ type outcome struct {
 	// origins holds the origin of each declared object outside the manifest.
 	origins   map[object.Key]report.Origin
 	workloads []workload
+	// attachedGap says why the search may have missed objects that act on the release. It is empty if it cannot have.
+	attachedGap string
 	// kinds holds the kinds of the manifest's objects, each with its namespace, until they have been searched.
 	kinds places
 	// isCopy says that the record is a copy of another namespace's, and so no release.

@@ -10,7 +10,9 @@ import (
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/fetch"
 	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/search"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
@@ -83,6 +85,8 @@ func (l *secondLook) releasesToReadAgain(ctx context.Context, read []report.Rele
 func (l *secondLook) afterCachedPass(ctx context.Context, read []report.ReleaseRef) []report.ReleaseRef {
 	verdict, err := l.finishCacheCheck(ctx, l.cacheCheck)
 	if err != nil {
+		// The cache may also lack a release altogether, which a baseline must not take for uninstalled.
+		l.fail(report.Error{}, relistError(err))
 		for _, o := range l.outcomes {
 			o.Fail(nil, relistError(err))
 		}
@@ -101,6 +105,19 @@ type unconfirmed struct {
 	releases map[report.ReleaseRef]bool
 	// orphans holds the release names on unlisted objects that no scanned release owns.
 	orphans map[string]bool
+	// orphaned holds those objects, if they would be findings.
+	orphaned []fetch.Ref
+}
+
+// addOrphans records the unlisted objects of a release that was not scanned.
+func (u *unconfirmed) addOrphans(owner report.ReleaseRef, objects []search.Marked, scope report.Scope) {
+	u.orphans[owner.Name] = true
+	if !scope.Includes(owner) {
+		return
+	}
+	for _, marked := range objects {
+		u.orphaned = append(u.orphaned, marked.Ref)
+	}
 }
 
 // namespaces returns where the records of the unconfirmed releases are, or nil if they can be anywhere.
@@ -154,7 +171,7 @@ func (l *secondLook) takeUnconfirmed(read []report.ReleaseRef, needsLook func(re
 		case isNew && release != nil:
 			found.releases[ref] = true
 		case isNew:
-			found.orphans[owner.Name] = true
+			found.addOrphans(owner, objects, l.Cluster.Scope)
 		}
 	}
 	return found
@@ -173,6 +190,9 @@ func (l *secondLook) movedAmong(ctx context.Context, found unconfirmed) []report
 	for _, ref := range moved {
 		l.moved[ref] = true
 	}
+
+	// A release that came and went between two lists is in neither. Helm deletes its records last, so its objects are gone.
+	l.unlisted.Recheck(ctx, found.orphaned)
 
 	return slices.DeleteFunc(slices.Collect(maps.Keys(l.moved)), func(ref report.ReleaseRef) bool {
 		// A release that was installed during the scan can have its objects in any namespace, so only its name tells.

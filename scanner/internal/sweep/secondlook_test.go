@@ -111,3 +111,17 @@ func TestAKindThatGoesWithItsReleaseDuringTheScanIsNoError(t *testing.T) {
 	}
 	want(t, scan(t, server))
 }
+
+func TestAReleaseThatComesAndGoesDuringTheScanIsNoDrift(t *testing.T) {
+	server := fixture.NewServer(t)
+	install(t, server, "a", configMap("c", "1"))
+
+	// The search sees the object of a release whose record no list shows.
+	shortLived := fixture.Live(t, "b", configMap("c", "1"))
+	server.Put(shortLived)
+	before(t, server, isSecondLook, func(http.ResponseWriter, int) bool {
+		server.Delete(shortLived)
+		return false
+	})
+	want(t, scan(t, server), "a in-sync")
+}
