@@ -152,12 +152,15 @@ checks:
   title: A pod's isolation changed
   description: A setting that confines a pod or container, such as its user, seccomp profile or read-only root, differs from the release.
   help: Revert the change, or make it in the chart so that it is reviewed.
-  field:
-  - 'spec.**.{securityContext,*SecurityContext}'
-  - 'template.**.{securityContext,*SecurityContext}'
-  - '**.spec.{hostNetwork,hostPID,hostIPC,hostUsers,shareProcessNamespace,runtimeClassName}'
-  - '**.{containers,initContainers}[*].ports[*].hostPort'
-  - '**.metadata.annotations["container.apparmor.security.beta.kubernetes.io/*"]'
+  anyOf:
+  - field:
+    - 'spec.**.{securityContext,*SecurityContext}'
+    - 'template.**.{securityContext,*SecurityContext}'
+    - '**.spec.{hostNetwork,hostPID,hostIPC,hostUsers,shareProcessNamespace,runtimeClassName}'
+    - '**.{containers,initContainers}[*].ports[*].hostPort'
+    - '**.metadata.annotations["container.apparmor.security.beta.kubernetes.io/*"]'
+  # A mount that was made writable. The server stores no readOnly: false, so that is a removal.
+  - {field: '**.{containers,initContainers}[*].volumeMounts[*].readOnly', type: [removed, changed], expected: "true", exact: true}
   safer:
   - {field: '**.{runAsNonRoot,readOnlyRootFilesystem}', type: [added, changed], value: "true"}
   - {field: &powers '**.{privileged,allowPrivilegeEscalation,hostNetwork,hostPID,hostIPC,hostUsers,shareProcessNamespace}', type: [added, changed], value: "false"}

@@ -3,6 +3,7 @@ package policy_test
 import (
 	"testing"
 
+	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 )
@@ -135,6 +136,7 @@ func TestTightens(t *testing.T) {
 	const context = container + ".securityContext"
 	set := load(t, "")
 	check := set.Check(*added(context+".runAsNonRoot", "true").subject(t))
+	inheritsNothing := func(field.Path) any { return nil }
 
 	for name, c := range map[string]struct {
 		change change
@@ -148,7 +150,7 @@ func TestTightens(t *testing.T) {
 		"a list that gains an item":  {changed(context+".capabilities.drop", "[CHOWN]", "[CHOWN, KILL]"), true},
 		"a list that also loses one": {changed(context+".capabilities.drop", "[CHOWN]", "[KILL]"), false},
 	} {
-		if got := check.Tightens(*c.change.subject(t)); got != c.want {
+		if got := check.Tightens(*c.change.subject(t), inheritsNothing); got != c.want {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}

@@ -23,7 +23,7 @@ const (
 	GrantsAdmin Condition = "grants-admin"
 	// InProgress holds for a release whose pending operation began recently.
 	InProgress Condition = "in-progress"
-	// Kept holds for an object under helm.sh/resource-policy: keep.
+	// Kept holds for an object under helm.sh/resource-policy: keep, unless a person marked it and Helm never wrote to it.
 	Kept Condition = "kept"
 	// Outdated holds for a definition that is another version than the chart's, as when an upgrade has left it behind.
 	Outdated Condition = "outdated"

@@ -9,9 +9,18 @@ import (
 
 // Tightens reports whether every part of a change matches an entry under the `safer` key of the check r. It decides the
 // condition [Tightens]. A change with no parts, such as an added empty map, does not tighten anything.
-func (r *Rule) Tightens(subject Subject) bool {
+//
+// inherited returns the value that applied at a path before the field was set, or nil. A field that is added in place of
+// another such value counts as changed from it.
+func (r *Rule) Tightens(subject Subject, inherited func(field.Path) any) bool {
 	parts := splitChange(subject)
 	for _, part := range parts {
+		before := inherited(part.Path)
+		if part.Type == report.TypeAdded && before != nil && !sameValue(before, part.Value) {
+			part.Type = report.TypeChanged
+			part.Expected = before
+		}
+
 		if !slices.ContainsFunc(r.Safer, func(m Match) bool { return m.matches(&part) }) {
 			return false
 		}

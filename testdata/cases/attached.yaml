@@ -92,3 +92,30 @@
     kubectl annotate clusterrolebinding/$NS meta.helm.sh/release-name=gone
   findings:
   - attached ClusterRoleBinding/$NS - critical manual kubectl-create
+
+- name: attached-behind-copied-markers
+  install: [account, deployment, service]
+  then: |
+    k get service/api -o json | jq '.metadata |= {name: "debug", labels, annotations} | .spec |= {selector, ports}' | k create -f -
+    k create ingress kept --default-backend api:8000 --annotation helm.sh/resource-policy=keep
+    mark ingress/kept
+    k create ingress orphan --default-backend api:8000
+    mark ingress/orphan gone
+    k create ingress others --default-backend other:8000
+    mark ingress/others
+  findings:
+  - unlisted Service/debug - high manual kubectl-create
+  - unlisted Ingress/kept - high manual
+  - unlisted Ingress/orphan - high manual
+  - unlisted Ingress/others - medium manual
+  checks: [object-attached, object-unlisted]
+  says: It acts on Service
+
+- name: token-behind-copied-markers
+  install: [account]
+  then: |
+    k create -f - <<<'{"apiVersion": "v1", "kind": "Secret", "type": "kubernetes.io/service-account-token",
+      "metadata": {"name": "forever", "annotations": {"kubernetes.io/service-account.name": "api"}}}'
+    mark secret/forever
+  findings:
+  - unlisted Secret/forever - high manual

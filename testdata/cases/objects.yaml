@@ -135,6 +135,29 @@
   findings:
   - unlisted ConfigMap/archive - info
 
+- name: kept-after-adoption
+  install: [account]
+  manifest: |
+    apiVersion: v1
+    kind: ConfigMap
+    metadata: {name: archive, annotations: {helm.sh/resource-policy: keep}}
+    data: {year: "2020"}
+  before: |
+    k create configmap archive --from-literal year=2020
+    mark cm/archive
+  then: upgrade 's/---.*//s'
+  findings:
+  - unlisted ConfigMap/archive - info
+
+- name: kept-by-hand-alone
+  install: [account]
+  then: |
+    k create configmap archive --from-literal year=2020
+    k annotate cm/archive helm.sh/resource-policy=keep
+    mark cm/archive
+  findings:
+  - unlisted ConfigMap/archive - medium manual
+
 - name: kept-after-uninstall
   manifest: |
     apiVersion: v1

@@ -42,3 +42,26 @@
   - added Namespace/* /metadata/labels/*warn info controller
   - added Namespace/* /metadata/labels/*warn-version info controller
   - added Namespace/* /metadata/labels/*enforce high controller
+
+- name: container-overrides-its-pod
+  install: [deployment]
+  before: |
+    perl -pi -e 's/runAsUser: 1000/$&, seccompProfile: {type: Localhost, localhostProfile: strict.json}/' "$TEMPLATE"
+  then: |
+    json_patch deploy/api "{op: add, path: $MAIN/securityContext/seccompProfile, value: {type: RuntimeDefault}},
+      {op: add, path: $POD/containers/1/securityContext, value: {runAsUser: 1000, runAsNonRoot: true}}" --field-manager hardener
+  findings:
+  - added Deployment/api $MAIN/securityContext/seccompProfile high controller
+  - added Deployment/api $POD/containers/1/securityContext info controller
+
+- name: mount-made-writable-at-admission
+  needs: [kubernetes-1.34]
+  install: [deployment]
+  before: |
+    perl -pi -e 's{mountPath: /cache}{$&, readOnly: true}' "$TEMPLATE"
+    mutate_at_admission 'JSONPatch{op: "add", path: "/spec/template/spec/containers/0/volumeMounts/0/readOnly", value: false},
+      JSONPatch{op: "add", path: "/spec/template/spec/containers/0/volumeMounts/-", value: {"name": "cache", "mountPath": "/injected"}},
+      JSONPatch{op: "add", path: "/spec/template/spec/containers/0/volumeMounts/2/readOnly", value: true}' injected
+  findings:
+  - removed Deployment/api $MAIN/volumeMounts/0/readOnly high admission
+  - added Deployment/api $MAIN/volumeMounts/2 info admission

@@ -30,8 +30,7 @@ func (c *comparison) holds(condition policy.Condition, cand *candidate) bool {
 	case policy.InProgress:
 		return c.release.IsInProgress && cand.change.Type == report.TypeRelease
 	case policy.Kept:
-		resourcePolicy := c.fetched.Annotation(object.ResourcePolicyAnnotation)
-		return strings.EqualFold(strings.TrimSpace(resourcePolicy), "keep")
+		return c.isKept()
 	case policy.Placeholder:
 		return c.isPlaceholder(cand.change)
 	case policy.SelfRemoving:
@@ -69,7 +68,7 @@ func (c *comparison) holdsForField(condition policy.Condition, cand *candidate) 
 	case policy.Respelled:
 		return c.isReformattedByRoundTrip(change)
 	case policy.Tightens:
-		return cand.check != nil && cand.check.Tightens(c.subject(cand))
+		return cand.check != nil && cand.check.Tightens(c.subject(cand), c.inheritedFromPod)
 	case policy.Unowned:
 		return cand.attribution().isUnowned
 	case policy.ZeroValue:
@@ -77,6 +76,30 @@ func (c *comparison) holdsForField(condition policy.Condition, cand *candidate) 
 	default:
 		return false
 	}
+}
+
+// isKept reports whether the object is under Helm's policy keep. Helm cannot have kept one that it never held.
+func (c *comparison) isKept() bool {
+	resourcePolicy := c.fetched.Annotation(object.ResourcePolicyAnnotation)
+	return strings.EqualFold(strings.TrimSpace(resourcePolicy), "keep") && !c.isOnlyMarkedAsHelms()
+}
+
+// containerSecurityContext matches a container's own security context.
+var containerSecurityContext = field.MustParse("**.{containers,initContainers}[*].securityContext")
+
+// inheritedFromPod returns what the manifest's pod sets for a field of a container's security context, or nil. The
+// container's own setting replaces that.
+func (c *comparison) inheritedFromPod(path field.Path) any {
+	for i := range path {
+		if !containerSecurityContext.Match(path[:i+1]) {
+			continue
+		}
+		// The two steps before lead from the pod to its containers, and to one of them.
+		inPod := slices.Concat(path[:i-2].Declared(), path[i:])
+		value, _ := inPod.Lookup(c.declared)
+		return value
+	}
+	return nil
 }
 
 // isAggregatedRole reports whether the object is a ClusterRole whose manifest has an aggregation rule.

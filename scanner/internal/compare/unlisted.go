@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -14,11 +15,18 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/owners"
 )
 
+// Related names the declared objects that an unlisted one has to do with. Either can be nil.
+type Related struct {
+	// Namesake is one of the same release that it is named after.
+	Namesake *report.Resource
+	// Target is one of any release that it acts on, as an attached object does.
+	Target *report.Resource
+}
+
 // Unlisted returns the finding for an object that carries the release's markers and is not in its manifest.
 //
-// live holds only the object's metadata. namesake is a declared object that it is named after, or nil. A Release whose
-// Entry has no revision stands for one that has no record.
-func (r *Release) Unlisted(resource report.Resource, live object.Object, namesake *report.Resource) Result {
+// live holds only the object's metadata. A Release whose Entry has no revision stands for one that has no record.
+func (r *Release) Unlisted(resource report.Resource, live object.Object, related Related) Result {
 	c := r.newUndeclaredComparison(resource, live)
 	cand := candidate{
 		change:      diff.Change{Type: report.TypeUnlisted},
@@ -37,9 +45,15 @@ func (r *Release) Unlisted(resource report.Resource, live object.Object, namesak
 		// What Helm left behind was once part of the release. What others have marked never was, and can hold anything.
 		content := r.Content(resource)
 		cand.check = c.criticalCheckFor(content)
-		if content != nil && namesake != nil && r.isHarmlessCopy(c, content, *namesake) {
+		if content != nil && related.Namesake != nil && r.isHarmlessCopy(c, content, *related.Namesake) {
 			cand.conditions = []policy.Condition{policy.Copy}
 		}
+	}
+
+	// An object that a person copied from one of Helm's has its markers too. They must not make it less severe.
+	if related.Target != nil && c.isOnlyMarkedAsHelms() {
+		cand.check = c.worseOfCheckAsAttached(cand)
+		cand.message += fmt.Sprintf(" It acts on %s.", related.Target)
 	}
 
 	c.add(cand)
@@ -49,6 +63,23 @@ func (r *Release) Unlisted(resource report.Resource, live object.Object, namesak
 // markerOwners returns the entries of whoever put Helm's markers on the object.
 func (c *comparison) markerOwners() []*owners.Entry {
 	return c.ownersOf(field.Keys("metadata", "annotations", object.ReleaseNameAnnotation))
+}
+
+// isOnlyMarkedAsHelms reports whether a person put the markers on the object, and Helm has never written to it.
+func (c *comparison) isOnlyMarkedAsHelms() bool {
+	return slices.ContainsFunc(c.markerOwners(), c.isTool) && !c.hasApplierEntry()
+}
+
+// worseOfCheckAsAttached returns the check of an unlisted object, or the one that it would get as an attached object if
+// that is more severe.
+func (c *comparison) worseOfCheckAsAttached(unlisted candidate) *policy.Rule {
+	own := cmp.Or(unlisted.check, c.Rules.Check(c.subject(&unlisted)))
+
+	attached := candidate{change: diff.Change{Type: report.TypeAttached}, attribution: unlisted.attribution}
+	if check := c.Rules.Check(c.subject(&attached)); check.Severity.Rank() > own.Severity.Rank() {
+		return check
+	}
+	return own
 }
 
 // attributeUnlisted finds the cause of an unlisted object, from who marked it and from the revisions that declare it.

@@ -82,7 +82,8 @@ func (a *Attached) needsContent(resource source.Resource) bool {
 
 // considerSecret is consider for the metadata of a Secret.
 func (a *Attached) considerSecret(resource source.Resource, meta *metav1.ObjectMeta) {
-	if a == nil || len(meta.Annotations) == 0 || meta.Annotations[object.ReleaseNameAnnotation] != "" {
+	ref := fetch.Ref{Resource: resource, Namespace: meta.Namespace, Name: meta.Name}
+	if a == nil || len(meta.Annotations) == 0 || a.Releases.Declares(ref.Key()) {
 		return
 	}
 	// Metadata is flat, and fails to encode only for broken managedFields, which no server holds.
@@ -90,8 +91,7 @@ func (a *Attached) considerSecret(resource source.Resource, meta *metav1.ObjectM
 	_ = a.consider(resource, item)
 }
 
-// consider keeps an object for each release that it acts on. It passes over an object with Helm's markers, which is
-// another release's or is reported as unlisted. A role binding is the exception, since it can be critical whoever owns it.
+// consider keeps an object for each release that it acts on, even one with Helm's markers: anyone can write those.
 func (a *Attached) consider(resource source.Resource, item []byte) error {
 	relations := a.relationsOf(resource.Kind)
 	if len(relations) == 0 {
@@ -108,8 +108,7 @@ func (a *Attached) consider(resource source.Resource, item []byte) error {
 	if err != nil {
 		return source.Errorf(report.CodeUnavailable, "%s %s cannot be read", resource.Kind.Kind, id.Name)
 	}
-	isMarked := live.Annotation(object.ReleaseNameAnnotation) != ""
-	if live.IsBeingDeleted() || (isMarked && live.Fields["roleRef"] == nil) {
+	if live.IsBeingDeleted() {
 		return nil
 	}
 
@@ -176,6 +175,18 @@ func (a *Attached) keep(attachment Attachment) {
 	if _, isKnown := a.found[key]; !isKnown {
 		a.found[key] = attachment
 	}
+}
+
+// Targets returns, for each attached object, one of the objects that it acts on. It picks the same one in every scan.
+func (a *Attached) Targets() map[object.Key]*report.Resource {
+	targets := map[object.Key]*report.Resource{}
+	for _, attachment := range a.Found() {
+		known := targets[attachment.Key()]
+		if known == nil || attachment.To.Resource.String() < known.String() {
+			targets[attachment.Key()] = &attachment.To.Resource
+		}
+	}
+	return targets
 }
 
 // Found returns the attachments, in no particular order.

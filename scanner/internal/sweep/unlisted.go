@@ -8,6 +8,7 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/search"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
@@ -16,12 +17,13 @@ import (
 // orphans: the objects whose release has no record.
 func (s *sweep) addUnlistedFindings(ctx context.Context) compare.Result {
 	var result compare.Result
+	targets := s.unlisted.Attached.Targets()
 	orphans := map[report.ReleaseRef][]search.Marked{}
 	for owner, objects := range s.index.groupUnlisted(s.unlisted.Found()) {
 		o := s.index.byMarkers[owner]
 		switch {
 		case o != nil && o.wasRead():
-			o.add(o.unlistedFindings(objects))
+			o.add(o.unlistedFindings(objects, targets))
 		case o != nil:
 			// The release's manifest could not be read, which its error says.
 		case s.Cluster.Scope.Includes(owner):
@@ -36,17 +38,19 @@ func (s *sweep) addUnlistedFindings(ctx context.Context) compare.Result {
 	for owner, objects := range orphans {
 		entry := report.Release{Cluster: s.Cluster.Name, Namespace: owner.Namespace, Name: owner.Name}
 		o := outcome{Release: compare.Release{Settings: s.Settings, Release: &declared.Release{Entry: entry}}}
-		result.Add(o.unlistedFindings(objects))
+		result.Add(o.unlistedFindings(objects, targets))
 	}
 	return result
 }
 
 // unlistedFindings returns the findings for objects that carry the release's markers, and that it does not declare.
-func (o *outcome) unlistedFindings(objects []search.Marked) compare.Result {
+// targets holds what each object acts on.
+func (o *outcome) unlistedFindings(objects []search.Marked, targets map[object.Key]*report.Resource) compare.Result {
 	var result compare.Result
 	for _, marked := range objects {
 		resource := marked.Resource.Object(marked.Namespace, marked.Name)
-		result.Add(o.Unlisted(resource, marked.Object, o.likelyOriginalOf(resource)))
+		related := compare.Related{Namesake: o.likelyOriginalOf(resource), Target: targets[marked.Key()]}
+		result.Add(o.Unlisted(resource, marked.Object, related))
 	}
 	return result
 }
