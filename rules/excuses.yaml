@@ -93,9 +93,9 @@ excuse:
     targetOf:
       field: &secret-targets
       - spec.{target,targetRef,destination,output}
-      - spec.{target,destination,output,write*}Secret*
-      - spec.managedSecret
-      - spec.managedSecretReference.secretName
+      - spec.{target,destination,output,write*,managed*}Secret*
+      - spec.{target,destination,output,write*,managed*}Secret*[*]
+      - spec.secret{Target,Destination,Output}*
       keys: &written-keys ['spec.data[*].secretKey', spec.target.template.data.*]
   - {type: added, targetOf: {field: *secret-targets, has: 'spec.dataFrom[*]'}}
   - {type: changed, targetOf: {field: *secret-targets, has: *written-keys, keys: *written-keys}}
@@ -142,6 +142,14 @@ excuse:
   - {field: spec.selector, type: [added, changed], value: '*-primary'}
   - {field: spec.ports, cause: controller}
   - {field: 'spec.{selector,ports}', type: removed, when: beside-controller}
+
+- id: rollout-services
+  reason: A Rollout of the release points this Service at one of its versions
+  group: core
+  kind: Service
+  field: spec.selector.rollouts-pod-template-hash
+  type: added
+  targetOf: {kind: Rollout, field: 'spec.strategy.*.{active,preview,stable,canary}Service'}
 
 - id: targeted-daemon-sets
   reason: A Canary of the release stops this DaemonSet with a selector that no node has

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -51,7 +52,7 @@ func (t *TargetMatch) matches(s *Subject) bool {
 }
 
 // targets reports whether the sibling's Field refers to an object: by its name alone, or by a map with a name and
-// perhaps a kind and a namespace.
+// perhaps a kind and a namespace. The map can also spell those for the object's kind, as secretName and secretNamespace.
 func (t *TargetMatch) targets(sibling Sibling, object report.Resource) bool {
 	return slices.ContainsFunc(findFields(sibling.Fields, t.Field), func(found fieldValue) bool {
 		target := Reference{Kind: object.Kind, Namespace: sibling.Resource.Namespace}
@@ -63,6 +64,10 @@ func (t *TargetMatch) targets(sibling Sibling, object report.Resource) bool {
 			target.Name = sibling.Resource.Name
 		}
 		target.fillFrom(found.value)
+
+		prefix := strings.ToLower(object.Kind[:1]) + object.Kind[1:]
+		target.Name = cmp.Or(field.Get[string](found.value, prefix+"Name"), target.Name)
+		target.Namespace = cmp.Or(field.Get[string](found.value, prefix+"Namespace"), target.Namespace)
 
 		return target.Name == object.Name && strings.EqualFold(target.Kind, object.Kind) && target.Namespace == object.Namespace
 	})

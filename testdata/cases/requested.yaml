@@ -19,6 +19,26 @@
   - changed ConfigMap/settings /data/endpoint info unknown
   hidden: [filled-session-4471]
 
+- name: empty-json-filled
+  manifest: |
+    apiVersion: v1
+    kind: Secret
+    metadata: {name: registry}
+    type: kubernetes.io/dockerconfigjson
+    stringData: {.dockerconfigjson: '{"auths": {}}'}
+    ---
+    apiVersion: v1
+    kind: ConfigMap
+    metadata: {name: settings}
+    data: {state: "{}", policy: '{"open": false}'}
+  then: |
+    merge secret/registry "stringData: {.dockerconfigjson: '{\"auths\": {\"images.test\": {}}}'}" --field-manager refresher
+    merge cm/settings "data: {state: '{\"a\": 1}', policy: '{\"open\": true}'}" --field-manager refresher
+  findings:
+  - changed Secret/registry /data/.dockerconfigjson info controller
+  - changed ConfigMap/settings /data/state info controller
+  - changed ConfigMap/settings /data/policy medium controller
+
 - name: placeholder-filled-by-a-script
   manifest: |
     apiVersion: v1
@@ -80,6 +100,38 @@
   - added Secret/login /data/spare high controller
   - changed Secret/login /data/seed high controller
   - added ConfigMap/settings /data/fetched medium controller
+
+- name: secrets-listed-as-targets
+  install: [secret]
+  manifest: |
+    apiVersion: v1
+    kind: Secret
+    metadata: {name: local}
+    stringData: {user: api}
+    ---
+    apiVersion: cases.test/v1
+    kind: Syncer
+    metadata: {name: settings}
+    spec: {managedSecretReferences: [{secretName: login}, {secretName: local, secretNamespace: elsewhere}]}
+  then: |
+    merge secret/login 'stringData: {fetched: x}' --field-manager syncer
+    merge secret/local 'stringData: {fetched: x}' --field-manager syncer
+  findings:
+  - added Secret/login /data/fetched info controller
+  - added Secret/local /data/fetched high controller
+
+- name: service-named-by-a-rollout
+  unpatchable: the patch comes to own the whole selector, with the controller's part in it
+  install: [service]
+  manifest: |
+    apiVersion: cases.test/v1
+    kind: Rollout
+    metadata: {name: api}
+    spec: {strategy: {blueGreen: {activeService: api}}}
+  then: "merge service/api 'spec: {selector: {rollouts-pod-template-hash: 5d8f7c9b, app: other}}' --field-manager steerer"
+  findings:
+  - added Service/api /spec/selector/rollouts-pod-template-hash info controller
+  - changed Service/api /spec/selector/app medium controller
 
 - name: secret-named-as-a-source
   install: [secret]

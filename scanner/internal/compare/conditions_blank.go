@@ -2,6 +2,7 @@ package compare
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -111,13 +112,33 @@ func (c *comparison) declaresNoData() bool {
 	return true
 }
 
-// isBlank reports whether a value is nil, "", or white space in base64. Charts put an encoded line break where a
-// certificate is to come.
+// isBlank reports whether a value is nil, "", white space in base64, or a JSON object with nothing in it. Charts put an
+// encoded line break where a certificate is to come, and the server demands JSON of a registry's Secret.
 func isBlank(value any) bool {
 	text, isText := value.(string)
 	if !isText {
 		return value == nil
 	}
+
 	decoded, err := base64.StdEncoding.DecodeString(text)
-	return err == nil && strings.TrimSpace(string(decoded)) == ""
+	if err != nil {
+		return isEmptyJSONObject([]byte(text))
+	}
+	return strings.TrimSpace(string(decoded)) == "" || isEmptyJSONObject(decoded)
+}
+
+// isEmptyJSONObject reports whether a text is {}, or a JSON object of nothing else, such as {"auths": {}}.
+func isEmptyJSONObject(text []byte) bool {
+	const maxBytes = 200 // a longer text is no placeholder, and can be large
+
+	var sections map[string]map[string]json.RawMessage
+	if len(text) > maxBytes || json.Unmarshal(text, &sections) != nil || sections == nil {
+		return false
+	}
+	for _, section := range sections {
+		if section == nil || len(section) > 0 {
+			return false
+		}
+	}
+	return true
 }
