@@ -26,7 +26,8 @@ secrets:
   # Files that hold nothing else.
   - "{,*_}{netrc,npmrc,pypirc,keytab,jks,p12,pfx,userlist_txt,id_rsa,id_dsa,id_ecdsa,id_ed25519,id_ed_25519,key_pem,key_json}"
   except:
-  - "*{bypass,compass,multipass,overpass,monkey,hotkey,valkey,turnkey,sortkey,sort_key,partition_key,tokenizer,pubkey,publickey}"
+  - "*{bypass,compass,multipass,overpass,monkey,hotkey,valkey,turnkey,sortkey,pubkey,publickey}"
+  - "{sort_key,tokenizer}"
   # These point at a credential, and hold none.
   - "*{secret_name,secret_namespace,secret_ref,key_ref,store_ref,pull_secrets,existing_secret}"
   - "*{automount_service_account_token,topology_key,label_keys,public_key}"

@@ -70,9 +70,8 @@ var knownPrograms = []program{
 var (
 	// userFlags name a user, in any program.
 	userFlags = []string{"-u", "-U", "--user", "--username", "--proxy-user", "--creds", "--src-creds", "--dest-creds"}
-	// userBeforePassword matches a user with the mark before its password. A plus begins the format of date -u instead.
-	// Examples: `app:`, `:`, `SHOP/app%`.
-	userBeforePassword = regexp.MustCompile(`^(?:[\w.@/\\-]+%|(?:[^:+][^:]*)?:)`)
+	// userBeforePassword matches a user with the mark before its password. Examples: `app:`, `:`, `SHOP/app%`.
+	userBeforePassword = regexp.MustCompile(`^(?:[\w.@/\\-]+%|[^:]*:)`)
 	// numeric matches ids, ports and addresses. Examples: `1000:1000`, `8080`, `127.0.0.1:80`.
 	numeric = regexp.MustCompile(`^[\d:.]+$`)
 )
@@ -98,8 +97,10 @@ func userPasswords(command []word) []span {
 	for _, user := range users {
 		nameAndMark := userBeforePassword.FindString(user.text)
 		password := user.text[len(nameAndMark):]
+		hasPassword := nameAndMark != "" && password != ""
 		isURL := strings.HasPrefix(password, "//")
-		if nameAndMark != "" && password != "" && !isURL && !numeric.MatchString(user.text) {
+		isDateFormat := strings.HasPrefix(user.text, "+%") // as in date -u +%H:%M
+		if hasPassword && !isURL && !isDateFormat && !numeric.MatchString(user.text) {
 			spans = append(spans, span{user.start + len(nameAndMark), user.end})
 		}
 	}

@@ -84,6 +84,7 @@ var textsWithSecrets = []string{
 	`kept : PSK "canary"`,
 	"npm config set //kept.test/:_authToken canary",
 	"kept\n-----BEGIN OpenVPN Static key V1-----\ncanary\n-----END OpenVPN Static key V1-----\nkept",
+	"kept=1\nLUKS_PARTITION_KEY=canary\nRESORT_KEY=canary",
 	"kept=1\nTOTP_SEED=canary\nBLOB_SAS=canary\nOTEL_EXPORTER_OTLP_TRACES_HEADERS=x-team=canary",
 
 	// By structure.
@@ -124,6 +125,7 @@ var textsWithSecrets = []string{
 	"smbclient //kept/share -U kept%canary",
 	"curl -u kept:canary%canary kept",
 	"curl -u :canary kept",
+	"curl -u +15550100:canary kept",
 	"curl -b id=canary kept",
 	"snmpwalk -v2c -c canary kept",
 	"$kept = ConvertTo-SecureString 'canary' -AsPlainText",
