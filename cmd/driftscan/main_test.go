@@ -63,6 +63,7 @@ func TestTranscripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits":       command(2, exits),
+			"on-terminal": command(2, onTerminal),
 			"refuses":     command(2, refuses),
 			"same-report": command(2, sameReport),
 			"resave":      command(3, resave),
