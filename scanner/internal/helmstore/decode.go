@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/driftscan/driftscan/scanner/internal/object"
@@ -40,7 +41,7 @@ func decode(content []byte, keepsFiles bool) (*Revision, error) {
 	}
 
 	var revision Revision
-	if json.Unmarshal(withoutFiles(data, keepsFiles), &revision, object.Lenient...) != nil {
+	if json.Unmarshal(data, &revision, decodeOptions[keepsFiles]) != nil {
 		return nil, errors.New("it is not the JSON of a release")
 	}
 	if revision.Name == "" || revision.Info.Status == "" {
@@ -56,46 +57,37 @@ const (
 	manualSuffix    = ".md"
 )
 
-// withoutFiles returns a record's JSON with the data of the chart's files emptied, and overwrites the input to do so. The
-// files are nine tenths of a record, and looking for the end of their base64 is many times faster than having the
-// decoder skip it. isUnneededFile says which are emptied.
-func withoutFiles(data []byte, keepsFiles bool) []byte {
-	dataKey := []byte(`"data":`)
-	kept := data[:0]
-	for {
-		start := bytes.Index(data, dataKey)
-		if start < 0 {
-			return append(kept, data...)
-		}
-		earlierMembers := data[bytes.LastIndexByte(data[:start], '{')+1 : start]
-		isUnneeded := isUnneededFile(earlierMembers, keepsFiles)
-
-		start += len(dataKey)
-		value, isText := bytes.CutPrefix(bytes.TrimLeft(data[start:], " "), []byte(`"`))
-		start = len(data) - len(value)
-		kept = append(kept, data[:start]...)
-		data = data[start:]
-
-		end := bytes.IndexByte(data, '"')
-		endsUnescaped := end > 0 && data[end-1] != '\\'
-		if isUnneeded && isText && endsUnescaped {
-			data = data[end:]
-		}
-	}
+// decodeOptions holds the decoder's options for a store that keeps the charts' files, and for one that does not.
+var decodeOptions = map[bool]json.Options{
+	true:  keepingData(func(f File) bool { return !f.IsManual() }),
+	false: keepingData(File.IsDefinition),
 }
 
-// isUnneededFile reports whether the members that stand before a key "data" are those of a chart file whose data can be
-// dropped. The crds folder is always needed. With keepsFiles, so is all but the chart's manuals.
-//
-// Only a file has the key data after the key name. In values, keys are sorted, and inside a JSON string, such as the
-// manifest, the quotes would be escaped.
-func isUnneededFile(members []byte, keepsFiles bool) bool {
-	has := func(text string) bool { return bytes.Contains(members, []byte(text)) }
-	if !bytes.HasPrefix(members, []byte(`"name":`)) || has(`"`+crdsFolder) {
-		return false
+// keepingData returns the options under which only some of a chart's files get their data. The files are nine tenths of a
+// record, so the others' base64 is neither copied nor decoded.
+func keepingData(isNeeded func(File) bool) json.Options {
+	readFile := func(from *jsontext.Decoder, f *File) error {
+		var stored struct {
+			Name string   `json:"name"`
+			Data borrowed `json:"data"`
+		}
+		err := json.UnmarshalDecode(from, &stored)
+		f.Name = stored.Name
+		if err != nil || stored.Data == nil || !isNeeded(*f) {
+			return err
+		}
+		return json.Unmarshal(stored.Data, &f.Data)
 	}
-	isManual := has(manualSuffix+`"`) && !has(`"`+TemplatesFolder)
-	return !keepsFiles || isManual
+	return json.JoinOptions(json.JoinOptions(object.Lenient...), json.WithUnmarshalers(json.UnmarshalFromFunc(readFile)))
+}
+
+// borrowed is a JSON value that still lies in the slice which is being decoded.
+type borrowed []byte
+
+func (b *borrowed) UnmarshalJSONFrom(from *jsontext.Decoder) error {
+	value, err := from.ReadValue()
+	*b = borrowed(value)
+	return err
 }
 
 // unpack returns a record's JSON, which is valid until the scratch is used again.

@@ -3,8 +3,10 @@ package helmstore
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -66,21 +68,53 @@ func BenchmarkDecode(b *testing.B) {
 	}
 }
 
-func TestSkippingTheChartsFilesChangesNothingElse(t *testing.T) {
-	const manifest = `{"data":"kept"}`
-	odd := `"config":{"data":"a\"b","more":{"data":"c\\"},"\"data":"d","last":{"data":""}},"chart":{"files":[{"data":"AAAA"}],`
-	release := bytes.Replace(fixture.Release(t, manifest), []byte(`"chart":{`), []byte(odd), 1)
-	got, err := decode(fixture.Pack(t, release), false)
-	if err != nil || got.Manifest != manifest || got.Chart.Metadata.Name != "app" {
-		t.Errorf("got %+v, %v", got, err)
+// TestARecordDecodesAsPlainJSON holds the decoder to encoding/json, on records whose values look like a chart's files. Only
+// the data of the files that are not needed may be absent.
+func TestARecordDecodesAsPlainJSON(t *testing.T) {
+	for seed := range uint64(500) {
+		record := randomRecord(rand.New(rand.NewPCG(seed, 0)))
+		for _, keepsFiles := range []bool{false, true} {
+			var want Revision
+			if err := json.Unmarshal(record, &want); err != nil {
+				t.Fatal(err)
+			}
+			for _, files := range [][]File{want.Chart.Templates, want.Chart.Files} {
+				for i, file := range files {
+					if !file.IsDefinition() && (!keepsFiles || file.IsManual()) {
+						files[i].Data = nil
+					}
+				}
+			}
+
+			got, err := decode(fixture.Pack(t, record), keepsFiles)
+			if err != nil || !reflect.DeepEqual(*got, want) {
+				t.Fatalf("seed %d, of %s\ngot  %+v, %v\nwant %+v", seed, record, got, err, want)
+			}
+		}
 	}
 }
 
-func TestValuesUnderTheKeyDataAreReadWhole(t *testing.T) {
-	const withValues = `"config":{"data":"given"},"chart":{"values":{"data":"default"},`
-	release := bytes.Replace(fixture.Release(t, ""), []byte(`"chart":{`), []byte(withValues), 1)
-	got, err := decode(fixture.Pack(t, release), false)
-	if err != nil || got.Given()["data"] != "given" || got.Defaults()["data"] != "default" {
-		t.Errorf("got %+v, %v", got, err)
+// randomRecord returns the JSON of a release, with the members of each map in any order.
+func randomRecord(random *rand.Rand) []byte {
+	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
+	object := func(members ...string) string {
+		random.Shuffle(len(members), func(i, j int) { members[i], members[j] = members[j], members[i] })
+		return "{" + strings.Join(members, pick(",", ", ", ",\n")) + "}"
 	}
+	file := func() string {
+		return object(`"name":`+pick(`"templates/a.yaml"`, `"crds/b.yaml"`, `"README.md"`, `"templates/c.md"`, `"crds\/d.yml"`),
+			`"data":`+pick(`"aGVsbG8="`, ` "Pz8\/"`, `""`, "null"))
+	}
+
+	var value func(depth int) string
+	value = func(depth int) string {
+		if depth == 0 {
+			return pick(file(), `"hello world"`, `"a\"b\\"`, `"{\"name\":\"a\",\"data\":\"b\"}"`, "9007199254740993", "null")
+		}
+		return object(`"name":`+value(depth-1), `"data":`+value(random.IntN(depth)), pick(`"files":`, `"chart":`)+"["+value(depth-1)+"]")
+	}
+
+	chart := object(`"templates":[`+file()+","+file()+"]", `"files":[`+file()+"]", `"values":`+value(2))
+	return []byte(object(`"name":"app"`, `"info":{"status":"deployed"}`, `"chart":`+chart, `"config":`+value(3),
+		`"manifest":"{\"name\":\"a\",\"data\":\"b\"}"`))
 }
