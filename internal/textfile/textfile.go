@@ -1,5 +1,5 @@
-// Package textfile decodes the files that users hand over, however an editor or a shell saved them. It goes by the
-// byte-order mark alone: it guesses no encoding, validates nothing, and leaves line endings as they are.
+// Package textfile bounds and decodes the files that users hand over, however an editor or a shell saved them. It goes by
+// the byte-order mark alone: it guesses no encoding, validates nothing, and leaves line endings as they are.
 package textfile
 
 import (

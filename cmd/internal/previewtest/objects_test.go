@@ -118,12 +118,12 @@ func testErrors(s sandbox) {
 		"objects.yaml: error converting YAML": {
 			s.chart("a: {{ .Values.password }}"), "--set", "password=*canary",
 		},
-		"unknown anchor":            {good, "-f", s.file("password: *canary")},
-		"invalid map key":           {good, "-f", s.file("password: {{ canary }}")},
-		"--set-json data password=": {good, "--set-json", "password=canary"},
-		"has no value":              {good, "--set", "password=a,canary"},
-		"no such file":              {good, "-f", "absent.yaml"},
-		`path "./absent" not found`: {"./absent"},
+		"unknown anchor":                          {good, "-f", s.file("password: *canary")},
+		"invalid map key":                         {good, "-f", s.file("password: {{ canary }}")},
+		"--set-json data: it is neither key=json": {good, "--set-json", "password=canary"},
+		"has no value":                            {good, "--set", "password=a,canary"},
+		"no such file":                            {good, "-f", "absent.yaml"},
+		`path "./absent" not found`:               {"./absent"},
 		"does not match pattern": {
 			s.chart("", "values.schema.json", `{"properties": {"token": {"pattern": "^x"}}}`), "--set", "token=canary",
 		},

@@ -118,9 +118,5 @@ func (r *reader) readBounded(path string) ([]byte, error) {
 		input = file
 	}
 
-	raw, err := io.ReadAll(io.LimitReader(input, yamltext.MaxBytes+1))
-	if len(raw) > yamltext.MaxBytes {
-		return nil, fmt.Errorf("it is larger than %d MiB", yamltext.MaxBytes>>20)
-	}
-	return raw, err
+	return io.ReadAll(textfile.Limit(input, yamltext.MaxBytes))
 }

@@ -8,7 +8,7 @@ import (
 // quotedInput matches the places where the errors of Helm's parsers quote their input. Most end in it, as
 // `invalid map key: INPUT` does. The last alternative is for `key "INPUT" has no value`.
 var quotedInput = regexp.MustCompile(`(?s)` +
-	`(--set-json data [^=]*=|invalid map key: |unknown anchor |cannot decode !!\w+ |unsupported map key of type|` +
+	`(invalid map key: |unknown anchor |cannot decode !!\w+ |unsupported map key of type|` +
 	`document separator: ).*` +
 	`|(key )(?:map )?".*"( has no value.*)`)
 

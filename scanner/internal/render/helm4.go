@@ -61,7 +61,7 @@ func reloadDefaults(c *chart.Chart) error {
 		}
 		c.Values = map[string]any{}
 		for _, document := range documents {
-			c.Values = values.Merge(c.Values, document.table)
+			c.Values = values.Merge(c.Values, document)
 		}
 	}
 	return nil

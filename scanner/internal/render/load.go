@@ -96,7 +96,7 @@ func (s Source) registryClient(settings *cli.EnvSettings) (*registry.Client, err
 		registry.ClientOptEnableCache(true),
 		registry.ClientOptWriter(io.Discard),
 		registry.ClientOptCredentialsFile(settings.RegistryConfig),
-		registry.ClientOptBasicAuth(s.Username, s.Password),
+		s.registryLogin(),
 	}
 	switch {
 	case tlsConfig != nil:
@@ -106,4 +106,14 @@ func (s Source) registryClient(settings *cli.EnvSettings) (*registry.Client, err
 		options = append(options, registry.ClientOptPlainHTTP())
 	}
 	return registry.NewClient(options...)
+}
+
+// registryLogin returns the option that gives the source's login to the registry in its reference, and to no other unless
+// PassCredentials says so.
+func (s Source) registryLogin() registry.ClientOption {
+	if s.PassCredentials {
+		return registry.ClientOptBasicAuthAllHosts(s.Username, s.Password)
+	}
+	host, _ := registry.GetRegistryHost(s.Reference) // any other kind of reference does not use the client
+	return registry.ClientOptBasicAuthForHost(host, s.Username, s.Password)
 }
