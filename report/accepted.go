@@ -22,17 +22,18 @@ func (r *Report) acceptedIDs() map[string]bool {
 }
 
 // dateAccepted keeps FirstSeen and the user for drift that becomes accepted, stays accepted, or stops being accepted.
-// wereOpen holds the baseline's open findings that match no open finding now.
+// open is the matching of the findings that are not accepted.
 //
 // It returns the findings that the baseline accepted, and that this scan has in no form.
-func (c baselineDiff) dateAccepted(wereOpen []*Finding) []*Finding {
+func (c baselineDiff) dateAccepted(open *matching) []*Finding {
 	earlier := c.baseline.Accepted()
-	for _, f := range wereOpen {
+	for _, f := range open.unmatched() {
 		earlier = append(earlier, *f)
 	}
 
+	// Drift whose rule has expired is new to a gate, and yet keeps its age.
 	accepted := c.report.acceptedIDs()
-	targets := c.report.newOrAccepted(accepted)
+	targets := append(c.report.acceptedFindings(accepted), open.unmatchedCurrent()...)
 	current := make([]Finding, len(targets))
 	for i, f := range targets {
 		current[i] = *f
@@ -41,10 +42,12 @@ func (c baselineDiff) dateAccepted(wereOpen []*Finding) []*Finding {
 	matches := matchFindings(earlier, current)
 	for i, now := range targets {
 		now.FirstSeen = cmp.Or(now.FirstSeen, c.report.StartedAt)
-		if before := matches.earlier[&current[i]]; before != nil {
+		before := matches.earlier[&current[i]]
+		if before != nil {
 			now.FirstSeen = cmp.Or(before.FirstSeen, c.baseline.StartedAt)
 			now.inheritUser(before)
 		}
+		c.narrowWindow(now, before)
 	}
 
 	return slices.DeleteFunc(matches.unmatched(), func(f *Finding) bool {
@@ -54,16 +57,12 @@ func (c baselineDiff) dateAccepted(wereOpen []*Finding) []*Finding {
 	})
 }
 
-// newOrAccepted returns the findings that can have crossed between open and accepted. The new ones are among them because
-// drift whose rule has expired is new to a gate, and yet keeps its age.
-func (r *Report) newOrAccepted(accepted map[string]bool) []*Finding {
+// acceptedFindings returns pointers to the ignored findings that have one of the given ids.
+func (r *Report) acceptedFindings(accepted map[string]bool) []*Finding {
 	var found []*Finding
-	for _, findings := range [][]Finding{r.Ignored, r.Findings} {
-		for i := range findings {
-			f := &findings[i]
-			if f.Baseline == New || (f.IgnoredBy != nil && accepted[f.ID]) {
-				found = append(found, f)
-			}
+	for i := range r.Ignored {
+		if f := &r.Ignored[i]; accepted[f.ID] {
+			found = append(found, f)
 		}
 	}
 	return found

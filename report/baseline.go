@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/driftscan/driftscan/internal/releasekey"
 )
 
 // ApplyBaseline compares the report with an earlier one, and marks each finding as [New], [Changed] or [Unchanged].
@@ -19,6 +21,7 @@ func (r *Report) ApplyBaseline(baseline *Report) {
 	baseline = cmp.Or(baseline, &Report{})
 	r.clearBaseline()
 	r.inheritHistory(baseline)
+	r.inheritClusterIDs(baseline)
 
 	// The releases come first, since a rewritten record is one of the current findings.
 	c := newBaselineDiff(baseline, r)
@@ -28,7 +31,7 @@ func (r *Report) ApplyBaseline(baseline *Report) {
 
 	matches := matchFindings(baseline.Findings, r.Findings)
 	c.markFindings(matches)
-	goneAccepted := c.dateAccepted(matches.unmatched())
+	goneAccepted := c.dateAccepted(matches)
 
 	// The baseline's findings are added last, so that no step above takes one of them for a current finding.
 	c.carryFindings(matches)
@@ -60,7 +63,8 @@ type baselineDiff struct {
 	report   *Report
 	baseline *Report
 	// coverage is that of the report.
-	coverage coverageIndex
+	coverage         coverageIndex
+	baselineCoverage coverageIndex
 	// before holds each release as the baseline knew it: from its own scan, or carried forward from an earlier one.
 	before map[releaseKey]*Release
 }
@@ -71,7 +75,13 @@ func newBaselineDiff(baseline, r *Report) baselineDiff {
 		release.LastScanned = cmp.Or(release.LastScanned, baseline.StartedAt)
 		before[release.key()] = &release
 	}
-	return baselineDiff{report: r, baseline: baseline, coverage: newCoverageIndex(r), before: before}
+	return baselineDiff{
+		report:           r,
+		baseline:         baseline,
+		coverage:         newCoverageIndex(r),
+		baselineCoverage: newCoverageIndex(baseline),
+		before:           before,
+	}
 }
 
 // unscanned returns the baseline's releases that this scan neither read nor found to be uninstalled.
@@ -96,6 +106,7 @@ func (c baselineDiff) markFindings(matches *matching) {
 	for i := range c.report.Findings {
 		now := &c.report.Findings[i]
 		before := matches.earlier[now]
+		c.inheritLabels(now, before)
 		if before == nil {
 			now.ID = matches.freeID(now)
 			now.Baseline = New
@@ -105,11 +116,36 @@ func (c baselineDiff) markFindings(matches *matching) {
 
 		now.ID = before.ID
 		now.FirstSeen = cmp.Or(before.FirstSeen, c.baseline.StartedAt)
-		now.Baseline = Changed
-		if now.Severity.Rank() <= before.Severity.Rank() && sameValues(before, now) {
+		switch {
+		case c.wasLeftUntold(before):
+			now.Baseline = before.Baseline
+		case now.Severity.Rank() <= before.Severity.Rank() && sameValues(before, now):
 			now.Baseline = Unchanged
+		default:
+			now.Baseline = Changed
 		}
 		now.inheritUser(before)
+		c.narrowWindow(now, before)
+	}
+}
+
+// wasLeftUntold reports whether a finding was new or changed in a baseline whose run a signal ended. Such a run is tried
+// again, as when its node was drained, and the second try must not pass for having seen the drift before.
+func (c baselineDiff) wasLeftUntold(before *Finding) bool {
+	ofCluster := c.baselineCoverage.errors[releasekey.Of(before.Cluster, ReleaseRef{})]
+	wasInterrupted := slices.ContainsFunc(ofCluster, func(e Error) bool { return e.Code == CodeInterrupted })
+	return wasInterrupted && (before.Baseline == New || before.Baseline == Changed)
+}
+
+// inheritLabels gives a finding whose release is not listed the labels that the baseline knew. So what an uninstall left
+// behind stays in its team's part of the report. before can be nil.
+func (c baselineDiff) inheritLabels(now, before *Finding) {
+	if now.Labels != nil || c.coverage.releases[now.releaseKey()] != nil {
+		return
+	}
+	now.Labels = orZero(before).Labels
+	if release := c.before[now.releaseKey()]; release != nil {
+		now.Labels = orZero(release.Labels)
 	}
 }
 
@@ -129,8 +165,11 @@ func (c baselineDiff) carryFindings(matches *matching) {
 
 		f := c.carry(gone)
 		if isFolded || !c.coverage.coversFinding(&f) {
-			f.Baseline = Stale
-			stale = append(stale, f)
+			// As stale it would count as known. Left out, it is new to the next scan that checks it.
+			if gone.Baseline != New || !c.wasLeftUntold(gone) {
+				f.Baseline = Stale
+				stale = append(stale, f)
+			}
 			continue
 		}
 
@@ -146,6 +185,7 @@ func (c baselineDiff) carryFindings(matches *matching) {
 func (c baselineDiff) carry(gone *Finding) Finding {
 	f := *gone
 	f.FirstSeen = cmp.Or(f.FirstSeen, c.baseline.StartedAt)
+	f.Window.NotAfter = cmp.Or(f.Window.NotAfter, c.baseline.ScanWindow(gone).NotAfter)
 	if release := c.before[f.releaseKey()]; release != nil {
 		f.Chart = cmp.Or(f.Chart, release.Chart)
 		f.Labels = orZero(release.Labels)
@@ -162,6 +202,7 @@ func (c baselineDiff) carry(gone *Finding) Finding {
 // resolve returns a finding marked as ended by this scan.
 func (c baselineDiff) resolve(f Finding) Finding {
 	f.Baseline = ""
+	f.Window = Window{}
 	f.ResolvedAt = c.report.StartedAt
 	f.Resolution = c.resolutionOf(f.releaseKey())
 	return f

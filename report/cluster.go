@@ -10,9 +10,12 @@ import (
 type Cluster struct {
 	Name string `json:"name"`
 	// Context is the kubeconfig context that was used, if any.
-	Context       string    `json:"context,omitempty"`
-	ServerVersion string    `json:"serverVersion"`
-	ScannedAt     time.Time `json:"scannedAt"`
+	Context string `json:"context,omitempty"`
+	// ServerVersion is empty for saved files.
+	ServerVersion string `json:"serverVersion"`
+	// ScannedAt is when the scan began. ServerClock says that this is by the API server's clock, and not by the local one.
+	ScannedAt   time.Time `json:"scannedAt"`
+	ServerClock bool      `json:"serverClock,omitempty"`
 	// Complete is false when any error of this scan is not acknowledged.
 	Complete bool `json:"complete"`
 	// Aborted says that the scan was interrupted or could not list the releases. The absence of a finding then means nothing.

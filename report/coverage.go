@@ -89,7 +89,8 @@ func (c coverageIndex) scanCoversRelease(scan Cluster, key releaseKey, storage S
 		return false
 	}
 	clusterErrors := c.errors[releasekey.Of(key.Cluster, ReleaseRef{})]
-	missedRecords := len(clusterErrors) > 0 || scan.Scope.hasNote(TopicRecords, "", key.Ref.Namespace)
+	mayHideRelease := func(e Error) bool { return e.Topic != TopicAuthors }
+	missedRecords := slices.ContainsFunc(clusterErrors, mayHideRelease) || scan.Scope.hasNote(TopicRecords, "", key.Ref.Namespace)
 	return !missedRecords && scan.Scope.Selector == ""
 }
 

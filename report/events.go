@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -37,9 +38,8 @@ func (c baselineDiff) events() []Event {
 		}
 	}
 
-	baselineCoverage := newCoverageIndex(c.baseline)
 	for _, now := range c.coverage.releases {
-		for _, deploy := range c.deploysSinceBaseline(now, baselineCoverage) {
+		for _, deploy := range c.deploysSinceBaseline(now) {
 			events = append(events, newEvent(now, deploy))
 		}
 	}
@@ -67,13 +67,13 @@ func (c baselineDiff) wasUninstalled(before *Release) bool {
 }
 
 // deploysSinceBaseline returns the deploys of a release that the baseline had not seen, oldest first.
-func (c baselineDiff) deploysSinceBaseline(now *Release, baselineCoverage coverageIndex) []Deploy {
+func (c baselineDiff) deploysSinceBaseline(now *Release) []Deploy {
 	before := c.before[now.key()]
 	switch {
 	case !now.wasRead():
 		return nil
 	case before == nil:
-		return c.deploysOfNewRelease(now, baselineCoverage)
+		return c.deploysOfNewRelease(now)
 	case !before.wasRead():
 		return c.deploysDatedAfterBaseline(now)
 	case wasReinstalled(before, now):
@@ -91,16 +91,16 @@ func (c baselineDiff) deploysSinceBaseline(now *Release, baselineCoverage covera
 }
 
 // deploysOfNewRelease is deploysSinceBaseline for a release that the baseline does not list.
-func (c baselineDiff) deploysOfNewRelease(now *Release, baselineCoverage coverageIndex) []Deploy {
-	wasAbsent := baselineCoverage.coversRelease(now)
+func (c baselineDiff) deploysOfNewRelease(now *Release) []Deploy {
+	wasAbsent := c.baselineCoverage.coversRelease(now)
 	installedAt := orZero(now.Record).InstalledAt
-	wasInstalledEarlier := !installedAt.IsZero() && installedAt.Before(c.baseline.StartedAt)
+	wasInstalledEarlier := !installedAt.IsZero() && installedAt.Before(c.baselineTime(now))
 
 	switch {
 	case wasAbsent && wasInstalledEarlier:
 		// A rollback can bring back a release that was uninstalled with its history kept.
 		return deploysOf(now)
-	case wasAbsent || c.isAfterBaseline(installedAt):
+	case wasAbsent || c.isAfterBaseline(now, installedAt):
 		return deploysSinceInstall(now)
 	default:
 		return c.deploysDatedAfterBaseline(now)
@@ -109,12 +109,23 @@ func (c baselineDiff) deploysOfNewRelease(now *Release, baselineCoverage coverag
 
 // deploysDatedAfterBaseline picks deploys by their time alone, for a release that the baseline did not read.
 func (c baselineDiff) deploysDatedAfterBaseline(now *Release) []Deploy {
-	return slices.DeleteFunc(deploysOf(now), func(d Deploy) bool { return !c.isAfterBaseline(d.Time) })
+	return slices.DeleteFunc(deploysOf(now), func(d Deploy) bool { return !c.isAfterBaseline(now, d.Time) })
 }
 
-// isAfterBaseline reports whether there was a baseline, and a time is after the start of its scan.
-func (c baselineDiff) isAfterBaseline(at time.Time) bool {
-	return !c.baseline.StartedAt.IsZero() && at.After(c.baseline.StartedAt)
+// isAfterBaseline reports whether there was a baseline, and a time in a release's record is after the start of its scan.
+func (c baselineDiff) isAfterBaseline(release *Release, at time.Time) bool {
+	began := c.baselineTime(release)
+	return !began.IsZero() && at.After(began)
+}
+
+// baselineTime returns when the baseline's scan of a release's cluster began, by the server's clock if it has that.
+func (c baselineDiff) baselineTime(release *Release) time.Time {
+	for _, scan := range c.baseline.Clusters {
+		if scan.Name == release.Cluster && scan.ServerClock {
+			return scan.ScannedAt
+		}
+	}
+	return c.baseline.StartedAt
 }
 
 // deploysOf returns a copy of a release's deploys. For a release without a Record, it returns the compared revision as
@@ -142,6 +153,8 @@ func deploysSinceInstall(release *Release) []Deploy {
 }
 
 // isSameDeploy reports whether two scans of a release compared the very same revision, and not only the same number.
+//
+// Whoever can rewrite a record can change the times inside it too, so what the API server says of the record comes first.
 func isSameDeploy(before, now *Release) bool {
 	if before.ComparedRevision != now.ComparedRevision {
 		return false
@@ -151,7 +164,23 @@ func isSameDeploy(before, now *Release) bool {
 	if before.Record == nil || now.Record == nil {
 		return before.DeployedAt.Equal(now.DeployedAt)
 	}
-	return before.Record.DeployID == now.Record.DeployID
+
+	then, record := before.Record, now.Record
+	haveUIDs := then.UID != "" && record.UID != ""
+	switch {
+	case sameDigest(then.ManifestDigest, record.ManifestDigest):
+		return true
+	case haveUIDs && then.UID == record.UID:
+		return true
+	case haveUIDs:
+		// The record was created again. A deploy would have put the time of that into it.
+		return now.DeployedAt.Equal(before.DeployedAt) && record.CreatedAt.Sub(then.CreatedAt) > time.Second
+	case now.DeployedAt.Equal(before.DeployedAt):
+		return true
+	default:
+		isSameInstall := !record.InstalledAt.IsZero() && record.InstalledAt.Equal(then.InstalledAt)
+		return isSameInstall && !record.CreatedAt.After(cmp.Or(then.CreatedAt, before.DeployedAt.Add(time.Second)))
+	}
 }
 
 // wasReinstalled reports whether a release was uninstalled and installed again between two scans.

@@ -50,6 +50,8 @@ type Finding struct {
 	ChangedBy *Author  `json:"changedBy,omitempty"`
 	// Candidates names the users who may have made the change, where an audit log cannot single one out.
 	Candidates []string `json:"candidates,omitempty"`
+	// Window is when the change can have been made. It is what an audit log has to cover.
+	Window Window `json:"window,omitzero"`
 	// AdmittedBy names the mutating webhooks and policies that match the object, where the cause is admission.
 	AdmittedBy []string `json:"admittedBy,omitempty"`
 	// ExcusedBy is the rule that lowered the finding to info.
@@ -60,7 +62,7 @@ type Finding struct {
 	// ResolvedAt is the start of the first scan that lacked the finding. It and Resolution are set once it has ended.
 	ResolvedAt time.Time  `json:"resolvedAt,omitzero"`
 	Resolution Resolution `json:"resolution,omitempty"`
-	// Chart and Labels are set on a stale or ended finding, whose release the report may not list.
+	// Chart and Labels are set on a finding whose release the report may not list, such as a stale or ended one.
 	Chart  string `json:"chart,omitempty"`
 	Labels Labels `json:"labels,omitempty"`
 	// Storage is set on a stale or ended finding whose release is in StorageSQL, which a scan reads only on request.
@@ -194,3 +196,6 @@ const (
 	// Stale is a finding of the baseline, carried forward because this scan could not check it.
 	Stale Novelty = "stale"
 )
+
+// IsKnown reports whether the baseline had the finding as it is now.
+func (n Novelty) IsKnown() bool { return n == Unchanged || n == Stale }

@@ -1,11 +1,14 @@
 package report
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+
+	jsonv2 "github.com/go-json-experiment/json"
 
 	"github.com/driftscan/driftscan/internal/textfile"
 )
@@ -18,10 +21,21 @@ func (r *Report) WriteJSON(w io.Writer) error {
 	return encoder.Encode(r)
 }
 
+const (
+	// MaxBytes is the size of the largest report that [Read] takes.
+	MaxBytes = 512 << 20
+	// headBytes is how much of a file is looked at before the rest is read.
+	headBytes = 64 << 10
+)
+
 // Read reads a report that was saved as JSON, in UTF-8 or with a byte order mark. It refuses a report with a newer
 // [SchemaVersion], and ignores fields that it does not know.
 func Read(from io.Reader) (*Report, error) {
-	data, err := io.ReadAll(textfile.NewReader(from))
+	text := bufio.NewReaderSize(textfile.NewReader(textfile.Limit(from, MaxBytes)), headBytes)
+	if head, _ := text.Peek(headBytes); len(head) == headBytes && !beginsAsReport(head) {
+		return nil, notAReport(nil, errors.New("it does not begin as one"))
+	}
+	data, err := io.ReadAll(text)
 	if err != nil {
 		return nil, err
 	}
@@ -41,6 +55,39 @@ func Read(from io.Reader) (*Report, error) {
 
 	r.Settle()
 	return &r, nil
+}
+
+// beginsAsReport reports whether the start of a file opens a JSON object with a report's first key: that which WriteJSON
+// writes first, or that which comes first once the keys are sorted, as by jq -S.
+func beginsAsReport(head []byte) bool {
+	decoder := json.NewDecoder(bytes.NewReader(head))
+	if opening, _ := decoder.Token(); opening != json.Delim('{') {
+		return false
+	}
+
+	for {
+		key, _ := decoder.Token()
+		if key == "schemaVersion" || key == "checks" {
+			return true
+		}
+		if decoder.Decode(new(json.RawMessage)) != nil {
+			return false
+		}
+	}
+}
+
+// HoldsHistory reports whether a file is a report that was made with a baseline, and so may hold the only copy of a
+// history. It also tells of one that [Read] would refuse for being newer or cut short.
+func HoldsHistory(file io.Reader) bool {
+	var head struct {
+		Derived bool `json:"derived"`
+		Summary struct {
+			Baseline *BaselineCounts `json:"baseline"`
+		} `json:"summary"`
+	}
+	// This decoder streams, and keeps what it has read before a fault.
+	_ = jsonv2.UnmarshalRead(textfile.NewReader(file), &head)
+	return head.Summary.Baseline != nil && !head.Derived
 }
 
 // checkVersion returns an error unless data is a report of a version that this package reads.

@@ -1,6 +1,7 @@
 package report_test
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -34,6 +35,31 @@ func TestReadTakesAReportHoweverItWasSaved(t *testing.T) {
 		"a later field": strings.Replace(clean, "{", `{"later": [1],`, 1),
 	} {
 		same(t, name, render(t, asJSON, read(t, saved)), clean)
+	}
+}
+
+func TestReadTakesALargeReportWithItsKeysInAnyOrder(t *testing.T) {
+	clean := render(t, asJSON, scenario.Large(500))
+	var members map[string]json.RawMessage
+	if err := json.Unmarshal([]byte(clean), &members); err != nil {
+		t.Fatal(err)
+	}
+	sorted, _ := json.Marshal(members)
+
+	for _, saved := range []string{string(sorted), strings.Replace(clean, "{", `{"note": {"by": "us"},`, 1)} {
+		if got := len(read(t, saved).Findings); got != 500 {
+			t.Errorf("got %d findings", got)
+		}
+	}
+}
+
+func TestReadRefusesAWrongFileAtItsFirstBytes(t *testing.T) {
+	for _, line := range []string{"this is a log\n", `{"kind": "Event"}` + "\n", `{"apiVersion": "v1", "items": [`} {
+		file := strings.NewReader(strings.Repeat(line, 1<<17))
+		_, err := report.Read(file)
+		if read := file.Size() - int64(file.Len()); err == nil || !strings.Contains(err.Error(), "not a driftscan report") || read > 128<<10 {
+			t.Errorf("%q: got %v after %d bytes", line, err, read)
+		}
 	}
 }
 

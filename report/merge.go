@@ -61,6 +61,7 @@ func (r *Report) add(other *Report) {
 	r.Events = append(r.Events, other.Events...)
 	r.Unscanned = append(r.Unscanned, other.Unscanned...)
 	r.Checks = append(r.Checks, other.Checks...)
+	r.inheritClusterIDs(other)
 
 	if other.StartedAt.Before(r.StartedAt) {
 		r.StartedAt = other.StartedAt
@@ -77,7 +78,7 @@ func (r *Report) add(other *Report) {
 	}
 }
 
-// refuseOverlap returns an error if another report has a shard, a scope or a release that the report has already.
+// refuseOverlap returns an error if another report has a shard, a name, a scope or a release that the report has already.
 func (r *Report) refuseOverlap(other *Report) error {
 	for _, a := range r.Shards {
 		for _, b := range other.Shards {
@@ -90,6 +91,9 @@ func (r *Report) refuseOverlap(other *Report) error {
 		}
 	}
 
+	if names := r.OtherClusters(other); len(names) > 0 {
+		return fmt.Errorf("two different clusters were scanned as %q; name them apart with --cluster-name", names[0])
+	}
 	for _, a := range r.Clusters {
 		for _, b := range other.Clusters {
 			if a.Name == b.Name && a.Scope.SameFilters(b.Scope) {

@@ -46,9 +46,14 @@ func (n Narrowing) raisesMinSeverity(s Scope) bool {
 	return n.MinSeverity.Rank() > max(s.MinSeverity.Rank(), Info.Rank())
 }
 
+// keepsName reports whether a release passes the filters that need no labels.
+func (n Narrowing) keepsName(cluster string, release ReleaseRef) bool {
+	return allows(n.Clusters, cluster) && allows(n.Namespaces, release.Namespace) && allows(n.Releases, release.Name)
+}
+
 // keepsRelease reports whether a release with the given labels passes the filters.
 func (n Narrowing) keepsRelease(cluster string, release ReleaseRef, labels Labels) bool {
-	if !allows(n.Clusters, cluster) || !allows(n.Namespaces, release.Namespace) || !allows(n.Releases, release.Name) {
+	if !n.keepsName(cluster, release) {
 		return false
 	}
 	if n.Selects == nil {
@@ -70,10 +75,10 @@ func (r *Report) Narrow(n Narrowing) {
 		r.dropMissingShardErrors()
 	}
 
-	// A release's current labels take precedence over those that a finding or an event carries.
+	// A release's current labels, if it has any, take precedence over those that a finding or an event carries.
 	labelsOf := r.LabelsByRelease()
 	isUnwanted := func(cluster string, release ReleaseRef, labels Labels) bool {
-		if current := labelsOf(cluster, release); current != nil {
+		if current := labelsOf(cluster, release); len(current) > 0 {
 			labels = current
 		}
 		return !n.keepsRelease(cluster, release, labels)
@@ -92,10 +97,13 @@ func (r *Report) Narrow(n Narrowing) {
 	r.narrowClusters(n)
 	r.Errors = slices.DeleteFunc(r.Errors, func(e Error) bool {
 		if e.Release != nil {
-			return isUnwanted(e.Cluster, *e.Release, nil)
+			// A release that could not even be listed may have any labels.
+			isListed := labelsOf(e.Cluster, *e.Release) != nil
+			return !n.keepsName(e.Cluster, *e.Release) || (isListed && isUnwanted(e.Cluster, *e.Release, nil))
 		}
-		return e.Cluster != "" && (r.lacksCluster(e.Cluster) || !r.concernsNamespace(n, e.Namespace))
+		return e.Cluster != "" && (r.lacksCluster(e.Cluster) || !r.concerns(n, e.Topic, e.Namespace))
 	})
+	maps.DeleteFunc(r.ClusterIDs, func(name string, _ ClusterID) bool { return !allows(n.Clusters, name) })
 
 	r.dropUnreferenced()
 	r.Settle()
@@ -115,16 +123,23 @@ func (r *Report) lacksCluster(name string) bool {
 	return !slices.ContainsFunc(r.Clusters, func(c Cluster) bool { return c.Name == name })
 }
 
-// concernsNamespace reports whether a note or an error about a namespace matters to a report whose releases have been
+// concerns reports whether a note or an error about a namespace matters to a report whose releases and findings have been
 // narrowed. The empty namespace stands for all, and always matters.
-func (r *Report) concernsNamespace(n Narrowing, namespace string) bool {
+func (r *Report) concerns(n Narrowing, topic Topic, namespace string) bool {
 	keepsAllReleases := len(n.Namespaces) == 0 && len(n.Releases) == 0 && n.Selects == nil
-	if namespace == "" || keepsAllReleases || slices.Contains(n.Namespaces, namespace) {
+	// Records that were not read can be those of a release with any name and labels.
+	mayHideRelease := topic == TopicRecords && len(n.Namespaces) == 0
+	if namespace == "" || keepsAllReleases || mayHideRelease || slices.Contains(n.Namespaces, namespace) {
 		return true
 	}
-	return slices.ContainsFunc(r.Releases, func(release Release) bool {
+
+	holdsRelease := func(release Release) bool {
 		return release.Namespace == namespace || release.TargetNamespace == namespace
-	})
+	}
+	holdsFinding := func(f Finding) bool {
+		return f.Release.Namespace == namespace || orZero(f.Resource).Namespace == namespace
+	}
+	return slices.ContainsFunc(r.Releases, holdsRelease) || slices.ContainsFunc(r.Findings, holdsFinding)
 }
 
 // narrowClusters records the filters in each scope, and drops the scans of which nothing is left.
@@ -146,7 +161,7 @@ func (r *Report) narrowClusters(n Narrowing) {
 		if n.raisesMinSeverity(*scope) {
 			scope.MinSeverity = n.MinSeverity
 		}
-		scope.Notes = slices.DeleteFunc(scope.Notes, func(note Note) bool { return !r.concernsNamespace(n, note.Namespace) })
+		scope.Notes = slices.DeleteFunc(scope.Notes, func(note Note) bool { return !r.concerns(n, note.Topic, note.Namespace) })
 		kept = append(kept, c)
 	}
 	r.Clusters = kept

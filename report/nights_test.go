@@ -25,7 +25,7 @@ func (n *calendar) scan(changes ...func(*report.Report)) *report.Report {
 	r := scenario.Scan("prod", "app")
 	r.StartedAt = scenario.Night.AddDate(0, 0, n.day)
 	r.Releases[0].Record = &report.Record{
-		DeployID:       "first",
+		UID:            "first",
 		ManifestDigest: "good",
 		Deploys:        []report.Deploy{{Type: report.Upgraded, Revision: 4}},
 	}
@@ -62,12 +62,43 @@ func unreachable(r *report.Report) {
 func rewritten(r *report.Report)   { r.Releases[0].Record.ManifestDigest = "evil" }
 func uninstalled(r *report.Report) { r.Releases = nil }
 
+// redated is a rewrite that also moves the time of the deploy.
+func redated(by time.Duration, more ...func(*report.Record)) func(*report.Report) {
+	return func(r *report.Report) {
+		rewritten(r)
+		r.Releases[0].DeployedAt = r.Releases[0].DeployedAt.Add(by)
+		for _, change := range more {
+			change(r.Releases[0].Record)
+		}
+	}
+}
+
+func createdAgain(record *report.Record) {
+	record.UID = "copy"
+	record.CreatedAt = scenario.Night
+}
+
+func withoutUID(record *report.Record) {
+	record.UID = ""
+	record.InstalledAt = scenario.Night.AddDate(-1, 0, 0)
+}
+
+func inDatabase(r *report.Report) { withoutUID(r.Releases[0].Record) }
+
+func restored(r *report.Report) { createdAgain(r.Releases[0].Record) }
+
+func interrupted(r *report.Report) {
+	drifted(r)
+	r.Errors = []report.Error{{Code: report.CodeInterrupted, Cluster: "prod"}}
+}
+
 func deployed(kind report.EventType, revision int) func(*report.Report) {
 	return func(r *report.Report) {
 		r.Releases[0].Revision = revision
 		r.Releases[0].ComparedRevision = revision
+		r.Releases[0].DeployedAt = r.StartedAt.Add(-time.Hour)
 		r.Releases[0].Record = &report.Record{
-			DeployID:       "second",
+			UID:            "second",
 			ManifestDigest: "new",
 			Deploys:        []report.Deploy{{Type: kind, Revision: revision}},
 		}
@@ -129,7 +160,14 @@ func TestNights(t *testing.T) {
 			[]night{quiet, rewritten, deployed(report.Upgraded, 5)},
 			"manifest deployed 1-2; upgraded 5",
 		},
-		"a baseline without a digest": {[]night{func(r *report.Report) { r.Releases[0].Record = nil }, rewritten}, ""},
+		"a rewrite with another time":         {[]night{quiet, redated(time.Hour)}, "manifest new since 1"},
+		"in a record that has no UID":         {[]night{inDatabase, redated(time.Hour, withoutUID)}, "manifest new since 1"},
+		"in a copy of the record":             {[]night{quiet, redated(0, createdAgain)}, "manifest new since 1"},
+		"a restore is no rewrite":             {[]night{quiet, restored}, ""},
+		"an interrupted night is tried again": {[]night{quiet, interrupted, drifted}, "spec.replicas new since 1"},
+		"and then counts":                     {[]night{quiet, interrupted, drifted, drifted}, "spec.replicas unchanged since 1"},
+		"but keeps what was known":            {[]night{drifted, interrupted, drifted}, "spec.replicas unchanged since 0"},
+		"a baseline without a digest":         {[]night{func(r *report.Report) { r.Releases[0].Record = nil }, rewritten}, ""},
 	} {
 		n := calendar{t: t}
 		for _, change := range c.nights {
@@ -251,6 +289,53 @@ func TestANarrowedReportIsConsistent(t *testing.T) {
 		r.ApplyBaseline(scenario.Nightly())
 		if len(r.Resolved) > 0 {
 			t.Errorf("%s: resolves %+v", name, r.Resolved)
+		}
+	}
+}
+
+func TestNarrowingKeepsWhatMayBelongToTheSelection(t *testing.T) {
+	shop := &report.Labels{"team": "shop"}
+	baseline := scenario.Scan("prod", "app", "gone")
+	baseline.Releases[0].Labels = shop
+	baseline.Releases[1].Labels = shop
+	baseline.Findings = []report.Finding{scenario.Edit(baseline.Releases[0], report.High, "spec.replicas")}
+
+	// app has lost its labels, gone has left an object behind, and nothing is known of the others.
+	r := scenario.Scan("prod", "app")
+	left := scenario.Edit(baseline.Releases[1], report.Medium, "")
+	left.Type = report.TypeUnlisted
+	r.Findings = []report.Finding{left}
+	r.Errors = []report.Error{{Code: report.CodeReleaseChanging, Cluster: "prod", Release: &report.ReleaseRef{Namespace: "bank", Name: "new"}}}
+	r.Clusters[0].Scope.Notes = []report.Note{{Topic: report.TopicRecords, Namespace: "tools"}, {Topic: report.TopicOptOut, Namespace: "tools"}}
+	r.ApplyBaseline(baseline)
+
+	r.Narrow(report.Narrowing{Selector: "team=shop", Selects: func(l report.Labels) bool { return l["team"] == "shop" }})
+	got := []int{len(r.Findings), len(r.History), len(r.Errors), len(r.Clusters[0].Scope.Notes)}
+	if !slices.Equal(got, []int{1, 1, 1, 1}) {
+		t.Errorf("got %v findings, ended findings, errors and notes", got)
+	}
+}
+
+func TestABaselineRemembersItsClusters(t *testing.T) {
+	is := func(id report.ClusterID) func(*report.Report) {
+		return func(r *report.Report) { r.ClusterIDs = map[string]report.ClusterID{"prod": id} }
+	}
+	n := calendar{t: t}
+	n.scan(is(report.ClusterID{UID: "one", Authority: "first"}))
+	n.scan(is(report.ClusterID{Authority: "first"}))
+	baseline := n.scan(unreachable)
+
+	for id, isOther := range map[report.ClusterID]bool{
+		{UID: "one", Authority: "renewed"}: false,
+		{UID: "two", Authority: "first"}:   true,
+		{Authority: "first"}:               false,
+		{Authority: "second"}:              true,
+		{}:                                 false,
+	} {
+		r := scenario.Scan("prod")
+		is(id)(r)
+		if got := r.OtherClusters(baseline); (len(got) > 0) != isOther {
+			t.Errorf("%+v: got %q", id, got)
 		}
 	}
 }

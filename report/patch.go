@@ -9,8 +9,17 @@ type Patch struct {
 	Resource Resource   `json:"resource"`
 	// Patch is what `kubectl patch --type json` takes. It is empty when nothing can be restored.
 	Patch []Operation `json:"patch"`
+	// Parts has a patch for each finding by itself, if Patch reverts several. Each is for the object as it was scanned.
+	Parts []PatchPart `json:"parts,omitempty"`
 	// Unrestored lists the drifted fields that Patch leaves as they are.
 	Unrestored []Unrestored `json:"unrestored"`
+}
+
+// PatchPart reverts one finding of an object, and leaves the others.
+type PatchPart struct {
+	// Fields has the finding's field. It has several if one took the place of another, so that neither can go alone.
+	Fields []string    `json:"fields"`
+	Patch  []Operation `json:"patch"`
 }
 
 // Operation is one step of an RFC 6902 patch.
@@ -31,10 +40,11 @@ type Unrestored struct {
 // Obstacle is the stable word for what keeps a field out of a patch.
 type Obstacle string
 
-// The obstacles: the declared value is masked, it is too large for a report, or the server lets nobody change the field.
-// A field that stands in for a masked one is ObstacleMasked too.
+// The obstacles: the declared value is masked, it is too large for a report, the server lets nobody change the field, or
+// a controller or admission wrote it. A field that took the place of another has that one's obstacle too.
 const (
 	ObstacleMasked    Obstacle = "masked"
 	ObstacleTooLarge  Obstacle = "too-large"
 	ObstacleImmutable Obstacle = "immutable"
+	ObstacleAutomatic Obstacle = "automatic"
 )

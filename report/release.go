@@ -106,7 +106,11 @@ type Record struct {
 	InstalledAt time.Time `json:"installedAt,omitzero"`
 	// DeployID tells apart two revisions that have the same number, as after an uninstall and an install.
 	DeployID string `json:"deployId"`
-	// ManifestDigest changes with the compared revision's manifest. It cannot be used to confirm a guess at a secret.
+	// UID and CreatedAt are those of the Secret or ConfigMap that holds the compared revision. An SQL row has no UID.
+	UID       string    `json:"uid,omitempty"`
+	CreatedAt time.Time `json:"createdAt,omitzero"`
+	// ManifestDigest changes with the compared revision's manifest, and with the time of its deploy. It cannot be used to
+	// confirm a guess at a secret.
 	ManifestDigest string `json:"manifestDigest"`
 	// OriginalDigest is the ManifestDigest that was first seen for this revision. It is set only if the two differ.
 	OriginalDigest string `json:"originalDigest,omitempty"`

@@ -19,15 +19,19 @@ type Report struct {
 	// Unmasked says that the report may hold secret values.
 	Unmasked bool `json:"unmasked"`
 	// Strict says that the report shows only the values that are known to be harmless.
-	Strict   bool      `json:"strict,omitempty"`
+	Strict bool `json:"strict,omitempty"`
+	// Derived says that the report's history is only a copy of that in the reports which it was merged or narrowed from.
+	Derived  bool      `json:"derived,omitempty"`
 	Summary  Summary   `json:"summary"`
 	Rules    Rules     `json:"rules"`
 	Shards   []Shard   `json:"shards"`
 	Clusters []Cluster `json:"clusters"`
-	Releases []Release `json:"releases"`
-	Findings []Finding `json:"findings"`
-	Errors   []Error   `json:"errors"`
-	Patches  []Patch   `json:"patches"`
+	// ClusterIDs holds, by name, the clusters of this scan and of those before it. A report inherits its baseline's.
+	ClusterIDs map[string]ClusterID `json:"clusterIds,omitempty"`
+	Releases   []Release            `json:"releases"`
+	Findings   []Finding            `json:"findings"`
+	Errors     []Error              `json:"errors"`
+	Patches    []Patch              `json:"patches"`
 	// Resolved holds the baseline's findings that were checked again and are gone.
 	Resolved []Finding `json:"resolved"`
 	// Ignored holds the drift that the user accepts, and on request the routine changes. Summary.Ignored counts both.
@@ -100,8 +104,7 @@ type Check struct {
 // After [Report.ApplyBaseline], a finding that is unchanged or stale counts only if it is critical. Errors do not count.
 func (r *Report) Fails(threshold Severity) bool {
 	return slices.ContainsFunc(r.Findings, func(f Finding) bool {
-		isKnown := f.Baseline == Unchanged || f.Baseline == Stale
-		if isKnown && f.Severity != Critical {
+		if f.Baseline.IsKnown() && f.Severity != Critical {
 			return false
 		}
 		return f.Severity.Rank() >= threshold.Rank()

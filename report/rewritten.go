@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/driftscan/driftscan/internal/digest"
 	"github.com/driftscan/driftscan/internal/rewritten"
 )
 
@@ -37,7 +38,7 @@ func (c baselineDiff) findRewrittenRecords() {
 		if before != nil && before.Record != nil && isSameDeploy(before, now) {
 			record.OriginalDigest = cmp.Or(before.Record.OriginalDigest, before.Record.ManifestDigest)
 		}
-		if record.OriginalDigest == record.ManifestDigest {
+		if sameDigest(record.OriginalDigest, record.ManifestDigest) {
 			record.OriginalDigest = ""
 		}
 		now.Record = &record
@@ -48,6 +49,9 @@ func (c baselineDiff) findRewrittenRecords() {
 		}
 	}
 }
+
+// sameDigest reports whether two digests of a manifest are equal, in whichever form a report stored them.
+func sameDigest(a, b string) bool { return digest.Sealed(a) == digest.Sealed(b) }
 
 func rewrittenFinding(release *Release) Finding {
 	f := Finding{
@@ -60,8 +64,8 @@ func rewrittenFinding(release *Release) Finding {
 		Path:     "/" + FieldManifest,
 		Digest:   release.Record.ManifestDigest,
 		Cause:    CauseUnknown,
-		Message: fmt.Sprintf("The manifest of revision %d of release %s is not what an earlier scan saw. "+
-			"Someone has edited Helm's record.", release.ComparedRevision, release.Name),
+		Message: fmt.Sprintf("Helm's record of revision %d of release %s is not what an earlier scan saw. "+
+			"Someone has edited it.", release.ComparedRevision, release.Name),
 	}
 	f.ID = f.Identity()
 	return f

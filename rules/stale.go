@@ -19,7 +19,7 @@ func (s *Set) IgnoreStale(r *report.Report, list bool) {
 		if f.Baseline != report.Stale && !f.IsRecordRewritten() {
 			return false
 		}
-		rule := s.asPolicy().Ignoring(subjectOf(&f, r), used)
+		rule := s.ignoringStale(&f, r, used)
 		if rule == nil {
 			return false
 		}
@@ -33,6 +33,22 @@ func (s *Set) IgnoreStale(r *report.Report, list bool) {
 
 	r.Rules.Unused = slices.DeleteFunc(r.Rules.Unused, used.Has)
 	r.Settle()
+}
+
+// ignoringStale returns the rule that ignores a finding which no scan has seen, or nil. A rule that names a cluster which the
+// run did not scan retires even its critical findings: nothing else can, and the next scan of it would report them again.
+func (s *Set) ignoringStale(f *report.Finding, r *report.Report, used policy.Usage) *policy.Rule {
+	subject := subjectOf(f, r)
+	if rule := s.asPolicy().Ignoring(subject, func() bool { return f.Severity == report.Critical }, used); rule != nil {
+		return rule
+	}
+
+	rule := s.asPolicy().Ignoring(subject, func() bool { return false }, used)
+	wasScanned := slices.ContainsFunc(r.Clusters, func(c report.Cluster) bool { return c.Name == f.Cluster })
+	if rule == nil || wasScanned || len(rule.Match.Cluster) == 0 {
+		return nil
+	}
+	return rule
 }
 
 // listAsIgnored adds a finding to those that the report lists as ignored. Such a one can be stale, but is never new or

@@ -3,6 +3,9 @@ package scanner
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"time"
@@ -28,6 +31,7 @@ type clusterScan struct {
 	isForAdoption bool
 	// server is nil for saved files.
 	server *rest.Config
+	id     report.ClusterID
 
 	// result is always set by run. If the cluster could not be read, it holds err as an error of the report.
 	result *report.Report
@@ -53,6 +57,9 @@ func (c *clusterScan) run(ctx context.Context, options *Options, config sweep.Co
 		c.err = sweep.DescribeCancellation(c.err)
 		c.result = &report.Report{Clusters: []report.Cluster{config.Cluster}}
 		sweep.Abort(c.result, c.err)
+	}
+	if c.id != (report.ClusterID{}) {
+		c.result.ClusterIDs = map[string]report.ClusterID{config.Cluster.Name: c.id}
 	}
 }
 
@@ -110,16 +117,37 @@ func (c *clusterScan) connect(ctx context.Context, options *Options, config *swe
 	if errors.Is(err, source.ErrNotFound) || errors.Is(err, live.ErrNoRoute) {
 		return source.Errorf(report.CodeUnreachable, "the address is not that of a Kubernetes API server; check the kubeconfig")
 	}
-	if err != nil || config.Cluster.Name != "" {
+	if err != nil {
 		return err
 	}
+	if now, isKnown := client.ServerTime(); isKnown {
+		config.Cluster.ScannedAt = now
+		config.Cluster.ServerClock = true
+	}
 
-	uid, err := client.UID(ctx)
+	// A role for some namespaces cannot read the UID, and the authority then has to do.
+	c.id.Authority = authorityDigest(restConfig)
+	c.id.UID, err = client.UID(ctx)
+	if config.Cluster.Name != "" {
+		return nil
+	}
 	if err != nil {
 		return fmt.Errorf("%w, or name the cluster with --cluster-name", err)
 	}
-	config.Cluster.Name = "cluster-" + uid[:min(len(uid), 8)]
+	config.Cluster.Name = "cluster-" + c.id.UID[:min(len(c.id.UID), 8)]
 	return nil
+}
+
+// authorityDigest returns a hash of the first certificate by which a client trusts its server, or "" if it has none.
+func authorityDigest(config *rest.Config) string {
+	config = rest.CopyConfig(config)
+	_ = rest.LoadTLSFiles(config) // the client has read the same files
+	certificate, _ := pem.Decode(config.CAData)
+	if certificate == nil {
+		return ""
+	}
+	sum := sha256.Sum256(certificate.Bytes)
+	return hex.EncodeToString(sum[:8])
 }
 
 // open makes the cluster's saved files the source of the scan.
@@ -139,6 +167,7 @@ func (c *clusterScan) open(ctx context.Context, options *Options, config *sweep.
 
 	config.Source = files
 	config.Frozen = true
+	c.id.UID = files.UID(ctx)
 	if config.Storage == report.StorageSQL {
 		config.Storage = report.StorageSecret // files hold no database
 	}

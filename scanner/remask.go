@@ -120,7 +120,11 @@ func maskDifference(f *report.Finding, masker *mask.Masker, wasUnmasked bool) {
 
 // quotesSecret reports whether a patch holds a value to hide. It also quotes the values around those that it changes.
 func quotesSecret(patch report.Patch, masker *mask.Masker) bool {
-	return slices.ContainsFunc(patch.Patch, func(operation report.Operation) bool {
+	operations := slices.Clone(patch.Patch)
+	for _, part := range patch.Parts {
+		operations = append(operations, part.Patch...)
+	}
+	return slices.ContainsFunc(operations, func(operation report.Operation) bool {
 		var value any
 		if kjson.Unmarshal(operation.Value, &value) != nil || slices.Contains(ownMetadata, operation.Path) {
 			return false

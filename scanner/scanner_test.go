@@ -3,8 +3,10 @@ package scanner_test
 import (
 	"bytes"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/rules"
@@ -103,5 +105,24 @@ func TestARuleThatAcceptsAFoldedFindingDoesNotResolveIt(t *testing.T) {
 			t.Errorf("under the rules %q: %+v", text, r.Summary)
 		}
 		last = r
+	}
+}
+
+func TestAnOperationIsTimedByTheServersClock(t *testing.T) {
+	const behind = 2 * time.Hour
+	server := fixture.NewServer(t)
+	server.Before = func(w http.ResponseWriter, _ *http.Request) bool {
+		w.Header().Set("Date", time.Now().Add(-behind).UTC().Format(http.TimeFormat))
+		return false
+	}
+	server.Install(t, fixture.Record{Namespace: "recent", Status: "pending-install", Age: behind + time.Minute})
+	server.Install(t, fixture.Record{Namespace: "stuck", Status: "pending-install", Age: behind + time.Hour})
+
+	r, err := scanner.Scan(t.Context(), scanner.Options{Clusters: []scanner.Cluster{{Name: "prod", Config: server.Config}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(r.Findings) != 2 || r.Findings[0].Check != "release-in-progress" || r.Findings[1].Check != "release-unsettled" {
+		t.Errorf("got %+v", r.Findings)
 	}
 }

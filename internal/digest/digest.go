@@ -9,6 +9,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"slices"
+	"strings"
 )
 
 // Of returns a hash of the two sides of a finding, each of which is JSON or empty. White space, escapes and the order
@@ -16,6 +17,16 @@ import (
 func Of(expected, actual json.RawMessage) string {
 	sum := sha256.Sum256(slices.Concat(canonical(expected), []byte{0}, canonical(actual)))
 	return hex.EncodeToString(sum[:8])
+}
+
+// Sealed returns the one digest that stands for a manifest's two hashes, given as OUTLINE-CHECKSUM. The reports of
+// driftscan 0.1 hold them in that form. Any other text is returned as it is.
+func Sealed(hashes string) string {
+	if !strings.Contains(hashes, "-") {
+		return hashes
+	}
+	sum := sha256.Sum256([]byte(hashes))
+	return hex.EncodeToString(sum[:16])
 }
 
 // SameJSON reports whether two values are equal, disregarding what [Of] disregards.

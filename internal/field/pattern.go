@@ -40,6 +40,20 @@ func (ps Patterns) Cover(path Path) bool {
 	return ps.matchAny(path, true)
 }
 
+// Name reports whether any pattern matches exactly this path, and would not match just anything in its last step's place.
+func (ps Patterns) Name(path Path) bool {
+	if len(path) == 0 {
+		return false
+	}
+	other := path.Parent().With(Step{IsItem: path.Last().IsItem, Key: "\x00", Index: -1})
+	for _, term := range path.Last().Selector {
+		other[len(other)-1].Selector = append(other.Last().Selector, Term{Key: term.Key, Value: "\x00"})
+	}
+	return slices.ContainsFunc(ps, func(p Pattern) bool {
+		return matchSegments(p.segments, path, false) && !matchSegments(p.segments, other, false)
+	})
+}
+
 func (ps Patterns) matchAny(path Path, orInside bool) bool {
 	if len(path) == 0 {
 		return false

@@ -1,6 +1,10 @@
 package policy
 
-import "github.com/gobwas/glob"
+import (
+	"strings"
+
+	"github.com/gobwas/glob"
+)
 
 // Glob is a compiled shell-style pattern, in which * also matches a slash.
 type Glob struct {
@@ -18,6 +22,11 @@ func NewGlob(source string) (Glob, error) {
 // Match reports whether the whole text matches.
 func (g Glob) Match(text string) bool {
 	return g.pattern.Match(text)
+}
+
+// Spells reports whether a text matches without a wildcard: it is the pattern, or one of its alternatives.
+func (g Glob) Spells(text string) bool {
+	return !strings.ContainsAny(g.Source, "*?[") && g.Match(text)
 }
 
 // Globs holds the alternatives under one key of a rule. It is empty if the rule does not have that key.

@@ -8,6 +8,8 @@ import (
 	"github.com/driftscan/driftscan/report"
 )
 
+func never() bool { return false }
+
 func TestIgnoring(t *testing.T) {
 	set := load(t, `
 defaults:
@@ -31,7 +33,7 @@ ignore:
 		"fewer keys than the default":     {added("spec.placement", "{pool: general}"), ""},
 		"a change to the default":         {changed("spec.placement.pool", "gpu", "general"), ""},
 	} {
-		if got := idOf(set.Ignoring(c.change.subject(t), policy.Usage{})); got != c.want {
+		if got := idOf(set.Ignoring(c.change.subject(t), never, policy.Usage{})); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
@@ -64,7 +66,7 @@ defaults:
 tools: [our-portal]`)
 
 	used := policy.NewUsage()
-	set.Ignoring(added("spec.paused", "true").subject(t), used)
+	set.Ignoring(added("spec.paused", "true").subject(t), never, used)
 	if got := set.Unused(used); !slices.Equal(got, []string{"idle", "idle-default"}) {
 		t.Errorf("got %q", got)
 	}
@@ -106,6 +108,34 @@ func TestBuiltinDefaults(t *testing.T) {
 		}
 		if got := set.IsBuiltinDefault(deployment(), path, decode(t, c.value), compute); got != c.isDefault {
 			t.Errorf("%s defaults to %s: got %v", c.path, c.value, got)
+		}
+	}
+}
+
+func TestOnlyARuleThatNamesItHidesWhatIsCritical(t *testing.T) {
+	const privileged = "spec.containers.0.securityContext.privileged"
+	for keys, hides := range map[string]bool{
+		"check: privileged-container":                            true,
+		"check: '{host-path,privileged-container}'":              true,
+		"field: '**.privileged'":                                 true,
+		"field: 'spec.containers[*].securityContext.privileged'": true,
+		"anyOf: [{kind: Job}, {field: '**.privileged'}]":         true,
+		"type: added":                   false,
+		"check: '*'":                    false,
+		"field: '**'":                   false,
+		"field: spec":                   false,
+		"field: '**.securityContext.*'": false,
+		"anyOf: [{type: added}, {check: host-path}]": false,
+	} {
+		set := load(t, "ignore: [{"+keys+", reason: x}]")
+		subject := added(privileged, "true").subject(t)
+		subject.Check = "privileged-container"
+
+		if set.Ignoring(subject, never, policy.Usage{}) == nil {
+			t.Errorf("%s does not match at all", keys)
+		}
+		if got := set.Ignoring(subject, func() bool { return true }, policy.Usage{}) != nil; got != hides {
+			t.Errorf("%s: hides is %t", keys, got)
 		}
 	}
 }

@@ -43,6 +43,8 @@ type finding struct {
 	Resolution string `json:"resolution,omitempty"`
 	// Fix is an index into data.Fixes.
 	Fix *int `json:"fix,omitempty"`
+	// Only reverts this finding alone, where its object has several.
+	Only *advice `json:"only,omitempty"`
 }
 
 // resolved is the baseline state that the page gives to a finding which this scan saw end.
@@ -59,7 +61,7 @@ func (b findingRows) open() (rows []finding, fixes []advice) {
 	table := newFixTable(b.report)
 	for _, f := range view.WorstFirst(b.report.Findings) {
 		row := b.currentRow(f)
-		row.Fix = table.indexOf(f, row)
+		table.addTo(&row, f)
 		rows = append(rows, row)
 	}
 	return rows, table.rows

@@ -8,7 +8,8 @@ import (
 
 // advice is the row of a fix.Advice.
 type advice struct {
-	Text string `json:"text,omitempty"`
+	Caution string `json:"caution,omitempty"`
+	Text    string `json:"text,omitempty"`
 	// Command is not escaped again: it must run as it is, and its quoting leaves no invisible character.
 	Command string `json:"command,omitempty"`
 	Covers  string `json:"covers,omitempty"`
@@ -34,11 +35,14 @@ func newFixTable(r *report.Report) *fixTable {
 	return &fixTable{advisor: fix.NewAdvisor(r), index: map[fixKey]*int{}}
 }
 
-// indexOf returns the index of a finding's fix, and adds the fix if it is new. It returns nil if there is no advice.
-func (t *fixTable) indexOf(f *report.Finding, row finding) *int {
+// addTo gives a finding's row its fix, if there is any advice, and adds that fix to the table if it is new.
+func (t *fixTable) addTo(row *finding, f *report.Finding) {
 	a := t.advisor.For(f)
 	if a.Text == "" && len(a.Unrestored) == 0 && a.Rollback == nil {
-		return nil
+		return
+	}
+	if part, found := a.PartFor(f.Field); found {
+		row.Only = &advice{Text: "Revert only " + escape(view.Covers(part.Fields)) + ".", Command: part.Command}
 	}
 
 	key := fixKey{release: row.Of, group: row.Group, object: row.Object, text: a.Text, command: a.Command}
@@ -46,11 +50,11 @@ func (t *fixTable) indexOf(f *report.Finding, row finding) *int {
 		t.index[key] = new(len(t.rows))
 		t.rows = append(t.rows, newAdvice(a))
 	}
-	return t.index[key]
+	row.Fix = t.index[key]
 }
 
 func newAdvice(a fix.Advice) advice {
-	row := advice{Text: escape(a.Text), Command: a.Command, Covers: escape(view.Covers(a.Covers))}
+	row := advice{Caution: escape(a.Caution), Text: escape(a.Text), Command: a.Command, Covers: escape(view.Covers(a.Covers))}
 	for _, u := range a.Unrestored {
 		row.ByHand = append(row.ByHand, escape(u.Field+": "+u.Reason))
 	}

@@ -12,6 +12,8 @@ import (
 const (
 	maxDiffLines  = 40
 	maxUnrestored = 10
+	// maxCommandBytes keeps one patch from pushing other findings out of a comment.
+	maxCommandBytes = 4000
 )
 
 var severityIcons = map[report.Severity]string{
@@ -119,10 +121,16 @@ func coversSentence(a fix.Advice) string {
 // adviceItems returns list items for a fix, for the fields that it leaves to be restored by hand, and for its alternative.
 func adviceItems(a fix.Advice) string {
 	var text string
-	if a.Text != "" {
-		text = "- **Fix.** " + prose(a.Text) + coversSentence(a) + "\n"
+	if a.Caution != "" {
+		text = "- **First.** " + prose(a.Caution) + "\n"
 	}
-	if a.Command != "" {
+	if a.Text != "" {
+		text += "- **Fix.** " + prose(a.Text) + coversSentence(a) + "\n"
+	}
+	switch {
+	case len(a.Command) > maxCommandBytes:
+		text += "  The command is too long to show here. The HTML report has it, and `--show-commands` prints it.\n"
+	case a.Command != "":
 		text += codeBlock("sh", a.Command)
 	}
 

@@ -97,11 +97,12 @@ func TestAnyReportFitsAComment(t *testing.T) {
 	}
 
 	crowded.Settle()
+	says := map[string]string{"crowded": "left out", "long texts": "too long to show"}
 	for name, r := range map[string]*report.Report{
 		"crowded":    crowded,
 		"long texts": scenario.Hostile(strings.Repeat("`😀", textLength)),
 	} {
-		if out := write(t, r); len(out) > 65536 || !strings.Contains(out, "left out") {
+		if out := write(t, r); len(out) > 65536 || !strings.Contains(out, says[name]) {
 			t.Errorf("%s: %d bytes, starting %.300s", name, len(out), out)
 		}
 	}

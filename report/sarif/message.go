@@ -1,7 +1,6 @@
 package sarif
 
 import (
-	"cmp"
 	"strings"
 	"unicode/utf8"
 
@@ -83,6 +82,7 @@ func detailLines(f *report.Finding, advice fix.Advice, byHand string) []string {
 		}
 	}
 
+	add("First: ", advice.Caution)
 	add("By: ", view.Author(f))
 	add("Restore it by hand: ", byHand)
 	if expected, actual, ok := view.Values(f); ok {
@@ -109,11 +109,9 @@ func fixLines(advice fix.Advice, room int) string {
 		return "\n" + messageLine(advice.Text)
 	}
 
-	// The piped form of a patch command has none of the patch's braces.
-	command := cmp.Or(advice.Piped, advice.Command)
-	withCommand := "\n" + messageLine(cmp.Or(advice.PipedText, advice.Text)) + "\n" + command
-	if !strings.ContainsAny(command, `{}[]\`) && utf8.RuneCountInString(withCommand) <= room {
+	withCommand := "\n" + messageLine(advice.Text) + "\n" + advice.Command
+	if !strings.ContainsAny(advice.Command, `{}[]\`) && utf8.RuneCountInString(withCommand) <= room {
 		return withCommand
 	}
-	return "\n" + messageLine(view.Clip(advice.Text, maxLine/2)) + "\nThe result's \"fix\" property has the command."
+	return "\n" + messageLine(view.Clip(advice.Text, maxLine/2)) + "\nThe result's \"fix\" property has the command, and --show-commands prints it."
 }

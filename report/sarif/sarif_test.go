@@ -146,8 +146,8 @@ func TestResultsAreTheCurrentAndStaleFindings(t *testing.T) {
 	if got := *result.Locations[0].PhysicalLocation.ArtifactLocation.URI; got != "prod/tools/ci/Deployment/web/"+critical.ID {
 		t.Errorf("the URI is %s", got)
 	}
-	if !strings.Contains(*result.Message.Text, "| kubectl --context prod-admin -n tools patch") ||
-		!strings.Contains(fmt.Sprint(result.Properties["fix"]), `-p '[{"op":"test"`) {
+	if !strings.Contains(*result.Message.Text, `"fix" property has the command`) ||
+		!strings.Contains(fmt.Sprint(result.Properties["fix"]), `kubectl --context prod-admin -n tools patch deployment.v1.apps web --type json -p '[{"op":"test"`) {
 		t.Errorf("no command in %s or %v", *result.Message.Text, result.Properties)
 	}
 }

@@ -54,9 +54,17 @@ func (p printer) finding(f *report.Finding) {
 	p.detail("baseline", terminal.Plain, view.Novelty(f))
 }
 
-// advice prints a fix, the fields that it leaves to be restored by hand, and a rollback as the alternative.
+// advice prints a fix, its parts, the fields that it leaves to be restored by hand, and a rollback as the alternative.
 func (p printer) advice(a fix.Advice) {
+	if a.Caution != "" {
+		p.entry(terminal.Yellow, "first", p.Paint(terminal.Plain, a.Caution))
+	}
 	p.remedy("fix", a)
+	if p.options.ShowCommands {
+		for _, part := range a.Parts {
+			p.remedy("only", fix.Advice{Text: strings.Join(part.Fields, ", "), Command: part.Command})
+		}
+	}
 	for _, u := range a.Unrestored {
 		p.entry(terminal.Green, "by hand", p.Paint(terminal.Plain, u.Field+": "+u.Reason))
 	}

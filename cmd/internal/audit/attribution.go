@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/driftscan/driftscan/internal/digest"
@@ -12,7 +13,8 @@ import (
 
 // attribution collects the writes that may have caused one finding.
 type attribution struct {
-	finding *report.Finding
+	// finding is a copy of target, which only updateFinding touches.
+	finding, target *report.Finding
 	// object is what was written to: the finding's own object or, for a finding about a release, Helm's record.
 	object report.Resource
 	// path leads to the finding's field. It is empty for a finding about a whole object or release.
@@ -28,9 +30,9 @@ type attribution struct {
 	// existedAt is the time of the last update to an object that is now missing.
 	existedAt time.Time
 
-	// wasAttributed says that the finding came with a user or candidates. They stay, unless the change was made again.
-	wasAttributed bool
-	// wasRedeployed says that Helm has put the declared value back since the baseline named them.
+	// earlier holds the users that the baseline named. A log that covers only a part of the window cannot rule them out.
+	earlier []string
+	// wasRedeployed says that Helm has put the declared value back since the baseline saw the change.
 	wasRedeployed bool
 }
 
@@ -70,6 +72,16 @@ func newAttributions(r, baseline *report.Report) []*attribution {
 		releases[release.Ref()] = release
 	}
 
+	baseline = cmp.Or(baseline, &report.Report{})
+	wasDeployed := map[report.ReleaseRef]bool{}
+	for _, e := range r.Events {
+		wasDeployed[e.Release] = true
+	}
+	before := map[string]*report.Finding{}
+	for i, f := range baseline.Findings {
+		before[f.ID] = &baseline.Findings[i]
+	}
+
 	var attributions []*attribution
 	for _, findings := range [][]report.Finding{r.Findings, r.Ignored} {
 		for i := range findings {
@@ -80,9 +92,11 @@ func newAttributions(r, baseline *report.Report) []*attribution {
 				continue
 			}
 
-			a.setWindow(r, baseline, release)
-			if baseline != nil && f.Baseline == report.Changed && f.Redacted {
-				a.addBaselineUsers(baseline)
+			a.setWindow(r.ScanWindow(f), release, wasDeployed[f.Release])
+
+			// A masked value counts as changed after any write by its field manager, which may have been to another field.
+			if was := before[f.ID]; was != nil && f.Redacted && digest.SameJSON(was.Actual, f.Actual) {
+				a.earlier = append(a.earlier, usersOf(was)...)
 			}
 			attributions = append(attributions, a)
 		}
@@ -97,11 +111,7 @@ func newAttribution(f *report.Finding, release report.Release) *attribution {
 	}
 
 	author := authorOf(f)
-	a := &attribution{
-		finding:       f,
-		writes:        map[writeKey]span{},
-		wasAttributed: author.User != "" || len(f.Candidates) > 0,
-	}
+	a := &attribution{finding: new(*f), target: f, writes: map[writeKey]span{}, earlier: usersOf(f)}
 	switch {
 	case f.Resource != nil:
 		a.object = *f.Resource
@@ -144,25 +154,12 @@ func lastWrite(f *report.Finding) time.Time {
 	return author.Time
 }
 
-// addBaselineUsers keeps the users that the baseline named for a masked value among the candidates. Such a value counts
-// as changed after any write by its field manager, but that write may have been to another field.
-func (a *attribution) addBaselineUsers(baseline *report.Report) {
-	for _, before := range baseline.Findings {
-		if before.ID != a.finding.ID || !digest.SameJSON(before.Actual, a.finding.Actual) {
-			continue
-		}
-
-		author := authorOf(&before)
-		add := func(who actor) {
-			a.writes[writeKey{actor: who, effect: possibleCause}] = span{first: author.Time, last: author.Time}
-		}
-		if author.User != "" {
-			add(actor{user: author.User, impersonator: author.Impersonator})
-		}
-		for _, user := range before.Candidates {
-			add(actor{user: user})
-		}
+// usersOf returns the user that a finding names, or its candidates.
+func usersOf(f *report.Finding) []string {
+	if user := authorOf(f).User; user != "" {
+		return []string{user}
 	}
+	return slices.Clone(f.Candidates)
 }
 
 // addWrite records a write to the object, if it lies within the window.

@@ -5,8 +5,8 @@
 // At the end it names the one user who can have made the change, or all the candidates (candidates.go). Events may come
 // in any order, and memory grows with the findings and their users, not with the log.
 //
-// The answer is only as complete as the log. If the edit has rotated out of it, and someone else has since written to the
-// object with the same tool, that person is named.
+// One user is named only if the log covers the whole window (extent.go). Otherwise the edit may be missing from it, and
+// even a single writer is only a candidate. All times are the API server's.
 package audit
 
 import (
@@ -30,6 +30,8 @@ type Coverage struct {
 
 // Attribute sets the user, or else the candidates, of each current finding in a report of one cluster. Call it after
 // ApplyBaseline, with the same baseline, which may be nil. Each path is a file, a folder, or - for stdin.
+//
+// If it fails, or ctx ends first, it leaves the report as it was.
 func Attribute(ctx context.Context, r, baseline *report.Report, stdin io.Reader, paths []string) (Coverage, error) {
 	if slices.ContainsFunc(r.Clusters, func(c report.Cluster) bool { return c.Name != r.Clusters[0].Name }) {
 		return Coverage{}, fmt.Errorf("an audit log is that of one cluster, and the report has %d; "+
@@ -38,14 +40,21 @@ func Attribute(ctx context.Context, r, baseline *report.Report, stdin io.Reader,
 
 	attributions := newAttributions(r, baseline)
 	logs := reader{stdin: stdin, onWrite: newIndex(attributions).dispatch}
-	for _, path := range paths {
-		if err := logs.read(ctx, path); err != nil {
+
+	// The reading has a goroutine of its own, since a pipe can block it for any time. It reads only copies of the findings.
+	done := make(chan error, 1)
+	go func() { done <- logs.readAll(ctx, paths) }()
+	select {
+	case <-ctx.Done():
+		return Coverage{}, ctx.Err()
+	case err := <-done:
+		if err != nil {
 			return logs.Coverage, err
 		}
 	}
 
 	for _, a := range attributions {
-		a.updateFinding()
+		a.updateFinding(logs.extent.covers)
 	}
 	return logs.Coverage, nil
 }

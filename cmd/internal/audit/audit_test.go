@@ -257,14 +257,14 @@ func TestABaselineNarrowsTheSearch(t *testing.T) {
 		earlierLog, log []request
 		want            string
 	}{
-		"a new finding came after it":        {log: []request{alice, bob}, want: "bob"},
-		"an old finding came before it":      {hadFinding: true, log: []request{alice, bob}, want: "alice"},
+		"a new finding came after it":        {log: []request{look(11), alice, bob}, want: "bob"},
+		"an old finding came before it":      {hadFinding: true, log: []request{look(0), alice, bob}, want: "alice"},
 		"its user outlasts the log's expiry": {hadFinding: true, earlierLog: []request{alice}, log: []request{bob}, want: "alice"},
 	} {
 		before := editedImage()
 		before.ChangedBy.Time = at(10)
 		baseline := scanWith(before)
-		baseline.StartedAt = at(12)
+		baseline.Clusters[0].ScannedAt = at(12)
 		attribute(t, baseline, nil, c.earlierLog...)
 		if !c.hadFinding {
 			baseline.Findings = nil
@@ -272,9 +272,91 @@ func TestABaselineNarrowsTheSearch(t *testing.T) {
 
 		r := scanWith(editedImage())
 		r.ApplyBaseline(baseline)
-		if got := named(attribute(t, r, baseline, c.log...)); got != c.want {
+		if got := named(attributeFromPart(t, r, baseline, c.log...)); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
+	}
+}
+
+func TestOneUserIsNamedOnlyFromALogOfTheWholeWindow(t *testing.T) {
+	removed := editedImage()
+	removed.Type = report.TypeRemoved
+	removed.ChangedBy = nil
+	added := editedImage()
+	added.Type = report.TypeAdded
+	bob := edit("bob", 15)
+
+	for name, c := range map[string]struct {
+		finding report.Finding
+		change  func(*report.Report)
+		log     []request
+		want    string
+	}{
+		"from the deploy to the last write":    {finding: editedImage(), log: []request{look(8), bob}, want: "bob"},
+		"it begins after the deploy":           {finding: editedImage(), log: []request{look(9), bob}, want: "one of [bob]"},
+		"it ends before the last write":        {finding: editedImage(), log: []request{look(8), edit("bob", 14)}, want: "one of [bob]"},
+		"a removal, up to the scan":            {finding: removed, log: []request{look(8), bob, look(20)}, want: "bob"},
+		"a removal, and it ends before":        {finding: removed, log: []request{look(8), bob, look(19)}, want: "one of [bob]"},
+		"an addition outlasts a deploy":        {finding: added, log: []request{look(8), bob}, want: "one of [bob]"},
+		"but is no older than its object":      {finding: added, log: []request{look(4), bob}, want: "bob"},
+		"whose creation the log can also show": {finding: added, log: []request{send("ci", 9, "create"), bob}, want: "bob"},
+		"Helm's clock is ahead": {
+			finding: editedImage(), log: []request{look(0), edit("alice", 7), bob}, want: "one of [alice bob]",
+			change: func(r *report.Report) { r.Releases[0].Record = &report.Record{CreatedAt: at(6)} },
+		},
+		"the local clock is behind": {
+			finding: removed, log: []request{look(0), bob, edit("alice", 19), look(23)}, want: "one of [alice bob]",
+			change: func(r *report.Report) { r.StartedAt = at(16) },
+		},
+		"saved files have no time": {
+			finding: removed, log: []request{look(0), bob, look(23)}, want: "one of [bob]",
+			change: func(r *report.Report) { r.Clusters[0].ServerClock = false },
+		},
+	} {
+		r := scanWith(c.finding)
+		if c.change != nil {
+			c.change(r)
+		}
+		if got := named(attributeFromPart(t, r, nil, c.log...)); got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestAFullerLogCorrectsTheBaseline(t *testing.T) {
+	const edited = `{"spec": {"template": {"spec": {"containers": [{"name": "web", "image": "web:2"}]}}}}`
+	bob := edit("bob", 15)
+	for name, c := range map[string]struct {
+		log  []request
+		want string
+	}{
+		"it shows nobody else":        {[]request{look(0), bob}, "bob"},
+		"it shows who came before":    {[]request{look(0), edit("alice", 10), bob}, "one of [alice bob]"},
+		"it shows who did it":         {[]request{look(0), edit("alice", 10).withBody(edited), bob}, "alice"},
+		"it is another part":          {[]request{look(9), edit("alice", 10)}, "one of [alice bob]"},
+		"it holds only later writers": {[]request{look(21), edit("dave", 22)}, "one of [bob]"},
+	} {
+		baseline := scanWith(editedImage())
+		baseline.ApplyBaseline(nil)
+		attributeFromPart(t, baseline, nil, bob)
+
+		r := scanWith(editedImage())
+		r.Clusters[0].ScannedAt = at(23)
+		r.ApplyBaseline(baseline)
+		if got := named(attributeFromPart(t, r, baseline, c.log...)); got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestAUserWhomABaselineNamedWronglyIsCorrected(t *testing.T) {
+	baseline := scanWith(editedImage())
+	baseline.Findings[0].ChangedBy = &report.Author{Manager: "kubectl-edit", User: "bob", Time: at(15), LastWrite: at(15)}
+
+	r := scanWith(editedImage())
+	r.ApplyBaseline(baseline)
+	if got := named(attribute(t, r, baseline, edit("alice", 10), edit("bob", 15))); got != "one of [alice bob]" {
+		t.Errorf("got %s", got)
 	}
 }
 

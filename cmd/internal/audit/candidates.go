@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -8,35 +9,69 @@ import (
 	"github.com/driftscan/driftscan/report"
 )
 
-// updateFinding names, in the finding, the one user who can have made the change, or else all who can. It is called
-// once, after the last write has been added.
-func (a *attribution) updateFinding() {
-	candidates := a.candidates()
-	wasUndone := a.wasRedeployed || !a.undoneAt.IsZero()
-	wasMadeAgain := wasUndone && len(candidates) > 0
-	if a.wasAttributed && !wasMadeAgain {
-		return
+// updateFinding names, in the finding, the one user who can have made the change, or else all who are known to. It is
+// called once, after the last write has been added. covers says whether the log is whole between two times.
+func (a *attribution) updateFinding(covers func(from, to time.Time) bool) {
+	f := a.target
+	w := &a.window
+
+	// What the baseline says is about an earlier edit if that was undone since.
+	wasMadeAgain := a.wasRedeployed || (!a.undoneAt.IsZero() && a.undoneAt.After(cmp.Or(w.seenAt, authorOf(f).Time)))
+	if wasMadeAgain {
+		clearUser(f)
+		a.earlier = nil
+		w.seenAt = time.Time{}
+		f.Window.NotAfter = time.Time{}
+	}
+	if !w.seenAt.IsZero() && (w.needsLogUntil.IsZero() || w.seenAt.Before(w.needsLogUntil)) {
+		w.needsLogUntil = w.seenAt
 	}
 
-	f := a.finding
-	clearUser(f)
+	candidates := a.candidates()
+	isCovered := covers(cmp.Or(a.undoneAt, w.notBefore), w.needsLogUntil)
+	if len(candidates) == 0 || confirms(candidates, authorOf(f), isCovered) {
+		return
+	}
 
 	var users []string
 	for who := range candidates {
 		users = append(users, who.user)
 	}
-	users = slices.Compact(slices.Sorted(slices.Values(users)))
-	if len(users) != 1 {
-		f.Candidates = users
-		return
+	if !isCovered {
+		users = append(users, a.earlier...)
 	}
+	users = slices.Compact(slices.Sorted(slices.Values(users)))
 
+	clearUser(f)
+	if isCovered && len(users) == 1 {
+		nameUser(f, candidates)
+	} else {
+		f.Candidates = users
+	}
+}
+
+// confirms reports whether a log leaves standing the user that a baseline named. It does not if it shows that someone else
+// wrote earlier, or if it is whole and lacks that user.
+func confirms(candidates map[actor]span, named report.Author, isCovered bool) bool {
+	isAmongThem := false
+	for who, times := range candidates {
+		if who.user != named.User && times.first.Before(named.Time) {
+			return false
+		}
+		isAmongThem = isAmongThem || who.user == named.User
+	}
+	return named.User != "" && (isAmongThem || !isCovered)
+}
+
+// nameUser gives a finding the one user behind all the candidates.
+func nameUser(f *report.Finding, candidates map[actor]span) {
+	actors := slices.Collect(maps.Keys(candidates))
 	author := authorOf(f)
-	author.User = users[0]
+	author.User = actors[0].user
 	author.LastWrite = author.Time
 
 	// If the user wrote through several impersonators, neither the impersonator nor the time is known.
-	if actors := slices.Collect(maps.Keys(candidates)); len(actors) == 1 {
+	if len(actors) == 1 {
 		author.Impersonator = actors[0].impersonator
 
 		// Of several writes, any can be the edit. The time then stays that of the manager's last write, if there is one.
@@ -67,8 +102,7 @@ func (a *attribution) candidates() map[actor]span {
 		a.keepLastDeletions()
 	}
 
-	// The change existed after the first write that certainly made it, so no later write is the edit.
-	madeAt := a.firstCertainWrite()
+	madeAt := a.firstKnownToExist()
 	// Either kind of deletion can have removed an object, so there the unlikely ones stay.
 	ignoresUnlikely := a.finding.Type != report.TypeMissing && a.hasLikelyWrite()
 
@@ -124,9 +158,10 @@ func (a *attribution) keepLastDeletions() {
 	}
 }
 
-// firstCertainWrite returns the time of the first write that is known to have made the change, or the zero time.
-func (a *attribution) firstCertainWrite() time.Time {
-	var first time.Time
+// firstKnownToExist returns when a scan had seen the change, or the time of an earlier write that certainly made it. No
+// later write is the edit. It returns the zero time if there is neither.
+func (a *attribution) firstKnownToExist() time.Time {
+	first := a.window.seenAt
 	for key, times := range a.writes {
 		if key.effect == makesChange && (first.IsZero() || times.first.Before(first)) {
 			first = times.first

@@ -31,8 +31,19 @@ type reader struct {
 	Coverage
 	stdin   io.Reader
 	onWrite func(*event)
+	extent  extent
 	// lines has a large buffer, so it is reused from file to file.
 	lines *bufio.Reader
+}
+
+// readAll reads the logs at some paths, up to the first that fails.
+func (r *reader) readAll(ctx context.Context, paths []string) error {
+	for _, path := range paths {
+		if err := r.read(ctx, path); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
 }
 
 // read reads a file, all files under a folder, or standard input if the path is "-".
@@ -99,6 +110,8 @@ func (r *reader) readStream(ctx context.Context, from io.Reader) error {
 	}
 	r.lines.Reset(textfile.NewReader(unpacked))
 
+	defer r.extent.endFile()
+
 	before := r.Coverage
 	if err := r.readLines(ctx); err != nil {
 		return err
@@ -160,6 +173,7 @@ func (r *reader) readEvent(line []byte) {
 	}
 
 	r.Events++
+	r.extent.add(e.ReceivedAt)
 	if e.isWrite() {
 		r.onWrite(&e)
 	}

@@ -4,6 +4,8 @@ import (
 	"compress/gzip"
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -76,8 +78,8 @@ func TestALogIsReadHoweverItWasSaved(t *testing.T) {
 			if got.Events != c.events || got.Damaged != c.damaged {
 				t.Errorf("got %+v, want %d events and %d damaged lines", got, c.events, c.damaged)
 			}
-			if user := named(r.Findings[0]); user != "alice" {
-				t.Errorf("got %s, want alice", user)
+			if user := named(r.Findings[0]); user != "one of [alice]" {
+				t.Errorf("got %s, want alice as the candidate of a log that begins with her edit", user)
 			}
 		})
 	}
@@ -129,12 +131,35 @@ func TestANamedFileThatIsNoLogIsAnError(t *testing.T) {
 	}
 }
 
-func TestACancelledReadIsAnError(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
+func TestAMissingFileIsAGapInTheLog(t *testing.T) {
+	hours := func(from, to int) string {
+		var requests []request
+		for hour := from; hour <= to; hour++ {
+			requests = append(requests, look(hour))
+		}
+		return logOf(t, requests...)
+	}
 
-	_, err := audit.Attribute(ctx, scanWith(editedImage()), nil, strings.NewReader(aliceEdits), []string{"-"})
-	if !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v", err)
+	for middle, want := range map[string]string{hours(10, 13): "alice", "": "one of [alice]"} {
+		folder := folderWith(t, map[string]string{"audit.log": hours(14, 15) + aliceEdits, "1.log": middle, "2.log": hours(6, 9)})
+		r := scanWith(editedImage())
+		if _, err := audit.Attribute(t.Context(), r, nil, nil, []string{folder}); err != nil || named(r.Findings[0]) != want {
+			t.Errorf("got %s, %v; want %s", named(r.Findings[0]), err, want)
+		}
+	}
+}
+
+func TestAReadThatBlocksEndsWithItsContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	log, writer := io.Pipe()
+	defer writer.Close()
+	go func() {
+		fmt.Fprint(writer, aliceEdits)
+		cancel()
+	}()
+
+	r := scanWith(editedImage())
+	if _, err := audit.Attribute(ctx, r, nil, log, []string{"-"}); !errors.Is(err, context.Canceled) || named(r.Findings[0]) != "nobody" {
+		t.Errorf("got %s, %v", named(r.Findings[0]), err)
 	}
 }

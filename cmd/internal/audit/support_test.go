@@ -175,7 +175,8 @@ func editedImage() report.Finding {
 	}
 }
 
-// scanWith returns the report of a scan at 20:00 that has one finding in the release shop/app.
+// scanWith returns the report of a scan at 20:00 that has one finding in the release shop/app. Its object
+// was created at 04:00.
 func scanWith(f report.Finding) *report.Report {
 	release := report.Release{
 		Cluster:          "prod",
@@ -186,6 +187,7 @@ func scanWith(f report.Finding) *report.Report {
 		Storage:          report.StorageSecret,
 		DeployedAt:       at(8),
 	}
+	f.Window.NotBefore = at(4)
 	f.Severity = report.High
 	f.Cluster = release.Cluster
 	f.Release = release.Ref()
@@ -193,14 +195,23 @@ func scanWith(f report.Finding) *report.Report {
 
 	return &report.Report{
 		StartedAt: at(20),
-		Clusters:  []report.Cluster{{Name: "prod"}},
+		Clusters:  []report.Cluster{{Name: "prod", ScannedAt: at(20), ServerClock: true}},
 		Releases:  []report.Release{release},
 		Findings:  []report.Finding{f},
 	}
 }
 
-// attribute gives the log of some requests to Attribute, and returns the report's first finding.
+// look returns a request that only shows that the log was being written at some hour.
+func look(hour int) request { return send("carol", hour, "get") }
+
+// attribute gives Attribute a log of the whole day with some requests, and returns the report's first finding.
 func attribute(t *testing.T, r, baseline *report.Report, requests ...request) report.Finding {
+	t.Helper()
+	return attributeFromPart(t, r, baseline, append([]request{look(0), look(23)}, requests...)...)
+}
+
+// attributeFromPart is attribute for a log that holds nothing but the requests.
+func attributeFromPart(t *testing.T, r, baseline *report.Report, requests ...request) report.Finding {
 	t.Helper()
 	coverage, err := audit.Attribute(t.Context(), r, baseline, strings.NewReader(logOf(t, requests...)), []string{"-"})
 	if err != nil || coverage.Events != len(requests) {

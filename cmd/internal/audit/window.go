@@ -1,63 +1,59 @@
 package audit
 
 import (
-	"slices"
+	"cmp"
 	"strings"
 	"time"
 
 	"github.com/driftscan/driftscan/report"
 )
 
-// window is the time in which a change must have been made. notBefore is zero if no lower bound is known.
+// window is the time in which a change must have been made. Any of its times is zero if it is not known.
 type window struct {
 	notBefore, notAfter time.Time
+	// needsLogUntil is how far a log must reach. It is a little before notAfter, which allows for times that are cut to
+	// whole seconds, and for the length of the scan.
+	needsLogUntil time.Time
+	// seenAt is when an earlier scan had seen the change. A later write matters only if the change was undone meanwhile.
+	seenAt time.Time
 }
 
 func (w window) contains(at time.Time) bool {
-	return !at.Before(w.notBefore) && !at.After(w.notAfter)
+	return !at.Before(w.notBefore) && (w.notAfter.IsZero() || !at.After(w.notAfter))
 }
 
-// setWindow narrows down when the change was made, from the times of the scans, of managedFields and of the last deploy.
-func (a *attribution) setWindow(r, baseline *report.Report, release report.Release) {
-	w := &a.window
-	w.notAfter = a.latestTime(r, baseline)
-	if a.isUndoneByDeploy(release) && release.DeployedAt.Before(w.notAfter) {
-		w.notBefore = release.DeployedAt
-	}
-	if baseline == nil {
-		return
+// setWindow narrows down when the change was made: by the finding's own window, the scan, managedFields and the last deploy.
+// wasDeployed says that Helm has deployed the release since the baseline.
+func (a *attribution) setWindow(scan report.Window, release report.Release, wasDeployed bool) {
+	w := window{notAfter: scan.NotAfter, needsLogUntil: scan.NotBefore, seenAt: a.finding.Window.NotAfter}
+	if written := lastWrite(a.finding); a.manager != "" && !written.IsZero() {
+		w.needsLogUntil = written
+		w.notAfter = written.Add(time.Second)
 	}
 
-	if a.wasAttributed {
-		a.wasRedeployed = !w.notBefore.Before(baseline.StartedAt)
+	// A bound after the window's end is wrong: the finding is new for another reason than an edit, or outlived the deploy.
+	narrow := func(bound time.Time) {
+		if w.contains(bound) {
+			w.notBefore = bound
+		}
 	}
-
-	// Only the writes since the baseline matter if it named the user already, or if it shows that the change came later.
-	cameAfterBaseline := isAbsentFromBaseline(a.finding, r, baseline) && baseline.StartedAt.Before(w.notAfter)
-	if (a.wasAttributed || cameAfterBaseline) && baseline.StartedAt.After(w.notBefore) {
-		w.notBefore = baseline.StartedAt
+	narrow(a.finding.Window.NotBefore)
+	if a.isUndoneByDeploy(release) {
+		deployed := deployBegan(release)
+		narrow(deployed)
+		a.wasRedeployed = w.contains(deployed) && (wasDeployed || (!w.seenAt.IsZero() && deployed.After(w.seenAt)))
 	}
+	a.window = w
 }
 
-// latestTime returns a time at which the change is known to have existed already.
-func (a *attribution) latestTime(r, baseline *report.Report) time.Time {
-	latest := endOfScan(r)
-	if baseline != nil && a.finding.Baseline == report.Unchanged && !a.wasAttributed {
-		latest = endOfScan(baseline)
+// deployBegan returns a time before Helm wrote any object of the compared revision. That is the creation of its record, by
+// the server's clock, unless Helm's own time is earlier, as it is after a restore from a backup.
+func deployBegan(release report.Release) time.Time {
+	created := cmp.Or(release.Record, &report.Record{}).CreatedAt
+	if created.IsZero() || (!release.DeployedAt.IsZero() && release.DeployedAt.Before(created)) {
+		return release.DeployedAt
 	}
-
-	// The times of managedFields are cut to whole seconds, while those of the log are not.
-	written := lastWrite(a.finding)
-	if a.manager != "" && !written.IsZero() && written.Before(latest) {
-		latest = written.Add(time.Second)
-	}
-	return latest
-}
-
-// endOfScan returns a time by which a scan had ended. It adds a second, since a report's start is cut to whole seconds.
-func endOfScan(r *report.Report) time.Time {
-	duration := time.Duration(r.DurationSeconds * float64(time.Second))
-	return r.StartedAt.Add(duration + time.Second)
+	return created
 }
 
 // isUndoneByDeploy reports whether a deploy of the release would put the finding's declared value back.
@@ -70,22 +66,4 @@ func (a *attribution) isUndoneByDeploy(release report.Release) bool {
 	isInManifest := a.object.Origin == ""
 	isMergedWithLive := release.ServerSide || !strings.Contains(a.object.Group(), ".")
 	return isDeclaredField && isInManifest && isMergedWithLive
-}
-
-// isAbsentFromBaseline reports whether the baseline shows that the change had not yet been made at its scan.
-func isAbsentFromBaseline(f *report.Finding, r, baseline *report.Report) bool {
-	// Such a finding can be new because git has moved, while Helm's record is as it was all along.
-	if f.IsAgainstDesired() {
-		return false
-	}
-
-	// A new finding with an earlier FirstSeen is old drift that a rule no longer accepts.
-	isFirstSeenNow := f.Baseline == report.New && f.FirstSeen.Equal(r.StartedAt)
-	if f.Baseline != report.Changed && !isFirstSeenNow {
-		return false
-	}
-
-	return slices.ContainsFunc(baseline.Releases, func(before report.Release) bool {
-		return before.Cluster == f.Cluster && before.Ref() == f.Release && before.State != report.Incomplete
-	})
 }

@@ -22,7 +22,7 @@ func (f *auditFlag) register(cmd *cobra.Command) {
 		"name the user of each change from the API server's audit log at this `path`: a file, a folder, or - for standard input (repeatable)")
 }
 
-// validate returns an error if a log does not exist, or if it and one of the command's other inputs are both standard
+// validate returns an error if a log cannot be opened, or if it and one of the command's other inputs are both standard
 // input.
 func (f *auditFlag) validate(others []input) error {
 	for _, path := range f.paths {
@@ -33,16 +33,29 @@ func (f *auditFlag) validate(others []input) error {
 			continue
 		}
 
-		if _, err := os.Stat(path); err != nil {
+		if err := probeReadable(path); err != nil {
 			return fmt.Errorf("cannot read the audit log: %w", err)
 		}
 	}
 	return nil
 }
 
+// probeReadable returns an error if a file or folder cannot be opened. It leaves a pipe alone, whose writer would notice.
+func probeReadable(path string) error {
+	info, err := os.Stat(path)
+	if err != nil || !(info.IsDir() || info.Mode().IsRegular()) {
+		return err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
 // attribute adds to a report's findings the users that the logs name. What it could not read becomes a warning, and a
-// note in the report.
-func (f *auditFlag) attribute(ctx context.Context, cmd *cobra.Command, r, baseline *report.Report) error {
+// note in the report. If the command's time ends first, the report gets an error in place of the users.
+func (f *auditFlag) attribute(cmd *cobra.Command, r, baseline *report.Report) error {
 	if len(f.paths) == 0 || len(r.Clusters) == 0 {
 		return nil
 	}
@@ -51,7 +64,11 @@ func (f *auditFlag) attribute(ctx context.Context, cmd *cobra.Command, r, baseli
 	if slices.Contains(f.paths, "-") {
 		stdin = cmd.InOrStdin()
 	}
-	read, err := audit.Attribute(ctx, r, baseline, stdin, f.paths)
+	read, err := audit.Attribute(cmd.Context(), r, baseline, stdin, f.paths)
+	if ended := cmd.Context().Err(); err != nil && ended != nil {
+		addUnreadLogError(r, ended)
+		return nil
+	}
 	if err != nil {
 		return err
 	}
@@ -74,4 +91,24 @@ func (f *auditFlag) attribute(ctx context.Context, cmd *cobra.Command, r, baseli
 		scope.Notes = append(scope.Notes, report.Note{Topic: report.TopicAuthors, Message: gap})
 	}
 	return nil
+}
+
+// addUnreadLogError marks a report as incomplete because its context ended while the audit log was read. If that has ended
+// the scan already, the report says so, and needs no second error.
+func addUnreadLogError(r *report.Report, ended error) {
+	failure := report.Error{
+		Code:    report.CodeInterrupted,
+		Cluster: r.Clusters[0].Name,
+		Topic:   report.TopicAuthors,
+		Message: "The run was interrupted before the end of the audit log, so that names no user.",
+	}
+	if errors.Is(ended, context.DeadlineExceeded) {
+		failure.Code = report.CodeTimeout
+		failure.Message = "The time ran out before the end of the audit log, so that names no user. Raise --timeout."
+	}
+
+	if !r.Clusters[0].Aborted {
+		r.Errors = append(r.Errors, failure)
+		r.Settle()
+	}
 }

@@ -25,6 +25,8 @@ type deliveryFlags struct {
 	gate        gateFlags
 	baseline    string
 	keepHistory longDuration
+	maskHistory bool
+	rebuilt     []string
 	audit       auditFlag
 }
 
@@ -43,6 +45,9 @@ func (f *deliveryFlags) register(cmd *cobra.Command) {
 		"earlier JSON report `file`; only new, changed and critical findings then count for --fail-on")
 	f.keepHistory = longDuration(report.DefaultRetention)
 	flags.Var(&f.keepHistory, "keep-history", "with a baseline, keep ended findings for this long")
+	flags.BoolVar(&f.maskHistory, "mask-history", false, "replace a baseline even if this run masks more than that one")
+	flags.StringSliceVar(&f.rebuilt, "rebuilt", nil,
+		"carry the baseline on for the rebuilt cluster with this `id`, which the refusal names (repeatable)")
 
 	f.audit.register(cmd)
 	f.layout.register(cmd)
@@ -58,6 +63,7 @@ type delivery struct {
 	outputs      []output
 	replacements []output
 	receivers    []receiver
+	guard        historyGuard
 
 	// baseline is nil without the flag, or if its file does not exist yet.
 	baseline *report.Report
@@ -83,7 +89,7 @@ func (f *deliveryFlags) prepare(cmd *cobra.Command, set *rules.Set, inputs []inp
 	if err != nil {
 		return nil, err
 	}
-	d := &delivery{flags: f, rules: set, receivers: receivers}
+	d := &delivery{flags: f, rules: set, receivers: receivers, guard: historyGuard{mayMaskMore: f.maskHistory}}
 	if err := d.prepareOutputs(cmd, inputs); err != nil {
 		return nil, err
 	}
@@ -101,8 +107,7 @@ func (f *deliveryFlags) prepare(cmd *cobra.Command, set *rules.Set, inputs []inp
 
 // prepareOutputs parses the values of -o, and sorts them into outputs and replacements.
 func (d *delivery) prepareOutputs(cmd *cobra.Command, inputs []input) error {
-	// Whether the files hold secrets is known only from the report, so writeReport sees to that.
-	outputs, err := parseOutputs(d.flags.outputs, reportFormatNames(), false)
+	outputs, err := parseOutputs(d.flags.outputs, reportFormatNames(), &d.guard)
 	if err != nil {
 		return err
 	}
@@ -123,7 +128,7 @@ func (d *delivery) prepareOutputs(cmd *cobra.Command, inputs []input) error {
 // readBaseline reads the file of --baseline. That it does not exist is only a warning, so that the first run of a job can
 // be the same command as every later one.
 func (d *delivery) readBaseline(cmd *cobra.Command) error {
-	baseline, err := readReport(cmd, d.flags.baseline)
+	baseline, err := d.guard.readReport(cmd, d.flags.baseline)
 	if errors.Is(err, fs.ErrNotExist) {
 		warn(cmd, "the baseline %s does not exist yet, so every finding is new", d.flags.baseline)
 		return nil
@@ -133,19 +138,35 @@ func (d *delivery) readBaseline(cmd *cobra.Command) error {
 	return err
 }
 
+// refuseLosingHistory returns an error if an output with the given masking could not take its file's place. Call it once all
+// reports are read.
+func (d *delivery) refuseLosingHistory(written masking) error {
+	d.guard.masking = written
+	for _, o := range slices.Concat(d.outputs, d.replacements) {
+		if err := d.guard.check(o.path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // deliver completes a report, and writes and sends every output that it can. If all succeed, it returns the exitCode.
 func (d *delivery) deliver(cmd *cobra.Command, r *report.Report) error {
-	// A scan that has run out of time, or was interrupted, still has its report delivered.
-	ctx := context.WithoutCancel(cmd.Context())
+	if d.baseline != nil {
+		if err := refuseOtherCluster(r, d.baseline, d.flags.baseline, d.flags.rebuilt); err != nil {
+			return err
+		}
+	}
 
 	d.applyBaseline(cmd, r)
 	d.warnOfUnusedRules(cmd, r)
 	d.narrow(cmd, r)
-	if err := d.flags.audit.attribute(ctx, cmd, r, d.baseline); err != nil {
+	if err := d.flags.audit.attribute(cmd, r, d.baseline); err != nil {
 		return err
 	}
 
-	if err := d.write(ctx, cmd, r); err != nil {
+	// A run that is out of time, or was interrupted, still has its report delivered.
+	if err := d.write(context.WithoutCancel(cmd.Context()), cmd, r); err != nil {
 		return err
 	}
 	return d.flags.gate.outcome(cmd, r, *cmp.Or(d.narrowing, &report.Narrowing{}))
@@ -159,8 +180,12 @@ func (d *delivery) applyBaseline(cmd *cobra.Command, r *report.Report) {
 		d.maskBaseline(r)
 		r.ApplyBaseline(d.baseline)
 	}
-	if hasBaseline || cmd.Flags().Changed("keep-history") {
+	switch {
+	case cmd.Flags().Changed("keep-history"):
 		r.Forget(time.Duration(d.flags.keepHistory))
+	case d.baseline != nil && !d.baseline.HistorySince.IsZero():
+		// A run that leaves the flag out must not cut short a history that the others keep for longer.
+		r.Forget(max(report.DefaultRetention, d.baseline.StartedAt.Sub(d.baseline.HistorySince)))
 	}
 	d.rules.IgnoreStale(r, true)
 }
@@ -185,7 +210,7 @@ func (d *delivery) warnOfUnusedRules(cmd *cobra.Command, r *report.Report) {
 	}
 }
 
-// narrow cuts the report down to the part that was asked for, if any, and warns if that has no release.
+// narrow cuts the report down to the part that was asked for, if any, and warns if that is empty and may be.
 func (d *delivery) narrow(cmd *cobra.Command, r *report.Report) {
 	if d.narrowing == nil {
 		return
@@ -194,7 +219,7 @@ func (d *delivery) narrow(cmd *cobra.Command, r *report.Report) {
 
 	empty := emptyScopes(r, *d.narrowing)
 	if len(empty) > 0 && !d.flags.gate.failOnEmpty {
-		warn(cmd, "the report has no release in %s; --fail-on-empty makes that fail", strings.Join(empty, ", "))
+		warn(cmd, "the report has no release in %s", strings.Join(empty, ", "))
 	}
 }
 

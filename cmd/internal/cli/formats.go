@@ -17,6 +17,8 @@ import (
 type reportFormat struct {
 	name  string
 	write func(io.Writer, *report.Report, *layoutFlags) error
+	// readers says who may read a new file.
+	readers audience
 
 	// The rest is for --send.
 	contentType string
@@ -68,6 +70,7 @@ var reportFormats = []reportFormat{
 	},
 	{
 		name:        "prometheus",
+		readers:     everyone,
 		contentType: "text/plain; version=0.0.4",
 		omitsValues: true,
 		// After a POST, a Pushgateway would keep the metrics that this scan no longer has. See

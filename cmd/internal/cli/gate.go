@@ -42,8 +42,8 @@ func (f *gateFlags) register(cmd *cobra.Command) {
 	completeWith(cmd, "fail-on", thresholdNames()...)
 	flags.Var(&f.failAfter, "fail-after",
 		"with a baseline, known findings count for --fail-on again once they are this old, such as 14d")
-	flags.BoolVar(&f.failOnEmpty, "fail-on-empty", false,
-		"exit 3 if a cluster has no release in scope, or a namespace that is named has none")
+	flags.BoolVar(&f.failOnEmpty, "fail-on-empty", true,
+		"exit 3 if a cluster has no release in scope, or a namespace that is named has none; =false allows that")
 }
 
 // threshold returns the least severity that fails the command, or failOnNone.
@@ -67,7 +67,7 @@ func (f *gateFlags) outcome(cmd *cobra.Command, r *report.Report, narrowing repo
 	}
 	if f.failOnEmpty {
 		if empty := emptyScopes(r, narrowing); len(empty) > 0 {
-			say(cmd, "no release was found in %s, and --fail-on-empty is given", strings.Join(empty, ", "))
+			say(cmd, "no release was found in %s; check the context and the filters, or give --fail-on-empty=false", strings.Join(empty, ", "))
 			return exitIncomplete
 		}
 	}
@@ -85,48 +85,4 @@ func (f *gateFlags) outcome(cmd *cobra.Command, r *report.Report, narrowing repo
 		}
 	}
 	return exitClean
-}
-
-// emptyScopes describes the clusters, namespaces and release names that were asked for, and for which the report has no
-// release. If there are none but the report has no release at all, it says that.
-func emptyScopes(r *report.Report, narrowing report.Narrowing) []string {
-	clusters, namespaces := expectedScopes(r, narrowing)
-
-	var empty []string
-	addEmpty := func(label string, names []string, nameOf func(report.Release) string) {
-		for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-			if !slices.ContainsFunc(r.Releases, func(release report.Release) bool { return nameOf(release) == name }) {
-				empty = append(empty, label+" "+name)
-			}
-		}
-	}
-	addEmpty("cluster", clusters, func(release report.Release) string { return release.Cluster })
-	addEmpty("namespace", namespaces, func(release report.Release) string { return release.Namespace })
-	addEmpty("the name", narrowing.Releases, func(release report.Release) string { return release.Name })
-
-	// It is no mistake if no context falls to a shard.
-	isEmptyShard := len(r.Clusters) == 0 && len(r.Shards) == 1
-	if len(empty) == 0 && len(r.Releases) == 0 && !isEmptyShard {
-		return []string{"the whole scope"}
-	}
-	return empty
-}
-
-// expectedScopes returns the clusters and the namespaces in each of which the report should have a release: those that
-// the narrowing names, the clusters that were scanned without a filter, and the namespaces that a scan was given.
-func expectedScopes(r *report.Report, narrowing report.Narrowing) (clusters, namespaces []string) {
-	clusters = slices.Clone(narrowing.Clusters)
-	namespaces = slices.Clone(narrowing.Namespaces)
-
-	// A team need not have a release in every namespace that was scanned, nor in every cluster of a fleet.
-	picksReleases := narrowing.Selector != "" || len(narrowing.Releases) > 0
-	for _, cluster := range r.Clusters {
-		if !picksReleases {
-			namespaces = append(namespaces, cluster.Scope.Namespaces...)
-		}
-		if cluster.Scope.SameFilters(report.Scope{}) {
-			clusters = append(clusters, cluster.Name)
-		}
-	}
-	return clusters, namespaces
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,12 +19,14 @@ type output struct {
 	path string
 	// isFolder is set for sarif=FOLDER/.
 	isFolder bool
-	mode     fs.FileMode
+	readers  audience
+	// guard keeps the output from replacing a history that the run has not read.
+	guard *historyGuard
 }
 
 // parseOutputs reads the values of -o for a command that has the given formats, and makes sure that each can be written.
-// It creates the folders that they name, but no file. With holdsSecrets, the files will be readable by their owner only.
-func parseOutputs(values, formats []string, holdsSecrets bool) ([]output, error) {
+// It creates the folders that they name, but no file.
+func parseOutputs(values, formats []string, guard *historyGuard) ([]output, error) {
 	var outputs []output
 	for _, value := range values {
 		o, err := parseOutput(value, formats)
@@ -36,9 +37,7 @@ func parseOutputs(values, formats []string, holdsSecrets bool) ([]output, error)
 			return nil, err
 		}
 
-		if holdsSecrets {
-			o.mode = ownerOnly
-		}
+		o.guard = guard
 		outputs = append(outputs, o)
 	}
 
@@ -56,7 +55,6 @@ func parseOutput(value string, formats []string) (output, error) {
 	o := output{
 		format:   strings.ToLower(name),
 		isFolder: path != "" && os.IsPathSeparator(path[len(path)-1]),
-		mode:     worldReadable,
 	}
 
 	switch {
@@ -122,7 +120,12 @@ func (o output) write(stdout io.Writer, render func(io.Writer) error) error {
 	if err := render(&content); err != nil {
 		return err
 	}
-	return writeFile(o.path, content.Bytes(), o.mode)
+
+	// The guard comes last, since another run may have replaced the file while this one was at work.
+	if err := o.guard.check(o.path); err != nil {
+		return err
+	}
+	return writeFile(o.path, content.Bytes(), o.readers)
 }
 
 // writeAll calls write for every output, even after a failure, and joins the errors. Files come before standard output,

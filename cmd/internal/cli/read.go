@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftscan/driftscan/internal/textfile"
 	"github.com/driftscan/driftscan/report"
 )
 
@@ -28,8 +29,9 @@ func standardInput(cmd *cobra.Command) io.Reader {
 	return reader
 }
 
-// readReport reads a saved JSON report from a file, or for the path - from standard input.
-func readReport(cmd *cobra.Command, path string) (*report.Report, error) {
+// readReport reads a saved JSON report from a file, or for the path - from standard input. It copies the bytes that it
+// reads to seen.
+func readReport(cmd *cobra.Command, path string, seen io.Writer) (*report.Report, error) {
 	var from io.Reader
 	if path == "-" {
 		from = standardInput(cmd)
@@ -39,10 +41,10 @@ func readReport(cmd *cobra.Command, path string) (*report.Report, error) {
 			return nil, fmt.Errorf("cannot read the report: %w", err)
 		}
 		defer file.Close()
-		from = file
+		from = textfile.Limit(file, report.MaxBytes) // which refuses a large file unread
 	}
 
-	r, err := report.Read(from)
+	r, err := report.Read(io.TeeReader(from, seen))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

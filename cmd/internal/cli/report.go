@@ -65,13 +65,20 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	delivery.narrowing = narrowing
 
-	merged, err := f.readAndMerge(cmd, paths, set)
+	merged, err := f.readAndMerge(cmd, paths, set, &delivery.guard)
 	if err != nil {
 		return err
 	}
 	if err := refuseBaselineLoss(merged, delivery); err != nil {
 		return err
 	}
+	if err := delivery.refuseLosingHistory(maskingOf(merged.Unmasked, merged.Strict)); err != nil {
+		return err
+	}
+
+	// The history stays in the reports that were read, so the next run may write over this copy of it.
+	isCopy := f.delivery.baseline == "" && len(delivery.replacements) == 0
+	merged.Derived = isCopy && merged.Summary.Baseline != nil
 	return delivery.deliver(cmd, merged)
 }
 
@@ -96,10 +103,10 @@ func refuseBaselineLoss(r *report.Report, d *delivery) error {
 }
 
 // readAndMerge reads the reports, masks each by today's rules, and merges them into one.
-func (f *reportFlags) readAndMerge(cmd *cobra.Command, paths []string, set *rules.Set) (*report.Report, error) {
+func (f *reportFlags) readAndMerge(cmd *cobra.Command, paths []string, set *rules.Set, guard *historyGuard) (*report.Report, error) {
 	var reports []*report.Report
 	for _, path := range paths {
-		r, err := readReport(cmd, path)
+		r, err := guard.readReport(cmd, path)
 		if err != nil {
 			return nil, err
 		}

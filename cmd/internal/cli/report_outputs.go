@@ -13,16 +13,17 @@ import (
 	"github.com/driftscan/driftscan/report/sarif"
 )
 
-// writeReport writes a report to one output. The file of an unmasked report is readable by its owner only.
+// writeReport writes a report to one output.
 func writeReport(stdout io.Writer, o output, r *report.Report, layout *layoutFlags) error {
-	if r.Unmasked {
-		o.mode = ownerOnly
+	format := reportFormatNamed(o.format)
+	o.readers = format.readers
+	if r.Unmasked && !format.omitsValues {
+		o.readers = ownerOnly
 	}
+
 	if o.isFolder {
 		return writeSARIFFolder(o, layout.forSARIF(r))
 	}
-
-	format := reportFormatNamed(o.format)
 	return o.write(stdout, func(w io.Writer) error { return format.write(w, r, layout) })
 }
 
@@ -30,7 +31,8 @@ func writeReport(stdout io.Writer, o output, r *report.Report, layout *layoutFla
 func writeSARIFFolder(folder output, r *report.Report) error {
 	var failures []error
 	for _, cluster := range r.Clusters {
-		file := output{path: filepath.Join(folder.path, clusterFileName(cluster.Name)+".sarif"), mode: folder.mode}
+		file := folder
+		file.path = filepath.Join(folder.path, clusterFileName(cluster.Name)+".sarif")
 		err := file.write(nil, func(w io.Writer) error { return sarif.WriteCluster(w, r, cluster.Name) })
 		failures = append(failures, err)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/internal/terminal"
 	"github.com/driftscan/driftscan/rules"
 	"github.com/driftscan/driftscan/scanner"
@@ -90,9 +91,18 @@ func newRulesCheck() *cobra.Command {
 				return err
 			}
 
+			// A wide rule can be meant, so a scan does not warn of it night after night.
+			warnings := len(set.Warnings())
+			for _, rule := range (*policy.Set)(set).All() {
+				if !rule.Builtin && rule.Section == policy.SectionIgnore && rule.Match.IsWide() {
+					warn(cmd, "%s: the rule names no check and no field, so it hides any drift of its objects, "+
+						"except what is critical", rule.Origin)
+					warnings++
+				}
+			}
+
 			own := slices.DeleteFunc(set.List(), func(e rules.Entry) bool { return e.Builtin })
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "No mistakes. Rules in force: %d. Warnings: %d.\n",
-				len(own), len(set.Warnings()))
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "No mistakes. Rules in force: %d. Warnings: %d.\n", len(own), warnings)
 			return err
 		},
 	}
@@ -105,7 +115,7 @@ func newRulesSuggest() *cobra.Command {
 		Example: "  driftscan rules suggest drift.json > draft.yaml",
 		Args:    withUsage(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			saved, err := readReport(cmd, args[0])
+			saved, err := readReport(cmd, args[0], io.Discard)
 			if err != nil {
 				return err
 			}

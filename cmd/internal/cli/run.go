@@ -36,7 +36,7 @@ const exitCodesHelp = `Exit codes:
   0  complete, with nothing at or above --fail-on
   1  no report: bad usage, no cluster could be read, or an output could not be written or sent
   2  complete, with findings at or above --fail-on
-  3  incomplete: the report is written, but something could not be checked`
+  3  incomplete: the report is written, but something could not be checked, or no release was found`
 
 // Run runs the command that args name, and returns the exit code. args does not include the program's name.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {

@@ -39,7 +39,7 @@ func newScan() *cobra.Command {
 ` + exitCodesHelp,
 		Example: `  driftscan scan
   driftscan scan web -n shop
-  driftscan scan -o text -o json=drift.json -o sarif=drift.sarif --fail-on high
+  driftscan scan -o text -o html=drift.html -o sarif=drift.sarif --fail-on high
   driftscan scan --baseline drift.json -o json=drift.json
   driftscan scan --desired helmfile.yaml
   driftscan scan --all-contexts -o sarif=runs/
@@ -99,6 +99,9 @@ func (f *scanFlags) run(cmd *cobra.Command, releases []string) error {
 	}
 	if f.display.isUnmasked() && slices.ContainsFunc(delivery.receivers, receiver.getsValues) {
 		return errors.New("--send delivers no format that shows secrets; leave out --show-secrets")
+	}
+	if err := delivery.refuseLosingHistory(maskingOf(f.display.isUnmasked(), f.display.redact.isStrict)); err != nil {
+		return err
 	}
 	options.Baseline = delivery.baseline
 

@@ -89,12 +89,17 @@ func (f *targetFlags) resolve(cmd *cobra.Command, release string, moreInputs ...
 		return target, nil, err
 	}
 
-	outputs, err := parseOutputs(f.outputs, f.formats, f.display.isUnmasked())
+	outputs, err := parseOutputs(f.outputs, f.formats, &historyGuard{})
 	if err != nil {
 		return target, nil, err
 	}
 	if err := refuseReplacing(cmd, outputs, append(f.inputs(), moreInputs...)); err != nil {
 		return target, nil, err
+	}
+	if f.display.isUnmasked() {
+		for i := range outputs {
+			outputs[i].readers = ownerOnly
+		}
 	}
 
 	target.Storage, err = helmStorage()

@@ -1,44 +1,69 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-
-	"github.com/google/renameio/v2/maybe"
 )
 
-// The modes of the files that driftscan creates. ownerOnly is for those that hold secrets.
+// audience says who may read a file that driftscan writes.
+type audience int
+
 const (
-	worldReadable fs.FileMode = 0o644
-	ownerOnly     fs.FileMode = 0o600
+	// ownerAtFirst is for a file with a cluster's values. One that replaces another keeps the rights that it was given.
+	ownerAtFirst audience = iota
+	// ownerOnly is for a file with secrets.
+	ownerOnly
+	// everyone is for metrics, which a collector reads as another user.
+	everyone
 )
+
+func (a audience) mode() fs.FileMode {
+	if a == everyone {
+		return 0o644
+	}
+	return 0o600
+}
 
 // writeFile writes content to a file, a device or a pipe. An earlier file stays as it was unless the new one is whole.
-func writeFile(path string, content []byte, mode fs.FileMode) error {
+func writeFile(path string, content []byte, readers audience) error {
 	target, isStream, err := writeTarget(path)
 	if err != nil {
 		return cannotWrite(path, err)
 	}
 
 	if isStream {
-		return cannotWrite(path, os.WriteFile(target, content, mode))
+		return cannotWrite(path, os.WriteFile(target, content, readers.mode()))
 	}
-	return cannotWrite(path, replaceFile(target, content, mode))
+	return cannotWrite(path, replaceFile(target, content, readers))
 }
 
 // replaceFile writes a temporary file, and renames it to path.
-func replaceFile(path string, content []byte, mode fs.FileMode) error {
-	// renameio gives the new file the permissions of the earlier one, so those have to be narrowed first. See
-	// https://github.com/google/renameio/blob/v2.0.2/writefile.go.
-	if mode == ownerOnly {
-		if err := os.Chmod(path, mode); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
+func replaceFile(path string, content []byte, readers audience) error {
+	mode := readers.mode()
+	if earlier, err := os.Stat(path); err == nil && readers != ownerOnly {
+		mode = earlier.Mode().Perm()
 	}
-	return maybe.WriteFile(path, content, mode)
+
+	file, err := createBeside(path)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+
+	_, err = file.Write(content)
+	if err := cmp.Or(err, file.Chmod(mode), file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}
+
+// createBeside creates a hidden temporary file in the folder of path, readable only by its owner.
+func createBeside(path string) (*os.File, error) {
+	return os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path))
 }
 
 // probeFile returns an error if writeFile could not create its temporary file. It leaves nothing behind, and does not
@@ -52,7 +77,7 @@ func probeFile(path string) error {
 		return nil
 	}
 
-	probe, err := os.CreateTemp(filepath.Dir(target), "."+filepath.Base(target))
+	probe, err := createBeside(target)
 	if err != nil {
 		return cannotWrite(path, err)
 	}

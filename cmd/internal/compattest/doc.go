@@ -1,4 +1,4 @@
-// Package compattest checks driftscan's two promises: a program written against a release keeps working, and what users
-// stored with a release can still be read in full. It holds only tests, and needs no control plane. Each folder of
+// Package compattest checks driftscan's two promises: what a release's manual shows keeps working, and what users stored
+// with a release can still be read in full. It holds only tests, and needs no control plane. Each folder of
 // testdata/released is one release.
 package compattest

@@ -1,12 +1,17 @@
 package compattest
 
 import (
+	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"testing"
 
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
 // wantSuperset checks that today's JSON has every key and item of the released one. same compares the leaves.
@@ -39,26 +44,98 @@ func wantSuperset(t *testing.T, path string, today, released any, same func(toda
 }
 
 func TestStoredReportsOpenWhole(t *testing.T) {
-	forEachRelease(t, func(t *testing.T, folder string) {
-		for _, name := range []string{"report.json", "baseline.json"} {
-			path := filepath.Join(folder, name)
+	for _, name := range []string{"report.json", "baseline.json", "strict.json", "desired.json", "under-rules.json"} {
+		forEachFile(t, name, func(t *testing.T, path string) {
 			again := driftscan(t, 2, "report", path, "-o", "json")
 			wantSuperset(t, name, decode(t, again), decode(t, readFile(t, path)), reflect.DeepEqual)
 
 			for _, format := range []string{"text", "sarif", "html", "markdown"} {
 				driftscan(t, 2, "report", path, "-o", format)
 			}
+		})
+	}
+}
+
+// TestStoredResultsOpenWhole checks that the JSON of preview and values fits today's schemas and today's types. Those
+// types write today's JSON, so that still has each field too.
+func TestStoredResultsOpenWhole(t *testing.T) {
+	compiled, err := expect.Schemas()
+	must(t, err)
+
+	for name, empty := range map[string]func() any{
+		"preview":  func() any { return &result.Preview{} },
+		"previews": func() any { return &result.Previews{} },
+		"values":   func() any { return &result.Values{} },
+	} {
+		forEachFile(t, name+".json", func(t *testing.T, path string) {
+			stored := readFile(t, path)
+			must(t, compiled[name].Validate(decode(t, stored)))
+
+			read := empty()
+			must(t, json.Unmarshal([]byte(stored), read))
+			again, err := json.Marshal(read)
+			must(t, err)
+			wantSuperset(t, name, decode(t, string(again)), decode(t, stored), reflect.DeepEqual)
+		})
+	}
+}
+
+func TestAStoredHistoryGoesOn(t *testing.T) {
+	stored := filepath.Join(releasesFolder, "bdd5316", "baseline.json")
+	path := filepath.Join(t.TempDir(), "drift.json")
+	must(t, os.WriteFile(path, []byte(readFile(t, stored)), 0o600))
+
+	driftscan(t, 1, "scan", "--from", demo, "--cluster-name", "demo", "-o", "json="+path)
+	driftscan(t, 2, "scan", "--from", demo, "--cluster-name", "demo", "-o", "json="+path, "--baseline", path, "--keep-history", "100y")
+
+	today := parseReport(t, readFile(t, path))
+	for _, ended := range parseReport(t, readFile(t, stored)).History {
+		if !slices.ContainsFunc(today.History, func(f report.Finding) bool { return reflect.DeepEqual(f, ended) }) {
+			t.Errorf("the history has lost %+v", ended)
 		}
-	})
+	}
+}
+
+// TestAStoredDigestStillShowsARewrite complements TestAStoredBaselineKnowsTodaysFindings, in which it shows none.
+func TestAStoredDigestStillShowsARewrite(t *testing.T) {
+	baseline := parseReport(t, readFile(t, filepath.Join(releasesFolder, "bdd5316", "report.json")))
+	baseline.Releases[0].Record.ManifestDigest += "0"
+
+	today := parseReport(t, driftscan(t, 2, "scan", "--from", demo, "--cluster-name", "demo", "-o", "json"))
+	today.ApplyBaseline(baseline)
+	rewritten := slices.DeleteFunc(today.Findings, func(f report.Finding) bool { return !f.IsRecordRewritten() })
+	if len(rewritten) != 1 || rewritten[0].Release != baseline.Releases[0].Ref() {
+		t.Errorf("got %+v", rewritten)
+	}
 }
 
 func TestAScanWritesEveryFieldThatItDid(t *testing.T) {
 	forEachRelease(t, func(t *testing.T, folder string) {
 		today := driftscan(t, 2, "scan", "--from", demo, "--cluster-name", "demo", "-o", "json")
 		released := readFile(t, filepath.Join(folder, "report.json"))
-		wantSuperset(t, "report", decode(t, today), decode(t, released),
-			func(a, b any) bool { return reflect.TypeOf(a) == reflect.TypeOf(b) })
+		has := fieldsOf("", decode(t, today))
+		for _, field := range fieldsOf("", decode(t, released)) {
+			if !slices.Contains(has, field) {
+				t.Errorf("%s is gone", field)
+			}
+		}
 	})
+}
+
+// fieldsOf lists the place and the type of each value in some JSON. All items of a list have one place.
+func fieldsOf(path string, value any) []string {
+	fields := []string{fmt.Sprintf("%s (%T)", path, value)}
+	switch value := value.(type) {
+	case map[string]any:
+		for key, inner := range value {
+			fields = append(fields, fieldsOf(path+"."+key, inner)...)
+		}
+	case []any:
+		for _, item := range value {
+			fields = append(fields, fieldsOf(path+"[]", item)...)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(fields)))
 }
 
 // TestAStoredBaselineKnowsTodaysFindings checks that findings keep their ids, and so are not new to a release's baseline.

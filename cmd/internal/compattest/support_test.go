@@ -29,18 +29,22 @@ func readFile(t *testing.T, path string) string {
 	return string(content)
 }
 
-// forEachRelease runs a subtest for each folder of testdata/released.
-func forEachRelease(t *testing.T, test func(t *testing.T, folder string)) {
-	reports, err := filepath.Glob(filepath.Join(releasesFolder, "*", "report.json"))
+// forEachFile runs a subtest for each release that stored a file of the given name.
+func forEachFile(t *testing.T, name string, test func(t *testing.T, path string)) {
+	paths, err := filepath.Glob(filepath.Join(releasesFolder, "*", name))
 	must(t, err)
-	if len(reports) == 0 {
-		t.Fatal("no release is stored")
+	if len(paths) == 0 {
+		t.Fatalf("no release has stored %s", name)
 	}
 
-	for _, path := range reports {
-		folder := filepath.Dir(path)
-		t.Run(filepath.Base(folder), func(t *testing.T) { test(t, folder) })
+	for _, path := range paths {
+		t.Run(filepath.Base(filepath.Dir(path))+"/"+name, func(t *testing.T) { test(t, path) })
 	}
+}
+
+// forEachRelease runs a subtest for each folder of testdata/released.
+func forEachRelease(t *testing.T, test func(t *testing.T, folder string)) {
+	forEachFile(t, "report.json", func(t *testing.T, path string) { test(t, filepath.Dir(path)) })
 }
 
 // driftscan runs a command that should end with the given exit code, and returns its output.

@@ -3,13 +3,11 @@ package previewtest
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"os"
-	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/driftscan/driftscan/schemas"
+	"github.com/driftscan/driftscan/cmd/internal/expect"
 )
 
 // decode checks a file of JSON against the schema of the given name, and reads it.
@@ -20,40 +18,8 @@ func (s sandbox) decode(schema, path string, into any) {
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(encoded))
 	must(s, err)
 
-	compiled, err := compileSchemas()
+	compiled, err := expect.Schemas()
 	must(s, err)
 	must(s, compiled[schema].Validate(document))
 	must(s, json.Unmarshal(encoded, into))
-}
-
-// compileSchemas returns the published schemas by name. Each comes after those that it refers to.
-var compileSchemas = sync.OnceValues(func() (map[string]*jsonschema.Schema, error) {
-	compiler := jsonschema.NewCompiler()
-	compiled := map[string]*jsonschema.Schema{}
-	for _, name := range []string{"report", "preview", "previews", "values"} {
-		schema, err := compileSchema(compiler, name)
-		if err != nil {
-			return nil, err
-		}
-		compiled[name] = schema
-	}
-	return compiled, nil
-})
-
-func compileSchema(compiler *jsonschema.Compiler, name string) (*jsonschema.Schema, error) {
-	content, err := schemas.Files.ReadFile(name + ".schema.json")
-	if err != nil {
-		return nil, err
-	}
-
-	var document map[string]any
-	if err := json.Unmarshal(content, &document); err != nil {
-		return nil, err
-	}
-
-	id := fmt.Sprint(document["$id"])
-	if err := compiler.AddResource(id, document); err != nil {
-		return nil, err
-	}
-	return compiler.Compile(id)
 }

@@ -38,6 +38,7 @@ function drawFinding(f, isStandalone) {
     el("p", "", f.message),
     drawValues(f),
     drawFacts(f),
-    check && el("p", "help", `${check.description} ${check.help}`.trim()));
+    check && el("p", "help", `${check.description} ${check.help}`.trim()),
+    f.only && el("div", "only", drawStep("Fix", f.only)));
   return el("details", isStandalone ? "entry" : "entry finding", summary, body);
 }

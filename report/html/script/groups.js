@@ -45,7 +45,8 @@ function drawFix(fix) {
   const byHand = fix.byHand && el("div", "step",
     el("b", "", "By hand"),
     el("div", "by-hand", fix.byHand.map((line) => el("p", "", line))));
-  return el("div", "fix", fix.text && drawStep("Fix", fix), byHand, fix.rollback && drawStep("Or", fix.rollback));
+  const caution = fix.caution && drawStep("First", { text: fix.caution });
+  return el("div", "fix", caution, fix.text && drawStep("Fix", fix), byHand, fix.rollback && drawStep("Or", fix.rollback));
 }
 
 // drawRelease returns a release's card with only its heading. appendFinding adds the objects.

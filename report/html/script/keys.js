@@ -20,10 +20,10 @@ function moveToFinding(step) {
   }
 }
 
-// copyFix copies the command that has the focus, or else the first one of the focused object. If there is none, it says why.
+// copyFix copies the command that has the focus, or else the first one for the whole focused object. If there is none, it says why.
 function copyFix() {
   const focused = document.activeElement;
-  const control = (focused.closest(".command") ?? focused.closest(".object"))?.querySelector(".copy");
+  const control = (focused.closest(".command") ?? focused.closest(".object"))?.querySelector(".fix .copy, :scope > .copy");
   if (control) {
     control.click();
   } else if (focused.closest(".object, .entry")) {

@@ -1,17 +1,21 @@
 package fix
 
 import (
+	"slices"
+
 	"github.com/driftscan/driftscan/report"
 )
 
 // Advice is what to do about an object or a release. The zero value advises nothing.
 type Advice struct {
+	// Caution is what to know before all else. It also holds for Rollback and Parts.
+	Caution string
 	// Text is whole sentences that name the cluster, and make sense without Command.
-	Text    string
+	Text string
+	// Command needs no file, so that it cannot pick up what another scan has left.
 	Command string
-	// Piped is a form of a patch command that reads the patch from the JSON report, and PipedText goes with it. For a long
-	// patch, Command and Text are the same as these.
-	Piped, PipedText string
+	// Parts has a command for each finding by itself, if Command fixes several.
+	Parts []Part
 	// Unrestored lists the fields that the patch leaves to be restored by hand.
 	Unrestored []report.Unrestored
 	// Rollback is an alternative to the patch. It also restores the Unrestored fields, and causes no conflict in the next
@@ -21,26 +25,46 @@ type Advice struct {
 	Covers []string
 }
 
+// Part reverts one finding of an object, and leaves the others.
+type Part struct {
+	// Fields has the finding's field, and those that cannot be reverted without it.
+	Fields  []string
+	Command string
+}
+
+// PartFor returns the part that reverts a field, and reports whether there is one.
+func (a Advice) PartFor(field string) (Part, bool) {
+	i := slices.IndexFunc(a.Parts, func(part Part) bool { return slices.Contains(part.Fields, field) })
+	if i < 0 {
+		return Part{}, false
+	}
+	return a.Parts[i], true
+}
+
 // ForField returns the part of an object's advice that fixes one finding. If the patch leaves that finding's field out,
 // it returns the rollback, if any, and in byHand the reason.
 func (a Advice) ForField(f *report.Finding) (advice Advice, byHand string) {
-	reason, isLeftOut := whyUnrestored(a.Unrestored, f.Field)
-	switch {
-	case !isLeftOut:
-		return a, ""
-	case a.Rollback != nil:
-		return *a.Rollback, reason
-	default:
-		return Advice{}, reason
+	if part, found := a.PartFor(f.Field); found {
+		a.Command = part.Command
+		a.Covers = ifSeveral(part.Fields)
+		a.Parts = nil
 	}
+
+	reason, isLeftOut := whyUnrestored(a.Unrestored, f.Field)
+	if !isLeftOut {
+		return a, ""
+	}
+	if a.Rollback != nil {
+		advice = *a.Rollback
+	}
+	advice.Caution = a.Caution
+	return advice, reason
 }
 
 // inCluster returns the advice with the cluster named in each of its texts.
 func (a Advice) inCluster(cluster string) Advice {
-	for _, text := range []*string{&a.Text, &a.PipedText} {
-		if *text != "" {
-			*text = "In cluster " + cluster + ": " + *text
-		}
+	if a.Text != "" {
+		a.Text = "In cluster " + cluster + ": " + a.Text
 	}
 	if a.Rollback != nil {
 		a.Rollback = new(a.Rollback.inCluster(cluster))

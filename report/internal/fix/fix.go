@@ -24,6 +24,9 @@ type Advisor struct {
 	open map[lookup.Key][]*report.Finding
 	// hasImmutableDrift holds the releases with a drifted field that cannot be changed, on which a rollback may fail.
 	hasImmutableDrift map[lookup.Key]bool
+	// mustStand holds, for each release, a finding that a rollback would undo and no fix may: one that a rule accepts, or
+	// that a controller or admission wrote.
+	mustStand map[lookup.Key]*report.Finding
 	// hasFilledKeys holds the releases in which a controller has filled declared keys, which a rollback would reset.
 	hasFilledKeys map[lookup.Key]bool
 	// fieldAdvice caches the advice on each object's fields, so that its patch is not encoded again for each finding.
@@ -48,6 +51,7 @@ func NewAdvisor(r *report.Report) *Advisor {
 		patches:           map[objectKey]report.Patch{},
 		open:              map[lookup.Key][]*report.Finding{},
 		hasImmutableDrift: map[lookup.Key]bool{},
+		mustStand:         map[lookup.Key]*report.Finding{},
 		hasFilledKeys:     map[lookup.Key]bool{},
 		fieldAdvice:       map[objectKey]Advice{},
 	}
@@ -64,6 +68,12 @@ func NewAdvisor(r *report.Report) *Advisor {
 		if needsFix(f) {
 			a.open[key] = append(a.open[key], f)
 		}
+		if needsFix(f) && (f.Cause == report.CauseController || f.Cause == report.CauseAdmission) {
+			a.keep(f)
+		}
+	}
+	for _, f := range r.Accepted() {
+		a.keep(&f)
 	}
 
 	for _, patch := range r.Patches {
@@ -74,6 +84,14 @@ func NewAdvisor(r *report.Report) *Advisor {
 		}
 	}
 	return a
+}
+
+// keep notes that a finding must stand, if a rollback of its release would undo it.
+func (a *Advisor) keep(f *report.Finding) {
+	key := lookup.FindingKey(f)
+	if f.Baseline != report.Stale && a.mustStand[key] == nil && isUndoneByRollback(a.releases[key], f) {
+		a.mustStand[key] = f
+	}
 }
 
 // isFilledKey reports whether a finding is a declared key of a Secret or ConfigMap that a controller was asked to fill.
@@ -121,6 +139,8 @@ func (a *Advisor) forWhole(f *report.Finding) Advice {
 	origin := cmp.Or(f.Resource, &report.Resource{}).Origin
 
 	switch {
+	case f.Type == report.TypeMissing && isOfSavedFiles(scan):
+		return Advice{Text: "The saved files lack it, but a selector may have left it out. Scan the cluster itself for a fix."}
 	case f.IsAgainstDesired():
 		return adviseAgainstDesired(scan, release, f)
 	case f.Type == report.TypeAttached:
@@ -138,7 +158,11 @@ func (a *Advisor) forWhole(f *report.Finding) Advice {
 	if advice, found := a.insteadOfRollback(scan.Context, release); found {
 		return advice
 	}
+	if kept := a.mustStand[key]; kept != nil && f.Type == report.TypeMissing {
+		return adviseRecreating(scan.Context, release, kept)
+	}
 	advice := a.adviseRollback(scan.Context, release, f.Type)
+	advice.Caution = a.cautionFor(f, true)
 	if a.hasImmutableDrift[key] {
 		advice.Text = "Deal with the fields to be restored by hand first, or Helm may fail on them. " + advice.Text
 	}
@@ -156,12 +180,17 @@ func (a *Advisor) forFields(f *report.Finding, patch report.Patch) Advice {
 		advice.Covers = ifSeveral(a.patchedFields(f, patch, scan.Scope))
 	}
 
-	patchFallsShort := len(patch.Unrestored) > 0 || causesConflict(patch, release.ServerSide)
+	needsHelm := func(u report.Unrestored) bool { return u.Obstacle != report.ObstacleAutomatic }
+	patchFallsShort := slices.ContainsFunc(patch.Unrestored, needsHelm) || causesConflict(patch, release.ServerSide)
 	if patchFallsShort && a.rollbackRestores(key, *f.Resource) {
 		advice.Rollback = new(a.adviseRollback(scan.Context, release, report.TypeChanged))
 	}
+	advice.Caution = a.cautionFor(f, advice.Rollback != nil)
 	return advice
 }
+
+// isOfSavedFiles reports whether a scan read saved output, and no cluster.
+func isOfSavedFiles(scan report.Cluster) bool { return scan.ServerVersion == "" }
 
 // patchedFields names the fields of a finding's object that its patch restores.
 func (a *Advisor) patchedFields(f *report.Finding, patch report.Patch, scope report.Scope) []string {

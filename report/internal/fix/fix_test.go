@@ -59,8 +59,13 @@ func TestAdviceOnAMissingObject(t *testing.T) {
 			r.Findings = append(r.Findings, filled)
 		}, history, "would reset them"},
 		"rewritten": {func(r scan) { r.Releases[0].Record = &report.Record{OriginalDigest: "0"} }, history, "from git"},
-		"stale":     {func(r scan) { r.Findings[0].Baseline = report.Stale }, "", ""},
-		"info":      {func(r scan) { r.Findings[0].Severity = report.Info }, "", ""},
+		"beside accepted drift": {func(r scan) {
+			r.Ignored = []report.Finding{scenario.Edit(r.Releases[0], report.High, "spec.replicas")}
+			r.Rules.Accepted = []string{r.Ignored[0].ID}
+		}, "helm get manifest app -n shop --revision 4", "would also reset spec.replicas of Deployment web"},
+		"in saved files": {func(r scan) { r.Clusters[0].ServerVersion = "" }, "", "a selector may have left it out"},
+		"stale":          {func(r scan) { r.Findings[0].Baseline = report.Stale }, "", ""},
+		"info":           {func(r scan) { r.Findings[0].Severity = report.Info }, "", ""},
 	} {
 		r := scenario.Scan("prod", "app")
 		r.Findings = []report.Finding{scenario.Edit(r.Releases[0], report.High, "")}
@@ -141,29 +146,24 @@ func TestAPatchWarnsOfTheConflictsThatItCauses(t *testing.T) {
 		{report.OpReplace, false, false},
 	} {
 		advice := advisePatch("", report.Patch{Patch: []report.Operation{{Op: report.OpTest}, {Op: c.op}}}, c.serverSide)
-		for _, text := range []string{advice.Text, advice.PipedText} {
-			if strings.Contains(text, "--force-conflicts") != c.warns {
-				t.Errorf("%+v: %s", c, text)
-			}
+		if strings.Contains(advice.Text, "--force-conflicts") != c.warns {
+			t.Errorf("%+v: %s", c, advice.Text)
 		}
 	}
 }
 
-// paste runs a command in a real shell, where kubectl prints its arguments and then its input.
-func paste(t *testing.T, r *report.Report, command string) (args []string, input string) {
+// paste runs a command in a real shell and an empty folder. There kubectl prints its arguments, and then its input.
+func paste(t *testing.T, command string) (args []string, input string) {
 	t.Helper()
 	if terminal.Escape(command) != command {
 		t.Fatalf("a terminal would not show %q as it is", command)
 	}
-	shell := exec.Command(scenario.Program(t, "bash"), "-c", `kubectl() { printf '%s\0' "$@"; cat; }; `+command)
+	script := filepath.Join(t.TempDir(), "script")
+	if err := os.WriteFile(script, []byte(`kubectl() { env printf '%s\0' "$@"; cat; }; `+command), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	shell := exec.Command(scenario.Program(t, "bash"), script)
 	shell.Dir = t.TempDir()
-	saved, err := json.Marshal(r)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(filepath.Join(shell.Dir, "drift.json"), saved, 0o600); err != nil {
-		t.Fatal(err)
-	}
 
 	out, err := shell.CombinedOutput()
 	if err != nil {
@@ -189,7 +189,6 @@ func fieldAdvice(r *report.Report) Advice {
 }
 
 func TestAShellPassesEveryNameAndValueUnchanged(t *testing.T) {
-	scenario.Program(t, "jq")
 	for _, text := range []string{
 		"plain", "a b", "it's", `\'; echo hit #`, "$(echo hit)`echo hit`", "*", "~", "{a,b}", "!!", `\(1)`, "-x", "--all",
 		"a\n'b", "\x1b[2J1", "\u202e\U000e0041", "\x7f",
@@ -205,30 +204,82 @@ func TestAShellPassesEveryNameAndValueUnchanged(t *testing.T) {
 			return slices.Concat(start, object, flags)
 		}
 
-		args, _ := paste(t, r, advice.Command)
+		args, _ := paste(t, advice.Command)
 		patch := args[slices.Index(args, "-p")+1]
 		if want := want("--type", "json", "-p", patch); !slices.Equal(args, want) {
-			t.Errorf("kubectl got %q, want %q", args, want)
-		}
-		samePatch(t, patch, r.Patches[0].Patch)
-
-		args, patch = paste(t, r, advice.Piped)
-		if want := want("--type", "json", "--patch-file", "/dev/stdin"); !slices.Equal(args, want) {
 			t.Errorf("kubectl got %q, want %q", args, want)
 		}
 		samePatch(t, patch, r.Patches[0].Patch)
 	}
 }
 
-func TestALongPatchIsPickedFromTheReport(t *testing.T) {
-	scenario.Program(t, "jq")
-	r := scenario.Large(30)
-	r.Patches[1].Patch[1].Value = json.RawMessage(`"` + strings.Repeat("x", maxInlinePatch) + `"`)
-	r.Findings[10].Severity = report.High
-	advice := NewAdvisor(r).For(&r.Findings[10])
-	if len(advice.Command) > maxInlinePatch {
-		t.Fatalf("the command is %d bytes long", len(advice.Command))
+func TestAPatchOfAnyLengthStandsInItsCommand(t *testing.T) {
+	for _, length := range []int{1 << 10, maxArgumentBytes - 200, 256 << 10} {
+		r := scenario.Large(30)
+		r.Patches[1].Patch[1].Value = json.RawMessage(`"%s\\'` + strings.Repeat("x", length) + `"`)
+		r.Findings[10].Severity = report.High
+
+		args, patch := paste(t, NewAdvisor(r).For(&r.Findings[10]).Command)
+		if i := slices.Index(args, "-p"); i >= 0 {
+			patch = args[i+1]
+		}
+		samePatch(t, patch, r.Patches[1].Patch)
 	}
-	_, patch := paste(t, r, advice.Command)
-	samePatch(t, patch, r.Patches[1].Patch)
+}
+
+func TestAFindingIsRevertedWithoutItsObjectsOthers(t *testing.T) {
+	r := scenario.Scan("prod", "app")
+	patch := report.Patch{Cluster: "prod", Release: r.Releases[0].Ref()}
+	for _, field := range []string{"a", "b"} {
+		f := scenario.Edit(r.Releases[0], report.High, field)
+		own := []report.Operation{{Op: report.OpRemove, Path: "/" + field}}
+		r.Findings = append(r.Findings, f)
+		patch.Resource = *f.Resource
+		patch.Patch = append(patch.Patch, own...)
+		patch.Parts = append(patch.Parts, report.PatchPart{Fields: []string{field}, Patch: own})
+	}
+	r.Patches = []report.Patch{patch}
+
+	for i := range r.Findings {
+		advice, _ := NewAdvisor(r).For(&r.Findings[i]).ForField(&r.Findings[i])
+		args, _ := paste(t, advice.Command)
+		samePatch(t, args[len(args)-1], patch.Parts[i].Patch)
+	}
+}
+
+func TestWhatOverwritesAChangedSecretWarnsFirst(t *testing.T) {
+	r := scenario.Scan("prod", "app")
+	rotated := scenario.Edit(r.Releases[0], report.High, "data.password")
+	rotated.Path = "/data/password"
+	rotated.Resource = &report.Resource{APIVersion: "v1", Kind: "Secret", Namespace: "shop", Name: "login"}
+	missing := scenario.Edit(r.Releases[0], report.High, "")
+	missing.Type = report.TypeMissing
+	scaled := scenario.Edit(r.Releases[0], report.High, "spec.replicas")
+	r.Findings = []report.Finding{rotated, missing, scaled}
+	r.Patches = []report.Patch{{
+		Cluster: "prod", Release: rotated.Release, Resource: *rotated.Resource,
+		Unrestored: []report.Unrestored{{Field: rotated.Field, Obstacle: report.ObstacleMasked}},
+	}}
+
+	// The rollback for the missing object would overwrite the Secret too, and the patch of the replicas would not.
+	for i, warns := range []bool{true, true, false} {
+		f := &r.Findings[i]
+		advice, _ := NewAdvisor(r).For(f).ForField(f)
+		if strings.Contains(advice.Caution, "Secret shop/login may be a rotation") != warns {
+			t.Errorf("%s %s: got %+v", f.Type, f.Field, advice)
+		}
+	}
+}
+
+func TestNoRollbackIsOfferedInPlaceOfAPatchIfItWouldUndoAController(t *testing.T) {
+	r := scenario.Scan("prod", "app")
+	f := scenario.Edit(r.Releases[0], report.High, "spec.replicas")
+	f.Cause = report.CauseController
+	r.Findings = []report.Finding{f}
+	r.Patches = []report.Patch{{Cluster: "prod", Release: f.Release, Resource: *f.Resource, Unrestored: []report.Unrestored{
+		{Field: f.Field, Obstacle: report.ObstacleAutomatic}, {Field: "password", Obstacle: report.ObstacleMasked},
+	}}}
+	if got := NewAdvisor(r).For(&f); got.Rollback != nil || got.Command != "" {
+		t.Errorf("got %+v", got)
+	}
 }

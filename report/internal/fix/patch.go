@@ -12,35 +12,35 @@ import (
 	"github.com/driftscan/driftscan/report"
 )
 
-// maxInlinePatch is the length past which a patch buries the findings around it.
-const maxInlinePatch = 700
+// maxArgumentBytes is somewhat less than Linux takes as one argument of a program.
+const maxArgumentBytes = 120 << 10
 
-// advisePatch advises `kubectl patch`. It puts a short patch into the command, and has jq pick a long one from the report.
+// advisePatch advises `kubectl patch`, for all of an object's findings and for each by itself.
 func advisePatch(kubeContext string, patch report.Patch, serverSide bool) Advice {
 	advice := Advice{Unrestored: patch.Unrestored}
 	if len(patch.Patch) == 0 {
 		return advice
 	}
 
-	caveat := ""
+	advice.Text = "Restore the manifest's values."
 	if causesConflict(patch, serverSide) {
-		caveat = " (an upgrade that changes them will then need --force-conflicts)"
+		advice.Text = "Restore the manifest's values (an upgrade that changes them will then need --force-conflicts)."
 	}
-
-	advice.PipedText = "Restore the manifest's values from the report, saved as drift.json" + caveat + "."
-	advice.Piped = "jq " + shell.Quote(jqFilterFor(patch)) + " drift.json | " +
-		kubectl(kubeContext, "patch", patch.Resource, "--type", "json", "--patch-file", "/dev/stdin")
-
-	inline := compactJSON(patch.Patch)
-	if len(inline) > maxInlinePatch {
-		advice.Text = advice.PipedText
-		advice.Command = advice.Piped
-		return advice
+	advice.Command = patchCommand(kubeContext, patch.Resource, patch.Patch)
+	for _, part := range patch.Parts {
+		advice.Parts = append(advice.Parts, Part{Fields: part.Fields, Command: patchCommand(kubeContext, patch.Resource, part.Patch)})
 	}
-
-	advice.Text = "Restore the manifest's values" + caveat + "."
-	advice.Command = kubectl(kubeContext, "patch", patch.Resource, "--type", "json", "-p", inline)
 	return advice
+}
+
+// patchCommand returns a command that holds a whole patch. A very long one goes through printf, which is part of the shell.
+func patchCommand(kubeContext string, object report.Resource, operations []report.Operation) string {
+	patch := compactJSON(operations)
+	if len(patch) <= maxArgumentBytes {
+		return kubectl(kubeContext, "patch", object, "--type", "json", "-p", patch)
+	}
+	return "printf %s " + shell.Quote(patch) + " | " +
+		kubectl(kubeContext, "patch", object, "--type", "json", "--patch-file", "/dev/stdin")
 }
 
 // causesConflict reports whether a patch makes kubectl the manager of a field, so that Helm's next server-side apply
@@ -50,32 +50,12 @@ func causesConflict(patch report.Patch, serverSide bool) bool {
 	return serverSide && slices.ContainsFunc(patch.Patch, setsField)
 }
 
-// jqFilterFor returns the jq filter that picks a patch from the JSON report. It has no brackets or braces, which a SARIF
-// message would have to escape.
-func jqFilterFor(patch report.Patch) string {
-	var conditions []string
-	require := func(key, value string) {
-		if value != "" {
-			conditions = append(conditions, fmt.Sprintf(".%s==%s", key, compactJSON(value)))
-		}
-	}
-
-	require("cluster", patch.Cluster)
-	require("release.namespace", patch.Release.Namespace)
-	require("release.name", patch.Release.Name)
-	require("resource.apiVersion", patch.Resource.APIVersion)
-	require("resource.kind", patch.Resource.Kind)
-	require("resource.namespace", patch.Resource.Namespace)
-	require("resource.name", patch.Resource.Name)
-	return ".patches | map(select(" + strings.Join(conditions, " and ") + ")) | first.patch"
-}
-
-// compactJSON returns a value as one line of JSON, in which every character is printable.
-func compactJSON[T string | []report.Operation](value T) string {
+// compactJSON returns a patch as one line of JSON, in which every character is printable.
+func compactJSON(operations []report.Operation) string {
 	var b strings.Builder
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // a report's raw values are valid JSON
+	_ = encoder.Encode(operations) // a report's raw values are valid JSON
 	return printableJSON(strings.TrimSuffix(b.String(), "\n"))
 }
 

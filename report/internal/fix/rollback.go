@@ -15,10 +15,36 @@ func isRestoredByHelm(release report.Release, object report.Resource) bool {
 	return object.Origin == "" && (release.ServerSide || helmpatch.IsThreeWay(object.APIVersion, object.Kind))
 }
 
+// isUndoneByRollback reports whether a finding is a declared field or object that a rollback of its release puts back.
+func isUndoneByRollback(release report.Release, f *report.Finding) bool {
+	if f.Type == report.TypeMissing {
+		return f.Resource.Origin == ""
+	}
+	return (f.Type == report.TypeChanged || f.Type == report.TypeRemoved) && isRestoredByHelm(release, *f.Resource)
+}
+
+// describe names a finding about an object, or about one of its fields.
+func describe(f *report.Finding) string {
+	object := f.Resource.Kind + " " + f.Resource.Name
+	if f.Field == "" {
+		return object
+	}
+	return f.Field + " of " + object
+}
+
+// adviseRecreating advises on a missing object that a rollback would bring back only by also undoing the finding kept.
+func adviseRecreating(kubeContext string, release report.Release, kept *report.Finding) Advice {
+	return Advice{
+		Text: "Create it from the manifest, with Helm's ownership label and annotations. A rollback would also reset " +
+			describe(kept) + ". The command prints the manifest, with any secrets in it.",
+		Command: helmGet(kubeContext, release, "manifest", "--revision", strconv.Itoa(release.ComparedRevision)),
+	}
+}
+
 // rollbackRestores reports whether a rollback of a release is safe, would succeed, and would restore an object.
 func (a *Advisor) rollbackRestores(key lookup.Key, object report.Resource) bool {
 	release, hasRecord := a.releases[key]
-	if !hasRecord || a.hasImmutableDrift[key] {
+	if !hasRecord || a.hasImmutableDrift[key] || a.mustStand[key] != nil {
 		return false
 	}
 
@@ -58,7 +84,7 @@ func (a *Advisor) insteadOfRollback(kubeContext string, release report.Release) 
 // ownership label and annotations, and makes Helm the manager of the fields.
 func (a *Advisor) adviseRollback(kubeContext string, release report.Release, about report.Type) Advice {
 	text := "Have Helm apply the whole release again. " +
-		"That runs its rollback hooks, and also resets accepted drift and later edits."
+		"That runs its rollback hooks, and also resets any edit since the scan."
 	switch {
 	case strings.HasPrefix(release.Status, "pending"):
 		text = "Make sure that no Helm operation is still running, then go back to the last deployed revision."
@@ -89,16 +115,15 @@ func helmRollback(kubeContext string, release report.Release) string {
 
 // fixedByRollback names the open findings of a release that a rollback fixes.
 func (a *Advisor) fixedByRollback(release report.Release) []string {
+	isSaved := isOfSavedFiles(lookup.Scan(a.report, lookup.ReleaseKey(release)))
+
 	var names []string
 	for _, f := range a.open[lookup.ReleaseKey(release)] {
-		isDeclaredField := f.Type == report.TypeChanged || f.Type == report.TypeRemoved
 		switch {
 		case f.Type == report.TypeRelease && f.Field == "":
 			names = append(names, "the state of the release")
-		case f.Type == report.TypeMissing && f.Resource.Origin == "":
-			names = append(names, f.Resource.Kind+" "+f.Resource.Name)
-		case isDeclaredField && isRestoredByHelm(release, *f.Resource):
-			names = append(names, f.Field+" of "+f.Resource.Kind+" "+f.Resource.Name)
+		case isUndoneByRollback(release, f) && (f.Type != report.TypeMissing || !isSaved):
+			names = append(names, describe(f))
 		}
 	}
 	return names

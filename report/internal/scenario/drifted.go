@@ -180,6 +180,9 @@ func Nightly() *report.Report {
 	baseline.HistorySince = Night.AddDate(0, 0, -60)
 
 	ignored := Edit(app, report.Low, "spec.revisionHistoryLimit")
+	// An addition, which no rollback undoes. Otherwise the release would be offered none.
+	ignored.Type, ignored.Op, ignored.Expected = report.TypeAdded, report.OpAdd, nil
+	ignored.ID = ignored.Identity()
 	ignored.IgnoredBy = &report.Waiver{Rule: "rules.yaml:2", Reason: "trimmed by the platform team"}
 	r.Ignored = []report.Finding{ignored}
 	r.Summary.Ignored = 1

@@ -20,8 +20,10 @@ func Author(f *report.Finding) string {
 	switch {
 	case f.ChangedBy != nil && f.ChangedBy.User != "":
 		return describeUser(f)
+	case len(f.Candidates) == 1:
+		return "perhaps " + f.Candidates[0] + " (the audit log does not cover the whole time)"
 	case len(f.Candidates) > 0:
-		return "one of " + strings.Join(f.Candidates, ", ") + " (the audit log cannot tell which)"
+		return "perhaps one of " + strings.Join(f.Candidates, ", ") + " (the audit log cannot tell)"
 	case f.IsAgainstDesired() && f.ChangedBy == nil:
 		return ""
 	case f.IsAgainstDesired():

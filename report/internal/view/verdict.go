@@ -38,9 +38,9 @@ func Verdict(r *report.Report) (Outcome, string) {
 	case !r.Complete || wasAborted:
 		return Incomplete, fmt.Sprintf("Incomplete scan: drift found in %d of %s%s", drifted, releases, caveats)
 	case drifted > 0 || notInstalled > 0:
-		return Drift, fmt.Sprintf("%d of %s drifted%s", drifted, releases, caveats)
+		return Drift, fmt.Sprintf("%d of %s drifted%s", drifted, releases, caveats) + knownClause(r)
 	case slices.ContainsFunc(r.Findings, isDrift):
-		return Drift, "Objects of unrecorded releases found, beside " + releases + caveats
+		return Drift, "Objects of unrecorded releases found, beside " + releases + caveats + knownClause(r)
 	case r.Summary.Releases == 0:
 		return Partial, "No releases scanned" + stale
 	case caveats != "" || stale != "" || r.Summary.Errors > 0:
@@ -109,6 +109,16 @@ func staleClause(r *report.Report) string {
 		return ""
 	}
 	return ", but " + Count(stale, "earlier finding") + " could not be checked again"
+}
+
+// knownClause returns the clause that counts the drift which the baseline had too, or "" if there is none. Such drift does
+// not fail a run, and a run that passes must not be taken for one without drift.
+func knownClause(r *report.Report) string {
+	known := countFunc(r.Findings, func(f report.Finding) bool { return f.Severity != report.Info && f.Baseline.IsKnown() })
+	if known == 0 {
+		return ""
+	}
+	return ", and known drift still stands (" + Count(known, "finding") + ")"
 }
 
 // comparedWith says what the releases were compared with. That matters, since without a desired state a

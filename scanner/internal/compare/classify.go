@@ -44,8 +44,16 @@ type candidate struct {
 	digest     string
 	// difference is set for a difference from the desired state.
 	difference *Difference
-	// folded counts the changes that this one stands for, if they were too many to list.
-	folded int
+	// folded holds the candidates that this one stands for, if they were too many to list.
+	folded []candidate
+}
+
+// members returns the candidates that were folded into this one, or else this one alone.
+func (cand candidate) members() []candidate {
+	if cand.folded == nil {
+		return []candidate{cand}
+	}
+	return cand.folded
 }
 
 // add classifies a candidate and records it.
@@ -82,11 +90,18 @@ func (c *comparison) candidatesFor(change diff.Change) []candidate {
 	for _, part := range c.differFor(c.declared).Split(change) {
 		parts = append(parts, c.candidatesFor(part)...)
 	}
-	if slices.ContainsFunc(parts, candidate.isIgnored) {
-		return parts
+	if !slices.ContainsFunc(parts, candidate.isIgnored) {
+		return []candidate{whole}
 	}
-	return []candidate{whole}
+
+	// What is critical only as a whole must not be ignored piece by piece.
+	if whole.check.Severity == report.Critical && whole.isCritical() && !slices.ContainsFunc(parts, candidate.isCritical) {
+		return []candidate{whole}
+	}
+	return parts
 }
+
+func (cand candidate) isCritical() bool { return cand.severity() == report.Critical }
 
 func (cand candidate) isIgnored() bool { return cand.ignoredBy != nil }
 
@@ -109,7 +124,7 @@ func (c *comparison) classify(cand candidate) candidate {
 	}
 
 	subject := c.subject(&cand)
-	if rule := c.Rules.Ignoring(&subject, c.Used); rule != nil {
+	if rule := c.Rules.Ignoring(&subject, cand.isCritical, c.Used); rule != nil {
 		cand.ignoredBy = rule.Waiver()
 		cand.isIgnoredByBuiltin = rule.Builtin
 		return cand
@@ -117,7 +132,7 @@ func (c *comparison) classify(cand candidate) candidate {
 
 	// Charts come from third parties, so no opt-out hides what is critical.
 	optOut := c.optOut.waiverFor(cand.change.Path)
-	if optOut != nil && cand.check.Severity != report.Critical && cand.severity() != report.Critical {
+	if optOut != nil && cand.check.Severity != report.Critical && !cand.isCritical() {
 		cand.ignoredBy = optOut
 	}
 	return cand

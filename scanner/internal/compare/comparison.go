@@ -34,8 +34,8 @@ type comparison struct {
 	fetched     Live
 	// declared and live are their fields, normalised. Either can be nil.
 	declared, live map[string]any
-	// uid is the live object's, which normalising removes.
-	uid string
+	// uid and created are the live object's, which normalising removes.
+	uid, created string
 
 	// These compare the live object with its other declarations, when they are first called.
 	newer, older, earlierCopies func() *otherDeclarations
@@ -86,6 +86,7 @@ func (r *Release) newPairComparison(resource report.Resource, declaration declar
 
 	c.live = live.Fields
 	c.uid = field.Get[string](live.Fields, "metadata", "uid")
+	c.created = field.Get[string](live.Fields, "metadata", "creationTimestamp")
 	c.shape.Normalize(c.live)
 	return c, nil
 }
@@ -96,6 +97,7 @@ func (r *Release) newUndeclaredComparison(resource report.Resource, live object.
 	c := r.newComparison(resource, schema.GroupVersionKind{})
 	c.fetched = Live{Object: live}
 	c.live = live.Fields
+	c.created = field.Get[string](live.Fields, "metadata", "creationTimestamp")
 	c.object.Labels = live.Labels()
 	return c
 }

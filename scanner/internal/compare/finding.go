@@ -2,6 +2,7 @@ package compare
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/driftscan/driftscan/internal/phrase"
 	"github.com/driftscan/driftscan/report"
@@ -69,7 +70,7 @@ func (c *comparison) addAccepted(ignored []candidate) []candidate {
 	// A baseline from before the rule holds these changes folded, so the id of a folded finding is accepted too.
 	accepted = c.fold(accepted)
 	for _, cand := range accepted {
-		if cand.folded > 0 {
+		if cand.folded != nil {
 			c.result.Accepted = append(c.result.Accepted, c.identityOf(&cand).ID)
 		}
 	}
@@ -109,6 +110,7 @@ func (c *comparison) findingFor(cand *candidate) report.Finding {
 	f.Message = cand.message
 	f.AttachedTo = cand.attachedTo
 	f.Digest = cand.digest
+	f.Window.NotBefore, _ = time.Parse(time.RFC3339, c.created) // without a live object, it is zero
 
 	found := cand.attribution()
 	f.Cause = found.cause
@@ -181,8 +183,8 @@ func (c *comparison) messageFor(cand *candidate, at string) string {
 	case cand.isUnstored && c.definitionThatHas(cand.change) != "":
 		return fmt.Sprintf("Release %s declares %s for %s, and the server does not store it: the definition in the cluster "+
 			"is older than the one in the chart's crds folder, which Helm does not update.", release, at, resource)
-	case cand.folded > 0:
-		return fmt.Sprintf("%s differs from release %s in %d places under %s.", resource, release, cand.folded, at)
+	case cand.folded != nil:
+		return fmt.Sprintf("%s differs from release %s in %d places under %s.", resource, release, len(cand.folded), at)
 	case cand.isUnstored:
 		return fmt.Sprintf("Release %s declares %s for %s, a field that the server does not store.", release, at, resource)
 	case cand.change.Moved != nil:

@@ -65,9 +65,9 @@ func (c *comparison) foldIntoOne(group []candidate, depth int) candidate {
 	}
 	one.change = change
 
-	one.folded = 0
+	one.folded = nil
 	for _, member := range group {
-		one.folded += max(1, member.folded)
+		one.folded = append(one.folded, member.members()...)
 	}
 	return one
 }

@@ -23,6 +23,7 @@ var obstacleReasons = map[report.Obstacle]string{
 	report.ObstacleMasked:    "the declared value is masked",
 	report.ObstacleTooLarge:  "the change is too large for a patch",
 	report.ObstacleImmutable: "the server does not let it change back; put it in the chart, or create the object anew",
+	report.ObstacleAutomatic: "a controller or admission wrote it, and may depend on it; change it where that is configured",
 }
 
 // addPatch puts into the result the patch that reverts the object's drift, with a list of what it cannot restore. An
@@ -55,14 +56,50 @@ func (c *comparison) addPatch() error {
 		})
 	}
 
-	patch.Patch = revert.Patch(restorable, stored, func(path field.Path, value any) bool {
-		_, isMasked := c.masker.Value(stored, path, value)
-		return !isMasked
-	})
-	c.cachedAsStored = nil // revert.Patch has changed it
+	patch.Patch = c.revert(restorable, stored)
+	patch.Parts = c.parts(restorable, stored)
 
 	c.result.Patches = append(c.result.Patches, patch)
 	return nil
+}
+
+// revert returns the operations that undo some candidates in the object as it is stored.
+func (c *comparison) revert(candidates []candidate, stored map[string]any) []report.Operation {
+	var changes []diff.Change
+	for _, cand := range candidates {
+		changes = append(changes, cand.change)
+	}
+	return revert.Patch(changes, stored, func(path field.Path, value any) bool {
+		_, isMasked := c.masker.Value(stored, path, value)
+		return !isMasked
+	})
+}
+
+// parts returns a patch for each finding among the candidates, or nil if there is only one.
+func (c *comparison) parts(restorable []candidate, stored map[string]any) []report.PatchPart {
+	var groups [][]candidate
+	for _, finding := range c.fold(restorable) {
+		isBoundTo := func(other candidate) bool { return areAlternatives(finding, other) }
+		if i := slices.IndexFunc(groups, func(group []candidate) bool { return slices.ContainsFunc(group, isBoundTo) }); i >= 0 {
+			groups[i] = append(groups[i], finding)
+		} else {
+			groups = append(groups, []candidate{finding})
+		}
+	}
+	if len(groups) < 2 {
+		return nil
+	}
+
+	parts := make([]report.PatchPart, len(groups))
+	for i, group := range groups {
+		var members []candidate
+		for _, finding := range group {
+			parts[i].Fields = append(parts[i].Fields, c.identityOf(&finding).Field)
+			members = append(members, finding.members()...)
+		}
+		parts[i].Patch = c.revert(members, stored)
+	}
+	return parts
 }
 
 // shouldRevert reports whether a candidate is drift that a patch should undo.
@@ -74,15 +111,15 @@ func (c *comparison) shouldRevert(cand candidate) bool {
 	return cand.severity() != report.Info && !c.isUnderWay(&cand)
 }
 
-// separateBlocked returns the changes that a patch can restore, and the candidates that it cannot.
-func (c *comparison) separateBlocked(drifted []candidate) ([]diff.Change, *blockedChanges) {
+// separateBlocked returns the candidates that a patch can restore, and those that it cannot.
+func (c *comparison) separateBlocked(drifted []candidate) ([]candidate, *blockedChanges) {
 	blocked := &blockedChanges{obstacles: map[string]report.Obstacle{}}
 	hasTooMany := len(drifted) > maxPatchChanges
 	bytesLeft := maxPatchBytes
 
 	var unblocked []candidate
 	for _, cand := range drifted {
-		obstacle, size := c.obstacleTo(cand.change, hasTooMany)
+		obstacle, size := c.obstacleTo(cand, hasTooMany)
 		switch {
 		case obstacle != "":
 			blocked.add(cand, obstacle)
@@ -94,26 +131,32 @@ func (c *comparison) separateBlocked(drifted []candidate) ([]diff.Change, *block
 		}
 	}
 
-	// An addition must stay if the field whose place it took cannot come back.
-	var restorable []diff.Change
+	// Where one field took the place of another, both come back or neither does.
+	var restorable []candidate
 	for _, cand := range unblocked {
-		i := slices.IndexFunc(blocked.candidates, func(other candidate) bool {
-			return revert.TakesPlaceOf(cand.change, other.change)
-		})
+		i := slices.IndexFunc(blocked.candidates, func(other candidate) bool { return areAlternatives(cand, other) })
 		if i >= 0 {
 			blocked.add(cand, blocked.obstacleOf(blocked.candidates[i]))
 		} else {
-			restorable = append(restorable, cand.change)
+			restorable = append(restorable, cand)
 		}
 	}
 	return restorable, blocked
 }
 
-// obstacleTo returns why a change cannot go into a patch. If it can, it returns "" and the size of the value to restore.
-func (c *comparison) obstacleTo(change diff.Change, hasTooMany bool) (obstacle report.Obstacle, size int) {
+func areAlternatives(a, b candidate) bool {
+	return revert.TakesPlaceOf(a.change, b.change) || revert.TakesPlaceOf(b.change, a.change)
+}
+
+// obstacleTo returns why a candidate cannot go into a patch. If it can, it returns "" and the size of the value to restore.
+func (c *comparison) obstacleTo(cand candidate, hasTooMany bool) (obstacle report.Obstacle, size int) {
+	change := cand.change
 	kind := schema.GroupKind{Group: c.object.Resource.Group(), Kind: c.object.Resource.Kind}
 	if immutable.Restricts(kind, change.Path, c.live) {
 		return report.ObstacleImmutable, 0
+	}
+	if cause := cand.attribution().cause; cause == report.CauseController || cause == report.CauseAdmission {
+		return report.ObstacleAutomatic, 0
 	}
 	if hasTooMany || len(change.Moved) > maxPatchChanges {
 		return report.ObstacleTooLarge, 0

@@ -145,6 +145,11 @@ func TestThePatchUndoesAnyEditsAndIdsAreDistinct(t *testing.T) {
 		if left := r.run(t, declared, edited(t, live, patch)).Findings; len(left) > 0 {
 			t.Errorf("seed %d: %s %s is left after the patch %s", seed, left[0].Type, left[0].Field, patch)
 		}
+
+		// Each part applies to the object as it was scanned.
+		for _, part := range result.Patches[0].Parts {
+			edited(t, live, fixture.Encode(t, part.Patch))
+		}
 	}
 	if patched < 2*seeds {
 		t.Errorf("only %d patches were tried", patched)

@@ -120,3 +120,10 @@ func TestTheFieldOfAnyFindingCanBePastedIntoARule(t *testing.T) {
 		}
 	}
 }
+
+func TestAWideRuleLeavesWhatIsCritical(t *testing.T) {
+	r := newRelease(t, "ignore: [{kind: Deployment, reason: the field was forgotten}]")
+	result := r.afterEdit(t, `[{op: replace, path: /spec/replicas, value: 9},
+		{op: add, path: POD/initContainers/0/securityContext, value: {privileged: true, runAsUser: 7}}]`)
+	wantFindings(t, result.Findings, "added POD.initContainers[name=migrate].securityContext.privileged critical")
+}

@@ -10,24 +10,23 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/driftscan/driftscan/internal/digest"
 	"github.com/driftscan/driftscan/scanner/internal/object"
 )
 
-// The lengths of a manifest digest's two parts.
+// How much of each hash goes into a manifest's digest.
 const (
-	outlineBytes = 16
-	wholeBytes   = 2
+	outlineBytes  = 16
+	checksumBytes = 2
 )
 
-// manifestDigest returns a digest by which a later scan can tell that a revision's manifest was rewritten. It must not
-// help a reader of the report to guess a secret, and so has two parts:
-//   - The outline covers nothing that could be secret, and is too long to be forged.
-//   - The other part covers everything under the key, and is so short that it confirms no guess. With the 8 bits of the
-//     DeployID it has fewer bits than the key's 30, so any guess at a secret fits some key.
+// manifestDigest returns a digest by which a later scan can tell that a revision's manifest was rewritten.
 //
-// If the key is not secret, the second part leaves out the Secrets.
+// It must not help a reader of the report to guess a secret. So only the outline, which holds nothing that could be
+// secret, counts in full. All else counts through a checksum under the key. That has fewer bits than the key, so any guess
+// at a secret fits some key. If the key is not secret, the checksum leaves out the Secrets.
 //
-// Stored baselines hold these digests. A change to how they are made must come with another DeployID.
+// Stored baselines hold these digests, so any change to how they are made calls every record rewritten.
 func manifestDigest(objects []Object, key []byte, isKeySecret bool) string {
 	outline := sha256.New()
 	whole := hmac.New(sha256.New, key)
@@ -37,7 +36,7 @@ func manifestDigest(objects []Object, key []byte, isKeySecret bool) string {
 			whole.Write(o.JSON)
 		}
 	}
-	return fmt.Sprintf("%x-%x", outline.Sum(nil)[:outlineBytes], whole.Sum(nil)[:wholeBytes])
+	return digest.Sealed(fmt.Sprintf("%x-%x", outline.Sum(nil)[:outlineBytes], whole.Sum(nil)[:checksumBytes]))
 }
 
 // outlineKeys are the keys under which values belong to the outline. They are not among the rules, so that no user's rule

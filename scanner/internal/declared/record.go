@@ -1,10 +1,10 @@
 package declared
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/driftscan/driftscan/report"
@@ -23,7 +23,9 @@ func recordOf(base *helmstore.Revision, objects []Object) *report.Record {
 
 	record := &report.Record{
 		InstalledAt:    base.InstalledAt(),
-		DeployID:       fmt.Sprintf("%d-%02x", deployedAt.Unix(), sha256.Sum256(key)[0]),
+		DeployID:       cmp.Or(base.Record.UID, strconv.FormatInt(deployedAt.Unix(), 10)),
+		UID:            base.Record.UID,
+		CreatedAt:      base.Record.CreatedAt.UTC(),
 		ManifestDigest: manifestDigest(objects, key, isKeySecret),
 	}
 	if operation, hasSucceeded := base.Operation(); hasSucceeded {

@@ -1,9 +1,11 @@
 package declared
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/driftscan/driftscan/internal/digest"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
@@ -39,28 +41,32 @@ const deployedAt = "2026-12-24T18:00:00.123456789Z"
 func TestTheDigestNeverMoves(t *testing.T) {
 	for _, at := range []string{deployedAt, "2026-12-24T19:00:00.123456789+01:00"} {
 		got := recordFor(t, recordedManifest, at)
-		if got.DeployID+" "+got.ManifestDigest != "1798135200-1f 89771a3c67fba87e48d5d5c682b013a9-4886" {
-			t.Errorf("got %s %s", got.DeployID, got.ManifestDigest)
+		if got.ManifestDigest != digest.Sealed("89771a3c67fba87e48d5d5c682b013a9-4886") || strings.Contains(got.ManifestDigest, "-") {
+			t.Errorf("got %s", got.ManifestDigest)
 		}
 	}
 }
 
-func TestOnlyTheShortPartOfADigestCoversWhatCanBeSecret(t *testing.T) {
+// A digest that some wrong guesses fit too confirms none of them.
+func TestADigestIsCoarseOnlyForWhatCanBeSecret(t *testing.T) {
+	const guesses = 1000 // among which 16 bits give about eight equal pairs
 	original := recordFor(t, recordedManifest, deployedAt).ManifestDigest
-	outline, _, _ := strings.Cut(original, "-")
-	for old, isInOutline := range map[string]bool{
-		"first": false, "alice": false, "1234": false, "--a": false, "note": false,
-		"web:1": true, "1000": true, "false": true, "password": true, "PIN": true,
+	for old, canBeSecret := range map[string]bool{
+		"first": true, "alice": true, "1234": true, "--a": true, "note": true,
+		"web:1": false, "1000": false, "password": false, "PIN": false,
 	} {
-		replacement := "7"
-		if old == "false" {
-			replacement = "true"
+		digests := map[string]bool{}
+		for guess := range guesses {
+			edited := strings.Replace(recordedManifest, old, strconv.Itoa(2000+guess), 1)
+			digests[recordFor(t, edited, deployedAt).ManifestDigest] = true
 		}
+		if len(digests) < guesses*9/10 || (len(digests) < guesses) != canBeSecret {
+			t.Errorf("%d values for %s give %d digests", guesses, old, len(digests))
+		}
+	}
 
-		edited := recordFor(t, strings.Replace(recordedManifest, old, replacement, 1), deployedAt).ManifestDigest
-		if edited == original || strings.HasPrefix(edited, outline) == isInOutline {
-			t.Errorf("another %s gives %s for %s", old, edited, original)
-		}
+	if recordFor(t, strings.Replace(recordedManifest, "false", "true", 1), deployedAt).ManifestDigest == original {
+		t.Error("a boolean does not count")
 	}
 }
 

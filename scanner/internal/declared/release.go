@@ -49,6 +49,8 @@ type Release struct {
 	// RestoredFrom is the namespace that the release was installed into, if it has since been restored into another.
 	RestoredFrom string
 
+	// scannedAt is the time by which a pending operation is recent or stuck.
+	scannedAt time.Time
 	// oldest is the first record that is still stored.
 	oldest helmstore.Record
 	// hooks and generated may carry the release's markers, although the manifest does not name them.
@@ -59,12 +61,12 @@ type Release struct {
 type kindAndName struct{ kind, name string }
 
 // New returns what the metadata of a release's records says. Read adds the rest.
-func New(cluster string, history helmstore.History) *Release {
+func New(scan report.Cluster, history helmstore.History) *Release {
 	newest := history.Newest()
 	base := history.Base()
 	at := slices.IndexFunc(history, func(r helmstore.Record) bool { return r.Revision == base.Revision })
 
-	r := &Release{Newer: latest(history[at+1:]), Older: latest(history[:at])}
+	r := &Release{Newer: latest(history[at+1:]), Older: latest(history[:at]), scannedAt: scan.ScannedAt}
 	r.oldest = history[0]
 	r.IsPruned = len(r.Older) < base.Revision-1
 	for _, record := range history {
@@ -74,7 +76,7 @@ func New(cluster string, history helmstore.History) *Release {
 	}
 
 	r.Entry = report.Release{
-		Cluster:          cluster,
+		Cluster:          scan.Name,
 		Namespace:        newest.Release.Namespace,
 		Name:             newest.Release.Name,
 		TargetNamespace:  newest.Release.Namespace,
@@ -160,7 +162,7 @@ func (r *Release) setStatus(newest *helmstore.Revision) {
 	r.Entry.Status = string(status)
 	r.IsUnsettled = status.IsPending() || status == helmstore.Failed
 	r.EndedAt = newest.EndedAt()
-	r.IsInProgress = status.IsPending() && time.Since(newest.BeganAt()).Abs() < longPending
+	r.IsInProgress = status.IsPending() && r.scannedAt.Sub(newest.BeganAt()).Abs() < longPending
 
 	wasApplied := status == helmstore.Deployed || status == helmstore.Superseded
 	r.IsUnfinished = status == helmstore.Uninstalling || (len(r.Newer) == 0 && !wasApplied)

@@ -20,7 +20,14 @@ func (c *Cluster) Missing(settings compare.Settings, clusterName string, ref rep
 	difference := presenceDifference(report.FieldInstalled, message)
 	difference.Source = c.Source(ref)
 
+	// No release in the report has the entry's labels, so the finding carries them.
 	result, _ := release.Differs(difference, nil)
+	for _, findings := range [][]report.Finding{result.Findings, result.Ignored} {
+		for i := range findings {
+			findings[i].Chart = listed.Chart
+			findings[i].Labels = c.Labels(ref)
+		}
+	}
 	return result
 }
 

@@ -47,9 +47,9 @@ type Record struct {
 	Status   Status
 
 	// These are those of the Secret or ConfigMap. Only a release's newest record keeps its Labels.
-	Name, ResourceVersion string
-	CreatedAt             time.Time
-	Labels                map[string]string
+	Name, UID, ResourceVersion string
+	CreatedAt                  time.Time
+	Labels                     map[string]string
 	// Writer is the field manager that last wrote the content, at WrittenAt. Both are zero without managedFields.
 	Writer    string
 	WrittenAt time.Time
@@ -76,6 +76,7 @@ func newRecord(storage report.Storage, meta *metav1.ObjectMeta) Record {
 		Revision:        revision,
 		Status:          Status(meta.Labels["status"]),
 		Name:            meta.Name,
+		UID:             string(meta.UID),
 		ResourceVersion: meta.ResourceVersion,
 		CreatedAt:       meta.CreationTimestamp.Time,
 		Labels:          meta.Labels,

@@ -51,6 +51,8 @@ type Client struct {
 	log       *slog.Logger
 	// givenUp counts the requests that used up their attempts since the server last gave a proper answer.
 	givenUp atomic.Int32
+	// serverTime is the Date of the latest reply that had one.
+	serverTime atomic.Pointer[time.Time]
 
 	discovery discovery
 }
@@ -83,6 +85,13 @@ func New(config *rest.Config, options Options) (*Client, error) {
 		pageBytes: min(cmp.Or(options.PageBytes, MaxPageBytes), MaxPageBytes),
 		log:       options.Log,
 	}, nil
+}
+
+// ServerTime returns what the server's clock showed at its latest reply, to the second. It reports false if no reply has
+// told. The times in objects and in the audit log come from that clock, and the local one can be minutes away from it.
+func (c *Client) ServerTime() (time.Time, bool) {
+	at := c.serverTime.Load()
+	return *cmp.Or(at, new(time.Time)), at != nil
 }
 
 // request is a GET that may be sent several times.
@@ -183,6 +192,10 @@ func (c *Client) exchange(ctx context.Context, r request) (reply, error) {
 		return reply{}, errors.Unwrap(err) // without the URL that net/http wraps it in
 	}
 	defer func() { _ = response.Body.Close() }()
+
+	if date, err := http.ParseTime(response.Header.Get("Date")); err == nil {
+		c.serverTime.Store(&date)
+	}
 
 	body, err := readBody(response.Body, r)
 	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // without the header, the usual pause holds

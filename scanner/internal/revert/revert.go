@@ -14,13 +14,13 @@ import (
 
 // Patch returns the operations that undo the changes, tests first.
 //
-// live is the object as the server holds it, not normalised. Patch changes it. mayQuote reports whether a live value may
+// live is the object as the server holds it, not normalised. mayQuote reports whether a live value may
 // stand in a test, which a secret may not.
 func Patch(changes []diff.Change, live map[string]any, mayQuote func(field.Path, any) bool) []report.Operation {
 	if len(changes) == 0 {
 		return nil
 	}
-	b := builder{live: live, mayQuote: mayQuote, tested: map[string]bool{}, lists: map[string]*listEdit{}}
+	b := builder{live: live, mayQuote: mayQuote, tested: map[string]bool{}, made: map[string]bool{}, lists: map[string]*listEdit{}}
 
 	b.addTest(field.Keys("metadata", "uid"))
 	for _, change := range changes {
@@ -45,6 +45,8 @@ type builder struct {
 
 	// tested says, for each JSON Pointer that was tried, whether the patch tests it.
 	tested map[string]bool
+	// made holds the JSON Pointers of the maps and lists that the patch has added on the way to a field.
+	made map[string]bool
 	// lists holds, by JSON Pointer, the edits that are put off because they shift items.
 	lists map[string]*listEdit
 	// companions holds the JSON Pointers of fields that have to go along with a change.
@@ -96,10 +98,11 @@ func (b *builder) undo(change diff.Change) {
 }
 
 // makeParents adds the maps and lists on the way to a path that the live object lacks, since a JSON Patch creates none by
-// itself. It also puts them into b.live, so that the next change does not add them again.
+// itself.
 func (b *builder) makeParents(path field.Path) {
 	for depth := 1; depth < len(path); depth++ {
-		if value, _ := path[:depth].Lookup(b.live); value != nil {
+		parent := path[:depth]
+		if value, _ := parent.Lookup(b.live); value != nil || b.made[parent.Pointer()] {
 			continue
 		}
 
@@ -107,11 +110,8 @@ func (b *builder) makeParents(path field.Path) {
 		if path[depth].IsItem {
 			empty = []any{}
 		}
-		b.add(report.OpAdd, path[:depth], empty)
-
-		if parent := b.liveMapAt(path[:depth-1]); parent != nil {
-			parent[path[depth-1].Key] = empty
-		}
+		b.add(report.OpAdd, parent, empty)
+		b.made[parent.Pointer()] = true
 	}
 }
 

@@ -65,6 +65,13 @@ func (c *Cluster) Get(_ context.Context, resource source.Resource, namespace, na
 	return nil, source.ErrNotFound
 }
 
+// UID returns the UID of the kube-system namespace, or "" if that was not saved.
+func (c *Cluster) UID(ctx context.Context) string {
+	item, _ := c.Get(ctx, source.Namespaces, "", metav1.NamespaceSystem)
+	metadata, _ := decodeMetadata(item)
+	return string(metadata.UID)
+}
+
 // List calls page with the JSON of the objects that match a query, in no fixed order. The last page can be empty.
 func (c *Cluster) List(ctx context.Context, resource source.Resource, query source.Query, page func([][]byte)) error {
 	selector, err := labels.Parse(query.Selector)

@@ -82,7 +82,7 @@ func (p *pass) load(ctx context.Context, releases []report.ReleaseRef) {
 			continue
 		}
 
-		o := &outcome{Release: compare.Release{Settings: p.Settings, Release: declared.New(p.Cluster.Name, history)}}
+		o := &outcome{Release: compare.Release{Settings: p.Settings, Release: declared.New(p.Cluster, history)}}
 		o.Entry.Labels = p.store.LabelsOf(history)
 		p.outcomes[ref] = o
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
@@ -26,8 +25,6 @@ const maxReadings = 4
 // finding needs no second look, since it was in sync when it was read.
 type secondLook struct {
 	*sweep
-	// started is when the scan began, in the whole seconds of managedFields.
-	started time.Time
 	// cacheCheck is nil unless the last pass read from the watch cache.
 	cacheCheck *cacheCheck
 	// readings counts how often each release has been read.
@@ -38,10 +35,9 @@ type secondLook struct {
 	moved map[report.ReleaseRef]bool
 }
 
-func newSecondLook(s *sweep, started time.Time) *secondLook {
+func newSecondLook(s *sweep) *secondLook {
 	return &secondLook{
 		sweep:     s,
-		started:   started.Truncate(time.Second),
 		readings:  map[report.ReleaseRef]int{},
 		confirmed: map[object.Key]bool{},
 		moved:     map[report.ReleaseRef]bool{},
@@ -139,7 +135,7 @@ func (l *secondLook) mayBeHelmsDoing(f report.Finding) bool {
 	if !isByOthers || f.ChangedBy == nil || f.ChangedBy.Time.IsZero() {
 		return true
 	}
-	return !f.ChangedBy.Time.Before(l.started)
+	return !l.Cluster.ServerClock || !f.ChangedBy.Time.Before(l.Cluster.ScannedAt)
 }
 
 // takeUnconfirmed returns the releases that were just read and have an error or a finding that needs a look, and the

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/rest"
@@ -52,6 +53,7 @@ func newConfig(from source.Source) Config {
 		Settings:      compare.Settings{Rules: (*policy.Set)(rules.Builtin())},
 		Source:        from,
 		Selector:      labels.Everything(),
+		Cluster:       report.Cluster{ScannedAt: time.Now().Truncate(time.Second), ServerClock: true},
 		Storage:       report.StorageSecret,
 		ManifestBytes: 1 << 20,
 		Concurrency:   2,

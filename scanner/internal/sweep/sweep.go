@@ -14,7 +14,6 @@ package sweep
 import (
 	"context"
 	"log/slog"
-	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -31,7 +30,7 @@ import (
 type Config struct {
 	compare.Settings
 	Source source.Source
-	// Cluster has the name and the scope. Run fills in the rest. Selector is that of the scope, parsed.
+	// Cluster has the name, the scope and the time of the scan. Run fills in the rest. Selector is that of the scope, parsed.
 	Cluster  report.Cluster
 	Selector labels.Selector
 	// Storage is where the user's Helm keeps its records. Not being able to list those is an error, and not a note.
@@ -90,7 +89,6 @@ type sweep struct {
 // Run scans a cluster and returns its part of a report, on which the caller has yet to call Settle. It fails only if it
 // can list no records at all. Any other failure is an error in the report.
 func Run(ctx context.Context, config Config) (*report.Report, error) {
-	started := time.Now()
 	store, err := openStore(ctx, &config)
 	if err != nil {
 		return nil, err
@@ -107,7 +105,7 @@ func Run(ctx context.Context, config Config) (*report.Report, error) {
 		s.unlisted.Attached = &search.Attached{Relations: config.Rules.Relations()}
 	}
 
-	look := newSecondLook(s, started)
+	look := newSecondLook(s)
 	if store.IsCached() {
 		look.cacheCheck = s.startCacheCheck(ctx)
 		// A scan that is cut short does not finish the check, and must not leave it running.

@@ -79,10 +79,12 @@ func (d driftPredictor) scanConfig(fetched map[fetch.Ref]fetch.Answer) sweep.Con
 	settings := d.settings
 	settings.ShowIgnored = true
 	scope := report.Scope{Namespaces: []string{d.op.Release.Namespace}, Releases: []string{d.op.Release.Name}}
+	scan := report.Cluster{Name: d.op.KubeContext, Scope: scope}
+	scan.ScannedAt, scan.ServerClock = d.cluster.Client.ServerTime()
 
 	return sweep.Config{
 		Settings:    settings,
-		Cluster:     report.Cluster{Name: d.op.KubeContext, Scope: scope},
+		Cluster:     scan,
 		Source:      d.cluster.Client,
 		Storage:     d.cluster.Storage,
 		Selector:    labels.Everything(),

@@ -1,0 +1,34 @@
+package fix
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/driftscan/driftscan/internal/phrase"
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/report/internal/lookup"
+)
+
+// cautionFor returns the warning for a fix that overwrites a Secret's data, or "" if it overwrites none that was changed in
+// the cluster. The fix is one of a finding's object or, with rollsBack, of its whole release.
+func (a *Advisor) cautionFor(f *report.Finding, rollsBack bool) string {
+	var secrets []string
+	for _, other := range a.open[lookup.FindingKey(f)] {
+		if holdsOnlyCopy(other) && (rollsBack || (f.Resource != nil && *other.Resource == *f.Resource)) {
+			secrets = append(secrets, other.Resource.String())
+		}
+	}
+	if len(secrets) == 0 {
+		return ""
+	}
+
+	return "The live value in " + phrase.JoinFirst(slices.Compact(secrets), 3) + " may be a rotation, and exists nowhere else. " +
+		"Save it, and find out which value is in use, before anything overwrites it."
+}
+
+// holdsOnlyCopy reports whether a finding is a value in a Secret's data that Helm did not put there.
+func holdsOnlyCopy(f *report.Finding) bool {
+	isSecret := f.Resource != nil && f.Resource.Kind == "Secret" && f.Resource.Group() == ""
+	isLiveValue := f.Type == report.TypeChanged || f.Type == report.TypeAdded
+	return isSecret && isLiveValue && strings.HasPrefix(f.Path+"/", "/data/") && f.Cause != report.CauseHelm
+}

@@ -1,0 +1,96 @@
+# A released chart names its own image. From a clone, build and push one (docs/deploy.md), and name it here.
+image:
+  repository: driftscan
+  # The default is the chart's appVersion.
+  tag: ""
+  # sha256:..., which takes the tag's place.
+  digest: ""
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+schedule: "0 2 * * *"
+timeZone: Etc/UTC
+suspend: false
+
+# The cluster's name in reports. It is part of every finding's id, so choose it once. The default is made from the UID
+# of kube-system.
+clusterName: ""
+# Scan only these namespaces, with a Role in each in place of the ClusterRole. They must exist, and clusterName be set.
+namespaces: []
+# The Job fails for findings of this severity or above: critical, high, medium, low, info or none.
+failOn: low
+# With persistence, known drift fails the Job again once it is this old, such as 14d.
+failAfter: ""
+# The Job fails if a cluster or one of `namespaces` has no release.
+failOnEmpty: false
+# default hides what is taken for a secret. strict shows only what is known to be harmless (docs/masking.md).
+redact: default
+# The content of a rule file (docs/rules.md).
+rules: {}
+# The format of the pod's log.
+logFormat: text
+# The scan ends after this long, and reports what it has.
+timeoutMinutes: 10
+# Further arguments of `driftscan scan`.
+extraArgs: []
+
+# Where each report is delivered, with the URL from a Secret of the release's namespace (docs/nights.md), such as
+#   - {format: slack, secretName: driftscan-urls, key: slack}
+send: []
+# Keys of the releases' labels to put on their metrics.
+metricLabels: []
+# Paths of the API server's audit log, which name the user of each change. Mount them with extraVolumes.
+auditLog: []
+
+# A volume for the latest reports. Its drift.json is the next night's baseline.
+persistence:
+  enabled: false
+  # Written beside drift.json.
+  formats: [sarif, html, prometheus]
+  # How long drift.json keeps the findings that have ended.
+  keepHistory: 400d
+  existingClaim: ""
+  storageClassName: ""
+  size: 1Gi
+
+# Scan every context of a kubeconfig in place of this cluster, as an Indexed Job.
+fleet:
+  # A Secret whose key `config` holds the kubeconfig. Naming one switches this mode on.
+  kubeconfigSecret: ""
+  shards: 2
+  # With persistence, a second CronJob merges the shards' reports. The volume must then be ReadWriteMany.
+  merge:
+    schedule: "0 3 * * *"
+    # An older report is not tonight's, and its shard counts as lost.
+    maxAgeHours: 12
+    # A statically linked BusyBox.
+    image: busybox:1.37.0-musl
+
+rbac:
+  create: true
+  # With `namespaces`, the cluster-scoped resources that may be read too, as {apiGroups, resources}.
+  clusterResources: []
+
+serviceAccount:
+  # A ServiceAccount of the release's namespace to run as and bind the role to, in place of the chart's own.
+  existingName: ""
+  annotations: {}
+
+resources:
+  requests:
+    cpu: 100m
+    memory: 256Mi
+  limits:
+    memory: 1Gi
+
+# The user, group and owner of the volume. Set it to null where the platform picks one, as OpenShift does.
+userID: 65532
+env: []
+extraVolumes: []
+extraVolumeMounts: []
+podLabels: {}
+podAnnotations: {}
+nodeSelector: {}
+affinity: {}
+tolerations: []
+priorityClassName: ""
