@@ -23,15 +23,17 @@ jobs:
         echo "IMAGE=ghcr.io/${GITHUB_REPOSITORY,,}" >>"$GITHUB_ENV"
         echo "CHARTS=ghcr.io/${GITHUB_REPOSITORY_OWNER,,}/charts" >>"$GITHUB_ENV"
 
-    - uses: actions/checkout@v5
+    - uses: actions/checkout@v7
       with:
         fetch-depth: 0
         persist-credentials: false
 
-    # No cache: what is signed is built from the source alone.
-    - uses: actions/setup-go@v6
+    # No cache: what is signed is built from the source alone. go.mod would give its oldest patch of Go, without the
+    # security fixes since.
+    - uses: actions/setup-go@v7
       with:
-        go-version-file: go.mod
+        go-version: "1.26"
+        check-latest: true
         cache: false
 
     - uses: sigstore/cosign-installer@v4.0.0
@@ -41,6 +43,9 @@ jobs:
 
     - name: Test
       run: go test -short ./...
+
+    - name: Vulnerabilities
+      run: go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 ./cmd/driftscan
 
     - name: Archives
       uses: goreleaser/goreleaser-action@v6

@@ -22,7 +22,7 @@ failOn: low
 # With persistence, known drift fails the Job again once it is this old, such as 14d.
 failAfter: ""
 # The Job fails if a cluster or one of `namespaces` has no release.
-failOnEmpty: false
+failOnEmpty: true
 # default hides what is taken for a secret. strict shows only what is known to be harmless (docs/masking.md).
 redact: default
 # The content of a rule file (docs/rules.md).
@@ -39,16 +39,20 @@ extraArgs: []
 send: []
 # Keys of the releases' labels to put on their metrics.
 metricLabels: []
-# Paths of the API server's audit log, which name the user of each change. Mount them with extraVolumes.
+# Paths of the API server's audit log, which name the user of each change. docs/deploy.md shows how to mount them.
 auditLog: []
 
-# A volume for the latest reports. Its drift.json is the next night's baseline.
+# A volume for the latest reports. Its drift.json is the next night's baseline. Helm never deletes it.
 persistence:
   enabled: false
   # Written beside drift.json.
   formats: [sarif, html, prometheus]
   # How long drift.json keeps the findings that have ended.
   keepHistory: 400d
+  # Lets `redact: strict` mask a history that was kept without it, which cannot be undone.
+  maskHistory: false
+  # The ids of clusters that were rebuilt, and whose history goes on. The scan that refuses one names its id.
+  rebuilt: []
   existingClaim: ""
   storageClassName: ""
   size: 1Gi
@@ -68,7 +72,9 @@ fleet:
 
 rbac:
   create: true
-  # With `namespaces`, the cluster-scoped resources that may be read too, as {apiGroups, resources}.
+  # With `namespaces`, list bindings and cluster roles everywhere. Without that, a binding to cluster-admin goes unseen.
+  listBindings: true
+  # With `namespaces`, further cluster-scoped resources that may be read, as {apiGroups, resources}.
   clusterResources: []
 
 serviceAccount:
@@ -85,6 +91,8 @@ resources:
 
 # The user, group and owner of the volume. Set it to null where the platform picks one, as OpenShift does.
 userID: 65532
+# Run as root, with no capabilities. Only root may read the audit log on a control-plane node.
+runAsRoot: false
 env: []
 extraVolumes: []
 extraVolumeMounts: []

@@ -15,9 +15,13 @@ check "helm_drift" {
     error_message = "Helm releases have drifted:\n${join("\n", local.drift)}"
   }
 
-  # No report, an old one and an incomplete one must not pass for "no drift".
+  # No report, an old one, an empty one and an incomplete one must not pass for "no drift".
   assert {
-    condition     = try(local.drift_report.complete && timecmp(timeadd(local.drift_report.startedAt, "26h"), plantimestamp()) > 0, false)
+    condition = try(
+      local.drift_report.complete && local.drift_report.summary.releases > 0 &&
+      timecmp(timeadd(local.drift_report.startedAt, "26h"), plantimestamp()) > 0,
+      false
+    )
     error_message = "There is no complete drift scan from the last day. Run: driftscan scan --fail-on none -o json=drift.json"
   }
 }

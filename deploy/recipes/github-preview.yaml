@@ -21,8 +21,10 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 15
     steps:
-    - uses: actions/checkout@v5
+    - uses: actions/checkout@v7
       with:
+        # The pull request's merge commit, and its parents. The first of those is the base branch.
+        fetch-depth: 2
         persist-credentials: false
 
     - name: Install
@@ -37,6 +39,12 @@ jobs:
         tar -xzf "driftscan-$DRIFTSCAN_VERSION-linux-amd64.tar.gz" driftscan
         echo "$RUNNER_TEMP" >>"$GITHUB_PATH"
 
+    # The rules are those of the base branch. Otherwise a pull request could ignore the very edit that it wipes out.
+    - name: Rules
+      run: |
+        found=$(git ls-tree --name-only HEAD^1 .driftscan.yaml)
+        if [ -n "$found" ]; then git show HEAD^1:.driftscan.yaml; else echo 'version: 1'; fi >"$RUNNER_TEMP/rules.yaml"
+
     # The job fails if Helm would refuse a release, if an edit in the cluster would be lost, or if a preview is missing.
     - name: Preview
       env:
@@ -44,7 +52,7 @@ jobs:
       run: |
         (umask 077 && printenv KUBECONFIG_CONTENT >"$RUNNER_TEMP/kubeconfig")
         driftscan preview --desired helmfile.yaml --kubeconfig "$RUNNER_TEMP/kubeconfig" --fail-on refusal,overwritten \
-          -o summary -o markdown="$RUNNER_TEMP/preview.md"
+          --rules "$RUNNER_TEMP/rules.yaml" -o summary -o markdown="$RUNNER_TEMP/preview.md"
 
     # Each push replaces the last comment that any workflow made on the pull request.
     - name: Comment

@@ -11,13 +11,16 @@ permissions:
   contents: read
   security-events: write
 
+# Two runs at once would each carry on the same baseline, and one history would be lost.
+concurrency: driftscan
+
 jobs:
   scan:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
     # Brings helmfile.yaml and .driftscan.yaml, if the repository has them.
-    - uses: actions/checkout@v5
+    - uses: actions/checkout@v7
       with:
         persist-credentials: false
 
@@ -34,7 +37,7 @@ jobs:
         echo "$RUNNER_TEMP" >>"$GITHUB_PATH"
 
     # With a baseline, what cannot be checked tonight keeps its alerts.
-    - uses: actions/cache/restore@v4
+    - uses: actions/cache/restore@v5
       with:
         path: drift.json
         key: driftscan-${{ github.run_id }}-${{ github.run_attempt }}
@@ -56,13 +59,13 @@ jobs:
       with:
         sarif_file: drift.sarif
 
-    - uses: actions/upload-artifact@v4
+    - uses: actions/upload-artifact@v7
       if: ${{ !cancelled() && hashFiles('drift.sarif') != '' }}
       with:
         name: drift
         path: drift.json
 
-    - uses: actions/cache/save@v4
+    - uses: actions/cache/save@v5
       if: ${{ !cancelled() && hashFiles('drift.sarif') != '' }}
       with:
         path: drift.json

@@ -6,6 +6,8 @@ driftscan:
     DRIFTSCAN_RELEASES: https://github.com/driftscan/driftscan/releases/download
   rules:
   - if: $CI_PIPELINE_SOURCE == "schedule"
+  # Two runs at once would each carry on the same baseline, and one history would be lost.
+  resource_group: driftscan
   cache:
     key: driftscan-baseline
     paths: [drift.json]
@@ -19,11 +21,13 @@ driftscan:
     PATH=$PWD:$PATH
     popd
   # GitLab reads findings only from a job that succeeded, so an incomplete scan (exit 3) must pass too. Its errors
-  # become findings.
+  # become findings. A scan that found no release has none to show, and would close them all, so it fails the job.
   script:
   - >-
     driftscan scan --cluster-name prod --redact strict --fail-on none --baseline drift.json --sarif-locations id
     -o text -o json=drift.json -o sarif=drift.sarif -o html=drift.html || [ $? -eq 3 ]
+  - >-
+    grep -q '"complete": false' drift.json || driftscan report drift.json --fail-on none >/dev/null
   artifacts:
     access: developer
     paths: [drift.json, drift.html]

@@ -11,6 +11,8 @@ spec:
     runAsNonRoot: true
     runAsUser: 65532
     runAsGroup: 65532
+    # Only their owner may read the reports. This has the kubelet give the group access too, in case that is another user.
+    fsGroup: 65532
     seccompProfile: {type: RuntimeDefault}
   containers:
   - name: wait

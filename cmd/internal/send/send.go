@@ -16,6 +16,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -37,10 +38,13 @@ type Target struct {
 	FirstWait time.Duration
 }
 
+// seam matches where a path was appended to a URL that ends in a slash or a line break, as the chart does for a shard.
+var seam = regexp.MustCompile(`[/\s]+(/shard/\d+)$`)
+
 // Parse reads an http or https URL. It ignores white space around that, since a Secret that is made from a file ends in a
 // newline.
 func Parse(address string) (Target, error) {
-	parsed, err := url.Parse(strings.TrimSpace(address))
+	parsed, err := url.Parse(seam.ReplaceAllString(strings.TrimSpace(address), "$1"))
 	if err != nil || !isHTTP(parsed) {
 		return Target{}, errors.New("the address is no http or https URL")
 	}

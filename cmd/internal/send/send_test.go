@@ -73,3 +73,12 @@ func sendTo(t *testing.T, address string) string {
 	}
 	return err.Error()
 }
+
+func TestAShardsPathFollowsAURLHoweverThatEnds(t *testing.T) {
+	for _, end := range []string{"", "/", "\n", "/\r\n"} {
+		target, err := Parse("http://gateway.test/metrics/job/a" + end + "/shard/1")
+		if err != nil || target.address.Path != "/metrics/job/a/shard/1" {
+			t.Errorf("%q: got %v, %v", end, target.address, err)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package shiptest
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -25,6 +26,8 @@ func testChart(t *testing.T, cluster *testcluster.Cluster) {
 	t.Run("namespaces", func(t *testing.T) { testNamespaces(t, cluster) })
 	t.Run("pod settings", func(t *testing.T) { testPodSettings(t, cluster) })
 	t.Run("nights", func(t *testing.T) { testNights(t, cluster) })
+	t.Run("volume", func(t *testing.T) { testVolumeIsKept(t, cluster) })
+	t.Run("audit log", func(t *testing.T) { testAuditLogRecipe(t, cluster) })
 	t.Run("fleet", func(t *testing.T) { testFleet(t, cluster) })
 
 	// The week comes last, since it leaves drift that the others' scans of the whole cluster would find.
@@ -99,7 +102,7 @@ func (r release) wantAccess(t *testing.T, namespace string, want map[string]bool
 	}
 }
 
-// testRetries checks that a Job is tried again after exit code 1, and not after 2 or 3.
+// testRetries checks that a Job is tried again after exit code 1 and after a drain, and not after 2 or 3.
 func testRetries(t *testing.T, r release) {
 	for _, code := range []int32{2, 3} {
 		job, pods := r.startJob(t, "driftscan")
@@ -113,6 +116,16 @@ func testRetries(t *testing.T, r release) {
 	job, pods := r.startJob(t, "driftscan")
 	r.reportExit(t, pods[0], 1)
 	eventually(t, "exit 1 is tried again", func() bool { return len(r.pods(t, job)) == 2 })
+
+	drained := corev1.PodCondition{Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue}
+	job, pods = r.startJob(t, "driftscan")
+	r.reportExit(t, pods[0], 3, drained)
+	eventually(t, "a drained pod is tried again", func() bool { return len(r.pods(t, job)) == 2 })
+
+	// This one had ended its scan before the signal came.
+	job, pods = r.startJob(t, "driftscan")
+	r.reportExit(t, pods[0], 2, drained)
+	r.awaitFailure(t, job)
 }
 
 // testNamespaces checks that the value namespaces confines both the scan and the role.
@@ -124,7 +137,7 @@ logFormat: json
 failOn: high
 rbac:
   clusterResources:
-  - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles, clusterrolebindings]}
+  - {apiGroups: [rbac.authorization.k8s.io], resources: [roles]}
 `)
 	scanned := wantExit(t, r.runCronJob(t, "driftscan"), 0).Report(t)
 	wantDrift(t, scanned, shopDrift)
@@ -134,10 +147,17 @@ rbac:
 	}
 
 	r.wantAccess(t, "billing", map[string]bool{"list secrets": false, "get secrets": false})
-	r.wantAccess(t, "", map[string]bool{"list secrets": false, "list nodes": false,
-		"list clusterroles.rbac.authorization.k8s.io": true})
+	r.wantAccess(t, "", map[string]bool{"list secrets": false, "list nodes": false, "list roles.rbac.authorization.k8s.io": true})
 
-	r.upgrade(t, testcluster.Helm3, "{clusterName: prod, namespaces: [shop, narrow], logFormat: json}")
+	// A binding from outside the namespaces is found.
+	r.Kubectl(t, "create", "clusterrolebinding", "back-door", "--clusterrole", "cluster-admin", "--serviceaccount", "narrow:driftscan")
+	found := wantExit(t, r.runCronJob(t, "driftscan"), 2).Report(t).Findings[0]
+	r.Kubectl(t, "delete", "clusterrolebinding", "back-door")
+	if found.Check != "admin-binding-attached" {
+		t.Errorf("got %+v", found)
+	}
+
+	r.upgrade(t, testcluster.Helm3, "{clusterName: prod, namespaces: [shop, narrow], logFormat: json, rbac: {listBindings: false}}")
 	scanned = wantExit(t, r.runCronJob(t, "driftscan"), 2).Report(t)
 	wantDrift(t, scanned, shopDrift)
 	r.wantInSync(t, scanned)
@@ -158,7 +178,8 @@ rules:
 	expect.SameItems(t, "files", fileNames(t, r.disk), "drift.json", "drift.txt", "drift.sarif", "drift.html", "drift.md",
 		"drift.prom")
 
-	wantExit(t, r.runCronJob(t, "driftscan"), 0)
+	expect.Contains(t, wantExit(t, r.runCronJob(t, "driftscan"), 0).Stdout, "known drift still stands")
+	expect.Contains(t, r.Helm(t, testcluster.Helm3, "get", "notes", "driftscan", "-n", r.namespace), "known drift still stands")
 	wantDrift(t, r.savedReport(t), shopDrift+" unchanged")
 
 	edit(t, cluster, "shop", "colour", "green")
@@ -167,4 +188,51 @@ rules:
 	wantDrift(t, r.savedReport(t), shopDrift+" unchanged", "shop/web data.colour new")
 
 	t.Run("volume recipe", func(t *testing.T) { testVolumeRecipe(t, r) })
+}
+
+// testVolumeIsKept checks that nothing which Helm does deletes the claim, and that a later install takes it again.
+func testVolumeIsKept(t *testing.T, cluster *testcluster.Cluster) {
+	const enabled = "persistence: {enabled: true}"
+	for _, helm := range []testcluster.Helm{testcluster.Helm3, testcluster.Helm4} {
+		r := install(t, cluster, helm, "kept-"+string(helm), enabled)
+		claim := func() string {
+			return r.Kubectl(t, "-n", r.namespace, "get", "pvc", "driftscan", "-o", "jsonpath={.metadata.uid} {.metadata.deletionTimestamp}")
+		}
+		first := claim()
+
+		for _, values := range []string{"", enabled, "persistence: {enabled: true, existingClaim: driftscan}", enabled} {
+			r.upgrade(t, helm, values)
+			r.wantInSync(t, testcluster.Scan(t, r.Reader, "-n", r.namespace).Report(t))
+		}
+		r.Helm(t, helm, "uninstall", "driftscan", "-n", r.namespace)
+		r.upgrade(t, helm, enabled)
+		if now := claim(); now != first {
+			t.Errorf("%s: the claim was %s, and is %s", helm, first, now)
+		}
+	}
+}
+
+// testAuditLogRecipe installs the manual's values for the audit log. The API server's own file shows who may read one: only
+// its owner, which on a node is root.
+func testAuditLogRecipe(t *testing.T, cluster *testcluster.Cluster) {
+	info, err := os.Stat(cluster.AuditLog())
+	must(t, err)
+	if info.Mode().Perm() != 0o600 {
+		t.Errorf("the log has the mode %s, so the manual may not need root", info.Mode())
+	}
+
+	_, section, _ := strings.Cut(read(t, inRepository(t, "docs/deploy.md")), "## The audit log")
+	_, values, _ := strings.Cut(section, "```yaml\n")
+	values, _, _ = strings.Cut(values, "```")
+	r := install(t, cluster, testcluster.Helm4, "audited", "")
+	r.Kubectl(t, "label", "namespace", r.namespace, "pod-security.kubernetes.io/enforce=privileged", "--overwrite")
+	r.upgrade(t, testcluster.Helm4, values+"logFormat: json")
+
+	_, pods := r.startJob(t, "driftscan")
+	if security := pods[0].Spec.SecurityContext; *security.RunAsUser != 0 || *security.RunAsNonRoot {
+		t.Errorf("the pod cannot read the log: %+v", security)
+	}
+	if notes := wantExit(t, r.run(t, pods[0]), 2).Report(t).Clusters[0].Scope.Notes; len(notes) > 0 {
+		t.Errorf("got %+v", notes)
+	}
 }

@@ -29,6 +29,14 @@ func testFleet(t *testing.T, cluster *testcluster.Cluster) {
 	t.Run("shards", func(t *testing.T) { testShards(t, r) })
 	r.upgrade(t, testcluster.Helm4, "{persistence: {enabled: true}, fleet: {kubeconfigSecret: clusters, shards: 2}}")
 	t.Run("merge", func(t *testing.T) { testMerge(t, r) })
+	t.Run("a dot in the name", func(t *testing.T) {
+		r.Helm(t, testcluster.Helm4, "install", "driftscan.eu", inRepository(t, "deploy/chart"), "-n", r.namespace,
+			"--set", "schedule=0 0 29 2 *,fleet.kubeconfigSecret=clusters")
+
+		// The CronJob controller names a Job after its CronJob, and the minute.
+		r.Kubectl(t, "-n", r.namespace, "create", "job", "driftscan-eu-29979000", "--from", "cronjob/driftscan-eu")
+		eventually(t, "the Job has its pods", func() bool { return len(r.pods(t, "driftscan-eu-29979000")) == 2 })
+	})
 }
 
 // fleetKubeconfig writes a kubeconfig that has all the contexts, and returns its path.

@@ -51,7 +51,7 @@ func (n node) volumeFolder(t *testing.T, namespace string, volume corev1.Volume)
 		_, err := core.PersistentVolumeClaims(namespace).Get(t.Context(), volume.PersistentVolumeClaim.ClaimName, get)
 		must(t, err)
 		return n.disk
-	case volume.CSI != nil && volume.CSI.Driver == auditDriver:
+	case volume.HostPath != nil, volume.CSI != nil && volume.CSI.Driver == auditDriver:
 		must(t, os.Symlink(n.AuditLog(), filepath.Join(folder, "audit.log")))
 	case volume.ConfigMap != nil:
 		found, err := core.ConfigMaps(namespace).Get(t.Context(), volume.ConfigMap.Name, get)

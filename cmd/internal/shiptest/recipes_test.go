@@ -111,7 +111,9 @@ func testPipelines(t *testing.T, cluster *testcluster.Cluster) {
 		"GITHUB_STEP_SUMMARY=summary"), 0)
 	expect.Contains(t, read(t, filepath.Join(dir, "drift.sarif")), `{"uri":"helmfile.yaml"},"region":{"startLine":2}`)
 
-	wantExit(t, shell(t, t.TempDir(), strings.Join(gitlab.Driftscan.Script, "\n")), 1)
+	script := strings.Join(gitlab.Driftscan.Script, "\n")
+	wantExit(t, shell(t, t.TempDir(), script), 1)
+	wantExit(t, shell(t, t.TempDir(), strings.Replace(script, " scan ", " scan -n shpo ", 1), "KUBECONFIG="+cluster.Reader), 3)
 }
 
 func TestDefectDojoScript(t *testing.T) {
@@ -152,6 +154,7 @@ func TestTerraformCheck(t *testing.T) {
 		"no report":  {"true", []string{unknown}},
 		"cut short":  {"echo { >drift.json", []string{unknown}},
 		"incomplete": {scan + "catalog | jq '.complete = false' >drift.json", []string{unknown}},
+		"empty":      {scan + "-n shpo >drift.json || true", []string{unknown}},
 		"old":        {scan + "catalog | jq '.startedAt = (now - 2 * 86400 | todate)' >drift.json", []string{unknown}},
 	} {
 		t.Run(name, func(t *testing.T) {

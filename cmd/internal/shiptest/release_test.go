@@ -77,12 +77,13 @@ func (r release) pods(t *testing.T, job string) []corev1.Pod {
 }
 
 // reportExit tells the API server, as a kubelet would, that a pod's container has ended.
-func (r release) reportExit(t *testing.T, pod corev1.Pod, code int32) {
+func (r release) reportExit(t *testing.T, pod corev1.Pod, code int32, conditions ...corev1.PodCondition) {
 	t.Helper()
 	pods := r.Client.CoreV1().Pods(r.namespace)
 	current, err := pods.Get(t.Context(), pod.Name, metav1.GetOptions{})
 	must(t, err)
 
+	current.Status.Conditions = append(current.Status.Conditions, conditions...)
 	current.Status.Phase = corev1.PodFailed
 	if code == 0 {
 		current.Status.Phase = corev1.PodSucceeded

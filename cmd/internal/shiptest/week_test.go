@@ -22,7 +22,6 @@ import (
 const weekValues = `
 clusterName: prod
 namespaces: [store, bank]
-failOnEmpty: true
 metricLabels: [team]
 persistence: {enabled: true}
 send:

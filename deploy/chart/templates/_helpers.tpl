@@ -7,6 +7,12 @@
 {{- $name -}}
 {{- end }}
 
+{{/* The name of an Indexed Job is a DNS label, and so has no dot. The volume keeps the name that it has. */}}
+{{- define "driftscan.scanName" -}}
+{{- $name := include "driftscan.name" . -}}
+{{- ternary $name (replace "." "-" $name) (empty .Values.fleet.kubeconfigSecret) -}}
+{{- end }}
+
 {{/* For objects outside the release's namespace, where a release of the same name may have its own. */}}
 {{- define "driftscan.globalName" -}}
 {{ include "driftscan.name" . }}:{{ .Release.Namespace }}
@@ -31,8 +37,8 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- define "driftscan.deliveryArgs" -}}
 - --fail-on={{ .Values.failOn }}
 - --output={{ .Values.logFormat }}
-{{- if .Values.failOnEmpty }}
-- --fail-on-empty
+{{- if eq (toString .Values.failOnEmpty) "false" }}
+- --fail-on-empty=false
 {{- end }}
 {{- range .Values.metricLabels }}
 - {{ printf "--metric-label=%s" . | quote }}
@@ -48,6 +54,12 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end }}
 {{- with .Values.persistence.keepHistory }}
 - --keep-history={{ . }}
+{{- end }}
+{{- if .Values.persistence.maskHistory }}
+- --mask-history
+{{- end }}
+{{- range .Values.persistence.rebuilt }}
+- {{ printf "--rebuilt=%s" . | quote }}
 {{- end }}
 - --baseline=/reports/drift.json
 - --output=json=/reports/drift.json

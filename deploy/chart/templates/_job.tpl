@@ -11,15 +11,20 @@ concurrencyPolicy: Forbid
 failedJobsHistoryLimit: 3
 {{- end }}
 
-{{/* Exit 2 and 3 come with a report. A second try would take that for its baseline, and find nothing new. */}}
-{{- define "driftscan.noRetry" -}}
+{{/*
+Exit 2 and 3 come with a report. A second try would take that for its baseline, and find nothing new. The exception is a
+scan that a drain has interrupted: it exits 3, and leaves its new findings new. The first rule that matches decides.
+*/}}
+{{- define "driftscan.retries" -}}
 podFailurePolicy:
   rules:
   - action: {{ . }}
-    onExitCodes:
-      containerName: driftscan
-      operator: In
-      values: [2, 3]
+    onExitCodes: {containerName: driftscan, operator: In, values: [2]}
+  - action: Ignore
+    onPodConditions:
+    - {type: DisruptionTarget, status: "True"}
+  - action: {{ . }}
+    onExitCodes: {containerName: driftscan, operator: In, values: [3]}
 {{- end }}
 
 {{- define "driftscan.podMetadata" -}}
@@ -36,9 +41,13 @@ restartPolicy: Never
 serviceAccountName: {{ include "driftscan.serviceAccount" . | quote }}
 automountServiceAccountToken: {{ not .Values.fleet.kubeconfigSecret }}
 securityContext:
-  runAsNonRoot: true
+  runAsNonRoot: {{ not .Values.runAsRoot }}
+  {{- if .Values.runAsRoot }}
+  runAsUser: 0
+  {{- else if .Values.userID }}
+  runAsUser: {{ int64 .Values.userID }}
+  {{- end }}
   {{- with .Values.userID }}
-  runAsUser: {{ int64 . }}
   runAsGroup: {{ int64 . }}
   fsGroup: {{ int64 . }}
   {{- end }}

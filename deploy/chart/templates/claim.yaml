@@ -6,6 +6,9 @@ metadata:
   namespace: {{ .Release.Namespace | quote }}
   labels:
     {{- include "driftscan.labels" . | nindent 4 }}
+  annotations:
+    {{- /* The volume holds the only copy of the history, so no uninstall or upgrade deletes it. */}}
+    helm.sh/resource-policy: keep
 spec:
   accessModes: [{{ ternary "ReadWriteOnce" "ReadWriteMany" (empty .Values.fleet.kubeconfigSecret) }}]
   {{- with .Values.persistence.storageClassName }}

@@ -14,7 +14,7 @@ spec:
     spec:
       activeDeadlineSeconds: 1800
       backoffLimit: 1
-      {{- include "driftscan.noRetry" "FailJob" | nindent 6 }}
+      {{- include "driftscan.retries" "FailJob" | nindent 6 }}
       template:
         metadata:
           {{- include "driftscan.podMetadata" . | nindent 10 }}

@@ -8,7 +8,13 @@
   verbs: [get]
 {{- end }}
 
+{{- /* A binding can give a release's ServiceAccount any power from outside its namespace. */}}
 {{- define "driftscan.clusterRules" }}
+{{- if ne (toString .Values.rbac.listBindings) "false" }}
+- apiGroups: [rbac.authorization.k8s.io]
+  resources: [clusterrolebindings, clusterroles, rolebindings]
+  verbs: [list]
+{{- end }}
 {{- range .Values.rbac.clusterResources }}
 - apiGroups: {{ toJson .apiGroups }}
   resources: {{ toJson .resources }}
@@ -67,7 +73,7 @@ automountServiceAccountToken: false
 {{- range .Values.namespaces | default (list "") }}
 {{- include "driftscan.grant" (dict "root" $ "namespace" . "rules" "driftscan.readRules") }}
 {{- end }}
-{{- if and .Values.namespaces .Values.rbac.clusterResources }}
+{{- if and .Values.namespaces (include "driftscan.clusterRules" . | trim) }}
 {{- include "driftscan.grant" (dict "root" $ "namespace" "" "rules" "driftscan.clusterRules") }}
 {{- end }}
 {{- end }}

@@ -15,7 +15,7 @@
 apiVersion: batch/v1
 kind: CronJob
 metadata:
-  name: {{ include "driftscan.name" . | quote }}
+  name: {{ include "driftscan.scanName" . | quote }}
   namespace: {{ .Release.Namespace | quote }}
   labels:
     {{- include "driftscan.labels" . | nindent 4 }}
@@ -31,10 +31,10 @@ spec:
       completions: {{ $shards }}
       parallelism: {{ $shards }}
       backoffLimitPerIndex: 1
-      {{- include "driftscan.noRetry" "FailIndex" | nindent 6 }}
+      {{- include "driftscan.retries" "FailIndex" | nindent 6 }}
       {{- else }}
       backoffLimit: 1
-      {{- include "driftscan.noRetry" "FailJob" | nindent 6 }}
+      {{- include "driftscan.retries" "FailJob" | nindent 6 }}
       {{- end }}
       template:
         metadata:
@@ -71,6 +71,7 @@ spec:
             {{- if and $fleet .Values.persistence.enabled }}
             {{- /* The merge holds the baseline, and so it decides what fails. */}}
             - --fail-on=none
+            - --fail-on-empty=false
             - --output={{ .Values.logFormat }}
             - --output=json=/reports/shard-$(JOB_COMPLETION_INDEX)-of-{{ $shards }}.json
             {{- else }}
