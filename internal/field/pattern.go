@@ -45,10 +45,11 @@ func (ps Patterns) Name(path Path) bool {
 	if len(path) == 0 {
 		return false
 	}
-	other := path.Parent().With(Step{IsItem: path.Last().IsItem, Key: "\x00", Index: -1})
+	anything := Step{IsItem: path.Last().IsItem, Key: "\x00", Index: -1}
 	for _, term := range path.Last().Selector {
-		other[len(other)-1].Selector = append(other.Last().Selector, Term{Key: term.Key, Value: "\x00"})
+		anything.Selector = append(anything.Selector, Term{Key: term.Key, Value: "\x00"})
 	}
+	other := path.Parent().With(anything)
 	return slices.ContainsFunc(ps, func(p Pattern) bool {
 		return matchSegments(p.segments, path, false) && !matchSegments(p.segments, other, false)
 	})

@@ -40,13 +40,13 @@ func fixes(b browser) {
 	r.Settle()
 
 	b.visit(r, "release=shop/app&q=spec.replicas")
-	b.expect(texts(".step > b"), "Fix,Or")
-	b.expect(texts(".step p:first-child")+`.map(text => text.split(":")[0])`, "In cluster prod,In cluster prod")
+	b.expect(texts(".step > b"), "First,Fix,Or")
+	b.expect(texts(".step p:first-child")+`.map(text => text.slice(0, 15))`, "The live value ,In cluster prod,In cluster prod")
 	b.expect(texts(".covers")+"[0]", "Covers spec.paused, spec.replicas.")
 	b.expect(texts(".command pre")+`.map(text => text.includes("helm rollback app 4"))`, "false,true")
 
 	b.visit(r, "q=password")
-	b.expect(texts(".step > b"), "By hand,Or")
+	b.expect(texts(".step > b"), "First,By hand,Or")
 	b.expect(texts(".by-hand"), "data.password: the declared value is masked")
 }
 

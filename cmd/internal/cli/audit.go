@@ -43,7 +43,7 @@ func (f *auditFlag) validate(others []input) error {
 // probeReadable returns an error if a file or folder cannot be opened. It leaves a pipe alone, whose writer would notice.
 func probeReadable(path string) error {
 	info, err := os.Stat(path)
-	if err != nil || !(info.IsDir() || info.Mode().IsRegular()) {
+	if err != nil || (!info.IsDir() && !info.Mode().IsRegular()) {
 		return err
 	}
 	file, err := os.Open(path)

@@ -44,7 +44,7 @@ func writeFile(path string, content []byte, readers audience) error {
 // replaceFile writes a temporary file, and renames it to path.
 func replaceFile(path string, content []byte, readers audience) error {
 	mode := readers.mode()
-	if earlier, err := os.Stat(path); err == nil && readers != ownerOnly {
+	if earlier, err := os.Stat(path); err == nil && (readers == ownerAtFirst || readers == everyone) {
 		mode = earlier.Mode().Perm()
 	}
 

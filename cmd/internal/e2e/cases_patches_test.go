@@ -12,7 +12,8 @@ import (
 	"github.com/driftscan/driftscan/report"
 )
 
-// checkPatches applies the report's patches. What drift is left afterwards must be masked or not about a field.
+// checkPatches applies the report's patches. What drift is left afterwards must be masked, a controller's or admission's, or
+// not about a field.
 func checkPatches(t *testing.T, cluster *testcluster.Cluster, cases []driftCase, before *report.Report) {
 	patchesOf := func(c driftCase) []report.Patch {
 		return filter(before.Patches, func(p report.Patch) bool { return p.Release.Namespace == c.namespace() })
@@ -35,15 +36,19 @@ func checkPatches(t *testing.T, cluster *testcluster.Cluster, cases []driftCase,
 	eachCase(t, "restored", patched, func(t *testing.T, c driftCase) {
 		for _, f := range filter(c.findingsIn(after), isFieldDrift) {
 			announced := listsAsUnrestored(patchesOf(c), f)
-			if !f.Redacted || !announced {
-				t.Errorf("left after the patch (masked: %t, said so: %t): %s", f.Redacted, announced, describe(f))
+			if !mayBeLeft(f) || !announced {
+				t.Errorf("left after the patch (may be: %t, said so: %t): %s", mayBeLeft(f), announced, describe(f))
 			}
 		}
-		beyondPatches := func(f report.Finding) bool { return f.Redacted || (f.Path == "" && aboveInfo(f)) }
+		beyondPatches := func(f report.Finding) bool { return mayBeLeft(f) || (f.Path == "" && aboveInfo(f)) }
 		if state := c.stateIn(after); state != report.InSync && !slices.ContainsFunc(c.findingsIn(before), beyondPatches) {
 			t.Errorf("the release is %s after the patch", state)
 		}
 	})
+}
+
+func mayBeLeft(f report.Finding) bool {
+	return f.Redacted || f.Cause == report.CauseController || f.Cause == report.CauseAdmission
 }
 
 // listsAsUnrestored reports whether a patch says that it leaves the finding's field as it is.

@@ -86,7 +86,11 @@ func dataFolder(t *testing.T) string {
 }
 
 func (w *world) testEmpty(t *testing.T) {
-	result := testcluster.Scan(t, w.Reader)
+	if result := testcluster.Scan(t, w.Reader); result.Code != exitIncomplete {
+		t.Errorf("a scan that finds no release must not pass: %v", result)
+	}
+
+	result := testcluster.Scan(t, w.Reader, "--fail-on-empty=false")
 	r := reportOf(t, exitClean, result)
 	expect.SameItems(t, "releases", releases(r))
 	expect.SameItems(t, "findings", findings(r))
