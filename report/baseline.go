@@ -1,9 +1,7 @@
 package report
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -164,7 +162,9 @@ func (c baselineDiff) carryFindings(matches *matching) {
 		}
 
 		f := c.carry(gone)
-		if isFolded || !c.coverage.coversFinding(&f) {
+		wasChecked := !isFolded && c.coverage.coversFinding(&f)
+		f = r.admit(f, c.baseline)
+		if !wasChecked {
 			// As stale it would count as known. Left out, it is new to the next scan that checks it.
 			if gone.Baseline != New || !c.wasLeftUntold(gone) {
 				f.Baseline = Stale
@@ -190,9 +190,6 @@ func (c baselineDiff) carry(gone *Finding) Finding {
 		f.Chart = cmp.Or(f.Chart, release.Chart)
 		f.Labels = orZero(release.Labels)
 		f.Storage = cmp.Or(f.Storage, release.optionalStorage())
-	}
-	if c.baseline.Unmasked && !c.report.Unmasked {
-		f.maskAllValues()
 	}
 
 	c.report.inheritCheck(c.baseline, f.Check)
@@ -226,36 +223,14 @@ func (c baselineDiff) resolutionOf(key releaseKey) Resolution {
 	}
 }
 
-// sameValues reports whether a finding has the values that it had in the baseline, as far as can be told.
-func sameValues(before, now *Finding) bool {
-	if now.Redacted {
-		// A masked value shows only its size, so another write is the only sign of a new value of the same size.
-		managerBefore, writtenBefore := before.lastWrite()
-		managerNow, writtenNow := now.lastWrite()
-		if managerNow != managerBefore || !writtenNow.Equal(writtenBefore) {
-			return false
-		}
-
-		// A baseline that was masked after its scan may not know even the size.
-		if bytes.Contains(slices.Concat(before.Expected, before.Actual), []byte("redacted: size unknown")) {
-			return true
-		}
+// admit returns a finding of a baseline as it may stand in the report. That is without its field and its values if only the
+// baseline is unmasked, which means that the caller has not given it to scanner.Mask.
+func (r *Report) admit(f Finding, baseline *Report) Finding {
+	if baseline.Unmasked && !r.Unmasked && (f.Field != "" || strings.Contains(f.Message, HelmSays)) {
+		f.Message = "The baseline is unmasked, so what it says of this finding is left out."
+		f.Field, f.Path, f.Diff, f.Digest = "", "", "", ""
+		f.Expected, f.Actual, f.ChangedKeys, f.Effects = nil, nil, nil, nil
+		f.Redacted, f.Truncated = true, false
 	}
-	return valuesKey(before) == valuesKey(now)
-}
-
-// maskAllValues hides every value of a finding from an unmasked baseline, since nothing tells which of them are secret.
-func (f *Finding) maskAllValues() {
-	for _, value := range []*json.RawMessage{&f.Expected, &f.Actual} {
-		if *value != nil {
-			*value = json.RawMessage(`"<redacted>"`)
-			f.Redacted = true
-		}
-	}
-
-	f.Message, _, _ = strings.Cut(f.Message, HelmSays)
-	f.Diff = ""
-	f.ChangedKeys = nil
-	f.Digest = ""
-	f.Truncated = false
+	return f
 }

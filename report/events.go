@@ -166,11 +166,11 @@ func isSameDeploy(before, now *Release) bool {
 	}
 
 	then, record := before.Record, now.Record
-	haveUIDs := then.UID != "" && record.UID != ""
+	haveUIDs := then.UIDHash != "" && record.UIDHash != ""
 	switch {
 	case sameDigest(then.ManifestDigest, record.ManifestDigest):
 		return true
-	case haveUIDs && then.UID == record.UID:
+	case haveUIDs && then.UIDHash == record.UIDHash:
 		return true
 	case haveUIDs:
 		// The record was created again. A deploy would have put the time of that into it.

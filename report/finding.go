@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"strings"
 	"time"
+
+	"github.com/driftscan/driftscan/internal/digest"
 )
 
 // Finding is one difference between a release and the cluster, or between a release and its desired state.
@@ -40,6 +42,11 @@ type Finding struct {
 	// Digest hashes the whole, masked values of a truncated finding, so that a baseline sees a change past the cut.
 	// For TypeAttached it hashes the masked object.
 	Digest string `json:"digest,omitempty"`
+	// Checksum is a keyed hash of the real field and values, by which a baseline notices a change to what is hidden. No
+	// report holds its key.
+	Checksum string `json:"checksum,omitempty"`
+	// Real recognises the real field and values. It is set by a scan or by masking, and never written.
+	Real *digest.Real `json:"-"`
 	// Diff is a unified diff, without file headers, of values that span several lines.
 	Diff string `json:"diff,omitempty"`
 	// ChangedKeys names what differs inside values that are themselves YAML or JSON.
@@ -78,7 +85,8 @@ const HelmSays = " Helm says: "
 // Identity returns the value for ID: a hash of the cluster, the release, the type, the object and the field. It leaves
 // out values, API versions, revisions and times, so it stays the same when they change.
 //
-// The ID is not always the Identity. [Report.ApplyBaseline] lets a finding that moved within a list keep its old ID.
+// The ID is not always the Identity. [Report.ApplyBaseline] lets a finding that moved within a list keep its old ID, and an
+// unmasked finding has the ID of its masked form.
 func (f *Finding) Identity() string {
 	parts := []string{f.Cluster, f.Release.Namespace, f.Release.Name, string(f.Type), f.Field}
 	if r := f.Resource; r != nil {

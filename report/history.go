@@ -38,10 +38,7 @@ func (r *Report) addToHistory(f Finding) {
 // inheritHistory adds a baseline's history to the report's.
 func (r *Report) inheritHistory(baseline *Report) {
 	for _, f := range baseline.History {
-		if baseline.Unmasked && !r.Unmasked {
-			f.maskAllValues()
-		}
-		r.History = append(r.History, f)
+		r.History = append(r.History, r.admit(f, baseline))
 		r.inheritCheck(baseline, f.Check)
 	}
 	r.HistorySince = cmp.Or(baseline.HistorySince, baseline.StartedAt, r.HistorySince, r.StartedAt)

@@ -1,9 +1,10 @@
 package report
 
 import (
+	"slices"
 	"strconv"
 
-	"github.com/driftscan/driftscan/internal/digest"
+	"github.com/driftscan/driftscan/internal/placeholder"
 )
 
 // matching says which finding of the baseline each current finding continues.
@@ -44,20 +45,35 @@ func matchFindings(baseline, current []Finding) *matching {
 		m.currentByObject[object] = append(m.currentByObject[object], f)
 	}
 
-	// First, the same values in the same place.
-	m.matchBy(func(f *Finding) string { return f.Identity() + valuesKey(f) })
+	haveSameValues := func(before, now *Finding) bool {
+		same, _ := compareValues(before, now)
+		return same
+	}
+	always := func(_, _ *Finding) bool { return true }
+	place := func(f *Finding) string { return identityAt(f, placeholder.WithKeysAlike(f.Field)) }
+
+	// First, the same values in the same place. Hidden keys can have got other numbers.
+	m.matchBy((*Finding).Identity, haveSameValues)
+	m.matchBy(place, haveSameValues)
 
 	// Then the same values at another position of a list.
 	shifted := m.shiftedLists()
-	m.matchBy(func(f *Finding) string { return identityAt(f, withoutPositions(f, shifted)) + valuesKey(f) })
+	m.matchBy(func(f *Finding) string { return identityAt(f, withoutPositions(f, shifted)) }, haveSameValues)
 
-	// Last, other values in the same place.
-	m.matchBy((*Finding).Identity)
+	// A checksum knows an item whose key is hidden, wherever it has moved.
+	m.matchBy(func(f *Finding) string { return identityAt(f, "") }, func(before, now *Finding) bool {
+		return before.Checksum != "" && before.Checksum == now.Real.ChecksumLike(before.Checksum)
+	})
+
+	// Last, other values in the same place. Where only one of the two hides a key, their ids are still the same.
+	m.matchBy((*Finding).Identity, always)
+	m.matchBy(func(f *Finding) string { return f.ID }, func(before, now *Finding) bool { return before.Redacted || now.Redacted })
+	m.matchBy(place, always)
 	return m
 }
 
-// matchBy matches, in order, the findings that are still unmatched and have the same key.
-func (m *matching) matchBy(keyOf func(*Finding) string) {
+// matchBy matches, in order, the findings that are still unmatched, have the same key, and belong together.
+func (m *matching) matchBy(keyOf func(*Finding) string, belongTogether func(before, now *Finding) bool) {
 	candidates := map[string][]*Finding{}
 	for _, before := range m.unmatched() {
 		key := keyOf(before)
@@ -66,12 +82,13 @@ func (m *matching) matchBy(keyOf func(*Finding) string) {
 
 	for _, now := range m.unmatchedCurrent() {
 		key := keyOf(now)
-		if len(candidates[key]) == 0 {
+		i := slices.IndexFunc(candidates[key], func(before *Finding) bool { return belongTogether(before, now) })
+		if i < 0 {
 			continue
 		}
 
-		before := candidates[key][0]
-		candidates[key] = candidates[key][1:]
+		before := candidates[key][i]
+		candidates[key] = slices.Delete(candidates[key], i, i+1)
 		m.earlier[now] = before
 		m.isMatched[before] = true
 	}
@@ -156,9 +173,4 @@ func newObjectKey(release releaseKey, object Resource) objectKey {
 // objectKey returns the key of a finding's object. For a finding about a release, only the key's release is set.
 func (f *Finding) objectKey() objectKey {
 	return newObjectKey(f.releaseKey(), orZero(f.Resource))
-}
-
-// valuesKey returns a text that is equal for two findings if their values are, also past where they were truncated.
-func valuesKey(f *Finding) string {
-	return f.Digest + digest.Of(f.Expected, f.Actual)
 }

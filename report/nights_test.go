@@ -25,7 +25,7 @@ func (n *calendar) scan(changes ...func(*report.Report)) *report.Report {
 	r := scenario.Scan("prod", "app")
 	r.StartedAt = scenario.Night.AddDate(0, 0, n.day)
 	r.Releases[0].Record = &report.Record{
-		UID:            "first",
+		UIDHash:        "first",
 		ManifestDigest: "good",
 		Deploys:        []report.Deploy{{Type: report.Upgraded, Revision: 4}},
 	}
@@ -74,12 +74,12 @@ func redated(by time.Duration, more ...func(*report.Record)) func(*report.Report
 }
 
 func createdAgain(record *report.Record) {
-	record.UID = "copy"
+	record.UIDHash = "copy"
 	record.CreatedAt = scenario.Night
 }
 
 func withoutUID(record *report.Record) {
-	record.UID = ""
+	record.UIDHash = ""
 	record.InstalledAt = scenario.Night.AddDate(-1, 0, 0)
 }
 
@@ -98,7 +98,7 @@ func deployed(kind report.EventType, revision int) func(*report.Report) {
 		r.Releases[0].ComparedRevision = revision
 		r.Releases[0].DeployedAt = r.StartedAt.Add(-time.Hour)
 		r.Releases[0].Record = &report.Record{
-			UID:            "second",
+			UIDHash:        "second",
 			ManifestDigest: "new",
 			Deploys:        []report.Deploy{{Type: kind, Revision: revision}},
 		}

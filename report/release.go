@@ -106,8 +106,8 @@ type Record struct {
 	InstalledAt time.Time `json:"installedAt,omitzero"`
 	// DeployID tells apart two revisions that have the same number, as after an uninstall and an install.
 	DeployID string `json:"deployId"`
-	// UID and CreatedAt are those of the Secret or ConfigMap that holds the compared revision. An SQL row has no UID.
-	UID       string    `json:"uid,omitempty"`
+	// UIDHash and CreatedAt tell of the Secret or ConfigMap that holds the compared revision. An SQL row has no UID.
+	UIDHash   string    `json:"uidHash,omitempty"`
 	CreatedAt time.Time `json:"createdAt,omitzero"`
 	// ManifestDigest changes with the compared revision's manifest, and with the time of its deploy. It cannot be used to
 	// confirm a guess at a secret.

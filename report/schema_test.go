@@ -86,10 +86,12 @@ func TestTheSchemaAndTheManualDescribeEveryField(t *testing.T) {
 		case model.Kind() == reflect.Slice:
 			compare(path+"[]", model.Elem(), schema.Items2020)
 		case model.Kind() == reflect.Struct:
-			if len(schema.Properties) != model.NumField() {
-				t.Errorf("%s has %d fields, and its schema %d", path, model.NumField(), len(schema.Properties))
+			isNeverWritten := func(field reflect.StructField) bool { return field.Tag.Get("json") == "-" }
+			written := slices.DeleteFunc(slices.Collect(model.Fields()), isNeverWritten)
+			if len(schema.Properties) != len(written) {
+				t.Errorf("%s has %d fields, and its schema %d", path, len(written), len(schema.Properties))
 			}
-			for field := range model.Fields() {
+			for _, field := range written {
 				name, _, optional := strings.Cut(field.Tag.Get("json"), ",")
 				documented(path, name)
 				property := schema.Properties[name]

@@ -25,7 +25,31 @@ func combine(user ruleFile, now time.Time) (*Set, error) {
 	}
 
 	current, warnings := withoutExpired(user.rules, now)
-	return (*Set)(policy.NewSet(slices.Concat(current, builtin), warnings)), nil
+	all, refusals := withMaskingKept(slices.Concat(current, builtin), user.disabled)
+	return (*Set)(policy.NewSet(all, slices.Concat(warnings, refusals))), nil
+}
+
+// withMaskingKept returns the rules with each built-in secrets rule that was disabled, and without any harmless rule for
+// every text. It warns of both. They are no mistakes, since a file that an earlier release took must still open.
+func withMaskingKept(all []*policy.Rule, disabled []disabledID) (kept []*policy.Rule, warnings []string) {
+	const why = "; only --show-secrets switches masking off"
+
+	for _, r := range all {
+		if r.Section == policy.SectionHarmless && r.Match.NamesNothing() {
+			warnings = append(warnings, r.Origin+": this rule names no field and no object, and does not apply"+why)
+		} else {
+			kept = append(kept, r)
+		}
+	}
+
+	for _, r := range builtinRules() {
+		i := slices.IndexFunc(disabled, func(entry disabledID) bool { return entry.id == r.ID })
+		if i >= 0 && r.Section == policy.SectionSecrets {
+			warnings = append(warnings, fmt.Sprintf("%s: the rule %s cannot be disabled%s", disabled[i].origin, r.ID, why))
+			kept = append(kept, r)
+		}
+	}
+	return kept, warnings
 }
 
 // withoutExpired returns the rules that are still in force, and a warning for each that has expired or is an unedited

@@ -25,7 +25,7 @@ func subjectOf(f *report.Finding, r *report.Report) *policy.Subject {
 		Value:    value,
 		Expected: expected,
 		Check:    f.Check,
-		Digest:   func() string { return digestOf(f) },
+		Digests:  func() []string { return []string{digestOf(f), f.Checksum} },
 		Evidence: func() (report.Cause, string) { return f.Cause, managerOf(f) },
 		Holds:    func(policy.Condition) bool { return false },
 	}

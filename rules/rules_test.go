@@ -11,7 +11,9 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/policy"
+	"github.com/driftscan/driftscan/report"
 )
 
 // smallest is a valid rule file of four lines, to which a test can append more keys of its rule.
@@ -120,7 +122,7 @@ func TestARuleHoldsThroughItsLastDay(t *testing.T) {
 	}
 }
 
-func TestEveryBuiltinRuleCanBeSwitchedOffByItsOwnID(t *testing.T) {
+func TestEveryBuiltinRuleThatDoesNotMaskCanBeSwitchedOff(t *testing.T) {
 	if err := refuseRepeatedIDs(builtinRules()); err != nil {
 		t.Error(err)
 	}
@@ -137,8 +139,42 @@ func TestEveryBuiltinRuleCanBeSwitchedOffByItsOwnID(t *testing.T) {
 	}
 
 	set, err := load(t, fmt.Sprintf("disable: [%s]", strings.Join(slices.Compact(ids), ", ")))
-	if err != nil || len(set.asPolicy().All()) > 0 {
-		t.Errorf("some rules are left: %v", err)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var left []string
+	for _, r := range set.asPolicy().All() {
+		left = append(left, r.ID)
+	}
+	if want := []string{"credential-names", "credential-urls", "last-applied-copy"}; !slices.Equal(left, want) {
+		t.Errorf("the rules %q are left, want only those that mask: %q", left, want)
+	}
+}
+
+func TestNoFileSwitchesMaskingOff(t *testing.T) {
+	set, err := load(t, `
+disable: [credential-names]
+secrets:
+- {id: credential-names, key: door_code}
+harmless:
+- {field: '**', reason: x}
+- {kind: ConfigMap, field: '**', reason: x}
+`)
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	rules := set.asPolicy()
+	of := func(kind string) *policy.Object { return &policy.Object{Resource: report.Resource{Kind: kind}} }
+	if !rules.IsSecretName(of("Pod"), "DB_PASSWORD") || !rules.IsSecretName(of("Pod"), "doorCode") {
+		t.Error("the built-in names and the file's own should both count")
+	}
+	path := field.Keys("data", "a")
+	if rules.IsHarmlessField(of("Pod"), path) || !rules.IsHarmlessField(of("ConfigMap"), path) {
+		t.Error("only the rule that names a kind should apply")
+	}
+	if warnings := set.Warnings(); len(warnings) != 2 {
+		t.Errorf("got the warnings %q", warnings)
 	}
 }
 

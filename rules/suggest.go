@@ -2,7 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/gobwas/glob"
 
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/placeholder"
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 )
@@ -91,11 +91,8 @@ func (d *draft) add(f *report.Finding) {
 	}
 }
 
-// maskedKey matches what a report prints in place of a key that is itself a secret.
-var maskedKey = regexp.MustCompile(`<redacted>(?:#\d+)?`)
-
-// changeOf returns the keys that match a finding's change and as little else as possible. A masked value is left open,
-// so that a Secret can be rotated.
+// changeOf returns the keys that match a finding's change and as little else as possible. A value that is masked as a
+// whole is left open, so that a Secret can be rotated.
 func changeOf(f *report.Finding, r *report.Report) draftChange {
 	change := draftChange{
 		Cluster: glob.QuoteMeta(f.Cluster),
@@ -115,7 +112,7 @@ func changeOf(f *report.Finding, r *report.Report) draftChange {
 	}
 
 	// A scan matches rules against the real key, so a masked one has to become a wildcard.
-	change.Field = maskedKey.ReplaceAllString(field.Literal(f.Field), "*")
+	change.Field = placeholder.WithWildcards(field.Literal(f.Field))
 	change.Exact = true
 
 	// Any value of an unmasked report can be a secret, and a draft is meant to be committed.
@@ -125,7 +122,8 @@ func changeOf(f *report.Finding, r *report.Report) draftChange {
 	if text, ok := plainValue(f); ok {
 		change.Value = glob.QuoteMeta(text)
 	} else if !isWhollyMasked(f) {
-		change.Digest = digestOf(f)
+		// The digest of the masked values would also fit another token in the place of a hidden one.
+		change.Digest = cmp.Or(f.Checksum, digestOf(f))
 	}
 	return change
 }
@@ -144,5 +142,5 @@ func plainValue(f *report.Finding) (string, bool) {
 // isWhollyMasked reports whether a finding shows nothing of its value but one placeholder, which gives its size.
 func isWhollyMasked(f *report.Finding) bool {
 	text, _ := decode(shownValue(f)).(string)
-	return f.Redacted && strings.HasPrefix(text, "<redacted") && strings.Index(text, ">") == len(text)-1
+	return f.Redacted && placeholder.IsWhole(text) && text != placeholder.Mark
 }

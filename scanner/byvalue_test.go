@@ -100,7 +100,7 @@ func TestAReleasesSecretIsInNoFormatWhereverItStands(t *testing.T) {
 	const secret = "{apiVersion: v1, kind: Secret, metadata: {name: s}, %s}"
 	for seed := range seedCount(60) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		value := fmt.Sprintf("Ca%dna%xry", seed, random.Uint32())
+		value := fmt.Sprintf("WalnutHarbour%d", seed) // nothing in its looks gives it away
 		encoded := base64.StdEncoding.EncodeToString([]byte(value))
 		holding := fmt.Sprintf(secret, "data: {a: "+encoded+"}")
 

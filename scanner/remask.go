@@ -11,6 +11,7 @@ import (
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/placeholder"
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/internal/releasekey"
 	"github.com/driftscan/driftscan/report"
@@ -23,7 +24,8 @@ import (
 // Mask masks a saved report, such as a baseline, by the given rules and mode. It never reveals a value, and changes no
 // finding's ID. If it hides more of an object than before, it drops that object's patch.
 //
-// A saved report lacks the contents of Secrets, so Mask recognises a secret only by its name and its form.
+// A saved report lacks the contents of Secrets, so Mask cannot find their copies. For that reason it masks an unmasked report
+// strictly, in any mode.
 func Mask(r *report.Report, set *rules.Set, mode Secrets) {
 	if !mask.Mode(mode).Hides() {
 		return
@@ -35,19 +37,20 @@ func Mask(r *report.Report, set *rules.Set, mode Secrets) {
 	for _, findings := range [][]report.Finding{r.Findings, r.Resolved, r.Ignored, r.History} {
 		for i := range findings {
 			f := &findings[i]
-			if mode == RedactStrict || r.Unmasked {
-				// Helm's own words can quote any value.
-				f.Message, _, _ = strings.Cut(f.Message, report.HelmSays)
+			view := maskers.of(f.Cluster, f.Release, f.Chart, *cmp.Or(f.Resource, &report.Resource{}))
+			if r.Unmasked {
+				// Only the scan knew which of the values the release's Secrets hold.
+				view.Mode = mask.Strict
 			}
-			if f.IsAgainstDesired() {
-				maskDifference(f, maskers.of(f.Cluster, f.Release, f.Chart, report.Resource{}), r.Unmasked)
-			}
-			if f.Resource == nil || f.Field == "" {
-				continue
-			}
+			f.Real = f.Recognise()
 
-			hidMore := maskFinding(f, maskers.of(f.Cluster, f.Release, f.Chart, *f.Resource), r.Unmasked)
-			if hidMore && f.ResolvedAt.IsZero() {
+			switch {
+			case f.IsAgainstDesired():
+				maskDifference(f, view)
+				maskEffects(f, view)
+			case f.Resource == nil:
+				maskReason(f, view)
+			case f.Field != "" && maskFinding(f, view) && f.ResolvedAt.IsZero():
 				newlyMasked[clusterObject{f.Cluster, f.Resource.String()}] = true
 			}
 		}
@@ -67,43 +70,48 @@ type clusterObject struct {
 	cluster, object string
 }
 
-// maskers makes the masker for each object of a saved report.
+// maskers holds the masker of each release of a saved report.
 type maskers struct {
-	rules *policy.Set
-	mode  mask.Mode
+	rules     *policy.Set
+	mode      mask.Mode
+	byRelease map[releasekey.Key[report.ReleaseRef]]*mask.Masker
 	// charts holds the name of each release's chart, which a rule can match.
 	charts map[releasekey.Key[report.ReleaseRef]]string
 }
 
 func newMaskers(r *report.Report, set *rules.Set, mode Secrets) maskers {
-	charts := map[releasekey.Key[report.ReleaseRef]]string{}
-	for _, release := range r.Releases {
-		charts[releasekey.Of(release.Cluster, release.Ref())] = release.Chart
+	m := maskers{
+		rules:     (*policy.Set)(set),
+		mode:      mask.Mode(mode),
+		byRelease: map[releasekey.Key[report.ReleaseRef]]*mask.Masker{},
+		charts:    map[releasekey.Key[report.ReleaseRef]]string{},
 	}
-	return maskers{rules: (*policy.Set)(set), mode: mask.Mode(mode), charts: charts}
+	for _, release := range r.Releases {
+		m.charts[releasekey.Of(release.Cluster, release.Ref())] = release.Chart
+	}
+	return m
 }
 
-// of returns the masker for an object. An empty chart stands for that of the release.
-func (m maskers) of(cluster string, release report.ReleaseRef, chart string, resource report.Resource) *mask.Masker {
-	return &mask.Masker{
-		Rules: m.rules,
-		Mode:  m.mode,
-		Shape: shape.Of(schema.FromAPIVersionAndKind(resource.APIVersion, resource.Kind)),
-		Object: &policy.Object{
-			Cluster:  cluster,
-			Release:  release,
-			Chart:    cmp.Or(chart, m.charts[releasekey.Of(cluster, release)]),
-			Resource: resource,
-		},
+// of returns the view of an object, or without a resource that of the values. An empty chart stands for the release's.
+func (m maskers) of(cluster string, release report.ReleaseRef, chart string, resource report.Resource) *mask.View {
+	key := releasekey.Of(cluster, release)
+	subject := &policy.Object{Cluster: cluster, Release: release, Chart: cmp.Or(chart, m.charts[key]), Resource: resource}
+	if m.byRelease[key] == nil {
+		entry := &report.Release{Cluster: cluster, Namespace: release.Namespace, Name: release.Name, Chart: subject.Chart}
+		m.byRelease[key] = mask.New(m.rules, m.mode, entry)
 	}
+
+	if resource.Kind == "" {
+		return m.byRelease[key].Values()
+	}
+	return m.byRelease[key].Object(subject, shape.Of(schema.FromAPIVersionAndKind(resource.APIVersion, resource.Kind)), nil)
 }
 
 // maskDifference masks a finding against the desired state. A chart's name and version are never secret.
-func maskDifference(f *report.Finding, masker *mask.Masker, wasUnmasked bool) {
-	masker.Shape = nil
+func maskDifference(f *report.Finding, view *mask.View) {
 	switch {
 	case f.IsWithin(report.FieldValues):
-		maskFinding(f, masker, wasUnmasked)
+		maskFinding(f, view)
 	case f.IsWithin(report.FieldChart + ".files"):
 		// A file's name says nothing of what it holds, so its content is masked under a neutral one.
 		name := f.Field
@@ -111,15 +119,46 @@ func maskDifference(f *report.Finding, masker *mask.Masker, wasUnmasked bool) {
 		f.Field = "file"
 		f.Path = "/file"
 
-		maskFinding(f, masker, wasUnmasked)
+		maskFinding(f, view)
 
 		f.Field = name
 		f.Path = pointer
 	}
 }
 
+// maskEffects masks the fields that a difference from the desired state acts on.
+func maskEffects(f *report.Finding, view *mask.View) {
+	for i, effect := range f.Effects {
+		f.Effects[i].Field = view.Text(effect.Field)
+		f.Message = strings.ReplaceAll(f.Message, effect.Field, f.Effects[i].Field)
+	}
+}
+
+// maskReason masks Helm's own words in the message of a finding about a release.
+func maskReason(f *report.Finding, view *mask.View) {
+	own, reason, _ := strings.Cut(f.Message, report.HelmSays)
+	if reason = view.Failure(reason); reason != "" {
+		own += report.HelmSays + reason
+	}
+	f.Message = own
+}
+
+// maskPlace masks the keys in a finding's field, and reports whether it hid any more of them.
+func maskPlace(f *report.Finding, view *mask.View) bool {
+	path := field.Reread(f.Field, f.Path)
+	shown, hidden := view.Path(nil, path)
+	if !hidden || shown.String() == f.Field {
+		return false
+	}
+
+	f.Message = strings.ReplaceAll(f.Message, f.Field, shown.String())
+	f.Field = shown.String()
+	f.Path = shown.Pointer()
+	return true
+}
+
 // quotesSecret reports whether a patch holds a value to hide. It also quotes the values around those that it changes.
-func quotesSecret(patch report.Patch, masker *mask.Masker) bool {
+func quotesSecret(patch report.Patch, view *mask.View) bool {
 	operations := slices.Clone(patch.Patch)
 	for _, part := range patch.Parts {
 		operations = append(operations, part.Patch...)
@@ -136,7 +175,7 @@ func quotesSecret(patch report.Patch, masker *mask.Masker) bool {
 			_, err := strconv.Atoi(token)
 			path = append(path, field.Step{Key: token, IsItem: err == nil || token == "-"})
 		}
-		_, hidden := masker.Value(mask.Around(path, value), path, value)
+		_, hidden := view.Value(mask.Around(path, value), path, value)
 		return hidden
 	})
 }
@@ -145,22 +184,14 @@ func quotesSecret(patch report.Patch, masker *mask.Masker) bool {
 var ownMetadata = []string{"/metadata/uid", "/metadata/generation", "/metadata/resourceVersion"}
 
 // maskFinding masks a finding's values, diff and field, and reports whether it hid anything more.
-//
-// A finding that was never masked loses all that is not known to be harmless, since only the scan knew which of its
-// values the release's Secrets hold.
-func maskFinding(f *report.Finding, masker *mask.Masker, wasUnmasked bool) (changed bool) {
-	if wasUnmasked {
-		masker.Mode = mask.Strict
-	}
-
+func maskFinding(f *report.Finding, view *mask.View) (changed bool) {
 	// The report does not hold the other items of a list, so each item is taken for the first.
-	asPrinted := field.Reread(f.Field, f.Path)
-	path := slices.Clone(asPrinted)
+	path := field.Reread(f.Field, f.Path)
 	for i := range path {
 		path[i].Index = 0
 	}
 	if len(path) == 0 {
-		masker.Mode = mask.Strict
+		view.Mode = mask.Strict
 		path = field.Keys("unknown")
 	}
 
@@ -169,9 +200,9 @@ func maskFinding(f *report.Finding, masker *mask.Masker, wasUnmasked bool) (chan
 		if kjson.Unmarshal(*raw, &value) != nil {
 			continue // the side is absent
 		}
-		shown, _ := masker.Value(mask.Around(path, value), path, value)
+		shown, _ := view.Value(mask.Around(path, value), path, value)
 		if _, isText := shown.(string); isText && f.Truncated && shown != value {
-			shown = mask.UnknownSize
+			shown = placeholder.UnknownSize
 		}
 		if encoded := present.JSON(shown); string(encoded) != string(present.JSON(value)) {
 			*raw = encoded
@@ -179,22 +210,19 @@ func maskFinding(f *report.Finding, masker *mask.Masker, wasUnmasked bool) (chan
 		}
 	}
 
-	diff := masker.Diff(f.Diff)
+	diff := view.Diff(f.Diff)
 	// What made a side secret can lie outside the diff's hunks.
-	if changed || masker.Mode == mask.Strict || masker.IsSecret(mask.Around(path, nil), path) {
+	if changed || view.Mode == mask.Strict || view.IsSecret(mask.Around(path, nil), path) {
 		diff = ""
 		f.ChangedKeys = nil
 	}
 	changed = changed || diff != f.Diff
 	f.Diff = diff
 
-	shown, hidden := masker.Path(mask.Around(path, nil), asPrinted)
-	if hidden && shown.String() != f.Field {
-		f.Message = strings.ReplaceAll(f.Message, f.Field, shown.String())
-		f.Field = shown.String()
-		f.Path = shown.Pointer()
-		changed = true
+	for i, key := range f.ChangedKeys {
+		f.ChangedKeys[i] = view.Text(key)
 	}
+	changed = maskPlace(f, view) || changed
 
 	if changed {
 		f.Redacted = true

@@ -15,7 +15,11 @@ import (
 // Of returns a hash of the two sides of a finding, each of which is JSON or empty. White space, escapes and the order
 // of keys do not count, since a report may have been through jq.
 func Of(expected, actual json.RawMessage) string {
-	sum := sha256.Sum256(slices.Concat(canonical(expected), []byte{0}, canonical(actual)))
+	return hash(slices.Concat(canonical(expected), []byte{0}, canonical(actual)))
+}
+
+func hash(data []byte) string {
+	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:8])
 }
 

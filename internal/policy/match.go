@@ -142,7 +142,7 @@ func (m *Match) matchesChange(s *Subject) bool {
 			return false
 		}
 	}
-	if len(m.Digest) > 0 && (s.Digest == nil || !m.Digest.match(s.Digest())) {
+	if len(m.Digest) > 0 && (s.Digests == nil || !slices.ContainsFunc(s.Digests(), m.Digest.match)) {
 		return false
 	}
 	return m.TargetOf == nil || m.TargetOf.matches(s)

@@ -17,7 +17,7 @@ func matches(t *testing.T, keys string, subject *policy.Subject) bool {
 func TestEachKeyOfAMatch(t *testing.T) {
 	subject := changed("spec.replicas", "2", "5").by(report.CauseController, "scaler").when(policy.Kept).subject(t)
 	subject.Check = "replicas-changed"
-	subject.Digest = func() string { return "0a1b" }
+	subject.Digests = func() []string { return []string{"0a1b"} }
 
 	for _, c := range []struct{ matching, other string }{
 		{"cluster: [dev, pr*]", "cluster: dev"},

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/driftscan/driftscan/internal/field"
 )
@@ -21,6 +22,24 @@ func (s *Set) IsHarmlessField(o *Object, path field.Path) bool {
 	return slices.ContainsFunc(s.sections[SectionHarmless], func(r *Rule) bool {
 		return r.Match.Field.Match(path) && r.Match.matchesObject(o)
 	})
+}
+
+// IsHarmlessByBuiltin is IsHarmlessField for the built-in rules alone.
+func (s *Set) IsHarmlessByBuiltin(o *Object, path field.Path) bool {
+	return slices.ContainsFunc(s.sections[SectionHarmless], func(r *Rule) bool {
+		return r.Builtin && r.Match.Field.Match(path) && r.Match.matchesObject(o)
+	})
+}
+
+// NamesNothing reports whether a match has a field that is all wildcards, and neither a kind nor a name that is not.
+func (m *Match) NamesNothing() bool {
+	hasName := func(pattern string) bool { return strings.ContainsFunc(pattern, unicode.IsLetter) }
+	for _, glob := range slices.Concat(m.Kind, m.Name) {
+		if hasName(glob.Source) {
+			return false
+		}
+	}
+	return slices.ContainsFunc(m.Field, func(pattern field.Pattern) bool { return !hasName(pattern.String()) })
 }
 
 // IsSecretName reports whether a secrets rule takes the name of a variable, key or flag for that of a credential.

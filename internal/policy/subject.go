@@ -33,8 +33,8 @@ type Subject struct {
 	// Check is the id of the subject's check. It is empty until [Set.Check] has chosen one.
 	Check string
 
-	// Digest returns the hash of the values as a report shows them. If it is nil, no rule with `digest` matches.
-	Digest func() string
+	// Digests returns the hashes of the values as reports can show them. If it is nil, no rule with `digest` matches.
+	Digests func() []string
 	// Siblings returns the release's custom resources that may name the object as their target. If it is nil, no rule
 	// with `targetOf` matches.
 	Siblings func() []Sibling

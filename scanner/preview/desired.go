@@ -12,6 +12,7 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner"
 	"github.com/driftscan/driftscan/scanner/internal/helmfile"
+	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/render"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 	"github.com/driftscan/driftscan/scanner/preview/internal/plan"
@@ -201,7 +202,7 @@ func (u *upgrade) desiredValues() (values.Table, error) {
 		return nil, err
 	}
 
-	u.knownSecrets.AddKnown(resolved.Secrets)
+	u.masker.Learn(func(known *mask.Known) { known.AddSecretValues(resolved.Secrets) })
 	for _, reason := range slices.Sorted(maps.Keys(resolved.Unread)) {
 		u.recorder.Warn("Some values are %s, since %s. A change to them is not shown.", treatment, reason)
 	}

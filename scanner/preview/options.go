@@ -2,6 +2,7 @@ package preview
 
 import (
 	"regexp"
+	"slices"
 
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
@@ -88,6 +89,9 @@ func (v Values) IsEmpty() bool {
 	}
 	return true
 }
+
+// files returns the arguments that name files.
+func (v Values) files() []string { return slices.Concat(v.ValueFiles, v.FileValues) }
 
 // Reuse says what an upgrade does with the values that the release has.
 type Reuse int

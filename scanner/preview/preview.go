@@ -16,7 +16,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
 	helmvalues "helm.sh/helm/v3/pkg/cli/values"
@@ -28,7 +27,6 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/helmfile"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/render"
-	"github.com/driftscan/driftscan/scanner/internal/secrets"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 	"github.com/driftscan/driftscan/scanner/preview/internal/objectdiff"
 	"github.com/driftscan/driftscan/scanner/preview/internal/plan"
@@ -67,16 +65,14 @@ type upgrade struct {
 	recorder       plan.Recorder
 	op             plan.Operation
 	currentObjects []declared.Object
-	knownSecrets   *secrets.Collector
-	// masker masks values, and Helm's errors.
-	masker *mask.Masker
+	masker         *mask.Masker
 }
 
 // preview loads and renders the chart, plans the objects, and compares the values.
 func (u *upgrade) preview(ctx context.Context) (*result.Preview, error) {
 	next, err := render.Load(render.Source(u.Chart))
 	if err != nil {
-		return nil, cleanHelmError(fmt.Errorf("cannot load the chart: %w", err), nil)
+		return nil, errors.New("cannot load the chart: " + mask.Error(err.Error(), u.Chart.Reference))
 	}
 	if err := u.start(ctx, newPreviewOfChart(u.Release, next)); err != nil {
 		return nil, err
@@ -84,12 +80,11 @@ func (u *upgrade) preview(ctx context.Context) (*result.Preview, error) {
 
 	given, err := u.givenValues()
 	if err != nil {
-		return nil, cleanHelmError(err, nil)
+		return nil, u.maskError(err)
 	}
 	rendered, err := u.render(next, given)
 	if err != nil {
-		u.masker.Copies = u.knownSecrets.Copies()
-		return nil, cleanHelmError(fmt.Errorf("cannot render chart %s: %w", next.Name(), err), u.masker)
+		return nil, fmt.Errorf("cannot render chart %s: %w", next.Name(), u.maskError(err))
 	}
 
 	if err := u.planObjects(ctx, rendered.output); err != nil {
@@ -107,7 +102,6 @@ func (u *upgrade) preview(ctx context.Context) (*result.Preview, error) {
 func (u *upgrade) start(ctx context.Context, out *result.Preview) error {
 	u.out = out
 	u.recorder = plan.Recorder{Preview: out}
-	u.knownSecrets = &secrets.Collector{}
 	u.op = plan.Operation{
 		KubeContext:    u.Context,
 		Release:        u.Release,
@@ -127,9 +121,9 @@ func (u *upgrade) start(ctx context.Context, out *result.Preview) error {
 	}
 
 	u.op.Chart = out.To.Chart
-	u.masker = u.valuesMasker(out.To.Chart)
+	u.masker = u.newMasker(ctx, u.records, out.To.Chart)
 	if !u.op.IsInstall() {
-		u.knownSecrets.AddRevision(u.op.Current, u.currentObjects, u.masker)
+		u.masker.Learn(func(known *mask.Known) { known.AddRevision(u.op.Current, u.currentObjects) })
 	}
 
 	u.chooseHelm(ctx)
@@ -175,12 +169,12 @@ func (u *upgrade) planObjects(ctx context.Context, rendered plan.Rendered) error
 		Operation:      u.op,
 		CurrentObjects: u.currentObjects,
 		Rendered:       rendered,
-		KnownSecrets:   u.knownSecrets,
 		Cluster:        plan.Cluster{Client: u.records.client, Store: u.records.store, Storage: u.Storage, Log: u.Log},
 		Settings: compare.Settings{
-			Rules:       (*policy.Set)(u.Rules),
-			Secrets:     mask.Mode(u.Secrets),
-			DiffContext: *u.DiffContext,
+			Rules:        (*policy.Set)(u.Rules),
+			Secrets:      mask.Mode(u.Secrets),
+			SharedMasker: u.masker,
+			DiffContext:  *u.DiffContext,
 		},
 		Filter: plan.Filter{
 			Kinds:        u.SuppressKinds,
@@ -191,13 +185,7 @@ func (u *upgrade) planObjects(ctx context.Context, rendered plan.Rendered) error
 			Renames:      u.FindRenames,
 		},
 	}
-
-	copies, err := plan.Run(ctx, in, u.out)
-	if err != nil {
-		return err
-	}
-	u.masker.Copies = copies
-	return nil
+	return plan.Run(ctx, in, u.out)
 }
 
 // warnIfHelm3IsAssumed warns if an install adopts objects, and nothing says which Helm will perform it. The two versions
@@ -217,11 +205,10 @@ func (u *upgrade) warnIfHelm3IsAssumed() {
 // valuesPresenter returns the presenter of the values that the templates see before and after the upgrade.
 func (u *upgrade) valuesPresenter(rendered *rendering) values.Presenter {
 	presenter := values.Presenter{
-		Before:       values.Plain(rendered.before),
-		After:        values.Plain(rendered.after),
-		Masker:       u.masker,
-		KnownSecrets: u.knownSecrets,
-		Context:      *u.DiffContext,
+		Before:  values.Plain(rendered.before),
+		After:   values.Plain(rendered.after),
+		View:    u.masker.Values(),
+		Context: *u.DiffContext,
 	}
 	if u.StripTrailingCR {
 		objectdiff.StripCR(presenter.Before)
@@ -254,15 +241,7 @@ func newPreviewOfChart(release report.ReleaseRef, next *chart.Chart) *result.Pre
 	return out
 }
 
-// cleanHelmError returns an error of Helm's on one line, without the secrets that the masker knows. The masker can be nil.
-//
-// It does not mask by the names of keys: in "password: is required", what follows the name is the cause and no secret.
-func cleanHelmError(err error, masker *mask.Masker) error {
-	text := err.Error()
-	if masker != nil && masker.Mode.Hides() {
-		text = masker.Copies.Hide(text)
-	}
-
-	oneLine := strings.Join(strings.Fields(text), " ")
-	return errors.New(mask.Error(oneLine))
+// maskError returns an error of Helm's, masked.
+func (u *upgrade) maskError(err error) error {
+	return errors.New(u.masker.Values().Error(err.Error(), append(u.Values.files(), u.Chart.Reference, u.PostRenderer)...))
 }

@@ -56,6 +56,7 @@ func (r *records) list(ctx context.Context, release report.ReleaseRef, storage r
 	options := helmstore.Options{
 		Scope:       report.Scope{Namespaces: []string{release.Namespace}, Releases: []string{release.Name}},
 		Essential:   storage,
+		KeepsFiles:  func(report.ReleaseRef) bool { return true },
 		Concurrency: scanner.DefaultConcurrency,
 	}
 	// The option is an interface, in which a nil pointer would count as a database.

@@ -4,6 +4,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 
+	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/render"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 	"github.com/driftscan/driftscan/scanner/preview/internal/plan"
@@ -26,7 +27,8 @@ type rendering struct {
 // render renders the new chart as Helm would for this operation. It notes the secrets among the values, and the Secrets
 // that the templates look up.
 func (u *upgrade) render(next *chart.Chart, given values.Table) (*rendering, error) {
-	r := &rendering{chart: next, job: u.newJob(), cluster: u.cluster.ForRelease(u.knownSecrets.AddSecret)}
+	learnLookedUp := func(encoded []byte) { u.masker.Learn(func(known *mask.Known) { known.AddSecret(encoded) }) }
+	r := &rendering{chart: next, job: u.newJob(), cluster: u.cluster.ForRelease(learnLookedUp)}
 	if u.isHelm4() {
 		if err := render.AsHelm4(next); err != nil {
 			return nil, err
@@ -42,7 +44,7 @@ func (u *upgrade) render(next *chart.Chart, given values.Table) (*rendering, err
 		given = u.reuseValues(next, given)
 	}
 
-	u.knownSecrets.AddValues(given, u.masker)
+	u.masker.Learn(func(known *mask.Known) { known.AddValues(given) })
 	prepared, err := render.Prepare(next, given)
 	if err != nil {
 		return nil, err
@@ -132,7 +134,7 @@ func (u *upgrade) reuseValues(next *chart.Chart, given values.Table) values.Tabl
 
 // noteSecretDefaults notes the secrets among the default values of a chart and of its subcharts.
 func (u *upgrade) noteSecretDefaults(c *chart.Chart) {
-	u.knownSecrets.AddDefaults(c.Values, u.masker)
+	u.masker.Learn(func(known *mask.Known) { known.AddDefaults(c.Values) })
 	for _, subchart := range c.Dependencies() {
 		u.noteSecretDefaults(subchart)
 	}

@@ -81,11 +81,10 @@ func (t *Target) open(ctx context.Context) (*records, error) {
 	return openRecords(ctx, t)
 }
 
-// valuesMasker returns a masker for the release's values, under the rules for a chart of the given name.
-func (t *Target) valuesMasker(chartName string) *mask.Masker {
-	return &mask.Masker{
-		Rules:  (*policy.Set)(t.Rules),
-		Mode:   mask.Mode(t.Secrets),
-		Object: &policy.Object{Cluster: t.Context, Release: t.Release, Chart: chartName},
-	}
+// newMasker returns the release's masker, under the rules for a chart of the given name.
+func (t *Target) newMasker(ctx context.Context, stored *records, chartName string) *mask.Masker {
+	release := &report.Release{Cluster: t.Context, Namespace: t.Release.Namespace, Name: t.Release.Name, Chart: chartName}
+	masker := mask.New((*policy.Set)(t.Rules), mask.Mode(t.Secrets), release)
+	masker.ReadFrom(ctx, stored.client)
+	return masker
 }

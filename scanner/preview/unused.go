@@ -50,7 +50,7 @@ func (u *upgrade) warnOfUnusedValues(ctx context.Context, r *rendering, presente
 		oldValue, _ := key.Lookup(r.before)
 		undone := values.Set(r.job.Given, key, oldValue)
 		if rendersSame(expected, func() (effect.Rendering, error) { return renderWith(undone) }) {
-			shown, _ := u.masker.Path(presenter.After, key)
+			shown, _ := presenter.View.Path(presenter.After, key)
 			u.recorder.Warn("The value %s changes no object and no hook. "+
 				"Check its spelling, and whether what reads it is switched on.", shown)
 		}

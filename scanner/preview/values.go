@@ -8,8 +8,8 @@ import (
 	helmvalues "helm.sh/helm/v3/pkg/cli/values"
 
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/render"
-	"github.com/driftscan/driftscan/scanner/internal/secrets"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 	"github.com/driftscan/driftscan/scanner/preview/internal/objectdiff"
 	"github.com/driftscan/driftscan/scanner/preview/result"
@@ -27,8 +27,8 @@ type ValuesOptions struct {
 	All bool
 }
 
-// CompareValues returns the keys in which two sets of a release's values differ, with secrets masked. It renders no chart
-// and reads no live object.
+// CompareValues returns the keys in which two sets of a release's values differ, with secrets masked. It renders no chart,
+// and of the live objects reads only the Secrets that the release refers to.
 func CompareValues(ctx context.Context, o ValuesOptions) (*result.Values, error) {
 	if o.To != deployedRevision && !o.Values.IsEmpty() {
 		return nil, errors.New("two revisions and given values are three sides; leave one out")
@@ -55,13 +55,13 @@ func (o *ValuesOptions) compare(ctx context.Context, stored *records) (*result.V
 	}
 	given, err := render.ReadValues(helmvalues.Options(o.Values), from.IsHelm4())
 	if err != nil {
-		return nil, cleanHelmError(err, nil)
+		return nil, errors.New(mask.Error(err.Error(), o.Values.files()...))
 	}
 
 	out := &result.Values{SchemaVersion: result.SchemaVersion, Release: o.Release, From: describeRevision(from), All: o.All}
-	masker := o.valuesMasker(from.Chart.Metadata.Name)
-	knownSecrets := &secrets.Collector{}
-	knownSecrets.AddRevision(from, fromObjects, masker)
+	masker := o.newMasker(ctx, stored, from.Chart.Metadata.Name)
+	masker.Learn(func(known *mask.Known) { known.AddRevision(from, fromObjects) })
+	presenter := values.Presenter{View: masker.Values(), Defaults: from.Defaults(), Context: *o.DiffContext}
 
 	before := revisionValues{revision: from, values: from.Exact()}
 	after := revisionValues{revision: from, values: given}
@@ -70,27 +70,23 @@ func (o *ValuesOptions) compare(ctx context.Context, stored *records) (*result.V
 		if err != nil {
 			return nil, err
 		}
-		knownSecrets.AddRevision(to, toObjects, masker)
+		masker.Learn(func(known *mask.Known) { known.AddRevision(to, toObjects) })
 		out.To = new(describeRevision(to))
 		after = revisionValues{revision: to, values: to.Exact()}
+	} else {
+		masker.Learn(func(known *mask.Known) { known.AddValues(given) })
+		presenter.ReadBySecrets = values.ReadBySecrets(from, fromObjects)
 	}
-	knownSecrets.AddValues(after.values, masker)
-	masker.Copies = knownSecrets.Copies()
 
 	if o.All {
 		if err := errors.Join(before.mergeDefaults(), after.mergeDefaults()); err != nil {
-			return nil, cleanHelmError(err, masker)
+			return nil, errors.New(presenter.View.Error(err.Error()))
 		}
 	}
 
-	out.Values = changedValues(values.Differ{Computed: o.All}, values.Presenter{
-		Before:       values.Plain(before.values),
-		After:        values.Plain(after.values),
-		Masker:       masker,
-		KnownSecrets: knownSecrets,
-		Defaults:     from.Defaults(),
-		Context:      *o.DiffContext,
-	})
+	presenter.Before = values.Plain(before.values)
+	presenter.After = values.Plain(after.values)
+	out.Values = changedValues(values.Differ{Computed: o.All}, presenter)
 	out.Changed = len(out.Values) > 0
 	return out, nil
 }
@@ -112,7 +108,7 @@ func (r *revisionValues) mergeDefaults() error {
 func changedValues(differ values.Differ, p values.Presenter) []result.Change {
 	changes := []result.Change{}
 	for _, change := range differ.Compare(p.Before, p.After) {
-		changes = append(changes, objectdiff.ResultChange(change, p.Show(change), p.Before, p.After, p.Masker))
+		changes = append(changes, objectdiff.ResultChange(change, p.Show(change), p.Before, p.After, p.View))
 	}
 	return changes
 }

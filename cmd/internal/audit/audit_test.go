@@ -369,3 +369,19 @@ func TestAReportOfTwoClustersIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAHiddenValueIsMatchedByTheScanThatSawIt(t *testing.T) {
+	hidden := editedImage()
+	hidden.Real = hidden.Recognise()
+	hidden.Expected, hidden.Actual = json.RawMessage(`"<redacted: 5 bytes>"`), json.RawMessage(`"<redacted: 5 bytes>"`)
+	hidden.Redacted = true
+
+	setting := func(image string) string {
+		return `{"spec": {"template": {"spec": {"containers": [{"name": "web", "image": "` + image + `"}]}}}}`
+	}
+	log := []request{edit("bob", 10).withBody(setting("web:1")), edit("alice", 15).withBody(setting("web:2"))}
+	play(t, hidden, []history{{"in the same run", log, "alice"}})
+
+	hidden.Real = nil
+	play(t, hidden, []history{{"from a saved report", log, "one of [alice bob]"}})
+}

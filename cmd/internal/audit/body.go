@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/driftscan/driftscan/internal/digest"
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/placeholder"
 	"github.com/driftscan/driftscan/report"
 )
 
@@ -104,7 +104,8 @@ func isPositional(step field.Step) bool {
 // effectOfValue classifies a write by the value that it gave the field. The value is nil if it removed the field.
 func (a *attribution) effectOfValue(value any) effect {
 	f := a.finding
-	hasMaskedKey := strings.Contains(f.Field, "<redacted")
+	known := f.Recognise()
+	hasMaskedKey := placeholder.In(f.Field)
 	switch {
 	case hasMaskedKey || slices.ContainsFunc(a.path, isPositional):
 		return possibleCause
@@ -112,15 +113,15 @@ func (a *attribution) effectOfValue(value any) effect {
 		return makesChange
 	case f.Type == report.TypeRemoved:
 		return undoesChange
-	case f.Redacted || f.Truncated || value == nil:
+	case known == nil || value == nil:
 		return possibleCause
 	}
 
 	encoded, _ := json.Marshal(value) // it was decoded from JSON
 	switch {
-	case digest.SameJSON(encoded, f.Actual):
+	case known.IsActual(encoded):
 		return makesChange
-	case digest.SameJSON(encoded, f.Expected):
+	case known.IsExpected(encoded):
 		return undoesChange
 	default:
 		// The server can normalise a value, and add defaults to it.

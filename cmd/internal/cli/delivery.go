@@ -193,8 +193,7 @@ func (d *delivery) applyBaseline(cmd *cobra.Command, r *report.Report) {
 // maskBaseline masks the baseline by today's rules, and as strictly as the report. Its findings can come back in the
 // report, as stale or resolved.
 func (d *delivery) maskBaseline(r *report.Report) {
-	// ApplyBaseline itself drops the values of a baseline that was not masked.
-	if d.baseline == nil || r.Unmasked || d.baseline.Unmasked {
+	if d.baseline == nil || r.Unmasked {
 		return
 	}
 

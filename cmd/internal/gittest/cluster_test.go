@@ -21,6 +21,9 @@ func TestAgainstGit(t *testing.T) {
 		"adopt shared":     testAdoptShared,
 		"adopt beside":     testAdoptBesideAnother,
 		"adopt saved":      testAdoptHoweverSaved,
+		"tokens":           testTokensAreInNoOutput,
+		"adopt tokens":     testAdoptTakesATagAndNoToken,
+		"first values":     testAFirstValueOfASecretIsHidden,
 		"loop":             testLoop,
 		"helmfile's forms": testHelmfileForms,
 	}

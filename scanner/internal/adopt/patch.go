@@ -78,7 +78,7 @@ func secretLines(file *helmfile.File, presenters entryPresenters) map[int]bool {
 // masksText reports whether any presenter would mask a part of a text.
 func (p entryPresenters) masksText(text string) bool {
 	for _, presenter := range p {
-		if presenter.Masker.Text(text) != text {
+		if presenter.View.Text(text) != text {
 			return true
 		}
 	}

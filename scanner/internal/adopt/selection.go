@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftscan/driftscan/internal/placeholder"
 	"github.com/driftscan/driftscan/report"
 )
 
@@ -84,7 +85,7 @@ func isMasked(f *report.Finding) bool {
 	for line := range strings.Lines(f.Diff) {
 		isUnchanged := strings.HasPrefix(line, " ")
 		// An ellipsis stands for something that was cut from the diff, and may have been masked.
-		hidesSomething := strings.Contains(line, "<redacted") || strings.Contains(line, "…")
+		hidesSomething := placeholder.In(line) || strings.Contains(line, "…")
 		if hidesSomething && !isUnchanged {
 			return true
 		}

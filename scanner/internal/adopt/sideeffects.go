@@ -131,7 +131,7 @@ func resourceOf(change effect.ObjectChange) report.Resource {
 func (a *adopter) describe(change effect.ObjectChange) string {
 	described := report.Effect{Resource: resourceOf(change), Type: change.Type}
 	if len(change.Path) > 0 {
-		described.Field, _, _ = present.Place(diff.Change{Path: change.Path}, nil, nil, a.presenter.Masker)
+		described.Field, _, _ = present.Place(diff.Change{Path: change.Path}, nil, nil, a.presenter.View)
 	}
 	return described.String()
 }

@@ -71,7 +71,7 @@ func (a *adopter) recordValue(outcome *Outcome, draft parsedDraft, err error) {
 	}
 
 	a.draft = draft
-	masked, _ := a.presenter.Masker.Path(a.release.Deployed.Values, a.keyOf(outcome))
+	masked, _ := a.presenter.View.Path(a.release.Deployed.Values, a.keyOf(outcome))
 	*outcome = Outcome{Finding: outcome.Finding, IsAdopted: true, Keys: []string{masked.String()}}
 	if _, err := a.release.Chart.Renderer(); err != nil {
 		outcome.Remark = fmt.Sprintf("what it does is not known, and may be critical, since %v", err)

@@ -116,7 +116,7 @@ func changedKeys(before, after values.Table) []field.Path {
 func (a *adopter) changedKeyNames(before, after values.Table) []string {
 	var names []string
 	for _, key := range changedKeys(before, after) {
-		masked, _ := a.presenter.Masker.Path(after, key)
+		masked, _ := a.presenter.View.Path(after, key)
 		names = append(names, masked.String())
 	}
 	return names

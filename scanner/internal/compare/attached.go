@@ -8,6 +8,7 @@ import (
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
+	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/present"
 )
@@ -49,7 +50,7 @@ func (r *Release) Attached(resource report.Resource, live object.Object, target 
 		attribution: func() attribution { return found },
 		message:     fmt.Sprintf("%s acts on %s of release %s, and no release declares it.", resource, target, r.Entry.Name),
 		attachedTo:  &target,
-		digest:      c.digestOfContent(),
+		digest:      c.digestOfContent(c.hidingMode()),
 	})
 	if (live.HasController() || isMarked) && cand.check.Severity != report.Critical {
 		return Result{}
@@ -60,11 +61,12 @@ func (r *Release) Attached(resource report.Resource, live object.Object, target 
 
 // digestOfContent hashes the masked object without its metadata. A baseline or a rule that accepts the object then stops
 // doing so when its content changes.
-func (c *comparison) digestOfContent() string {
+func (c *comparison) digestOfContent(mode mask.Mode) string {
+	view := c.view().In(mode)
 	content := map[string]any{}
 	for key, value := range c.live {
 		if key != "metadata" && key != "apiVersion" && key != "kind" {
-			content[key], _ = c.masker.Value(c.live, field.Keys(key), value)
+			content[key], _ = view.Value(c.live, field.Keys(key), value)
 		}
 	}
 	return digest.Of(nil, present.JSON(content))

@@ -2,11 +2,9 @@ package compare
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 	"sync"
 
-	"github.com/driftscan/driftscan/internal/digest"
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
@@ -147,7 +145,7 @@ func (c *comparison) subject(cand *candidate) policy.Subject {
 		Value:    cand.change.Value(),
 		Expected: cand.change.Expected,
 		Siblings: c.siblings,
-		Digest:   sync.OnceValue(func() string { return c.digestOf(cand) }),
+		Digests:  sync.OnceValue(func() []string { return c.digestsOf(cand) }),
 		Holds:    func(condition policy.Condition) bool { return c.holds(condition, cand) },
 		Evidence: func() (report.Cause, string) {
 			found := cand.attribution()
@@ -158,15 +156,6 @@ func (c *comparison) subject(cand *candidate) policy.Subject {
 		subject.Check = cand.check.ID
 	}
 	return subject
-}
-
-// digestOf returns the hash of a candidate's masked values, by which a rule can accept this very change and no other.
-func (c *comparison) digestOf(cand *candidate) string {
-	if len(cand.change.Path) == 0 {
-		return cand.digest
-	}
-	shown := c.shownValues(cand, 0)
-	return cmp.Or(shown.Digest, digest.Of(shown.Expected, shown.Actual))
 }
 
 // siblingsThatNameIt returns the release's other custom resources that hold the object's name anywhere. One of them may

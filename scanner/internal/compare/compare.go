@@ -21,8 +21,8 @@ type Settings struct {
 	Used policy.Usage
 	// Secrets says how much is masked.
 	Secrets mask.Mode
-	// Copies finds known secrets wherever they stand. It can be nil, and otherwise takes the place of Live.Copies.
-	Copies *mask.Copies
+	// SharedMasker, if it is set, is the masker of the only release that is compared. A preview has made that already.
+	SharedMasker *mask.Masker
 	// DiffContext is the number of unchanged lines around each change in the diff of a text.
 	DiffContext int
 	// ShowIgnored lists in Result.Ignored what built-in rules ignore too.
@@ -36,6 +36,17 @@ type Release struct {
 	Settings
 	Lookups
 	*declared.Release
+	// Masker masks all that is shown of the release.
+	Masker *mask.Masker
+}
+
+// NewRelease returns the comparer of a release, with a masker that knows none of its secrets yet.
+func NewRelease(settings Settings, release *declared.Release) Release {
+	masker := settings.SharedMasker
+	if masker == nil {
+		masker = mask.New(settings.Rules, settings.Secrets, &release.Entry)
+	}
+	return Release{Settings: settings, Release: release, Masker: masker}
 }
 
 // Live is an object as the server returned it. Comparing it normalises Object in place.
@@ -45,8 +56,6 @@ type Live struct {
 	Kind schema.GroupVersionKind
 	// JSON is what Object was decoded from.
 	JSON []byte
-	// Copies finds the release's secrets, unless Settings.Copies is set. It can be nil.
-	Copies *mask.Copies
 }
 
 // ErrOtherVersion says that an object could be read only at another API version, which lacks a declared field.

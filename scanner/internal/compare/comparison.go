@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"cmp"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -25,8 +24,9 @@ type comparison struct {
 	// object names what is compared, in the form that rules see.
 	object policy.Object
 	// shape describes the object's kind. For a custom resource, findChanges can replace it with a fuller one.
-	shape  *shape.Shape
-	masker mask.Masker
+	shape *shape.Shape
+	// view returns the view that masks the object. Call it only once both sides are set.
+	view   func() *mask.View
 	optOut optOut
 
 	// declaration and fetched are the two sides as the caller gave them. Either can be zero.
@@ -66,7 +66,13 @@ func (r *Release) newComparison(resource report.Resource, kind schema.GroupVersi
 			Resource: resource,
 		},
 	}
-	c.masker = mask.Masker{Rules: r.Rules, Object: &c.object, Shape: c.shape, Mode: r.Secrets, Copies: r.Copies}
+	builtinShape := c.shape
+	c.view = sync.OnceValue(func() *mask.View {
+		if resource.Kind == "" {
+			return r.Masker.Values()
+		}
+		return r.Masker.Object(&c.object, builtinShape, c.live, c.declared)
+	})
 
 	c.newer = sync.OnceValue(func() *otherDeclarations { return c.compareWithRevisions(r.InNewerRevisions) })
 	c.older = sync.OnceValue(func() *otherDeclarations { return c.compareWithRevisions(r.InOlderRevisions) })
@@ -79,7 +85,6 @@ func (r *Release) newComparison(resource report.Resource, kind schema.GroupVersi
 func (r *Release) newPairComparison(resource report.Resource, declaration declared.Object, live Live) (*comparison, error) {
 	c := r.newComparison(resource, live.Kind)
 	c.fetched = live
-	c.masker.Copies = cmp.Or(r.Copies, live.Copies)
 	if err := c.setDeclared(declaration); err != nil {
 		return nil, err
 	}

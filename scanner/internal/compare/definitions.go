@@ -161,7 +161,7 @@ func (c *comparison) addOtherVersion(differences []diff.Change, direction policy
 	}
 
 	for _, change := range differences[:min(len(differences), maxNamedFields)] {
-		printed, _, _ := present.Place(change, c.declared, c.live, &c.masker)
+		printed, _, _ := present.Place(change, c.declared, c.live, c.view())
 		cand.changedKeys = append(cand.changedKeys, printed)
 	}
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/driftscan/driftscan/internal/phrase"
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/present"
 )
 
@@ -87,17 +88,6 @@ func (cand candidate) isFilledKey() bool {
 	return isTolerated && cand.attribution().cause != report.CauseAdmission
 }
 
-// identityOf returns a finding that has only its id, and the fields that the id is made from.
-func (c *comparison) identityOf(cand *candidate) report.Finding {
-	f := report.Finding{Type: cand.change.Type, Cluster: c.object.Cluster, Release: c.object.Release}
-	f.Field, f.Path, f.Redacted = present.Place(cand.change, c.declared, c.live, &c.masker)
-	if f.Type != report.TypeRelease {
-		f.Resource = new(c.object.Resource)
-	}
-	f.ID = f.Identity()
-	return f
-}
-
 // findingFor returns the whole finding for a candidate, and lists its check in the result.
 func (c *comparison) findingFor(cand *candidate) report.Finding {
 	c.result.Checks = append(c.result.Checks, cand.check.Check)
@@ -122,6 +112,7 @@ func (c *comparison) findingFor(cand *candidate) report.Finding {
 	if len(cand.change.Path) > 0 {
 		c.describeField(&f, cand)
 	}
+	c.addChecksum(&f, cand)
 	return f
 }
 
@@ -152,7 +143,7 @@ func (c *comparison) describeField(f *report.Finding, cand *candidate) {
 		f.Effects = cand.difference.Effects
 	}
 
-	shown := c.shownValues(cand, c.DiffContext)
+	shown := c.shownValues(cand, c.Secrets, c.DiffContext)
 	f.Expected = shown.Expected
 	f.Actual = shown.Actual
 	f.Diff = shown.Diff
@@ -163,11 +154,11 @@ func (c *comparison) describeField(f *report.Finding, cand *candidate) {
 }
 
 // shownValues returns the values of a change to a field as a report has them: masked and bounded.
-func (c *comparison) shownValues(cand *candidate, diffContext int) present.Values {
+func (c *comparison) shownValues(cand *candidate, mode mask.Mode, diffContext int) present.Values {
 	if cand.difference != nil {
-		return cand.difference.Shown
+		return cand.difference.Show(mode)
 	}
-	return present.Change(cand.change, c.declared, c.live, &c.masker, diffContext)
+	return present.Change(cand.change, c.declared, c.live, c.view().In(mode), diffContext)
 }
 
 // messageFor returns the message of a finding about a field. at is that field, masked.

@@ -70,7 +70,7 @@ func (c *comparison) revert(candidates []candidate, stored map[string]any) []rep
 		changes = append(changes, cand.change)
 	}
 	return revert.Patch(changes, stored, func(path field.Path, value any) bool {
-		_, isMasked := c.masker.Value(stored, path, value)
+		_, isMasked := c.view().Value(stored, path, value)
 		return !isMasked
 	})
 }
@@ -163,7 +163,7 @@ func (c *comparison) obstacleTo(cand candidate, hasTooMany bool) (obstacle repor
 	}
 
 	// A patch has to name each map key on the way to the field. It does not name the keys of items.
-	_, shownPointer, _ := present.Place(change, c.declared, c.live, &c.masker)
+	_, shownPointer, _ := present.Place(change, c.declared, c.live, c.view())
 	if shownPointer != change.Path.Pointer() && shownPointer != change.Path.Declared().Pointer() {
 		return report.ObstacleMasked, 0
 	}
@@ -172,7 +172,7 @@ func (c *comparison) obstacleTo(cand candidate, hasTooMany bool) (obstacle repor
 	if change.Type == report.TypeAdded || change.Moved != nil {
 		return "", 0
 	}
-	if _, isMasked := c.masker.Value(c.declared, change.Path.Declared(), change.Expected); isMasked {
+	if _, isMasked := c.view().Value(c.declared, change.Path.Declared(), change.Expected); isMasked {
 		return report.ObstacleMasked, 0
 	}
 	return "", len(present.JSON(change.Expected))

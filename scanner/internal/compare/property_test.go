@@ -118,7 +118,7 @@ func disturb(t *testing.T, random *rand.Rand, live []byte) []byte {
 func TestThePatchUndoesAnyEditsAndIdsAreDistinct(t *testing.T) {
 	seeds := seedCount()
 	// A patch leaves out what is masked, and what is excused.
-	r := newRelease(t, "disable: [credential-names, filled-placeholders, filled-secrets]")
+	r := newRelease(t, "disable: [filled-placeholders, filled-secrets]")
 	patched := 0
 	for seed := range 4 * seeds {
 		random := rand.New(rand.NewPCG(uint64(seed), 2))

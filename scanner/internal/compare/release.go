@@ -38,8 +38,8 @@ func (r *Release) Unsettled(why string) Result {
 type Difference struct {
 	// Change has the finding's field as its path, and the values as rules see them.
 	Change diff.Change
-	// Shown has the values as a report shows them.
-	Shown present.Values
+	// Show returns the values as a report in some mode shows them.
+	Show func(mask.Mode) present.Values
 	// Describe returns the finding's message, given its field with any secret masked.
 	Describe func(field string) string
 	// Source is the line of the desired state that the finding points to. It can be nil.
@@ -52,11 +52,9 @@ type Difference struct {
 }
 
 // Differs returns the finding for a difference from the desired state. It also returns the finding's id, even if a rule
-// ignores it. copies finds the secrets that the name of its field may hold. A Release whose Entry has no revision stands
-// for one that has no record.
-func (r *Release) Differs(d Difference, copies *mask.Copies) (result Result, id string) {
+// ignores it. A Release whose Entry has no revision stands for one that has no record.
+func (r *Release) Differs(d Difference) (result Result, id string) {
 	c := r.newComparison(report.Resource{}, schema.GroupVersionKind{})
-	c.masker.Copies = copies
 
 	// Git may be what has moved, and not the record. The record's writer is named all the same: where a value is masked,
 	// a new time of writing is the only sign that it has changed again.
@@ -77,12 +75,9 @@ func (r *Release) Differs(d Difference, copies *mask.Copies) (result Result, id 
 // Rank returns a change between two renderings of an object as an effect, with the check and the severity that it would
 // have as drift. Severity rules count, and ignore and excuse rules do not. before and after are the object's normalised
 // fields, and either can be nil.
-func (r *Release) Rank(
-	o declared.Object, before, after map[string]any, change diff.Change, copies *mask.Copies,
-) report.Effect {
+func (r *Release) Rank(o declared.Object, before, after map[string]any, change diff.Change) report.Effect {
 	resource := o.Resource(source.IsLikelyNamespaced(o.Kind.GroupKind()))
 	c := r.newComparison(resource, o.Kind)
-	c.masker.Copies = copies
 	c.declared = before
 	c.live = after
 
@@ -91,7 +86,7 @@ func (r *Release) Rank(
 	subject := c.subject(&cand)
 	deciding := cmp.Or(c.Rules.Reranking(&subject, c.Used), cand.check)
 
-	printed, _, _ := present.Place(change, before, after, &c.masker)
+	printed, _, _ := present.Place(change, before, after, c.view())
 	return report.Effect{
 		Resource: resource,
 		Type:     change.Type,

@@ -30,12 +30,8 @@ func newRelease(t testing.TB, userRules string) *Release {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &Release{
-		Settings: Settings{Rules: (*policy.Set)(set), DiffContext: 1, ShowIgnored: true},
-		Release: &declared.Release{
-			Entry: report.Release{Cluster: "prod", Namespace: "shop", TargetNamespace: "shop", Name: "app", Chart: "storefront"},
-		},
-	}
+	entry := report.Release{Cluster: "prod", Namespace: "shop", TargetNamespace: "shop", Name: "app", Chart: "storefront"}
+	return new(NewRelease(Settings{Rules: (*policy.Set)(set), DiffContext: 1, ShowIgnored: true}, &declared.Release{Entry: entry}))
 }
 
 func decode(t testing.TB, data []byte) object.Object {

@@ -3,6 +3,8 @@ package declared
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -21,10 +23,16 @@ func recordOf(base *helmstore.Revision, objects []Object) *report.Record {
 	// A record that another program wrote may have the time only to the second, which anyone can know.
 	isKeySecret := deployedAt.Nanosecond() != 0
 
+	// The UID itself is a key of checksums, and so stays out of reports.
+	var uidHash string
+	if uid := base.Record.UID; uid != "" {
+		uidHash = fmt.Sprintf("%.16x", sha256.Sum256([]byte(uid)))
+	}
+
 	record := &report.Record{
 		InstalledAt:    base.InstalledAt(),
-		DeployID:       cmp.Or(base.Record.UID, strconv.FormatInt(deployedAt.Unix(), 10)),
-		UID:            base.Record.UID,
+		DeployID:       cmp.Or(uidHash, strconv.FormatInt(deployedAt.Unix(), 10)),
+		UIDHash:        uidHash,
 		CreatedAt:      base.Record.CreatedAt.UTC(),
 		ManifestDigest: manifestDigest(objects, key, isKeySecret),
 	}
@@ -32,6 +40,27 @@ func recordOf(base *helmstore.Revision, objects []Object) *report.Record {
 		record.Deploys = []report.Deploy{{Type: operation, Revision: base.Record.Revision, Time: base.DeployedAt()}}
 	}
 	return record
+}
+
+// checksumKeys returns the keys for the checksums of findings: one for the compared revision, and one for each older one,
+// which an earlier scan may have used. Only someone who may read Helm's records can know them.
+func checksumKeys(base *helmstore.Revision, older helmstore.History) []string {
+	if base.Record.UID == "" {
+		// A row of SQL has no UID. What is hardest to guess about it is its times, to the nanosecond, and its secrets.
+		content := sha256.New()
+		fmt.Fprint(content, base.Info.FirstDeployed, base.Info.LastDeployed, string(base.Config), base.Manifest)
+		return []string{string(content.Sum(nil))}
+	}
+
+	// A report of driftscan 0.1 has the UID, but not the time to the nanosecond.
+	installedAt, _ := time.Parse(time.RFC3339, base.Info.FirstDeployed) // what does not parse is the zero time
+	salt := strconv.Itoa(installedAt.Nanosecond())
+
+	keys := []string{base.Record.UID + salt}
+	for _, record := range slices.Backward(older) {
+		keys = append(keys, record.UID+salt)
+	}
+	return keys
 }
 
 // ReadDeploysAfter adds the operations between a revision and the compared one to the release's entry. Call it after Read.

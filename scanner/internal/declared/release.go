@@ -49,6 +49,9 @@ type Release struct {
 	// RestoredFrom is the namespace that the release was installed into, if it has since been restored into another.
 	RestoredFrom string
 
+	// ChecksumKeys holds secrets under which a finding's hidden values can be hashed. The first is the current one.
+	ChecksumKeys []string
+
 	// scannedAt is the time by which a pending operation is recent or stuck.
 	scannedAt time.Time
 	// oldest is the first record that is still stored.
@@ -108,6 +111,7 @@ func (r *Release) Read(ctx context.Context, store *helmstore.Store, base *helmst
 	r.Entry.DeployedAt = base.DeployedAt()
 	r.Entry.ServerSide = base.IsServerSide()
 	r.Entry.Record = recordOf(base, objects)
+	r.ChecksumKeys = checksumKeys(base, r.Older)
 
 	newest := base
 	if len(r.Newer) > 0 {

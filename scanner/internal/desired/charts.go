@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"strings"
 	"sync"
 
 	"github.com/Masterminds/semver/v3"
@@ -78,15 +77,14 @@ func openLocal(path string) (*chart.Chart, error) {
 
 	loaded, err := render.Open(path)
 	if err != nil {
-		return nil, helmError("the chart at "+path+" cannot be read", err)
+		return nil, helmError("the chart at "+path+" cannot be read", err, path)
 	}
 	return loaded, nil
 }
 
 // helmError returns an error that says what failed, followed in brackets by Helm's own error, masked and on one line.
-func helmError(what string, err error) error {
-	oneLine := strings.Join(strings.Fields(err.Error()), " ")
-	return fmt.Errorf("%s (%s)", what, mask.Error(oneLine))
+func helmError(what string, err error, files ...string) error {
+	return fmt.Errorf("%s (%s)", what, mask.Error(err.Error(), files...))
 }
 
 // allowsVersion reports whether a version is the desired one, or lies in the desired range. An empty one allows any.

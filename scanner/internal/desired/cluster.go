@@ -45,12 +45,9 @@ func (c *Cluster) Labels(ref report.ReleaseRef) map[string]string {
 	return nil
 }
 
-// HasLocalChart reports whether a release's entry names a local chart. Such a chart is compared file by file, so the files
-// in the release's record are needed.
-func (c *Cluster) HasLocalChart(ref report.ReleaseRef) bool {
-	entry := c.Entries[ref]
-	return entry != nil && entry.Chart.IsLocal
-}
+// HasEntry reports whether a release is desired. The files in its record are then needed: to compare them with a local
+// chart's, and to tell which values go into Secrets.
+func (c *Cluster) HasEntry(ref report.ReleaseRef) bool { return c.Entries[ref] != nil }
 
 // Source returns the file and line of a release's entry, or nil.
 func (c *Cluster) Source(ref report.ReleaseRef) *report.Source {

@@ -3,7 +3,6 @@ package desired
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/driftscan/driftscan/internal/field"
@@ -27,15 +26,14 @@ func (r *Release) findings(ctx context.Context) compare.Result {
 	valueEffects, withDesiredValues := r.Chart.valueEffects(ctx, r.resolved.Values, r.Deployed.Values, keys)
 	chartEffects, withDesiredChart := r.chartEffects(ctx)
 	presenter := r.Presenter(withDesiredValues, withDesiredChart)
-	secretCopies := presenter.Masker.Copies
 
 	var result compare.Result
 	r.ValuePaths = map[string]field.Path{}
 	for _, change := range r.valuesDiff.changes {
 		difference := r.valueDifference(change, presenter)
-		r.addEffects(&difference, valueEffects[values.Key(change.Path).String()], secretCopies)
+		r.addEffects(&difference, valueEffects[values.Key(change.Path).String()])
 
-		finding, id := r.Installed.Differs(difference, secretCopies)
+		finding, id := r.Installed.Differs(difference)
 		r.ValuePaths[id] = change.Path
 		result.Add(finding)
 	}
@@ -45,9 +43,9 @@ func (r *Release) findings(ctx context.Context) compare.Result {
 			continue
 		}
 		difference := r.chartDifference(change, presenter)
-		r.addEffects(&difference, chartEffects[i], secretCopies)
+		r.addEffects(&difference, chartEffects[i])
 
-		finding, _ := r.Installed.Differs(difference, secretCopies)
+		finding, _ := r.Installed.Differs(difference)
 		result.Add(finding)
 	}
 	return result
@@ -69,14 +67,17 @@ func valuesField(path field.Path) field.Path {
 func (r *Release) valueDifference(change diff.Change, presenter values.Presenter) compare.Difference {
 	difference := compare.Difference{
 		Change: change,
-		Shown:  presenter.Show(change),
 		Source: r.Entry.Line(change.Path.Declared(), r.Deployed),
 	}
 	difference.Change.Path = valuesField(change.Path)
 
-	// A rule can also mask the finding by its field, which begins with "values".
-	if presenter.Masker.Mode.Hides() && presenter.Masker.IsSecretField(difference.Change.Path) {
-		difference.Shown = values.Sizes(change)
+	path := difference.Change.Path
+	difference.Show = func(mode mask.Mode) present.Values {
+		// A rule can also mask the finding by its field, which begins with "values".
+		if mode.Hides() && presenter.View.IsSecretField(path) {
+			return present.Sizes(change)
+		}
+		return presenter.In(mode).Show(change)
 	}
 
 	format := "Release %s has another %s than is desired."
@@ -92,7 +93,7 @@ func (r *Release) valueDifference(change diff.Change, presenter values.Presenter
 func (r *Release) chartDifference(change chartChange, presenter values.Presenter) compare.Difference {
 	return compare.Difference{
 		Change: change.Change,
-		Shown:  showChartChange(change, presenter),
+		Show:   func(mode mask.Mode) present.Values { return showChartChange(change, presenter.In(mode)) },
 		Source: r.Chart.lineOfChange(change),
 		Describe: func(at string) string {
 			return fmt.Sprintf("Release %s was deployed with another %s than is desired.", r.Installed.Entry.Name, at)
@@ -113,26 +114,25 @@ func showChartChange(change chartChange, presenter values.Presenter) present.Val
 		presenter.Before = field.Get[values.Table](change.Expected)
 		presenter.After = field.Get[values.Table](change.Actual)
 		presenter.Defaults = nil
+		presenter.ReadBySecrets = nil
 		return presenter.Show(content)
-	case presenter.Masker.Mode.Hides() && mayHoldSecrets(change):
-		return values.Sizes(content)
+	case presenter.View.Mode.Hides() && mayHoldSecrets(change):
+		return present.Sizes(content)
 	default:
 		content.Path = field.Keys("template")
-		return present.Change(content, nil, nil, presenter.Masker, presenter.Context)
+		return present.Change(content, nil, nil, presenter.View, presenter.Context)
 	}
 }
 
-var secretKind = regexp.MustCompile(`kind["']?: *["']?Secret\b`)
-
 // mayHoldSecrets reports whether a changed file is the template of a Secret, or is no template and so could hold anything.
 func mayHoldSecrets(change chartChange) bool {
-	return !change.isTemplate() || secretKind.MatchString(fmt.Sprint(change.Expected, change.Actual))
+	return !change.isTemplate() || values.DeclaresSecret(fmt.Sprint(change.Expected, change.Actual))
 }
 
 // addEffects gives a difference its effects and the severity of the worst, and adds a sentence about them to its message. A
 // difference without any effect is low. One whose effects are not known keeps the severity of its check.
-func (r *Release) addEffects(difference *compare.Difference, found effects, secretCopies *mask.Copies) {
-	ranked := r.rankEffects(found.changes, secretCopies)
+func (r *Release) addEffects(difference *compare.Difference, found effects) {
+	ranked := r.rankEffects(found.changes)
 
 	var sentence string
 	switch {
@@ -152,12 +152,12 @@ func (r *Release) addEffects(difference *compare.Difference, found effects, secr
 }
 
 // rankEffects gives each change the check and the severity that it would have as drift, and returns the worst first.
-func (r *Release) rankEffects(changes []effect.ObjectChange, secretCopies *mask.Copies) []report.Effect {
+func (r *Release) rankEffects(changes []effect.ObjectChange) []report.Effect {
 	var ranked []report.Effect
 	for _, change := range changes {
 		before := fieldsOf(change.Before)
 		after := fieldsOf(change.After)
-		ranked = append(ranked, r.Installed.Rank(change.Object().Object, before, after, change.Change, secretCopies))
+		ranked = append(ranked, r.Installed.Rank(change.Object().Object, before, after, change.Change))
 	}
 
 	slices.SortStableFunc(ranked, func(a, b report.Effect) int { return b.Severity.Rank() - a.Severity.Rank() })

@@ -8,20 +8,21 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
+	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/present"
 )
 
 // Missing returns the finding for a release that has an entry and no record.
 func (c *Cluster) Missing(settings compare.Settings, clusterName string, ref report.ReleaseRef) compare.Result {
 	listed := report.Release{Cluster: clusterName, Namespace: ref.Namespace, Name: ref.Name, Chart: c.Entries[ref].Chart.Name}
-	release := compare.Release{Settings: settings, Release: &declared.Release{Entry: listed}}
+	release := compare.NewRelease(settings, &declared.Release{Entry: listed})
 
 	message := fmt.Sprintf("Release %s is desired in namespace %s, and is not installed.", ref.Name, ref.Namespace)
 	difference := presenceDifference(report.FieldInstalled, message)
 	difference.Source = c.Source(ref)
 
 	// No release in the report has the entry's labels, so the finding carries them.
-	result, _ := release.Differs(difference, nil)
+	result, _ := release.Differs(difference)
 	for _, findings := range [][]report.Finding{result.Findings, result.Ignored} {
 		for i := range findings {
 			findings[i].Chart = listed.Chart
@@ -62,8 +63,10 @@ func (c *Cluster) usesNamespace(namespace string) bool {
 // presenceDifference returns a difference whose field, "installed" or "declared", should be true and is false.
 func presenceDifference(fieldName, message string) compare.Difference {
 	return compare.Difference{
-		Change:   diff.Change{Path: field.Keys(fieldName), Expected: true, Actual: false},
-		Shown:    present.Values{Expected: present.JSON(true), Actual: present.JSON(false)},
+		Change: diff.Change{Path: field.Keys(fieldName), Expected: true, Actual: false},
+		Show: func(mask.Mode) present.Values {
+			return present.Values{Expected: present.JSON(true), Actual: present.JSON(false)}
+		},
 		Describe: func(string) string { return message },
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/effect"
 	"github.com/driftscan/driftscan/scanner/internal/helmfile"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
-	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
@@ -40,7 +39,6 @@ type Release struct {
 	// valuesDiff and chartChanges are how they differ.
 	valuesDiff   valuesDiff
 	chartChanges []chartChange
-	secrets      releaseSecrets
 }
 
 // Compare finds how a release differs from its entry. revision is the compared one, and objects are those that it declares.
@@ -61,13 +59,14 @@ func (c *Cluster) Compare(
 
 	r.Entry = entry
 	r.Deployed = helmfile.Deployed{Values: revision.Exact(), ByHelm4: revision.IsHelm4()}
-	r.Chart = c.newChart(entry.Chart, installed, r.Deployed.ByHelm4, r.secrets.addLookedUp)
+	r.Chart = c.newChart(entry.Chart, installed, r.Deployed.ByHelm4, r.learnLookedUp)
 
 	var err error
 	r.resolved, err = entry.Resolve(r.Deployed)
 	if err != nil {
 		return nil, source.Errorf(report.CodeNotChecked, "its desired values cannot be worked out: %v", err)
 	}
+	r.learnEntry()
 	for reason, keys := range r.resolved.Unread {
 		skipKeys(installed, r.Deployed.Values, keys, reason)
 	}
@@ -87,26 +86,27 @@ func (c *Cluster) Compare(
 		return nil, err
 	}
 
+	if len(r.valuesDiff.changes) > 0 {
+		r.record.readBySecrets = values.ReadBySecrets(revision, objects)
+	}
+
 	installed.Entry.Coverage.Desired = true
 	return r, nil
 }
 
 // Finish returns the release's findings against the desired state. It also returns, by the id of a drift's finding, the
-// line in git behind that drift, where there is a better one than the entry's own. liveSecrets finds the content of the
-// release's Secrets.
-func (r *Release) Finish(
-	ctx context.Context, drift []compare.Drift, liveSecrets *mask.Copies,
-) (compare.Result, map[string]*report.Source) {
+// line in git behind that drift, where there is a better one than the entry's own.
+func (r *Release) Finish(ctx context.Context, drift []compare.Drift) (compare.Result, map[string]*report.Source) {
 	ref := r.Installed.Entry.Ref()
 	if r.Entry == nil {
-		result, _ := r.Installed.Differs(r.cluster.undeclared(ref), nil)
+		result, _ := r.Installed.Differs(r.cluster.undeclared(ref))
 		return result, nil
 	}
 
 	r.Drift = drift
-	r.secrets.live = liveSecrets
 	if r.cluster.KeepsReleases {
 		r.cluster.compared.Store(ref, r)
+		r.learnDrifted()
 	}
 
 	var result compare.Result
@@ -139,6 +139,8 @@ func (r *Release) Stored() effect.Rendering {
 type record struct {
 	// revision has only its values, the chart's defaults, and the hooks that are Secrets.
 	revision *helmstore.Revision
+	// readBySecrets holds the keys that the templates of Secrets read. It is set only if the values differ.
+	readBySecrets []field.Path
 	// objects are those that the revision declares. Of its hooks, they include only those that are meant to stay.
 	objects []declared.Object
 	// hooks holds the objects of all hooks but tests. It is set only if the chart differs.

@@ -7,6 +7,7 @@ import (
 	"github.com/driftscan/driftscan/internal/phrase"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
@@ -21,11 +22,11 @@ func skip(installed *compare.Release, what, reason string, fields ...string) {
 
 // skipKeys records that some keys of the release's values were not compared. No keys means that it is not known which.
 func skipKeys(installed *compare.Release, deployed values.Table, keys []field.Path, reason string) {
-	masker := keyMasker(installed)
+	view := installed.Masker.Values().In(mask.Hide)
 
 	var fields []string
 	for _, key := range keys {
-		masked, _ := masker.Path(deployed, key)
+		masked, _ := view.Path(deployed, key)
 		fields = append(fields, valuesField(masked).String())
 	}
 	slices.Sort(fields)

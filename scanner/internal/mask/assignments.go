@@ -52,7 +52,7 @@ type assignment struct {
 // hideAssignments returns a line without its private key, and without the values that it assigns to the names of
 // credentials. A quoted value ends at its quote, and any other at the end of the line. The block says how far the secret
 // goes on in the next lines.
-func (m *Masker) hideAssignments(line string, isMultiline bool) (string, block) {
+func (v *View) hideAssignments(line string, isMultiline bool) (string, block) {
 	keyStart, open := findPrivateKey(line)
 	indent := indentOf(line)
 	valueEnd := len(strings.TrimRight(line, " ,;\r"))
@@ -74,7 +74,7 @@ func (m *Masker) hideAssignments(line string, isMultiline bool) (string, block) 
 			rest:       line[valueStart:],
 			startsLine: isMultiline && nameStart == indent,
 		}
-		if !a.hasValue() || !m.isSecretName(a.name) {
+		if !a.hasValue() || !v.isSecretName(a.name) {
 			continue
 		}
 

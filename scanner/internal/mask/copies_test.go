@@ -3,9 +3,9 @@ package mask
 import "testing"
 
 func TestCopiesOfKnownSecretsAreHidden(t *testing.T) {
-	copies := NewCopies([]string{
+	view := newView(knowing(
 		"p@ss word", "admin", "abc", "true", "first long line\nsecond long line\n", "overlap-one", "one-overlap",
-	})
+	)).In(OnlySecrets)
 
 	for text, want := range map[string]string{
 		"x=p@ss word;":       "x=<redacted>;",
@@ -18,7 +18,7 @@ func TestCopiesOfKnownSecretsAreHidden(t *testing.T) {
 		"a:\n  second long line\n":                 "a:\n  <redacted>\n",
 		"overlap-one-overlap":                      "<redacted>",
 	} {
-		if got := copies.Hide(text); got != want {
+		if got := view.Text(text); got != want {
 			t.Errorf("%q became %q, not %q", text, got, want)
 		}
 	}

@@ -19,12 +19,12 @@ type embeddedSecret struct {
 }
 
 // embeddedSecrets returns the secrets of a text that is YAML, JSON or XML, and none for any other.
-func (m *Masker) embeddedSecrets(text string) []embeddedSecret {
+func (v *View) embeddedSecrets(text string) []embeddedSecret {
 	switch {
 	case strings.HasPrefix(strings.TrimSpace(text), "<"):
-		return m.xmlSecrets(text)
+		return v.xmlSecrets(text)
 	case strings.Contains(text, `":`), strings.Contains(text, ": "), strings.Contains(text, ":\n"):
-		return m.yamlSecrets(text)
+		return v.yamlSecrets(text)
 	default:
 		return nil
 	}

@@ -6,10 +6,10 @@ import (
 )
 
 // xmlSecrets returns the secrets in XML, up to the first token that does not parse.
-func (m *Masker) xmlSecrets(text string) []embeddedSecret {
+func (v *View) xmlSecrets(text string) []embeddedSecret {
 	decoder := xml.NewDecoder(strings.NewReader(text))
 	decoder.Strict = false
-	reader := xmlReader{Masker: m, open: []bool{false}}
+	reader := xmlReader{View: v, open: []bool{false}}
 
 	var secrets []embeddedSecret
 	for {
@@ -29,7 +29,7 @@ func (m *Masker) xmlSecrets(text string) []embeddedSecret {
 
 // xmlReader follows the tokens of XML, and knows whether they stand in a secret element.
 type xmlReader struct {
-	*Masker
+	*View
 	// open says of each element around the next token whether it is secret. The first entry stands for the document.
 	open []bool
 	// element is the name of the last element that began, until any element ends.

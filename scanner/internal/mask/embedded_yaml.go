@@ -12,8 +12,8 @@ import (
 var unescapeSlashes = strings.NewReplacer(`\\`, `\\`, `\/`, `/`)
 
 // yamlSecrets returns the secrets in YAML or JSON, up to the first document that does not parse.
-func (m *Masker) yamlSecrets(text string) []embeddedSecret {
-	reader := yamlReader{Masker: m, commands: map[*yaml.Node][]any{}}
+func (v *View) yamlSecrets(text string) []embeddedSecret {
+	reader := yamlReader{View: v, commands: map[*yaml.Node][]any{}}
 
 	decoder := yaml.NewDecoder(strings.NewReader(unescapeSlashes.Replace(text)))
 	for {
@@ -30,7 +30,7 @@ func (m *Masker) yamlSecrets(text string) []embeddedSecret {
 
 // yamlReader collects the secret scalars of YAML or JSON.
 type yamlReader struct {
-	*Masker
+	*View
 	secrets []embeddedSecret
 	// isOpen says that the last secret has no last line yet. A node gives only its first line, so the next scalar ends it.
 	isOpen bool
@@ -59,7 +59,7 @@ func (r *yamlReader) readScalar(node *yaml.Node, isSecret bool) {
 	switch {
 	case isSecret:
 		r.addScalar(node, piecesOf(node.Value))
-	case !isPlain && r.depth < maxDepth && len(node.Value) > minTokenBytes:
+	case !isPlain && r.depth < maxDepth && len(node.Value) > minAnnouncedBytes:
 		// Escapes and folding keep the patterns from seeing a quoted or block scalar, and it can be a document of its own.
 		r.addScalar(node, hiddenPieces(node.Value, r.nestedText(node.Value)))
 	default:
@@ -92,7 +92,7 @@ func (r *yamlReader) readMapping(node *yaml.Node, isSecret bool) {
 
 	for pair := range slices.Chunk(node.Content, 2) {
 		key := pair[0].Value
-		r.read(pair[0], isSecret && looksRandom(key))
+		r.read(pair[0], false)
 
 		// A sentence with a colon in it parses as a map too, and its first words are no name.
 		hasSecretName := strings.Count(key, " ") <= maxSpacesInName && r.isSecretName(key)

@@ -33,9 +33,7 @@ var urlIdioms = []idiom{
 	// A signed URL: `https://host/blob?sv=1&sig=SECRET`.
 	{"sig", regexp.MustCompile(`(?i)([?&](?:sig|signature|x-amz-signature)=)[^\s&"']+`)},
 	// A long key in a query: `https://host/api?key=SECRETSECRET`.
-	{"key=", regexp.MustCompile(`([?&]key=)[^\s&"']{12,}`)},
-	// The key of an Azure function: `https://host/api/run?code=SECRETSECRET`.
-	{"code=", regexp.MustCompile(`([?&]code=)[^\s&"']{12,}`)},
+	{"=", regexp.MustCompile(`([?&](?:key|code)=)[^\s&"']{12,}`)},
 	// The path of a chat's webhook: `https://hooks.slack.com/SECRET`.
 	{"hook", regexp.MustCompile(`(hooks\.slack\.com/|discord(?:app)?\.com/api/webhooks/|webhook\.office\.com/)[^\s"']+`)},
 }
@@ -46,8 +44,6 @@ var otherIdioms = []idiom{
 	{":", regexp.MustCompile(`^(\s*[\w.*-]+:(?:\d{4,5}|\*):[\w*-]+:[\w.*@-]+:)\S+`)},
 	// The content of a new Secret: `kubectl create secret generic db --from-literal=a=SECRET`.
 	{"--from-literal", regexp.MustCompile(`(secret\b.*?--from-literal[ =]["']?[^\s=]+=).*`)},
-	// HTTP's basic authentication: `Basic SECRETSECRET`.
-	{"basic ", regexp.MustCompile(`(\bBasic )[A-Za-z0-9+/]{12,}=*(\W|$)`)},
 	// A password in SQL: `CREATE USER app IDENTIFIED BY 'SECRET'`.
 	{"identified", regexp.MustCompile(`(?i)(identified\s+(?:with\s+\S+\s+)?by\s+)(?:'[^']*'|\S+)`)},
 	// A row with a password in SQL: `INSERT INTO users (name, password) VALUES SECRET`.
@@ -71,7 +67,7 @@ var pairPatterns = []*regexp.Regexp{
 }
 
 // hideIdioms returns one line without the credentials of any idiom, or of any pair whose name is that of a credential.
-func (m *Masker) hideIdioms(line string) string {
+func (v *View) hideIdioms(line string) string {
 	line = applyIdioms(otherIdioms, hideURLCredentials(line))
 	if !strings.Contains(line, "value") {
 		return line
@@ -84,7 +80,7 @@ func (m *Masker) hideIdioms(line string) string {
 			name := strings.Join(groups[2:], "")
 			value := pair[len(beforeValue):]
 
-			if m.isSecretName(name) && !strings.Contains(value, redacted) {
+			if v.isSecretName(name) && !strings.Contains(value, redacted) {
 				return beforeValue + redacted
 			}
 			return pair

@@ -17,7 +17,7 @@ var (
 )
 
 // hideLineByLine hides, in place, what follows the name of a credential, and the credentials in URLs and other idioms.
-func (m *Masker) hideLineByLine(lines []string) {
+func (v *View) hideLineByLine(lines []string) {
 	var open block
 	afterSecretName := false
 
@@ -32,7 +32,7 @@ func (m *Masker) hideLineByLine(lines []string) {
 		}
 
 		name := nameLine.FindStringSubmatch(line)
-		afterSecretName = name != nil && m.isSecretName(name[1])
+		afterSecretName = name != nil && v.isSecretName(name[1])
 
 		switch {
 		case strings.TrimSpace(line) == "":
@@ -40,7 +40,7 @@ func (m *Masker) hideLineByLine(lines []string) {
 		case open.takes(line):
 			lines[i] = line[:indentOf(line)] + redacted
 		default:
-			lines[i], open = m.hideAssignments(m.hideIdioms(line), len(lines) > 1)
+			lines[i], open = v.hideAssignments(v.hideIdioms(line), len(lines) > 1)
 		}
 	}
 }

@@ -1,68 +1,159 @@
-// Package mask hides secrets in values that are about to be shown. It runs after the comparison, so it never hides
-// that something changed.
+// Package mask hides what must not be shown in values, keys and errors. It runs after the comparison, so it never hides
+// that something changed. docs/masking.md says what users can rely on.
 //
-// A [Masker] is made for one object, or for a chart's values. [Masker.Value] masks JSON, [Masker.Path] the keys in a
-// field's path, and [Masker.Text] free text such as a script. [Error] masks the message of an error, and needs no Masker.
+// Each release has one [Masker], which knows its secrets. That gives a [View] of an object or of the chart's values.
+// [View.Value] masks JSON, [View.Path] the keys of a field, and [View.Error] another program's message.
 //
-// Something is taken for a secret by any of these:
+// Masking asks three questions, in this order.
+//
+// Is it secret? It is by any of these:
 //   - its place: it is in a Secret, or in a field that a rule marks (places.go);
 //   - its name, which the rules of rules/secrets.yaml match (names.go; in text, lines.go and assignments.go);
-//   - its content, which is also known to be in a Secret (copies.go);
-//   - its form, such as that of a token or of a password in a URL (tokens.go, idioms.go);
+//   - its content, which is known to be in a Secret (known.go, copies.go);
+//   - its form, such as that of a password in a URL (shapes.go, idioms.go);
 //   - the command that it is an argument of (commands.go, programs.go);
 //   - the structure of the YAML, JSON or XML that a text holds (embedded.go).
 //
-// The mode [Hide] is best effort: it does not promise to find a credential that has none of these signs. Only [Strict]
-// is a guarantee. docs/masking.md says this for users.
+// Is it harmless, as an image or an object's name is (harmless.go)? Then it is shown whole.
+//
+// Is it ordinary? Of any other text, only the tokens that plainly are get shown (ordinary.go). So a credential that none
+// of the lists above knows is hidden all the same, and those lists are only for passwords that look like words.
 package mask
 
 import (
+	"sync"
+
+	"github.com/driftscan/driftscan/internal/placeholder"
 	"github.com/driftscan/driftscan/internal/policy"
+	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
 )
 
-// redacted is the mark that stands in place of a hidden part of a text.
-const redacted = "<redacted>"
+const redacted = placeholder.Mark
 
-// Mode says how much is masked.
+// Mode says how much is printed. It has no say in what a finding is: ids and checksums are the same in every mode.
 type Mode int
 
 const (
-	// Hide hides what is taken for a secret. It is the default.
+	// Hide hides what is secret, and every token that is not plainly ordinary. It is the default.
 	Hide Mode = iota
 	// Show hides nothing, and leaves a Secret's data in base64.
 	Show
 	// ShowDecoded hides nothing, and decodes a Secret's data where that is text.
 	ShowDecoded
-	// Strict hides what Hide does, and any other text that is not known to be harmless.
+	// Strict hides what Hide does, and prints no other text either unless its field is harmless.
 	Strict
+	// OnlySecrets hides only what is secret. No output is made in this mode.
+	OnlySecrets
 )
 
 // Hides reports whether the mode hides anything.
-func (m Mode) Hides() bool { return m == Hide || m == Strict }
+func (m Mode) Hides() bool { return m != Show && m != ShowDecoded }
 
-// Masker masks the values of one object. With no Shape and an Object without a Resource, it masks a chart's values.
-// It is not safe for concurrent use.
+// Masker masks all that is shown of one release. It is safe for concurrent use.
+//
+// It looks into what it has learnt only once there is a text to mask, so a release that is in sync costs nothing.
 type Masker struct {
-	// Rules say which names and fields are secret, and which fields are harmless.
-	Rules *policy.Set
-	// Object is what the rules are matched against. It must not be nil.
-	Object *policy.Object
-	// Shape describes the object's fields. It can be nil.
-	Shape *shape.Shape
-	Mode  Mode
-	// Copies holds the secrets that are known by their content, and are hidden wherever they stand. It can be nil.
-	Copies *Copies
+	rules   *policy.Set
+	mode    Mode
+	release *report.Release
+
+	// recorded is what the records, the values and the renderings tell. live adds what the live Secrets hold.
+	recorded, live *knowledge
+	referred       referredSecrets
+}
+
+// New returns the masker of a release. The release's entry can be completed later, before anything is masked.
+func New(rules *policy.Set, mode Mode, release *report.Release) *Masker {
+	m := &Masker{rules: rules, mode: mode, release: release}
+	m.Forget()
+	return m
+}
+
+// Forget drops all that the masker has learnt, which can be as large as the release. No other call may be under way.
+func (m *Masker) Forget() {
+	m.recorded = &knowledge{masker: m}
+	m.live = &knowledge{masker: m, parent: m.recorded}
+	m.referred = referredSecrets{}
+}
+
+// Learn adds to what is known of the release. It calls add when that is first needed, if ever.
+func (m *Masker) Learn(add func(*Known)) { m.recorded.learn(add) }
+
+// LearnLive adds values of the data of a live Secret, which are in base64.
+//
+// They are not sought in other Secrets. Those are compared side by side, and the result would depend on which came first.
+func (m *Masker) LearnLive(data []string) {
+	m.live.learn(func(known *Known) { known.addData(data...) })
+}
+
+// View masks one object of a release, or its values. It is not safe for concurrent use.
+type View struct {
+	// Mode begins as the masker's.
+	Mode Mode
+
+	rules *policy.Set
+	// object is what the rules are matched against. For values, it has no resource.
+	object *policy.Object
+	// shape can be nil.
+	shape *shape.Shape
+	// known is nil in a view that goes by the rules alone.
+	known *knowledge
+	// sides holds the versions of the object, the live one first.
+	sides []map[string]any
+	// secretVariables returns the names of the variables that the object is declared to take from a Secret.
+	secretVariables func() map[string]bool
 
 	// secretNames caches isSecretName.
 	secretNames map[string]bool
 	// lastArguments caches the last list that was read as a command, since each of its items asks for it.
 	lastArguments maskedArguments
-	// lastKeys caches the hidden keys of the last map that a path led through.
-	lastKeys map[string]string
+	// lastKeys caches the last map that a path led through, in each mode.
+	lastKeys map[Mode]maskedMap
 
-	// keepsPlainWords is set while a harmless field is masked. A known secret that is a plain word stays visible there.
-	keepsPlainWords bool
+	// inHarmlessField is set while such a field is masked.
+	inHarmlessField bool
 	// depth counts the texts around the one that is being masked.
 	depth int
+}
+
+// Object returns the view of an object, given its live fields and any declarations of it. Each of those can be nil.
+func (m *Masker) Object(subject *policy.Object, s *shape.Shape, live map[string]any, declared ...map[string]any) *View {
+	v := m.byRules(subject)
+	v.shape = s
+	v.sides = append([]map[string]any{live}, declared...)
+	v.secretVariables = sync.OnceValue(func() map[string]bool { return variablesFromSecrets(declared) })
+
+	v.known = &knowledge{masker: m, parent: m.live}
+	if v.isSecretObject() {
+		v.known.parent = m.recorded
+	}
+	v.known.learn(func(known *Known) { known.AddLive(subject.Resource, live) })
+	return v
+}
+
+// Values returns the view of the chart's values, and of whatever else belongs to no object.
+func (m *Masker) Values() *View {
+	v := m.byRules(m.subject(report.Resource{}))
+	v.known = m.live
+	return v
+}
+
+// byRules returns a view that knows no secret by its content.
+func (m *Masker) byRules(subject *policy.Object) *View {
+	return &View{
+		Mode: m.mode, rules: m.rules, object: subject,
+		secretNames: map[string]bool{}, lastKeys: map[Mode]maskedMap{},
+	}
+}
+
+func (m *Masker) subject(resource report.Resource) *policy.Object {
+	return &policy.Object{Cluster: m.release.Cluster, Release: m.release.Ref(), Chart: m.release.Chart, Resource: resource}
+}
+
+// In returns the same view in another mode.
+func (v *View) In(mode Mode) *View {
+	other := *v
+	other.Mode = mode
+	return &other
 }

@@ -5,27 +5,28 @@ import (
 	"slices"
 
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
 )
 
 // This file decides which places in an object are secret as a whole, whatever they hold.
 
 // IsSecret reports whether the whole value at path in root is hidden as a secret, as opposed to parts of it.
-func (m *Masker) IsSecret(root any, path field.Path) bool {
-	isSecret, _ := m.locate(root, path)
-	return isSecret && m.Mode.Hides()
+func (v *View) IsSecret(root any, path field.Path) bool {
+	isSecret, _ := v.locate(root, path)
+	return isSecret && v.Mode.Hides()
 }
 
 // IsSecretField reports whether a rule marks the field itself as secret. It does not look at the mode.
-func (m *Masker) IsSecretField(path field.Path) bool { return m.Rules.IsSecretField(m.Object, path) }
+func (v *View) IsSecretField(path field.Path) bool { return v.rules.IsSecretField(v.object, path) }
 
 // locate follows a path from root. It returns whether any step enters something secret, and the shape at the path's end.
-func (m *Masker) locate(root any, path field.Path) (bool, *shape.Shape) {
+func (v *View) locate(root any, path field.Path) (bool, *shape.Shape) {
 	isSecret := false
 	parent := root
-	s := m.Shape
+	s := v.shape
 	for i := range path {
-		isSecret = isSecret || m.entersSecret(path[:i+1], parent, s)
+		isSecret = v.isSecretAfter(path[:i+1], parent, s, isSecret)
 
 		step := path[i : i+1]
 		parent, _ = step.Lookup(parent)
@@ -34,24 +35,29 @@ func (m *Masker) locate(root any, path field.Path) (bool, *shape.Shape) {
 	return isSecret, s
 }
 
-// entersSecret reports whether the last step of path leads to something secret. The step is taken from parent, which has
-// the shape s. The first case that applies decides.
-func (m *Masker) entersSecret(path field.Path, parent any, s *shape.Shape) bool {
+// isSecretAfter reports whether the last step of path ends in something secret. The step is taken from parent, which has
+// the shape s. inSecret says that parent is secret.
+func (v *View) isSecretAfter(path field.Path, parent any, s *shape.Shape, inSecret bool) bool {
+	if (v.isSecretObject() && !isPublicPartOfSecret(path)) || v.IsSecretField(path) {
+		return true
+	}
+	isSecret := inSecret || v.entersSecret(path, parent, s)
+	return isSecret && !v.isPartOfReference(path, field.Get[map[string]any](parent))
+}
+
+// entersSecret reports whether a name or a type makes the last step of path secret. The first case that applies decides.
+func (v *View) entersSecret(path field.Path, parent any, s *shape.Shape) bool {
 	step := path.Last()
 	switch {
-	case m.isSecretObject() && !isPublicPartOfSecret(path):
-		return true
-	case m.IsSecretField(path):
-		return true
 	case step.IsItem:
 		items, _ := parent.([]any)
-		return m.followsSecretFlag(items, step.Index)
-	case m.isSchemaProperty(path):
+		return v.followsSecretFlag(items, step.Index)
+	case v.isSchemaProperty(path):
 		// A schema only describes a credential. It can hold one only as its default, which is the next case.
 		return false
 	case isPropertyDefault(path):
-		return m.isSecretName(path.Parent().Last().Key)
-	case m.isValueOfSecretPair(step.Key, parent, s):
+		return v.isSecretName(path.Parent().Last().Key)
+	case v.isValueOfSecretPair(step.Key, parent, s):
 		return true
 	case len(path) > 1 && isSecretByType(field.Get[map[string]any](parent), step.Key):
 		return true
@@ -59,15 +65,17 @@ func (m *Masker) entersSecret(path field.Path, parent any, s *shape.Shape) bool 
 		// The key is a field of a Kubernetes type, such as a volume's `secret`, and no name that a user chose.
 		return false
 	case len(path) > 1 && isLabelMap(path.Parent().Last().Key, s):
-		return secretLabel.MatchString(step.Key) && m.isSecretName(step.Key)
+		return secretLabel.MatchString(step.Key) && v.isSecretName(step.Key)
 	default:
-		return m.isSecretName(step.Key)
+		return v.isSecretName(step.Key)
 	}
 }
 
-// isSecretObject reports whether the masker's object is a Kubernetes Secret.
-func (m *Masker) isSecretObject() bool {
-	return m.Object.Resource.Kind == "Secret" && m.Object.Resource.Group() == ""
+// isSecretObject reports whether the view's object is a Kubernetes Secret.
+func (v *View) isSecretObject() bool { return isSecret(v.object.Resource) }
+
+func isSecret(resource report.Resource) bool {
+	return resource.Kind == "Secret" && resource.Group() == ""
 }
 
 // isPublicPartOfSecret reports whether a path in a Secret may be shown. It lists what is public rather than what is
@@ -96,16 +104,16 @@ func isSecretByType(fields map[string]any, key string) bool {
 }
 
 // followsSecretFlag reports whether the item at index is the value of a flag such as --password in the item before it.
-func (m *Masker) followsSecretFlag(items []any, index int) bool {
+func (v *View) followsSecretFlag(items []any, index int) bool {
 	if index <= 0 || index > len(items) {
 		return false
 	}
-	return m.isSecretFlag(items[index-1]) && !isLongFlag(items[min(index, len(items)-1)])
+	return v.isSecretFlag(items[index-1]) && !isLongFlag(items[min(index, len(items)-1)])
 }
 
 // isSchemaProperty reports whether a path ends at a property in the schema of a CustomResourceDefinition.
-func (m *Masker) isSchemaProperty(path field.Path) bool {
-	if m.Object.Resource.Kind != "CustomResourceDefinition" {
+func (v *View) isSchemaProperty(path field.Path) bool {
+	if v.object.Resource.Kind != "CustomResourceDefinition" {
 		return false
 	}
 	return len(path) > 2 && path[0].Key == "spec" && path.Parent().Last().Key == "properties"
@@ -117,12 +125,15 @@ func isPropertyDefault(path field.Path) bool {
 }
 
 // isValueOfSecretPair reports whether a key holds the value in a map such as {name: DB_PASSWORD, value: x}.
-func (m *Masker) isValueOfSecretPair(key string, parent any, s *shape.Shape) bool {
+func (v *View) isValueOfSecretPair(key string, parent any, s *shape.Shape) bool {
 	// In a Kubernetes type, {key: a, values: [b]} is a selector, and its values are those of labels.
 	if key == "values" && s.IsBuiltin() {
 		return false
 	}
-	return isValueKey(key) && m.isSecretPair(field.Get[map[string]any](parent))
+	if key == "value" && v.secretVariables != nil && v.secretVariables()[field.Get[string](parent, "name")] {
+		return true // it has taken the place of a secretKeyRef
+	}
+	return isValueKey(key) && v.isSecretPair(field.Get[map[string]any](parent))
 }
 
 // secretLabel matches the few keys under which even a label is taken for a credential.

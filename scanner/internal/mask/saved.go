@@ -1,7 +1,6 @@
 package mask
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,14 +9,8 @@ import (
 
 // This file helps to mask a saved report again, when its objects are no longer at hand.
 
-// wholeMark matches a value that is already hidden as a whole. Examples: `<redacted>`, `<redacted: 12 bytes>`.
-var wholeMark = regexp.MustCompile(`^<redacted(?:: \d+ bytes|: size unknown)?>$`)
-
-// UnknownSize is the mark for a hidden value of which a saved report held only a part.
-const UnknownSize = "<redacted: size unknown>"
-
 // Around rebuilds as much of an object as a path tells, with the value at the path's end. The result can be the root for
-// [Masker.Value]. The keys that select an item become its fields, so env[name=A].value gives {env: [{name: A, value: …}]}.
+// [View.Value]. The keys that select an item become its fields, so env[name=A].value gives {env: [{name: A, value: …}]}.
 func Around(path field.Path, value any) any {
 	for i, step := range slices.Backward(path) {
 		if !step.IsItem {
@@ -39,7 +32,7 @@ func Around(path field.Path, value any) any {
 }
 
 // Diff masks a unified diff. Its lines are read as one text, without their leading space, plus or minus.
-func (m *Masker) Diff(diff string) string {
+func (v *View) Diff(diff string) string {
 	lines := strings.Split(diff, "\n")
 	bodies := make([]string, len(lines))
 	for i, line := range lines {
@@ -48,7 +41,7 @@ func (m *Masker) Diff(diff string) string {
 		}
 	}
 
-	masked := m.Text(strings.Join(bodies, "\n"))
+	masked := v.Text(strings.Join(bodies, "\n"))
 	for i, body := range strings.Split(masked, "\n") {
 		if bodies[i] != "" {
 			lines[i] = lines[i][:1] + body

@@ -8,33 +8,44 @@ import (
 // maxDepth bounds how many texts within texts are looked into.
 const maxDepth = 3
 
-// Text hides the credentials inside a text, such as a script, a command line or a configuration file. The result has
-// as many lines as the text, each in its place, so that a diff of the text can be shown in masked lines.
-func (m *Masker) Text(text string) string {
-	if !m.Mode.Hides() {
+// Text hides the secrets and the odd tokens in a text, such as a script, a command line or a configuration file. The result
+// has as many lines as the text, each in its place, so that a diff of the text can be shown in masked lines.
+func (v *View) Text(text string) string {
+	if !v.Mode.Hides() {
 		return text
 	}
 
 	lines := strings.Split(text, "\n")
-	m.hideLineByLine(lines)
+	v.hideLineByLine(lines)
 
 	// The other searches read the original text, since the masking so far can have cut a secret in two.
-	copies := m.Copies.spans(text)
-	if m.keepsPlainWords {
-		copies = withoutPlainWords(text, copies)
+	spans := v.known.spans(text)
+	switch {
+	case v.inHarmlessField:
+		spans = withoutPlainWords(text, spans)
+	case v.Mode != OnlySecrets:
+		spans = append(spans, oddSpans(text, v.isHarmlessRun)...)
 	}
-	hideSpans(lines, text, slices.Concat(copies, m.tokenSpans(text), commandSpans(text)))
-	hideEmbedded(lines, m.embeddedSecrets(text))
+	hideSpans(lines, text, slices.Concat(spans, announcedSpans(text), commandSpans(text)))
+	hideEmbedded(lines, v.embeddedSecrets(text))
 
 	return strings.Join(lines, "\n")
 }
 
-// SecretsIn returns the parts of a text that Text hides, such as the password in a URL.
-func (m *Masker) SecretsIn(text string) []string {
+// credentialsIn returns what Text hides in a configuration file or a URL, since a script can use those parts by themselves.
+// It leaves out short ones and plain words, and does not look into a very long text.
+func (v *View) credentialsIn(text string) []string {
+	const (
+		maxTextBytes       = 64 << 10
+		minCredentialBytes = 6
+	)
+	if len(text) < minCredentialBytes || len(text) > maxTextBytes {
+		return nil
+	}
 	lines := strings.Split(text, "\n")
 
 	var secrets []string
-	for i, masked := range strings.Split(m.Text(text), "\n") {
+	for i, masked := range strings.Split(v.Text(text), "\n") {
 		line := lines[i]
 		if masked == line {
 			continue
@@ -43,12 +54,12 @@ func (m *Masker) SecretsIn(text string) []string {
 			secrets = append(secrets, strings.Trim(line[s.start:s.end], " \t\r\"';,"))
 		}
 	}
-	return secrets
+	return slices.DeleteFunc(secrets, func(secret string) bool { return len(secret) < minCredentialBytes || isPlainWord(secret) })
 }
 
-// nestedText is Text for a text that stands quoted or encoded inside another. It counts the depth.
-func (m *Masker) nestedText(text string) string {
-	m.depth++
-	defer func() { m.depth-- }()
-	return m.Text(text)
+// nestedText hides the secrets of a text that stands quoted inside another. The outer text's odd tokens include its own.
+func (v *View) nestedText(text string) string {
+	nested := v.In(OnlySecrets)
+	nested.depth++
+	return nested.Text(text)
 }

@@ -5,29 +5,29 @@ import (
 	"encoding/base64"
 	"fmt"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/placeholder"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
 )
 
 // Value returns a masked copy of the value that stands at path in root, and whether any of it is hidden. root gives the
 // context, such as the name of the variable that the value belongs to.
-func (m *Masker) Value(root any, path field.Path, value any) (shown any, hidden bool) {
-	if !m.Mode.Hides() {
-		return m.reveal(path, value), false
+func (v *View) Value(root any, path field.Path, value any) (shown any, hidden bool) {
+	if !v.Mode.Hides() {
+		return v.reveal(path, value), false
 	}
 
-	isSecret, s := m.locate(root, path)
-	w := valueWalk{Masker: m, root: root}
+	isSecret, s := v.locate(root, path)
+	w := valueWalk{View: v, root: root}
 	shown = w.mask(slices.Clip(path), s, value, isSecret)
 	return shown, w.hidden
 }
 
 // valueWalk is the state of one call of Value.
 type valueWalk struct {
-	*Masker
+	*View
 	root any
 	// hidden is set once anything has been hidden.
 	hidden bool
@@ -37,12 +37,12 @@ type valueWalk struct {
 func (w *valueWalk) mask(path field.Path, s *shape.Shape, value any, isSecret bool) any {
 	maskChild := func(step field.Step, childShape *shape.Shape, child any) any {
 		childPath := append(path, step) //nolint:gocritic // no path outlives the call
-		return w.mask(childPath, childShape, child, isSecret || w.entersSecret(childPath, value, s))
+		return w.mask(childPath, childShape, child, w.isSecretAfter(childPath, value, s, isSecret))
 	}
 
 	switch typed := value.(type) {
 	case map[string]any:
-		hiddenKeys := w.hiddenKeys(typed, s, isSecret)
+		hiddenKeys := w.maskedKeys(typed, s)
 		if len(hiddenKeys) > 0 {
 			w.hidden = true
 		}
@@ -70,32 +70,32 @@ func (w *valueWalk) maskScalar(path field.Path, s *shape.Shape, value any, isSec
 	text := fmt.Sprint(value)
 	_, isText := value.(string)
 
-	isSecret = isSecret || w.isSecretBinaryData(path, text)
 	// A boolean is no credential, whatever its name. It is hidden only in a Secret, or where a rule marks its field.
 	hidesAll := isSecret && (!isBoolean(text) || w.isSecretObject() || w.IsSecretField(path))
-	if isText && w.Mode == Strict && !w.isShownByStrict(path, s, text) {
+	if isText && !hidesAll && w.isStrict() && !w.isShownByStrict(path, s, text) {
 		hidesAll = true
 	}
 
-	// A saved report comes without Copies, and has been masked before.
-	mayBeMasked := w.Copies == nil
-
+	// The first two cases are those of a saved report, which has been masked before.
 	switch {
-	case mayBeMasked && isText && wholeMark.MatchString(text):
+	case isText && placeholder.IsWhole(text):
 		w.hidden = true
 		return value
-	case mayBeMasked && hidesAll && strings.Contains(text, redacted):
+	case hidesAll && placeholder.In(text):
 		w.hidden = true
-		return UnknownSize
+		return placeholder.UnknownSize
 	case hidesAll:
 		w.hidden = true
-		return fmt.Sprintf("<redacted: %d bytes>", len(w.decodeData(path, text)))
+		return placeholder.Sized(len(w.decodeData(path, text)))
 	case !isText && s.IsBuiltin():
 		// A number in a built-in field, such as a port, is no secret even if a Secret holds the same number.
 		return value
 	}
 
-	masked := w.maskParts(path, text)
+	// A number is no token, and so is hidden only as a secret.
+	w.inHarmlessField = !isText || w.isHarmless(path, s, text)
+	masked := w.Text(w.maskArgument(path, text))
+	w.inHarmlessField = false
 	if masked == text {
 		return value
 	}
@@ -103,28 +103,14 @@ func (w *valueWalk) maskScalar(path field.Path, s *shape.Shape, value any, isSec
 	return masked
 }
 
-// maskParts returns the text of a field with the credentials inside it hidden.
-func (w *valueWalk) maskParts(path field.Path, text string) string {
-	w.keepsPlainWords = len(w.Copies.spans(text)) > 0 && w.Rules.IsHarmlessField(w.Object, path)
-	masked := w.Text(w.maskArgument(path, text))
-	w.keepsPlainWords = false
-	return masked
-}
-
-// isSecretBinaryData reports whether a text is an entry of a ConfigMap's binaryData with a credential in it.
-func (m *Masker) isSecretBinaryData(path field.Path, text string) bool {
-	if len(path) != 2 || path[0].Key != "binaryData" {
-		return false
-	}
-	data, _ := base64.StdEncoding.DecodeString(text) // what came before a fault is enough
-	return m.Text(string(data)) != string(data)
-}
+// isStrict reports whether free text is left out: in strict mode, and where it cannot be told from a Secret's content.
+func (v *View) isStrict() bool { return v.Mode == Strict || (v.Mode == Hide && v.known.lacksSecret()) }
 
 func isBoolean(text string) bool { return text == "true" || text == "false" }
 
 // decodeData decodes a text that stands in a Secret's data. It returns any other text as it is.
-func (m *Masker) decodeData(path field.Path, text string) string {
-	if !m.isSecretObject() || len(path) == 0 || path[0].Key != "data" {
+func (v *View) decodeData(path field.Path, text string) string {
+	if !v.isSecretObject() || len(path) == 0 || path[0].Key != "data" {
 		return text
 	}
 
@@ -136,8 +122,8 @@ func (m *Masker) decodeData(path field.Path, text string) string {
 }
 
 // reveal returns a value for the modes that hide nothing. ShowDecoded decodes a Secret's data where that gives UTF-8.
-func (m *Masker) reveal(path field.Path, value any) any {
-	if m.Mode != ShowDecoded || !m.isSecretObject() {
+func (v *View) reveal(path field.Path, value any) any {
+	if v.Mode != ShowDecoded || !v.isSecretObject() {
 		return value
 	}
 
@@ -145,11 +131,11 @@ func (m *Masker) reveal(path field.Path, value any) any {
 	case map[string]any:
 		shown := make(map[string]any, len(typed))
 		for key, child := range typed {
-			shown[key] = m.reveal(path.With(field.Step{Key: key}), child)
+			shown[key] = v.reveal(path.With(field.Step{Key: key}), child)
 		}
 		return shown
 	case string:
-		if text := m.decodeData(path, typed); utf8.ValidString(text) {
+		if text := v.decodeData(path, typed); utf8.ValidString(text) {
 			return text
 		}
 	}

@@ -1,6 +1,6 @@
 // Package present makes a change fit to be shown: masked, bounded, and as a diff where that reads better.
 //
-// [Change] returns the values of a change, and [Place] its field. What is secret is decided by the masker that the caller
+// [Change] returns the values of a change, and [Place] its field. What is secret is decided by the view that the caller
 // gives. A value that was cut is no longer whole, so it is for people to read, and cannot be applied.
 package present
 
@@ -12,6 +12,7 @@ import (
 
 	"github.com/driftscan/driftscan/internal/digest"
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/placeholder"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
@@ -34,28 +35,23 @@ type Values struct {
 
 // Change returns the values of a change between the objects declared and live. context is the number of unchanged lines
 // around each change in a diff.
-func Change(change diff.Change, declared, live any, masker *mask.Masker, context int) Values {
-	expected := maskSide(masker, declared, change.Path.Declared(), change.Expected)
-	actual := maskSide(masker, live, change.Path, change.Actual)
+func Change(change diff.Change, declared, live any, view *mask.View, context int) Values {
+	expected := maskSide(view, declared, change.Path.Declared(), change.Expected)
+	actual := maskSide(view, live, change.Path, change.Actual)
 
 	v := Values{Redacted: expected.isMasked || actual.isMasked}
-	if change.Type != report.TypeAdded {
-		v.Expected = JSON(expected.shown)
-	}
-	if change.Type != report.TypeRemoved {
-		v.Actual = JSON(actual.shown)
-	}
+	v.Expected, v.Actual = Sides(diff.Change{Type: change.Type, Expected: expected.shown, Actual: actual.shown})
 	isLong := max(len(v.Expected), len(v.Actual)) > maxValueBytes
 
 	// Even the keys and the number of lines would tell something of a secret.
-	if !expected.isSecret && !actual.isSecret && masker.Mode != mask.Strict {
+	if !expected.isSecret && !actual.isSecret && view.Mode != mask.Strict {
 		from, fromIsText := expected.asLines()
 		to, toIsText := actual.asLines()
 		areTexts := fromIsText && toIsText
 		areStructures := !fromIsText && !toIsText
 
 		if areTexts {
-			v.ChangedKeys = changedKeys(from.Text, to.Text, masker)
+			v.ChangedKeys = changedKeys(from.Text, to.Text, view)
 		}
 		areMultilineTexts := areTexts && (spansLines(from.Text) || spansLines(to.Text))
 		if areMultilineTexts || (areStructures && isLong) {
@@ -71,19 +67,48 @@ func Change(change diff.Change, declared, live any, masker *mask.Masker, context
 	return v
 }
 
+// Sizes returns a change in its fully masked form, which shows only the size of each side.
+func Sizes(change diff.Change) Values {
+	change.Expected = sizeOf(change.Expected)
+	change.Actual = sizeOf(change.Actual)
+	v := Values{Redacted: true}
+	v.Expected, v.Actual = Sides(change)
+	return v
+}
+
+func sizeOf(value any) string {
+	text, isText := value.(string)
+	if !isText {
+		text = string(JSON(value))
+	}
+	return placeholder.Sized(len(text))
+}
+
+// Sides returns the values of a change as they are, whole and unmasked. A side that lacks the field is nil.
+func Sides(change diff.Change) (expected, actual json.RawMessage) {
+	if change.Type != report.TypeAdded {
+		expected = JSON(change.Expected)
+	}
+	if change.Type != report.TypeRemoved {
+		actual = JSON(change.Actual)
+	}
+	return expected, actual
+}
+
 // side is the declared or the live value of a change.
 type side struct {
-	// value is the real one, and shown is what the masker makes of it.
+	// value is the real one, and shown is what the view makes of it.
 	value, shown any
-	// isMasked says that some of the value is hidden, and isSecret that its place makes all of it secret.
+	// isMasked says that some of the value is hidden, and isSecret that all of it is.
 	isMasked, isSecret bool
 }
 
 // maskSide masks a value that stands at path in the object root.
-func maskSide(masker *mask.Masker, root any, path field.Path, value any) side {
+func maskSide(view *mask.View, root any, path field.Path, value any) side {
 	s := side{value: value}
-	s.shown, s.isMasked = masker.Value(root, path, value)
-	s.isSecret = value != nil && masker.IsSecret(root, path)
+	s.shown, s.isMasked = view.Value(root, path, value)
+	text, _ := s.shown.(string)
+	s.isSecret = value != nil && (view.IsSecret(root, path) || (placeholder.IsWhole(text) && text != placeholder.Mark))
 	return s
 }
 
@@ -113,14 +138,14 @@ func spansLines(text string) bool {
 }
 
 // changedKeys names, masked, the keys that differ between two texts that hold YAML or JSON.
-func changedKeys(from, to string, masker *mask.Masker) []string {
+func changedKeys(from, to string, view *mask.View) []string {
 	var names []string
 	for _, path := range textdiff.ChangedKeys(from, to) {
 		if len(names) == maxChangedKeys {
 			return append(names, ellipsis)
 		}
 
-		name := cutText(maskKeys(path, masker).String(), 0, maxLineBytes)
+		name := cutText(maskKeys(path, view).String(), 0, maxLineBytes)
 		if !slices.Contains(names, name) {
 			names = append(names, name)
 		}
@@ -130,28 +155,28 @@ func changedKeys(from, to string, masker *mask.Masker) []string {
 
 // maskKeys masks the keys of a path into a text, and ends the path at the first that names a credential. In a text that
 // only happens to parse, what looks like a key can be a value.
-func maskKeys(path field.Path, masker *mask.Masker) field.Path {
+func maskKeys(path field.Path, view *mask.View) field.Path {
 	for i := range path {
-		path[i].Key = masker.Text(path[i].Key)
-		if masker.HidesName(path[i].Key) {
+		path[i].Key = view.Text(path[i].Key)
+		if view.HidesName(path[i].Key) {
 			path = path[:i+1]
 			break
 		}
 	}
-	shown, _ := masker.Path(nil, path)
+	shown, _ := view.Path(nil, path)
 	return shown
 }
 
 // Place returns a change's field and JSON Pointer as a report prints them, and whether a key in them is masked. The
 // pointer leads into the live object, or for a removal into the declared one.
-func Place(change diff.Change, declared, live any, masker *mask.Masker) (printed, pointer string, hidden bool) {
+func Place(change diff.Change, declared, live any, view *mask.View) (printed, pointer string, hidden bool) {
 	path := change.Path
 	root := live
 	if change.Type == report.TypeRemoved {
 		path = path.Declared()
 		root = declared
 	}
-	shown, hidden := masker.Path(root, path)
+	shown, hidden := view.Path(root, path)
 	pointer = shown.Pointer()
 
 	// The printed field names an item without keys by its position in the live list, also on the way to a removal.

@@ -16,19 +16,17 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/shape"
 )
 
-func maskerFor(kind string) *mask.Masker {
-	return &mask.Masker{
-		Rules:  (*policy.Set)(rules.Builtin()),
-		Object: &policy.Object{Resource: report.Resource{APIVersion: "v1", Kind: kind}},
-		Shape:  shape.Of(schema.GroupVersionKind{Version: "v1", Kind: kind}),
-	}
+func viewOf(kind string) *mask.View {
+	masker := mask.New((*policy.Set)(rules.Builtin()), mask.Hide, &report.Release{})
+	return masker.Object(&policy.Object{Resource: report.Resource{APIVersion: "v1", Kind: kind}},
+		shape.Of(schema.GroupVersionKind{Version: "v1", Kind: kind}), nil)
 }
 
 // changedFile presents the change of data.file in a ConfigMap or Secret.
 func changedFile(kind, from, to string) Values {
 	holding := func(text string) map[string]any { return map[string]any{"data": map[string]any{"file": text}} }
 	change := diff.Change{Type: report.TypeChanged, Path: field.Keys("data", "file"), Expected: from, Actual: to}
-	return Change(change, holding(from), holding(to), maskerFor(kind), 0)
+	return Change(change, holding(from), holding(to), viewOf(kind), 0)
 }
 
 func TestAShortValueIsShownAsItIs(t *testing.T) {
@@ -76,7 +74,7 @@ func TestThePointerOfARemovalLeadsIntoTheDeclaredObject(t *testing.T) {
 		report.TypeChanged: "routes[2].port /routes/2/port",
 		report.TypeRemoved: "routes[2].port /routes/1/port",
 	} {
-		printed, pointer, _ := Place(diff.Change{Type: changeType, Path: path}, nil, nil, maskerFor("Other"))
+		printed, pointer, _ := Place(diff.Change{Type: changeType, Path: path}, nil, nil, viewOf("Other"))
 		if got := printed + " " + pointer; got != want {
 			t.Errorf("%s: got %q, want %q", changeType, got, want)
 		}

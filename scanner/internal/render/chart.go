@@ -15,7 +15,7 @@ import (
 func Open(path string) (*chart.Chart, error) {
 	loaded, err := loader.Load(path)
 	if err != nil {
-		return nil, withoutQuotedInput(err)
+		return nil, err
 	}
 	return loaded, nil
 }

@@ -57,7 +57,7 @@ func reloadDefaults(c *chart.Chart) error {
 
 		documents, err := splitValues(fullName(c, file), file.Data)
 		if err != nil {
-			return withoutQuotedInput(err)
+			return err
 		}
 		c.Values = map[string]any{}
 		for _, document := range documents {

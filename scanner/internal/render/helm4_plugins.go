@@ -144,7 +144,7 @@ func (s Source) fetchWithPlugin(plugin getter.Provider) (*chart.Chart, error) {
 
 	loaded, err := loader.LoadArchive(archive)
 	if err != nil {
-		return nil, withoutQuotedInput(err)
+		return nil, err
 	}
 	return loaded, nil
 }

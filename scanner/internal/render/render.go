@@ -60,7 +60,7 @@ func (j Job) Run(cluster Cluster) ([]manifest.Object, []helmstore.Hook, error) {
 
 	hooks, documents, err := releaseutil.SortManifests(files, nil, releaseutil.InstallOrder)
 	if err != nil {
-		return nil, nil, withoutQuotedInput(err)
+		return nil, nil, err
 	}
 
 	j.warnOfHelm4Differences(len(hooks) > 0)

@@ -36,7 +36,7 @@ func ReadValues(options helmvalues.Options, asHelm4 bool) (map[string]any, error
 	for _, name := range options.ValueFiles {
 		tables, err := readTables(name, asHelm4)
 		if err != nil {
-			return nil, withoutQuotedInput(err)
+			return nil, err
 		}
 		for _, table := range tables {
 			merged = values.Merge(merged, table)
@@ -44,7 +44,7 @@ func ReadValues(options helmvalues.Options, asHelm4 bool) (map[string]any, error
 	}
 
 	if err := applySetFlags(options, merged); err != nil {
-		return nil, withoutQuotedInput(err)
+		return nil, err
 	}
 	return merged, nil
 }

@@ -45,15 +45,13 @@ func newBatch(config *Config, cachedSecrets, isWholeCluster bool) *batch {
 	}
 }
 
-// add takes the objects of one release, the size of its values, and what to do after comparing them, which can be nil.
+// add takes the objects of one release, the size of its values, and what to do after comparing them.
 // If they fill the batch, it and every other caller wait until that is compared.
 func (b *batch) add(ctx context.Context, targets []*target, valuesBytes int, finish func()) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 
-	if finish != nil {
-		b.finishers = append(b.finishers, finish)
-	}
+	b.finishers = append(b.finishers, finish)
 	b.bytes += valuesBytes
 	for _, t := range targets {
 		b.targets[t.ref] = append(b.targets[t.ref], t)

@@ -9,29 +9,32 @@ import (
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/declared"
+	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/helmfile"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/parallel"
 )
 
 // compareWithDesired compares a release's record with its entry in git. It returns the rest of that work, which has to
-// wait until the release's objects are compared, or nil without a desired state.
-func (p *pass) compareWithDesired(ctx context.Context, o *outcome, base *helmstore.Revision, secrets *releaseSecrets) (finish func()) {
+// wait until the release's objects are compared.
+func (p *pass) compareWithDesired(ctx context.Context, o *outcome, base *helmstore.Revision, objects []declared.Object) (finish func()) {
 	if p.Desired == nil {
-		return nil
+		return func() {}
 	}
+	var compared *desired.Release
 	o.guard(ctx, func() (err error) {
-		secrets.desired, err = p.Desired.Compare(ctx, &o.Release, base, secrets.objects, p.store)
+		compared, err = p.Desired.Compare(ctx, &o.Release, base, objects, p.store)
 		return err
 	})
 
 	return func() {
 		drift := o.takeDrift()
-		if secrets.desired == nil {
+		if compared == nil {
 			return
 		}
 		o.guard(ctx, func() error {
-			result, sources := secrets.desired.Finish(ctx, drift, secrets.all)
+			result, sources := compared.Finish(ctx, drift)
 			// A rendering that the end of the scan cut off would leave a finding with the wrong severity.
 			if ctx.Err() == nil {
 				o.add(result)
@@ -41,6 +44,9 @@ func (p *pass) compareWithDesired(ctx context.Context, o *outcome, base *helmsto
 		})
 	}
 }
+
+// keepsReleases reports whether the releases' comparisons with git are used after the scan, as by adopt.
+func (p *pass) keepsReleases() bool { return p.Desired != nil && p.Desired.KeepsReleases }
 
 // guard runs some work on a release, and records its error or its panic, or that the scan ended meanwhile.
 func (o *outcome) guard(ctx context.Context, do func() error) {

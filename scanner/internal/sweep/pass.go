@@ -82,7 +82,7 @@ func (p *pass) load(ctx context.Context, releases []report.ReleaseRef) {
 			continue
 		}
 
-		o := &outcome{Release: compare.Release{Settings: p.Settings, Release: declared.New(p.Cluster, history)}}
+		o := &outcome{Release: compare.NewRelease(p.Settings, declared.New(p.Cluster, history))}
 		o.Entry.Labels = p.store.LabelsOf(history)
 		p.outcomes[ref] = o
 
@@ -127,15 +127,23 @@ func (p *pass) addRelease(ctx context.Context, o *outcome, base *helmstore.Revis
 		o.guard(ctx, func() error { return o.ReadDeploysAfter(ctx, p.store, seen) })
 	}
 
-	secrets := newReleaseSecrets(&o.Release, base, objects)
-	finish := p.compareWithDesired(ctx, o, base, secrets)
+	if p.SharedMasker == nil {
+		o.Masker.ReadFrom(ctx, p.Source)
+		o.learnRecords(base, objects)
+	}
+	finishDesired := p.compareWithDesired(ctx, o, base, objects)
 	if o.IsUnsettled {
-		o.add(o.Unsettled(secrets.maskedReason(o.Failure)))
+		o.add(o.Unsettled(o.maskedReason()))
 		o.Failure = nil // an outcome lasts for the whole scan, and a revision is large
 	}
 
 	valuesBytes := len(base.Config) + len(base.Chart.Values)
-	p.batch.add(ctx, p.targets(ctx, o, objects, secrets), valuesBytes, finish)
+	p.batch.add(ctx, p.targets(ctx, o, objects), valuesBytes, func() {
+		finishDesired()
+		if p.SharedMasker == nil && !p.keepsReleases() {
+			o.Masker.Forget()
+		}
+	})
 }
 
 // declaredObjects returns all that a release should hold: the objects of its crds folder, of its hooks and of its
@@ -155,7 +163,7 @@ func (p *pass) declaredObjects(ctx context.Context, o *outcome, base *helmstore.
 
 // targets returns the objects of a release that can be fetched. For each of the others it records a finding, an error
 // or a note.
-func (p *pass) targets(ctx context.Context, o *outcome, objects []declared.Object, secrets *releaseSecrets) []*target {
+func (p *pass) targets(ctx context.Context, o *outcome, objects []declared.Object) []*target {
 	o.declared = make(map[object.Key]fetch.Ref, len(objects))
 	o.kinds = places{}
 	declared.LinkSiblings(objects)
@@ -182,7 +190,7 @@ func (p *pass) targets(ctx context.Context, o *outcome, objects []declared.Objec
 			continue
 		}
 
-		t := &target{outcome: o, declared: declaration, resource: resource, ref: ref, secrets: secrets}
+		t := &target{outcome: o, declared: declaration, resource: resource, ref: ref}
 		byKey[key] = t
 		o.addDeclared(t)
 		p.Progress(0, 1)

@@ -147,7 +147,7 @@ func openStore(ctx context.Context, config *Config) (*helmstore.Store, error) {
 	}
 	if config.Desired != nil {
 		options.Labels = config.Desired.Labels
-		options.KeepsFiles = config.Desired.HasLocalChart
+		options.KeepsFiles = config.Desired.HasEntry
 	}
 	return helmstore.Open(ctx, config.Source, options)
 }

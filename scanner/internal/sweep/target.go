@@ -22,7 +22,6 @@ type target struct {
 	declared *declared.Object
 	resource report.Resource
 	ref      fetch.Ref
-	secrets  *releaseSecrets
 }
 
 // check compares the target with what was fetched for it.
@@ -48,12 +47,12 @@ func (t *target) check(ctx context.Context, config *Config, answer fetch.Answer)
 			t.outcome.skipInPart(t.resource)
 		}
 
-		result, err := t.outcome.Compare(t.resource, *t.declared, compare.Live{
-			Object: live,
-			Kind:   t.ref.Resource.Kind,
-			JSON:   answer.JSON,
-			Copies: t.secrets.copiesFor(t.declared, live),
-		})
+		if t.declared.IsSecret() {
+			t.outcome.learnLiveSecret(t.declared, live)
+		}
+
+		fetched := compare.Live{Object: live, Kind: t.ref.Resource.Kind, JSON: answer.JSON}
+		result, err := t.outcome.Compare(t.resource, *t.declared, fetched)
 		if errors.Is(err, compare.ErrOtherVersion) {
 			err = t.otherVersion(config.Frozen)
 		}

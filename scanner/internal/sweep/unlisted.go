@@ -37,7 +37,7 @@ func (s *sweep) addUnlistedFindings(ctx context.Context) compare.Result {
 	result.Notes = append(result.Notes, s.dropStoredElsewhere(ctx, orphans)...)
 	for owner, objects := range orphans {
 		entry := report.Release{Cluster: s.Cluster.Name, Namespace: owner.Namespace, Name: owner.Name}
-		o := outcome{Release: compare.Release{Settings: s.Settings, Release: &declared.Release{Entry: entry}}}
+		o := outcome{Release: compare.NewRelease(s.Settings, &declared.Release{Entry: entry})}
 		result.Add(o.unlistedFindings(objects, targets))
 	}
 	return result

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/placeholder"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/present"
 	"github.com/driftscan/driftscan/scanner/internal/textdiff"
@@ -34,13 +35,12 @@ type listing struct {
 	// ranges holds the lines of each field, by its JSON Pointer.
 	ranges map[string]lineRange
 
-	object map[string]any
-	masker *mask.Masker
+	view *mask.View
 }
 
-func newListing(object map[string]any, masker *mask.Masker) *listing {
-	l := &listing{ranges: map[string]lineRange{}, object: object, masker: masker}
-	shown, _ := masker.Value(object, nil, object)
+func newListing(object map[string]any, view *mask.View) *listing {
+	l := &listing{ranges: map[string]lineRange{}, view: view}
+	shown, _ := view.Value(object, nil, object)
 	l.writeChildren(nil, "", "", object, shown)
 	return l
 }
@@ -55,7 +55,7 @@ func (l *listing) linesAt(path field.Path) []line {
 // item, and the others with indent.
 func (l *listing) writeChildren(path field.Path, prefix, indent string, value, shown any) {
 	fields, _ := value.(map[string]any)
-	maskedKeys := l.masker.Keys(l.object, path, fields)
+	maskedKeys := l.view.Keys(path, fields)
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		shownKey := cmp.Or(maskedKeys[key], key)
 		label := prefix + formatScalar(shownKey) + ":"
@@ -73,8 +73,8 @@ func (l *listing) writeChildren(path field.Path, prefix, indent string, value, s
 
 // writeEntry writes one value after its label, which ends in a map's "key:" or in a list's "-".
 func (l *listing) writeEntry(path field.Path, label, indent string, value, shown any) {
-	if !l.masker.Mode.Hides() {
-		// The masker may have decoded a Secret's data, and then that is what is compared.
+	if !l.view.Mode.Hides() {
+		// The view may have decoded a Secret's data, and then that is what is compared.
 		value = shown
 	}
 	fields, _ := value.(map[string]any)
@@ -120,15 +120,15 @@ func (l *listing) writeLine(text, shown string) {
 }
 
 var (
-	// plainText matches the mark of a masked value, and texts that have no character which YAML would need quoted.
-	plainText = regexp.MustCompile(`^(?:<redacted: \d+ bytes>|(?:[\w/<]|--?\w)(?:[\w./@=+,<>()*-]|:[\w/]| [\w(/<-])*)$`)
+	// plainText matches the texts that have no character which YAML would need quoted.
+	plainText = regexp.MustCompile(`^(?:[\w/<]|--?\w)(?:[\w./@=+,<>()*-]|:[\w/]| [\w(/<-])*$`)
 	// otherType matches what YAML 1.1 reads as a boolean, a null, or an integer in another base.
 	otherType = regexp.MustCompile(`^(?i:true|false|yes|no|on|off|y|n|null|0[xob][\da-f]+)$`)
 )
 
 // formatScalar returns a value as YAML on one line: a text without quotes where that is safe, and all else as JSON.
 func formatScalar(value any) string {
-	if text, ok := value.(string); ok && !needsQuotes(text) {
+	if text, ok := value.(string); ok && (placeholder.IsWhole(text) || !needsQuotes(text)) {
 		return text
 	}
 	return string(present.JSON(value))

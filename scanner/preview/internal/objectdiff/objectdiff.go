@@ -24,7 +24,7 @@ type Pair struct {
 	After  map[string]any
 	// Changes lead from Before to After.
 	Changes []diff.Change
-	Masker  *mask.Masker
+	View    *mask.View
 }
 
 // Show returns the changed fields, and a unified diff with some lines of context. Lines that match a pattern of
@@ -38,11 +38,11 @@ func (p Pair) Show(context int, suppress []*regexp.Regexp) (fields []result.Chan
 
 	before, after := p.alignedListings()
 	// The changes' paths lead through the old version as it was before the alignment.
-	original := newListing(p.Before, p.Masker)
+	original := newListing(p.Before, p.View)
 	for _, change := range p.Changes {
 		if !isSuppressed(change, original, after, suppress) {
-			shown := present.Change(change, p.Before, p.After, p.Masker, context)
-			fields = append(fields, ResultChange(change, shown, p.Before, p.After, p.Masker))
+			shown := present.Change(change, p.Before, p.After, p.View, context)
+			fields = append(fields, ResultChange(change, shown, p.Before, p.After, p.View))
 		}
 	}
 	if len(fields) == 0 {
@@ -71,7 +71,7 @@ func isSuppressed(change diff.Change, before, after *listing, suppress []*regexp
 // alignedListings returns the two versions as YAML whose lines differ only where the changes are.
 func (p Pair) alignedListings() (before, after *listing) {
 	aligned, _ := align(p.Before, p.After, p.Changes, 0).(map[string]any)
-	return newListing(aligned, p.Masker), newListing(p.After, p.Masker)
+	return newListing(aligned, p.View), newListing(p.After, p.View)
 }
 
 // Distance returns the lines that are added and removed, as a share of all lines of a diff with full context. It runs
@@ -94,8 +94,8 @@ func (p Pair) Distance() float64 {
 
 // ResultChange returns a change between before and after in the form that a result holds. shown holds its values,
 // already masked and cut to size.
-func ResultChange(change diff.Change, shown present.Values, before, after any, masker *mask.Masker) result.Change {
-	name, pointer, isPathMasked := present.Place(change, before, after, masker)
+func ResultChange(change diff.Change, shown present.Values, before, after any, view *mask.View) result.Change {
+	name, pointer, isPathMasked := present.Place(change, before, after, view)
 	converted := result.Change{
 		Type:        change.Type,
 		Field:       name,

@@ -11,14 +11,15 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/driftscan/driftscan/internal/policy"
+	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/rules"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
 )
 
-func newMasker() *mask.Masker {
-	return &mask.Masker{Rules: (*policy.Set)(rules.Builtin()), Object: &policy.Object{}}
+func newView() *mask.View {
+	return mask.New((*policy.Set)(rules.Builtin()), mask.Hide, &report.Release{}).Values()
 }
 
 func TestAListingReadsBackAsTheObject(t *testing.T) {
@@ -35,7 +36,7 @@ nested: [[1, [2]], {a: [{b: 1, c: {}}], d: []}]
 		t.Fatal(err)
 	}
 
-	text := joinLines(newListing(object, newMasker()).lines, nil).Shown
+	text := joinLines(newListing(object, newView()).lines, nil).Shown
 
 	var readBack map[string]any
 	if err := yaml.Unmarshal([]byte(text), &readBack); err != nil {
@@ -53,7 +54,7 @@ func TestTheLinesDifferOnlyWhereTheFieldsDo(t *testing.T) {
 
 	for range 300 {
 		before, after, want := randomEnvEdits(random)
-		pair := Pair{Before: podWithShuffledEnv(random, before), After: podWithShuffledEnv(random, after), Masker: newMasker()}
+		pair := Pair{Before: podWithShuffledEnv(random, before), After: podWithShuffledEnv(random, after), View: newView()}
 		pair.Changes = differ.Compare(pair.Before, pair.After)
 
 		_, unified := pair.Show(0, nil)

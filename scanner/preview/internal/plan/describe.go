@@ -104,7 +104,7 @@ func (d describer) pairWithLive(ctx context.Context, o *plannedObject) (objectdi
 
 	// The comparison runs backwards, because only the live object has the defaults that the server will put back.
 	changes := objectdiff.Reverse(d.comparer.compare(o, s, after, live))
-	return objectdiff.Pair{Before: live, After: after, Changes: changes, Masker: d.out.masker(o, labelsOf(after, live))}, nil
+	return objectdiff.Pair{Before: live, After: after, Changes: changes, View: d.out.view(o, live, after)}, nil
 }
 
 // pairManifests compares the release's declaration of an object with the new chart's.
@@ -132,6 +132,6 @@ func (d describer) newPair(o *plannedObject, before, after map[string]any) objec
 		Before:  before,
 		After:   after,
 		Changes: diff.Differ{Shape: shape.Of(o.kind())}.Compare(before, after),
-		Masker:  d.out.masker(o, labelsOf(after, before)),
+		View:    d.out.view(o, before, after),
 	}
 }

@@ -125,17 +125,14 @@ func (d driftPredictor) scanAdopted(ctx context.Context, o *plannedObject) error
 		served, _ := d.cluster.Client.Schema(ctx, kind) // without it, a default shows as a difference
 		return served
 	}
-	release := compare.Release{
-		Settings: d.settings,
-		Lookups:  compare.Lookups{Schema: servedShape},
-		Release: &declared.Release{Entry: report.Release{
-			Cluster:         d.op.KubeContext,
-			Namespace:       d.op.Release.Namespace,
-			Name:            d.op.Release.Name,
-			TargetNamespace: d.op.Namespace(),
-			Chart:           d.op.Chart,
-		}},
-	}
+	release := compare.NewRelease(d.settings, &declared.Release{Entry: report.Release{
+		Cluster:         d.op.KubeContext,
+		Namespace:       d.op.Release.Namespace,
+		Name:            d.op.Release.Name,
+		TargetNamespace: d.op.Namespace(),
+		Chart:           d.op.Chart,
+	}})
+	release.Schema = servedShape
 
 	compared, err := release.Compare(o.resource, *o.next, compare.Live{Object: live, Kind: o.ref.Resource.Kind, JSON: o.live})
 	o.findings = slices.DeleteFunc(compared.Findings, func(finding report.Finding) bool { return !isDrift(finding) })

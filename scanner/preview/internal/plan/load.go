@@ -13,20 +13,20 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/fetch"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/render"
-	"github.com/driftscan/driftscan/scanner/internal/secrets"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
 // loader finds the objects of an operation, and fetches their live versions. It notes every secret that it sees.
 type loader struct {
-	op           Operation
-	client       source.Source
-	filter       Filter
-	knownSecrets *secrets.Collector
-	out          Recorder
+	op     Operation
+	client source.Source
+	filter Filter
+	masker *mask.Masker
+	out    Recorder
 }
 
 // load returns the chart's objects in the order in which Helm writes them, then its hooks, and then the objects that
@@ -43,7 +43,8 @@ func (l loader) load(
 		return nil, nil, err
 	}
 	for _, o := range next {
-		l.knownSecrets.AddObjects(*o.next)
+		declaration := *o.next
+		l.masker.Learn(func(known *mask.Known) { known.AddObjects(declaration) })
 	}
 
 	objects := l.dropSkippedHooks(pairObjects(next, old))
@@ -100,7 +101,7 @@ func (l loader) resolveAll(
 		}
 		if l.filter.excludesHook(hook.Events) {
 			// The hook is not shown, but its secrets can stand elsewhere too.
-			l.knownSecrets.AddObjects(hookObjects...)
+			l.masker.Learn(func(known *mask.Known) { known.AddObjects(hookObjects...) })
 			continue
 		}
 		for _, declaration := range hookObjects {
@@ -214,7 +215,7 @@ func (l loader) fetchLive(ctx context.Context, objects []*plannedObject) map[fet
 		o.live = answers[o.ref].JSON
 		o.err = answers[o.ref].Err
 		if o.live != nil && o.ref.Resource == source.Secrets {
-			l.knownSecrets.AddSecret(o.live)
+			l.masker.Learn(func(known *mask.Known) { known.AddSecret(answers[o.ref].JSON) })
 		}
 	}
 	return answers

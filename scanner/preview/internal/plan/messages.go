@@ -112,7 +112,7 @@ func (m messages) refuseInvalid(o *plannedObject, problems []validate.Problem) {
 func (m messages) refuseMergeError(o *plannedObject, err error) {
 	cause := "some field has the wrong name or type"
 	if !o.next.IsSecret() {
-		cause = withoutValues(m.maskText(o, err.Error()))
+		cause = m.maskText(o, withoutValues(err.Error()))
 	}
 	m.refuse(o, result.ReasonInvalid, "%s cannot be applied: %s.", o.resource, cause)
 }

@@ -25,10 +25,8 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/live"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
-	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/parallel"
 	"github.com/driftscan/driftscan/scanner/internal/render"
-	"github.com/driftscan/driftscan/scanner/internal/secrets"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
@@ -43,11 +41,10 @@ type Input struct {
 	// Rendered is empty for an uninstall.
 	Rendered Rendered
 
-	Cluster  Cluster
+	Cluster Cluster
+	// Settings must have a SharedMasker. Run tells that of the new and the live objects.
 	Settings compare.Settings
 	Filter   Filter
-	// KnownSecrets holds the secrets that must not be shown. Run adds those of the new and the live objects.
-	KnownSecrets *secrets.Collector
 }
 
 // Rendered is the output of the new chart.
@@ -67,23 +64,21 @@ type Cluster struct {
 }
 
 // Run adds the objects, drift, refusals, warnings and errors to out, and sets its totals. An object that cannot be read
-// is an error in out, and does not stop the others. Run returns the finder of all secrets that are known by then, with
-// which the caller masks whatever else it shows.
-func Run(ctx context.Context, in Input, out *result.Preview) (*mask.Copies, error) {
+// is an error in out, and does not stop the others.
+func Run(ctx context.Context, in Input, out *result.Preview) error {
 	loader := loader{
-		op: in.Operation, client: in.Cluster.Client, filter: in.Filter, knownSecrets: in.KnownSecrets, out: Recorder{out},
+		op: in.Operation, client: in.Cluster.Client, filter: in.Filter, masker: in.Settings.SharedMasker, out: Recorder{out},
 	}
 	objects, fetched, err := loader.load(ctx, in.Rendered, in.CurrentObjects)
 	if err != nil {
-		return nil, err
+		return err
 	}
 
 	// Nothing is masked or shown before this point, since the live Secrets say what else is secret.
-	in.Settings.Copies = in.KnownSecrets.Copies()
 	steps := newSteps(in, objects, out)
 
 	if err := steps.drift.scan(ctx, objects, fetched); err != nil {
-		return nil, err
+		return err
 	}
 
 	for _, o := range objects {
@@ -97,14 +92,14 @@ func Run(ctx context.Context, in Input, out *result.Preview) (*mask.Copies, erro
 
 	steps.prerequisites.check(ctx)
 	if err := steps.describer.describe(ctx); err != nil {
-		return nil, err
+		return err
 	}
 	if ctx.Err() != nil {
-		return nil, ErrInterrupted
+		return ErrInterrupted
 	}
 
 	summarize(out, in.Filter)
-	return in.Settings.Copies, nil
+	return nil
 }
 
 // steps holds the workers of one run. Each has only what its own job needs.
@@ -123,7 +118,7 @@ func newSteps(in Input, objects []*plannedObject, out *result.Preview) steps {
 	client := in.Cluster.Client
 	schemas := newSchemas(op, client)
 	comparer := comparer{op: op, rules: in.Settings.Rules}
-	messages := messages{Recorder: Recorder{out}, masking: masking{op: op, settings: in.Settings}, filter: in.Filter}
+	messages := messages{Recorder: Recorder{out}, masking: masking{op: op, masker: in.Settings.SharedMasker}, filter: in.Filter}
 
 	return steps{
 		op:       op,

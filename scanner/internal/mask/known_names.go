@@ -1,4 +1,4 @@
-package secrets
+package mask
 
 import "strings"
 
@@ -10,7 +10,8 @@ type nameIndex struct {
 	words map[string]bool
 }
 
-func newNameIndex(text string) nameIndex {
+func newNameIndex(names []string) nameIndex {
+	text := strings.Join(names, "\n")
 	index := nameIndex{text: text, words: map[string]bool{}}
 	for word := range strings.FieldsFuncSeq(text, isSeparator) {
 		index.words[word] = true

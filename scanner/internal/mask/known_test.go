@@ -1,4 +1,4 @@
-package secrets
+package mask
 
 import (
 	"encoding/base64"
@@ -7,18 +7,11 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/rules"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
-	"github.com/driftscan/driftscan/scanner/internal/mask"
 )
-
-func newMasker() *mask.Masker {
-	return &mask.Masker{Rules: (*policy.Set)(rules.Builtin()), Object: &policy.Object{}}
-}
 
 func parseValues(t *testing.T, text string) map[string]any {
 	t.Helper()
@@ -46,9 +39,9 @@ func secretWith(fields string) string {
 func encode(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 
 // wantSecrets compares what has been collected with a sorted list, and ignores repetitions.
-func wantSecrets(t *testing.T, collected *Collector, want ...string) {
+func wantSecrets(t *testing.T, collected *Known, want ...string) {
 	t.Helper()
-	got := slices.Compact(slices.Sorted(slices.Values(collected.Secrets())))
+	got := slices.Compact(slices.Sorted(slices.Values(collected.secrets())))
 	if !slices.Equal(got, want) {
 		t.Errorf("got the secrets %q, want %q", got, want)
 	}
@@ -70,22 +63,22 @@ func TestSecretsInGivenValues(t *testing.T) {
 		{"a whole Secret", "{extra: [{kind: Secret, data: {a: Y2FuYXJ5LTE=}}]}", []string{"Y2FuYXJ5LTE=", "canary-1"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			var collected Collector
-			collected.AddValues(parseValues(t, c.values), newMasker())
+			collected := Known{masker: newMasker()}
+			collected.AddValues(parseValues(t, c.values))
 			wantSecrets(t, &collected, c.want...)
 		})
 	}
 }
 
 func TestADefaultCountsOnlyByItsOwnKey(t *testing.T) {
-	var collected Collector
-	collected.AddDefaults(parseValues(t, "{auth: {password: changeme, realm: Shop-1}}"), newMasker())
+	collected := Known{masker: newMasker()}
+	collected.AddDefaults(parseValues(t, "{auth: {password: changeme, realm: Shop-1}}"))
 	wantSecrets(t, &collected, "changeme")
 }
 
 func TestKnownValuesCountWhateverTheirKeys(t *testing.T) {
-	var collected Collector
-	collected.AddKnown([]any{"one", parseValues(t, "{host: two, port: 5432, list: [three]}")})
+	collected := Known{masker: newMasker()}
+	collected.AddSecretValues([]any{"one", parseValues(t, "{host: two, port: 5432, list: [three]}")})
 	wantSecrets(t, &collected, "one", "three", "two")
 }
 
@@ -103,7 +96,7 @@ func TestSecretsInASecret(t *testing.T) {
 		{"Helm's record", `{"type": "helm.sh/release.v1", "data": {"release": "` + encode("record") + `"}}`, nil},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			var collected Collector
+			collected := Known{masker: newMasker()}
 			collected.AddSecret([]byte(c.json))
 			wantSecrets(t, &collected, c.want...)
 		})
@@ -119,11 +112,9 @@ func TestWholeWordsOfANameAreNoSecret(t *testing.T) {
 		"art-db":        true,
 		"db-cart":       true,
 	} {
-		var collected Collector
-		collected.AddObjects(parseObjects(t, secretWith("stringData: {root-key: canary}"))...)
-		collected.AddKnown([]any{text})
+		view := newView(knowing(text), func(k *Known) { k.AddObjects(parseObjects(t, secretWith("stringData: {root-key: canary}"))...) })
 
-		if got := slices.Contains(collected.Secrets(), text); got != isSecret {
+		if got := view.Text(text) != text; got != isSecret {
 			t.Errorf("%q is a secret: got %t, want %t", text, got, isSecret)
 		}
 	}
@@ -132,30 +123,28 @@ func TestWholeWordsOfANameAreNoSecret(t *testing.T) {
 func TestARevisionGivesItsValuesDefaultsObjectsAndHooks(t *testing.T) {
 	revision := &helmstore.Revision{
 		Namespace: "shop",
-		Config:    []byte(`{"password": "given", "token": "shop"}`),
+		Config:    []byte(`{"password": "given"}`),
 		Hooks:     []helmstore.Hook{{Manifest: secretWith("stringData: {a: hooked}")}},
 	}
 	revision.Chart.Values = []byte(`{"password": "default"}`)
 
-	var collected Collector
-	collected.AddRevision(revision, parseObjects(t, secretWith("stringData: {a: declared}")), newMasker())
+	collected := Known{masker: newMasker()}
+	collected.AddRevision(revision, parseObjects(t, secretWith("stringData: {a: declared}")))
 	wantSecrets(t, &collected, "declared", "default", "given", "hooked")
 }
 
 func TestACredentialInsideASecretIsHiddenByItself(t *testing.T) {
-	var collected Collector
-	collected.AddValues(nil, newMasker())
-	collected.AddData(encode("host=db-1\npassword=canary-1\n"))
+	view := newView(func(k *Known) { k.addData(encode("host=db-1\npassword=canary-1\n")) })
 
-	if got, want := collected.Copies().Hide("connect db-1 canary-1"), "connect db-1 <redacted>"; got != want {
+	if got, want := view.Text("connect db-1 canary-1"), "connect db-1 <redacted>"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
 func TestGoesIntoSecret(t *testing.T) {
 	const configMap = "---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: cart}\ndata: {host: db.example}\n"
-	var collected Collector
-	collected.AddObjects(parseObjects(t, secretWith("stringData: {url: 'app:canary@db.example'}")+configMap)...)
+	objects := parseObjects(t, secretWith("stringData: {url: 'app:canary@db.example'}")+configMap)
+	view := newView(func(k *Known) { k.AddObjects(objects...) })
 
 	for _, c := range []struct {
 		name  string
@@ -170,7 +159,7 @@ func TestGoesIntoSecret(t *testing.T) {
 		{"too short", "app", false},
 		{"in no object", "other", false},
 	} {
-		if got := collected.GoesIntoSecret(c.value); got != c.want {
+		if got := view.GoesIntoSecret(c.value); got != c.want {
 			t.Errorf("%s: got %t, want %t", c.name, got, c.want)
 		}
 	}

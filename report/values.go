@@ -1,0 +1,72 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"github.com/driftscan/driftscan/internal/digest"
+	"github.com/driftscan/driftscan/internal/placeholder"
+)
+
+// This file tells whether a finding has the values that it had in the baseline, whatever each of the two hides.
+
+// Recognise returns the means to recognise the finding's real values, or nil if it hides some and has been through a file.
+func (f *Finding) Recognise() *digest.Real {
+	if f.Real != nil || f.Redacted {
+		return f.Real
+	}
+
+	// An item can move within its list, and stay the same.
+	place := bracketStep.ReplaceAllStringFunc(f.Field, withoutPosition)
+	known := digest.NewReal(identityAt(f, place), f.Expected, f.Actual)
+	if f.Digest != "" {
+		known.Digests = []string{f.Digest}
+	}
+	return known
+}
+
+// sameValues reports whether a finding has the values that it had in the baseline.
+func sameValues(before, now *Finding) bool {
+	same, isCertain := compareValues(before, now)
+	if isCertain || !same {
+		return same
+	}
+
+	// Another write is then the only sign that a hidden value was swapped. Checksums that differ are one too, where no write
+	// has a time.
+	managerBefore, writtenBefore := before.lastWrite()
+	managerNow, writtenNow := now.lastWrite()
+	if writtenNow.IsZero() && before.Checksum != "" && now.Checksum != "" {
+		return false
+	}
+	return managerNow == managerBefore && writtenNow.Equal(writtenBefore)
+}
+
+// compareValues reports whether two findings can have the same values, and whether that rests on the real ones.
+func compareValues(before, now *Finding) (same, isCertain bool) {
+	if checksum := cmp.Or(now.Real.ChecksumLike(before.Checksum), now.Checksum); digest.HaveSameKey(checksum, before.Checksum) {
+		return checksum == before.Checksum, true
+	}
+	if !before.Redacted && !now.Redacted && valuesKey(before) == valuesKey(now) {
+		return true, true
+	}
+	if was, is := before.Recognise(), now.Recognise(); was != nil && is != nil {
+		return was.Is(is), true
+	}
+
+	if before.Digest != "" && now.Digest != "" {
+		return before.Digest == now.Digest, false
+	}
+	return mayBeSame(before.Expected, now.Expected) && mayBeSame(before.Actual, now.Actual), false
+}
+
+func mayBeSame(a, b json.RawMessage) bool {
+	var first, second any
+	_, _ = json.Unmarshal(a, &first), json.Unmarshal(b, &second) // an absent side stays nil
+	return placeholder.Agree(first, second)
+}
+
+// valuesKey returns a text that is equal for two findings if they show the same values, also past where those were cut.
+func valuesKey(f *Finding) string {
+	return f.Digest + digest.Of(f.Expected, f.Actual)
+}

@@ -1,0 +1,71 @@
+package mask
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/distribution/reference"
+
+	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/scanner/internal/shape"
+)
+
+// This file decides which texts are shown whole, unless they hold a secret.
+
+var (
+	quantityFields = field.MustParse("**.{limits,requests,hard,capacity}.**")
+	// quantity matches a number with a short unit. Examples: `500m`, `1.5Gi`.
+	quantity = regexp.MustCompile(`^[\d.]{1,20}(?:[a-zA-Z]{0,2}|[eE]\d\d?)$`)
+
+	// These are the keys that custom resources and charts give to images and names by convention. That is enough for the
+	// default mode, but not for the strict one.
+	imagesByConvention = field.MustParse("**.{image,*Image,imageName}")
+	partsOfImages      = field.MustParse("**.{image,*Image}.{registry,repository,name,tag,digest,sha}", "**.{imageTag,imageDigest}")
+	namesByConvention  = field.MustParse(
+		"**.{*Ref,service,secret,configMap}.{name,namespace}", "**.*Refs[*].{name,namespace}",
+		"**.{serviceName,volumeName,configMapName,*SecretName,serviceAccount,existingClaim,existing*Secret}")
+)
+
+// isHarmless reports whether the default mode shows a text whole. No user's rule has a say in that.
+func (v *View) isHarmless(path field.Path, s *shape.Shape, text string) bool {
+	switch {
+	case len(path) == 0:
+		return false
+	case v.rules.IsHarmlessByBuiltin(v.object, path):
+		return hasFormOfField(path, s, text)
+	case imagesByConvention.Match(path):
+		return isImage(text, false)
+	default:
+		return partsOfImages.Match(path) || (namesByConvention.Match(path) && isObjectName(text))
+	}
+}
+
+// isShownByStrict reports whether strict mode shows a text. Unless the text is empty or a boolean, a rule must name its
+// field as harmless.
+func (v *View) isShownByStrict(path field.Path, s *shape.Shape, text string) bool {
+	return text == "" || isBoolean(text) || (v.rules.IsHarmlessField(v.object, path) && hasFormOfField(path, s, text))
+}
+
+// hasFormOfField reports whether a text has the form that belongs in a harmless field. No server has checked that in a
+// custom resource, or in a chart that is only rendered.
+func hasFormOfField(path field.Path, s *shape.Shape, text string) bool {
+	key := path.Last().Key
+	switch {
+	case key == "name" && len(path) > 2 && path[len(path)-3].Key == "env":
+		// A variable's name can be any text, and a slip of the hand puts the value there.
+		return len(oddSpans(text, isNever)) == 0
+	case key == "image":
+		return isImage(text, s.IsBuiltin())
+	case quantityFields.Match(path):
+		return quantity.MatchString(text)
+	default:
+		return true
+	}
+}
+
+// isImage reports whether a text names an image. Nearly any single word can, so that counts only where one must stand.
+func isImage(text string, mustBeOne bool) bool {
+	return reference.ReferenceRegexp.MatchString(text) && (mustBeOne || strings.ContainsAny(text, "/:"))
+}
+
+func isNever(string) bool { return false }

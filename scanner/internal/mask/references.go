@@ -1,0 +1,134 @@
+package mask
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/scanner/internal/fetch"
+	"github.com/driftscan/driftscan/scanner/internal/parallel"
+	"github.com/driftscan/driftscan/scanner/internal/source"
+)
+
+// This file is about references to Secrets. What they lead to is secret, and they themselves are not.
+
+var (
+	// holdsSecretName matches a key whose text is a Secret's name. Examples: `secretName`, `existingTLSSecret`.
+	holdsSecretName = regexp.MustCompile(`(?i)secret_?name$|^existing\w*secret$`)
+	// holdsReference matches a key whose map, or each of whose items, refers to a Secret. Examples: `secretKeyRef`, `secret`.
+	holdsReference = regexp.MustCompile(`(?i)secret(?:_?key)?(?:_?refs?)?$|pullsecrets$`)
+	// longWord matches a word that is as likely to be a password as to be a Secret's key. Example: `ottermaple`.
+	longWord = regexp.MustCompile(`^[a-z]{9,}\d*$`)
+
+	referenceKeys = []string{"name", "key", "namespace", "optional", "kind", "group", "apiGroup"}
+)
+
+// isPartOfReference reports whether the last step of a path leads, in a map, to the name of a Secret or of one of its keys.
+func (v *View) isPartOfReference(path field.Path, fields map[string]any) bool {
+	key := path.Last().Key
+	if holdsSecretName.MatchString(key) {
+		return isObjectName(fields[key])
+	}
+	if key == "key" && isObjectName(fields["secretName"]) {
+		return true
+	}
+	return slices.Contains(referenceKeys, key) && v.isReference(path.Parent(), fields)
+}
+
+// isReference reports whether the map at a path names a Secret, and perhaps a key of it.
+//
+// Operators put {name: backup, key: ACCESS_KEY_ID} under any name. But the same two keys can hold a user and a password,
+// so without a name that says which it is, the key must look like one.
+func (v *View) isReference(path field.Path, fields map[string]any) bool {
+	if len(path) == 0 || !isObjectName(fields["name"]) || path.Last().Key == "data" || path.Last().Key == "stringData" {
+		return false
+	}
+	for key := range fields {
+		if !slices.Contains(referenceKeys, key) {
+			return false
+		}
+	}
+
+	isItem := path.Last().IsItem
+	if isItem {
+		path = path.Parent()
+	}
+	if len(path) > 0 && holdsReference.MatchString(path.Last().Key) {
+		return true
+	}
+
+	key := field.Get[string](fields, "key")
+	isKey := len(validation.IsConfigMapKey(key)) == 0 && (!longWord.MatchString(key) || v.isSecretName(key))
+	return !isItem && isKey && len(path) > 0 && !strings.Contains(strings.ToLower(path.Last().Key), "configmap")
+}
+
+func isObjectName(value any) bool {
+	name, _ := value.(string)
+	return len(validation.IsDNS1123Subdomain(name)) == 0
+}
+
+// namesOfSecrets returns the names of the Secrets that an object refers to.
+func (v *View) namesOfSecrets(fields map[string]any) (names []string) {
+	field.Path{}.Walk(fields, func(path field.Path, value any) {
+		switch typed := value.(type) {
+		case map[string]any:
+			if v.isReference(path, typed) {
+				names = append(names, field.Get[string](typed, "name"))
+			}
+		case string:
+			if holdsSecretName.MatchString(path.Last().Key) && isObjectName(typed) {
+				names = append(names, typed)
+			}
+		}
+	})
+	return names
+}
+
+// variablesFromSecrets returns the names of the variables that any of some objects fills from a Secret.
+func variablesFromSecrets(objects []map[string]any) map[string]bool {
+	names := map[string]bool{}
+	for _, fields := range objects {
+		field.Path{}.Walk(fields, func(_ field.Path, value any) {
+			if field.Get[any](value, "valueFrom", "secretKeyRef") != nil {
+				names[field.Get[string](value, "name")] = true
+			}
+		})
+	}
+	return names
+}
+
+// secretName identifies a Secret.
+type secretName struct{ namespace, name string }
+
+// referredSecrets reads the Secrets that a release refers to, each of them once. The zero value reads none.
+type referredSecrets struct {
+	read  func(secretName) ([]byte, error)
+	cache parallel.Memo[secretName, []byte]
+}
+
+// ReadFrom lets the masker read the Secrets that the release refers to. Call it before anything is masked.
+func (m *Masker) ReadFrom(ctx context.Context, cluster source.Source) {
+	m.referred.read = func(secret secretName) ([]byte, error) {
+		resource, err := cluster.Resolve(ctx, corev1.SchemeGroupVersion.WithKind("Secret"))
+		if err != nil {
+			return nil, err
+		}
+		answer := fetch.One(ctx, cluster, fetch.Ref{Resource: resource, Namespace: secret.namespace, Name: secret.name})
+		return answer.JSON, answer.Err
+	}
+}
+
+// get returns the JSON of a Secret, or nil if it does not exist or is out of reach. It reports false if the read failed.
+func (r *referredSecrets) get(secret secretName) (encoded []byte, ok bool) {
+	if r.read == nil {
+		return nil, true
+	}
+	encoded, err := r.cache.Get(secret, func() ([]byte, error) { return r.read(secret) })
+	return encoded, err == nil || source.IsWithheld(err) || errors.Is(err, source.ErrNotFound)
+}
