@@ -14,6 +14,8 @@ import (
 // docs/masking.md tells of.
 
 const (
+	// joints make one token of two runs.
+	joints = "-_+"
 	// minJudgedBytes is the length from which anything is hidden. What is shorter, such as k8s or 0x1f, is often odd.
 	minJudgedBytes = 8
 	// maxOddness is what a run of that length may have. A longer one may have a bit less for each byte, down to none.
@@ -105,7 +107,7 @@ func judge(text string, word []run, isHarmless func(run string) bool) {
 		switch extra := len(content) - minJudgedBytes; {
 		case extra >= 0 && !isNumber(content) && r.oddness > max(0, maxOddness-extra):
 			r.isHidden, stretch = true, 0
-		case peak > maxStretchOddness && r.end-word[first].start >= minJudgedBytes:
+		case peak > maxStretchOddness && word[len(word)-1].end-word[first].start >= minJudgedBytes:
 			for ; first <= i; first++ {
 				word[first].isHidden = true
 			}
@@ -212,7 +214,8 @@ func oddnessOfJoint(marks string) int {
 // before an equals sign stays.
 func hideNeighbours(text string, word []run) {
 	for i := 1; i < len(word); i++ {
-		word[i].isHidden = word[i].isHidden || (word[i-1].isHidden && word[i].oddness > maxPlainOddness)
+		isSameToken := strings.Trim(text[word[i-1].end:word[i].start], joints) == ""
+		word[i].isHidden = word[i].isHidden || (word[i-1].isHidden && (isSameToken || word[i].oddness > maxPlainOddness))
 	}
 	for i := len(word) - 2; i >= 0; i-- {
 		isName := text[word[i].end] == '='
@@ -222,7 +225,7 @@ func hideNeighbours(text string, word []run) {
 
 // tokenAround returns the token that a run is part of. The dashes of a flag stay outside.
 func tokenAround(text string, s span) span {
-	isInToken := func(c byte) bool { return isAlphanumeric(c) || c == '-' || c == '_' || c == '+' }
+	isInToken := func(c byte) bool { return isAlphanumeric(c) || strings.IndexByte(joints, c) >= 0 }
 	for s.start > 0 && isInToken(text[s.start-1]) {
 		s.start--
 	}
