@@ -27,8 +27,10 @@ func newCoverageIndex(r *Report) coverageIndex {
 		c.releases[release.key()] = &r.Releases[i]
 	}
 	for _, e := range r.Errors {
-		key := e.releaseKey()
-		c.errors[key] = append(c.errors[key], e)
+		// Where no release was found, nothing was missed.
+		if key := e.releaseKey(); e.Code != CodeNoRelease {
+			c.errors[key] = append(c.errors[key], e)
+		}
 	}
 	return c
 }

@@ -4,7 +4,7 @@ package report
 type Error struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
-	// Cluster is empty only for CodeShardMissing.
+	// Cluster is empty only for CodeShardMissing, or for CodeNoRelease in a report without a cluster.
 	Cluster  string      `json:"cluster"`
 	Release  *ReleaseRef `json:"release,omitempty"`
 	Resource *Resource   `json:"resource,omitempty"`
@@ -32,6 +32,7 @@ const (
 	CodeVersionGone     Code = "api-version-gone"
 	CodeReleaseChanging Code = "release-changing"
 	CodeShardMissing    Code = "shard-missing"
+	CodeNoRelease       Code = "no-release"
 	CodeInternal        Code = "internal"
 )
 
@@ -39,6 +40,7 @@ const (
 func Codes() []Code {
 	return []Code{
 		CodeUnreachable, CodeUnauthorized, CodeForbidden, CodeUnavailable, CodeTimeout, CodeInterrupted,
-		CodeDamagedRecord, CodeNotChecked, CodeVersionGone, CodeReleaseChanging, CodeShardMissing, CodeInternal,
+		CodeDamagedRecord, CodeNotChecked, CodeVersionGone, CodeReleaseChanging, CodeShardMissing, CodeNoRelease,
+		CodeInternal,
 	}
 }

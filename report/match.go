@@ -60,9 +60,12 @@ func matchFindings(baseline, current []Finding) *matching {
 	shifted := m.shiftedLists()
 	m.matchBy(func(f *Finding) string { return identityAt(f, withoutPositions(f, shifted)) }, haveSameValues)
 
-	// A checksum knows an item whose key is hidden, wherever it has moved.
+	// The real values tell an item or a key that is hidden in only one of the two, wherever it has moved.
 	m.matchBy(func(f *Finding) string { return identityAt(f, "") }, func(before, now *Finding) bool {
-		return before.Checksum != "" && before.Checksum == now.Real.ChecksumLike(before.Checksum)
+		if before.Checksum != "" {
+			return before.Checksum == now.Real.ChecksumLike(before.Checksum)
+		}
+		return now.Redacted && before.Real != nil && now.Real != nil && before.Real.Is(now.Real)
 	})
 
 	// Last, other values in the same place. Where only one of the two hides a key, their ids are still the same.

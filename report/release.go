@@ -30,6 +30,9 @@ type Release struct {
 	State     State `json:"state"`
 	// HasFilledKeys says that a controller has filled a declared key of a Secret or ConfigMap. A rollback would reset it.
 	HasFilledKeys bool `json:"hasFilledKeys,omitempty"`
+	// MustStand names an object of a drifted release with a change that a rollback would undo, and no fix may: one that a rule
+	// ignores, or that a controller wrote.
+	MustStand string `json:"mustStand,omitempty"`
 	// Coverage says how much of the release was compared. It is nil in a report that does not tell.
 	Coverage *Coverage `json:"coverage,omitempty"`
 	// Labels is nil if the release has none. It is a pointer so that releases can be compared with ==.
@@ -106,7 +109,7 @@ type Record struct {
 	InstalledAt time.Time `json:"installedAt,omitzero"`
 	// DeployID tells apart two revisions that have the same number, as after an uninstall and an install.
 	DeployID string `json:"deployId"`
-	// UIDHash and CreatedAt tell of the Secret or ConfigMap that holds the compared revision. An SQL row has no UID.
+	// UIDHash and CreatedAt identify the Secret or ConfigMap that holds the compared revision. An SQL row has no UID.
 	UIDHash   string    `json:"uidHash,omitempty"`
 	CreatedAt time.Time `json:"createdAt,omitzero"`
 	// ManifestDigest changes with the compared revision's manifest, and with the time of its deploy. It cannot be used to

@@ -1,8 +1,10 @@
 package report
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
+	"slices"
 
 	"github.com/driftscan/driftscan/internal/digest"
 	"github.com/driftscan/driftscan/internal/placeholder"
@@ -55,15 +57,22 @@ func compareValues(before, now *Finding) (same, isCertain bool) {
 	}
 
 	if before.Digest != "" && now.Digest != "" {
-		return before.Digest == now.Digest, false
+		return before.Digest == now.Digest || (now.Real != nil && slices.Contains(now.Real.Masked, before.Digest)), false
+	}
+	if before.Truncated != now.Truncated {
+		return true, false // what is cut cannot be held against what is hidden
 	}
 	return mayBeSame(before.Expected, now.Expected) && mayBeSame(before.Actual, now.Actual), false
 }
 
 func mayBeSame(a, b json.RawMessage) bool {
-	var first, second any
-	_, _ = json.Unmarshal(a, &first), json.Unmarshal(b, &second) // an absent side stays nil
-	return placeholder.Agree(first, second)
+	decode := func(raw json.RawMessage) (value any) {
+		decoder := json.NewDecoder(bytes.NewReader(raw))
+		decoder.UseNumber()
+		_ = decoder.Decode(&value) // an absent side stays nil
+		return value
+	}
+	return placeholder.Agree(decode(a), decode(b))
 }
 
 // valuesKey returns a text that is equal for two findings if they show the same values, also past where those were cut.

@@ -90,7 +90,7 @@ type Cluster struct {
 type Secrets int
 
 const (
-	// MaskSecrets hides every value that is taken for a secret. It is the default, and best effort.
+	// MaskSecrets hides secrets, and every token that is not plainly ordinary. It is the default.
 	MaskSecrets Secrets = iota
 	// ShowSecrets hides nothing. A Secret's data stays in base64, as it is stored.
 	ShowSecrets

@@ -40,7 +40,7 @@ func Mask(r *report.Report, set *rules.Set, mode Secrets) {
 			view := maskers.of(f.Cluster, f.Release, f.Chart, *cmp.Or(f.Resource, &report.Resource{}))
 			if r.Unmasked {
 				// Only the scan knew which of the values the release's Secrets hold.
-				view.Mode = mask.Strict
+				view = view.In(mask.Strict)
 			}
 			f.Real = f.Recognise()
 
@@ -191,7 +191,7 @@ func maskFinding(f *report.Finding, view *mask.View) (changed bool) {
 		path[i].Index = 0
 	}
 	if len(path) == 0 {
-		view.Mode = mask.Strict
+		view = view.In(mask.Strict)
 		path = field.Keys("unknown")
 	}
 

@@ -126,3 +126,22 @@ func TestAnOperationIsTimedByTheServersClock(t *testing.T) {
 		t.Errorf("got %+v", r.Findings)
 	}
 }
+
+func TestAnAutoscalersReplicasMustStand(t *testing.T) {
+	const deployment = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: %d}}"
+	const autoscaler = `{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: web},
+  spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, minReplicas: 2, maxReplicas: 30}}`
+	const settings = "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {a: %s}}"
+
+	record := fixture.Record{Namespace: "a", Objects: []string{"---\n" + fmt.Sprintf(deployment, 2), autoscaler, fmt.Sprintf(settings, "b")}}
+	for replicas, want := range map[int]string{2: "", 20: "Deployment web"} {
+		dump := bytes.NewBuffer(fixture.Encode(t, record.Stored(t).Object))
+		for _, document := range []string{fmt.Sprintf(deployment, replicas), autoscaler, fmt.Sprintf(settings, "edited")} {
+			dump.Write(fixture.Encode(t, fixture.Live(t, "a", document).Object))
+		}
+		r, err := scanner.Scan(t.Context(), scanner.Options{Clusters: []scanner.Cluster{{Stream: dump}}})
+		if err != nil || len(r.Findings) != 1 || r.Releases[0].MustStand != want {
+			t.Errorf("with %d replicas: %v, %+v", replicas, err, r)
+		}
+	}
+}

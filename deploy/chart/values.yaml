@@ -23,7 +23,7 @@ failOn: low
 failAfter: ""
 # The Job fails if a cluster or one of `namespaces` has no release.
 failOnEmpty: true
-# default hides what is taken for a secret. strict shows only what is known to be harmless (docs/masking.md).
+# default hides secrets and random-looking tokens. strict shows only what is known to be harmless (docs/masking.md).
 redact: default
 # The content of a rule file (docs/rules.md).
 rules: {}

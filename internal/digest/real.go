@@ -16,6 +16,8 @@ type Real struct {
 	place, expected, actual string
 	// Digests holds the result of [Of] for the real values, and then any others by which a report may know them.
 	Digests []string
+	// Masked holds, for values that were cut, the digest that a report gives them in each mode of masking.
+	Masked []string
 	// Keys holds secrets that no report has. The first is the key of the checksum, and the others were in earlier scans.
 	Keys []string
 }

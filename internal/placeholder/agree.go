@@ -1,6 +1,7 @@
 package placeholder
 
 import (
+	"encoding/base64"
 	"fmt"
 	"slices"
 	"strings"
@@ -40,7 +41,8 @@ func fits(mark string, value any) bool {
 		return text == mark
 	}
 	text := fmt.Sprint(value)
-	return In(text) || mark == Sized(len(text))
+	decoded, err := base64.StdEncoding.DecodeString(text) // a Secret's data is measured decoded
+	return In(text) || mark == Sized(len(text)) || (err == nil && mark == Sized(len(decoded)))
 }
 
 // linesAgree compares what both lines show before their first mark and after their last.

@@ -76,7 +76,7 @@ severity:
 - {id: second, kind: Deployment, field: spec, severity: critical}`)
 
 	for path, want := range map[string]string{"spec.replicas": "first", "spec.paused": "second", "metadata.name": ""} {
-		if got := idOf(set.Reranking(added(path, "1").subject(t), policy.Usage{})); got != want {
+		if got := idOf(set.Reranking(added(path, "1").subject(t), policy.FallbackCheck(), policy.Usage{})); got != want {
 			t.Errorf("%s: got %q, want %q", path, got, want)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 func matches(t *testing.T, keys string, subject *policy.Subject) bool {
 	t.Helper()
 	set := load(t, "severity: {id: mine, severity: low, "+keys+"}")
-	return idOf(set.Reranking(subject, policy.Usage{})) == "mine"
+	return idOf(set.Reranking(subject, policy.FallbackCheck(), policy.Usage{})) == "mine"
 }
 
 func TestEachKeyOfAMatch(t *testing.T) {

@@ -4,9 +4,13 @@ import "github.com/driftscan/driftscan/report"
 
 // This file holds the two ways in which a finding comes by another severity than its check's.
 
-// Reranking returns the first severity rule that matches a subject, or nil. It can raise or lower any finding.
-func (s *Set) Reranking(subject *Subject, used Usage) *Rule {
-	return s.firstRule(SectionSeverity, used, func(r *Rule) bool { return r.Match.matches(subject) })
+// Reranking returns the first severity rule that matches a subject with the given check, or nil. It can raise or lower any
+// finding, but like an ignore rule it hides a critical one, as info, only if it names that check or field.
+func (s *Set) Reranking(subject *Subject, check *Rule, used Usage) *Rule {
+	return s.firstRule(SectionSeverity, used, func(r *Rule) bool {
+		hidesCritical := r.Severity == report.Info && check.Severity == report.Critical
+		return r.Match.matches(subject) && (!hidesCritical || r.Match.names(subject))
+	})
 }
 
 // Excusing returns the first excuse rule that lowers a subject with the given check to info, or nil.

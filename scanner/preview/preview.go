@@ -205,10 +205,11 @@ func (u *upgrade) warnIfHelm3IsAssumed() {
 // valuesPresenter returns the presenter of the values that the templates see before and after the upgrade.
 func (u *upgrade) valuesPresenter(rendered *rendering) values.Presenter {
 	presenter := values.Presenter{
-		Before:  values.Plain(rendered.before),
-		After:   values.Plain(rendered.after),
-		View:    u.masker.Values(),
-		Context: *u.DiffContext,
+		Before:        values.Plain(rendered.before),
+		After:         values.Plain(rendered.after),
+		View:          u.masker.Values(),
+		ReadBySecrets: values.ReadBySecretsOf(rendered.chart),
+		Context:       *u.DiffContext,
 	}
 	if u.StripTrailingCR {
 		objectdiff.StripCR(presenter.Before)

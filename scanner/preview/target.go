@@ -85,6 +85,6 @@ func (t *Target) open(ctx context.Context) (*records, error) {
 func (t *Target) newMasker(ctx context.Context, stored *records, chartName string) *mask.Masker {
 	release := &report.Release{Cluster: t.Context, Namespace: t.Release.Namespace, Name: t.Release.Name, Chart: chartName}
 	masker := mask.New((*policy.Set)(t.Rules), mask.Mode(t.Secrets), release)
-	masker.ReadFrom(ctx, stored.client)
+	masker.ReadFrom(ctx, stored.client, func(message string) { t.Log.Warn(message) })
 	return masker
 }

@@ -62,6 +62,7 @@ func (o *ValuesOptions) compare(ctx context.Context, stored *records) (*result.V
 	masker := o.newMasker(ctx, stored, from.Chart.Metadata.Name)
 	masker.Learn(func(known *mask.Known) { known.AddRevision(from, fromObjects) })
 	presenter := values.Presenter{View: masker.Values(), Defaults: from.Defaults(), Context: *o.DiffContext}
+	presenter.ReadBySecrets = values.ReadBySecrets(from)
 
 	before := revisionValues{revision: from, values: from.Exact()}
 	after := revisionValues{revision: from, values: given}
@@ -71,11 +72,12 @@ func (o *ValuesOptions) compare(ctx context.Context, stored *records) (*result.V
 			return nil, err
 		}
 		masker.Learn(func(known *mask.Known) { known.AddRevision(to, toObjects) })
+		presenter.ReadBySecrets = append(presenter.ReadBySecrets, values.ReadBySecrets(to)...)
 		out.To = new(describeRevision(to))
 		after = revisionValues{revision: to, values: to.Exact()}
 	} else {
 		masker.Learn(func(known *mask.Known) { known.AddValues(given) })
-		presenter.ReadBySecrets = values.ReadBySecrets(from, fromObjects)
+		presenter.ReadBySecrets = append(presenter.ReadBySecrets, values.SubchartsWithSecrets(fromObjects)...)
 	}
 
 	if o.All {

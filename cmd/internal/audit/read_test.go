@@ -141,7 +141,9 @@ func TestAMissingFileIsAGapInTheLog(t *testing.T) {
 	}
 
 	for middle, want := range map[string]string{hours(10, 13): "alice", "": "one of [alice]"} {
-		folder := folderWith(t, map[string]string{"audit.log": hours(14, 15) + aliceEdits, "1.log": middle, "2.log": hours(6, 9)})
+		folder := folderWith(t, map[string]string{"audit.log": hours(14, 15) + aliceEdits, "1.log": middle, "2.log": hours(6, 9),
+			"quiet.log": logOf(t, look(-30), look(0)), // a long pause elsewhere excuses no gap
+		})
 		r := scanWith(editedImage())
 		if _, err := audit.Attribute(t.Context(), r, nil, nil, []string{folder}); err != nil || named(r.Findings[0]) != want {
 			t.Errorf("got %s, %v; want %s", named(r.Findings[0]), err, want)

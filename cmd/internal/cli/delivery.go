@@ -158,6 +158,7 @@ func (d *delivery) deliver(cmd *cobra.Command, r *report.Report) error {
 		}
 	}
 
+	unmarkEmptyScopes(r)
 	d.applyBaseline(cmd, r)
 	d.warnOfUnusedRules(cmd, r)
 	d.narrow(cmd, r)
@@ -165,11 +166,16 @@ func (d *delivery) deliver(cmd *cobra.Command, r *report.Report) error {
 		return err
 	}
 
+	narrowing := *cmp.Or(d.narrowing, &report.Narrowing{})
+	if d.flags.gate.failOnEmpty {
+		markEmptyScopes(r, narrowing)
+	}
+
 	// A run that is out of time, or was interrupted, still has its report delivered.
 	if err := d.write(context.WithoutCancel(cmd.Context()), cmd, r); err != nil {
 		return err
 	}
-	return d.flags.gate.outcome(cmd, r, *cmp.Or(d.narrowing, &report.Narrowing{}))
+	return d.flags.gate.outcome(cmd, r, narrowing)
 }
 
 // applyBaseline compares the report with the baseline, drops the history that is too old, and applies the ignore rules

@@ -47,7 +47,7 @@ func (f *displayFlags) isUnmasked() bool {
 type redactFlag struct{ isStrict bool }
 
 func (f *redactFlag) register(cmd *cobra.Command) {
-	cmd.Flags().Var(f, "redact", "default hides what is taken for a secret; strict shows only what is known to be harmless")
+	cmd.Flags().Var(f, "redact", "default hides secrets and random-looking tokens; strict shows only what is known to be harmless")
 	completeWith(cmd, "redact", "default", "strict")
 }
 

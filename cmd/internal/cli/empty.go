@@ -2,9 +2,43 @@ package cli
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/driftscan/driftscan/report"
 )
+
+// markEmptyScopes gives a report an error wherever it lacks a release, so that no output of it passes for a clean one. A
+// report that is incomplete anyway gets none, since it may only have missed the releases.
+func markEmptyScopes(r *report.Report, narrowing report.Narrowing) {
+	if !r.Complete {
+		return
+	}
+	for _, scope := range emptyScopes(r, narrowing) {
+		var clusters []string
+		for _, cluster := range r.Clusters {
+			clusters = append(clusters, cluster.Name)
+		}
+		if name, isCluster := strings.CutPrefix(scope, "cluster "); isCluster && slices.Contains(clusters, name) {
+			clusters = []string{name}
+		} else if len(clusters) == 0 {
+			clusters = []string{""}
+		}
+
+		message := "No release was found in " + scope + "; check the context and the filters, or give --fail-on-empty=false."
+		for _, cluster := range slices.Compact(clusters) {
+			r.Errors = append(r.Errors, report.Error{Code: report.CodeNoRelease, Cluster: cluster, Message: message})
+		}
+	}
+	r.Settle()
+}
+
+// unmarkEmptyScopes takes those errors out of a saved report. Each run decides anew, by its own flags and for all its parts.
+func unmarkEmptyScopes(r *report.Report) {
+	r.Errors = slices.DeleteFunc(r.Errors, isAboutNoRelease)
+	r.Settle()
+}
+
+func isAboutNoRelease(e report.Error) bool { return e.Code == report.CodeNoRelease }
 
 // emptyScopes describes the clusters, namespaces and release names that were asked for, and in which the report has no
 // release. If there are none but the report has no release at all, it says that. Such a run has checked nothing there.

@@ -43,7 +43,7 @@ func (f *gateFlags) register(cmd *cobra.Command) {
 	flags.Var(&f.failAfter, "fail-after",
 		"with a baseline, known findings count for --fail-on again once they are this old, such as 14d")
 	flags.BoolVar(&f.failOnEmpty, "fail-on-empty", true,
-		"exit 3 if a cluster has no release in scope, or a namespace that is named has none; =false allows that")
+		"exit 3 if a cluster that is scanned whole has no release, or a named namespace has none in any; =false allows that")
 }
 
 // threshold returns the least severity that fails the command, or failOnNone.
@@ -62,14 +62,13 @@ func (f *gateFlags) validate() error {
 // reason is the report's findings. An incomplete report takes precedence over drift.
 func (f *gateFlags) outcome(cmd *cobra.Command, r *report.Report, narrowing report.Narrowing) exitCode {
 	if !r.Complete {
-		say(cmd, "the scan is incomplete; errors in the report: %d", len(r.Errors))
-		return exitIncomplete
-	}
-	if f.failOnEmpty {
-		if empty := emptyScopes(r, narrowing); len(empty) > 0 {
-			say(cmd, "no release was found in %s; check the context and the filters, or give --fail-on-empty=false", strings.Join(empty, ", "))
-			return exitIncomplete
+		if slices.ContainsFunc(r.Errors, isAboutNoRelease) {
+			say(cmd, "no release was found in %s; check the context and the filters, or give --fail-on-empty=false",
+				strings.Join(emptyScopes(r, narrowing), ", "))
+		} else {
+			say(cmd, "the scan is incomplete; errors in the report: %d", len(r.Errors))
 		}
+		return exitIncomplete
 	}
 
 	if f.threshold() == failOnNone {

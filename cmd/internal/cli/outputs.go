@@ -122,6 +122,7 @@ func (o output) write(stdout io.Writer, render func(io.Writer) error) error {
 	}
 
 	// The guard comes last, since another run may have replaced the file while this one was at work.
+	defer lockFolderOf(o.path)()
 	if err := o.guard.check(o.path); err != nil {
 		return err
 	}

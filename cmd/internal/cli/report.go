@@ -82,10 +82,16 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 	return delivery.deliver(cmd, merged)
 }
 
-// refuseBaselineLoss returns an error if the report would replace a baseline that is newer, or that holds more.
+// refuseBaselineLoss returns an error if the report would replace a baseline that is newer or holds more, or a history
+// with that of another file.
 func refuseBaselineLoss(r *report.Report, d *delivery) error {
 	file := input{path: d.flags.baseline}
 	replacesBaseline := func(o output) bool { return file.isChangedBy(o, nil) }
+	replacesInput := func(o output) bool { return !replacesBaseline(o) }
+	if file.path != "" && r.Summary.Baseline != nil && slices.ContainsFunc(d.replacements, replacesInput) {
+		return fmt.Errorf("the report has a history of its own, and would replace it with that of %s; "+
+			"leave --baseline out, or write to another file", file.path)
+	}
 	if d.baseline == nil || !slices.ContainsFunc(d.replacements, replacesBaseline) {
 		return nil
 	}

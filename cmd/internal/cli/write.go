@@ -7,13 +7,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/gofrs/flock"
 )
 
 // audience says who may read a file that driftscan writes.
 type audience int
 
 const (
-	// ownerAtFirst is for a file with a cluster's values. One that replaces another keeps the rights that it was given.
+	// ownerAtFirst is for a file with a cluster's values. One that replaces another keeps the rights of its group.
 	ownerAtFirst audience = iota
 	// ownerOnly is for a file with secrets.
 	ownerOnly
@@ -44,8 +46,12 @@ func writeFile(path string, content []byte, readers audience) error {
 // replaceFile writes a temporary file, and renames it to path.
 func replaceFile(path string, content []byte, readers audience) error {
 	mode := readers.mode()
-	if earlier, err := os.Stat(path); err == nil && (readers == ownerAtFirst || readers == everyone) {
+	earlier, err := os.Stat(path)
+	switch {
+	case err == nil && readers == everyone:
 		mode = earlier.Mode().Perm()
+	case err == nil && readers == ownerAtFirst:
+		mode = earlier.Mode().Perm() & 0o770
 	}
 
 	file, err := createBeside(path)
@@ -59,6 +65,18 @@ func replaceFile(path string, content []byte, readers audience) error {
 		return err
 	}
 	return os.Rename(file.Name(), path)
+}
+
+// lockFolderOf keeps other runs from replacing a file until unlock is called. It locks the folder, since the file itself is
+// swapped for another. Where a folder cannot be locked, as on Windows, it does nothing.
+func lockFolderOf(path string) (unlock func()) {
+	target, isStream, err := writeTarget(path)
+	if err != nil || isStream {
+		return func() {}
+	}
+	lock := flock.New(filepath.Dir(target), flock.SetFlag(os.O_RDONLY))
+	_ = lock.Lock()
+	return func() { _ = lock.Close() }
 }
 
 // createBeside creates a hidden temporary file in the folder of path, readable only by its owner.

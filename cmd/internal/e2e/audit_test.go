@@ -144,7 +144,7 @@ func testUsersFromTheAuditLog(t *testing.T, cluster *testcluster.Cluster) {
 		}
 		night(`helm3 install app "$CHART" -n $NS --create-namespace; data alice mode null; sleep 1`, "data.mode alice")
 		night(`data bob password '"first"'; sleep 1`, "data.mode alice", "data.password bob")
-		night(`data alice colour '"red"'; sleep 1`, "data.colour alice", "data.mode alice", "data.password alice|bob")
+		night(`data alice colour '"red"'; sleep 1`, "data.colour alice", "data.mode alice", "data.password bob")
 		night(`helm3 upgrade app "$CHART" -n $NS; data bob password null; data bob mode null`, "data.mode bob")
 	})
 

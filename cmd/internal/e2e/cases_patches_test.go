@@ -36,6 +36,11 @@ func checkPatches(t *testing.T, cluster *testcluster.Cluster, cases []driftCase,
 	eachCase(t, "restored", patched, func(t *testing.T, c driftCase) {
 		for _, f := range filter(c.findingsIn(after), isFieldDrift) {
 			announced := listsAsUnrestored(patchesOf(c), f)
+			// The patch can take over an enclosing field, so the cause is the one from before.
+			i := slices.IndexFunc(before.Findings, func(earlier report.Finding) bool { return earlier.ID == f.ID })
+			if i >= 0 {
+				f.Cause = before.Findings[i].Cause
+			}
 			if !mayBeLeft(f) || !announced {
 				t.Errorf("left after the patch (may be: %t, said so: %t): %s", mayBeLeft(f), announced, describe(f))
 			}

@@ -51,7 +51,7 @@ func (w *world) testBaselines(t *testing.T) {
 			[]string{"unchanged " + password, "unchanged " + image, "unchanged " + hostPID},
 		},
 		{"the release is uninstalled", "helm3 uninstall app -n nightly",
-			w.Reader, exitClean, []string{"resolved " + password, "resolved " + image, "resolved " + hostPID}},
+			w.Reader, exitIncomplete, []string{"resolved " + password, "resolved " + image, "resolved " + hostPID}},
 	} {
 		w.Shell(t, `k() { kubectl -n nightly "$@"; }`+"\n"+night.day)
 		result := testcluster.Run(t, testcluster.Driftscan(t, night.user, "scan", "-n", "nightly", "--baseline", last, "-o",

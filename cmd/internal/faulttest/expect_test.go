@@ -90,6 +90,7 @@ func wantSameReport(t *testing.T, got, want *report.Report) {
 	timeless := func(r report.Report) string {
 		r.StartedAt = time.Time{}
 		r.DurationSeconds = 0
+		r.ClusterIDs = nil // a proxy has its own authority, and a narrow role cannot read the UID
 		r.Clusters = slices.Clone(r.Clusters)
 		for i := range r.Clusters {
 			r.Clusters[i].ScannedAt = time.Time{}

@@ -78,7 +78,7 @@ func (w *world) testHelmHalfway(t *testing.T) {
 					c.pass()
 				})
 				// What an operation in progress has done so far is information, which fails no scan.
-				r := scan(t, exitClean, p.kubeconfig, "-n", namespace, "--fail-on", "low")
+				r := scan(t, exitClean, p.kubeconfig, "-n", namespace, "--fail-on", "low", "--fail-on-empty=false")
 				expect.SameItems(t, "drifted", releasesIn(report.Drifted, r))
 				if timing == "begins" {
 					expect.Contains(t, strings.Join(findings(r), "\n"), namespace+"/moving release")

@@ -92,7 +92,8 @@ func (w *world) testHelmAtWork(t *testing.T) {
 					}
 					c.pass()
 				})
-				r := scan(t, exitDrift, p.kubeconfig, args...)
+				// An uninstall leaves the namespace without a release.
+				r := scan(t, exitDrift, p.kubeconfig, append(args, "--fail-on-empty=false")...)
 				once.Do(func() { t.Error("the scan never reached this stage") })
 				expect.SameItems(t, "findings", findingsOfNamespace(namespace, r))
 				expect.SameItems(t, "findings of a bystander", findingsOfNamespace("shop", r), webImage)

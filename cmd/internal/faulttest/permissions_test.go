@@ -61,7 +61,7 @@ func (w *world) testPermissions(t *testing.T) {
 		expect.SameItems(t, "errors", errorLines(r), "forbidden")
 		expect.Contains(t, errorText(r), "namespace ops", "grant list on secrets")
 
-		r = scan(t, exitClean, user, "-n", "apps")
+		r = scan(t, exitIncomplete, user, "-n", "apps")
 		expect.Contains(t, notes(report.TopicStoredElsewhere, r), "apps/remote", "may be elsewhere")
 	})
 

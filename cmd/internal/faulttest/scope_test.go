@@ -49,7 +49,7 @@ func (w *world) testScope(t *testing.T) {
 
 	t.Run("objects of a release that is stored elsewhere", func(t *testing.T) {
 		result := testcluster.Scan(t, w.Reader, "-n", "apps")
-		r := reportOf(t, exitClean, result)
+		r := reportOf(t, exitIncomplete, result)
 		expect.Contains(t, notes(report.TopicStoredElsewhere, r), "apps/remote", "flux-system")
 		expect.Contains(t, result.Stderr, "flux-system")
 	})
@@ -61,7 +61,7 @@ func (w *world) testScope(t *testing.T) {
 
 	t.Run("a namespace that is not there", func(t *testing.T) {
 		result := testcluster.Scan(t, w.Reader, "-n", "nowhere")
-		expect.SameItems(t, "releases", releases(reportOf(t, exitClean, result)))
+		expect.SameItems(t, "releases", releases(reportOf(t, exitIncomplete, result)))
 		expect.Contains(t, result.Stderr, "warning: found no Helm release")
 	})
 }
@@ -95,7 +95,8 @@ func filters(s report.Scope) []string {
 
 // outsideNamespaces matches what a scan of one namespace may ask of the whole cluster: what the server has, the kinds
 // without a namespace, and the RoleBindings, which can lend a release's account rights from anywhere.
-var outsideNamespaces = regexp.MustCompile(`^/version$|^/apis(/(keda\.sh|gateway\.networking\.k8s\.io)(/v\w+)?)?$` +
+var outsideNamespaces = regexp.MustCompile(`^/version$|^/api/v1/namespaces/kube-system$` +
+	`|^/apis(/(keda\.sh|gateway\.networking\.k8s\.io)(/v\w+)?)?$` +
 	`|/v1/(clusterroles|clusterrolebindings|rolebindings|\w+webhookconfigurations)\?`)
 
 // testCostOfOneRelease checks that a scan of one release sends the same requests, however large the cluster is.

@@ -86,8 +86,8 @@ func dataFolder(t *testing.T) string {
 }
 
 func (w *world) testEmpty(t *testing.T) {
-	if result := testcluster.Scan(t, w.Reader); result.Code != exitIncomplete {
-		t.Errorf("a scan that finds no release must not pass: %v", result)
+	if errors := scan(t, exitIncomplete, w.Reader).Errors; len(errors) != 1 || errors[0].Code != report.CodeNoRelease {
+		t.Errorf("got the errors %+v", errors)
 	}
 
 	result := testcluster.Scan(t, w.Reader, "--fail-on-empty=false")

@@ -162,7 +162,7 @@ func testAdoptTakesATagAndNoToken(t *testing.T, cluster *testcluster.Cluster) {
 func testAFirstValueOfASecretIsHidden(t *testing.T, cluster *testcluster.Cluster) {
 	r := newRepository(t, cluster, map[string]string{
 		"app/templates/licence.yaml": "apiVersion: v1\nkind: Secret\nmetadata: {name: licence}\n" +
-			"stringData: {text: {{ quote (.Values.licence | default \"\") }}}\n",
+			"stringData: {text: {{ .Values.licence | default \"\" | upper | quote }}}\n",
 	})
 	r.shell("deploy")
 	r.write("values.yaml", "licence: walnut harbour\npriorityClassName: urgent\n")
@@ -176,5 +176,11 @@ func testAFirstValueOfASecretIsHidden(t *testing.T, cluster *testcluster.Cluster
 		if !json.Valid([]byte(out)) || strings.Contains(out, "walnut") || !strings.Contains(out, "urgent") {
 			t.Errorf("%q gives:\n%s", args, out)
 		}
+	}
+
+	r.write("values.yaml", "")
+	r.shell("deploy --set licence=walnut-harbour")
+	if result := r.adopt("--desired", "helmfile.yaml"); strings.Contains(result.Stdout+result.Stderr, "walnut") {
+		t.Errorf("adopt gives %v\n%s", result, result.Stdout)
 	}
 }

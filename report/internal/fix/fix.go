@@ -24,9 +24,9 @@ type Advisor struct {
 	open map[lookup.Key][]*report.Finding
 	// hasImmutableDrift holds the releases with a drifted field that cannot be changed, on which a rollback may fail.
 	hasImmutableDrift map[lookup.Key]bool
-	// mustStand holds, for each release, a finding that a rollback would undo and no fix may: one that a rule accepts, or
-	// that a controller or admission wrote.
-	mustStand map[lookup.Key]*report.Finding
+	// mustStand names, for each release, something that a rollback would undo and no fix may: what a rule accepts, or a
+	// controller or admission wrote.
+	mustStand map[lookup.Key]string
 	// hasFilledKeys holds the releases in which a controller has filled declared keys, which a rollback would reset.
 	hasFilledKeys map[lookup.Key]bool
 	// fieldAdvice caches the advice on each object's fields, so that its patch is not encoded again for each finding.
@@ -51,12 +51,13 @@ func NewAdvisor(r *report.Report) *Advisor {
 		patches:           map[objectKey]report.Patch{},
 		open:              map[lookup.Key][]*report.Finding{},
 		hasImmutableDrift: map[lookup.Key]bool{},
-		mustStand:         map[lookup.Key]*report.Finding{},
+		mustStand:         map[lookup.Key]string{},
 		hasFilledKeys:     map[lookup.Key]bool{},
 		fieldAdvice:       map[objectKey]Advice{},
 	}
 	for key, release := range a.releases {
 		a.hasFilledKeys[key] = release.HasFilledKeys
+		a.mustStand[key] = release.MustStand
 	}
 
 	for i := range r.Findings {
@@ -86,11 +87,12 @@ func NewAdvisor(r *report.Report) *Advisor {
 	return a
 }
 
-// keep notes that a finding must stand, if a rollback of its release would undo it.
+// keep notes that a finding must stand, if a rollback of its release would undo it. It says more than
+// Release.MustStand, which an older report also lacks.
 func (a *Advisor) keep(f *report.Finding) {
 	key := lookup.FindingKey(f)
-	if f.Baseline != report.Stale && a.mustStand[key] == nil && isUndoneByRollback(a.releases[key], f) {
-		a.mustStand[key] = f
+	if f.Baseline != report.Stale && isUndoneByRollback(a.releases[key], f) {
+		a.mustStand[key] = describe(f)
 	}
 }
 
@@ -158,10 +160,20 @@ func (a *Advisor) forWhole(f *report.Finding) Advice {
 	if advice, found := a.insteadOfRollback(scan.Context, release); found {
 		return advice
 	}
-	if kept := a.mustStand[key]; kept != nil && f.Type == report.TypeMissing {
+	kept := a.mustStand[key]
+	switch {
+	case kept != "" && f.Type == report.TypeMissing:
 		return adviseRecreating(scan.Context, release, kept)
+	case kept != "" && !strings.HasPrefix(release.Status, "pending"):
+		text := "Upgrade again once the cause is fixed. A rollback would also reset " + kept + "."
+		return Advice{Text: text, Command: helmHistory(scan.Context, release)}
 	}
+
 	advice := a.adviseRollback(scan.Context, release, f.Type)
+	if kept != "" {
+		// Nothing else unlocks a pending release.
+		advice.Text += " That also resets " + kept + ": save it first."
+	}
 	advice.Caution = a.cautionFor(f, true)
 	if a.hasImmutableDrift[key] {
 		advice.Text = "Deal with the fields to be restored by hand first, or Helm may fail on them. " + advice.Text

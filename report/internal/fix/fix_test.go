@@ -283,3 +283,18 @@ func TestNoRollbackIsOfferedInPlaceOfAPatchIfItWouldUndoAController(t *testing.T
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestNoRollbackIsOfferedIfTheScanSawSomethingThatMustStand(t *testing.T) {
+	r := scenario.Scan("prod", "app")
+	r.Releases[0].MustStand = "Deployment web"
+	missing := scenario.Edit(r.Releases[0], report.High, "")
+	missing.Type = report.TypeMissing
+	failed := report.Finding{Type: report.TypeRelease, Severity: report.High, Cluster: "prod", Release: missing.Release}
+
+	for _, f := range []report.Finding{missing, failed} {
+		r.Findings = []report.Finding{f}
+		if got := NewAdvisor(r).For(&f); strings.Contains(got.Command, "rollback") || !strings.Contains(got.Text, "Deployment web") {
+			t.Errorf("%s: got %+v", f.Type, got)
+		}
+	}
+}

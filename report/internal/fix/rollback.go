@@ -32,11 +32,11 @@ func describe(f *report.Finding) string {
 	return f.Field + " of " + object
 }
 
-// adviseRecreating advises on a missing object that a rollback would bring back only by also undoing the finding kept.
-func adviseRecreating(kubeContext string, release report.Release, kept *report.Finding) Advice {
+// adviseRecreating advises on a missing object that a rollback would bring back only by also undoing kept.
+func adviseRecreating(kubeContext string, release report.Release, kept string) Advice {
 	return Advice{
 		Text: "Create it from the manifest, with Helm's ownership label and annotations. A rollback would also reset " +
-			describe(kept) + ". The command prints the manifest, with any secrets in it.",
+			kept + ". The command prints the manifest, with any secrets in it.",
 		Command: helmGet(kubeContext, release, "manifest", "--revision", strconv.Itoa(release.ComparedRevision)),
 	}
 }
@@ -44,7 +44,7 @@ func adviseRecreating(kubeContext string, release report.Release, kept *report.F
 // rollbackRestores reports whether a rollback of a release is safe, would succeed, and would restore an object.
 func (a *Advisor) rollbackRestores(key lookup.Key, object report.Resource) bool {
 	release, hasRecord := a.releases[key]
-	if !hasRecord || a.hasImmutableDrift[key] || a.mustStand[key] != nil {
+	if !hasRecord || a.hasImmutableDrift[key] || a.mustStand[key] != "" {
 		return false
 	}
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/driftscan/driftscan/internal/helmpatch"
 	"github.com/driftscan/driftscan/internal/phrase"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
@@ -16,6 +17,9 @@ func (c *comparison) finish() Result {
 	for _, cand := range c.candidates {
 		if !c.result.HasFilledKeys && cand.isFilledKey() {
 			c.result.HasFilledKeys = true
+		}
+		if c.result.MustStand == "" && c.mustStand(cand) {
+			c.result.MustStand = c.object.Resource.Kind + " " + c.object.Resource.Name
 		}
 		if cand.isIgnored() {
 			ignored = append(ignored, cand)
@@ -76,6 +80,20 @@ func (c *comparison) addAccepted(ignored []candidate) []candidate {
 		}
 	}
 	return accepted
+}
+
+// mustStand reports whether a rollback would undo a change that a rule ignores, such as an autoscaler's replicas, or that a
+// controller wrote. What admission wrote, it writes again.
+func (c *comparison) mustStand(cand candidate) bool {
+	object := c.object.Resource
+	isRestored := object.Origin == "" && (c.release.Entry.ServerSide || helmpatch.IsThreeWay(object.APIVersion, object.Kind))
+	isDeclared := cand.change.Type == report.TypeChanged || cand.change.Type == report.TypeRemoved
+	if !isRestored || !isDeclared || cand.isUnstored {
+		return false
+	}
+
+	cause := cand.attribution().cause
+	return cause == report.CauseController || (cand.isIgnored() && cause != report.CauseAdmission)
 }
 
 // isFilledKey reports whether a controller has replaced the value of a declared key in a Secret or ConfigMap, and a

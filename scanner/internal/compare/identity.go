@@ -27,7 +27,7 @@ func (c *comparison) hidingMode() mask.Mode {
 // identityOf returns a finding that has only its id, and the fields that the id is made from. The id is always that of the
 // masked field, so that it confirms no guess of a key.
 func (c *comparison) identityOf(cand *candidate) report.Finding {
-	f := c.placeOf(cand, c.hidingMode())
+	f := c.placeOf(cand, mask.Hide)
 	id := f.Identity()
 	if !c.Secrets.Hides() {
 		f = c.placeOf(cand, c.Secrets)
@@ -55,6 +55,9 @@ func (c *comparison) addChecksum(f *report.Finding, cand *candidate) {
 	}
 
 	f.Real = c.realOf(cand)
+	if f.Redacted && f.Truncated {
+		f.Real.Masked = c.maskedDigests(cand)
+	}
 	if f.Redacted || isAttached || c.Secrets == mask.ShowDecoded {
 		f.Checksum = f.Real.Checksum()
 	}

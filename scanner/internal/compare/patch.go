@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/placeholder"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/immutable"
@@ -24,6 +25,14 @@ var obstacleReasons = map[report.Obstacle]string{
 	report.ObstacleTooLarge:  "the change is too large for a patch",
 	report.ObstacleImmutable: "the server does not let it change back; put it in the chart, or create the object anew",
 	report.ObstacleAutomatic: "a controller or admission wrote it, and may depend on it; change it where that is configured",
+}
+
+// reasonFor says why a patch leaves out the field at.
+func reasonFor(obstacle report.Obstacle, at string) string {
+	if obstacle == report.ObstacleMasked && placeholder.In(at) {
+		return "its key is masked; --show-secrets shows it, and gives the patch"
+	}
+	return obstacleReasons[obstacle]
 }
 
 // addPatch puts into the result the patch that reverts the object's drift, with a list of what it cannot restore. An
@@ -49,10 +58,11 @@ func (c *comparison) addPatch() error {
 	patch.Resource.APIVersion = c.fetched.Kind.GroupVersion().String()
 	for _, cand := range c.fold(blocked.candidates) {
 		obstacle := blocked.obstacleOf(cand)
+		at := c.identityOf(&cand).Field
 		patch.Unrestored = append(patch.Unrestored, report.Unrestored{
-			Field:    c.identityOf(&cand).Field,
+			Field:    at,
 			Obstacle: obstacle,
-			Reason:   obstacleReasons[obstacle],
+			Reason:   reasonFor(obstacle, at),
 		})
 	}
 

@@ -84,7 +84,7 @@ func (r *Release) Rank(o declared.Object, before, after map[string]any, change d
 	cand := candidate{change: change, attribution: causedByHelm}
 	cand.check = c.Rules.Check(c.subject(&cand))
 	subject := c.subject(&cand)
-	deciding := cmp.Or(c.Rules.Reranking(&subject, c.Used), cand.check)
+	deciding := cmp.Or(c.Rules.Reranking(&subject, cand.check, c.Used), cand.check)
 
 	printed, _, _ := present.Place(change, before, after, c.view())
 	return report.Effect{

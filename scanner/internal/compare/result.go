@@ -26,6 +26,8 @@ type Result struct {
 	Needs []string
 	// HasFilledKeys says that a controller has filled a declared key of a Secret or ConfigMap, and that this is no drift.
 	HasFilledKeys bool
+	// MustStand names an object with a change that a rollback would undo, and no fix may.
+	MustStand string
 	// Drift is filled only under KeepsDrift.
 	Drift []Drift
 }
@@ -41,6 +43,7 @@ func (r *Result) Add(other Result) {
 	r.Notes = append(r.Notes, other.Notes...)
 	r.Needs = append(r.Needs, other.Needs...)
 	r.HasFilledKeys = r.HasFilledKeys || other.HasFilledKeys
+	r.MustStand = max(r.MustStand, other.MustStand) // the same one in any order
 	r.Drift = append(r.Drift, other.Drift...)
 }
 

@@ -127,3 +127,14 @@ func TestAWideRuleLeavesWhatIsCritical(t *testing.T) {
 		{op: add, path: POD/initContainers/0/securityContext, value: {privileged: true, runAsUser: 7}}]`)
 	wantFindings(t, result.Findings, "added POD.initContainers[name=migrate].securityContext.privileged critical")
 }
+
+func TestAWideSeverityRuleDoesNotHideWhatIsCritical(t *testing.T) {
+	const edit = "[{op: add, path: POD/hostPID, value: true}]"
+	for rule, want := range map[string]string{
+		"{kind: Deployment, severity: info}":    "critical",
+		"{kind: Deployment, severity: low}":     "low",
+		"{field: '**.hostPID', severity: info}": "info",
+	} {
+		wantFindings(t, newRelease(t, "severity: ["+rule+"]").afterEdit(t, edit).Findings, "added POD.hostPID "+want)
+	}
+}

@@ -24,7 +24,7 @@ func (cand candidate) severity() report.Severity { return cand.rating().severity
 //  6. Otherwise: the check's severity.
 func (c *comparison) rate(cand *candidate) rating {
 	subject := c.subject(cand)
-	if rule := c.Rules.Reranking(&subject, c.Used); rule != nil {
+	if rule := c.Rules.Reranking(&subject, cand.check, c.Used); rule != nil {
 		return rating{severity: rule.Severity}
 	}
 

@@ -1,12 +1,10 @@
 package declared
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/driftscan/driftscan/report"
@@ -31,7 +29,7 @@ func recordOf(base *helmstore.Revision, objects []Object) *report.Record {
 
 	record := &report.Record{
 		InstalledAt:    base.InstalledAt(),
-		DeployID:       cmp.Or(uidHash, strconv.FormatInt(deployedAt.Unix(), 10)),
+		DeployID:       fmt.Sprintf("%d-%.2s", deployedAt.Unix(), uidHash),
 		UIDHash:        uidHash,
 		CreatedAt:      base.Record.CreatedAt.UTC(),
 		ManifestDigest: manifestDigest(objects, key, isKeySecret),
@@ -52,13 +50,9 @@ func checksumKeys(base *helmstore.Revision, older helmstore.History) []string {
 		return []string{string(content.Sum(nil))}
 	}
 
-	// A report of driftscan 0.1 has the UID, but not the time to the nanosecond.
-	installedAt, _ := time.Parse(time.RFC3339, base.Info.FirstDeployed) // what does not parse is the zero time
-	salt := strconv.Itoa(installedAt.Nanosecond())
-
-	keys := []string{base.Record.UID + salt}
+	keys := []string{base.Record.UID}
 	for _, record := range slices.Backward(older) {
-		keys = append(keys, record.UID+salt)
+		keys = append(keys, record.UID)
 	}
 	return keys
 }

@@ -87,7 +87,7 @@ func (c *Cluster) Compare(
 	}
 
 	if len(r.valuesDiff.changes) > 0 {
-		r.record.readBySecrets = values.ReadBySecrets(revision, objects)
+		r.record.readBySecrets = values.ReadBySecrets(revision)
 	}
 
 	installed.Entry.Coverage.Desired = true

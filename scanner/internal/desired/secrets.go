@@ -1,15 +1,15 @@
 package desired
 
 import (
+	"slices"
+
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/effect"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
-// This file tells a release's masker of the secrets that its entry in git brings.
-
-// learnEntry tells it of the entry's values. Where the entry has an encrypted value or a reference, what the release has in
+// learnEntry gives the release's masker the entry's values. Where the entry has an encrypted value or a reference, what the release has in
 // that place is secret.
 func (r *Release) learnEntry() {
 	r.Installed.Masker.Learn(func(known *mask.Known) {
@@ -18,12 +18,12 @@ func (r *Release) learnEntry() {
 	})
 }
 
-// learnLookedUp tells it of a Secret, or a list of them, that a template has looked up.
+// learnLookedUp gives the release's masker a Secret, or a list of them, that a template has looked up.
 func (r *Release) learnLookedUp(encoded []byte) {
 	r.Installed.Masker.Learn(func(known *mask.Known) { known.AddSecret(encoded) })
 }
 
-// learnDrifted tells it of the live objects that have drifted, so that the tag of a live image is no odd token among the values.
+// learnDrifted gives the release's masker the live objects that have drifted, so that the tag of a live image is no odd token among the values.
 func (r *Release) learnDrifted() {
 	r.Installed.Masker.Learn(func(known *mask.Known) {
 		seen := map[report.Resource]bool{}
@@ -36,7 +36,7 @@ func (r *Release) learnDrifted() {
 	})
 }
 
-// Presenter tells it of some renderings of the chart, and returns a presenter for changes to the release's values.
+// Presenter gives the release's masker some renderings of the chart, and returns a presenter for changes to the release's values.
 func (r *Release) Presenter(renderings ...effect.Rendering) values.Presenter {
 	r.Installed.Masker.Learn(func(known *mask.Known) {
 		for _, rendering := range renderings {
@@ -53,9 +53,10 @@ func (r *Release) Presenter(renderings ...effect.Rendering) values.Presenter {
 		Defaults: r.valuesDiff.defaults,
 		Context:  r.Installed.DiffContext,
 	}
-	if len(renderings) > 0 && renderings[0] == nil {
-		// The desired values could not be rendered.
-		presenter.ReadBySecrets = r.record.readBySecrets
+	if renderer, err := r.Chart.Renderer(); err == nil {
+		presenter.ReadBySecrets = slices.Concat(r.record.readBySecrets, values.ReadBySecretsOf(renderer.Chart))
+	} else {
+		presenter.ReadBySecrets = slices.Concat(r.record.readBySecrets, values.SubchartsWithSecrets(r.record.objects))
 	}
 	return presenter
 }

@@ -50,11 +50,11 @@ func (v *View) Error(message string, files ...string) string {
 	for _, quotation := range quotations {
 		message = quotation.ReplaceAllString(message, "${1}"+redacted+"${2}")
 	}
-	isHarmless := func(run string) bool {
+	isPublic := func(run string) bool {
 		isInPath := func(file string) bool { return !strings.Contains(file, "://") && strings.Contains(file, run) }
 		return slices.ContainsFunc(files, isInPath) || (v != nil && v.known.isInName(run))
 	}
-	return redact(message, append(announcedSpans(message), oddSpans(message, isHarmless)...))
+	return hideOddTokens(redact(message, announcedSpans(message)), isPublic)
 }
 
 // Error is [View.Error] for a message about no release.

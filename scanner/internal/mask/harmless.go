@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 
+	rbacv1 "k8s.io/api/rbac/v1"
+
 	"github.com/distribution/reference"
 
 	"github.com/driftscan/driftscan/internal/field"
@@ -21,6 +23,7 @@ var (
 	// default mode, but not for the strict one.
 	imagesByConvention = field.MustParse("**.{image,*Image,imageName}")
 	partsOfImages      = field.MustParse("**.{image,*Image}.{registry,repository,name,tag,digest,sha}", "**.{imageTag,imageDigest}")
+	partOfImage        = regexp.MustCompile(`^[\w.@-]+(?:[:/][\w.@-]+)*$`)
 	namesByConvention  = field.MustParse(
 		"**.{*Ref,service,secret,configMap}.{name,namespace}", "**.*Refs[*].{name,namespace}",
 		"**.{serviceName,volumeName,configMapName,*SecretName,serviceAccount,existingClaim,existing*Secret}")
@@ -32,34 +35,35 @@ func (v *View) isHarmless(path field.Path, s *shape.Shape, text string) bool {
 	case len(path) == 0:
 		return false
 	case v.rules.IsHarmlessByBuiltin(v.object, path):
-		return hasFormOfField(path, s, text)
+		return v.hasFormOfField(path, s, text)
 	case imagesByConvention.Match(path):
 		return isImage(text, false)
 	default:
-		return partsOfImages.Match(path) || (namesByConvention.Match(path) && isObjectName(text))
+		return (partsOfImages.Match(path) && partOfImage.MatchString(text)) || (namesByConvention.Match(path) && isObjectName(text))
 	}
 }
 
 // isShownByStrict reports whether strict mode shows a text. Unless the text is empty or a boolean, a rule must name its
 // field as harmless.
 func (v *View) isShownByStrict(path field.Path, s *shape.Shape, text string) bool {
-	return text == "" || isBoolean(text) || (v.rules.IsHarmlessField(v.object, path) && hasFormOfField(path, s, text))
+	return text == "" || isBoolean(text) || (v.rules.IsHarmlessField(v.object, path) && v.hasFormOfField(path, s, text))
 }
 
 // hasFormOfField reports whether a text has the form that belongs in a harmless field. No server has checked that in a
 // custom resource, or in a chart that is only rendered.
-func hasFormOfField(path field.Path, s *shape.Shape, text string) bool {
+func (v *View) hasFormOfField(path field.Path, s *shape.Shape, text string) bool {
 	key := path.Last().Key
 	switch {
 	case key == "name" && len(path) > 2 && path[len(path)-3].Key == "env":
 		// A variable's name can be any text, and a slip of the hand puts the value there.
-		return len(oddSpans(text, isNever)) == 0
+		return isOrdinary(text)
 	case key == "image":
 		return isImage(text, s.IsBuiltin())
 	case quantityFields.Match(path):
 		return quantity.MatchString(text)
 	default:
-		return true
+		// Whom a binding names is the finding itself, and can be any text.
+		return v.object.Resource.Group() == rbacv1.GroupName || isObjectName(text) || isOrdinary(text)
 	}
 }
 
@@ -67,5 +71,3 @@ func hasFormOfField(path field.Path, s *shape.Shape, text string) bool {
 func isImage(text string, mustBeOne bool) bool {
 	return reference.ReferenceRegexp.MatchString(text) && (mustBeOne || strings.ContainsAny(text, "/:"))
 }
-
-func isNever(string) bool { return false }

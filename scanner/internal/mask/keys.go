@@ -122,7 +122,7 @@ func (v *View) maskKey(key string, s *shape.Shape) string {
 	case v.Mode == OnlySecrets:
 		return key
 	default:
-		return redact(key, oddSpans(key, v.known.isInName))
+		return hideOddTokens(key, v.known.isInName)
 	}
 }
 

@@ -127,9 +127,9 @@ func (k *knowledge) isInName(run string) bool {
 	return k.any(func(a *answers) bool { return a.runsInNames()[run] })
 }
 
-// isHarmlessRun reports whether a run of a text is shown however odd it is. Among the values, that also holds for what goes
+// isPublicRun reports whether a run of a text is shown however odd it is. Among the values, that also holds for what goes
 // into a harmless field, as an image's tag does.
-func (v *View) isHarmlessRun(run string) bool {
+func (v *View) isPublicRun(run string) bool {
 	isValues := v.object.Resource.Kind == ""
 	return v.known.isInName(run) || (isValues && v.known.any(func(a *answers) bool { return a.runsInHarmlessFields()[run] }))
 }

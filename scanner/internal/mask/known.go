@@ -237,7 +237,7 @@ func (k *Known) runsInHarmlessFields() map[string]bool {
 		objectShape := shape.Of(schema.FromAPIVersionAndKind(o.resource.APIVersion, o.resource.Kind))
 		field.Path{}.Walk(o.fields(), func(path field.Path, value any) {
 			text, _ := value.(string)
-			if len(oddSpans(text, isNever)) > 0 && view.isHarmless(path, objectShape.At(path), text) {
+			if !isOrdinary(text) && view.isHarmless(path, objectShape.At(path), text) {
 				addRuns(runs, text)
 			}
 		})

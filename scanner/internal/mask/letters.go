@@ -45,7 +45,11 @@ func oddnessOfLetters(letters string) (bits int) {
 	row := 0
 	for i := range len(letters) {
 		letter := int(letters[i]|0x20) - 'a'
-		bits += int(letterPairs[row][letter]-'0') - chance
+		rarity := int(letterPairs[row][letter] - '0')
+		if i >= 2 && letters[i] == letters[i-1] && letters[i] == letters[i-2] {
+			rarity = 0 // a filler such as xxxxxxxx is no secret
+		}
+		bits += rarity - chance
 		row = letter + 1
 	}
 	return bits

@@ -28,14 +28,19 @@ const (
 	maxDigits = 14
 )
 
-// measure matches the runs with digits that people and programs write all the time.
+// measure matches the odd runs that people and programs write all the time.
 var measure = regexp.MustCompile(`^(?:` + strings.Join([]string{
 	`\d{1,12}(?:[KMGTPE]i?B?|[kmg]b?|[num]?s|[hdwyZ])`, // a quantity, or the end of a time: `512Mi`, `30s`, `00Z`
 	`(?:\d{1,4}(?:[dhms]|ms)){2,4}`,                    // a duration: `1h30m0s`
 	`\d{2,8}T\d{2,6}Z?`,                                // the middle of a time: `02T15`, `20270102T150405Z`
+	`\d{1,17}e`,                                        // a number before its exponent: `2345678e`
 	`[vr]\d{1,4}(?:(?:alpha|beta)\d)?`,                 // a version: `v2`, `v1beta1`
+	`z[A0]|Z[a0]|[fF]0|Fa|fA|9[aA]`,                    // where two ranges meet in a pattern: `[a-zA-Z0-9]`
 	`X[a-z]{2}\d{1,6}[kKmMgG]`,                         // a size for Java: `Xmx512m`
 }, "|") + `)$`)
+
+// escape matches an escape of JSON at the start of a text. Examples: `\n`, `\"`, `\u003c`.
+var escape = regexp.MustCompile(`^\\(?:[nrt"]|u[0-9a-f]{4})`)
 
 // run is some letters and digits of a text.
 type run struct {
@@ -44,18 +49,29 @@ type run struct {
 	isHidden bool
 }
 
-// oddSpans returns the tokens of a text that are not plainly ordinary. isHarmless names further runs that are.
-func oddSpans(text string, isHarmless func(run string) bool) []span {
-	// Most texts are ordinary throughout, and then nothing has to be found out about the release.
-	if len(oddTokens(text, isNever)) == 0 {
-		return nil
+// hideOddTokens returns a text without the tokens that are not plainly ordinary. isPublic names further runs that are shown.
+func hideOddTokens(text string, isPublic func(run string) bool) string {
+	parts := strings.Split(text, redacted)
+	for i, part := range parts {
+		// Most texts are ordinary throughout, and then nothing has to be found out about the release.
+		if !isOrdinary(part) {
+			parts[i] = redact(part, oddTokens(part, isPublic))
+		}
 	}
-	return oddTokens(text, isHarmless)
+	return repeatedMarks.ReplaceAllString(strings.Join(parts, redacted), redacted)
 }
 
-func oddTokens(text string, isHarmless func(run string) bool) (tokens []span) {
+var repeatedMarks = regexp.MustCompile(`(?:` + redacted + `){2,}`)
+
+// isOrdinary reports whether a text has no odd token.
+func isOrdinary(text string) bool {
+	return len(oddTokens(text, func(string) bool { return false })) == 0
+}
+
+func oddTokens(text string, isPublic func(run string) bool) (tokens []span) {
 	for word := range wordsOfRuns(text) {
-		judge(text, word, isHarmless)
+		judge(text, word, isPublic)
+		hideGroups(text, word)
 		hideNeighbours(text, word)
 
 		for i, r := range word {
@@ -73,7 +89,7 @@ func oddTokens(text string, isHarmless func(run string) bool) (tokens []span) {
 }
 
 // judge gives each run of a word its oddness. It hides a long run that is too odd, and any stretch of runs that is.
-func judge(text string, word []run, isHarmless func(run string) bool) {
+func judge(text string, word []run, isPublic func(run string) bool) {
 	stretch := 0 // the oddness that has added up
 	first := 0   // the first run that would be hidden with it
 	hasName := false
@@ -92,7 +108,7 @@ func judge(text string, word []run, isHarmless func(run string) bool) {
 		}
 
 		content := text[r.start:r.end]
-		if isPlainRun(text[:r.start], content) || isHarmless(content) {
+		if isPlainRun(text[:r.start], content) || isPublic(content) {
 			stretch = 0
 			continue
 		}
@@ -116,7 +132,7 @@ func judge(text string, word []run, isHarmless func(run string) bool) {
 	}
 }
 
-// wordsOfRuns returns the runs of a text, grouped by the white space between them. A comma counts as white space, and so does
+// wordsOfRuns returns the runs of a text, grouped by the white space between them. An escape counts as white space, and so does
 // what is not ASCII, which no generator writes. Each slice is valid only until the next.
 func wordsOfRuns(text string) iter.Seq[[]run] {
 	return func(yield func([]run) bool) {
@@ -126,7 +142,13 @@ func wordsOfRuns(text string) iter.Seq[[]run] {
 				word = append(word, run{span: span{i, i + length}})
 				i += length
 			}
-			if len(word) > 0 && (i == len(text) || text[i] <= ' ' || text[i] == ',' || text[i] > '~') {
+			isSpace := i == len(text) || text[i] <= ' ' || text[i] > '~'
+			if !isSpace && text[i] == '\\' {
+				escaped := len(escape.FindString(text[i:]))
+				isSpace = escaped > 0
+				i += max(0, escaped-1)
+			}
+			if isSpace && len(word) > 0 {
 				if !yield(word) {
 					return
 				}
@@ -142,7 +164,7 @@ func isPlainRun(before, run string) bool {
 	if (len(run) == digestBytes && strings.HasSuffix(before, "@sha256:")) || (len(run) == 1 && strings.HasSuffix(before, "%")) {
 		return true
 	}
-	return len(run) <= 2*maxDigits && strings.ContainsAny(run, "0123456789") && !isNumber(run) && measure.MatchString(run)
+	return len(run) <= 2*maxDigits && runLength(run, isLower) < len(run) && !isNumber(run) && measure.MatchString(run)
 }
 
 // oddnessOfPieces returns the oddness of each word and number in a run, such as http, 2, Max and TLS in http2MaxTLS.
@@ -197,16 +219,41 @@ func pieceLength(run string) int {
 	}
 }
 
-// oddnessOfJoint returns what the marks between two runs add: some are more common in a password than in a name or a path,
-// and a dot is less so.
+// oddnessOfJoint returns what the marks between two runs add. Those of a name, a path, a list or a common syntax add nothing.
 func oddnessOfJoint(marks string) int {
 	switch {
-	case marks == ".":
+	case marks == "." || marks == ",":
 		return -maxPlainOddness
-	case len(marks) <= 2 && strings.ContainsAny(marks, "!#$%^&*~?@"):
-		return maxPlainOddness
-	default:
+	case len(marks) == 1 && strings.Contains("-_+/:=", marks), syntax.MatchString(marks):
 		return 0
+	default:
+		return maxPlainOddness * min(len(marks), 2)
+	}
+}
+
+// syntax matches the marks between two runs in JSON, a URL, a flag, an assignment or a variable.
+// Examples: `":"`, `://`, `=--`, `="`, `=${`, `}/`.
+var syntax = regexp.MustCompile(`^[)}\]]*"?(?:[:=,/.-]|://)[\[{]?"?(?:--?|[/+%.]|\$[({]?)?$`)
+
+// hideGroups hides three or more runs of one length that dashes or colons join, if they are odd together: abcd-efgh-ijkl-mnop.
+func hideGroups(text string, word []run) {
+	const minGroups, minBytes = 3, 15
+
+	for start, end := 0, 0; start < len(word); start = end {
+		length, oddness := word[start].end-word[start].start, word[start].oddness
+		for end = start + 1; end < len(word) && word[end].end-word[end].start == length; end++ {
+			joint := text[word[end-1].end:word[end].start]
+			if (joint != "-" && joint != ":") || joint[0] != text[word[start].end] {
+				break
+			}
+			oddness += word[end].oddness
+		}
+
+		if groups := word[start:end]; len(groups) >= minGroups && len(groups)*length >= minBytes && oddness > maxPlainOddness {
+			for i := range groups {
+				groups[i].isHidden = true
+			}
+		}
 	}
 }
 

@@ -13,7 +13,7 @@ func TestOrdinaryTokensAreShown(t *testing.T) {
 		-XX:+UseG1GC -Xmx512m TLSv1.2 ECDHE-RSA-AES128-GCM-SHA256 x86_64 utf8mb4_unicode_ci en_US.UTF-8 GOMAXPROCS PGSSLMODE
 		2027-01-02T06:51:00Z 2027-01-02T06:51:00.123456789+01:00 20270102T065100Z 1700000000000 %Y-%m-%dT%H:%M:%S
 		1h30m15s 168h0m0s 500000000Mi 1073741824 0.005,0.01,0.025,0.05,0.1,0.25,0.5,1 1.5e+06
-		v1.2.3-rc1 1.27.3-debian-12-r4 v1.29.1+k3s2 autoscaling/v2beta2 log4j2.xml 0x1f
+		v1.2.3-rc1 1.27.3-debian-12-r4 v1.29.1+k3s2 autoscaling/v2beta2 log4j2.xml 0x1f xxxxxxxxxxxx [a-zA-Z0-9_-] 1.2345678e+07 \u003cnil\u003e
 		arn:aws:iam::123456789012:role/admin 123456789012.dkr.ecr.eu-west-1.amazonaws.com kubectl.kubernetes.io/restartedAt
 		jdbc:postgresql://pgbouncer.db.svc.cluster.local:5432/shop $(POD_IP):8080 k8s.io/kube-rbac-proxy
 		s3ForcePathStyle httpHeaderValue1 ipv6DualStack RABBITMQ_VM_MEMORY Zahlungsverkehr Größe
@@ -31,7 +31,7 @@ func TestAnOddTokenIsHiddenInPlace(t *testing.T) {
 	} {
 		for _, token := range []string{
 			"x7Kq2mP9vL4t", "3f2a9c1e-77b0-4d1c-8e55-0a9b6c2d4f10", "sk-live-x7Kq2mP9vL4t_ab", "Kq7/x7Kq2mP9vL4t+Z/9Xw", "x7$Kq!2mP#9v",
-			"4111111111111111",
+			"4111111111111111", "musb-gwpk-xnwh-pjar", "G(4[Ce;a_kAFZ6",
 		} {
 			if got, want := newView().Text(strings.Replace(text, "@@", token, 1)), strings.Replace(text, "@@", redacted, 1); got != want {
 				t.Errorf("with %s, got %q, want %q", token, got, want)
@@ -61,6 +61,7 @@ func TestFewRandomStringsAreShown(t *testing.T) {
 		{lower + upper + digits, 12, 1},
 		{lower + upper + digits + "!#$%^&*()-_=+", 16, 1},
 		{lower, 20, 1},
+		{lower + upper + digits + "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~", 16, 4},
 		{lower + upper + digits, 8, 10},
 		{lower, 12, 10},
 	} {
@@ -72,7 +73,7 @@ func TestFewRandomStringsAreShown(t *testing.T) {
 				for i := range text {
 					text[i] = style.alphabet[random.IntN(len(style.alphabet))]
 				}
-				if len(oddSpans(string(text), isNever)) == 0 {
+				if isOrdinary(string(text)) {
 					shown++
 				}
 			}

@@ -3,6 +3,7 @@ package mask
 import (
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,13 +19,16 @@ import (
 
 // This file is about references to Secrets. What they lead to is secret, and they themselves are not.
 
+const lastWordsOfKeys = `key|id|secret|token|password|pass|credentials|user|username|login|name|account|region|bucket|` +
+	`host|port|endpoint|url|uri|string|crt|cert|pem|json|yaml`
+
 var (
 	// holdsSecretName matches a key whose text is a Secret's name. Examples: `secretName`, `existingTLSSecret`.
 	holdsSecretName = regexp.MustCompile(`(?i)secret_?name$|^existing\w*secret$`)
 	// holdsReference matches a key whose map, or each of whose items, refers to a Secret. Examples: `secretKeyRef`, `secret`.
 	holdsReference = regexp.MustCompile(`(?i)secret(?:_?key)?(?:_?refs?)?$|pullsecrets$`)
-	// longWord matches a word that is as likely to be a password as to be a Secret's key. Example: `ottermaple`.
-	longWord = regexp.MustCompile(`^[a-z]{9,}\d*$`)
+	// usualKey matches what people call a Secret's key. Examples: `password`, `ACCESS_KEY_ID`, `clientSecret`, `tls.crt`.
+	usualKey = regexp.MustCompile(`(?:^|[-_.])(?i:` + lastWordsOfKeys + `)$|[a-z](?:Key|Id|ID|Secret|Token|Password|Name)$`)
 
 	referenceKeys = []string{"name", "key", "namespace", "optional", "kind", "group", "apiGroup"}
 )
@@ -63,8 +67,7 @@ func (v *View) isReference(path field.Path, fields map[string]any) bool {
 		return true
 	}
 
-	key := field.Get[string](fields, "key")
-	isKey := len(validation.IsConfigMapKey(key)) == 0 && (!longWord.MatchString(key) || v.isSecretName(key))
+	isKey := usualKey.MatchString(field.Get[string](fields, "key"))
 	return !isItem && isKey && len(path) > 0 && !strings.Contains(strings.ToLower(path.Last().Key), "configmap")
 }
 
@@ -109,11 +112,14 @@ type secretName struct{ namespace, name string }
 // referredSecrets reads the Secrets that a release refers to, each of them once. The zero value reads none.
 type referredSecrets struct {
 	read  func(secretName) ([]byte, error)
+	warn  func(message string)
 	cache parallel.Memo[secretName, []byte]
 }
 
-// ReadFrom lets the masker read the Secrets that the release refers to. Call it before anything is masked.
-func (m *Masker) ReadFrom(ctx context.Context, cluster source.Source) {
+// ReadFrom lets the masker read the Secrets that the release refers to. Call it before anything is masked. warn is
+// told of a Secret that is in reach and cannot be read.
+func (m *Masker) ReadFrom(ctx context.Context, cluster source.Source, warn func(message string)) {
+	m.referred.warn = warn
 	m.referred.read = func(secret secretName) ([]byte, error) {
 		resource, err := cluster.Resolve(ctx, corev1.SchemeGroupVersion.WithKind("Secret"))
 		if err != nil {
@@ -129,6 +135,14 @@ func (r *referredSecrets) get(secret secretName) (encoded []byte, ok bool) {
 	if r.read == nil {
 		return nil, true
 	}
-	encoded, err := r.cache.Get(secret, func() ([]byte, error) { return r.read(secret) })
-	return encoded, err == nil || source.IsWithheld(err) || errors.Is(err, source.ErrNotFound)
+	encoded, err := r.cache.Get(secret, func() ([]byte, error) {
+		encoded, err := r.read(secret)
+		if err == nil || source.IsWithheld(err) || errors.Is(err, source.ErrNotFound) {
+			return encoded, nil
+		}
+		r.warn(source.Sentence(fmt.Errorf("values are masked strictly, since Secret %s/%s may hold any of them: %w",
+			secret.namespace, secret.name, err)))
+		return nil, err
+	})
+	return encoded, err == nil
 }

@@ -26,6 +26,8 @@ func TestAReferenceToASecretIsNoSecret(t *testing.T) {
 		"auth: {existingSecret: login}":                                            true,
 		"credentials: {secretName: login, key: connection}":                        true,
 		"auth: {name: admin, key: ottermaple}":                                     false,
+		"password: {name: admin, key: Winter2026}":                                 false,
+		"password: {name: admin, key: purple-otter-lantern}":                       false,
 		"apiKeys: [{name: ci, key: otter}]":                                        false,
 		"password: {name: login, key: x7Kq2mP9vL4t}":                               false,
 		"password: {name: login, key: a, value: otter}":                            false,

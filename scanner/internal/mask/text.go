@@ -19,17 +19,19 @@ func (v *View) Text(text string) string {
 	v.hideLineByLine(lines)
 
 	// The other searches read the original text, since the masking so far can have cut a secret in two.
-	spans := v.known.spans(text)
-	switch {
-	case v.inHarmlessField:
-		spans = withoutPlainWords(text, spans)
-	case v.Mode != OnlySecrets:
-		spans = append(spans, oddSpans(text, v.isHarmlessRun)...)
+	copies := v.known.spans(text)
+	if v.inHarmlessField {
+		copies = withoutPlainWords(text, copies)
 	}
-	hideSpans(lines, text, slices.Concat(spans, announcedSpans(text), commandSpans(text)))
+	hideSpans(lines, text, slices.Concat(copies, announcedSpans(text), commandSpans(text)))
 	hideEmbedded(lines, v.embeddedSecrets(text))
 
-	return strings.Join(lines, "\n")
+	masked := strings.Join(lines, "\n")
+	if v.inHarmlessField || v.Mode == OnlySecrets {
+		return masked
+	}
+	// This comes last, so that a report which hid only the secrets looks the same once it is masked again.
+	return hideOddTokens(masked, v.isPublicRun)
 }
 
 // credentialsIn returns what Text hides in a configuration file or a URL, since a script can use those parts by themselves.

@@ -128,7 +128,9 @@ func (p *pass) addRelease(ctx context.Context, o *outcome, base *helmstore.Revis
 	}
 
 	if p.SharedMasker == nil {
-		o.Masker.ReadFrom(ctx, p.Source)
+		o.Masker.ReadFrom(ctx, p.Source, func(message string) {
+			o.Note(report.Note{Topic: report.TopicContents, Kinds: []string{"Secret"}, Message: message})
+		})
 		o.learnRecords(base, objects)
 	}
 	finishDesired := p.compareWithDesired(ctx, o, base, objects)

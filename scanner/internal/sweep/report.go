@@ -39,6 +39,9 @@ func (s *sweep) report(ctx context.Context) *report.Report {
 			o.Entry.State = report.Incomplete
 		}
 		o.Entry.HasFilledKeys = o.result.HasFilledKeys
+		if !o.isClean() {
+			o.Entry.MustStand = o.result.MustStand
+		}
 		out.Releases = append(out.Releases, o.Entry)
 
 		for _, e := range o.errors {

@@ -8,9 +8,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/object"
 )
 
-// This file tells a release's masker of the secrets that a scan comes across.
-
-// learnRecords tells it of the compared revision, and of what a failed or pending one holds.
+// learnRecords gives the release's masker the compared revision, and what a failed or pending one holds.
 func (o *outcome) learnRecords(base *helmstore.Revision, objects []declared.Object) {
 	revision, failure := base.WithOnlySecrets(), o.Failure
 	o.Masker.Learn(func(known *mask.Known) {
@@ -33,7 +31,7 @@ func (o *outcome) learnRecords(base *helmstore.Revision, objects []declared.Obje
 	})
 }
 
-// learnLiveSecret tells it of the data of a live Secret that its manifest lacks.
+// learnLiveSecret gives the release's masker the data of a live Secret that its manifest lacks.
 func (o *outcome) learnLiveSecret(declaration *declared.Object, live object.Object) {
 	written, _ := declaration.Decode() // the comparison reports one that cannot be read
 

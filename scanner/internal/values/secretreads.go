@@ -2,7 +2,10 @@ package values
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
@@ -16,6 +19,8 @@ var (
 	documentStart = regexp.MustCompile(`(?m)^---`)
 	// controlLine matches a line that begins with an action, which can reach into the next document.
 	controlLine = regexp.MustCompile(`(?m)^\s*\{\{.*`)
+	// condition matches an action that only tests something. Example: `{{- if .Values.enabled }}`.
+	condition = regexp.MustCompile(`\{\{-?\s*(?:else\s+)?if\s[^}]*`)
 	// definition and inclusion capture the name of a named template. Examples: `define "app.name"`, `include "app.name"`.
 	definition = regexp.MustCompile(`\bdefine\s+"([^"]+)"`)
 	inclusion  = regexp.MustCompile(`\b(?:include|template)\s+"([^"]+)"`)
@@ -27,10 +32,42 @@ var (
 // DeclaresSecret reports whether the text of a template has a Secret.
 func DeclaresSecret(template string) bool { return secretKind.MatchString(template) }
 
-// ReadBySecrets returns the keys under which a revision's templates of Secrets read values. objects are its manifest's.
-//
-// A record lacks the templates of subcharts, so all the values of a subchart that has made a Secret count.
-func ReadBySecrets(revision *helmstore.Revision, objects []declared.Object) (keys []field.Path) {
+// ReadBySecrets returns the keys under which a revision's templates of Secrets read values.
+func ReadBySecrets(revision *helmstore.Revision) []field.Path {
+	var templates []string
+	for _, template := range revision.Chart.Templates {
+		templates = append(templates, string(template.Data))
+	}
+	return keysReadBy(textsOfSecrets(templates))
+}
+
+// ReadBySecretsOf is ReadBySecrets for a chart with its subcharts.
+func ReadBySecretsOf(c *chart.Chart) []field.Path {
+	var templates []string
+	for _, template := range c.Templates {
+		templates = append(templates, string(template.Data))
+	}
+	keys := keysReadBy(textsOfSecrets(templates))
+
+	for _, subchart := range c.Dependencies() {
+		names := []string{subchart.Name()}
+		for _, dependency := range c.Metadata.Dependencies {
+			if dependency.Name == subchart.Name() && dependency.Alias != "" {
+				names = append(names, dependency.Alias)
+			}
+		}
+		for _, key := range ReadBySecretsOf(subchart) {
+			for _, name := range names {
+				keys = append(keys, slices.Concat(field.Keys(name), key))
+			}
+		}
+	}
+	return keys
+}
+
+// SubchartsWithSecrets returns the keys of the subcharts that have made any of some Secrets. A record lacks their templates,
+// so without the chart each of their values may go into one.
+func SubchartsWithSecrets(objects []declared.Object) (keys []field.Path) {
 	for _, o := range objects {
 		_, inSubchart, isInSubchart := strings.Cut(o.Template, "charts/")
 		if o.IsSecret() && isInSubchart {
@@ -38,9 +75,13 @@ func ReadBySecrets(revision *helmstore.Revision, objects []declared.Object) (key
 			keys = append(keys, field.Keys(name))
 		}
 	}
+	return keys
+}
 
-	for _, text := range textsOfSecrets(revision.Chart.Templates) {
-		for _, read := range valueRead.FindAllStringSubmatch(text, -1) {
+// keysReadBy returns the keys that some templates read, other than to test them.
+func keysReadBy(texts []string) (keys []field.Path) {
+	for _, text := range texts {
+		for _, read := range valueRead.FindAllStringSubmatch(condition.ReplaceAllString(text, ""), -1) {
 			var key field.Path
 			for _, step := range keyOfRead.FindAllStringSubmatch(read[1], -1) {
 				key = append(key, field.Step{Key: step[1] + step[2]})
@@ -52,10 +93,9 @@ func ReadBySecrets(revision *helmstore.Revision, objects []declared.Object) (key
 }
 
 // textsOfSecrets returns the parts of some templates that write Secrets, and the named templates that those include.
-func textsOfSecrets(templates []helmstore.File) (texts []string) {
+func textsOfSecrets(templates []string) (texts []string) {
 	named := map[string]string{}
-	for _, template := range templates {
-		text := string(template.Data)
+	for _, text := range templates {
 		bodies := definition.Split(text, -1)[1:]
 		for i, match := range definition.FindAllStringSubmatch(text, -1) {
 			named[match[1]] += bodies[i]

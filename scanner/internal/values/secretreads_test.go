@@ -16,6 +16,7 @@ func TestWhichValuesTheSecretsRead(t *testing.T) {
 
 	for template, want := range map[string]string{
 		"kind: Secret\ndata: {a: {{ .Values.a.b | b64enc }}}":                 "[a.b]",
+		"{{ if .Values.on }}\nkind: Secret\n{{ end }}":                        "[]",
 		"kind: ConfigMap\ndata: {a: {{ .Values.a }}}":                         "[]",
 		"kind: Secret\ndata: {a: {{ include \"licence\" . }}}":                "[licence.text]",
 		"kind: Secret\ndata: {a: {{ index $.Values \"a-b\" \"c\" }}}":         "[a-b.c]",
@@ -24,7 +25,7 @@ func TestWhichValuesTheSecretsRead(t *testing.T) {
 	} {
 		var revision helmstore.Revision
 		revision.Chart.Templates = []helmstore.File{{Data: []byte(helpers)}, {Data: []byte(template)}}
-		if got := fmt.Sprint(ReadBySecrets(&revision, nil)); got != want {
+		if got := fmt.Sprint(ReadBySecrets(&revision)); got != want {
 			t.Errorf("%q reads %s, want %s", template, got, want)
 		}
 	}
@@ -36,7 +37,7 @@ func TestASubchartWithASecretMayReadAnyOfItsValues(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := fmt.Sprint(ReadBySecrets(&helmstore.Revision{}, declared.Objects(parsed, "", report.ReleaseRef{}))); got != "[db]" {
+	if got := fmt.Sprint(SubchartsWithSecrets(declared.Objects(parsed, "", report.ReleaseRef{}))); got != "[db]" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -16,7 +16,7 @@ type Presenter struct {
 	View          *mask.View
 	// Defaults are the chart's, and can be nil. If a default goes into a Secret, so does the value that replaces it.
 	Defaults Table
-	// ReadBySecrets is the result of [ReadBySecrets]. It is needed only if the masker knows no rendering of one side.
+	// ReadBySecrets holds the keys that the chart may put into a Secret: see [ReadBySecrets].
 	ReadBySecrets []field.Path
 	// Context is the number of unchanged lines around each change in the diff of a text.
 	Context int
@@ -37,8 +37,8 @@ func (p Presenter) Show(change diff.Change) present.Values {
 	return present.Change(change, p.Before, p.After, p.View, p.Context)
 }
 
-// goesIntoSecret reports whether a key's value stands only in a Secret. If no object has any value of the key yet, it
-// reports whether a Secret's template reads that key.
+// goesIntoSecret reports whether a key's value stands only in a Secret. If it stands nowhere as it is, because it is new or
+// the chart transforms it, it reports whether a Secret's template reads that key.
 func (p Presenter) goesIntoSecret(change diff.Change) bool {
 	replaced, _ := change.Path.Lookup(p.Defaults)
 	sides := []any{change.Expected, change.Actual, replaced}
