@@ -224,7 +224,7 @@ func oddnessOfJoint(marks string) int {
 	switch {
 	case marks == "." || marks == ",":
 		return -maxPlainOddness
-	case len(marks) == 1 && strings.Contains("-_+/:=", marks), syntax.MatchString(marks):
+	case len(marks) == 1 && strings.ContainsAny(marks, "-_+/:="), syntax.MatchString(marks):
 		return 0
 	default:
 		return maxPlainOddness * min(len(marks), 2)
@@ -239,7 +239,8 @@ var syntax = regexp.MustCompile(`^[)}\]]*"?(?:[:=,/.-]|://)[\[{]?"?(?:--?|[/+%.]
 func hideGroups(text string, word []run) {
 	const minGroups, minBytes = 3, 15
 
-	for start, end := 0, 0; start < len(word); start = end {
+	var end int
+	for start := 0; start < len(word); start = end {
 		length, oddness := word[start].end-word[start].start, word[start].oddness
 		for end = start + 1; end < len(word) && word[end].end-word[end].start == length; end++ {
 			joint := text[word[end-1].end:word[end].start]
