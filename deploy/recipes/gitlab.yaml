@@ -27,7 +27,7 @@ driftscan:
     driftscan scan --cluster-name prod --redact strict --fail-on none --baseline drift.json --sarif-locations id
     -o text -o json=drift.json -o sarif=drift.sarif -o html=drift.html || [ $? -eq 3 ]
   - >-
-    grep -q '"complete": false' drift.json || driftscan report drift.json --fail-on none >/dev/null
+    if grep -q '"code": "no-release"' drift.json; then exit 3; fi
   artifacts:
     access: developer
     paths: [drift.json, drift.html]

@@ -150,7 +150,7 @@ func testDifferences(t *testing.T, cluster *testcluster.Cluster) {
 			}
 			r.shell(c.history)
 
-			args := []string{"scan", "--desired", "helmfile.yaml", "-o", "json"}
+			args := []string{"scan", "--desired", "helmfile.yaml", "--fail-on-empty=false", "-o", "json"}
 			for _, format := range testcluster.OtherFormats {
 				args = append(args, "-o", format+"=out."+format)
 			}

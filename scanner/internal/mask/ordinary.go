@@ -222,7 +222,7 @@ func pieceLength(run string) int {
 // oddnessOfJoint returns what the marks between two runs add. Those of a name, a path, a list or a common syntax add nothing.
 func oddnessOfJoint(marks string) int {
 	switch {
-	case marks == "." || marks == ",":
+	case marks == "." || strings.Trim(marks, `"]}[{`) == ",":
 		return -maxPlainOddness
 	case len(marks) == 1 && strings.ContainsAny(marks, "-_+/:="), syntax.MatchString(marks):
 		return 0
@@ -233,7 +233,7 @@ func oddnessOfJoint(marks string) int {
 
 // syntax matches the marks between two runs in JSON, a URL, a flag, an assignment or a variable.
 // Examples: `":"`, `://`, `=--`, `="`, `=${`, `}/`.
-var syntax = regexp.MustCompile(`^[)}\]]*"?(?:[:=,/.-]|://)[\[{]?"?(?:--?|[/+%.]|\$[({]?)?$`)
+var syntax = regexp.MustCompile(`^[")}\]]*(?:[:=,/.-]|://)["\[{]*(?:--?|[/+%.]|\$[({]?)?$`)
 
 // hideGroups hides three or more runs of one length that dashes or colons join, if they are odd together: abcd-efgh-ijkl-mnop.
 func hideGroups(text string, word []run) {

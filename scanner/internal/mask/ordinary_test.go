@@ -13,7 +13,7 @@ func TestOrdinaryTokensAreShown(t *testing.T) {
 		-XX:+UseG1GC -Xmx512m TLSv1.2 ECDHE-RSA-AES128-GCM-SHA256 x86_64 utf8mb4_unicode_ci en_US.UTF-8 GOMAXPROCS PGSSLMODE
 		2027-01-02T06:51:00Z 2027-01-02T06:51:00.123456789+01:00 20270102T065100Z 1700000000000 %Y-%m-%dT%H:%M:%S
 		1h30m15s 168h0m0s 500000000Mi 1073741824 0.005,0.01,0.025,0.05,0.1,0.25,0.5,1 1.5e+06
-		v1.2.3-rc1 1.27.3-debian-12-r4 v1.29.1+k3s2 autoscaling/v2beta2 log4j2.xml 0x1f xxxxxxxxxxxx [a-zA-Z0-9_-] 1.2345678e+07 \u003cnil\u003e
+		v1.2.3-rc1 1.27.3-debian-12-r4 v1.29.1+k3s2 autoscaling/v2beta2 {"j":{"k":[1]},"l":"a,b","list":["x","y"],"n":1} log4j2.xml 0x1f xxxxxxxxxxxx [a-zA-Z0-9_-] 1.2345678e+07 \u003cnil\u003e
 		arn:aws:iam::123456789012:role/admin 123456789012.dkr.ecr.eu-west-1.amazonaws.com kubectl.kubernetes.io/restartedAt
 		jdbc:postgresql://pgbouncer.db.svc.cluster.local:5432/shop $(POD_IP):8080 k8s.io/kube-rbac-proxy
 		s3ForcePathStyle httpHeaderValue1 ipv6DualStack RABBITMQ_VM_MEMORY Zahlungsverkehr Größe
