@@ -142,5 +142,5 @@ func plainValue(f *report.Finding) (string, bool) {
 // isWhollyMasked reports whether a finding shows nothing of its value but one placeholder, which gives its size.
 func isWhollyMasked(f *report.Finding) bool {
 	text, _ := decode(shownValue(f)).(string)
-	return f.Redacted && placeholder.IsWhole(text) && text != placeholder.Mark
+	return f.Redacted && placeholder.IsSize(text)
 }

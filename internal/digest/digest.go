@@ -15,7 +15,11 @@ import (
 // Of returns a hash of the two sides of a finding, each of which is JSON or empty. White space, escapes and the order
 // of keys do not count, since a report may have been through jq.
 func Of(expected, actual json.RawMessage) string {
-	return hash(slices.Concat(canonical(expected), []byte{0}, canonical(actual)))
+	return ofCanonical(canonical(expected), canonical(actual))
+}
+
+func ofCanonical(expected, actual []byte) string {
+	return hash(slices.Concat(expected, []byte{0}, actual))
 }
 
 func hash(data []byte) string {

@@ -29,7 +29,7 @@ func NewReal(place string, expected, actual json.RawMessage) *Real {
 		place:    hash([]byte(place)),
 		expected: hash(expected),
 		actual:   hash(actual),
-		Digests:  []string{hash(slices.Concat(expected, []byte{0}, actual))},
+		Digests:  []string{ofCanonical(expected, actual)},
 	}
 }
 
@@ -61,11 +61,8 @@ func (r *Real) checksumUnder(key string) string {
 	return sign("", 4) + "-" + sign(r.place+r.Digests[0], 8)
 }
 
-// Checksums returns the checksum under each key. r can be nil.
+// Checksums returns the checksum under each key.
 func (r *Real) Checksums() (checksums []string) {
-	if r == nil {
-		return nil
-	}
 	for _, key := range r.Keys {
 		checksums = append(checksums, r.checksumUnder(key))
 	}

@@ -41,6 +41,9 @@ func In(text string) bool { return strings.Contains(text, "<redacted") }
 // IsWhole reports whether a text is one mark and nothing else.
 func IsWhole(text string) bool { return wholeValue.MatchString(text) }
 
+// IsSize reports whether a text is the mark for a value of which only the size is told, as opposed to one hidden token.
+func IsSize(text string) bool { return text != Mark && IsWhole(text) }
+
 // WithKeysAlike returns a printed field in which every hidden key looks the same. How much of a key is hidden, and which
 // number it gets, can differ between two scans.
 func WithKeysAlike(field string) string {

@@ -27,8 +27,7 @@ type rendering struct {
 // render renders the new chart as Helm would for this operation. It notes the secrets among the values, and the Secrets
 // that the templates look up.
 func (u *upgrade) render(next *chart.Chart, given values.Table) (*rendering, error) {
-	learnLookedUp := func(encoded []byte) { u.masker.Learn(func(known *mask.Known) { known.AddSecret(encoded) }) }
-	r := &rendering{chart: next, job: u.newJob(), cluster: u.cluster.ForRelease(learnLookedUp)}
+	r := &rendering{chart: next, job: u.newJob(), cluster: u.cluster.ForRelease(u.masker.LearnSecret)}
 	if u.isHelm4() {
 		if err := render.AsHelm4(next); err != nil {
 			return nil, err

@@ -34,8 +34,10 @@ func markEmptyScopes(r *report.Report, narrowing report.Narrowing) {
 
 // unmarkEmptyScopes takes those errors out of a saved report. Each run decides anew, by its own flags and for all its parts.
 func unmarkEmptyScopes(r *report.Report) {
-	r.Errors = slices.DeleteFunc(r.Errors, isAboutNoRelease)
-	r.Settle()
+	if slices.ContainsFunc(r.Errors, isAboutNoRelease) {
+		r.Errors = slices.DeleteFunc(r.Errors, isAboutNoRelease)
+		r.Settle()
+	}
 }
 
 func isAboutNoRelease(e report.Error) bool { return e.Code == report.CodeNoRelease }

@@ -59,7 +59,7 @@ func (c *Cluster) Compare(
 
 	r.Entry = entry
 	r.Deployed = helmfile.Deployed{Values: revision.Exact(), ByHelm4: revision.IsHelm4()}
-	r.Chart = c.newChart(entry.Chart, installed, r.Deployed.ByHelm4, r.learnLookedUp)
+	r.Chart = c.newChart(entry.Chart, installed, r.Deployed.ByHelm4, installed.Masker.LearnSecret)
 
 	var err error
 	r.resolved, err = entry.Resolve(r.Deployed)

@@ -9,8 +9,8 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
-// learnEntry gives the release's masker the entry's values. Where the entry has an encrypted value or a reference, what the release has in
-// that place is secret.
+// learnEntry gives the release's masker the entry's values. Where the entry has an encrypted value or a reference, what
+// the release has in that place is secret.
 func (r *Release) learnEntry() {
 	r.Installed.Masker.Learn(func(known *mask.Known) {
 		known.AddValues(r.resolved.Values)
@@ -18,12 +18,8 @@ func (r *Release) learnEntry() {
 	})
 }
 
-// learnLookedUp gives the release's masker a Secret, or a list of them, that a template has looked up.
-func (r *Release) learnLookedUp(encoded []byte) {
-	r.Installed.Masker.Learn(func(known *mask.Known) { known.AddSecret(encoded) })
-}
-
-// learnDrifted gives the release's masker the live objects that have drifted, so that the tag of a live image is no odd token among the values.
+// learnDrifted gives the release's masker the live objects that have drifted, so that the tag of a live image is no odd
+// token among the values.
 func (r *Release) learnDrifted() {
 	r.Installed.Masker.Learn(func(known *mask.Known) {
 		seen := map[report.Resource]bool{}

@@ -38,7 +38,7 @@ func (w *valueWalk) maskArgument(path field.Path, text string) string {
 			container, _ := listPath.Parent().Lookup(w.root)
 			command = field.Get[[]any](container, "command")
 		}
-		w.lastArguments = maskedArguments{first: &items[0], shown: maskArguments(command, items)}
+		*w.lastArguments = maskedArguments{first: &items[0], shown: maskArguments(command, items)}
 	}
 
 	if w.lastArguments.shown == nil {

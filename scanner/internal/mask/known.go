@@ -38,7 +38,7 @@ type Known struct {
 // knownObject is an object that is no Secret.
 type knownObject struct {
 	resource report.Resource
-	// fields decodes the object, unless that has been done. It returns nil for one that cannot be read.
+	// fields returns nil for an object that cannot be read. It decodes a declared one each time, to hold no second copy.
 	fields func() map[string]any
 	// mayRefer is false if the object has no reference to a Secret. That spares most objects their decoding.
 	mayRefer bool
@@ -195,12 +195,11 @@ func (k *Known) secrets() []string {
 // references returns the Secrets that the objects refer to.
 func (k *Known) references() map[secretName]bool {
 	secrets := map[secretName]bool{}
-	view := k.byRules()
 	for _, o := range k.objects {
 		if !o.mayRefer {
 			continue
 		}
-		for _, name := range view.namesOfSecrets(o.fields()) {
+		for _, name := range namesOfSecrets(o.fields()) {
 			secrets[secretName{cmp.Or(o.resource.Namespace, k.masker.release.TargetNamespace), name}] = true
 		}
 	}

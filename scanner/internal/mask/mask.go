@@ -80,6 +80,11 @@ func (m *Masker) Forget() {
 // Learn adds to what is known of the release. It calls add when that is first needed, if ever.
 func (m *Masker) Learn(add func(*Known)) { m.recorded.learn(add) }
 
+// LearnSecret adds the JSON of a Secret, or of a list of them, such as one that a template has looked up.
+func (m *Masker) LearnSecret(encoded []byte) {
+	m.Learn(func(known *Known) { known.AddSecret(encoded) })
+}
+
 // LearnLive adds values of the data of a live Secret, which are in base64.
 //
 // They are not sought in other Secrets. Those are compared side by side, and the result would depend on which came first.
@@ -107,7 +112,7 @@ type View struct {
 	// secretNames caches isSecretName.
 	secretNames map[string]bool
 	// lastArguments caches the last list that was read as a command, since each of its items asks for it.
-	lastArguments maskedArguments
+	lastArguments *maskedArguments
 	// lastKeys caches the last map that a path led through, in each mode.
 	lastKeys map[Mode]maskedMap
 
@@ -143,7 +148,7 @@ func (m *Masker) Values() *View {
 func (m *Masker) byRules(subject *policy.Object) *View {
 	return &View{
 		Mode: m.mode, rules: m.rules, object: subject,
-		secretNames: map[string]bool{}, lastKeys: map[Mode]maskedMap{},
+		secretNames: map[string]bool{}, lastArguments: &maskedArguments{}, lastKeys: map[Mode]maskedMap{},
 	}
 }
 
@@ -151,7 +156,7 @@ func (m *Masker) subject(resource report.Resource) *policy.Object {
 	return &policy.Object{Cluster: m.release.Cluster, Release: m.release.Ref(), Chart: m.release.Chart, Resource: resource}
 }
 
-// In returns the same view in another mode.
+// In returns the same view in another mode. The two share their caches.
 func (v *View) In(mode Mode) *View {
 	other := *v
 	other.Mode = mode

@@ -42,7 +42,7 @@ func (v *View) isSecretAfter(path field.Path, parent any, s *shape.Shape, inSecr
 		return true
 	}
 	isSecret := inSecret || v.entersSecret(path, parent, s)
-	return isSecret && !v.isPartOfReference(path, field.Get[map[string]any](parent))
+	return isSecret && !isPartOfReference(path, field.Get[map[string]any](parent))
 }
 
 // entersSecret reports whether a name or a type makes the last step of path secret. The first case that applies decides.

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/driftscan/driftscan/internal/field"
@@ -34,7 +33,7 @@ var (
 )
 
 // isPartOfReference reports whether the last step of a path leads, in a map, to the name of a Secret or of one of its keys.
-func (v *View) isPartOfReference(path field.Path, fields map[string]any) bool {
+func isPartOfReference(path field.Path, fields map[string]any) bool {
 	key := path.Last().Key
 	if holdsSecretName.MatchString(key) {
 		return isObjectName(fields[key])
@@ -42,14 +41,14 @@ func (v *View) isPartOfReference(path field.Path, fields map[string]any) bool {
 	if key == "key" && isObjectName(fields["secretName"]) {
 		return true
 	}
-	return slices.Contains(referenceKeys, key) && v.isReference(path.Parent(), fields)
+	return slices.Contains(referenceKeys, key) && isReference(path.Parent(), fields)
 }
 
 // isReference reports whether the map at a path names a Secret, and perhaps a key of it.
 //
 // Operators put {name: backup, key: ACCESS_KEY_ID} under any name. But the same two keys can hold a user and a password,
 // so without a name that says which it is, the key must look like one.
-func (v *View) isReference(path field.Path, fields map[string]any) bool {
+func isReference(path field.Path, fields map[string]any) bool {
 	if len(path) == 0 || !isObjectName(fields["name"]) || path.Last().Key == "data" || path.Last().Key == "stringData" {
 		return false
 	}
@@ -77,11 +76,11 @@ func isObjectName(value any) bool {
 }
 
 // namesOfSecrets returns the names of the Secrets that an object refers to.
-func (v *View) namesOfSecrets(fields map[string]any) (names []string) {
+func namesOfSecrets(fields map[string]any) (names []string) {
 	field.Path{}.Walk(fields, func(path field.Path, value any) {
 		switch typed := value.(type) {
 		case map[string]any:
-			if v.isReference(path, typed) {
+			if isReference(path, typed) {
 				names = append(names, field.Get[string](typed, "name"))
 			}
 		case string:
@@ -121,11 +120,7 @@ type referredSecrets struct {
 func (m *Masker) ReadFrom(ctx context.Context, cluster source.Source, warn func(message string)) {
 	m.referred.warn = warn
 	m.referred.read = func(secret secretName) ([]byte, error) {
-		resource, err := cluster.Resolve(ctx, corev1.SchemeGroupVersion.WithKind("Secret"))
-		if err != nil {
-			return nil, err
-		}
-		answer := fetch.One(ctx, cluster, fetch.Ref{Resource: resource, Namespace: secret.namespace, Name: secret.name})
+		answer := fetch.One(ctx, cluster, fetch.Ref{Resource: source.Secrets, Namespace: secret.namespace, Name: secret.name})
 		return answer.JSON, answer.Err
 	}
 }

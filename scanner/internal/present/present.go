@@ -108,7 +108,7 @@ func maskSide(view *mask.View, root any, path field.Path, value any) side {
 	s := side{value: value}
 	s.shown, s.isMasked = view.Value(root, path, value)
 	text, _ := s.shown.(string)
-	s.isSecret = value != nil && (view.IsSecret(root, path) || (placeholder.IsWhole(text) && text != placeholder.Mark))
+	s.isSecret = value != nil && (view.IsSecret(root, path) || placeholder.IsSize(text))
 	return s
 }
 

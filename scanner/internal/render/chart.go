@@ -13,11 +13,7 @@ import (
 // Open reads a chart from a folder or an archive. Unlike Load, it accepts one that lacks its subcharts, as a
 // checkout often does.
 func Open(path string) (*chart.Chart, error) {
-	loaded, err := loader.Load(path)
-	if err != nil {
-		return nil, err
-	}
-	return loaded, nil
+	return loader.Load(path)
 }
 
 // CheckDependencies returns an error if a chart lacks a subchart that it lists.

@@ -142,9 +142,5 @@ func (s Source) fetchWithPlugin(plugin getter.Provider) (*chart.Chart, error) {
 		return nil, err
 	}
 
-	loaded, err := loader.LoadArchive(archive)
-	if err != nil {
-		return nil, err
-	}
-	return loaded, nil
+	return loader.LoadArchive(archive)
 }

@@ -215,7 +215,7 @@ func (l loader) fetchLive(ctx context.Context, objects []*plannedObject) map[fet
 		o.live = answers[o.ref].JSON
 		o.err = answers[o.ref].Err
 		if o.live != nil && o.ref.Resource == source.Secrets {
-			l.masker.Learn(func(known *mask.Known) { known.AddSecret(answers[o.ref].JSON) })
+			l.masker.LearnSecret(o.live)
 		}
 	}
 	return answers
