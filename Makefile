@@ -17,8 +17,8 @@ test: test-programs
 
 # The race detector needs cgo, and so a C compiler.
 race: test-programs
-	CGO_ENABLED=1 go test -race $(TESTFLAGS) ./internal/... ./report/... ./rules/... ./scanner/... ./cmd/internal/audit ./cmd/driftscan
-	CGO_ENABLED=1 go test -race $(TESTFLAGS) ./cmd/internal/fleettest
+	CGO_ENABLED=1 go test -race $(TESTFLAGS) $$(go list ./... | grep -v /internal/suites/)
+	CGO_ENABLED=1 go test -race $(TESTFLAGS) ./internal/suites/fleettest
 
 lint:
 	golangci-lint run ./...
@@ -28,10 +28,10 @@ bench:
 
 RELEASES ?= 500
 bench-fleet: test-programs
-	go test ./cmd/internal/fleettest -timeout 60m -run '^$$' -bench Fleet -benchtime 9x -releases $(RELEASES)
+	go test ./internal/suites/fleettest -timeout 60m -run '^$$' -bench Fleet -benchtime 9x -releases $(RELEASES)
 
 record-demo: test-programs
-	go test ./cmd/internal/e2e -count 1 -v -run '^TestDemoHistory$$' -record
+	go test ./internal/suites/e2e -count 1 -v -run '^TestDemoHistory$$' -record
 
 test-programs:
 	@scripts/test-programs

@@ -9,7 +9,7 @@
 #
 # Any entry that fits is enough, so neither the order nor the file matters.
 #
-# To add a default, add a line to the `values` of its kind, or write a new entry. TestDefaults in cmd/internal/e2e installs
+# To add a default, add a line to the `values` of its kind, or write a new entry. TestDefaults in internal/suites/e2e installs
 # every kind on a real API server, and fails on whatever the server fills in that these files lack.
 defaults:
 - id: pod-defaults

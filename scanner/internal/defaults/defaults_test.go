@@ -7,7 +7,7 @@ import (
 	"github.com/driftscan/driftscan/rules"
 )
 
-// What each default computes is tested against the real server, in cmd/internal/e2e.
+// What each default computes is tested against the real server, in internal/suites/e2e.
 func TestRulesAndCodeNameTheSameComputedDefaults(t *testing.T) {
 	named := map[string]bool{}
 	for _, rule := range (*policy.Set)(rules.Builtin()).All() {

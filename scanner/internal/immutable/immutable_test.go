@@ -10,7 +10,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/fixture"
 )
 
-// The table is held to a real server in cmd/internal/previewtest. This test covers each way in which a rule can answer.
+// The table is held to a real server in internal/suites/previewtest. This test covers each way in which a rule can answer.
 func TestVerdictOn(t *testing.T) {
 	const (
 		claimKind = "PersistentVolumeClaim"

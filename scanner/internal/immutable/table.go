@@ -15,7 +15,7 @@ var (
 // covers can change.
 //
 // It follows the Validate…Update functions of Kubernetes 1.34 to 1.37, which cannot be imported:
-// https://github.com/kubernetes/kubernetes/tree/v1.34.3/pkg/apis. cmd/internal/previewtest/testdata/immutable.yaml holds
+// https://github.com/kubernetes/kubernetes/tree/v1.34.3/pkg/apis. internal/suites/previewtest/testdata/immutable.yaml holds
 // it to a real server.
 var table = map[schema.GroupKind][]rule{
 	{Kind: "ConfigMap"}:     {fixed("{data,binaryData,immutable}").when(isMarkedImmutable)},

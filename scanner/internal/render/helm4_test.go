@@ -8,7 +8,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 )
 
-// These tests cover what Helm 4.3 added, going by its source. cmd/internal/previewtest compares the rest with a real
+// These tests cover what Helm 4.3 added, going by its source. internal/suites/previewtest compares the rest with a real
 // Helm 4.2.
 
 // renderAsHelm4 returns the JSON of what one template renders, and the warnings.

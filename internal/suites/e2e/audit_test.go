@@ -1,0 +1,176 @@
+package e2e
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/driftscan/driftscan/internal/suites/testcluster"
+	"github.com/driftscan/driftscan/report"
+)
+
+const auditedManifest = `
+{apiVersion: v1, kind: ConfigMap, metadata: {name: web}, data: {colour: blue, mode: safe}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec: {containers: [{name: web, image: "images.test/web:1"}]}
+`
+
+// asPeople defines the commands of a history: "as USER KUBECTL_ARGS", and "data USER KEY JSON" to edit the ConfigMap. The
+// log has the bodies of carol's and dave's requests, and only the metadata of the others'.
+const asPeople = `as() { local user=${1^^}; kubectl --kubeconfig "${!user}" -n $NS "${@:2}"; }
+data() { as $1 patch configmap web -p "{\"data\": {\"$2\": $3}}" "${@:4}"; }
+`
+
+// auditCases holds a history, and for each finding its field or type with its user or candidates.
+var auditCases = map[string]struct {
+	history string
+	want    []string
+}{
+	"two tools": {
+		"as alice set image deployment/web web=images.test/web:2; as bob label deployment/web hot=yes",
+		[]string{"metadata.labels.hot bob", "spec.template.spec.containers[name=web].image alice"},
+	},
+	"one tool, and no bodies": {
+		`data alice colour '"red"'; data bob mode '"fast"'`, []string{"data.colour alice|bob", "data.mode alice|bob"},
+	},
+	"one tool, with bodies": {
+		`data carol colour '"red"'; data dave mode '"fast"'`, []string{"data.colour carol", "data.mode dave"},
+	},
+	"the same edit twice": {`data carol colour '"red"'; data dave colour '"red"'`, []string{"data.colour carol"}},
+	"undone and made again": {
+		`data carol colour '"red"'; data carol colour '"blue"'; data dave colour '"red"'`, []string{"data.colour dave"},
+	},
+	"a dry run and a refusal": {
+		`data bob colour '"red"' --dry-run=server; ! data bob colour 7; data alice colour '"red"'; data bob mode '"x"' --dry-run=server`,
+		[]string{"data.colour alice"},
+	},
+	"a removal": {
+		"data alice mode null; as bob annotate configmap web note=x",
+		[]string{"data.mode alice", "metadata.annotations.note bob"},
+	},
+	"a removal by JSON patch": {
+		`as carol patch configmap web --type json -p '[{"op": "remove", "path": "/data/mode"}]'; data dave colour '"red"'`,
+		[]string{"data.colour dave", "data.mode carol"},
+	},
+	"a deletion": {
+		"as bob delete configmap web --dry-run=server; as alice delete configmap web; ! as bob delete configmap web",
+		[]string{"missing alice"},
+	},
+	"a scale to zero": {
+		"as alice scale deployment/web --replicas 0; as bob label deployment/web hot=yes",
+		[]string{"metadata.labels.hot bob", "spec.replicas alice"},
+	},
+	"an impersonation": {`data ops colour '"red"' --as alice`, []string{"data.colour alice as ops"}},
+	"an unlogged user": {`kubectl -n $NS patch configmap web -p '{"data": {"colour": "red"}}'`, []string{"data.colour"}},
+	"a dry run, and then all at once": {
+		"as bob delete configmap web --dry-run=server; as alice delete --raw /api/v1/namespaces/$NS/configmaps",
+		[]string{"missing alice|bob"},
+	},
+	"a deletion that waits": {
+		`as ops patch configmap web -p '{"metadata": {"finalizers": ["a.test/b"]}}'; as alice delete configmap web --wait=false
+		as bob delete configmap web --dry-run=server; as ops patch configmap web -p '{"metadata": {"finalizers": null}}'`,
+		[]string{"missing alice|bob"},
+	},
+	"an edit that a deploy has ended": {
+		`data alice colour '"red"'; sleep 1; helm3 upgrade app "$CHART" -n $NS; data bob colour '"red"'`,
+		[]string{"data.colour bob"},
+	},
+}
+
+// testUsersFromTheAuditLog checks whom --audit-log names for each history, from the API server's own log.
+func testUsersFromTheAuditLog(t *testing.T, cluster *testcluster.Cluster) {
+	env := cluster.People(t, "alice", "bob", "carol", "dave", "ops")
+	env = append(env, "CHART="+testcluster.Chart(t, auditedManifest))
+	env = slices.Clip(env) // parallel tests append to it
+
+	names := slices.Sorted(maps.Keys(auditCases))
+	t.Run("histories", func(t *testing.T) {
+		for i, name := range names {
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				script := asPeople + `helm3 install app "$CHART" -n $NS --create-namespace; ` + auditCases[name].history
+				cluster.Shell(t, script, append([]string{fmt.Sprint("NS=audit-", i)}, env...)...)
+			})
+		}
+	})
+
+	// The log is cut in the middle of a line, and its older half gzipped, as rotation leaves it.
+	folder := t.TempDir()
+	cluster.Shell(t, `cd "$FOLDER"; half=$(($(wc -l <"$LOG") / 2))
+		head -n $half "$LOG" | gzip >z-older.log.gz; tail -n +$((half + 1)) "$LOG" >audit.log; printf '{"kind":"Ev' >>audit.log; echo notes >README; head -c 99 z-older.log.gz | tr a-z A-Z >bad.gz`,
+		"FOLDER="+folder, "LOG="+cluster.AuditLog())
+	piped := testcluster.Driftscan(t, cluster.Reader, "scan", "-o", "json", "--audit-log", "-", "--audit-log",
+		filepath.Join(folder, "audit.log"))
+	piped.Stdin = strings.NewReader(readFile(t, filepath.Join(folder, "z-older.log.gz")))
+
+	for how, result := range map[string]testcluster.Result{
+		"a file":   testcluster.Scan(t, cluster.Reader, "--audit-log", cluster.AuditLog()),
+		"a folder": testcluster.Scan(t, cluster.Reader, "--audit-log", folder),
+		"a pipe":   testcluster.Run(t, piped),
+	} {
+		found := result.Report(t)
+		for i, name := range names {
+			if got := usersIn(found, fmt.Sprint("audit-", i)); !slices.Equal(got, auditCases[name].want) {
+				t.Errorf("%s, from %s: got %q, want %q", name, how, got, auditCases[name].want)
+			}
+		}
+	}
+
+	// The sleeps below put writes into different seconds, which is as fine as the server's managedFields are.
+	t.Run("nights", func(t *testing.T) {
+		t.Parallel()
+		baseline := filepath.Join(t.TempDir(), "drift.json")
+		night := func(day string, want ...string) {
+			t.Helper()
+			cluster.Shell(t, asPeople+day, append(env, "NS=nights")...)
+			found := testcluster.Scan(t, cluster.Reader, "-n", "nights", "--audit-log", cluster.AuditLog(), "--baseline",
+				baseline, "-o", "json="+baseline)
+			if got := usersIn(found.Report(t), "nights"); !slices.Equal(got, want) {
+				t.Errorf("after %s: got %q, want %q", day, got, want)
+			}
+		}
+		night(`helm3 install app "$CHART" -n $NS --create-namespace; data alice mode null; sleep 1`, "data.mode alice")
+		night(`data bob password '"first"'; sleep 1`, "data.mode alice", "data.password bob")
+		night(`data alice colour '"red"'; sleep 1`, "data.colour alice", "data.mode alice", "data.password bob")
+		night(`helm3 upgrade app "$CHART" -n $NS; data bob password null; data bob mode null`, "data.mode bob")
+	})
+
+	t.Run("true time", func(t *testing.T) {
+		t.Parallel()
+		const history = `helm3 install app "$CHART" -n $NS --create-namespace
+			data carol colour '"red"'; sleep 2; data carol mode '"fast"'`
+		cluster.Shell(t, asPeople+history, append(env, "NS=timed")...)
+
+		findings := testcluster.Scan(t, cluster.Reader, "-n", "timed", "--audit-log", cluster.AuditLog()).Report(t).Findings
+		if by := findings[0].ChangedBy; by.LastWrite.Sub(by.Time) < 2*time.Second {
+			t.Errorf("want the time of the first of two writes, got %+v", by)
+		}
+	})
+}
+
+// usersIn describes each finding of a namespace by its field or type, and its user or candidates.
+func usersIn(r *report.Report, namespace string) []string {
+	var lines []string
+	for _, f := range filter(r.Findings, func(f report.Finding) bool { return f.Release.Namespace == namespace }) {
+		by := cmp.Or(f.ChangedBy, &report.Author{})
+		line := cmp.Or(f.Field, string(f.Type)) + " " + by.User + strings.Join(f.Candidates, "|")
+		if by.Impersonator != "" {
+			line += " as " + by.Impersonator
+		}
+		lines = append(lines, strings.TrimSpace(line))
+	}
+	return lines
+}

@@ -1,0 +1,68 @@
+package e2e
+
+import (
+	"flag"
+	"testing"
+
+	"github.com/driftscan/driftscan/internal/suites/testcluster"
+	"github.com/driftscan/driftscan/report"
+)
+
+var record = flag.Bool("record", false, "write testdata/demo anew")
+
+// demoFindings holds, by release, the drift that testdata/demo-history/play.sh leaves.
+var demoFindings = map[string][]pattern{
+	"catalog": {},
+	"storefront": {
+		"changed Deployment/storefront /spec/template/spec/containers/0/image high manual kubectl-set",
+		"changed ConfigMap/storefront /data/site.conf medium manual kubectl-edit",
+		"added Deployment/storefront /metadata/labels/incident low manual kubectl-label",
+		"added Service/storefront /metadata/annotations/dns.example.com~1record info controller dns-controller",
+	},
+	"mailer": {
+		"release - - medium",
+		"changed ConfigMap/mailer /data/BATCH_SIZE medium helm",
+	},
+	"ledger": {
+		"added Role/ledger /rules/1 critical manual kubectl-patch",
+		"changed Secret/ledger-db /data/password high manual kubectl-patch",
+		"missing NetworkPolicy/ledger - high",
+		"changed|added CronJob/ledger-backup /spec/suspend medium manual kubectl-patch",
+	},
+	"log-agent": {
+		"changed DaemonSet/log-agent /spec/template/spec/containers/0/securityContext/privileged critical manual kubectl-edit",
+		"changed DaemonSet/log-agent /spec/template/spec/containers/0/resources/limits/memory medium controller rightsizer",
+		"unlisted ConfigMap/log-agent-filters - medium",
+	},
+}
+
+func TestDemoRecording(t *testing.T) {
+	checkDemo(t, testcluster.Scan(t, "", "--from", testdata(t, "demo")))
+}
+
+// TestDemoHistory keeps the recording's recipe working. With -record, it is what `make record-demo` runs.
+func TestDemoHistory(t *testing.T) {
+	cluster := testcluster.Start(t)
+	cluster.StartControllers(t)
+	out := t.TempDir()
+	if *record {
+		out = testdata(t, "demo")
+	}
+
+	cluster.Shell(t, `source "$CHARTS/play.sh"`, "CHARTS="+testdata(t, "demo-history"), "OUT="+out)
+	checkDemo(t, testcluster.Scan(t, cluster.Reader))
+	checkDemo(t, testcluster.Scan(t, "", "--from", out))
+}
+
+func checkDemo(t *testing.T, result testcluster.Result) {
+	t.Helper()
+	found := result.Report(t)
+	if result.Code != 2 || !found.Complete || len(found.Releases) != len(demoFindings) {
+		t.Errorf("want a complete scan of %d releases, got %d with errors %+v; %v", len(demoFindings), len(found.Releases),
+			found.Errors, result)
+	}
+
+	for release, want := range demoFindings {
+		checkFindings(t, filter(found.Findings, func(f report.Finding) bool { return f.Release.Name == release }), want)
+	}
+}

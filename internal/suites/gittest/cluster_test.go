@@ -1,0 +1,42 @@
+package gittest
+
+import (
+	"testing"
+
+	"github.com/driftscan/driftscan/internal/suites/testcluster"
+)
+
+// TestAgainstGit runs every test of this package on one control plane, each in namespaces of its own, and then checks
+// that driftscan only read from it.
+func TestAgainstGit(t *testing.T) {
+	cluster := testcluster.Start(t)
+	tests := map[string]func(*testing.T, *testcluster.Cluster){
+		"differences":      testDifferences,
+		"sources":          testSources,
+		"nights":           testNights,
+		"clusters":         testClusters,
+		"download":         testDownload,
+		"adopt":            testAdopt,
+		"adopt named":      testAdoptNamed,
+		"adopt shared":     testAdoptShared,
+		"adopt beside":     testAdoptBesideAnother,
+		"adopt saved":      testAdoptHoweverSaved,
+		"tokens":           testTokensAreInNoOutput,
+		"adopt tokens":     testAdoptTakesATagAndNoToken,
+		"first values":     testAFirstValueOfASecretIsHidden,
+		"loop":             testLoop,
+		"helmfile's forms": testHelmfileForms,
+	}
+
+	// The group ends only when its parallel tests have.
+	t.Run("each", func(t *testing.T) {
+		for name, test := range tests {
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				test(t, cluster)
+			})
+		}
+	})
+
+	cluster.WantOnlyReads(t, "reader")
+}

@@ -1,0 +1,118 @@
+package gittest
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/driftscan/driftscan/internal/suites/expect"
+	"github.com/driftscan/driftscan/internal/suites/testcluster"
+)
+
+const loopHelmfile = `releases:
+# The shop's front.
+- name: web
+  namespace: NS
+  chart: ./app
+  values:
+  - values.yaml
+  - podAnnotations: {team: shop}
+  set:
+  - name: replicaCount
+    value: 2
+`
+
+// testLoop goes once round: deploy with helmfile, drift, adopt, and deploy again.
+func testLoop(t *testing.T, cluster *testcluster.Cluster) {
+	for _, helm := range []testcluster.Helm{testcluster.Helm3, testcluster.Helm4} {
+		t.Run(string(helm), func(t *testing.T) {
+			t.Parallel()
+			r := newRepository(t, cluster,
+				map[string]string{"helmfile.yaml": loopHelmfile, "values.yaml": "image:\n  tag: \"2.10\" # pinned\n"})
+			r.helm = helm
+			r.helmfile("sync")
+			wantFindings(t, r.scan())
+
+			r.shell(`helm upgrade web ./app --reuse-values --set logLevel=debug
+				k set image deployment/web web=images.test/shop/app:2.20
+				k scale deployment/web --replicas 6`)
+			wantFindings(t, r.scan(),
+				`values-differ values.logLevel high "info" "debug" helmfile.yaml:3`,
+				`image-changed spec.template.spec.containers[name=web].image high "images.test/shop/app:2.10" "images.test/shop/app:2.20" values.yaml:2`,
+				`replicas-changed spec.replicas medium 2 6 helmfile.yaml:11`,
+			)
+
+			expect.Contains(t, r.adopt("--desired", "helmfile.yaml").Stderr, "adopted 3 of 3")
+			wantFile(t, r, "values.yaml", "image:\n  tag: \"2.20\" # pinned\n")
+			wantFile(t, r, "helmfile.yaml",
+				strings.NewReplacer("value: 2", "value: 6", "shop}\n", "shop}\n    logLevel: debug\n").Replace(loopHelmfile))
+
+			r.helmfile("sync")
+			wantFindings(t, r.scan())
+			expect.Contains(t, r.shell("k get deployment web -o yaml"), "replicas: 6", "app:2.20", "--log-level=debug")
+		})
+	}
+}
+
+// testHelmfileForms has helmfile deploy each form. Whatever it gave Helm, the scan must read the same from the file.
+func testHelmfileForms(t *testing.T, cluster *testcluster.Cluster) {
+	const plain = `helmDefaults: {createNamespace: false}
+templates:
+  shared: &shared
+    namespace: NS
+    chart: ./app
+---
+releases:
+- &web
+  name: web
+  namespace: NS
+  chart: ./app
+  wait: false
+  labels: {tier: front}
+  values:
+  - values.yaml
+  - {config: {switch: yes, day: 2026-01-02, ratio: 1.50, large: 12345678901}, podAnnotations: {alert: "{{ $labels.pod }}"}}
+  set:
+  - {name: "extraArgs[1]", value: "--list=a,b"}
+  - {name: config.names, values: [a, "b,c", 3]}
+  - {name: config.text, file: note.txt}
+  - {name: config.workers, value: null}
+  setString:
+  - {name: image.tag, value: 2.20}
+- <<: *web
+  name: twin
+- {name: retired, namespace: NS, chart: ./app, installed: false}
+`
+	const templated = `releases:
+- name: web
+  namespace: NS
+  chart: ./app
+  values: [values.yaml, {replicaCount: {{ add 1 2 }}}]
+`
+	files := map[string]string{
+		"helmfile.yaml": plain, "helmfile.yaml.gotmpl": templated, "note.txt": "a note\n",
+		"values.yaml": "extraArgs: [--one]\nconfig: {old: on, date: 2026-01-02}\n---\nlogLevel: warn\n",
+	}
+
+	for _, helm := range []testcluster.Helm{testcluster.Helm3, testcluster.Helm4} {
+		t.Run(string(helm), func(t *testing.T) {
+			t.Parallel()
+			r := newRepository(t, cluster, files)
+			r.helm = helm
+			r.helmfile("-f helmfile.yaml sync")
+			wantFindings(t, r.scan())
+			if found := r.scan("-l", "tier=front"); len(found.Releases) != 2 {
+				t.Errorf("want the two releases with the file's label, got %+v", found.Releases)
+			}
+
+			// --embed-values keeps only the first document of a values file.
+			r.shell("helm uninstall twin; sed -i '/^---/,$d' values.yaml")
+			r.helmfile("-f helmfile.yaml.gotmpl sync")
+			expect.Contains(t, r.driftscan("", "scan", "--desired", "helmfile.yaml.gotmpl").Stderr,
+				"helmfile -f helmfile.yaml.gotmpl build --embed-values")
+			for _, build := range []string{"build", "build --embed-values"} {
+				built := r.helmfile("-f helmfile.yaml.gotmpl " + build)
+				wantFindings(t, r.driftscan(built, "scan", "--desired", "-", "-o", "json").Report(t))
+			}
+		})
+	}
+}
