@@ -77,7 +77,7 @@ func (c baselineDiff) carryAccepted(gone []*Finding) {
 		switch {
 		case c.coverage.coversFinding(&f):
 			r.addToHistory(c.resolve(f))
-		case c.before[f.releaseKey()] != nil:
+		case c.before[f.ReleaseKey()] != nil:
 			f.Baseline = Stale
 			r.Ignored = append(r.Ignored, f)
 			r.Rules.Accepted = append(r.Rules.Accepted, f.ID)

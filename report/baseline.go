@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/driftscan/driftscan/internal/releasekey"
 )
 
 // ApplyBaseline compares the report with an earlier one, and marks each finding as [New], [Changed] or [Unchanged].
@@ -64,14 +62,14 @@ type baselineDiff struct {
 	coverage         coverageIndex
 	baselineCoverage coverageIndex
 	// before holds each release as the baseline knew it: from its own scan, or carried forward from an earlier one.
-	before map[releaseKey]*Release
+	before map[ReleaseKey]*Release
 }
 
 func newBaselineDiff(baseline, r *Report) baselineDiff {
-	before := map[releaseKey]*Release{}
+	before := map[ReleaseKey]*Release{}
 	for _, release := range slices.Concat(baseline.Releases, baseline.Unscanned) {
 		release.LastScanned = cmp.Or(release.LastScanned, baseline.StartedAt)
-		before[release.key()] = &release
+		before[release.Key()] = &release
 	}
 	return baselineDiff{
 		report:           r,
@@ -130,7 +128,7 @@ func (c baselineDiff) markFindings(matches *matching) {
 // wasLeftUntold reports whether a finding was new or changed in a baseline whose run a signal ended. Such a run is tried
 // again, as when its node was drained, and the second try must not pass for having seen the drift before.
 func (c baselineDiff) wasLeftUntold(before *Finding) bool {
-	ofCluster := c.baselineCoverage.errors[releasekey.Of(before.Cluster, ReleaseRef{})]
+	ofCluster := c.baselineCoverage.errors[ReleaseKey{Cluster: before.Cluster}]
 	wasInterrupted := slices.ContainsFunc(ofCluster, func(e Error) bool { return e.Code == CodeInterrupted })
 	return wasInterrupted && (before.Baseline == New || before.Baseline == Changed)
 }
@@ -138,11 +136,11 @@ func (c baselineDiff) wasLeftUntold(before *Finding) bool {
 // inheritLabels gives a finding whose release is not listed the labels that the baseline knew. So what an uninstall left
 // behind stays in its team's part of the report. before can be nil.
 func (c baselineDiff) inheritLabels(now, before *Finding) {
-	if now.Labels != nil || c.coverage.releases[now.releaseKey()] != nil {
+	if now.Labels != nil || c.coverage.releases[now.ReleaseKey()] != nil {
 		return
 	}
 	now.Labels = orZero(before).Labels
-	if release := c.before[now.releaseKey()]; release != nil {
+	if release := c.before[now.ReleaseKey()]; release != nil {
 		now.Labels = orZero(release.Labels)
 	}
 }
@@ -186,7 +184,7 @@ func (c baselineDiff) carry(gone *Finding) Finding {
 	f := *gone
 	f.FirstSeen = cmp.Or(f.FirstSeen, c.baseline.StartedAt)
 	f.Window.NotAfter = cmp.Or(f.Window.NotAfter, c.baseline.ScanWindow(gone).NotAfter)
-	if release := c.before[f.releaseKey()]; release != nil {
+	if release := c.before[f.ReleaseKey()]; release != nil {
 		f.Chart = cmp.Or(f.Chart, release.Chart)
 		f.Labels = orZero(release.Labels)
 		f.Storage = cmp.Or(f.Storage, release.optionalStorage())
@@ -201,12 +199,12 @@ func (c baselineDiff) resolve(f Finding) Finding {
 	f.Baseline = ""
 	f.Window = Window{}
 	f.ResolvedAt = c.report.StartedAt
-	f.Resolution = c.resolutionOf(f.releaseKey())
+	f.Resolution = c.resolutionOf(f.ReleaseKey())
 	return f
 }
 
 // resolutionOf returns what ended a finding of a release, going by what Helm did to the release meanwhile.
-func (c baselineDiff) resolutionOf(key releaseKey) Resolution {
+func (c baselineDiff) resolutionOf(key ReleaseKey) Resolution {
 	before := c.before[key]
 	now := c.coverage.releases[key]
 	switch {

@@ -2,8 +2,6 @@ package report
 
 import (
 	"slices"
-
-	"github.com/driftscan/driftscan/internal/releasekey"
 )
 
 // coverageIndex says what a report's scans covered. It is the one place that decides whether something that is absent
@@ -12,23 +10,23 @@ import (
 type coverageIndex struct {
 	scans []Cluster
 	// releases points into the report's Releases.
-	releases map[releaseKey]*Release
-	// errors holds the errors of each release. Those of a whole cluster are under a key with an empty Ref.
-	errors map[releaseKey][]Error
+	releases map[ReleaseKey]*Release
+	// errors holds the errors of each release. Those of a whole cluster are under a key with an empty Release.
+	errors map[ReleaseKey][]Error
 }
 
 func newCoverageIndex(r *Report) coverageIndex {
 	c := coverageIndex{
 		scans:    r.Clusters,
-		releases: map[releaseKey]*Release{},
-		errors:   map[releaseKey][]Error{},
+		releases: map[ReleaseKey]*Release{},
+		errors:   map[ReleaseKey][]Error{},
 	}
 	for i, release := range r.Releases {
-		c.releases[release.key()] = &r.Releases[i]
+		c.releases[release.Key()] = &r.Releases[i]
 	}
 	for _, e := range r.Errors {
 		// Where no release was found, nothing was missed.
-		if key := e.releaseKey(); e.Code != CodeNoRelease {
+		if key := e.ReleaseKey(); e.Code != CodeNoRelease {
 			c.errors[key] = append(c.errors[key], e)
 		}
 	}
@@ -37,7 +35,7 @@ func newCoverageIndex(r *Report) coverageIndex {
 
 // coversRelease reports whether the report would list a release, read without error, if it were installed.
 func (c coverageIndex) coversRelease(release *Release) bool {
-	key := release.key()
+	key := release.Key()
 	if c.hasErrorOn(key, nil) {
 		return false
 	}
@@ -48,12 +46,12 @@ func (c coverageIndex) coversRelease(release *Release) bool {
 
 // isUninstalled reports whether a release of an earlier report is known to be gone.
 func (c coverageIndex) isUninstalled(release *Release) bool {
-	return c.releases[release.key()] == nil && c.coversRelease(release)
+	return c.releases[release.Key()] == nil && c.coversRelease(release)
 }
 
 // coversFinding reports whether the report would hold a finding of an earlier report if that drift still existed.
 func (c coverageIndex) coversFinding(f *Finding) bool {
-	key := f.releaseKey()
+	key := f.ReleaseKey()
 	if c.hasErrorOn(key, f.Resource) {
 		return false
 	}
@@ -70,15 +68,15 @@ func (c coverageIndex) coversFinding(f *Finding) bool {
 
 // hasErrorOn reports whether an error kept a whole release, or the given object of it, from being checked. The object
 // may be nil.
-func (c coverageIndex) hasErrorOn(release releaseKey, object *Resource) bool {
+func (c coverageIndex) hasErrorOn(release ReleaseKey, object *Resource) bool {
 	return slices.ContainsFunc(c.errors[release], func(e Error) bool {
-		return e.Resource == nil || (object != nil && compareResources(*e.Resource, *object) == 0)
+		return e.Resource == nil || (object != nil && e.Resource.Key() == object.Key())
 	})
 }
 
 // scanCoversRelease reports whether one scan either found a release, or would have found it if it were installed.
 // storage is where the release was stored, if that is one which scans do not read by default.
-func (c coverageIndex) scanCoversRelease(scan Cluster, key releaseKey, storage Storage) bool {
+func (c coverageIndex) scanCoversRelease(scan Cluster, key ReleaseKey, storage Storage) bool {
 	if scan.Aborted || !scan.includes(key) {
 		return false
 	}
@@ -90,15 +88,15 @@ func (c coverageIndex) scanCoversRelease(scan Cluster, key releaseKey, storage S
 	if storage != "" && !slices.Contains(scan.Scope.Storage, storage) {
 		return false
 	}
-	clusterErrors := c.errors[releasekey.Of(key.Cluster, ReleaseRef{})]
+	clusterErrors := c.errors[ReleaseKey{Cluster: key.Cluster}]
 	mayHideRelease := func(e Error) bool { return e.Topic != TopicAuthors }
-	missedRecords := slices.ContainsFunc(clusterErrors, mayHideRelease) || scan.Scope.hasNote(TopicRecords, "", key.Ref.Namespace)
+	missedRecords := slices.ContainsFunc(clusterErrors, mayHideRelease) || scan.Scope.hasNote(TopicRecords, "", key.Release.Namespace)
 	return !missedRecords && scan.Scope.Selector == ""
 }
 
 // includes reports whether a release is in the scan's cluster, and passes its filters by namespace and name.
-func (c Cluster) includes(release releaseKey) bool {
-	return c.Name == release.Cluster && c.Scope.Includes(release.Ref)
+func (c Cluster) includes(key ReleaseKey) bool {
+	return c.Name == key.Cluster && c.Scope.Includes(key.Release)
 }
 
 // optionalStorage returns the release's storage if a scan reads that only on request, and otherwise "".
@@ -135,7 +133,7 @@ func (f *Finding) isHiddenBy(skipped Skipped) bool {
 	case skipped.Resource == nil:
 		// A whole file was skipped.
 		return skipped.What == object.Template
-	case compareResources(*skipped.Resource, object) != 0:
+	case skipped.Resource.Key() != object.Key():
 		return false
 	case skipped.InPart:
 		isFoundByPartialCheck := f.Type == TypeMissing || f.Cause == CauseManual || f.Cause == CauseController

@@ -59,7 +59,7 @@ func newEvent(release *Release, deploy Deploy) Event {
 
 // wasUninstalled reports whether a release of the baseline has been uninstalled, even if it was then installed again.
 func (c baselineDiff) wasUninstalled(before *Release) bool {
-	now := c.coverage.releases[before.key()]
+	now := c.coverage.releases[before.Key()]
 	if now == nil {
 		return c.coverage.isUninstalled(before)
 	}
@@ -68,7 +68,7 @@ func (c baselineDiff) wasUninstalled(before *Release) bool {
 
 // deploysSinceBaseline returns the deploys of a release that the baseline had not seen, oldest first.
 func (c baselineDiff) deploysSinceBaseline(now *Release) []Deploy {
-	before := c.before[now.key()]
+	before := c.before[now.Key()]
 	switch {
 	case !now.wasRead():
 		return nil

@@ -37,12 +37,12 @@ func identityAt(f *Finding, field string) string {
 
 // listKey identifies a list in an object. Its field has no positions, so it stays the same when an outer list shifts.
 type listKey struct {
-	object objectKey
+	object releaseObject
 	field  string
 }
 
 func newListKey(f *Finding, list string) listKey {
-	return listKey{object: f.objectKey(), field: bracketStep.ReplaceAllStringFunc(list, withoutPosition)}
+	return listKey{object: f.releaseObject(), field: bracketStep.ReplaceAllStringFunc(list, withoutPosition)}
 }
 
 // withoutPosition removes the position from a step in brackets, if it has one.

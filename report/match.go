@@ -21,7 +21,7 @@ type matching struct {
 	takenIDs map[string]bool
 	// currentIDs holds the ids that the current findings came with.
 	currentIDs      map[string]bool
-	currentByObject map[objectKey][]*Finding
+	currentByObject map[releaseObject][]*Finding
 }
 
 // matchFindings matches each current finding with at most one of the baseline's. The result points into both slices.
@@ -33,14 +33,14 @@ func matchFindings(baseline, current []Finding) *matching {
 		isMatched:       map[*Finding]bool{},
 		takenIDs:        map[string]bool{},
 		currentIDs:      map[string]bool{},
-		currentByObject: map[objectKey][]*Finding{},
+		currentByObject: map[releaseObject][]*Finding{},
 	}
 	for _, f := range baseline {
 		m.takenIDs[f.ID] = true
 	}
 	for i := range current {
 		f := &current[i]
-		object := f.objectKey()
+		object := f.releaseObject()
 		m.currentIDs[f.ID] = true
 		m.currentByObject[object] = append(m.currentByObject[object], f)
 	}
@@ -150,7 +150,7 @@ func (m *matching) freeID(f *Finding) string {
 // lies inside that of a current finding, as when many changed keys become one finding. It is split if a current
 // finding lies inside it.
 func (m *matching) overlap(gone *Finding) (isFolded, isSplit bool) {
-	for _, now := range m.currentByObject[gone.objectKey()] {
+	for _, now := range m.currentByObject[gone.releaseObject()] {
 		// Two findings that the baseline's own scan reported side by side are different drift.
 		before := m.earlier[now]
 		if before != nil && before.Baseline != Stale && gone.Baseline != Stale {
@@ -161,19 +161,4 @@ func (m *matching) overlap(gone *Finding) (isFolded, isSplit bool) {
 		isSplit = isSplit || containsField(gone.Field, now.Field)
 	}
 	return isFolded, isSplit
-}
-
-// objectKey identifies an object of a release, in any version of its API.
-type objectKey struct {
-	release                      releaseKey
-	group, kind, namespace, name string
-}
-
-func newObjectKey(release releaseKey, object Resource) objectKey {
-	return objectKey{release: release, group: object.Group(), kind: object.Kind, namespace: object.Namespace, name: object.Name}
-}
-
-// objectKey returns the key of a finding's object. For a finding about a release, only the key's release is set.
-func (f *Finding) objectKey() objectKey {
-	return newObjectKey(f.releaseKey(), orZero(f.Resource))
 }

@@ -105,7 +105,7 @@ func (r *Report) refuseOverlap(other *Report) error {
 
 	scanned := newCoverageIndex(r).releases
 	for _, release := range other.Releases {
-		if scanned[release.key()] != nil {
+		if scanned[release.Key()] != nil {
 			return fmt.Errorf("release %s of cluster %q was scanned twice; merge reports whose scopes do not overlap",
 				release.Ref(), release.Cluster)
 		}
@@ -158,9 +158,9 @@ func (r *Report) dropSupersededFindings(coverage coverageIndex) {
 func (r *Report) dropSupersededReleases(coverage coverageIndex) {
 	slices.SortStableFunc(r.Unscanned, func(a, b Release) int { return b.LastScanned.Compare(a.LastScanned) })
 
-	seen := map[releaseKey]bool{}
+	seen := map[ReleaseKey]bool{}
 	r.Unscanned = slices.DeleteFunc(r.Unscanned, func(release Release) bool {
-		key := release.key()
+		key := release.Key()
 		if seen[key] {
 			return true
 		}

@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/driftscan/driftscan/internal/releasekey"
 )
 
 // Narrowing holds the filters for [Report.Narrow]. An empty field lets everything through.
@@ -47,20 +45,20 @@ func (n Narrowing) raisesMinSeverity(s Scope) bool {
 }
 
 // keepsName reports whether a release passes the filters that need no labels.
-func (n Narrowing) keepsName(cluster string, release ReleaseRef) bool {
-	return allows(n.Clusters, cluster) && allows(n.Namespaces, release.Namespace) && allows(n.Releases, release.Name)
+func (n Narrowing) keepsName(key ReleaseKey) bool {
+	return allows(n.Clusters, key.Cluster) && allows(n.Namespaces, key.Release.Namespace) && allows(n.Releases, key.Release.Name)
 }
 
 // keepsRelease reports whether a release with the given labels passes the filters.
-func (n Narrowing) keepsRelease(cluster string, release ReleaseRef, labels Labels) bool {
-	if !n.keepsName(cluster, release) {
+func (n Narrowing) keepsRelease(key ReleaseKey, labels Labels) bool {
+	if !n.keepsName(key) {
 		return false
 	}
 	if n.Selects == nil {
 		return true
 	}
 
-	withName := Labels{"name": release.Name}
+	withName := Labels{"name": key.Release.Name}
 	maps.Copy(withName, labels)
 	return n.Selects(withName)
 }
@@ -77,29 +75,29 @@ func (r *Report) Narrow(n Narrowing) {
 
 	// A release's current labels, if it has any, take precedence over those that a finding or an event carries.
 	labelsOf := r.LabelsByRelease()
-	isUnwanted := func(cluster string, release ReleaseRef, labels Labels) bool {
-		if current := labelsOf(cluster, release); len(current) > 0 {
+	isUnwanted := func(key ReleaseKey, labels Labels) bool {
+		if current := labelsOf[key]; len(current) > 0 {
 			labels = current
 		}
-		return !n.keepsRelease(cluster, release, labels)
+		return !n.keepsRelease(key, labels)
 	}
 
 	for _, list := range []*[]Release{&r.Releases, &r.Unscanned} {
-		*list = slices.DeleteFunc(*list, func(release Release) bool { return isUnwanted(release.Cluster, release.Ref(), nil) })
+		*list = slices.DeleteFunc(*list, func(release Release) bool { return isUnwanted(release.Key(), nil) })
 	}
 	for _, list := range []*[]Finding{&r.Findings, &r.Resolved, &r.Ignored, &r.History} {
 		*list = slices.DeleteFunc(*list, func(f Finding) bool {
-			return isUnwanted(f.Cluster, f.Release, f.Labels) || f.Severity.Rank() < n.MinSeverity.Rank()
+			return isUnwanted(f.ReleaseKey(), f.Labels) || f.Severity.Rank() < n.MinSeverity.Rank()
 		})
 	}
-	r.Events = slices.DeleteFunc(r.Events, func(e Event) bool { return isUnwanted(e.Cluster, e.Release, e.Labels) })
+	r.Events = slices.DeleteFunc(r.Events, func(e Event) bool { return isUnwanted(e.ReleaseKey(), e.Labels) })
 
 	r.narrowClusters(n)
 	r.Errors = slices.DeleteFunc(r.Errors, func(e Error) bool {
 		if e.Release != nil {
 			// A release that could not even be listed may have any labels.
-			isListed := labelsOf(e.Cluster, *e.Release) != nil
-			return !n.keepsName(e.Cluster, *e.Release) || (isListed && isUnwanted(e.Cluster, *e.Release, nil))
+			key := e.ReleaseKey()
+			return !n.keepsName(key) || (labelsOf[key] != nil && isUnwanted(key, nil))
 		}
 		return e.Cluster != "" && (r.lacksCluster(e.Cluster) || !r.concerns(n, e.Topic, e.Namespace))
 	})
@@ -109,14 +107,14 @@ func (r *Report) Narrow(n Narrowing) {
 	r.Settle()
 }
 
-// LabelsByRelease returns a function that looks up the labels of a release. That function returns nil for a release
-// which is in neither Releases nor Unscanned, and an empty map for one that has no labels.
-func (r *Report) LabelsByRelease() func(cluster string, release ReleaseRef) Labels {
-	labels := map[releaseKey]Labels{}
+// LabelsByRelease returns the labels of each release in Releases or Unscanned. One without labels has an empty map, and
+// never nil.
+func (r *Report) LabelsByRelease() map[ReleaseKey]Labels {
+	labels := map[ReleaseKey]Labels{}
 	for _, release := range slices.Concat(r.Unscanned, r.Releases) {
-		labels[release.key()] = *cmp.Or(release.Labels, &Labels{})
+		labels[release.Key()] = *cmp.Or(release.Labels, &Labels{})
 	}
-	return func(cluster string, release ReleaseRef) Labels { return labels[releasekey.Of(cluster, release)] }
+	return labels
 }
 
 func (r *Report) lacksCluster(name string) bool {
@@ -180,14 +178,14 @@ func intersect(only, except, wanted []string) ([]string, bool) {
 
 // dropUnreferenced removes the patches, checks and accepted ids that no finding refers to any more.
 func (r *Report) dropUnreferenced() {
-	needsPatch := map[objectKey]bool{}
+	needsPatch := map[releaseObject]bool{}
 	for _, f := range r.Findings {
 		if f.Severity != Info {
-			needsPatch[f.objectKey()] = true
+			needsPatch[f.releaseObject()] = true
 		}
 	}
 	r.Patches = slices.DeleteFunc(r.Patches, func(p Patch) bool {
-		return !needsPatch[newObjectKey(releasekey.Of(p.Cluster, p.Release), p.Resource)]
+		return !needsPatch[releaseObject{release: p.ReleaseKey(), object: p.Resource.Key()}]
 	})
 
 	isUsed := map[string]bool{}

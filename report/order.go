@@ -3,8 +3,6 @@ package report
 import (
 	"cmp"
 	"slices"
-
-	"github.com/driftscan/driftscan/internal/releasekey"
 )
 
 // sort puts each list but the history in its fixed order, and removes repeated checks.
@@ -19,7 +17,7 @@ func (r *Report) sort() {
 	}
 
 	for _, releases := range [][]Release{r.Releases, r.Unscanned} {
-		slices.SortFunc(releases, func(a, b Release) int { return compareReleases(a.key(), b.key()) })
+		slices.SortFunc(releases, func(a, b Release) int { return compareReleases(a.Key(), b.Key()) })
 	}
 	for _, release := range r.Releases {
 		slices.SortFunc(orZero(release.Coverage).Skipped, func(a, b Skipped) int {
@@ -35,7 +33,7 @@ func (r *Report) sort() {
 
 	// The events of one release are in order already, and a stable sort keeps them so.
 	slices.SortStableFunc(r.Events, func(a, b Event) int {
-		return compareReleases(releasekey.Of(a.Cluster, a.Release), releasekey.Of(b.Cluster, b.Release))
+		return compareReleases(a.ReleaseKey(), b.ReleaseKey())
 	})
 
 	slices.SortStableFunc(r.Checks, func(a, b Check) int { return cmp.Compare(a.ID, b.ID) })
@@ -53,7 +51,7 @@ func compareClusters(a, b Cluster) int {
 
 func compareFindings(a, b Finding) int {
 	return cmp.Or(
-		compareReleases(a.releaseKey(), b.releaseKey()),
+		compareReleases(a.ReleaseKey(), b.ReleaseKey()),
 		compareResources(orZero(a.Resource), orZero(b.Resource)),
 		cmp.Compare(a.Field, b.Field),
 		cmp.Compare(a.Type, b.Type),
@@ -62,7 +60,7 @@ func compareFindings(a, b Finding) int {
 
 func compareErrors(a, b Error) int {
 	return cmp.Or(
-		compareReleases(a.releaseKey(), b.releaseKey()),
+		compareReleases(a.ReleaseKey(), b.ReleaseKey()),
 		compareResources(orZero(a.Resource), orZero(b.Resource)),
 		cmp.Compare(a.Code, b.Code),
 		cmp.Compare(a.Message, b.Message),
@@ -71,16 +69,16 @@ func compareErrors(a, b Error) int {
 
 func comparePatches(a, b Patch) int {
 	return cmp.Or(
-		compareReleases(releasekey.Of(a.Cluster, a.Release), releasekey.Of(b.Cluster, b.Release)),
+		compareReleases(a.ReleaseKey(), b.ReleaseKey()),
 		compareResources(a.Resource, b.Resource),
 	)
 }
 
-func compareReleases(a, b releaseKey) int {
+func compareReleases(a, b ReleaseKey) int {
 	return cmp.Or(
 		cmp.Compare(a.Cluster, b.Cluster),
-		cmp.Compare(a.Ref.Namespace, b.Ref.Namespace),
-		cmp.Compare(a.Ref.Name, b.Ref.Name),
+		cmp.Compare(a.Release.Namespace, b.Release.Namespace),
+		cmp.Compare(a.Release.Name, b.Release.Name),
 	)
 }
 

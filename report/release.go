@@ -2,8 +2,6 @@ package report
 
 import (
 	"time"
-
-	"github.com/driftscan/driftscan/internal/releasekey"
 )
 
 // Release is one Helm release that was scanned.
@@ -62,22 +60,6 @@ type ReleaseRef struct {
 // String returns the release as namespace/name.
 func (r ReleaseRef) String() string {
 	return r.Namespace + "/" + r.Name
-}
-
-// releaseKey identifies a release among all the clusters of a report.
-type releaseKey = releasekey.Key[ReleaseRef]
-
-func (r Release) key() releaseKey {
-	return releasekey.Of(r.Cluster, r.Ref())
-}
-
-func (f *Finding) releaseKey() releaseKey {
-	return releasekey.Of(f.Cluster, f.Release)
-}
-
-// releaseKey returns the key of the release that failed. For an error of a whole cluster, the key's Ref is empty.
-func (e Error) releaseKey() releaseKey {
-	return releasekey.Of(e.Cluster, orZero(e.Release))
 }
 
 // Labels are the labels that a user gave a release, with `helm --labels` or in the desired state.

@@ -17,18 +17,18 @@ func (r *Report) Settle() {
 
 // setReleaseStates derives the State of each release from the findings and the errors.
 func (r *Report) setReleaseStates() {
-	hasDrift := map[releaseKey]bool{}
+	hasDrift := map[ReleaseKey]bool{}
 	for _, f := range r.Findings {
 		if f.Severity != Info && f.Baseline != Stale {
-			hasDrift[f.releaseKey()] = true
+			hasDrift[f.ReleaseKey()] = true
 		}
 	}
 
-	hasError := map[releaseKey]bool{}
+	hasError := map[ReleaseKey]bool{}
 	var failedSearches []Error
 	for _, e := range r.Errors {
 		if e.Release != nil {
-			hasError[e.releaseKey()] = true
+			hasError[e.ReleaseKey()] = true
 		} else if e.Topic == TopicUnlisted {
 			failedSearches = append(failedSearches, e)
 		}
@@ -36,7 +36,7 @@ func (r *Report) setReleaseStates() {
 
 	for i := range r.Releases {
 		release := &r.Releases[i]
-		key := release.key()
+		key := release.Key()
 
 		// A release that an aborted scan did not finish has no error of its own, and only its earlier state tells.
 		wasCutShort := release.State == Incomplete && r.wasAborted(key)
@@ -57,7 +57,7 @@ func (r *Report) setReleaseStates() {
 }
 
 // wasAborted reports whether a scan that includes a release ended early.
-func (r *Report) wasAborted(release releaseKey) bool {
+func (r *Report) wasAborted(release ReleaseKey) bool {
 	return slices.ContainsFunc(r.Clusters, func(c Cluster) bool { return c.Aborted && c.includes(release) })
 }
 

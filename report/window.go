@@ -13,7 +13,7 @@ type Window struct {
 
 // ScanWindow returns when the scan of a finding's release ran. It is zero if the scan did not learn the server's time.
 func (r *Report) ScanWindow(f *Finding) Window {
-	scan := r.scanOf(f.releaseKey())
+	scan := r.ScanOf(f.ReleaseKey())
 	if !scan.ServerClock {
 		return Window{}
 	}
@@ -21,16 +21,6 @@ func (r *Report) ScanWindow(f *Finding) Window {
 	// One second more, since the start is cut to whole seconds.
 	duration := time.Duration((r.DurationSeconds + 1) * float64(time.Second))
 	return Window{NotBefore: scan.ScannedAt, NotAfter: scan.ScannedAt.Add(duration)}
-}
-
-// scanOf returns the first scan whose filters include a release, or the zero value.
-func (r *Report) scanOf(release releaseKey) Cluster {
-	for _, scan := range r.Clusters {
-		if scan.includes(release) {
-			return scan
-		}
-	}
-	return Cluster{}
 }
 
 // narrowWindow narrows down when a current finding was made, by what the baseline saw. before is the same finding in the

@@ -13,7 +13,6 @@ import (
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/placeholder"
 	"github.com/driftscan/driftscan/internal/policy"
-	"github.com/driftscan/driftscan/internal/releasekey"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/rules"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
@@ -74,27 +73,27 @@ type clusterObject struct {
 type maskers struct {
 	rules     *policy.Set
 	mode      mask.Mode
-	byRelease map[releasekey.Key[report.ReleaseRef]]*mask.Masker
+	byRelease map[report.ReleaseKey]*mask.Masker
 	// charts holds the name of each release's chart, which a rule can match.
-	charts map[releasekey.Key[report.ReleaseRef]]string
+	charts map[report.ReleaseKey]string
 }
 
 func newMaskers(r *report.Report, set *rules.Set, mode Secrets) maskers {
 	m := maskers{
 		rules:     (*policy.Set)(set),
 		mode:      mask.Mode(mode),
-		byRelease: map[releasekey.Key[report.ReleaseRef]]*mask.Masker{},
-		charts:    map[releasekey.Key[report.ReleaseRef]]string{},
+		byRelease: map[report.ReleaseKey]*mask.Masker{},
+		charts:    map[report.ReleaseKey]string{},
 	}
 	for _, release := range r.Releases {
-		m.charts[releasekey.Of(release.Cluster, release.Ref())] = release.Chart
+		m.charts[release.Key()] = release.Chart
 	}
 	return m
 }
 
 // of returns the view of an object, or without a resource that of the values. An empty chart stands for the release's.
 func (m maskers) of(cluster string, release report.ReleaseRef, chart string, resource report.Resource) *mask.View {
-	key := releasekey.Of(cluster, release)
+	key := report.ReleaseKey{Cluster: cluster, Release: release}
 	subject := &policy.Object{Cluster: cluster, Release: release, Chart: cmp.Or(chart, m.charts[key]), Resource: resource}
 	if m.byRelease[key] == nil {
 		entry := &report.Release{Cluster: cluster, Namespace: release.Namespace, Name: release.Name, Chart: subject.Chart}

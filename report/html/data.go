@@ -87,7 +87,7 @@ func events(r *report.Report, releases *releaseTable) []event {
 	var rows []event
 	for _, e := range sorted {
 		rows = append(rows, event{
-			Of:       releases.indexOf(e.Cluster, e.Release, e.Labels),
+			Of:       releases.indexOf(e.ReleaseKey(), e.Labels),
 			Type:     escape(view.EventType(e.Type)),
 			Revision: e.Revision,
 			Time:     timeOrEmpty(e.Time),

@@ -141,7 +141,7 @@ func (b findingRows) endedRow(f *report.Finding) finding {
 // commonRow returns the parts of a row that do not depend on whether the finding has ended.
 func (b findingRows) commonRow(f *report.Finding) finding {
 	row := finding{
-		Of:         b.releases.indexOf(f.Cluster, f.Release, f.Labels),
+		Of:         b.releases.indexOf(f.ReleaseKey(), f.Labels),
 		ID:         escape(f.ID),
 		Severity:   escape(f.Severity),
 		Check:      escape(f.Check),

@@ -20,8 +20,9 @@ type advice struct {
 
 // fixKey identifies a fix. One subject can have several, such as a release that has failed and is not in git either.
 type fixKey struct {
-	release                      int
-	group, object, text, command string
+	release       report.ReleaseKey
+	subject       view.SubjectKey
+	text, command string
 }
 
 // fixTable holds each fix of each object once.
@@ -45,7 +46,7 @@ func (t *fixTable) addTo(row *finding, f *report.Finding) {
 		row.Only = &advice{Text: "Revert only " + escape(view.Covers(part.Fields)) + ".", Command: part.Command}
 	}
 
-	key := fixKey{release: row.Of, group: row.Group, object: row.Object, text: a.Text, command: a.Command}
+	key := fixKey{release: f.ReleaseKey(), subject: view.SubjectKeyOf(f), text: a.Text, command: a.Command}
 	if t.index[key] == nil {
 		t.index[key] = new(len(t.rows))
 		t.rows = append(t.rows, newAdvice(a))

@@ -50,7 +50,7 @@ func errorGaps(r *report.Report, releases *releaseTable) []gap {
 			row.List = acknowledgedList
 		}
 		if e.Release != nil {
-			row.Of = new(releases.indexOf(e.Cluster, *e.Release, nil))
+			row.Of = new(releases.indexOf(e.ReleaseKey(), nil))
 		}
 		rows = append(rows, row)
 	}
@@ -92,7 +92,7 @@ func releaseGaps(r *report.Report, releases *releaseTable) []gap {
 	add := func(about report.Release, message string) {
 		rows = append(rows, gap{
 			List:    noteList,
-			Of:      new(releases.indexOf(about.Cluster, about.Ref(), nil)),
+			Of:      new(releases.indexOf(about.Key(), nil)),
 			Where:   escape(names.Release(about.Cluster, about.Ref())),
 			Message: escape(message),
 		})

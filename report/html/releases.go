@@ -6,9 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/driftscan/driftscan/internal/releasekey"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/report/internal/lookup"
 	"github.com/driftscan/driftscan/report/internal/view"
 )
 
@@ -33,15 +31,15 @@ const notScanned = "not-scanned"
 // releaseTable holds each release once, so that 20,000 rows need not repeat its names and labels.
 type releaseTable struct {
 	rows  []release
-	index map[lookup.Key]int
+	index map[report.ReleaseKey]int
 }
 
 func newReleaseTable(r *report.Report) *releaseTable {
-	t := &releaseTable{index: map[lookup.Key]int{}}
+	t := &releaseTable{index: map[report.ReleaseKey]int{}}
 	for _, scanned := range r.Releases {
 		row := t.describe(scanned)
 		row.State = escape(scanned.State)
-		row.Scanned = timeOrEmpty(lookup.Scan(r, lookup.ReleaseKey(scanned)).ScannedAt)
+		row.Scanned = timeOrEmpty(r.ScanOf(scanned.Key()).ScannedAt)
 	}
 
 	// A release whose record could not be read is in both lists. It keeps the state from this scan.
@@ -57,7 +55,7 @@ func newReleaseTable(r *report.Report) *releaseTable {
 
 // describe fills the row of a release from Releases or Unscanned, and returns it. The pointer holds until a row is added.
 func (t *releaseTable) describe(listed report.Release) *release {
-	i := t.indexOf(listed.Cluster, listed.Ref(), nil)
+	i := t.indexOf(listed.Key(), nil)
 	row := &t.rows[i]
 	row.Target = escape(listed.TargetNamespace)
 	if listed.Labels != nil {
@@ -76,13 +74,13 @@ func (t *releaseTable) describe(listed report.Release) *release {
 
 // indexOf returns the index of a release's row, and adds the row if it is new. The labels are used only if the report does
 // not list the release, since its current labels take precedence over those that a finding or an event carries.
-func (t *releaseTable) indexOf(cluster string, ref report.ReleaseRef, labels report.Labels) int {
-	key := releasekey.Of(cluster, ref)
+func (t *releaseTable) indexOf(key report.ReleaseKey, labels report.Labels) int {
 	i, isKnown := t.index[key]
 	if !isKnown {
 		i = len(t.rows)
 		t.index[key] = i
-		t.rows = append(t.rows, release{Cluster: escape(cluster), Namespace: escape(ref.Namespace), Name: escape(ref.Name)})
+		ref := key.Release
+		t.rows = append(t.rows, release{Cluster: escape(key.Cluster), Namespace: escape(ref.Namespace), Name: escape(ref.Name)})
 	}
 
 	row := &t.rows[i]

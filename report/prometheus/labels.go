@@ -12,7 +12,7 @@ import (
 type releaseLabels struct {
 	// keys names the release's own labels that are exported, in order.
 	keys     []string
-	labelsOf func(cluster string, release report.ReleaseRef) report.Labels
+	labelsOf map[report.ReleaseKey]report.Labels
 }
 
 // newReleaseLabels returns an error if two of the keys would get the same name in Prometheus.
@@ -45,7 +45,7 @@ func (l releaseLabels) names() []string {
 
 // values returns the label values for a finding's release: the cluster, and then one for each of names.
 func (l releaseLabels) values(f *report.Finding) []string {
-	labels := l.labelsOf(f.Cluster, f.Release)
+	labels := l.labelsOf[f.ReleaseKey()]
 	if labels == nil {
 		labels = f.Labels
 	}

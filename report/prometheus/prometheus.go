@@ -15,7 +15,6 @@ import (
 
 	"github.com/driftscan/driftscan/internal/terminal"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/report/internal/lookup"
 )
 
 // noBaseline is the value of the label "baseline" in a report that was not compared with one.
@@ -159,7 +158,7 @@ func measureAges(registry *client.Registry, r *report.Report, releases releaseLa
 		append(releases.names(), "severity")...)
 
 	type group struct {
-		release  lookup.Key
+		release  report.ReleaseKey
 		severity report.Severity
 	}
 	oldest := map[group]*report.Finding{}
@@ -169,7 +168,7 @@ func measureAges(registry *client.Registry, r *report.Report, releases releaseLa
 			continue
 		}
 
-		key := group{release: lookup.FindingKey(f), severity: f.Severity}
+		key := group{release: f.ReleaseKey(), severity: f.Severity}
 		if oldest[key] == nil || f.FirstSeen.Before(oldest[key].FirstSeen) {
 			oldest[key] = f
 		}

@@ -106,12 +106,7 @@ func errorAlerts(errors []report.Error) []alert {
 // errorID returns a hash of an error's code and place. It leaves out the message, which may hold a time or an address.
 func errorID(e report.Error) string {
 	object := cmp.Or(e.Resource, &report.Resource{})
-	return hash(string(e.Code), e.Cluster, releaseOf(e).String(), object.Group(), object.String())
-}
-
-// releaseOf returns the release of an error, or the zero value for the error of a whole cluster.
-func releaseOf(e report.Error) report.ReleaseRef {
-	return *cmp.Or(e.Release, &report.ReleaseRef{})
+	return hash(string(e.Code), e.Cluster, e.ReleaseKey().Release.String(), object.Group(), object.String())
 }
 
 func errorAlert(e report.Error, id string) alert {
@@ -126,7 +121,7 @@ func errorAlert(e report.Error, id string) alert {
 		},
 		severity:   report.Medium,
 		message:    messageLine(e.Message),
-		uri:        syntheticURI(e.Cluster, releaseOf(e), e.Resource, id),
+		uri:        syntheticURI(e.Cluster, e.ReleaseKey().Release, e.Resource, id),
 		line:       1,
 		properties: gosarif.Properties{"code": e.Code},
 	}

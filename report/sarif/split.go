@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/driftscan/driftscan/internal/releasekey"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/report/internal/lookup"
 )
 
 // scan is the part of a report that becomes one run.
@@ -61,14 +59,14 @@ func split(r *report.Report) []*scan {
 }
 
 // seenReleases returns the releases that were scanned or have an error. The error of a whole cluster is under a key with
-// an empty Ref.
-func seenReleases(r *report.Report) map[lookup.Key]bool {
-	seen := map[lookup.Key]bool{}
+// an empty Release.
+func seenReleases(r *report.Report) map[report.ReleaseKey]bool {
+	seen := map[report.ReleaseKey]bool{}
 	for _, release := range r.Releases {
-		seen[lookup.ReleaseKey(release)] = true
+		seen[release.Key()] = true
 	}
 	for _, e := range r.Errors {
-		seen[releasekey.Of(e.Cluster, releaseOf(e))] = true
+		seen[e.ReleaseKey()] = true
 	}
 	return seen
 }
@@ -77,16 +75,16 @@ func seenReleases(r *report.Report) map[lookup.Key]bool {
 //
 // A selector cannot be applied to a release that the scan did not read. So it is known to leave a release out only if
 // the scan listed every record, and did not see that release.
-func (s *scan) mayInclude(release report.ReleaseRef, seen map[lookup.Key]bool) bool {
+func (s *scan) mayInclude(release report.ReleaseRef, seen map[report.ReleaseKey]bool) bool {
 	c := s.cluster
 	if !c.Scope.Includes(release) {
 		return false
 	}
-	if c.Scope.Selector == "" || seen[releasekey.Of(c.Name, release)] {
+	if c.Scope.Selector == "" || seen[report.ReleaseKey{Cluster: c.Name, Release: release}] {
 		return true
 	}
 
-	hasClusterError := seen[releasekey.Of(c.Name, report.ReleaseRef{})]
+	hasClusterError := seen[report.ReleaseKey{Cluster: c.Name}]
 	missedRecords := slices.ContainsFunc(c.Scope.Notes, func(n report.Note) bool { return n.Topic == report.TopicRecords })
 	return c.Aborted || hasClusterError || missedRecords
 }

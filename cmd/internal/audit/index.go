@@ -6,24 +6,20 @@ import (
 	"github.com/driftscan/driftscan/report"
 )
 
-// index finds the attributions that an event concerns.
-type index map[objectKey][]*attribution
-
-// objectKey names an object but for its kind, since an event has the resource and a finding has the kind. The name is
-// empty for a write to a whole collection.
-type objectKey struct {
-	group, namespace, name string
-}
+// index finds the attributions that an event concerns. Its keys have no Kind, since an event has the resource in place of
+// that. Their Name is empty for a write to a whole collection.
+type index map[report.ObjectKey][]*attribution
 
 func newIndex(attributions []*attribution) index {
 	byObject := index{}
 	for _, a := range attributions {
-		key := objectKey{group: a.object.Group(), namespace: a.object.Namespace, name: a.object.Name}
+		key := a.object.Key()
+		key.Kind = ""
 		byObject[key] = append(byObject[key], a)
 
 		// A missing object may also have been deleted with its whole collection.
 		if a.finding.Type == report.TypeMissing {
-			key.name = ""
+			key.Name = ""
 			byObject[key] = append(byObject[key], a)
 		}
 	}
@@ -43,7 +39,7 @@ func (byObject index) dispatch(e *event) {
 		ref.Namespace = ""
 	}
 
-	for _, a := range byObject[objectKey{group: ref.APIGroup, namespace: ref.Namespace, name: ref.Name}] {
+	for _, a := range byObject[report.ObjectKey{Group: ref.APIGroup, Namespace: ref.Namespace, Name: ref.Name}] {
 		if isPluralOf(ref.Resource, a.object.Kind) {
 			a.addWrite(e)
 		}

@@ -6,14 +6,13 @@ import (
 
 	"github.com/driftscan/driftscan/internal/phrase"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/report/internal/lookup"
 )
 
 // cautionFor returns the warning for a fix that overwrites a Secret's data, or "" if it overwrites none that was changed in
 // the cluster. The fix is one of a finding's object or, with rollsBack, of its whole release.
-func (a *Advisor) cautionFor(f *report.Finding, rollsBack bool) string {
+func (a *releaseAdvisor) cautionFor(f *report.Finding, rollsBack bool) string {
 	var secrets []string
-	for _, other := range a.open[lookup.FindingKey(f)] {
+	for _, other := range a.open {
 		if holdsOnlyCopy(other) && (rollsBack || (f.Resource != nil && *other.Resource == *f.Resource)) {
 			secrets = append(secrets, other.Resource.String())
 		}

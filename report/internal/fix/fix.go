@@ -10,89 +10,87 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/driftscan/driftscan/internal/releasekey"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/report/internal/lookup"
 )
 
 // Advisor gives advice on the findings of one report.
 type Advisor struct {
 	report   *report.Report
-	releases map[lookup.Key]report.Release
-	patches  map[objectKey]report.Patch
-	// open holds the findings of each release that need a fix.
-	open map[lookup.Key][]*report.Finding
-	// hasImmutableDrift holds the releases with a drifted field that cannot be changed, on which a rollback may fail.
-	hasImmutableDrift map[lookup.Key]bool
-	// mustStand names, for each release, something that a rollback would undo and no fix may: what a rule accepts, or a
-	// controller or admission wrote.
-	mustStand map[lookup.Key]string
-	// hasFilledKeys holds the releases in which a controller has filled declared keys, which a rollback would reset.
-	hasFilledKeys map[lookup.Key]bool
+	releases map[report.ReleaseKey]*releaseAdvisor
+}
+
+// releaseAdvisor advises on the findings of one release.
+type releaseAdvisor struct {
+	// release is zero, and hasRecord false, if the report does not list the release.
+	release   report.Release
+	hasRecord bool
+	scan      report.Cluster
+	patches   map[report.ObjectKey]report.Patch
+	// open holds the findings that need a fix.
+	open []*report.Finding
+	// hasImmutableDrift says that a drifted field cannot be changed, so that a rollback may fail on it.
+	hasImmutableDrift bool
+	// mustStand names something that a rollback would undo and no fix may: what a rule accepts, or a controller or
+	// admission wrote.
+	mustStand string
 	// fieldAdvice caches the advice on each object's fields, so that its patch is not encoded again for each finding.
-	fieldAdvice map[objectKey]Advice
-}
-
-// objectKey identifies an object of a release, in any version of its API.
-type objectKey struct {
-	release                      lookup.Key
-	group, kind, namespace, name string
-}
-
-func newObjectKey(release lookup.Key, object report.Resource) objectKey {
-	return objectKey{release: release, group: object.Group(), kind: object.Kind, namespace: object.Namespace, name: object.Name}
+	fieldAdvice map[report.ObjectKey]Advice
 }
 
 // NewAdvisor returns an Advisor for a report, which must not change while the Advisor is in use.
 func NewAdvisor(r *report.Report) *Advisor {
-	a := &Advisor{
-		report:            r,
-		releases:          lookup.Releases(r),
-		patches:           map[objectKey]report.Patch{},
-		open:              map[lookup.Key][]*report.Finding{},
-		hasImmutableDrift: map[lookup.Key]bool{},
-		mustStand:         map[lookup.Key]string{},
-		hasFilledKeys:     map[lookup.Key]bool{},
-		fieldAdvice:       map[objectKey]Advice{},
-	}
-	for key, release := range a.releases {
-		a.hasFilledKeys[key] = release.HasFilledKeys
-		a.mustStand[key] = release.MustStand
+	advisor := &Advisor{report: r, releases: map[report.ReleaseKey]*releaseAdvisor{}}
+	for _, release := range r.Releases {
+		a := advisor.of(release.Key())
+		a.release = release
+		a.hasRecord = true
+		a.mustStand = release.MustStand
 	}
 
 	for i := range r.Findings {
 		f := &r.Findings[i]
-		key := lookup.FindingKey(f)
+		a := advisor.of(f.ReleaseKey())
 		if isFilledKey(f) {
-			a.hasFilledKeys[key] = true
+			a.release.HasFilledKeys = true
 		}
 		if needsFix(f) {
-			a.open[key] = append(a.open[key], f)
+			a.open = append(a.open, f)
 		}
 		if needsFix(f) && (f.Cause == report.CauseController || f.Cause == report.CauseAdmission) {
 			a.keep(f)
 		}
 	}
 	for _, f := range r.Accepted() {
-		a.keep(&f)
+		advisor.of(f.ReleaseKey()).keep(&f)
 	}
 
 	for _, patch := range r.Patches {
-		key := releasekey.Of(patch.Cluster, patch.Release)
-		a.patches[newObjectKey(key, patch.Resource)] = patch
+		a := advisor.of(patch.ReleaseKey())
+		a.patches[patch.Resource.Key()] = patch
 		if slices.ContainsFunc(patch.Unrestored, isImmutable) {
-			a.hasImmutableDrift[key] = true
+			a.hasImmutableDrift = true
 		}
 	}
-	return a
+	return advisor
 }
 
-// keep notes that a finding must stand, if a rollback of its release would undo it. It says more than
-// Release.MustStand, which an older report also lacks.
-func (a *Advisor) keep(f *report.Finding) {
-	key := lookup.FindingKey(f)
-	if f.Baseline != report.Stale && isUndoneByRollback(a.releases[key], f) {
-		a.mustStand[key] = describe(f)
+// of returns the advisor of a release, and adds it if it is new.
+func (a *Advisor) of(key report.ReleaseKey) *releaseAdvisor {
+	if a.releases[key] == nil {
+		a.releases[key] = &releaseAdvisor{
+			scan:        a.report.ScanOf(key),
+			patches:     map[report.ObjectKey]report.Patch{},
+			fieldAdvice: map[report.ObjectKey]Advice{},
+		}
+	}
+	return a.releases[key]
+}
+
+// keep notes that a finding must stand, if a rollback of its release would undo it. It names the field, where
+// Release.MustStand names only the object.
+func (a *releaseAdvisor) keep(f *report.Finding) {
+	if f.Baseline != report.Stale && isUndoneByRollback(a.release, f) {
+		a.mustStand = describe(f)
 	}
 }
 
@@ -119,25 +117,25 @@ func (a *Advisor) For(f *report.Finding) Advice {
 		return Advice{}
 	}
 
+	release := a.of(f.ReleaseKey())
+
 	// An outdated definition is applied as a whole, whichever of its fields differ.
 	if f.Resource == nil || f.Field == "" || f.Check == "definition-outdated" {
-		return a.forWhole(f).inCluster(f.Cluster)
+		return release.forWhole(f).inCluster(f.Cluster)
 	}
 
-	key := newObjectKey(lookup.FindingKey(f), *f.Resource)
-	advice, isCached := a.fieldAdvice[key]
+	key := f.ObjectKey()
+	advice, isCached := release.fieldAdvice[key]
 	if !isCached {
-		advice = a.forFields(f, a.patches[key]).inCluster(f.Cluster)
-		a.fieldAdvice[key] = advice
+		advice = release.forFields(f, release.patches[key]).inCluster(f.Cluster)
+		release.fieldAdvice[key] = advice
 	}
 	return advice
 }
 
 // forWhole advises on a finding about an object or a release as a whole.
-func (a *Advisor) forWhole(f *report.Finding) Advice {
-	key := lookup.FindingKey(f)
-	release, hasRecord := a.releases[key]
-	scan := lookup.Scan(a.report, key)
+func (a *releaseAdvisor) forWhole(f *report.Finding) Advice {
+	release, scan := a.release, a.scan
 	origin := cmp.Or(f.Resource, &report.Resource{}).Origin
 
 	switch {
@@ -148,19 +146,19 @@ func (a *Advisor) forWhole(f *report.Finding) Advice {
 	case f.Type == report.TypeAttached:
 		return adviseAttached(scan.Context, *f.Resource)
 	case f.Type == report.TypeUnlisted:
-		return adviseUnlisted(scan.Context, *f.Resource, hasRecord)
+		return adviseUnlisted(scan.Context, *f.Resource, a.hasRecord)
 	case origin == report.OriginCRDs:
 		return adviseDefinition(scan.Context, release, *f.Resource)
 	case origin == report.OriginHook:
 		return adviseMissingHook(scan.Context, release)
-	case !hasRecord:
+	case !a.hasRecord:
 		return Advice{}
 	}
 
-	if advice, found := a.insteadOfRollback(scan.Context, release); found {
+	if advice, found := a.insteadOfRollback(); found {
 		return advice
 	}
-	kept := a.mustStand[key]
+	kept := a.mustStand
 	switch {
 	case kept != "" && f.Type == report.TypeMissing:
 		return adviseRecreating(scan.Context, release, kept)
@@ -169,33 +167,29 @@ func (a *Advisor) forWhole(f *report.Finding) Advice {
 		return Advice{Text: text, Command: helmHistory(scan.Context, release)}
 	}
 
-	advice := a.adviseRollback(scan.Context, release, f.Type)
+	advice := a.adviseRollback(f.Type)
 	if kept != "" {
 		// Nothing else unlocks a pending release.
 		advice.Text += " That also resets " + kept + ": save it first."
 	}
 	advice.Caution = a.cautionFor(f, true)
-	if a.hasImmutableDrift[key] {
+	if a.hasImmutableDrift {
 		advice.Text = "Deal with the fields to be restored by hand first, or Helm may fail on them. " + advice.Text
 	}
 	return advice
 }
 
 // forFields advises on all the drifted fields of a finding's object: its patch, and a rollback if that would do better.
-func (a *Advisor) forFields(f *report.Finding, patch report.Patch) Advice {
-	key := lookup.FindingKey(f)
-	release := a.releases[key]
-	scan := lookup.Scan(a.report, key)
-
-	advice := advisePatch(scan.Context, patch, release.ServerSide)
+func (a *releaseAdvisor) forFields(f *report.Finding, patch report.Patch) Advice {
+	advice := advisePatch(a.scan.Context, patch, a.release.ServerSide)
 	if advice.Command != "" {
-		advice.Covers = ifSeveral(a.patchedFields(f, patch, scan.Scope))
+		advice.Covers = ifSeveral(a.patchedFields(f, patch))
 	}
 
 	needsHelm := func(u report.Unrestored) bool { return u.Obstacle != report.ObstacleAutomatic }
-	patchFallsShort := slices.ContainsFunc(patch.Unrestored, needsHelm) || causesConflict(patch, release.ServerSide)
-	if patchFallsShort && a.rollbackRestores(key, *f.Resource) {
-		advice.Rollback = new(a.adviseRollback(scan.Context, release, report.TypeChanged))
+	patchFallsShort := slices.ContainsFunc(patch.Unrestored, needsHelm) || causesConflict(patch, a.release.ServerSide)
+	if patchFallsShort && a.rollbackRestores(*f.Resource) {
+		advice.Rollback = new(a.adviseRollback(report.TypeChanged))
 	}
 	advice.Caution = a.cautionFor(f, advice.Rollback != nil)
 	return advice
@@ -205,9 +199,9 @@ func (a *Advisor) forFields(f *report.Finding, patch report.Patch) Advice {
 func isOfSavedFiles(scan report.Cluster) bool { return scan.ServerVersion == "" }
 
 // patchedFields names the fields of a finding's object that its patch restores.
-func (a *Advisor) patchedFields(f *report.Finding, patch report.Patch, scope report.Scope) []string {
+func (a *releaseAdvisor) patchedFields(f *report.Finding, patch report.Patch) []string {
 	var fields []string
-	for _, other := range a.open[lookup.FindingKey(f)] {
+	for _, other := range a.open {
 		if other.Field == "" || other.Resource == nil || *other.Resource != *f.Resource {
 			continue
 		}
@@ -217,8 +211,8 @@ func (a *Advisor) patchedFields(f *report.Finding, patch report.Patch, scope rep
 	}
 
 	// Narrowing a report removes findings, but not their operations from a patch.
-	if scope.MinSeverity != "" {
-		fields = append(fields, "any drift of the object below "+string(scope.MinSeverity))
+	if least := a.scan.Scope.MinSeverity; least != "" {
+		fields = append(fields, "any drift of the object below "+string(least))
 	}
 	return fields
 }

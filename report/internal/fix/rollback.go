@@ -7,7 +7,6 @@ import (
 
 	"github.com/driftscan/driftscan/internal/helmpatch"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/report/internal/lookup"
 )
 
 // isRestoredByHelm reports whether a deploy of the release puts an object's declared values back.
@@ -42,20 +41,20 @@ func adviseRecreating(kubeContext string, release report.Release, kept string) A
 }
 
 // rollbackRestores reports whether a rollback of a release is safe, would succeed, and would restore an object.
-func (a *Advisor) rollbackRestores(key lookup.Key, object report.Resource) bool {
-	release, hasRecord := a.releases[key]
-	if !hasRecord || a.hasImmutableDrift[key] || a.mustStand[key] != "" {
+func (a *releaseAdvisor) rollbackRestores(object report.Resource) bool {
+	if !a.hasRecord || a.hasImmutableDrift || a.mustStand != "" {
 		return false
 	}
 
-	_, isUnsafe := a.insteadOfRollback("", release)
-	return !isUnsafe && isRestoredByHelm(release, object)
+	_, isUnsafe := a.insteadOfRollback()
+	return !isUnsafe && isRestoredByHelm(a.release, object)
 }
 
 // insteadOfRollback returns other advice if a rollback would do harm, or has no revision to go to. It reports false if
 // the release can be rolled back.
-func (a *Advisor) insteadOfRollback(kubeContext string, release report.Release) (Advice, bool) {
-	advice := Advice{Command: helmHistory(kubeContext, release)}
+func (a *releaseAdvisor) insteadOfRollback() (Advice, bool) {
+	release := a.release
+	advice := Advice{Command: helmHistory(a.scan.Context, release)}
 	switch {
 	case release.Record != nil && release.Record.OriginalDigest != "":
 		advice.Text = "Deploy the release from git. A rollback would apply the record that was rewritten."
@@ -69,7 +68,7 @@ func (a *Advisor) insteadOfRollback(kubeContext string, release report.Release) 
 		advice.Text = "An uninstall did not finish. If it was meant, run helm uninstall again."
 	case release.Status != "deployed" && release.ComparedRevision == release.Revision:
 		advice.Text = "No revision is deployed. Find the cause, then upgrade, roll back or install again."
-	case a.hasFilledKeys[lookup.ReleaseKey(release)]:
+	case release.HasFilledKeys:
 		advice.Text = "A controller has filled keys that the chart declares, and a rollback or an upgrade would reset them. " +
 			"Save those first (--show-info lists them), then deploy the release again."
 	default:
@@ -82,7 +81,8 @@ func (a *Advisor) insteadOfRollback(kubeContext string, release report.Release) 
 //
 // Unlike an upgrade, a rollback needs neither the chart nor the values. Unlike kubectl, it gives a new object Helm's
 // ownership label and annotations, and makes Helm the manager of the fields.
-func (a *Advisor) adviseRollback(kubeContext string, release report.Release, about report.Type) Advice {
+func (a *releaseAdvisor) adviseRollback(about report.Type) Advice {
+	kubeContext, release := a.scan.Context, a.release
 	text := "Have Helm apply the whole release again. " +
 		"That runs its rollback hooks, and also resets any edit since the scan."
 	switch {
@@ -97,7 +97,7 @@ func (a *Advisor) adviseRollback(kubeContext string, release report.Release, abo
 	return Advice{
 		Text:    text,
 		Command: guardRevision(kubeContext, release, helmRollback(kubeContext, release)),
-		Covers:  ifSeveral(a.fixedByRollback(release)),
+		Covers:  ifSeveral(a.fixedByRollback()),
 	}
 }
 
@@ -114,15 +114,15 @@ func helmRollback(kubeContext string, release report.Release) string {
 }
 
 // fixedByRollback names the open findings of a release that a rollback fixes.
-func (a *Advisor) fixedByRollback(release report.Release) []string {
-	isSaved := isOfSavedFiles(lookup.Scan(a.report, lookup.ReleaseKey(release)))
+func (a *releaseAdvisor) fixedByRollback() []string {
+	isSaved := isOfSavedFiles(a.scan)
 
 	var names []string
-	for _, f := range a.open[lookup.ReleaseKey(release)] {
+	for _, f := range a.open {
 		switch {
 		case f.Type == report.TypeRelease && f.Field == "":
 			names = append(names, "the state of the release")
-		case isUndoneByRollback(release, f) && (f.Type != report.TypeMissing || !isSaved):
+		case isUndoneByRollback(a.release, f) && (f.Type != report.TypeMissing || !isSaved):
 			names = append(names, describe(f))
 		}
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/fix"
-	"github.com/driftscan/driftscan/report/internal/lookup"
 )
 
 // Group holds the findings of one release.
@@ -31,13 +30,13 @@ type Object struct {
 func Groups(r *report.Report) []Group {
 	names := NewNames(r)
 	advisor := fix.NewAdvisor(r)
-	releases := lookup.Releases(r)
+	releases := r.ReleasesByKey()
 
 	var groups []Group
-	for _, findings := range groupBy(WorstFirst(r.Findings), lookup.FindingKey) {
+	for _, findings := range groupBy(WorstFirst(r.Findings), (*report.Finding).ReleaseKey) {
 		worst := findings[0]
 		group := Group{Name: names.Release(worst.Cluster, worst.Release), About: aboutRelease(releases, worst)}
-		for _, ofObject := range groupBy(findings, subjectKeyOf) {
+		for _, ofObject := range groupBy(findings, SubjectKeyOf) {
 			group.Objects = append(group.Objects, newObject(ofObject, advisor))
 		}
 		groups = append(groups, group)
@@ -62,17 +61,16 @@ func groupBy[T any, Key comparable](items []T, keyOf func(T) Key) [][]T {
 	return groups
 }
 
-// subjectKey identifies the subject of a finding within its release. Two API groups can have a kind of the same name.
-type subjectKey struct {
-	apiGroup, subject string
+// SubjectKey identifies the [Subject] of a finding within its release. The name alone would not do, since two API groups
+// can have the same kind.
+type SubjectKey struct {
+	object report.ObjectKey
+	name   string
 }
 
-func subjectKeyOf(f *report.Finding) subjectKey {
-	key := subjectKey{subject: Subject(f)}
-	if f.Resource != nil {
-		key.apiGroup = f.Resource.Group()
-	}
-	return key
+// SubjectKeyOf returns the key of a finding's subject.
+func SubjectKeyOf(f *report.Finding) SubjectKey {
+	return SubjectKey{object: f.ObjectKey(), name: Subject(f)}
 }
 
 // newObject returns the Object for the findings of one subject. Its fix is that of the worst finding that has one.
@@ -96,8 +94,8 @@ var stateWords = map[report.State]string{
 }
 
 // aboutRelease returns the state, the chart and the revision of a finding's release, or says why they are not known.
-func aboutRelease(releases map[lookup.Key]report.Release, f *report.Finding) string {
-	release, isListed := releases[lookup.FindingKey(f)]
+func aboutRelease(releases map[report.ReleaseKey]report.Release, f *report.Finding) string {
+	release, isListed := releases[f.ReleaseKey()]
 	switch {
 	case !isListed && f.Baseline == report.Stale:
 		return "not scanned this time"

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/report/internal/lookup"
 )
 
 // Outcome sums up a report in one word.
@@ -57,13 +56,13 @@ func isDrift(f report.Finding) bool {
 
 // countDriftedReleases counts the releases with drift. Unlike Summary.Drifted, it includes those that also have errors.
 func countDriftedReleases(r *report.Report) int {
-	hasDrift := map[lookup.Key]bool{}
+	hasDrift := map[report.ReleaseKey]bool{}
 	for _, f := range r.Findings {
 		if isDrift(f) {
-			hasDrift[lookup.FindingKey(&f)] = true
+			hasDrift[f.ReleaseKey()] = true
 		}
 	}
-	return countFunc(r.Releases, func(release report.Release) bool { return hasDrift[lookup.ReleaseKey(release)] })
+	return countFunc(r.Releases, func(release report.Release) bool { return hasDrift[release.Key()] })
 }
 
 // countNotInstalled counts the desired releases that are not installed.

@@ -1,0 +1,79 @@
+package report
+
+// ObjectKey identifies an object within a cluster, in any version of its API. It is for comparing objects and for maps;
+// a report names an object by its [Resource].
+type ObjectKey struct {
+	// Group is empty for the core group, and Namespace for a cluster-scoped object.
+	Group, Kind, Namespace, Name string
+}
+
+// Key returns the object's identity.
+func (r Resource) Key() ObjectKey {
+	return ObjectKey{Group: r.Group(), Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}
+}
+
+// ObjectKey returns the key of a finding's object. It is zero for a finding about a release.
+func (f *Finding) ObjectKey() ObjectKey {
+	return orZero(f.Resource).Key()
+}
+
+// ReleaseKey identifies a release among all the clusters of a report. It does not tell a release from an earlier one
+// that had the same name.
+type ReleaseKey struct {
+	Cluster string
+	Release ReleaseRef
+}
+
+// Key returns the release's identity.
+func (r Release) Key() ReleaseKey {
+	return ReleaseKey{Cluster: r.Cluster, Release: r.Ref()}
+}
+
+// ReleaseKey returns the key of a finding's release.
+func (f *Finding) ReleaseKey() ReleaseKey {
+	return ReleaseKey{Cluster: f.Cluster, Release: f.Release}
+}
+
+// ReleaseKey returns the key of a patch's release.
+func (p Patch) ReleaseKey() ReleaseKey {
+	return ReleaseKey{Cluster: p.Cluster, Release: p.Release}
+}
+
+// ReleaseKey returns the key of an event's release.
+func (e Event) ReleaseKey() ReleaseKey {
+	return ReleaseKey{Cluster: e.Cluster, Release: e.Release}
+}
+
+// ReleaseKey returns the key of the release that failed. For an error of a whole cluster, only its Cluster is set.
+func (e Error) ReleaseKey() ReleaseKey {
+	return ReleaseKey{Cluster: e.Cluster, Release: orZero(e.Release)}
+}
+
+// ReleasesByKey returns the scanned releases.
+func (r *Report) ReleasesByKey() map[ReleaseKey]Release {
+	releases := make(map[ReleaseKey]Release, len(r.Releases))
+	for _, release := range r.Releases {
+		releases[release.Key()] = release
+	}
+	return releases
+}
+
+// ScanOf returns the first scan whose filters include a release, or the zero value. That scan need not have read it.
+func (r *Report) ScanOf(release ReleaseKey) Cluster {
+	for _, scan := range r.Clusters {
+		if scan.includes(release) {
+			return scan
+		}
+	}
+	return Cluster{}
+}
+
+// releaseObject is an object as one release has it. Several releases can declare the same object.
+type releaseObject struct {
+	release ReleaseKey
+	object  ObjectKey
+}
+
+func (f *Finding) releaseObject() releaseObject {
+	return releaseObject{release: f.ReleaseKey(), object: f.ObjectKey()}
+}
