@@ -2,31 +2,35 @@ package report
 
 import "time"
 
-// lastWrite returns the field manager behind a finding and the time of its last write, as managedFields gave them.
-func (f *Finding) lastWrite() (manager string, at time.Time) {
-	author := orZero(f.ChangedBy)
+// Author returns a copy of ChangedBy, or the zero value.
+func (f *Finding) Author() Author {
+	return orZero(f.ChangedBy)
+}
+
+// LastWrite returns the time of the field manager's last write to a finding's object, as managedFields gave it.
+func (f *Finding) LastWrite() time.Time {
+	author := f.Author()
 	if author.User != "" {
-		return author.Manager, author.LastWrite
+		return author.LastWrite
 	}
-	return author.Manager, author.Time
+	return author.Time
 }
 
 // inheritUser copies the user or the candidates from the baseline's finding, if it is the same drift by the same field
 // manager. The audit log that named them may have been rotated since.
 func (f *Finding) inheritUser(before *Finding) {
-	manager, writtenAt := f.lastWrite()
-	earlier := orZero(before.ChangedBy)
-	if manager != earlier.Manager || !sameValues(before, f) {
+	earlier := before.Author()
+	if f.Author().Manager != earlier.Manager || !sameValues(before, f) {
 		return
 	}
 
 	if earlier.User != "" {
-		earlier.LastWrite = writtenAt
+		earlier.LastWrite = f.LastWrite()
 		f.ChangedBy = &earlier
 		f.Candidates = nil
 		return
 	}
-	if orZero(f.ChangedBy).User == "" && len(before.Candidates) > 0 {
+	if f.Author().User == "" && len(before.Candidates) > 0 {
 		f.Candidates = before.Candidates
 	}
 }

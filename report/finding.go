@@ -97,6 +97,11 @@ func (f *Finding) Identity() string {
 	return hex.EncodeToString(sum[:8])
 }
 
+// IsDrift reports whether a finding is drift that this scan saw. An info finding is no drift, and a stale one may be long gone.
+func (f *Finding) IsDrift() bool {
+	return f.Severity != Info && f.Baseline != Stale
+}
+
 // Resource names a Kubernetes object. Namespace is empty for a cluster-scoped one.
 type Resource struct {
 	APIVersion string `json:"apiVersion"`

@@ -37,7 +37,10 @@ var forPeople = map[string]format{
 
 // formats returns the formats by their file extensions, but for JSON and Slack.
 func formats() map[string]format {
-	all := map[string]format{"sarif": sarif.Write, "prom": prometheus.Write}
+	all := map[string]format{
+		"sarif": sarif.Write,
+		"prom":  func(w io.Writer, r *report.Report) error { return prometheus.Write(w, r) },
+	}
 	maps.Copy(all, forPeople)
 	return all
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"time"
 )
 
@@ -44,6 +45,12 @@ type Release struct {
 // Ref returns the form in which findings, errors and patches name the release.
 func (r Release) Ref() ReleaseRef {
 	return ReleaseRef{Namespace: r.Namespace, Name: r.Name}
+}
+
+// RecordObject returns the Secret or ConfigMap that holds a revision of the release. Its Kind is in lower case.
+func (r Release) RecordObject(revision int) Resource {
+	name := fmt.Sprintf("sh.helm.release.v1.%s.v%d", r.Name, revision)
+	return Resource{APIVersion: "v1", Kind: string(r.Storage), Namespace: r.Namespace, Name: name}
 }
 
 // wasRead reports whether the scan got as far as the content of the release's record, and did not only list it.

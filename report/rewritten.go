@@ -5,18 +5,22 @@ import (
 	"fmt"
 
 	"github.com/driftscan/driftscan/internal/digest"
-	"github.com/driftscan/driftscan/internal/rewritten"
 )
 
 // FieldManifest is the Field of a finding which says that Helm's record of a revision was rewritten.
 const FieldManifest = "manifest"
 
-// rewrittenCheck describes the finding about a rewritten record.
-var rewrittenCheck = Check{
-	ID:          rewritten.ID,
-	Title:       rewritten.Title,
-	Description: rewritten.Description,
-	Help:        rewritten.Help,
+// RewrittenCheck describes the finding about a rewritten record. It is here, and not among the built-in rules' YAML, since
+// [Report.ApplyBaseline] makes that finding and has no rules.
+func RewrittenCheck() Check {
+	return Check{
+		ID:    "record-rewritten",
+		Title: "Helm's record was rewritten",
+		Description: "The manifest of a revision is not what an earlier scan saw for that revision. " +
+			"Helm never changes one, and an edit to both the record and an object hides that drift.",
+		Help: "Find out who wrote to the record, and compare `helm get manifest` with what git renders. " +
+			"Then deploy from git. Do not roll back to that revision.",
+	}
 }
 
 // IsRecordRewritten reports whether a finding says that the manifest in Helm's record of a revision was edited after an
@@ -45,7 +49,7 @@ func (c baselineDiff) findRewrittenRecords() {
 
 		if record.OriginalDigest != "" {
 			c.report.Findings = append(c.report.Findings, rewrittenFinding(now))
-			c.report.Checks = append(c.report.Checks, rewrittenCheck)
+			c.report.Checks = append(c.report.Checks, RewrittenCheck())
 		}
 	}
 }
@@ -55,7 +59,7 @@ func sameDigest(a, b string) bool { return digest.Sealed(a) == digest.Sealed(b) 
 
 func rewrittenFinding(release *Release) Finding {
 	f := Finding{
-		Check:    rewrittenCheck.ID,
+		Check:    RewrittenCheck().ID,
 		Severity: Critical,
 		Type:     TypeRelease,
 		Cluster:  release.Cluster,

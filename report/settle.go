@@ -19,7 +19,7 @@ func (r *Report) Settle() {
 func (r *Report) setReleaseStates() {
 	hasDrift := map[ReleaseKey]bool{}
 	for _, f := range r.Findings {
-		if f.Severity != Info && f.Baseline != Stale {
+		if f.IsDrift() {
 			hasDrift[f.ReleaseKey()] = true
 		}
 	}

@@ -36,12 +36,10 @@ func sameValues(before, now *Finding) bool {
 
 	// Another write is then the only sign that a hidden value was swapped. Checksums that differ are one too, where no write
 	// has a time.
-	managerBefore, writtenBefore := before.lastWrite()
-	managerNow, writtenNow := now.lastWrite()
-	if writtenNow.IsZero() && before.Checksum != "" && now.Checksum != "" {
+	if now.LastWrite().IsZero() && before.Checksum != "" && now.Checksum != "" {
 		return false
 	}
-	return managerNow == managerBefore && writtenNow.Equal(writtenBefore)
+	return now.Author().Manager == before.Author().Manager && now.LastWrite().Equal(before.LastWrite())
 }
 
 // compareValues reports whether two findings can have the same values, and whether that rests on the real ones.
@@ -73,6 +71,12 @@ func mayBeSame(a, b json.RawMessage) bool {
 		return value
 	}
 	return placeholder.Agree(decode(a), decode(b))
+}
+
+// ValuesDigest returns the hash of the values as the report shows them, or would if it had not cut them. A rule's `digest`
+// is matched against it.
+func (f *Finding) ValuesDigest() string {
+	return cmp.Or(f.Digest, digest.Of(f.Expected, f.Actual))
 }
 
 // valuesKey returns a text that is equal for two findings if they show the same values, also past where those were cut.

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/driftscan/driftscan/internal/policy"
-	"github.com/driftscan/driftscan/internal/rewritten"
+	"github.com/driftscan/driftscan/report"
 )
 
 //go:embed *.yaml
@@ -25,11 +25,10 @@ var builtinRules = sync.OnceValue(func() []*policy.Rule {
 		all = append(all, parsed.rules...)
 	}
 
+	rewritten := report.RewrittenCheck()
 	for _, rule := range all {
 		if rule.ID == rewritten.ID {
-			rule.Check.Title = rewritten.Title
-			rule.Check.Description = rewritten.Description
-			rule.Check.Help = rewritten.Help
+			rule.Check = rewritten
 		}
 	}
 	return all
@@ -37,5 +36,5 @@ var builtinRules = sync.OnceValue(func() []*policy.Rule {
 
 // Builtin returns the built-in rules alone.
 func Builtin() *Set {
-	return (*Set)(policy.NewSet(builtinRules(), nil))
+	return policy.NewSet(builtinRules(), nil)
 }

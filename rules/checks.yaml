@@ -312,7 +312,7 @@ checks:
   type: release
   field: declared
 
-# The package report makes this finding too, so its title, description and help are in internal/rewritten.
+# The package report makes this finding too, so its title, description and help are in report/rewritten.go.
 - id: record-rewritten
   severity: critical
   type: release

@@ -26,7 +26,7 @@ func combine(user ruleFile, now time.Time) (*Set, error) {
 
 	current, warnings := withoutExpired(user.rules, now)
 	all, refusals := withMaskingKept(slices.Concat(current, builtin), user.disabled)
-	return (*Set)(policy.NewSet(all, slices.Concat(warnings, refusals))), nil
+	return policy.NewSet(all, slices.Concat(warnings, refusals)), nil
 }
 
 // withMaskingKept returns the rules with each built-in secrets rule that was disabled, and without any harmless rule for

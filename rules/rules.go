@@ -2,10 +2,7 @@ package rules
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"time"
@@ -13,13 +10,16 @@ import (
 	"github.com/driftscan/driftscan/internal/policy"
 )
 
-// Set is the rules in force for a scan. It is safe for concurrent use.
-type Set policy.Set
+// Set is the rules in force for a scan. It is safe for concurrent use. These of its methods are for other programs:
+//
+//	List() []Entry                            describes the rules: the user's, and then the built-in ones
+//	Warnings() []string                       has a line for each rule that has expired, or is an unedited draft
+//	IgnoreStale(r *report.Report, list bool)  applies the ignore rules to the findings that a baseline has added to r;
+//	                                          with list, those that match move to r.Ignored and are not only counted
+type Set = policy.Set
 
-// asPolicy returns the same set with the methods that apply rules, which are no part of the public API.
-func (s *Set) asPolicy() *policy.Set {
-	return (*policy.Set)(s)
-}
+// Entry describes one rule, as `driftscan rules list -o json` does: by its Section, ID, Origin, Summary and more.
+type Entry = policy.Entry
 
 // Load returns the rules in the given files together with the built-in ones. An error names the file, line and cause of
 // each mistake. Rules that have expired are left out, with a warning.
@@ -49,17 +49,4 @@ func Parse(name string, content []byte) (*Set, error) {
 		return nil, err
 	}
 	return combine(user, time.Now())
-}
-
-// Warnings returns a line for each rule that has expired, or that still has the reason that [Suggest] gave it.
-func (s *Set) Warnings() []string {
-	return s.asPolicy().Warnings()
-}
-
-// Digest returns a hash of what the rules say, as sha256:HEX. It does not depend on the files and lines at which they
-// stand, or on how the YAML is laid out.
-func (s *Set) Digest() string {
-	hash := sha256.New()
-	_ = json.NewEncoder(hash).Encode(s.asPolicy().All()) // values were checked to be JSON when they were read
-	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
 }

@@ -143,7 +143,7 @@ func TestEveryBuiltinRuleThatDoesNotMaskCanBeSwitchedOff(t *testing.T) {
 		t.Fatal(err)
 	}
 	var left []string
-	for _, r := range set.asPolicy().All() {
+	for _, r := range set.All() {
 		left = append(left, r.ID)
 	}
 	if want := []string{"credential-names", "credential-urls", "last-applied-copy"}; !slices.Equal(left, want) {
@@ -164,7 +164,7 @@ harmless:
 		t.Fatal(err)
 	}
 
-	rules := set.asPolicy()
+	rules := set
 	of := func(kind string) *policy.Object { return &policy.Object{Resource: report.Resource{Kind: kind}} }
 	if !rules.IsSecretName(of("Pod"), "DB_PASSWORD") || !rules.IsSecretName(of("Pod"), "doorCode") {
 		t.Error("the built-in names and the file's own should both count")

@@ -94,17 +94,18 @@ func (d *draft) add(f *report.Finding) {
 // changeOf returns the keys that match a finding's change and as little else as possible. A value that is masked as a
 // whole is left open, so that a Secret can be rotated.
 func changeOf(f *report.Finding, r *report.Report) draftChange {
+	subject := policy.SubjectOf(f, r)
 	change := draftChange{
 		Cluster: glob.QuoteMeta(f.Cluster),
 		Type:    string(f.Type),
 		Check:   f.Check,
 		Cause:   string(f.Cause),
-		Manager: glob.QuoteMeta(managerOf(f)),
+		Manager: glob.QuoteMeta(f.Author().Manager),
 	}
 
 	// A release's state, such as failed, ends with its revision. A difference from the desired state outlasts it.
 	if f.Type == report.TypeRelease && !f.IsAgainstDesired() {
-		change.Revision = strconv.Itoa(objectOf(f, r).Revision)
+		change.Revision = strconv.Itoa(subject.Revision)
 	}
 	if f.Field == "" || f.IsRecordRewritten() {
 		change.Digest = f.Digest
@@ -119,19 +120,18 @@ func changeOf(f *report.Finding, r *report.Report) draftChange {
 	if r.Unmasked {
 		return change
 	}
-	if text, ok := plainValue(f); ok {
+	if text, ok := plainValue(subject.Value); ok {
 		change.Value = glob.QuoteMeta(text)
 	} else if !isWhollyMasked(f) {
 		// The digest of the masked values would also fit another token in the place of a hidden one.
-		change.Digest = cmp.Or(f.Checksum, digestOf(f))
+		change.Digest = cmp.Or(f.Checksum, f.ValuesDigest())
 	}
 	return change
 }
 
 // plainValue returns a finding's value as text for a rule's `value`. It returns false unless the value is a scalar of one
 // line, not empty, and without the white space around it that reading a rule would trim.
-func plainValue(f *report.Finding) (string, bool) {
-	value, _ := valuesOf(f)
+func plainValue(value any) (string, bool) {
 	text, isScalar := policy.ScalarText(value)
 	if !isScalar || text == "" {
 		return "", false
@@ -141,6 +141,6 @@ func plainValue(f *report.Finding) (string, bool) {
 
 // isWhollyMasked reports whether a finding shows nothing of its value but one placeholder, which gives its size.
 func isWhollyMasked(f *report.Finding) bool {
-	text, _ := decode(shownValue(f)).(string)
+	text, _ := policy.ShownValue(f).(string)
 	return f.Redacted && placeholder.IsSize(text)
 }

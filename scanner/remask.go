@@ -80,7 +80,7 @@ type maskers struct {
 
 func newMaskers(r *report.Report, set *rules.Set, mode Secrets) maskers {
 	m := maskers{
-		rules:     (*policy.Set)(set),
+		rules:     set,
 		mode:      mask.Mode(mode),
 		byRelease: map[report.ReleaseKey]*mask.Masker{},
 		charts:    map[report.ReleaseKey]string{},

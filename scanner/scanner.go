@@ -102,7 +102,7 @@ func sweepConfig(options *Options) (sweep.Config, error) {
 
 	return sweep.Config{
 		Settings: compare.Settings{
-			Rules:       (*policy.Set)(options.Rules),
+			Rules:       options.Rules,
 			Used:        policy.NewUsage(),
 			Secrets:     mask.Mode(options.Secrets),
 			DiffContext: *options.DiffContext,

@@ -19,6 +19,7 @@
 //   - What kind of writer a field manager is: [Set.IsApplier] and [Set.IsTool].
 //   - What to mask: [Set.IsSecretField], [Set.IsSecretName] and [Set.IsHarmlessField].
 //   - Whether an error is accepted: [Set.Acknowledgement].
+//   - Which of the findings that a baseline adds to a report are ignored: [Set.IgnoreStale].
 //
 // The package reads no cluster and no file, and does not validate rules. It does not work out a difference's cause, or
 // whether a [Condition] holds: it asks the Subject, and only once the cheaper parts of a rule have matched.

@@ -1,6 +1,11 @@
 package policy
 
-import "slices"
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+)
 
 // Set is the rules in force. It never changes, and is safe for concurrent use.
 type Set struct {
@@ -44,6 +49,14 @@ func (s *Set) All() []*Rule {
 // Warnings returns the warnings from when the rules were read, such as that one has expired.
 func (s *Set) Warnings() []string {
 	return s.warnings
+}
+
+// Digest returns a hash of what the rules say, as sha256:HEX. It does not depend on the files and lines at which they
+// stand, or on how the YAML is laid out.
+func (s *Set) Digest() string {
+	hash := sha256.New()
+	_ = json.NewEncoder(hash).Encode(s.all) // values were checked to be JSON when they were read
+	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
 }
 
 // IsApplier reports whether a field manager is Helm, or a program that embeds it.

@@ -22,7 +22,7 @@ func load(t *testing.T, file string) *policy.Set {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return (*policy.Set)(set)
+	return set
 }
 
 // decode returns a YAML text in the Go types that objects are decoded to. The empty text is nil.

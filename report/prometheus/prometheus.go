@@ -21,15 +21,11 @@ import (
 const noBaseline report.Novelty = "none"
 
 // Write writes the metrics, all of which are gauges.
-func Write(w io.Writer, r *report.Report) error {
-	return WriteWithLabels(w, r)
-}
-
-// WriteWithLabels is like [Write], and adds the release labels with the given keys to the metrics about single releases.
-// The key team becomes label_team, and any character that Prometheus does not allow becomes an underscore. It is an
-// error if two keys get the same name.
-func WriteWithLabels(w io.Writer, r *report.Report, keys ...string) error {
-	releases, err := newReleaseLabels(r, keys)
+//
+// Those about single releases also get the release's labels with the given keys. The key team becomes label_team, and any
+// character that Prometheus does not allow becomes an underscore. It is an error if two keys get the same name.
+func Write(w io.Writer, r *report.Report, labelKeys ...string) error {
+	releases, err := newReleaseLabels(r, labelKeys)
 	if err != nil {
 		return err
 	}

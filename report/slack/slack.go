@@ -47,8 +47,7 @@ func newOrChanged(r *report.Report) []string {
 	names := view.NewNames(r)
 	var lines []string
 	for _, f := range view.WorstFirst(r.Findings) {
-		isKnown := f.Baseline == report.Unchanged || f.Baseline == report.Stale
-		if f.Severity != report.Info && !isKnown {
+		if f.Severity != report.Info && !f.Baseline.IsKnown() {
 			lines = append(lines, describe(f, names))
 		}
 	}

@@ -20,7 +20,6 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	helmvalues "helm.sh/helm/v3/pkg/cli/values"
 
-	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
@@ -171,7 +170,7 @@ func (u *upgrade) planObjects(ctx context.Context, rendered plan.Rendered) error
 		Rendered:       rendered,
 		Cluster:        plan.Cluster{Client: u.records.client, Store: u.records.store, Storage: u.Storage, Log: u.Log},
 		Settings: compare.Settings{
-			Rules:        (*policy.Set)(u.Rules),
+			Rules:        u.Rules,
 			Secrets:      mask.Mode(u.Secrets),
 			SharedMasker: u.masker,
 			DiffContext:  *u.DiffContext,

@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
 
-	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/rules"
 	"github.com/driftscan/driftscan/scanner"
@@ -84,7 +83,7 @@ func (t *Target) open(ctx context.Context) (*records, error) {
 // newMasker returns the release's masker, under the rules for a chart of the given name.
 func (t *Target) newMasker(ctx context.Context, stored *records, chartName string) *mask.Masker {
 	release := &report.Release{Cluster: t.Context, Namespace: t.Release.Namespace, Name: t.Release.Name, Chart: chartName}
-	masker := mask.New((*policy.Set)(t.Rules), mask.Mode(t.Secrets), release)
+	masker := mask.New(t.Rules, mask.Mode(t.Secrets), release)
 	masker.ReadFrom(ctx, stored.client, func(message string) { t.Log.Warn(message) })
 	return masker
 }

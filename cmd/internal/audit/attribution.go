@@ -2,7 +2,6 @@ package audit
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -110,12 +109,11 @@ func newAttribution(f *report.Finding, release report.Release) *attribution {
 		return nil
 	}
 
-	author := authorOf(f)
 	a := &attribution{finding: new(*f), target: f, writes: map[writeKey]span{}, earlier: usersOf(f)}
 	switch {
 	case f.Resource != nil:
 		a.object = *f.Resource
-		a.manager = author.Manager
+		a.manager = f.Author().Manager
 		// A report holds paths only as text, and may have been read from a file.
 		a.path = field.Reread(f.Field, f.Path)
 	case release.Storage == report.StorageSecret, release.Storage == report.StorageConfigMap:
@@ -128,35 +126,16 @@ func newAttribution(f *report.Finding, release report.Release) *attribution {
 
 // recordOf returns the Secret or ConfigMap of the revision that a finding about a release concerns.
 func recordOf(release report.Release, f *report.Finding) report.Resource {
-	revision := release.ComparedRevision
 	if f.Field == "" {
 		// The finding is about the status of the newest revision.
-		revision = release.Revision
+		return release.RecordObject(release.Revision)
 	}
-	return report.Resource{
-		Kind:      string(release.Storage),
-		Namespace: release.Namespace,
-		Name:      fmt.Sprintf("sh.helm.release.v1.%s.v%d", release.Name, revision),
-	}
-}
-
-// authorOf returns a copy of a finding's ChangedBy, or the zero value.
-func authorOf(f *report.Finding) report.Author {
-	return *cmp.Or(f.ChangedBy, &report.Author{})
-}
-
-// lastWrite returns the time of the field manager's last write to a finding's object, as managedFields gave it.
-func lastWrite(f *report.Finding) time.Time {
-	author := authorOf(f)
-	if author.User != "" {
-		return author.LastWrite
-	}
-	return author.Time
+	return release.RecordObject(release.ComparedRevision)
 }
 
 // usersOf returns the user that a finding names, or its candidates.
 func usersOf(f *report.Finding) []string {
-	if user := authorOf(f).User; user != "" {
+	if user := f.Author().User; user != "" {
 		return []string{user}
 	}
 	return slices.Clone(f.Candidates)

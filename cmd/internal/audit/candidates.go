@@ -16,7 +16,7 @@ func (a *attribution) updateFinding(covers func(from, to time.Time) bool) {
 	w := &a.window
 
 	// What the baseline says is about an earlier edit if that was undone since.
-	wasMadeAgain := a.wasRedeployed || (!a.undoneAt.IsZero() && a.undoneAt.After(cmp.Or(w.seenAt, authorOf(f).Time)))
+	wasMadeAgain := a.wasRedeployed || (!a.undoneAt.IsZero() && a.undoneAt.After(cmp.Or(w.seenAt, f.Author().Time)))
 	if wasMadeAgain {
 		clearUser(f)
 		a.earlier = nil
@@ -29,7 +29,7 @@ func (a *attribution) updateFinding(covers func(from, to time.Time) bool) {
 
 	candidates := a.candidates()
 	isCovered := covers(cmp.Or(a.undoneAt, w.notBefore), w.needsLogUntil)
-	if len(candidates) == 0 || confirms(candidates, authorOf(f), isCovered) {
+	if len(candidates) == 0 || confirms(candidates, f.Author(), isCovered) {
 		return
 	}
 
@@ -66,7 +66,7 @@ func confirms(candidates map[actor]span, named report.Author, isCovered bool) bo
 // nameUser gives a finding the one user behind all the candidates.
 func nameUser(f *report.Finding, candidates map[actor]span) {
 	actors := slices.Collect(maps.Keys(candidates))
-	author := authorOf(f)
+	author := f.Author()
 	author.User = actors[0].user
 	author.LastWrite = author.Time
 
@@ -87,12 +87,12 @@ func nameUser(f *report.Finding, candidates map[actor]span) {
 func clearUser(f *report.Finding) {
 	f.Candidates = nil
 
-	manager := authorOf(f).Manager
+	manager := f.Author().Manager
 	if manager == "" {
 		f.ChangedBy = nil
 		return
 	}
-	f.ChangedBy = &report.Author{Manager: manager, Time: lastWrite(f)}
+	f.ChangedBy = &report.Author{Manager: manager, Time: f.LastWrite()}
 }
 
 // candidates returns the actors who can have made the change, each with the times of the writes in question.

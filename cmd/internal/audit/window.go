@@ -26,7 +26,7 @@ func (w window) contains(at time.Time) bool {
 // wasDeployed says that Helm has deployed the release since the baseline.
 func (a *attribution) setWindow(scan report.Window, release report.Release, wasDeployed bool) {
 	w := window{notAfter: scan.NotAfter, needsLogUntil: scan.NotBefore, seenAt: a.finding.Window.NotAfter}
-	if written := lastWrite(a.finding); a.manager != "" && !written.IsZero() {
+	if written := a.finding.LastWrite(); a.manager != "" && !written.IsZero() {
 		w.needsLogUntil = written
 		w.notAfter = written.Add(time.Second)
 	}

@@ -77,7 +77,7 @@ var reportFormats = []reportFormat{
 		// https://github.com/prometheus/pushgateway/blob/0898b43838505cfe2561e27ca647167c9bc2d185/README.md#put-method.
 		sendByPut: true,
 		write: func(w io.Writer, r *report.Report, layout *layoutFlags) error {
-			return prometheus.WriteWithLabels(w, r, layout.metricLabels...)
+			return prometheus.Write(w, r, layout.metricLabels...)
 		},
 	},
 	{

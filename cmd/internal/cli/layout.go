@@ -48,7 +48,7 @@ func (f *layoutFlags) validate() error {
 	}
 
 	// Writing an empty report is how to ask the format whether it accepts the labels.
-	if err := prometheus.WriteWithLabels(io.Discard, &report.Report{}, f.metricLabels...); err != nil {
+	if err := prometheus.Write(io.Discard, &report.Report{}, f.metricLabels...); err != nil {
 		return fmt.Errorf("--metric-label: %w", err)
 	}
 	return nil

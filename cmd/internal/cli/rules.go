@@ -93,7 +93,7 @@ func newRulesCheck() *cobra.Command {
 
 			// A wide rule can be meant, so a scan does not warn of it night after night.
 			warnings := len(set.Warnings())
-			for _, rule := range (*policy.Set)(set).All() {
+			for _, rule := range set.All() {
 				if !rule.Builtin && rule.Section == policy.SectionIgnore && rule.Match.IsWide() {
 					warn(cmd, "%s: the rule names no check and no field, so it hides any drift of its objects, "+
 						"except what is critical", rule.Origin)

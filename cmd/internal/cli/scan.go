@@ -231,7 +231,7 @@ func emptyShardReport(options scanner.Options) *report.Report {
 		Strict:    options.Secrets == scanner.RedactStrict,
 		Rules: report.Rules{
 			Digest: options.Rules.Digest(),
-			Unused: (*policy.Set)(options.Rules).Unused(policy.NewUsage()),
+			Unused: options.Rules.Unused(policy.NewUsage()),
 		},
 	}
 	empty.Settle()

@@ -53,10 +53,10 @@ func NewAdvisor(r *report.Report) *Advisor {
 		if isFilledKey(f) {
 			a.release.HasFilledKeys = true
 		}
-		if needsFix(f) {
+		if f.IsDrift() {
 			a.open = append(a.open, f)
 		}
-		if needsFix(f) && (f.Cause == report.CauseController || f.Cause == report.CauseAdmission) {
+		if f.IsDrift() && (f.Cause == report.CauseController || f.Cause == report.CauseAdmission) {
 			a.keep(f)
 		}
 	}
@@ -106,14 +106,9 @@ func isImmutable(u report.Unrestored) bool {
 	return u.Obstacle == report.ObstacleImmutable
 }
 
-// needsFix reports whether a finding gets advice. An info finding is not drift, and a stale one may be long gone.
-func needsFix(f *report.Finding) bool {
-	return f.Baseline != report.Stale && f.Severity != report.Info
-}
-
 // For returns the advice on a finding. All findings about the fields of one object get the same advice.
 func (a *Advisor) For(f *report.Finding) Advice {
-	if !needsFix(f) {
+	if !f.IsDrift() {
 		return Advice{}
 	}
 

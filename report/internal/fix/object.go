@@ -1,7 +1,6 @@
 package fix
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/driftscan/driftscan/internal/shell"
@@ -37,12 +36,7 @@ func adviseDefinition(kubeContext string, release report.Release, object report.
 // Helm stores a record as JSON, gzipped and then in base64. A Secret adds a second layer of base64.
 // https://github.com/helm/helm/blob/v3.22.1/pkg/storage/driver/util.go#L37-L53
 func readFromRecord(kubeContext string, release report.Release, template string) string {
-	record := report.Resource{
-		APIVersion: "v1",
-		Kind:       string(release.Storage),
-		Namespace:  release.Namespace,
-		Name:       fmt.Sprintf("sh.helm.release.v1.%s.v%d", release.Name, release.ComparedRevision),
-	}
+	record := release.RecordObject(release.ComparedRevision)
 	steps := []string{kubectl(kubeContext, "get", record, "-o", "jsonpath={.data.release}"), "base64 -d"}
 	if release.Storage == report.StorageSecret {
 		steps = append(steps, "base64 -d")

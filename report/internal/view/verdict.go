@@ -38,7 +38,7 @@ func Verdict(r *report.Report) (Outcome, string) {
 		return Incomplete, fmt.Sprintf("Incomplete scan: drift found in %d of %s%s", drifted, releases, caveats)
 	case drifted > 0 || notInstalled > 0:
 		return Drift, fmt.Sprintf("%d of %s drifted%s", drifted, releases, caveats) + knownClause(r)
-	case slices.ContainsFunc(r.Findings, isDrift):
+	case slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.IsDrift() }):
 		return Drift, "Objects of unrecorded releases found, beside " + releases + caveats + knownClause(r)
 	case r.Summary.Releases == 0:
 		return Partial, "No releases scanned" + stale
@@ -49,16 +49,11 @@ func Verdict(r *report.Report) (Outcome, string) {
 	}
 }
 
-// isDrift reports whether a finding is drift that this scan saw.
-func isDrift(f report.Finding) bool {
-	return f.Severity != report.Info && f.Baseline != report.Stale
-}
-
 // countDriftedReleases counts the releases with drift. Unlike Summary.Drifted, it includes those that also have errors.
 func countDriftedReleases(r *report.Report) int {
 	hasDrift := map[report.ReleaseKey]bool{}
 	for _, f := range r.Findings {
-		if isDrift(f) {
+		if f.IsDrift() {
 			hasDrift[f.ReleaseKey()] = true
 		}
 	}
@@ -68,7 +63,7 @@ func countDriftedReleases(r *report.Report) int {
 // countNotInstalled counts the desired releases that are not installed.
 func countNotInstalled(r *report.Report) int {
 	return countFunc(r.Findings, func(f report.Finding) bool {
-		return isDrift(f) && f.IsAboutPresence() && f.Field == report.FieldInstalled
+		return f.IsDrift() && f.IsAboutPresence() && f.Field == report.FieldInstalled
 	})
 }
 

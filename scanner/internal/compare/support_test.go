@@ -10,7 +10,6 @@ import (
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 
-	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/rules"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
@@ -31,7 +30,7 @@ func newRelease(t testing.TB, userRules string) *Release {
 		t.Fatal(err)
 	}
 	entry := report.Release{Cluster: "prod", Namespace: "shop", TargetNamespace: "shop", Name: "app", Chart: "storefront"}
-	return new(NewRelease(Settings{Rules: (*policy.Set)(set), DiffContext: 1, ShowIgnored: true}, &declared.Release{Entry: entry}))
+	return new(NewRelease(Settings{Rules: set, DiffContext: 1, ShowIgnored: true}, &declared.Release{Entry: entry}))
 }
 
 func decode(t testing.TB, data []byte) object.Object {

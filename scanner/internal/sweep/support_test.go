@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/rest"
 
-	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/rules"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
@@ -50,7 +49,7 @@ func upgrade(t *testing.T, server *fixture.Server, revision int, objects ...stri
 
 func newConfig(from source.Source) Config {
 	return Config{
-		Settings:      compare.Settings{Rules: (*policy.Set)(rules.Builtin())},
+		Settings:      compare.Settings{Rules: rules.Builtin()},
 		Source:        from,
 		Selector:      labels.Everything(),
 		Cluster:       report.Cluster{ScannedAt: time.Now().Truncate(time.Second), ServerClock: true},

@@ -1,9 +1,8 @@
-package rules
+package policy
 
 import (
 	"slices"
 
-	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 )
 
@@ -31,18 +30,18 @@ type Entry struct {
 // List describes the rules in force: the user's, then the built-in ones, and last the check other-drift.
 func (s *Set) List() []Entry {
 	var entries []Entry
-	for _, r := range s.asPolicy().All() {
+	for _, r := range s.all {
 		entries = append(entries, entryOf(r))
 	}
-	entries = append(entries, entryOf(policy.FallbackCheck()))
+	entries = append(entries, entryOf(fallbackCheck))
 
 	// A default with several values, or an attachment with several kinds, was read as a rule for each.
 	return slices.Compact(entries)
 }
 
-func entryOf(r *policy.Rule) Entry {
+func entryOf(r *Rule) Entry {
 	summary := r.Reason
-	if r.Section == policy.SectionChecks {
+	if r.Section == SectionChecks {
 		summary = r.Check.Title
 	}
 

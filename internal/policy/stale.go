@@ -1,9 +1,8 @@
-package rules
+package policy
 
 import (
 	"slices"
 
-	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 )
 
@@ -13,7 +12,7 @@ import (
 // The findings that match are dropped and counted. If list is true they move to r.Ignored, where they keep their age.
 // A finding does not hold all that a scan knows, so a rule with `labels`, `annotations`, `targetOf` or `when` matches none.
 func (s *Set) IgnoreStale(r *report.Report, list bool) {
-	used := policy.NewUsage()
+	used := NewUsage()
 
 	r.Findings = slices.DeleteFunc(r.Findings, func(f report.Finding) bool {
 		if f.Baseline != report.Stale && !f.IsRecordRewritten() {
@@ -37,13 +36,13 @@ func (s *Set) IgnoreStale(r *report.Report, list bool) {
 
 // ignoringStale returns the rule that ignores a finding which no scan has seen, or nil. A rule that names a cluster which the
 // run did not scan retires even its critical findings: nothing else can, and the next scan of it would report them again.
-func (s *Set) ignoringStale(f *report.Finding, r *report.Report, used policy.Usage) *policy.Rule {
-	subject := subjectOf(f, r)
-	if rule := s.asPolicy().Ignoring(subject, func() bool { return f.Severity == report.Critical }, used); rule != nil {
+func (s *Set) ignoringStale(f *report.Finding, r *report.Report, used Usage) *Rule {
+	subject := SubjectOf(f, r)
+	if rule := s.Ignoring(subject, func() bool { return f.Severity == report.Critical }, used); rule != nil {
 		return rule
 	}
 
-	rule := s.asPolicy().Ignoring(subject, func() bool { return false }, used)
+	rule := s.Ignoring(subject, func() bool { return false }, used)
 	wasScanned := slices.ContainsFunc(r.Clusters, func(c report.Cluster) bool { return c.Name == f.Cluster })
 	if rule == nil || wasScanned || len(rule.Match.Cluster) == 0 {
 		return nil
@@ -53,7 +52,7 @@ func (s *Set) ignoringStale(f *report.Finding, r *report.Report, used policy.Usa
 
 // listAsIgnored adds a finding to those that the report lists as ignored. Such a one can be stale, but is never new or
 // changed.
-func listAsIgnored(r *report.Report, f report.Finding, rule *policy.Rule) {
+func listAsIgnored(r *report.Report, f report.Finding, rule *Rule) {
 	f.IgnoredBy = rule.Waiver()
 	if f.Baseline != report.Stale {
 		f.Baseline = ""
