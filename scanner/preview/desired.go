@@ -180,6 +180,7 @@ func (u *upgrade) previewUninstall(ctx context.Context) (*result.Preview, error)
 	if err := u.start(ctx, out); err != nil {
 		return nil, err
 	}
+	u.startMasking(ctx)
 
 	if err := u.planObjects(ctx, plan.Rendered{}); err != nil {
 		return nil, err

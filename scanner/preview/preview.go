@@ -58,7 +58,7 @@ type upgrade struct {
 	// entry is the release's entry in a desired state, which gives the values. It is nil if the options give them.
 	entry *helmfile.Release
 
-	// The rest is set by start.
+	// The rest is set by start and startMasking.
 
 	out            *result.Preview
 	recorder       plan.Recorder
@@ -69,13 +69,15 @@ type upgrade struct {
 
 // preview loads and renders the chart, plans the objects, and compares the values.
 func (u *upgrade) preview(ctx context.Context) (*result.Preview, error) {
-	next, err := render.Load(render.Source(u.Chart))
+	if err := u.start(ctx, newPreview(u.Release)); err != nil {
+		return nil, err
+	}
+	next, err := render.Load(render.Source(u.Chart), u.isHelm4())
 	if err != nil {
 		return nil, errors.New("cannot load the chart: " + mask.Error(err.Error(), u.Chart.Reference))
 	}
-	if err := u.start(ctx, newPreviewOfChart(u.Release, next)); err != nil {
-		return nil, err
-	}
+	u.describeChart(next)
+	u.startMasking(ctx)
 
 	given, err := u.givenValues()
 	if err != nil {
@@ -119,14 +121,17 @@ func (u *upgrade) start(ctx context.Context, out *result.Preview) error {
 		}
 	}
 
-	u.op.Chart = out.To.Chart
-	u.masker = u.newMasker(ctx, u.records, out.To.Chart)
+	u.chooseHelm(ctx)
+	return ctx.Err()
+}
+
+// startMasking makes the masker, whose rules can go by the chart's name, and gives it the current revision's secrets.
+func (u *upgrade) startMasking(ctx context.Context) {
+	u.op.Chart = u.out.To.Chart
+	u.masker = u.newMasker(ctx, u.records, u.op.Chart)
 	if !u.op.IsInstall() {
 		u.masker.Learn(func(known *mask.Known) { known.AddRevision(u.op.Current, u.currentObjects) })
 	}
-
-	u.chooseHelm(ctx)
-	return ctx.Err()
 }
 
 // readCurrent reads the revision that Helm starts from. If that is not the newest one, it says why.
@@ -231,14 +236,12 @@ func newPreview(release report.ReleaseRef) *result.Preview {
 	}
 }
 
-// newPreviewOfChart returns an empty preview of a chart as a release's first revision.
-func newPreviewOfChart(release report.ReleaseRef, next *chart.Chart) *result.Preview {
-	out := newPreview(release)
-	out.To = result.Revision{Revision: 1, Chart: next.Name(), ChartVersion: next.Metadata.Version}
+// describeChart names the new chart in the preview.
+func (u *upgrade) describeChart(next *chart.Chart) {
+	u.out.To = result.Revision{Revision: max(1, u.out.To.Revision), Chart: next.Name(), ChartVersion: next.Metadata.Version}
 	if next.Metadata.Deprecated {
-		out.Warnings = append(out.Warnings, "The chart is deprecated.")
+		u.out.Warnings = slices.Insert(u.out.Warnings, 0, "The chart is deprecated.")
 	}
-	return out
 }
 
 // maskError returns an error of Helm's, masked.

@@ -28,11 +28,6 @@ type rendering struct {
 // that the templates look up.
 func (u *upgrade) render(next *chart.Chart, given values.Table) (*rendering, error) {
 	r := &rendering{chart: next, job: u.newJob(), cluster: u.cluster.ForRelease(u.masker.LearnSecret)}
-	if u.isHelm4() {
-		if err := render.AsHelm4(next); err != nil {
-			return nil, err
-		}
-	}
 
 	var err error
 	if current := u.op.Current; current != nil {
@@ -44,7 +39,7 @@ func (u *upgrade) render(next *chart.Chart, given values.Table) (*rendering, err
 	}
 
 	u.masker.Learn(func(known *mask.Known) { known.AddValues(given) })
-	prepared, err := render.Prepare(next, given)
+	prepared, err := render.Prepare(next, given, u.isHelm4())
 	if err != nil {
 		return nil, err
 	}

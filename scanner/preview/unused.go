@@ -121,7 +121,7 @@ func (r *rendering) trialRenderer(owner report.ReleaseRef) func(given values.Tab
 	}
 
 	return func(given values.Table) (effect.Rendering, error) {
-		prepared, err := render.Prepare(r.chart, given)
+		prepared, err := render.Prepare(r.chart, given, job.Helm4 != nil)
 		if err != nil {
 			return nil, err
 		}

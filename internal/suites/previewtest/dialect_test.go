@@ -12,12 +12,14 @@ import (
 func testHelm4Rendering(s sandbox) {
 	s.shell("k create configmap outside --from-literal a=b")
 	const values = `values: {{ .Values | toJson | quote }}`
-	const functions = `yaml: {{ include "own" .Values.a | quote }}, toml: {{ dict "a" "mustToYaml" | mustToToml | quote }}`
+	const functions = `yaml: {{ include "own" .Values.a | quote }}, toml: {{ dict "a" "mustToYaml" | mustToToml | quote }}, ` +
+		`inTpl: {{ tpl "{{ mustToYaml 1 }}" . | quote }}`
+	const metadata = `chart: {{ .Chart | toJson | quote }}, hasName: {{ hasKey .Chart "Name" | quote }}, unknown: "{{ .Chart.absent }}"`
 	const lookups = `listed: {{ len (lookup "v1" "Namespace" "" "").items | min 1 | quote }}, ` +
 		`absent: {{ lookup "v1" "ConfigMap" .Release.Namespace "no" | toJson | quote }}, ` +
 		`found: {{ (lookup "v1" "ConfigMap" .Release.Namespace "outside").data.a }}`
 	ending := func(head, text string) string { return strings.Replace(head, "{}\n", "\n  text: "+text, 1) }
-	chart := s.chart(configMap("top", values+", "+functions+", "+lookups),
+	chart := s.chart(configMap("top", values+", "+metadata+", "+functions+", "+lookups),
 		"templates/_own.tpl", `{{ define "own" }}{{ if . }}{{ mustToYaml . }}{{ end }}{{ end }}`,
 		"templates/last.yaml", ending(configMap("last", ""), "|+\n    a  \n\n"),
 		"templates/hook.yaml", ending(annotated("hook", "helm.sh/hook: pre-upgrade", ""), "|\n    a\n"),
@@ -25,7 +27,7 @@ func testHelm4Rendering(s sandbox) {
 		"Chart.yaml", "{apiVersion: v2, name: app, version: 1.0.0, dependencies: [{name: sub, version: 1.0.0}]}",
 		"charts/sub/Chart.yaml", "{apiVersion: v2, name: sub, version: 1.0.0}",
 		"charts/sub/values.yaml", "own: 1\nempty: null\ndeep: {empty: null}\n---\nlater: 1\n",
-		"charts/sub/templates/all.yaml", configMap("sub", values))
+		"charts/sub/templates/all.yaml", configMap("sub", values+", "+metadata))
 	for _, flags := range [][]string{
 		{
 			"--set-json", "j.first=1", "--set-json", `{"j": {"first": 2, "second": 2}}`, "--set-json", "j.second=3", "--set",
@@ -44,7 +46,6 @@ func testHelm4Rendering(s sandbox) {
 		"only Helm 4 takes a whole object")
 	s.wantFailure(s.run("preview", chart, "--set-json", `{"password": canary}`), "neither key=json nor a JSON object")
 	s.wantFailure(s.run("preview", chart, "--helm-version=3", "--force-conflicts"), "only Helm 4")
-	s.wantFailure(s.run("preview", s.chart(`{{ tpl "{{ mustToYaml 1 }}" . }}`)), "not in a text given to tpl")
 
 	_, text := s.preview(s.chart(configMap("a", `helm: {{ .Capabilities.HelmVersion.Version }}`)), "--post-renderer=cat")
 	expect.Contains(s, text, "+  helm: v4.", "reads Helm's version", "The post-renderer was run as Helm 3 runs it")

@@ -82,7 +82,7 @@ func testDocuments(s sandbox) {
 	want := []string{"changed id 1234567890123456789 1234567890123456788"}
 	if s.helm == testcluster.Helm4 {
 		want = append(want, "changed a.two 2 3")
-		s.wantFailure(s.run("values", "-f", s.file("a: 1\n---\nb: *canary")), "document 2 of", "unknown anchor")
+		s.wantFailure(s.run("values", "-f", s.file("a: 1\n---\nb: *canary")), "failed to parse", "unknown anchor")
 		s.wantFailure(s.run("values", "-f", s.file("a: 1\n--- canary")), "separator")
 	}
 

@@ -127,7 +127,7 @@ func (a *adopter) prepareChart(given values.Table) (*chart.Chart, error) {
 	if err != nil {
 		return nil, err
 	}
-	return render.Prepare(renderer.Chart, given)
+	return renderer.Prepare(given)
 }
 
 // guessesFor returns the guesses for what is left of a drifted field, the likeliest first.

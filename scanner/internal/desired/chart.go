@@ -59,9 +59,9 @@ func (c *Chart) IsPatched() bool {
 	return c.entry.IsPostRendered || c.entry.IsRebuilt
 }
 
-// load returns the chart as Helm 3 loads it. The caller must not change it.
+// load returns the chart as the Helm that deployed the release loads it. The caller must not change it.
 func (c *Chart) load() (*chart.Chart, error) {
-	return c.cluster.Charts.load(c.entry, c.installed.Entry.ChartVersion)
+	return c.cluster.Charts.load(c.entry, c.installed.Entry.ChartVersion, c.byHelm4)
 }
 
 // newRenderer returns a renderer that renders as the major version of Helm which deployed the release.
@@ -81,11 +81,7 @@ func (c *Chart) newRenderer(onSecret func([]byte)) (*effect.Renderer, error) {
 		Revision: c.installed.Entry.ComparedRevision,
 	}
 	if c.byHelm4 {
-		renderer.Chart = render.Clone(loaded)
 		renderer.Helm4 = &render.Helm4{Deployed: c.deployedManifest}
-		if err := render.AsHelm4(renderer.Chart); err != nil {
-			return nil, helmError("the chart's values cannot be read", err)
-		}
 	}
 	return renderer, nil
 }

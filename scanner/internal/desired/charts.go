@@ -21,11 +21,17 @@ type Charts struct {
 	mayDownload bool
 	// entryCount holds the number of entries that name each chart. A local chart is cached only if several do.
 	entryCount map[string]int
-	loaded     parallel.Memo[render.Source, *chart.Chart]
+	loaded     parallel.Memo[chartKey, *chart.Chart]
 	// downloading allows one download at a time, since all go into the same folder of Helm's cache.
 	downloading sync.Mutex
 	// sameDefaults remembers whether the defaults in a record are those of a local chart.
 	sameDefaults parallel.Memo[defaultsKey, bool]
+}
+
+// chartKey identifies a loaded chart. Helm 3 and Helm 4 read the same files differently.
+type chartKey struct {
+	source  render.Source
+	asHelm4 bool
 }
 
 // NewCharts returns the charts of a desired state. Without mayDownload, only local charts can be loaded.
@@ -39,15 +45,15 @@ func NewCharts(state *helmfile.State, mayDownload bool) *Charts {
 
 // load returns an entry's chart, which the caller must not change. If the entry gives a range that allows the deployed
 // version, that version is the one downloaded. Its errors are written to follow "since".
-func (c *Charts) load(entry helmfile.Chart, deployedVersion string) (*chart.Chart, error) {
+func (c *Charts) load(entry helmfile.Chart, deployedVersion string, asHelm4 bool) (*chart.Chart, error) {
 	source := entry.Source
 	switch {
 	case source.Reference == "":
 		return nil, errors.New("the entry names no chart")
 	case entry.IsLocal && c.entryCount[source.Reference] <= 1:
-		return openLocal(source.Reference)
+		return openLocal(source.Reference, asHelm4)
 	case entry.IsLocal:
-		return c.loaded.Get(source, func() (*chart.Chart, error) { return openLocal(source.Reference) })
+		return c.loaded.Get(chartKey{source, asHelm4}, func() (*chart.Chart, error) { return openLocal(source.Reference, asHelm4) })
 	case !c.mayDownload:
 		return nil, errors.New("the chart is not local, and --download-charts is not given")
 	}
@@ -55,14 +61,14 @@ func (c *Charts) load(entry helmfile.Chart, deployedVersion string) (*chart.Char
 	if allowsVersion(source.Version, deployedVersion) {
 		source.Version = deployedVersion
 	}
-	return c.loaded.Get(source, func() (*chart.Chart, error) { return c.download(source) })
+	return c.loaded.Get(chartKey{source, asHelm4}, func() (*chart.Chart, error) { return c.download(source, asHelm4) })
 }
 
-func (c *Charts) download(source render.Source) (*chart.Chart, error) {
+func (c *Charts) download(source render.Source, asHelm4 bool) (*chart.Chart, error) {
 	c.downloading.Lock()
 	defer c.downloading.Unlock()
 
-	loaded, err := render.Load(source)
+	loaded, err := render.Load(source, asHelm4)
 	if err != nil {
 		return nil, helmError("the chart cannot be downloaded", err)
 	}
@@ -70,12 +76,12 @@ func (c *Charts) download(source render.Source) (*chart.Chart, error) {
 }
 
 // openLocal reads a chart from a folder or an archive.
-func openLocal(path string) (*chart.Chart, error) {
+func openLocal(path string, asHelm4 bool) (*chart.Chart, error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no chart at %s", path)
 	}
 
-	loaded, err := render.Open(path)
+	loaded, err := render.Open(path, asHelm4)
 	if err != nil {
 		return nil, helmError("the chart at "+path+" cannot be read", err, path)
 	}

@@ -229,7 +229,7 @@ func normalizeText(data []byte) string {
 func (c *chartComparison) compareDefaults(local *chart.Chart, hasSubcharts bool) {
 	desiredDefaults := func() values.Table {
 		if hasSubcharts {
-			return localDefaults(local, c.deployedValues)
+			return localDefaults(local, c.deployedValues, c.chart.byHelm4)
 		}
 		// The subcharts' defaults are not at hand, so only the keys that the chart has itself can be compared.
 		return values.Merge(c.revision.Defaults(), local.Values)
@@ -269,11 +269,12 @@ func (c *chartComparison) compareDefaults(local *chart.Chart, hasSubcharts bool)
 // defaultsKey identifies one comparison of defaults: between those of a local chart, and those of a record.
 type defaultsKey struct {
 	localChart string
+	asHelm4    bool
 	// stored is a hash of the record's defaults and of its list of subcharts.
 	stored [sha256.Size]byte
 }
 
 func (c *chartComparison) defaultsKey() defaultsKey {
 	stored := fmt.Append(slices.Clip([]byte(c.revision.Chart.Values)), c.revision.Chart.Metadata.Dependencies)
-	return defaultsKey{localChart: c.chart.entry.Reference, stored: sha256.Sum256(stored)}
+	return defaultsKey{localChart: c.chart.entry.Reference, asHelm4: c.chart.byHelm4, stored: sha256.Sum256(stored)}
 }

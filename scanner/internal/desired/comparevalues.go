@@ -62,7 +62,7 @@ func (c valuesComparison) run(ctx context.Context, revision *helmstore.Revision,
 		return byRecord, nil
 	}
 	if local != nil {
-		return c.compareUnder(localDefaults(local, c.deployed)), nil
+		return c.compareUnder(localDefaults(local, c.deployed, revision.IsHelm4())), nil
 	}
 
 	defaults, isCertain, err := c.originalDefaults(ctx, byRecord.defaults)
@@ -132,8 +132,8 @@ func (c valuesComparison) originalDefaults(
 
 // localDefaults returns a chart's defaults as a record would hold them, which includes those of the subcharts that the given
 // values enable: see processImportValues in https://github.com/helm/helm/blob/v3.22.1/pkg/chartutil/dependencies.go.
-func localDefaults(local *chart.Chart, given values.Table) values.Table {
-	prepared, err := render.Prepare(local, given)
+func localDefaults(local *chart.Chart, given values.Table, asHelm4 bool) values.Table {
+	prepared, err := render.Prepare(local, given, asHelm4)
 	if err != nil {
 		return local.Values
 	}

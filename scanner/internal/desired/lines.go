@@ -1,7 +1,6 @@
 package desired
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
@@ -48,9 +47,7 @@ func (r *Release) TemplateLines(ctx context.Context) map[string]*report.Source {
 	}
 	traces, _ := renderer.Trace(ctx, r.record.revision.Given(), names) // without a trace there is no line
 
-	// The renderer's own copy of the chart may have been rewritten for Helm 4.
-	loaded, _ := r.Chart.load()
-	templates := render.Templates(cmp.Or(loaded, renderer.Chart))
+	templates := render.Templates(renderer.Chart)
 
 	for _, drift := range r.Drift {
 		name := drift.Declared.Template

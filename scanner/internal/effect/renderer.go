@@ -24,7 +24,7 @@ type Renderer struct {
 	Release report.ReleaseRef
 	// Revision is the number that templates see. Revision 1 is rendered as an install, and a later one as an upgrade.
 	Revision int
-	// Helm4 is nil to render as Helm 3 does. Otherwise the chart must have been through render.AsHelm4.
+	// Helm4 is nil to render as Helm 3 does. The chart must have been loaded as the same version does.
 	Helm4 *render.Helm4
 
 	// parser is shared, so that the documents which several renderings have in common are parsed once.
@@ -69,24 +69,22 @@ func (r *Renderer) Trace(ctx context.Context, given values.Table, templates []st
 
 // MatchesSchema reports whether the given values are valid by the schemas of the chart and its subcharts.
 func (r *Renderer) MatchesSchema(given values.Table) bool {
-	prepared, err := render.Prepare(r.Chart, given)
-	if err != nil {
-		return false
-	}
-	computed, err := chartutil.CoalesceValues(prepared, given)
-	if err != nil {
-		return false
-	}
-	return chartutil.ValidateAgainstSchema(prepared, computed) == nil
+	prepared, err := r.Prepare(given)
+	return err == nil && render.Job{Chart: prepared, Given: given, Helm4: r.Helm4}.MatchesSchema()
 }
 
-// newJob returns the job that renders the chart with the given values. It skips the chart's schema, because Helm downloads
-// any other schema that one refers to: see https://github.com/helm/helm/blob/v3.22.1/pkg/chartutil/jsonschema.go.
+// Prepare returns the chart with only the subcharts that the given values enable, and with their defaults merged into its own.
+func (r *Renderer) Prepare(given values.Table) (*chart.Chart, error) {
+	return render.Prepare(r.Chart, given, r.Helm4 != nil)
+}
+
+// newJob returns the job that renders the chart with the given values. It skips the chart's schema, which the values that
+// are only tried can break. MatchesSchema checks that.
 func (r *Renderer) newJob(ctx context.Context, given values.Table) (render.Job, error) {
 	if ctx.Err() != nil {
 		return render.Job{}, ctx.Err()
 	}
-	prepared, err := render.Prepare(r.Chart, given)
+	prepared, err := r.Prepare(given)
 	if err != nil {
 		return render.Job{}, maskedError(err)
 	}

@@ -6,14 +6,14 @@ import (
 
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chart/loader"
-	"helm.sh/helm/v3/pkg/chartutil"
+
+	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
-// Open reads a chart from a folder or an archive. Unlike Load, it accepts one that lacks its subcharts, as a
-// checkout often does.
-func Open(path string) (*chart.Chart, error) {
-	return loader.Load(path)
+// Open reads a chart from a folder or an archive, as Helm 3 or Helm 4 does. Unlike Load, it accepts one that lacks its
+// subcharts, as a checkout often does.
+func Open(path string, asHelm4 bool) (*chart.Chart, error) {
+	return sdkOf(asHelm4).open(path)
 }
 
 // CheckDependencies returns an error if a chart lacks a subchart that it lists.
@@ -27,16 +27,14 @@ func CheckDependencies(c *chart.Chart) error {
 // Prepare returns a copy of a chart with only the subcharts that the given values enable, and with their defaults merged
 // into its own. The SDK does that in place, so without the copy a chart could be rendered with only one set of values:
 // https://github.com/helm/helm/blob/v3.22.1/pkg/chartutil/dependencies.go
-func Prepare(c *chart.Chart, given map[string]any) (*chart.Chart, error) {
-	prepared := Clone(c)
-	return prepared, chartutil.ProcessDependenciesWithMerge(prepared, given)
+func Prepare(c *chart.Chart, given values.Table, asHelm4 bool) (*chart.Chart, error) {
+	return sdkOf(asHelm4).prepare(c, given)
 }
 
-// Clone returns a copy of a chart whose metadata, subcharts and list of templates can be changed. It shares the
+// clone returns a copy of a chart whose metadata and subcharts can be changed. It shares the
 // content of the files, and the map of default values.
-func Clone(c *chart.Chart) *chart.Chart {
+func clone(c *chart.Chart) *chart.Chart {
 	copied := *c
-	copied.Templates = slices.Clone(c.Templates)
 	copied.Metadata = new(*c.Metadata)
 	copied.Metadata.Dependencies = slices.Clone(c.Metadata.Dependencies)
 	for i, dependency := range copied.Metadata.Dependencies {
@@ -45,7 +43,7 @@ func Clone(c *chart.Chart) *chart.Chart {
 
 	copied.SetDependencies() // with no arguments, it empties the list
 	for _, subchart := range c.Dependencies() {
-		copied.AddDependency(Clone(subchart))
+		copied.AddDependency(clone(subchart))
 	}
 	return &copied
 }

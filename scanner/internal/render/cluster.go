@@ -12,7 +12,6 @@ import (
 
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 
@@ -120,14 +119,6 @@ func (c Cluster) reportSecrets(document string) {
 			c.onSecret(o.JSON)
 		}
 	}
-}
-
-// engine returns Helm 3's template engine, with a `lookup` that reads the cluster if there is one.
-func (c Cluster) engine() engine.Engine {
-	if c.config == nil {
-		return engine.Engine{}
-	}
-	return engine.New(c.config)
 }
 
 // cachedResponse is a response whose body can be read any number of times.

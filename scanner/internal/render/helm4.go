@@ -2,94 +2,104 @@ package render
 
 import (
 	"bytes"
-	"maps"
-	"slices"
+	"io"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v4/pkg/chart/common"
+	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
+	chart4 "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	chartutil4 "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/engine"
+	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
+	"k8s.io/client-go/rest"
 
+	"github.com/driftscan/driftscan/internal/textfile"
+	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
-// helm4Version is what templates see as .Capabilities.HelmVersion under Helm 4. A record does not say which version of
-// Helm 4 wrote it.
-const helm4Version = "v4.0.0"
-
-// Helm4 makes a job render as Helm 4 does, with Helm 3's engine. The job's chart must have been through [AsHelm4].
+// helm4SDK loads and renders with Helm 4's code.
 //
-// Each difference has a file of its own, which links to its cause in Helm's source:
-//   - helm4_values.go: every document of a values file counts, and --set-json takes a whole object;
-//   - helm4_nulls.go: nulls among a chart's defaults are dropped;
-//   - helm4_functions.go, helm4_durations.go and helm4_lookup.go: templates have more functions;
-//   - helm4_endings.go: a document keeps the white space at its end;
-//   - helm4_plugins.go: plugins that download charts have another form.
-type Helm4 struct {
-	// Deployed is a manifest that Helm 4 stored, or "". It shows how the user's version of Helm 4 splits documents.
-	Deployed string
-	// Warn is told of each difference that cannot be imitated. It can be nil.
-	Warn func(format string, args ...any)
+// Helm 4's packages action, cli/values, getter and postrenderer are left alone, since each links a Wasm runtime for plugins.
+type helm4SDK struct{}
+
+func (helm4SDK) open(path string) (*chart.Chart, error) {
+	loaded, err := loader.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	return fromHelm4(loaded), nil
 }
 
-// AsHelm4 changes a freshly loaded chart and its subcharts, in place, to what Helm 4 loads: every document of a
-// values.yaml counts, and templates can call the functions that only Helm 4 has.
-func AsHelm4(top *chart.Chart) error {
-	for _, c := range withSubcharts(top) {
-		for i, template := range c.Templates {
-			c.Templates[i] = &chart.File{Name: template.Name, Data: withHelm4Functions(template.Data)}
-		}
+func (helm4SDK) openArchive(archive io.Reader) (*chart.Chart, error) {
+	loaded, err := loader.LoadArchive(archive)
+	if err != nil {
+		return nil, err
 	}
-
-	for _, c := range withSubcharts(top) {
-		if err := reloadDefaults(c); err != nil {
-			return err
-		}
-	}
-	return nil
+	return fromHelm4(loaded), nil
 }
 
-// reloadDefaults sets a chart's defaults to all documents of its values.yaml, merged. Helm 3's loader has read only the
-// first, while Helm 4's calls LoadValues: https://github.com/helm/helm/blob/v4.3.2/pkg/chart/v2/loader/load.go
-func reloadDefaults(c *chart.Chart) error {
-	for _, file := range c.Raw {
-		if file.Name != chartutil.ValuesfileName {
-			continue
-		}
-
-		documents, err := splitValues(fullName(c, file), file.Data)
-		if err != nil {
-			return err
-		}
-		c.Values = map[string]any{}
-		for _, document := range documents {
-			c.Values = values.Merge(c.Values, document)
-		}
-	}
-	return nil
+func (helm4SDK) parseValues(content []byte) (values.Table, error) {
+	return loader.LoadValues(textfile.NewReader(bytes.NewReader(content)))
 }
 
-// warnOfHelm4Differences warns of what can make the job's result differ from that of a real Helm 4.
-func (j Job) warnOfHelm4Differences(hasHooks bool) {
-	if j.Helm4 == nil || j.Helm4.Warn == nil {
-		return
-	}
-	warn := j.Helm4.Warn
+func (helm4SDK) prepare(c *chart.Chart, given values.Table) (*chart.Chart, error) {
+	prepared := toHelm4(c)
+	err := chartutil4.ProcessDependencies(prepared, given)
+	return fromHelm4(prepared), err
+}
 
-	// Helm gives templates its own version: https://github.com/helm/helm/blob/v4.3.2/pkg/chart/common/capabilities.go
-	templates := Templates(j.Chart)
-	for _, name := range slices.Sorted(maps.Keys(templates)) {
-		if bytes.Contains(templates[name], []byte("Capabilities.HelmVersion")) {
-			warn("%s reads Helm's version. The preview gives it %s, and your Helm 4 will give its own.", name, helm4Version)
-			break
-		}
+func (helm4SDK) checkSchema(j Job) error {
+	_, err := commonutil.ToRenderValues(toHelm4(j.Chart), j.Given, common.ReleaseOptions(j.Release), nil)
+	return err
+}
+
+func (helm4SDK) render(j Job, capabilities *chartutil.Capabilities, config *rest.Config) (map[string]string, error) {
+	c, release := toHelm4(j.Chart), common.ReleaseOptions(j.Release)
+	top, err := commonutil.ToRenderValuesWithSchemaValidation(
+		c, j.Given, release, helm4Capabilities(capabilities), j.SkipSchemaValidation)
+	if err != nil {
+		return nil, err
 	}
 
-	// Helm 4 parses and prints all documents, hooks included, before it post-renders them. See annotateAndMerge in
-	// https://github.com/helm/helm/blob/v4.3.2/pkg/action/action.go
-	if j.PostRenderer != "" {
-		aboutHooks := ""
-		if hasHooks {
-			aboutHooks = ", and passes the hooks through it too"
-		}
-		warn("The post-renderer was run as Helm 3 runs it. Helm 4 takes a plugin, reformats what it is given%s.", aboutHooks)
+	if config == nil {
+		return engine.Render(c, top)
 	}
+	return engine.RenderWithClient(c, top, config)
+}
+
+// helm4Version is what templates see as .Capabilities.HelmVersion: that of the linked SDK. A record does not say which
+// version of Helm 4 wrote it.
+var helm4Version = common.DefaultCapabilities.HelmVersion
+
+func helm4Capabilities(c *chartutil.Capabilities) *common.Capabilities {
+	return &common.Capabilities{
+		KubeVersion: common.KubeVersion{Version: c.KubeVersion.Version, Major: c.KubeVersion.Major, Minor: c.KubeVersion.Minor},
+		APIVersions: common.VersionSet(c.APIVersions),
+		HelmVersion: helm4Version,
+	}
+}
+
+// helm4Defines reports whether Helm 4 gives templates a function. Its engine exports no list of them, so it is given a
+// template that names the function and never calls it.
+func helm4Defines(function string) bool {
+	probe := &chart4.Chart{
+		Metadata:  &chart4.Metadata{Name: "probe"},
+		Templates: []*common.File{{Name: "templates/probe", Data: []byte("{{ if false }}{{ " + function + " }}{{ end }}")}},
+	}
+	_, err := engine.Render(probe, nil)
+	return err == nil
+}
+
+func (helm4SDK) split(files map[string]string) (documents []document, hooks []helmstore.Hook, err error) {
+	sortedHooks, manifests, err := releaseutil.SortManifests(files, nil, releaseutil.InstallOrder)
+	for _, m := range manifests {
+		documents = append(documents, document{template: m.Name, text: m.Content})
+	}
+	for _, hook := range sortedHooks {
+		hooks = append(hooks, storedHook(hook.Path, hook.Manifest, hook.Events))
+	}
+	return documents, hooks, err
 }

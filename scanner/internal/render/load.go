@@ -30,8 +30,8 @@ type Source struct {
 
 // Load finds a chart with the user's own repositories and registry logins, and downloads it into Helm's cache if need be.
 // It returns an error for a chart that Helm would not install: a library, or one that lacks a subchart.
-func Load(s Source) (*chart.Chart, error) {
-	loaded, err := s.fetch(cli.New())
+func Load(s Source, asHelm4 bool) (*chart.Chart, error) {
+	loaded, err := s.fetch(cli.New(), sdkOf(asHelm4))
 	if err != nil {
 		return nil, err
 	}
@@ -42,20 +42,20 @@ func Load(s Source) (*chart.Chart, error) {
 }
 
 // fetch locates the chart and reads it.
-func (s Source) fetch(settings *cli.EnvSettings) (*chart.Chart, error) {
+func (s Source) fetch(settings *cli.EnvSettings, helm sdk) (*chart.Chart, error) {
 	client, err := s.registryClient(settings)
 	if err != nil {
 		return nil, err
 	}
 	if plugin, found := providerUnknownToSDK(s.Reference, settings); found {
-		return s.fetchWithPlugin(plugin)
+		return s.fetchWithPlugin(plugin, helm)
 	}
 
 	path, err := s.pathOptions(client).LocateChart(s.Reference, settings)
 	if err != nil {
 		return nil, err
 	}
-	return Open(path)
+	return helm.open(path)
 }
 
 // pathOptions returns the source in the SDK's form.

@@ -3,10 +3,11 @@
 // [Load] or [Open] reads a chart, [ReadValues] the user's values, and [Prepare] enables the subcharts for them. [Job.Run]
 // then renders the manifest against a [Cluster], and [Job.Trace] finds the line of a template behind each field.
 //
-// Only Helm 3's SDK is linked. The files named helm4*.go imitate what Helm 4 does differently, and warn of what they
-// cannot imitate; see [Helm4].
+// The SDKs of Helm 3 and Helm 4 are both linked. The caller says which of them loads, prepares and renders a chart, and
+// should say the same at each step. Helm 3's alone finds and downloads charts, and runs post-renderers.
 //
-// The package does not mask what it renders. The SDK writes its warnings, which can quote values, to the standard logger.
+// The package does not mask what it renders. The SDKs write their warnings, which can quote values, to the default loggers
+// of log and log/slog.
 package render
 
 import (
@@ -19,13 +20,11 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
 	"helm.sh/helm/v3/pkg/postrender"
-	"helm.sh/helm/v3/pkg/release"
-	"helm.sh/helm/v3/pkg/releaseutil"
 
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
 // Job is one rendering of a chart.
@@ -33,7 +32,7 @@ type Job struct {
 	// Chart must have been through Prepare.
 	Chart *chart.Chart
 	// Given holds the user's values.
-	Given   map[string]any
+	Given   values.Table
 	Release chartutil.ReleaseOptions
 	// Definitions are installed before the chart is rendered, and so add to the cluster's capabilities.
 	Definitions []Definition
@@ -49,6 +48,19 @@ type Job struct {
 	Helm4 *Helm4
 }
 
+// Helm4 is what a job needs to render as Helm 4 does.
+type Helm4 struct {
+	// Deployed is a manifest that Helm 4 stored, or "". It shows how the user's version of Helm 4 splits documents.
+	Deployed string
+	// Warn is told where the user's Helm 4 may give another result. It can be nil.
+	Warn func(format string, args ...any)
+}
+
+func (j Job) sdk() sdk { return sdkOf(j.Helm4 != nil) }
+
+// MatchesSchema reports whether the job's values are valid by the schemas of its chart and subcharts.
+func (j Job) MatchesSchema() bool { return j.sdk().checkSchema(j) == nil }
+
 // Run renders the chart, and returns the objects and hooks that Helm would store. It follows Helm's own renderResources,
 // which is not exported: https://github.com/helm/helm/blob/v3.22.1/pkg/action/action.go
 func (j Job) Run(cluster Cluster) ([]manifest.Object, []helmstore.Hook, error) {
@@ -58,24 +70,24 @@ func (j Job) Run(cluster Cluster) ([]manifest.Object, []helmstore.Hook, error) {
 	}
 	maps.DeleteFunc(files, func(name, _ string) bool { return strings.HasSuffix(name, "NOTES.txt") })
 
-	hooks, documents, err := releaseutil.SortManifests(files, nil, releaseutil.InstallOrder)
+	documents, hooks, err := j.sdk().split(files)
 	if err != nil {
 		return nil, nil, err
 	}
-
-	j.warnOfHelm4Differences(len(hooks) > 0)
-	endings := newEndings(j.Helm4, files)
-	stored := storedHooks(hooks, endings)
+	if j.Helm4 != nil {
+		j.warnOfHelm4Differences(len(hooks) > 0)
+		j.Helm4.trimAsDeployed(files, documents, hooks)
+	}
 
 	text := &bytes.Buffer{}
 	for _, document := range documents {
-		fmt.Fprintf(text, "---\n# Source: %s\n%s", document.Name, endings.restore(document.Name, document.Content, "\n"))
+		fmt.Fprintf(text, "---\n# Source: %s\n%s\n", document.template, document.text)
 	}
 
 	if j.PostRenderer != "" {
 		// The post-renderer can quote the Secrets in an error, or replace them, so the masker must know them first.
 		for _, document := range documents {
-			cluster.reportSecrets(document.Content)
+			cluster.reportSecrets(document.text)
 		}
 		text, err = j.postRender(text)
 		if err != nil {
@@ -84,20 +96,33 @@ func (j Job) Run(cluster Cluster) ([]manifest.Object, []helmstore.Hook, error) {
 	}
 
 	objects, err := cmp.Or(j.Parser, new(manifest.Parser)).Parse(text.String())
-	return objects, stored, err
+	return objects, hooks, err
 }
 
-// storedHooks returns rendered hooks as a record holds them.
-func storedHooks(hooks []*release.Hook, endings *endings) []helmstore.Hook {
-	var all []helmstore.Hook
-	for _, hook := range hooks {
-		stored := helmstore.Hook{Path: hook.Path, Manifest: endings.restore(hook.Path, hook.Manifest, "")}
-		for _, event := range hook.Events {
-			stored.Events = append(stored.Events, event.String())
-		}
-		all = append(all, stored)
+// warnOfHelm4Differences warns of what can make the job's result differ from that of the user's Helm 4.
+func (j Job) warnOfHelm4Differences(hasHooks bool) {
+	warn := j.Helm4.Warn
+	if warn == nil {
+		return
 	}
-	return all
+
+	templates := Templates(j.Chart)
+	for _, name := range slices.Sorted(maps.Keys(templates)) {
+		if bytes.Contains(templates[name], []byte("Capabilities.HelmVersion")) {
+			warn("%s reads Helm's version. The preview gives it %s, and your Helm 4 will give its own.", name, helm4Version.Version)
+			break
+		}
+	}
+
+	// Helm 4 parses and prints all documents, hooks included, before it post-renders them. See annotateAndMerge in
+	// https://github.com/helm/helm/blob/v4.3.2/pkg/action/action.go
+	if j.PostRenderer != "" {
+		aboutHooks := ""
+		if hasHooks {
+			aboutHooks = ", and passes the hooks through it too"
+		}
+		warn("The post-renderer was run as Helm 3 runs it. Helm 4 takes a plugin, reformats what it is given%s.", aboutHooks)
+	}
 }
 
 func (j Job) postRender(text *bytes.Buffer) (*bytes.Buffer, error) {
@@ -122,26 +147,7 @@ func (j Job) renderTemplates(cluster Cluster) (map[string]string, error) {
 		return nil, fmt.Errorf("it requires kubeVersion %s, and the cluster runs %s", wanted, running)
 	}
 
-	asHelm4 := j.Helm4 != nil
-	c := j.Chart
-	if asHelm4 {
-		c = withoutNullDefaults(c, j.Given)
-	}
-	top, err := chartutil.ToRenderValuesWithSchemaValidation(c, j.Given, j.Release, capabilities, j.SkipSchemaValidation)
-	if err != nil {
-		return nil, err
-	}
-
-	var files map[string]string
-	if asHelm4 {
-		files, err = engine.RenderWithClientProvider(c, top, lookupClient{cluster: cluster})
-	} else {
-		files, err = cluster.engine().Render(c, top)
-	}
-	if err != nil {
-		return nil, withHelm4FunctionHint(err, asHelm4)
-	}
-	return files, nil
+	return j.sdk().render(j, capabilities, cluster.config)
 }
 
 // capabilities returns what the job's templates see as .Capabilities.
@@ -158,10 +164,6 @@ func (j Job) capabilities(cluster Cluster) (*chartutil.Capabilities, error) {
 			version := kind.GroupVersion().String()
 			own.APIVersions = append(own.APIVersions, version, version+"/"+kind.Kind)
 		}
-	}
-
-	if j.Helm4 != nil {
-		own.HelmVersion.Version = helm4Version
 	}
 	return own, nil
 }

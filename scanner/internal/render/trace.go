@@ -133,6 +133,20 @@ func markList(list *parse.ListNode, source string) {
 	list.Nodes = marked
 }
 
+// branchOf returns the condition and the bodies of an if, a range or a with, and nil for any other node.
+func branchOf(node parse.Node) *parse.BranchNode {
+	switch typed := node.(type) {
+	case *parse.IfNode:
+		return &typed.BranchNode
+	case *parse.RangeNode:
+		return &typed.BranchNode
+	case *parse.WithNode:
+		return &typed.BranchNode
+	default:
+		return nil
+	}
+}
+
 // markLines puts a mark after each line of a text that begins in the given line. The last mark also keeps a brace at the
 // text's end from joining the braces of the next action.
 func markLines(text string, number int) []byte {

@@ -14,7 +14,6 @@ import (
 	helmvalues "helm.sh/helm/v3/pkg/cli/values"
 	"helm.sh/helm/v3/pkg/getter"
 	"helm.sh/helm/v3/pkg/strvals"
-	"sigs.k8s.io/yaml"
 
 	"github.com/driftscan/driftscan/internal/textfile"
 	"github.com/driftscan/driftscan/scanner/internal/values"
@@ -24,46 +23,31 @@ import (
 // ReadValues merges values files and --set flags in Helm's order. Helm 3 reads only the first document of a file. Helm 4
 // reads them all, and takes a whole object for --set-json.
 //
-// The SDK's MergeValues does the same for Helm 3, but reads a file of any size:
+// Each SDK's MergeValues does the same, but reads a file of any size:
 // https://github.com/helm/helm/blob/v3.22.1/pkg/cli/values/options.go
-func ReadValues(options helmvalues.Options, asHelm4 bool) (map[string]any, error) {
+func ReadValues(options helmvalues.Options, asHelm4 bool) (values.Table, error) {
 	if !asHelm4 && slices.ContainsFunc(options.JSONValues, isJSONObject) {
 		return nil, errors.New(
 			"only Helm 4 takes a whole object for --set-json; give key=json, or preview with --helm-version 4")
 	}
 
-	merged := map[string]any{}
+	merged := values.Table{}
 	for _, name := range options.ValueFiles {
-		tables, err := readTables(name, asHelm4)
+		content, err := readValuesFile(name)
 		if err != nil {
 			return nil, err
 		}
-		for _, table := range tables {
-			merged = values.Merge(merged, table)
+		table, err := sdkOf(asHelm4).parseValues(content)
+		if err != nil {
+			return nil, fmt.Errorf("failed to parse %s: %w", name, err)
 		}
+		merged = values.Merge(merged, table)
 	}
 
 	if err := applySetFlags(options, merged); err != nil {
 		return nil, err
 	}
 	return merged, nil
-}
-
-// readTables returns the documents of a values file that Helm reads.
-func readTables(name string, asHelm4 bool) ([]values.Table, error) {
-	content, err := readValuesFile(name)
-	if err != nil {
-		return nil, err
-	}
-	if asHelm4 {
-		return splitValues(name, content)
-	}
-
-	var first values.Table
-	if err := yaml.Unmarshal(content, &first); err != nil {
-		return nil, fmt.Errorf("failed to parse %s: %w", name, err)
-	}
-	return []values.Table{first}, nil
 }
 
 // applySetFlags writes the values of the --set family into a table.
@@ -94,6 +78,9 @@ func applySetFlags(options helmvalues.Options, into values.Table) error {
 	}
 	return nil
 }
+
+// isJSONObject reports whether a value of --set-json is a whole object, as opposed to key=json.
+func isJSONObject(flag string) bool { return strings.HasPrefix(strings.TrimSpace(flag), "{") }
 
 // parseJSON writes one value of --set-json into a table. Its error quotes nothing of the value.
 func parseJSON(text string, into values.Table) error {

@@ -8,15 +8,14 @@ import (
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/cli"
 	"helm.sh/helm/v3/pkg/getter"
 	"sigs.k8s.io/yaml"
 )
 
 // A getter plugin lets Helm download from a scheme such as s3://. Helm 3's SDK parses each plugin.yaml strictly, so one
-// plugin in Helm 4's form makes it fail, and it then offers no plugin at all. This file reads both forms. See LoadDir and
-// All in
+// plugin in Helm 4's form makes it fail, and it then offers no plugin at all. Helm 4's SDK would link a Wasm runtime. So
+// this file reads both forms. See LoadDir and All in
 // https://github.com/helm/helm/blob/v3.22.1/pkg/plugin/plugin.go
 // https://github.com/helm/helm/blob/v3.22.1/pkg/getter/getter.go
 
@@ -128,7 +127,7 @@ func providerUnknownToSDK(reference string, settings *cli.EnvSettings) (getter.P
 }
 
 // fetchWithPlugin downloads the chart's archive through a plugin, and reads it.
-func (s Source) fetchWithPlugin(plugin getter.Provider) (*chart.Chart, error) {
+func (s Source) fetchWithPlugin(plugin getter.Provider, helm sdk) (*chart.Chart, error) {
 	client, err := plugin.New()
 	if err != nil {
 		return nil, err
@@ -142,5 +141,5 @@ func (s Source) fetchWithPlugin(plugin getter.Provider) (*chart.Chart, error) {
 		return nil, err
 	}
 
-	return loader.LoadArchive(archive)
+	return helm.openArchive(archive)
 }
