@@ -121,6 +121,7 @@ func TestAnUnlistedObjectIsStaleWhileItsKindIsNotSearched(t *testing.T) {
 		before := night(0)
 		now := scenario.Scan("prod", "app")
 		before.Findings[0].Type = report.TypeUnlisted
+		now.Clusters[0].Scope.Searched = []report.Search{{Kinds: []string{"Deployment.apps"}}}
 		now.Clusters[0].Scope.Notes = []report.Note{{Topic: report.TopicUnlisted, Kinds: strings.Fields(kind)}}
 		now.ApplyBaseline(before)
 		if now.Summary.Baseline.Stale != wantStale {

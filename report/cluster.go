@@ -36,9 +36,12 @@ type Scope struct {
 	Storage []Storage `json:"storage"`
 	// Desired lists the files that said which releases should be installed, with - for standard input.
 	Desired []string `json:"desired,omitempty"`
-	// Searched lists where the scan searched for unlisted and attached objects. It is nil in a report that does not tell.
+	// Searched lists where the scan searched for unlisted and attached objects.
 	Searched []Search `json:"searched,omitzero"`
-	Notes    []Note   `json:"notes"`
+	// searchedEverywhere stands in for Searched in a report that was migrated.
+	searchedEverywhere bool
+
+	Notes []Note `json:"notes"`
 }
 
 // Search records a finished search for unlisted objects: of some kinds, in some namespaces.

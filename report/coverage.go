@@ -109,7 +109,7 @@ func (r *Release) optionalStorage() Storage {
 
 // coversFinding reports whether the scan of a release read the part of it that a finding is about.
 func (r *Release) coversFinding(f *Finding) bool {
-	if f.IsRecordRewritten() && r.Record == nil {
+	if f.IsRecordRewritten() && !r.Record.hasDigest() {
 		return false
 	}
 
@@ -118,7 +118,6 @@ func (r *Release) coversFinding(f *Finding) bool {
 		return true
 	}
 
-	// A scan that recorded no Coverage looked at nothing but the manifest.
 	return r.Coverage != nil && !slices.ContainsFunc(r.Coverage.Skipped, f.isHiddenBy)
 }
 
@@ -200,16 +199,11 @@ func (s Scope) searchedFor(f *Finding) bool {
 		return false
 	}
 
-	// The first version of driftscan did not record its search. It searched everywhere only if it had no filter.
-	if s.Searched == nil {
-		return len(s.Namespaces) == 0 && len(s.Releases) == 0 && s.Selector == ""
-	}
-
 	kind := object.Kind
 	if object.Group() != "" {
 		kind += "." + object.Group()
 	}
-	return slices.ContainsFunc(s.Searched, func(search Search) bool {
+	return s.searchedEverywhere || slices.ContainsFunc(s.Searched, func(search Search) bool {
 		return slices.Contains(search.Kinds, kind) && allows(search.Namespaces, object.Namespace)
 	})
 }

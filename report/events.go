@@ -128,13 +128,9 @@ func (c baselineDiff) baselineTime(release *Release) time.Time {
 	return c.baseline.StartedAt
 }
 
-// deploysOf returns a copy of a release's deploys. For a release without a Record, it returns the compared revision as
-// an upgrade.
+// deploysOf returns a copy of a release's deploys.
 func deploysOf(release *Release) []Deploy {
-	if release.Record != nil {
-		return slices.Clone(release.Record.Deploys)
-	}
-	return []Deploy{{Type: Upgraded, Revision: release.ComparedRevision, Time: release.DeployedAt}}
+	return slices.Clone(orZero(release.Record).Deploys)
 }
 
 // deploysSinceInstall returns the last install of a release, and the known deploys after it.
@@ -160,15 +156,10 @@ func isSameDeploy(before, now *Release) bool {
 		return false
 	}
 
-	// A report written by the first version of driftscan has no Record.
-	if before.Record == nil || now.Record == nil {
-		return before.DeployedAt.Equal(now.DeployedAt)
-	}
-
-	then, record := before.Record, now.Record
+	then, record := orZero(before.Record), orZero(now.Record)
 	haveUIDs := then.UIDHash != "" && record.UIDHash != ""
 	switch {
-	case sameDigest(then.ManifestDigest, record.ManifestDigest):
+	case then.hasDigest() && sameDigest(then.ManifestDigest, record.ManifestDigest):
 		return true
 	case haveUIDs && then.UIDHash == record.UIDHash:
 		return true

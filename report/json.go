@@ -29,7 +29,7 @@ const (
 )
 
 // Read reads a report that was saved as JSON, in UTF-8 or with a byte order mark. It refuses a report with a newer
-// [SchemaVersion], and ignores fields that it does not know.
+// [SchemaVersion], migrates one of an earlier release, and ignores fields that it does not know.
 func Read(from io.Reader) (*Report, error) {
 	text := bufio.NewReaderSize(textfile.NewReader(textfile.Limit(from, MaxBytes)), headBytes)
 	if head, _ := text.Peek(headBytes); len(head) == headBytes && !beginsAsReport(head) {
@@ -53,6 +53,7 @@ func Read(from io.Reader) (*Report, error) {
 		return nil, notAReport(data, err)
 	}
 
+	r.migrate()
 	r.Settle()
 	return &r, nil
 }

@@ -32,12 +32,12 @@ type Release struct {
 	// MustStand names an object of a drifted release with a change that a rollback would undo, and no fix may: one that a rule
 	// ignores, or that a controller wrote.
 	MustStand string `json:"mustStand,omitempty"`
-	// Coverage says how much of the release was compared. It is nil in a report that does not tell.
+	// Coverage says how much of the release was compared. If it is nil, nothing outside the manifest was.
 	Coverage *Coverage `json:"coverage,omitempty"`
 	// Labels is nil if the release has none. It is a pointer so that releases can be compared with ==.
 	Labels *Labels `json:"labels,omitempty"`
-	// Record is nil if Helm's record could not be read, and in a report written by the first version of driftscan.
-	Record *Record `json:"record,omitempty"`
+	// Record is nil if Helm's record could not be read.
+	Record *Record `json:"record,omitzero"`
 	// LastScanned is when a scan last read the release. It is set only in Report.Unscanned.
 	LastScanned time.Time `json:"lastScanned,omitzero"`
 }
@@ -108,6 +108,16 @@ type Record struct {
 	OriginalDigest string `json:"originalDigest,omitempty"`
 	// Deploys ends with the compared revision. Before it come any that the scan read because its baseline had not seen them.
 	Deploys []Deploy `json:"deploys"`
+}
+
+// hasDigest reports whether there is a record, and it can tell that a manifest was rewritten.
+func (r *Record) hasDigest() bool {
+	return r != nil && r.ManifestDigest != ""
+}
+
+// IsZero reports whether a record is left out of the JSON. One without a digest comes from no scan, but from [Read].
+func (r *Record) IsZero() bool {
+	return !r.hasDigest()
 }
 
 // Deploy is an install, upgrade or rollback that succeeded.

@@ -33,13 +33,13 @@ func (f *Finding) IsRecordRewritten() bool {
 // revision. It keeps that first digest in the release's Record, so that the next scan makes the finding again.
 func (c baselineDiff) findRewrittenRecords() {
 	for key, now := range c.coverage.releases {
-		if now.Record == nil {
+		if !now.Record.hasDigest() {
 			continue
 		}
 
 		record := *now.Record
 		before := c.before[key]
-		if before != nil && before.Record != nil && isSameDeploy(before, now) {
+		if before != nil && before.Record.hasDigest() && isSameDeploy(before, now) {
 			record.OriginalDigest = cmp.Or(before.Record.OriginalDigest, before.Record.ManifestDigest)
 		}
 		if sameDigest(record.OriginalDigest, record.ManifestDigest) {
@@ -54,7 +54,8 @@ func (c baselineDiff) findRewrittenRecords() {
 	}
 }
 
-// sameDigest reports whether two digests of a manifest are equal, in whichever form a report stored them.
+// sameDigest reports whether two digests of a manifest are equal, in whichever form a report stored them. Read does not
+// migrate the older form, since a stored field is written back as it was.
 func sameDigest(a, b string) bool { return digest.Sealed(a) == digest.Sealed(b) }
 
 func rewrittenFinding(release *Release) Finding {

@@ -86,7 +86,7 @@ func TestTheSchemaAndTheManualDescribeEveryField(t *testing.T) {
 		case model.Kind() == reflect.Slice:
 			compare(path+"[]", model.Elem(), schema.Items2020)
 		case model.Kind() == reflect.Struct:
-			isNeverWritten := func(field reflect.StructField) bool { return field.Tag.Get("json") == "-" }
+			isNeverWritten := func(field reflect.StructField) bool { return !field.IsExported() || field.Tag.Get("json") == "-" }
 			written := slices.DeleteFunc(slices.Collect(model.Fields()), isNeverWritten)
 			if len(schema.Properties) != len(written) {
 				t.Errorf("%s has %d fields, and its schema %d", path, len(written), len(schema.Properties))

@@ -95,7 +95,7 @@ func (a *releaseAdvisor) keep(f *report.Finding) {
 }
 
 // isFilledKey reports whether a finding is a declared key of a Secret or ConfigMap that a controller was asked to fill.
-// A saved report may lack Release.HasFilledKeys, and then has no other sign of that.
+// Release.HasFilledKeys does not tell of a stale one, whose object this scan could not read.
 func isFilledKey(f *report.Finding) bool {
 	isData := strings.HasPrefix(f.Path, "/data/") || strings.HasPrefix(f.Path, "/binaryData/")
 	isExcusedWrite := f.ExcusedBy != nil && f.Cause != report.CauseAdmission

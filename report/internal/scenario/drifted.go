@@ -168,6 +168,8 @@ func Nightly() *report.Report {
 
 	// db was upgraded meanwhile, and another release is gone with its drift.
 	retired := Release("prod", "bank", "legacy")
+	upgrade := report.Deploy{Type: report.Upgraded, Revision: db.ComparedRevision, Time: db.DeployedAt}
+	r.Releases[1].Record = &report.Record{ManifestDigest: "00", Deploys: []report.Deploy{upgrade}}
 	baseline.Releases[1].ComparedRevision = 3
 	baseline.Releases = append(baseline.Releases, retired)
 	baseline.Findings = append(baseline.Findings, Edit(retired, report.High, "spec.replicas"))
