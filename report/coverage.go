@@ -2,6 +2,8 @@ package report
 
 import (
 	"slices"
+
+	"github.com/driftscan/driftscan/internal/field"
 )
 
 // coverageIndex says what a report's scans covered. It is the one place that decides whether something that is absent
@@ -178,8 +180,8 @@ func (s Scope) comparedWithDesired(f *Finding, release *Release) bool {
 
 	coverage := orZero(release.Coverage)
 	for _, skipped := range coverage.Skipped {
-		for _, field := range skipped.Fields {
-			if f.IsWithin(field) || containsField(f.Field, field) {
+		for _, leftOut := range skipped.Fields {
+			if field.Parse(leftOut).Overlaps(f.path()) {
 				return false
 			}
 		}

@@ -60,9 +60,3 @@ func (f *Finding) IsAgainstDesired() bool {
 func (f *Finding) IsAboutPresence() bool {
 	return f.Type == TypeRelease && (f.Field == FieldInstalled || f.Field == FieldDeclared)
 }
-
-// IsWithin reports whether a finding is about a field, or about something inside it. The field is written as in
-// [Finding.Field].
-func (f *Finding) IsWithin(field string) bool {
-	return f.Field == field || containsField(field, f.Field)
-}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/driftscan/driftscan/internal/placeholder"
+	"github.com/driftscan/driftscan/internal/field"
 )
 
 // matching says which finding of the baseline each current finding continues.
@@ -22,6 +22,8 @@ type matching struct {
 	// currentIDs holds the ids that the current findings came with.
 	currentIDs      map[string]bool
 	currentByObject map[releaseObject][]*Finding
+	// paths caches the current findings' fields, since overlap compares each with many.
+	paths map[*Finding]field.Path
 }
 
 // matchFindings matches each current finding with at most one of the baseline's. The result points into both slices.
@@ -33,6 +35,7 @@ func matchFindings(baseline, current []Finding) *matching {
 		isMatched:       map[*Finding]bool{},
 		takenIDs:        map[string]bool{},
 		currentIDs:      map[string]bool{},
+		paths:           map[*Finding]field.Path{},
 		currentByObject: map[releaseObject][]*Finding{},
 	}
 	for _, f := range baseline {
@@ -50,7 +53,7 @@ func matchFindings(baseline, current []Finding) *matching {
 		return same
 	}
 	always := func(_, _ *Finding) bool { return true }
-	place := func(f *Finding) string { return identityAt(f, placeholder.WithKeysAlike(f.Field)) }
+	place := func(f *Finding) string { return identityAt(f, withKeysAlike(f).String()) }
 
 	// First, the same values in the same place. Hidden keys can have got other numbers.
 	m.matchBy((*Finding).Identity, haveSameValues)
@@ -58,7 +61,7 @@ func matchFindings(baseline, current []Finding) *matching {
 
 	// Then the same values at another position of a list.
 	shifted := m.shiftedLists()
-	m.matchBy(func(f *Finding) string { return identityAt(f, withoutPositions(f, shifted)) }, haveSameValues)
+	m.matchBy(func(f *Finding) string { return identityAt(f, withoutPositions(f, shifted).String()) }, haveSameValues)
 
 	// The real values tell an item or a key that is hidden in only one of the two, wherever it has moved.
 	m.matchBy(func(f *Finding) string { return identityAt(f, "") }, func(before, now *Finding) bool {
@@ -102,7 +105,10 @@ func (m *matching) matchBy(keyOf func(*Finding) string, belongTogether func(befo
 func (m *matching) shiftedLists() map[listKey]bool {
 	shifted := map[listKey]bool{}
 	for _, f := range append(m.unmatched(), m.unmatchedCurrent()...) {
-		list := lastBracketStep.ReplaceAllString(f.Field, "")
+		list := f.path()
+		if len(list) > 0 && list.Last().IsItem {
+			list = list.Parent()
+		}
 		shifted[newListKey(f, list)] = true
 	}
 	return shifted
@@ -150,6 +156,7 @@ func (m *matching) freeID(f *Finding) string {
 // lies inside that of a current finding, as when many changed keys become one finding. It is split if a current
 // finding lies inside it.
 func (m *matching) overlap(gone *Finding) (isFolded, isSplit bool) {
+	path := gone.path()
 	for _, now := range m.currentByObject[gone.releaseObject()] {
 		// Two findings that the baseline's own scan reported side by side are different drift.
 		before := m.earlier[now]
@@ -157,8 +164,15 @@ func (m *matching) overlap(gone *Finding) (isFolded, isSplit bool) {
 			continue
 		}
 
-		isFolded = isFolded || containsField(now.Field, gone.Field)
-		isSplit = isSplit || containsField(gone.Field, now.Field)
+		isFolded = isFolded || encloses(m.pathOf(now), path)
+		isSplit = isSplit || encloses(path, m.pathOf(now))
 	}
 	return isFolded, isSplit
+}
+
+func (m *matching) pathOf(now *Finding) field.Path {
+	if m.paths[now] == nil {
+		m.paths[now] = now.path()
+	}
+	return m.paths[now]
 }

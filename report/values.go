@@ -19,8 +19,7 @@ func (f *Finding) Recognise() *digest.Real {
 	}
 
 	// An item can move within its list, and stay the same.
-	place := bracketStep.ReplaceAllStringFunc(f.Field, withoutPosition)
-	known := digest.NewReal(identityAt(f, place), f.Expected, f.Actual)
+	known := digest.NewReal(identityAt(f, f.path().Place()), f.Expected, f.Actual)
 	if f.Digest != "" {
 		known.Digests = []string{f.Digest}
 	}

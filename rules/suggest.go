@@ -112,8 +112,7 @@ func changeOf(f *report.Finding, r *report.Report) draftChange {
 		return change
 	}
 
-	// A scan matches rules against the real key, so a masked one has to become a wildcard.
-	change.Field = placeholder.WithWildcards(field.Literal(f.Field))
+	change.Field = patternOf(f)
 	change.Exact = true
 
 	// Any value of an unmasked report can be a secret, and a draft is meant to be committed.
@@ -127,6 +126,16 @@ func changeOf(f *report.Finding, r *report.Report) draftChange {
 		change.Digest = cmp.Or(f.Checksum, f.ValuesDigest())
 	}
 	return change
+}
+
+// patternOf returns the pattern for a finding's field. A scan matches rules against the real key, so what is hidden of a key
+// becomes a wildcard.
+func patternOf(f *report.Finding) string {
+	path := field.Parse(f.Field)
+	for i, step := range path {
+		path[i].Key = placeholder.Unnumbered(step.Key)
+	}
+	return path.PatternText(placeholder.Mark)
 }
 
 // plainValue returns a finding's value as text for a rule's `value`. It returns false unless the value is a scalar of one

@@ -112,7 +112,7 @@ func (p *parser) fieldsInto(target *field.Patterns) valueReader {
 	return func(n *yaml.Node) {
 		var secondReadings field.Patterns
 		parse := func(source string) (field.Pattern, error) {
-			if pattern, ok := parseAsDottedKey(source); ok && !p.builtin {
+			if pattern, ok := field.ParseAsDottedKey(source); ok && !p.builtin {
 				secondReadings = append(secondReadings, pattern)
 			}
 			return field.ParsePattern(source)
@@ -121,19 +121,4 @@ func (p *parser) fieldsInto(target *field.Patterns) valueReader {
 		listInto(p, target, parse)(n)
 		*target = append(*target, secondReadings...)
 	}
-}
-
-// dottedKey captures a field whose keys often have dots, and the two or more unbracketed steps that follow it.
-var dottedKey = regexp.MustCompile(
-	`^((?:.*\.)?(?:data|binaryData|labels|annotations|matchLabels|nodeSelector))\.([^\[\]"]+\.[^\[\]"]+)$`)
-
-// parseAsDottedKey reads data.app.yaml as data["app.yaml"]. It returns false for a field that is not of that form.
-func parseAsDottedKey(source string) (field.Pattern, bool) {
-	groups := dottedKey.FindStringSubmatch(source)
-	if groups == nil {
-		return field.Pattern{}, false
-	}
-
-	pattern, err := field.ParsePattern(fmt.Sprintf("%s[%q]", groups[1], groups[2]))
-	return pattern, err == nil
 }

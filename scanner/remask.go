@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
-	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -168,12 +167,7 @@ func quotesSecret(patch report.Patch, view *mask.View) bool {
 			return false
 		}
 
-		// A pointer does not say which of its steps are items. Keys that are numbers are rare.
-		var path field.Path
-		for _, token := range field.Tokens(operation.Path) {
-			_, err := strconv.Atoi(token)
-			path = append(path, field.Step{Key: token, IsItem: err == nil || token == "-"})
-		}
+		path := field.ParsePointer(operation.Path)
 		_, hidden := view.Value(mask.Around(path, value), path, value)
 		return hidden
 	})

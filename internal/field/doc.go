@@ -5,8 +5,8 @@
 //	spec.containers[name=web].image    Path.String, which identifies a list item by its keys
 //	/spec/containers/1/image           Path.Pointer, which identifies it by its index
 //
-// [Path.Lookup], [Path.Walk] and [Get] read Kubernetes' untyped JSON. [Reread] turns the two printed forms back into a
-// Path, and is meant only for a finding that was read from a report.
+// [Path.Lookup], [Path.Walk] and [Get] read Kubernetes' untyped JSON. [Parse] and [ParsePointer] each turn one of the
+// two forms back into a Path, and [Reread] both. No other package takes those texts apart.
 //
 // A [Pattern] is either form with wildcards, such as **.containers[*].image. [ParsePattern] reads one, and
 // [Patterns.Match] and [Patterns.Cover] compare it with a Path.

@@ -32,6 +32,47 @@ func TestAPrintedPathCanBeReadAgain(t *testing.T) {
 	}
 }
 
+func TestAPrintedPathTellsWhatLiesInsideIt(t *testing.T) {
+	for _, c := range []struct {
+		outer, inner string
+		want         bool
+	}{
+		{"values", `values["a.b"].c`, true},
+		{"spec.rules[2]", "spec.rules[2].verbs", true},
+		{"env[name=A]", "env[name=A].value", true},
+		{"not a path", "not a path", true},
+		{"spec.rule", "spec.rules", false},
+		{"spec.rules[2]", "spec.rules[0].verbs", false},
+		{"env[name=A]", "env[name=A,#2].value", false},
+		{"env[0]", "env[name=A].value", false},
+		{"not a path", "not another", false},
+	} {
+		if got := Parse(c.outer).Contains(Parse(c.inner)); got != c.want {
+			t.Errorf("%s in %s: got %t", c.inner, c.outer, got)
+		}
+	}
+}
+
+func TestAPointersNumbersAreItems(t *testing.T) {
+	want := Path{{Key: "a/b"}, {Key: "2", IsItem: true}, {Key: "c"}, {Key: "-", IsItem: true}}
+	if got := ParsePointer("/a~1b/2/c/-"); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %#v", got)
+	}
+}
+
+// Stored checksums hash this text.
+func TestAPlaceHasNoPositions(t *testing.T) {
+	if got := Parse(`rules[2].env[name=A,#2]["[3]"]`).Place(); got != `rules].env[name=A]["[3]"]` {
+		t.Error(got)
+	}
+}
+
+func TestOnlyWhatIsUnknownOfAKeyBecomesAWildcard(t *testing.T) {
+	if got := Parse(`env[name="?*"]["*.?-??"]`).PatternText("?"); got != `env[name="?\*"]["\*.*-*"]` {
+		t.Error(got)
+	}
+}
+
 func TestPatterns(t *testing.T) {
 	const (
 		no      = "does not match"
@@ -164,6 +205,10 @@ func FuzzWhatIsPrintedMatchesItself(f *testing.F) {
 		_, _ = ParsePattern(key) // must not panic
 
 		path := Path{{Key: key}, {IsItem: true, Selector: []Term{{"name", name}}}, {Key: name}}
+		if read := Parse(path.String()); !read.Contains(path) || read.String() != path.String() {
+			t.Errorf("%s is read as %#v", path, read)
+		}
+
 		pattern, err := ParsePattern(path.String())
 		if !utf8.ValidString(key) || !utf8.ValidString(name) {
 			return

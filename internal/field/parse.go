@@ -3,6 +3,7 @@ package field
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -31,6 +32,21 @@ func ParsePattern(source string) (Pattern, error) {
 		return pattern.appendSteps(source)
 	}
 	return pattern.appendSteps("." + strings.TrimPrefix(source, "."))
+}
+
+// dottedKey captures a field whose keys often have dots, and the two or more unbracketed steps that follow it.
+var dottedKey = regexp.MustCompile(
+	`^((?:.*\.)?(?:data|binaryData|labels|annotations|matchLabels|nodeSelector))\.([^\[\]"]+\.[^\[\]"]+)$`)
+
+// ParseAsDottedKey reads data.app.yaml as data["app.yaml"]. It returns false for a field that is not of that form.
+func ParseAsDottedKey(source string) (Pattern, bool) {
+	groups := dottedKey.FindStringSubmatch(source)
+	if groups == nil {
+		return Pattern{}, false
+	}
+
+	pattern, err := ParsePattern(fmt.Sprintf("%s[%q]", groups[1], groups[2]))
+	return pattern, err == nil
 }
 
 // MustParse returns the patterns for constants in the code. It panics if one is malformed.

@@ -22,6 +22,11 @@ type Step struct {
 	Repeat int
 }
 
+// IsPositional reports whether a step names an item by its position only. Another item may have stood there at another time.
+func (s Step) IsPositional() bool {
+	return s.IsItem && len(s.Selector) == 0
+}
+
 // Term is one key of a list item, with its value.
 type Term struct{ Key, Value string }
 

@@ -15,19 +15,51 @@ var (
 // String returns the form that reports print and [ParsePattern] reads, such as spec.containers[name=web].image.
 func (p Path) String() string {
 	var out strings.Builder
-	for i, step := range p {
-		switch {
-		case step.IsItem:
-			out.WriteString("[" + step.itemLabel() + "]")
-		case !plainKey.MatchString(step.Key):
-			out.WriteString("[" + strconv.Quote(step.Key) + "]")
-		case i == 0:
-			out.WriteString(step.Key)
-		default:
-			out.WriteString("." + step.Key)
+	for _, step := range p {
+		out.WriteString(step.printed())
+	}
+	return strings.TrimPrefix(out.String(), ".")
+}
+
+// Place returns a text that stays the same when an item on the path moves within its list. Stored checksums hash it, so its
+// form is fixed: that of String, without the numbers of repeated keys, and with "]" for an item that has no keys.
+func (p Path) Place() string {
+	var out strings.Builder
+	for _, step := range p {
+		step.Repeat = 0
+		if step.IsPositional() {
+			out.WriteString("]")
+		} else {
+			out.WriteString(step.printed())
 		}
 	}
-	return out.String()
+	return strings.TrimPrefix(out.String(), ".")
+}
+
+// PatternText returns the source of the pattern that matches the path and no other, except that the text unknown stands
+// for anything in a map's key. It need only escape stars, which String prints only inside quotes.
+func (p Path) PatternText(unknown string) string {
+	var out strings.Builder
+	for _, step := range p {
+		text := strings.ReplaceAll(step.printed(), "*", `\*`)
+		if !step.IsItem {
+			text = strings.NewReplacer(unknown+unknown, "*", unknown, "*").Replace(text)
+		}
+		out.WriteString(text)
+	}
+	return strings.TrimPrefix(out.String(), ".")
+}
+
+// printed returns a step as it follows another.
+func (s Step) printed() string {
+	switch {
+	case s.IsItem:
+		return "[" + s.itemLabel() + "]"
+	case plainKey.MatchString(s.Key):
+		return "." + s.Key
+	default:
+		return "[" + strconv.Quote(s.Key) + "]"
+	}
 }
 
 // itemLabel returns what is printed between a list item's brackets: its keys, as in port=53,protocol=UDP, or its index

@@ -9,12 +9,6 @@ import (
 // matcher reports whether a key, an index or a selector's value fits one part of a pattern.
 type matcher func(string) bool
 
-// Literal returns the source of the pattern that matches one printed field and no other. It need only escape stars,
-// which a printed field has only inside quotes.
-func Literal(printed string) string {
-	return strings.ReplaceAll(printed, "*", `\*`)
-}
-
 // wildcard returns a matcher in which * stands for any text. No other character is special, as some would be in a glob,
 // so whatever a report prints matches itself.
 func wildcard(text string) matcher {

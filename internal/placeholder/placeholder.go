@@ -18,10 +18,8 @@ const (
 var (
 	// wholeValue matches a value that is hidden as a whole. Examples: `<redacted>`, `<redacted: 12 bytes>`.
 	wholeValue = regexp.MustCompile(`^<redacted(?:: \d+ bytes|: size unknown)?>$`)
-	// hiddenKey matches a step of a printed field whose key holds a mark. Examples: `["<redacted>#2"]`, `["a/<redacted>"]`.
-	hiddenKey = regexp.MustCompile(`\["(?:[^"\\]|\\.)*?<redacted>(?:[^"\\]|\\.)*"\]`)
-	// markInKey matches a mark, with any number that Numbered has put at the end of its key.
-	markInKey = regexp.MustCompile(`<redacted>|#\d+("\])`)
+	// number matches what Numbered puts at the end of a key.
+	number = regexp.MustCompile(`#\d+$`)
 )
 
 // Sized returns the mark for a whole value.
@@ -44,18 +42,10 @@ func IsWhole(text string) bool { return wholeValue.MatchString(text) }
 // IsSize reports whether a text is the mark for a value of which only the size is told, as opposed to one hidden token.
 func IsSize(text string) bool { return text != Mark && IsWhole(text) }
 
-// WithKeysAlike returns a printed field in which every hidden key looks the same. How much of a key is hidden, and which
-// number it gets, can differ between two scans.
-func WithKeysAlike(field string) string {
-	if !In(field) {
-		return field
+// Unnumbered returns a key with one more mark in place of the number that [Numbered] gave it, if it has one.
+func Unnumbered(key string) string {
+	if !In(key) {
+		return key
 	}
-	return hiddenKey.ReplaceAllString(field, `["`+Mark+`"]`)
-}
-
-// WithWildcards returns the pattern of a field with a wildcard for each hidden part of a key.
-func WithWildcards(pattern string) string {
-	return hiddenKey.ReplaceAllStringFunc(pattern, func(step string) string {
-		return strings.ReplaceAll(markInKey.ReplaceAllString(step, "*$1"), "**", "*")
-	})
+	return number.ReplaceAllString(key, Mark)
 }

@@ -18,6 +18,8 @@ type attribution struct {
 	object report.Resource
 	// path leads to the finding's field. It is empty for a finding about a whole object or release.
 	path field.Path
+	// pointer is the same place as a JSON Patch would name it.
+	pointer field.Path
 	// manager is the field manager that owns the field. It is empty if managedFields name nobody.
 	manager string
 	window  window
@@ -116,6 +118,7 @@ func newAttribution(f *report.Finding, release report.Release) *attribution {
 		a.manager = f.Author().Manager
 		// A report holds paths only as text, and may have been read from a file.
 		a.path = field.Reread(f.Field, f.Path)
+		a.pointer = field.ParsePointer(f.Path)
 	case release.Storage == report.StorageSecret, release.Storage == report.StorageConfigMap:
 		a.object = recordOf(release, f)
 	default:

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/placeholder"
@@ -40,7 +39,7 @@ func (a *attribution) effectOfBody(e *event) effect {
 
 	// Any other patch leaves the field alone, unless it replaces the list around it as a whole.
 	lacking := a.path[depth]
-	if isPositional(lacking) || (lacking.IsItem && isRemoval) {
+	if lacking.IsPositional() || (lacking.IsItem && isRemoval) {
 		return possibleCause
 	}
 	return noEffect
@@ -95,19 +94,13 @@ func hasKeys(item any, selector []field.Term) bool {
 	return hasAny
 }
 
-// isPositional reports whether a step names an item by its position only. Another item may have stood there at the time
-// of a write.
-func isPositional(step field.Step) bool {
-	return step.IsItem && len(step.Selector) == 0
-}
-
 // effectOfValue classifies a write by the value that it gave the field. The value is nil if it removed the field.
 func (a *attribution) effectOfValue(value any) effect {
 	f := a.finding
 	known := f.Recognise()
 	hasMaskedKey := placeholder.In(f.Field)
 	switch {
-	case hasMaskedKey || slices.ContainsFunc(a.path, isPositional):
+	case hasMaskedKey || slices.ContainsFunc(a.path, field.Step.IsPositional):
 		return possibleCause
 	case f.Type == report.TypeRemoved && value == nil:
 		return makesChange
@@ -142,28 +135,21 @@ func (a *attribution) effectOfJSONPatch(operations []any) effect {
 func (a *attribution) effectOfOperation(operation any) effect {
 	op := report.Op(field.Get[string](operation, "op"))
 	pointer := field.Get[string](operation, "path")
-	target := a.finding.Path
+	written := field.ParsePointer(pointer)
 	setsValue := op == report.OpAdd || op == report.OpReplace || op == report.OpRemove
 
 	switch {
 	case op == report.OpTest:
 		return noEffect
-	case setsValue && pointer == target:
+	case setsValue && pointer == a.finding.Path:
 		return a.effectOfValue(field.Get[any](operation, "value"))
-	case op == report.OpMove || pointersOverlap(pointer, target):
+	case op == report.OpMove || written.Overlaps(a.pointer):
 		return possibleCause
 	}
 
 	// Adding or removing an item shifts the other items of its list.
-	list, isItem := listOf(pointer)
-	if isItem && op != report.OpReplace && pointersOverlap(list, target) {
+	if written.Last().IsItem && op != report.OpReplace && written.Parent().Overlaps(a.pointer) {
 		return possibleCause
 	}
 	return noEffect
-}
-
-// listOf returns a JSON Pointer without its last token, and reports whether that token is an index or "-", the list's end.
-func listOf(pointer string) (list string, isItem bool) {
-	last := max(0, strings.LastIndex(pointer, "/"))
-	return pointer[:last], strings.Trim(pointer[last:], "/-0123456789") == ""
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftscan/driftscan/internal/field"
+
 	"github.com/driftscan/driftscan/report"
 )
 
@@ -87,7 +89,7 @@ const replicasPointer = "/spec/replicas"
 func (a *attribution) effectOnField(e *event) effect {
 	f := a.finding
 	manager := e.manager()
-	if (e.isScale() && f.Path != replicasPointer) || !canWrite(manager, f.Path) {
+	if (e.isScale() && f.Path != replicasPointer) || !canWrite(manager, a.pointer) {
 		return noEffect
 	}
 
@@ -128,12 +130,7 @@ var writableBy = map[string][]string{
 }
 
 // canWrite reports whether a field manager can have written to the field at a JSON Pointer.
-func canWrite(manager, pointer string) bool {
+func canWrite(manager string, pointer field.Path) bool {
 	writable, isLimited := writableBy[manager]
-	return !isLimited || slices.ContainsFunc(writable, func(part string) bool { return pointersOverlap(part, pointer) })
-}
-
-// pointersOverlap reports whether two JSON Pointers are equal, or one leads inside the other.
-func pointersOverlap(a, b string) bool {
-	return strings.HasPrefix(a+"/", b+"/") || strings.HasPrefix(b+"/", a+"/")
+	return !isLimited || slices.ContainsFunc(writable, func(part string) bool { return field.ParsePointer(part).Overlaps(pointer) })
 }

@@ -2,7 +2,8 @@ package fix
 
 import (
 	"slices"
-	"strings"
+
+	"github.com/driftscan/driftscan/internal/field"
 
 	"github.com/driftscan/driftscan/internal/phrase"
 	"github.com/driftscan/driftscan/report"
@@ -29,5 +30,5 @@ func (a *releaseAdvisor) cautionFor(f *report.Finding, rollsBack bool) string {
 func holdsOnlyCopy(f *report.Finding) bool {
 	isSecret := f.Resource != nil && f.Resource.Kind == "Secret" && f.Resource.Group() == ""
 	isLiveValue := f.Type == report.TypeChanged || f.Type == report.TypeAdded
-	return isSecret && isLiveValue && strings.HasPrefix(f.Path+"/", "/data/") && f.Cause != report.CauseHelm
+	return isSecret && isLiveValue && field.Keys("data").Contains(field.ParsePointer(f.Path)) && f.Cause != report.CauseHelm
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftscan/driftscan/internal/field"
+
 	"github.com/driftscan/driftscan/report"
 )
 
@@ -94,12 +96,13 @@ func (a *releaseAdvisor) keep(f *report.Finding) {
 	}
 }
 
+var dataKeys = field.MustParse("data.*", "binaryData.*")
+
 // isFilledKey reports whether a finding is a declared key of a Secret or ConfigMap that a controller was asked to fill.
 // Release.HasFilledKeys does not tell of a stale one, whose object this scan could not read.
 func isFilledKey(f *report.Finding) bool {
-	isData := strings.HasPrefix(f.Path, "/data/") || strings.HasPrefix(f.Path, "/binaryData/")
 	isExcusedWrite := f.ExcusedBy != nil && f.Cause != report.CauseAdmission
-	return isData && isExcusedWrite && f.Type == report.TypeChanged
+	return isExcusedWrite && f.Type == report.TypeChanged && dataKeys.Cover(field.ParsePointer(f.Path))
 }
 
 func isImmutable(u report.Unrestored) bool {
