@@ -28,6 +28,9 @@ type AdoptionOutcome struct {
 	Keys []string
 	// Remark tells a person why the finding was not adopted, or what else follows from adopting it.
 	Remark string
+	// NeedsEdit says that the values were found, but their file cannot be patched: the patch would quote a secret, or the
+	// file is UTF-16. Remark then says which key to set at which line.
+	NeedsEdit bool
 }
 
 // Adopt scans one cluster against Options.Desired, and finds the change to the values that makes git say what is live.
@@ -64,7 +67,7 @@ func Adopt(ctx context.Context, options Options, findings ...string) (*Adoption,
 
 	adoption := &Adoption{Patch: patch, Report: scanned}
 	for _, outcome := range outcomes {
-		adoption.Outcomes = append(adoption.Outcomes, AdoptionOutcome(outcome))
+		adoption.Outcomes = append(adoption.Outcomes, AdoptionOutcome(*outcome))
 	}
 	return adoption, nil
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -19,24 +18,22 @@ func printAdoptionSummary(cmd *cobra.Command, adoption *scanner.Adoption) {
 	adopted := 0
 	for _, outcome := range adoption.Outcomes {
 		finding := describeFinding(outcome.Finding)
-		if !outcome.IsAdopted {
+		switch {
+		case outcome.IsAdopted:
+			adopted++
+			say(cmd, "adopted: %s as %s", finding, strings.Join(outcome.Keys, ", "))
+			if outcome.Remark != "" {
+				say(cmd, "  %s", outcome.Remark)
+			}
+		case outcome.NeedsEdit:
+			say(cmd, "not adopted: %s, since %s", finding, outcome.Remark)
+		default:
 			say(cmd, "not adopted: %s, since %s%s", finding, outcome.Remark, templateClause(outcome.Finding))
-			continue
-		}
-
-		adopted++
-		say(cmd, "adopted: %s as %s", finding, strings.Join(outcome.Keys, ", "))
-		if outcome.Remark != "" {
-			say(cmd, "  %s", outcome.Remark)
 		}
 	}
 
 	warnAboutScope(cmd, adoption.Report)
 	warnOfUncompared(cmd, adoption.Report)
-	if bytes.Contains(adoption.Patch, []byte("\nGIT binary patch\n")) {
-		say(cmd, "a file's part of the patch is binary, since it is UTF-16 or has a secret beside the change; "+
-			"`git diff` shows it once it is applied")
-	}
 	say(cmd, "adopted %d of %d findings", adopted, len(adoption.Outcomes))
 }
 

@@ -116,7 +116,26 @@ var adoptions = map[string]struct {
 	},
 	"a line before a secret": {
 		before: "replicaCount: 2\npassword: canary-in-git\n", edits: "k scale deployment/web --replicas 5",
-		after: "replicaCount: 5\npassword: canary-in-git\n",
+		says: "set replicaCount to 5 at values.yaml:1",
+	},
+	"a line that a blank one parts from a secret": {
+		before: "replicaCount: 2\n\npassword: canary-in-git\n\n", edits: "k scale deployment/web --replicas 5",
+		after: "replicaCount: 5\n\npassword: canary-in-git\n\n",
+	},
+	"a new key after a secret": {
+		before: "password: canary-in-git\n", edits: "deploy --set logLevel=warn", says: `set logLevel to "warn" at values.yaml:2`,
+	},
+	"a key that the release lacks, before a secret": {
+		before: "logLevel: warn\npassword: canary-in-git\n", edits: "helm upgrade web ./app --set password=canary-in-git",
+		says: "remove logLevel at values.yaml:1",
+	},
+	"an item on the line of a secret": {
+		before: "# First.\nenv: [{name: A, value: a}, {name: API_TOKEN, value: canary-token}]\n",
+		edits:  "k set env deployment/web -c web A=b", says: `.value to "b" at values.yaml:2`,
+	},
+	"a set and an edit of one key, before a secret": {
+		before: "replicaCount: 2\npassword: canary-in-git\n",
+		edits:  "deploy --set replicaCount=4; k scale deployment/web --replicas 5", says: "adopted 0 of 2",
 	},
 	"a list that would take a secret along": {
 		before: "env:\n- {name: API_TOKEN, value: ref+vault://token}\n", says: "masked",
@@ -196,7 +215,7 @@ func testAdoptShared(t *testing.T, cluster *testcluster.Cluster) {
 	}
 }
 
-// testAdoptBesideAnother patches the line after another release's secret, whose key does not say that it is one.
+// testAdoptBesideAnother patches the line beside another release's secret, whose key does not say that it is one.
 func testAdoptBesideAnother(t *testing.T, cluster *testcluster.Cluster) {
 	const helmfile = `releases:
 - {name: other, namespace: NS, chart: ./app, set: [{name: banner, value: canary-banner}]}
@@ -206,6 +225,13 @@ func testAdoptBesideAnother(t *testing.T, cluster *testcluster.Cluster) {
 	r.shell("deploy; k scale deployment/web --replicas 5")
 	wantNoSecret(t, r.adopt("web", "--desired", "helmfile.yaml"))
 	wantFile(t, r, "helmfile.yaml", strings.Replace(helmfile, "Count: 1", "Count: 5", 1))
+
+	// The other way round, git would need the secret's line.
+	lines := strings.SplitAfter(helmfile, "\n")
+	r.write("helmfile.yaml", r.inNamespace(lines[0]+lines[2]+lines[1]))
+	result := r.adopt("web", "--desired", "helmfile.yaml")
+	wantNoSecret(t, result)
+	expect.Contains(t, result.Stderr, "set replicaCount to 5 at helmfile.yaml:2")
 }
 
 // testAdoptHoweverSaved checks that a patch keeps a file's encoding, line ends and documents.
@@ -216,10 +242,6 @@ func testAdoptHoweverSaved(t *testing.T, cluster *testcluster.Cluster) {
 		"byte order mark": func(text string) string { return "\ufeff" + text },
 		"no last newline": func(text string) string { return strings.TrimSuffix(text, "\n") },
 		"documents":       func(text string) string { return "---\n" + text + "---\n# nothing\n" },
-		"UTF-16": func(text string) string {
-			encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf(text))
-			return encoded
-		},
 	}
 
 	r := newRepository(t, cluster, map[string]string{"values.yaml": "replicaCount: 2\n"})
@@ -231,4 +253,33 @@ func testAdoptHoweverSaved(t *testing.T, cluster *testcluster.Cluster) {
 		r.adopt("--desired", "helmfile.yaml")
 		wantFile(t, r, "values.yaml", save("replicaCount: 5\nlogLevel: warn\n"))
 	}
+
+	// Git takes UTF-16 for binary. It can be read, as the helmfile is here, but has no patch that a person could check.
+	utf16 := func(text string) string {
+		encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf(text))
+		return encoded
+	}
+	r.write("helmfile.yaml", utf16(r.inNamespace(plainHelmfile)))
+	r.write("values.yaml", utf16("replicaCount: 2\n"))
+	expect.Contains(t, r.adopt("--desired", "helmfile.yaml").Stderr, "values.yaml cannot be patched, being UTF-16",
+		"set replicaCount to 5 at values.yaml:1", `set logLevel to "warn" at values.yaml:2`, "adopted 0 of 2")
+	wantFile(t, r, "values.yaml", utf16("replicaCount: 2\n"))
+}
+
+// testAdoptPartlyByHand needs two files, of which only one can be patched. It then makes the edit that adopt gives.
+func testAdoptPartlyByHand(t *testing.T, cluster *testcluster.Cluster) {
+	const secrets = "# Not for review.\nreplicaCount: 2\npassword: canary-in-git\n"
+	r := newRepository(t, cluster, map[string]string{"values.yaml": "logLevel: warn\n", "secrets.yaml": secrets})
+	r.shell("deploy -f secrets.yaml --set logLevel=debug; k scale deployment/web --replicas 5")
+	args := append(slices.Clone(chartForm), "-f", "secrets.yaml")
+
+	result := r.adopt(args...)
+	wantNoSecret(t, result)
+	expect.Contains(t, result.Stderr, "set replicaCount to 5 at secrets.yaml:2\n", "adopted 1 of 2")
+	wantFile(t, r, "values.yaml", "logLevel: debug\n")
+	wantFile(t, r, "secrets.yaml", secrets)
+
+	r.write("secrets.yaml", strings.Replace(secrets, "Count: 2", "Count: 5", 1))
+	r.shell("deploy -f secrets.yaml")
+	expect.Contains(t, r.adopt(args...).Stderr, "adopted 0 of 0")
 }

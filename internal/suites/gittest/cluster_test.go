@@ -21,6 +21,7 @@ func TestAgainstGit(t *testing.T) {
 		"adopt shared":     testAdoptShared,
 		"adopt beside":     testAdoptBesideAnother,
 		"adopt saved":      testAdoptHoweverSaved,
+		"adopt by hand":    testAdoptPartlyByHand,
 		"tokens":           testTokensAreInNoOutput,
 		"adopt tokens":     testAdoptTakesATagAndNoToken,
 		"first values":     testAFirstValueOfASecretIsHidden,

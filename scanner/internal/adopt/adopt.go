@@ -9,6 +9,8 @@
 //  3. The accepted values are written into the draft, which is then parsed and rendered again (write.go). An alias, a shared
 //     file or the types of `set` can make the text mean something other than was intended.
 //
+// A file that no patch can change without quoting a secret is left to the user, who is told what to set (byhand.go).
+//
 // Two words have a meaning of their own here:
 //
 //   - A mismatch is the smallest difference between a rendered object and the live one that a value can fix: one field, one
@@ -26,6 +28,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/values"
@@ -39,18 +42,21 @@ type Outcome struct {
 	Keys []string
 	// Remark says why the finding was not adopted, or what else follows from adopting it.
 	Remark string
+	// NeedsEdit says that Remark gives the edit that adopts the finding, which the patch cannot hold.
+	NeedsEdit bool
 }
 
 // Run adopts what it can of the findings of one cluster's scan, and returns the patch and an outcome for each finding that
 // it considered. Those are the findings whose ids are named, or if none are, all above info.
 //
 // The cluster must have been scanned with KeepsReleases set.
-func Run(ctx context.Context, cluster *desired.Cluster, findings []report.Finding, named []string) ([]byte, []Outcome, error) {
+func Run(ctx context.Context, cluster *desired.Cluster, findings []report.Finding, named []string) ([]byte, []*Outcome, error) {
 	if err := checkNamed(findings, named); err != nil {
 		return nil, nil, err
 	}
 
-	var outcomes []Outcome
+	var outcomes []*Outcome
+	var adopters []*adopter
 	draft := parsedDraft{edits: cluster.State.Draft(), state: cluster.State}
 	presenters := entryPresenters{}
 	for _, releaseFindings := range groupByRelease(findings) {
@@ -59,25 +65,29 @@ func Run(ctx context.Context, cluster *desired.Cluster, findings []report.Findin
 
 		if release != nil {
 			a := &adopter{
-				selection:  selected,
-				release:    release,
-				entryIndex: slices.Index(cluster.State.Releases, release.Entry),
-				presenter:  release.Presenter(),
-				draft:      draft,
+				selection:   selected,
+				release:     release,
+				entryIndex:  slices.Index(cluster.State.Releases, release.Entry),
+				presenter:   release.Presenter(),
+				start:       draft,
+				draft:       draft,
+				adoptedKeys: map[*Outcome][]field.Path{},
 			}
 			a.run(ctx)
+			adopters = append(adopters, a)
 			draft = a.draft
 			presenters[release.Entry] = a.presenter
 		}
-		for _, outcome := range selected.outcomes {
-			outcomes = append(outcomes, *outcome)
-		}
+		outcomes = append(outcomes, selected.outcomes...)
 	}
 	if ctx.Err() != nil {
 		return nil, nil, fmt.Errorf("the search was cut short: %w", ctx.Err())
 	}
 
-	patch, err := patchOf(draft.edits, presenters)
+	patch, leftOut, err := patchOf(draft.edits, presenters)
+	for _, a := range adopters {
+		a.leaveToUser(leftOut, presenters)
+	}
 	return patch, outcomes, err
 }
 
@@ -115,8 +125,10 @@ type adopter struct {
 	// entryIndex is the place of the release's entry in the desired state, and in every draft of it.
 	entryIndex int
 	presenter  values.Presenter
-	// draft holds all that has been adopted so far, for earlier releases too.
-	draft parsedDraft
+	// draft holds all that has been adopted so far, for earlier releases too. start is what it held before this release.
+	start, draft parsedDraft
+	// adoptedKeys holds the keys of the values that were changed for each adopted outcome.
+	adoptedKeys map[*Outcome][]field.Path
 }
 
 func (a *adopter) run(ctx context.Context) {

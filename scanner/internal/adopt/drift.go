@@ -101,6 +101,7 @@ func (a *adopter) markAdopted(drifts []compare.Drift, before, after *comparison,
 		if before.mismatchCount(drift) > 0 && after.mismatchCount(drift) == 0 {
 			outcome := a.wanted[drift.ID]
 			outcome.IsAdopted = true
+			a.adoptedKeys[outcome] = changedKeys(before.given, after.given)
 			outcome.Keys = a.changedKeyNames(before.given, after.given)
 			outcome.Remark = describeRestarts(restarts)
 		}

@@ -20,16 +20,18 @@ import (
 // entryPresenters holds the presenter of each entry whose release had findings. A presenter knows that release's secrets.
 type entryPresenters map[*helmfile.Release]values.Presenter
 
-// patchOf returns the patch from the saved files to a draft. It quotes no line that may hold a secret.
-func patchOf(draft helmfile.Draft, presenters entryPresenters) ([]byte, error) {
+// patchOf returns the patch from the saved files to a draft. It quotes no line that may hold a secret, and leaves out the
+// files that git could not patch without one.
+func patchOf(draft helmfile.Draft, presenters entryPresenters) ([]byte, unpatchable, error) {
 	edits := draft.Edits()
 	files := slices.SortedFunc(maps.Keys(edits), func(a, b *helmfile.File) int { return strings.Compare(a.Path, b.Path) })
 
 	var patch []byte
+	leftOut := unpatchable{}
 	for _, file := range files {
 		edited, err := udiff.Apply(file.Content, edits[file])
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		change := gitpatch.Change{
 			Path:   file.Path,
@@ -38,9 +40,13 @@ func patchOf(draft helmfile.Draft, presenters entryPresenters) ([]byte, error) {
 			After:  edited,
 			Secret: secretLines(file, presenters),
 		}
-		patch = append(patch, change.Patch()...)
+		ofFile, err := change.Patch()
+		if err != nil {
+			leftOut[file] = err
+		}
+		patch = append(patch, ofFile...)
 	}
-	return patch, nil
+	return patch, leftOut, nil
 }
 
 // secretLines returns the numbers, from 0, of the lines of a YAML file that a patch must not quote.

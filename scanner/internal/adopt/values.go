@@ -71,6 +71,7 @@ func (a *adopter) recordValue(outcome *Outcome, draft parsedDraft, err error) {
 	}
 
 	a.draft = draft
+	a.adoptedKeys[outcome] = []field.Path{a.keyOf(outcome)}
 	masked, _ := a.presenter.View.Path(a.release.Deployed.Values, a.keyOf(outcome))
 	*outcome = Outcome{Finding: outcome.Finding, IsAdopted: true, Keys: []string{masked.String()}}
 	if _, err := a.release.Chart.Renderer(); err != nil {

@@ -13,6 +13,14 @@ import (
 type parsedDraft struct {
 	edits helmfile.Draft
 	state *helmfile.State
+	// steps lead from the saved files to the edits.
+	steps []step
+}
+
+// then returns the draft after one more step, which ends in the given edits. It is not parsed yet.
+func (d parsedDraft) then(edits helmfile.Draft, key field.Path, isRemoval bool) parsedDraft {
+	next := step{key: key, isRemoval: isRemoval, before: d.edits, after: edits}
+	return parsedDraft{edits: edits, steps: append(slices.Clip(d.steps), next)}
 }
 
 // entryIn returns the release's entry in a draft.
@@ -48,9 +56,10 @@ func (a *adopter) write(draft parsedDraft, target, defaults values.Table) (parse
 // edit that passes verify. If none does, it returns the error of the smallest.
 func (a *adopter) writeKey(draft parsedDraft, key field.Path, target, defaults values.Table) (parsedDraft, error) {
 	var firstErr error
-	for _, edits := range a.waysToWrite(draft, key, target, defaults) {
-		next, err := a.verify(draft, edits, target, defaults)
+	for _, way := range a.waysToWrite(draft, key, target, defaults) {
+		next, err := a.verify(draft, way.edits, target, defaults)
 		if err == nil {
+			next.steps = way.steps
 			return next, nil
 		}
 		firstErr = cmp.Or(firstErr, err)
@@ -58,15 +67,15 @@ func (a *adopter) writeKey(draft parsedDraft, key field.Path, target, defaults v
 	return parsedDraft{}, cmp.Or(firstErr, errNoFile)
 }
 
-// waysToWrite returns the edits that might give a key its target value or remove it, the smallest first.
-func (a *adopter) waysToWrite(draft parsedDraft, key field.Path, target, defaults values.Table) []helmfile.Draft {
-	var ways []helmfile.Draft
+// waysToWrite returns the drafts that might give a key its target value or remove it, the smallest first.
+func (a *adopter) waysToWrite(draft parsedDraft, key field.Path, target, defaults values.Table) []parsedDraft {
+	var ways []parsedDraft
 	withoutKey, canRemove := a.removeKey(draft, key)
 
 	value, isSet := key.Lookup(target)
 	if !isSet {
 		if canRemove {
-			ways = append(ways, withoutKey.edits)
+			ways = append(ways, withoutKey)
 		}
 		// Where the key cannot be taken out of a file, a later file can set it back to its default.
 		value, _ = key.Lookup(defaults)
@@ -80,11 +89,11 @@ func (a *adopter) waysToWrite(draft parsedDraft, key field.Path, target, default
 	return ways
 }
 
-// waysToSet returns an edit for each place in which a key can be given a value.
-func (a *adopter) waysToSet(draft parsedDraft, key field.Path, value any) []helmfile.Draft {
-	var ways []helmfile.Draft
+// waysToSet returns a draft for each place in which a key can be given a value.
+func (a *adopter) waysToSet(draft parsedDraft, key field.Path, value any) []parsedDraft {
+	var ways []parsedDraft
 	for _, layer := range a.entryIn(draft).Places(key, a.release.Deployed) {
-		ways = append(ways, draft.edits.With(layer, key, value))
+		ways = append(ways, draft.then(draft.edits.With(layer, key, value), key, false))
 	}
 	return ways
 }
@@ -104,7 +113,9 @@ func (a *adopter) removeKey(draft parsedDraft, key field.Path) (result parsedDra
 		edits = edits.Without(layer, key)
 	}
 	state, err := edits.Read()
-	return parsedDraft{edits: edits, state: state}, err == nil
+	result = draft.then(edits, key, true)
+	result.state = state
+	return result, err == nil
 }
 
 // changedKeys returns the keys to set or to remove, so that one set of values becomes another.

@@ -1,14 +1,27 @@
 // Package gitpatch writes the change to a text file as a patch for `git apply` in the working directory.
 //
 // Unlike a diff library, [Change.Patch] never quotes a line that the caller has marked as secret: it shortens the context
-// of a hunk, or falls back to git's binary format. It does not find secrets itself, and always writes added lines. It
-// cannot create, delete or rename a file.
+// of a hunk, or gives no patch. It does not find secrets itself, and always writes added lines. It cannot create, delete or
+// rename a file.
 package gitpatch
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"slices"
 	"unicode/utf8"
+
+	"github.com/driftscan/driftscan/scanner/internal/textdiff"
+)
+
+// contextLines is the most unchanged lines that a hunk quotes on each side of a change.
+const contextLines = 3
+
+// The reasons why a change has no patch. They are written to follow the file's name.
+var (
+	ErrQuotesSecret = errors.New("cannot be patched without quoting a line that may hold a secret")
+	ErrNotUTF8      = errors.New("cannot be patched, being UTF-16")
 )
 
 // Change is a file before and after an edit.
@@ -23,23 +36,45 @@ type Change struct {
 	Secret map[int]bool
 }
 
-// Patch returns the change as a unified diff, or nil if nothing has changed. It returns a binary patch if the file is
-// UTF-16, or if git could not apply a unified diff that leaves out the secret lines.
-func (c Change) Patch() []byte {
+// Patch returns the change as a unified diff, or nil if nothing has changed. Its error is ErrQuotesSecret or ErrNotUTF8.
+func (c Change) Patch() ([]byte, error) {
 	if c.Before == c.After {
-		return nil
+		return nil, nil
 	}
-
 	byteOrderMark, endsInText := bytes.CutSuffix(c.Raw, []byte(c.Before))
-	isUTF8 := endsInText && utf8.Valid(byteOrderMark)
-	if !isUTF8 {
-		return c.binaryPatch()
+	if !endsInText || !utf8.Valid(byteOrderMark) {
+		return nil, ErrNotUTF8
 	}
 
-	hunks, ok := unifiedHunks(string(byteOrderMark)+c.Before, string(byteOrderMark)+c.After, c.Secret)
-	if !ok {
-		return c.binaryPatch()
+	lines := textdiff.Lines(string(c.Raw), string(byteOrderMark)+c.After)
+	for i, line := range lines {
+		lines[i].IsWithheld = line.Sign != textdiff.Added && c.Secret[line.From]
 	}
+	hunks := textdiff.Hunks(lines, contextLines)
+	if needsWithheldLine(lines) || slices.ContainsFunc(hunks, lacksAnchor) {
+		return nil, ErrQuotesSecret
+	}
+
 	path := relativePath(c.Path)
-	return fmt.Appendf(nil, "--- %s\n+++ %s\n%s", quotePath("a/"+path), quotePath("b/"+path), hunks)
+	return fmt.Appendf(nil, "--- %s\n+++ %s\n%s", quotePath("a/"+path), quotePath("b/"+path), textdiff.Format(hunks)), nil
+}
+
+// needsWithheldLine reports whether a withheld line is removed, or directly follows a change. That line cannot be left out,
+// because git applies a hunk without trailing context only at the end of the file: see match_end in
+// https://github.com/git/git/blob/87bed17907b2cb9a9581a5b8b16b8da264c2a2a8/apply.c.
+func needsWithheldLine(lines []textdiff.Line) bool {
+	for i, line := range lines {
+		followsChange := i > 0 && lines[i-1].Sign != textdiff.Unchanged
+		if line.IsWithheld && (line.Sign == textdiff.Removed || followsChange) {
+			return true
+		}
+	}
+	return false
+}
+
+// lacksAnchor reports whether a hunk only adds lines, with no context at all, to a file that is not empty. Git would have no
+// old line to place it by.
+func lacksAnchor(hunk textdiff.Hunk) bool {
+	isOld := func(line textdiff.Line) bool { return line.Sign != textdiff.Added }
+	return hunk[0].From > 0 && !slices.ContainsFunc(hunk, isOld)
 }

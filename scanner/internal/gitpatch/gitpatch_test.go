@@ -2,6 +2,7 @@ package gitpatch
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -20,22 +21,24 @@ func TestGitAppliesEveryPatch(t *testing.T) {
 	t.Chdir(filepath.Join(top, "deploy"))
 
 	random := rand.New(rand.NewPCG(13, 1))
-	var binaryPatches, unifiedPatches int
+	var refused, applied int
 	for round := range 200 {
 		change, want := randomChange(random)
 		must(t, os.WriteFile(change.Path, change.Raw, 0o600))
-		patch := change.Patch()
+		patch, err := change.Patch()
+		if err != nil {
+			if !errors.Is(err, ErrQuotesSecret) || !strings.Contains(change.Before, "secret") || patch != nil {
+				t.Fatalf("round %d: %v for %q, with the patch %q", round, err, change.Before, patch)
+			}
+			refused++
+		}
 		if patch == nil {
 			continue
 		}
 		if bytes.Contains(patch, []byte("secret")) {
 			t.Fatalf("round %d: the patch quotes a secret:\n%s", round, patch)
 		}
-		if bytes.Contains(patch, []byte("GIT binary patch")) {
-			binaryPatches++
-		} else {
-			unifiedPatches++
-		}
+		applied++
 
 		apply := exec.CommandContext(t.Context(), "git", "apply")
 		apply.Stdin = bytes.NewReader(patch)
@@ -46,12 +49,38 @@ func TestGitAppliesEveryPatch(t *testing.T) {
 		}
 	}
 
-	if binaryPatches < 20 || unifiedPatches < 20 {
-		t.Errorf("want many patches of both forms, got %d binary and %d unified", binaryPatches, unifiedPatches)
+	if refused < 20 || applied < 20 {
+		t.Errorf("want many changes of both sorts, got %d refused and %d applied", refused, applied)
 	}
 }
 
-// randomChange returns an edit to a file of any encoding and line ends, and the bytes that the file should have after it.
+func TestContextStopsShortOfASecret(t *testing.T) {
+	const before = "a: 1\npassword: x\nb: 1\nc: 1\ntoken: y\n"
+	change := Change{Path: "values.yaml", Raw: []byte(before), Before: before, Secret: map[int]bool{1: true, 4: true}}
+
+	change.After = strings.Replace(before, "b: 1", "b: 2", 1)
+	patch, err := change.Patch()
+	must(t, err)
+	if _, hunks, _ := strings.Cut(string(patch), "@@"); hunks != " -3,2 +3,2 @@\n-b: 1\n+b: 2\n c: 1\n" {
+		t.Errorf("got:\n%s", patch)
+	}
+
+	for _, after := range []string{strings.Replace(before, "c: 1", "c: 2", 1), before + "d: 1\n"} {
+		change.After = after
+		if _, err := change.Patch(); !errors.Is(err, ErrQuotesSecret) {
+			t.Errorf("%q: got %v", after, err)
+		}
+	}
+}
+
+func TestUTF16HasNoPatch(t *testing.T) {
+	change := Change{Path: "values.yaml", Raw: []byte("\xff\xfea\x00"), Before: "a", After: "b"}
+	if _, err := change.Patch(); !errors.Is(err, ErrNotUTF8) {
+		t.Errorf("got %v", err)
+	}
+}
+
+// randomChange returns an edit to a file with any line ends, and the bytes that the file should have after it.
 func randomChange(random *rand.Rand) (change Change, want []byte) {
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	change = Change{Path: pick("values.yaml", "my values.yaml", "größe.yaml"), Secret: map[int]bool{}}
@@ -78,9 +107,9 @@ func randomChange(random *rand.Rand) (change Change, want []byte) {
 	}
 	change.After = strings.Join(after, newline) + end
 
-	byteOrderMark := []byte(pick("", "", "\ufeff", "\xff\xfe", "\xfe\xff"))
-	change.Raw = slices.Concat(byteOrderMark, encoderFor(byteOrderMark)(change.Before))
-	return change, slices.Concat(byteOrderMark, encoderFor(byteOrderMark)(change.After))
+	byteOrderMark := pick("", "\ufeff")
+	change.Raw = []byte(byteOrderMark + change.Before)
+	return change, []byte(byteOrderMark + change.After)
 }
 
 func must(t *testing.T, err error) {

@@ -34,18 +34,6 @@ func realPath(path string) string {
 	return resolved
 }
 
-// workDirInRepository returns the path of the working directory from the top of its repository, or "" outside one.
-func workDirInRepository() string {
-	workDir := realPath(".")
-	for top := workDir; top != filepath.Dir(top); top = filepath.Dir(top) {
-		if _, err := os.Stat(filepath.Join(top, ".git")); err == nil {
-			relative, _ := filepath.Rel(top, workDir) // both are absolute
-			return relative
-		}
-	}
-	return ""
-}
-
 // quotePath returns a path for the header of a patch, in quotes if it has a space or a character that needs escaping.
 func quotePath(path string) string {
 	quoted := strconv.Quote(path)

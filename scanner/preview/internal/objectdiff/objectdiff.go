@@ -8,7 +8,6 @@ package objectdiff
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
@@ -78,11 +77,10 @@ func (p Pair) alignedListings() (before, after *listing) {
 // from 0 for equal versions to 1, and is what helm-diff's --find-renames measures.
 func (p Pair) Distance() float64 {
 	before, after := p.alignedListings()
-	unified := textdiff.Unified(joinLines(before.lines, nil), joinLines(after.lines, nil), 0)
 
 	changed := 0
-	for text := range strings.Lines(unified) {
-		if text[0] == '+' || text[0] == '-' {
+	for _, line := range textdiff.Lines(joinLines(before.lines, nil).Text, joinLines(after.lines, nil).Text) {
+		if line.Sign != textdiff.Unchanged {
 			changed++
 		}
 	}
