@@ -4,7 +4,7 @@
 // the backslashes, everywhere but in code.
 //
 // [Escaper] handles single lines, and [CodeBlock] several. Their results are not safe in a table's cell, where a "|"
-// counts even inside code. Fitting a document into [MaxCommentBytes] is left to the caller.
+// counts even inside code. [Fit] and [List] keep a document to a size, such as [MaxCommentBytes].
 package gfm
 
 import (
@@ -14,11 +14,6 @@ import (
 
 	"github.com/driftscan/driftscan/internal/terminal"
 )
-
-// MaxCommentBytes is the size to which a comment is kept. GitHub refuses one of more than 65,536 characters, and the
-// rest leaves a workflow room for a line of its own.
-// https://github.com/telia-oss/github-pr-resource/issues/259
-const MaxCommentBytes = 65000
 
 // Escaper shows untrusted text on one line of bounded length.
 type Escaper struct {

@@ -4,12 +4,16 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/driftscan/driftscan/internal/gfm"
+
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/fix"
 	"github.com/driftscan/driftscan/report/internal/view"
 )
 
 const (
+	// maxFindings is more than fit a comment, since each takes over 20 bytes. It spares wording all of a large report.
+	maxFindings   = gfm.MaxCommentBytes / 20
 	maxDiffLines  = 40
 	maxUnrestored = 10
 	// maxCommandBytes keeps one patch from pushing other findings out of a comment.
@@ -24,45 +28,44 @@ var severityIcons = map[report.Severity]string{
 	report.Info:     "⚪",
 }
 
-// worstFindings returns the n worst findings, each under its release and object. They are picked from the whole report.
-// Cutting the groups short instead would let one release's many labels push out another's critical finding.
-func worstFindings(groups []view.Group, worstFirst []*report.Finding, n int) string {
-	shown := map[*report.Finding]bool{}
-	for _, f := range worstFirst[:n] {
-		shown[f] = true
+// worstFindings returns as many findings as fit into room bytes, and says so if those are not all.
+func worstFindings(r *report.Report, room int) string {
+	parts := findingParts(r)
+	text, omitted := gfm.Fit(parts, room)
+	if omitted == 0 {
+		return text
 	}
 
-	var b strings.Builder
-	if omitted := len(worstFirst) - n; omitted > 0 {
-		fmt.Fprintf(&b, "**The worst %d findings are shown and %d left out.** ", n, omitted)
-		b.WriteString("The JSON and HTML reports have them all.\n\n")
+	note := func(shown int) string {
+		return fmt.Sprintf("**The worst %d findings are shown and %d left out.** The JSON and HTML reports have them all.\n\n",
+			shown, len(r.Findings)-shown)
+	}
+	text, omitted = gfm.Fit(parts, room-len(note(len(parts)-omitted)))
+	return note(len(parts)-omitted) + text
+}
+
+// findingParts returns each finding under its release and object, ranked within the whole report. Cutting the groups short
+// instead would let one release's many labels push out another's critical finding.
+func findingParts(r *report.Report) []gfm.Part {
+	worstFirst := view.WorstFirst(r.Findings)
+	ranks := map[*report.Finding]int{}
+	for i, f := range worstFirst[:min(len(worstFirst), maxFindings)] {
+		ranks[f] = i
 	}
 
-	for _, group := range groups {
-		// The first finding of a group or an object is its worst.
-		if !shown[group.Objects[0].Findings[0]] {
-			continue
-		}
-
-		fmt.Fprintf(&b, "### %s\n\nRelease: %s\n\n", code(group.Name), prose(group.About))
+	var parts []gfm.Part
+	for _, group := range view.Groups(r) {
+		ofRelease := &gfm.Section{Heading: fmt.Sprintf("### %s\n\nRelease: %s\n\n", code(group.Name), prose(group.About))}
 		for _, object := range group.Objects {
-			if shown[object.Findings[0]] {
-				writeObject(&b, object, shown)
+			ofObject := &gfm.Section{Parent: ofRelease, Heading: "#### " + code(object.Name) + "\n\n", Ending: adviceItems(object.Fix) + "\n"}
+			for _, f := range object.Findings {
+				if rank, mayFit := ranks[f]; mayFit {
+					parts = append(parts, gfm.Part{Rank: rank, Section: ofObject, Text: findingItem(f)})
+				}
 			}
 		}
 	}
-	return b.String()
-}
-
-// writeObject writes an object's heading, those of its findings that are shown, and its fix.
-func writeObject(b *strings.Builder, object view.Object, shown map[*report.Finding]bool) {
-	fmt.Fprintf(b, "#### %s\n\n", code(object.Name))
-	for _, f := range object.Findings {
-		if shown[f] {
-			b.WriteString(findingItem(f))
-		}
-	}
-	b.WriteString(adviceItems(object.Fix) + "\n")
+	return parts
 }
 
 // findingItem returns a finding as a list item, with its details in a nested list.

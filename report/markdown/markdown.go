@@ -7,7 +7,6 @@ package markdown
 import (
 	"fmt"
 	"io"
-	"sort"
 	"strings"
 
 	"github.com/driftscan/driftscan/internal/gfm"
@@ -15,12 +14,8 @@ import (
 	"github.com/driftscan/driftscan/report/internal/view"
 )
 
-const (
-	// maxListBytes keeps the lists around the findings from crowding them out.
-	maxListBytes = 6000
-	// minFindingBytes is less than any finding takes. It bounds the search for how many fit.
-	minFindingBytes = 20
-)
+// maxListBytes keeps the lists around the findings from crowding them out.
+const maxListBytes = 6000
 
 var outcomeIcons = map[view.Outcome]string{
 	view.Clean:      "✅",
@@ -35,13 +30,7 @@ func Write(w io.Writer, r *report.Report) error {
 	head := summary(r) + list("Could not be checked", open, failureItem)
 	tail := closingLists(r, acknowledged)
 
-	groups := view.Groups(r)
-	worstFirst := view.WorstFirst(r.Findings)
-	room := gfm.MaxCommentBytes - len(head) - len(tail)
-	atMost := min(len(worstFirst), gfm.MaxCommentBytes/minFindingBytes)
-	fitting := sort.Search(atMost, func(n int) bool { return len(worstFindings(groups, worstFirst, n+1)) > room })
-
-	document := head + worstFindings(groups, worstFirst, fitting) + tail
+	document := head + worstFindings(r, gfm.MaxCommentBytes-len(head)-len(tail)) + tail
 	_, err := io.WriteString(w, strings.TrimSuffix(document, "\n"))
 	return err
 }
@@ -93,13 +82,6 @@ func list[T any](title string, items []T, format func(T) string) string {
 		return ""
 	}
 
-	text := "### " + title + "\n\n"
-	for i, item := range items {
-		line := "- " + format(item) + "\n"
-		if len(text)+len(line) > maxListBytes {
-			return text + fmt.Sprintf("- … and %d more, which the JSON report lists.\n\n", len(items)-i)
-		}
-		text += line
-	}
-	return text + "\n"
+	heading := "### " + title + "\n\n"
+	return heading + gfm.List(items, format, maxListBytes-len(heading+"- \n"), ", which the JSON report lists.")
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/driftscan/driftscan/scanner/preview/internal/comment"
+	"github.com/driftscan/driftscan/internal/gfm"
 )
 
 // The ranks of a comment's parts, the most important first. If not all parts fit, those of the last rank are left out.
@@ -19,8 +19,8 @@ const (
 // Markdown returns the preview as a pull-request comment in GitHub-flavoured Markdown: a summary, and then the diffs,
 // collapsed. It fits the size of a comment on GitHub, and says how much it left out to do so.
 func (v *Preview) Markdown() string {
-	c := &comment.Comment{}
-	c.Add(rankSummary, headline([]*Preview{v}, v.Complete)+v.counts()+"\n\n"+comment.Code(v.title())+"\n\n")
+	c := &comment{}
+	c.add(rankSummary, headline([]*Preview{v}, v.Complete)+v.counts()+"\n\n"+escaper.Code(v.title())+"\n\n")
 	v.addTo(c, "###")
 	return c.String()
 }
@@ -28,24 +28,29 @@ func (v *Preview) Markdown() string {
 // Markdown is like [Preview.Markdown], and begins with a line for each release about which there is anything to say.
 func (all *Previews) Markdown() string {
 	notable := all.notable()
-	var lines []string
-	for _, v := range notable {
-		icon, _ := verdict([]*Preview{v}, v.Complete)
-		lines = append(lines, fmt.Sprintf("%s %s: %s", icon, comment.Code(v.Release.String()), v.counts()))
+	summary := headline(all.Releases, all.Complete) + all.counts() + "\n\n"
+	if len(notable) > 0 {
+		summary += gfm.List(notable, (*Preview).listItem, maxListBytes, "")
 	}
 
-	c := &comment.Comment{}
-	c.Add(rankSummary, headline(all.Releases, all.Complete)+all.counts()+"\n\n"+comment.List(lines))
-	c.Add(rankSummary, messageList("### No preview", all.failureMessages()))
+	c := &comment{}
+	c.add(rankSummary, summary)
+	c.addMessages(rankSummary, "### No preview", all.failureMessages())
 	for _, v := range notable {
-		c.Section("### " + comment.Code(v.title()) + "\n\n")
+		c.section = &gfm.Section{Heading: "### " + escaper.Code(v.title()) + "\n\n"}
 		v.addTo(c, "####")
 	}
 
 	// The notes belong to no release.
-	c.Section("")
-	c.Add(rankWarnings, messageList("### Notes", all.Notes))
+	c.section = nil
+	c.addMessages(rankWarnings, "### Notes", all.Notes)
 	return c.String()
+}
+
+// listItem sums up one of several previews.
+func (v *Preview) listItem() string {
+	icon, _ := verdict([]*Preview{v}, v.Complete)
+	return fmt.Sprintf("%s %s: %s", icon, escaper.Code(v.Release.String()), v.counts())
 }
 
 // headline returns the heading of a comment.
@@ -71,44 +76,30 @@ func verdict(previews []*Preview, isComplete bool) (icon, words string) {
 }
 
 // addTo adds all of the preview but its summary to a comment. level is the mark of its headings, such as "###".
-func (v *Preview) addTo(c *comment.Comment, level string) {
+func (v *Preview) addTo(c *comment, level string) {
 	var notKept []string
 	for _, d := range v.driftNotKept() {
 		notKept = append(notKept, fmt.Sprintf("%s: %s: %s", d.Fate.words(), d.Resource, d.describe()))
 	}
 
-	c.Add(rankFailures, messageList(level+" Helm would refuse this", v.refusalMessages()))
-	c.Add(rankFailures, messageList(level+" Not checked", v.errorMessages()))
-	c.Add(rankDrift, messageList(level+" Drift that is not kept", notKept))
-	c.Add(rankWarnings, messageList(level+" Warnings", v.Warnings))
+	c.addMessages(rankFailures, level+" Helm would refuse this", v.refusalMessages())
+	c.addMessages(rankFailures, level+" Not checked", v.errorMessages())
+	c.addMessages(rankDrift, level+" Drift that is not kept", notKept)
+	c.addMessages(rankWarnings, level+" Warnings", v.Warnings)
 
 	if len(v.Values) > 0 {
 		var p printer
 		p.changes(v.Values)
-		c.Add(rankDiffs, comment.Fold(fmt.Sprintf("Values: %d changed", len(v.Values)), "text", p.String()))
+		c.add(rankDiffs, escaper.Fold(fmt.Sprintf("Values: %d changed", len(v.Values)), "text", p.String()))
 	}
 	for _, o := range v.Objects {
 		var p printer
 		p.objectBody(o)
-		c.Add(rankDiffs, comment.Fold(comment.HTMLCode(o.describe()), "diff", p.String()))
+		c.add(rankDiffs, escaper.Fold(escaper.HTMLCode(o.describe()), "diff", p.String()))
 	}
 	if len(v.Drift) > 0 {
 		var p printer
 		p.drift(v.Drift)
-		c.Add(rankDiffs, comment.Fold("All drift", "text", p.String()))
+		c.add(rankDiffs, escaper.Fold("All drift", "text", p.String()))
 	}
-}
-
-// messageList returns a heading over a list of messages, or "" if there are none. It shows each message as code, since a
-// message can quote the cluster.
-func messageList(heading string, messages []string) string {
-	if len(messages) == 0 {
-		return ""
-	}
-
-	var items []string
-	for _, message := range messages {
-		items = append(items, comment.Code(message))
-	}
-	return heading + "\n\n" + comment.List(items)
 }
