@@ -138,24 +138,10 @@ func (d *delivery) readBaseline(cmd *cobra.Command) error {
 	return err
 }
 
-// refuseLosingHistory returns an error if an output with the given masking could not take its file's place. Call it once all
-// reports are read.
-func (d *delivery) refuseLosingHistory(written masking) error {
-	d.guard.masking = written
-	for _, o := range slices.Concat(d.outputs, d.replacements) {
-		if err := d.guard.check(o.path); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // deliver completes a report, and writes and sends every output that it can. If all succeed, it returns the exitCode.
 func (d *delivery) deliver(cmd *cobra.Command, r *report.Report) error {
-	if d.baseline != nil {
-		if err := refuseOtherCluster(r, d.baseline, d.flags.baseline, d.flags.rebuilt); err != nil {
-			return err
-		}
+	if err := d.refuseOtherCluster(r); err != nil {
+		return err
 	}
 
 	unmarkEmptyScopes(r)

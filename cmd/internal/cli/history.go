@@ -14,8 +14,11 @@ import (
 	"github.com/driftscan/driftscan/report"
 )
 
-// historyGuard lets a run replace a file with history only if it has read that file as it is now. Every output of every
-// command passes it. The zero value has read nothing.
+// This file keeps a run from losing a history, of which a report can hold the only copy. historyGuard is the rule itself, and
+// every write passes it. The methods of delivery refuse a run that has read the file, but would still not carry it on.
+
+// historyGuard lets a run replace a file with history only if it has read that file as it is now. The zero value has
+// read nothing.
 type historyGuard struct {
 	// read holds the reports that the run has read, by the hash of their files.
 	read map[[sha256.Size]byte]readHistory
@@ -110,15 +113,54 @@ func inspect(path string) (holdsHistory bool, sum [sha256.Size]byte, err error) 
 	return holdsHistory, [sha256.Size]byte(hash.Sum(nil)), err
 }
 
-// refuseOtherCluster returns an error if the baseline is that of another cluster under the same name, unless rebuilt holds
+// guardOutputs tells the guard how the report is masked, and asks it about each output now, so that a run fails before its
+// work and not after. Call it once all reports are read.
+func (d *delivery) guardOutputs(written masking) error {
+	d.guard.masking = written
+	for _, o := range slices.Concat(d.outputs, d.replacements) {
+		if err := d.guard.check(o.path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// guardMerged is guardOutputs for a report that was made of saved ones. Unlike a scan, that can have a history of its own, or be
+// older or narrower than the baseline.
+func (d *delivery) guardMerged(r *report.Report) error {
+	file := input{path: d.flags.baseline}
+	isBaseline := func(o output) bool { return file.isChangedBy(o, nil) }
+	replacesBaseline := d.baseline != nil && slices.ContainsFunc(d.replacements, isBaseline)
+	replacesInput := slices.ContainsFunc(d.replacements, func(o output) bool { return !isBaseline(o) })
+	losesPartOf := func(cluster report.Cluster) bool { return d.narrowing != nil && !d.narrowing.Keeps(cluster) }
+
+	switch {
+	case replacesInput && file.path != "" && r.Summary.Baseline != nil:
+		return fmt.Errorf("the report has a history of its own, and would replace it with that of %s; "+
+			"leave --baseline out, or write to another file", file.path)
+	case replacesBaseline && d.baseline.StartedAt.After(r.StartedAt):
+		return fmt.Errorf("the report is older than the baseline %s, and would replace it; give tonight's reports", file.path)
+	case replacesBaseline && slices.ContainsFunc(d.baseline.Clusters, losesPartOf):
+		return fmt.Errorf("the narrowed report would replace the baseline %s, which holds more; "+
+			"give this part a baseline of its own", file.path)
+	default:
+		return d.guardOutputs(maskingOf(r.Unmasked, r.Strict))
+	}
+}
+
+// refuseOtherCluster returns an error if the baseline is that of another cluster under the same name, unless --rebuilt gives
 // the id of the one that was scanned.
-func refuseOtherCluster(r, baseline *report.Report, path string, rebuilt []string) error {
+func (d *delivery) refuseOtherCluster(r *report.Report) error {
+	if d.baseline == nil {
+		return nil
+	}
+
 	var failures []error
-	for _, name := range r.OtherClusters(baseline) {
-		if id := r.ClusterIDs[name].String(); !slices.Contains(rebuilt, id) {
+	for _, name := range r.OtherClusters(d.baseline) {
+		if id := r.ClusterIDs[name].String(); !slices.Contains(d.flags.rebuilt, id) {
 			failures = append(failures, fmt.Errorf("cluster %q is not the one that the baseline %s knows by that name; "+
 				"check the kubeconfig, or name it apart with --cluster-name; if it was rebuilt, give --rebuilt %s to carry "+
-				"the history on", name, path, id))
+				"the history on", name, d.flags.baseline, id))
 		}
 	}
 	return errors.Join(failures...)

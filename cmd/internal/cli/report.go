@@ -1,9 +1,6 @@
 package cli
 
 import (
-	"fmt"
-	"slices"
-
 	"github.com/spf13/cobra"
 
 	"github.com/driftscan/driftscan/report"
@@ -69,10 +66,7 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if err := refuseBaselineLoss(merged, delivery); err != nil {
-		return err
-	}
-	if err := delivery.refuseLosingHistory(maskingOf(merged.Unmasked, merged.Strict)); err != nil {
+	if err := delivery.guardMerged(merged); err != nil {
 		return err
 	}
 
@@ -80,32 +74,6 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 	isCopy := f.delivery.baseline == "" && len(delivery.replacements) == 0
 	merged.Derived = isCopy && merged.Summary.Baseline != nil
 	return delivery.deliver(cmd, merged)
-}
-
-// refuseBaselineLoss returns an error if the report would replace a baseline that is newer or holds more, or a history
-// with that of another file.
-func refuseBaselineLoss(r *report.Report, d *delivery) error {
-	file := input{path: d.flags.baseline}
-	replacesBaseline := func(o output) bool { return file.isChangedBy(o, nil) }
-	replacesInput := func(o output) bool { return !replacesBaseline(o) }
-	if file.path != "" && r.Summary.Baseline != nil && slices.ContainsFunc(d.replacements, replacesInput) {
-		return fmt.Errorf("the report has a history of its own, and would replace it with that of %s; "+
-			"leave --baseline out, or write to another file", file.path)
-	}
-	if d.baseline == nil || !slices.ContainsFunc(d.replacements, replacesBaseline) {
-		return nil
-	}
-
-	if d.baseline.StartedAt.After(r.StartedAt) {
-		return fmt.Errorf("the report is older than the baseline %s, and would replace it; give tonight's reports", file.path)
-	}
-
-	losesPartOf := func(cluster report.Cluster) bool { return !d.narrowing.Keeps(cluster) }
-	if d.narrowing != nil && slices.ContainsFunc(d.baseline.Clusters, losesPartOf) {
-		return fmt.Errorf("the narrowed report would replace the baseline %s, which holds more; "+
-			"give this part a baseline of its own", file.path)
-	}
-	return nil
 }
 
 // readAndMerge reads the reports, masks each by today's rules, and merges them into one.

@@ -100,7 +100,7 @@ func (f *scanFlags) run(cmd *cobra.Command, releases []string) error {
 	if f.display.isUnmasked() && slices.ContainsFunc(delivery.receivers, receiver.getsValues) {
 		return errors.New("--send delivers no format that shows secrets; leave out --show-secrets")
 	}
-	if err := delivery.refuseLosingHistory(maskingOf(f.display.isUnmasked(), f.display.redact.isStrict)); err != nil {
+	if err := delivery.guardOutputs(maskingOf(f.display.isUnmasked(), f.display.redact.isStrict)); err != nil {
 		return err
 	}
 	options.Baseline = delivery.baseline
