@@ -3,10 +3,11 @@ package cli
 import (
 	"fmt"
 	"os"
-	"strconv"
 	"strings"
 
+	helmcli "helm.sh/helm/v3/pkg/cli"
 	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/driftscan/driftscan/report"
 )
@@ -58,17 +59,14 @@ func helmSQLConnection() string {
 
 // helmOverrides returns what the HELM_KUBE* variables change about a context's server and user.
 func helmOverrides() clientcmd.ConfigOverrides {
-	var o clientcmd.ConfigOverrides
-
-	o.AuthInfo.Token = os.Getenv("HELM_KUBETOKEN")
-	o.AuthInfo.Impersonate = os.Getenv("HELM_KUBEASUSER")
-	if groups := strings.Trim(os.Getenv("HELM_KUBEASGROUPS"), ", "); groups != "" {
-		o.AuthInfo.ImpersonateGroups = strings.Split(groups, ",")
+	env := helmcli.New()
+	return clientcmd.ConfigOverrides{
+		AuthInfo: api.AuthInfo{Token: env.KubeToken, Impersonate: env.KubeAsUser, ImpersonateGroups: env.KubeAsGroups},
+		ClusterInfo: api.Cluster{
+			Server:                env.KubeAPIServer,
+			CertificateAuthority:  env.KubeCaFile,
+			TLSServerName:         env.KubeTLSServerName,
+			InsecureSkipTLSVerify: env.KubeInsecureSkipTLSVerify,
+		},
 	}
-
-	o.ClusterInfo.Server = os.Getenv("HELM_KUBEAPISERVER")
-	o.ClusterInfo.CertificateAuthority = os.Getenv("HELM_KUBECAFILE")
-	o.ClusterInfo.TLSServerName = os.Getenv("HELM_KUBETLS_SERVER_NAME")
-	o.ClusterInfo.InsecureSkipTLSVerify, _ = strconv.ParseBool(os.Getenv("HELM_KUBEINSECURE_SKIP_TLS_VERIFY"))
-	return o
 }
