@@ -43,7 +43,7 @@ func listAs[T any](l lookups, kind schema.GroupVersionKind, namespace string, ha
 		for _, item := range items {
 			var decoded T
 			if err := json.Unmarshal(item, &decoded); err != nil {
-				name := object.Identify(item).Name
+				_, name := object.Identify(item)
 				malformed = source.Errorf(report.CodeUnavailable, "%s %s has a field of the wrong type", kind.Kind, name)
 				continue
 			}

@@ -24,6 +24,12 @@ type Ref struct {
 	Namespace, Name string
 }
 
+// RefOf returns where an item of a list was read.
+func RefOf(resource source.Resource, item []byte) Ref {
+	namespace, name := object.Identify(item)
+	return Ref{Resource: resource, Namespace: namespace, Name: name}
+}
+
 // Key returns what identifies the object at every API version.
 func (r Ref) Key() object.Key { return source.KeyOf(r.Resource.Object(r.Namespace, r.Name)) }
 
@@ -42,8 +48,6 @@ func Locate(ctx context.Context, from source.Source, o declared.Object) (report.
 type Answer struct {
 	JSON []byte
 	Err  error
-	// CachedVersion is the object's resourceVersion if it came from the server's cache, and so is yet to be confirmed.
-	CachedVersion string
 }
 
 // Wanted holds objects to fetch, each with the size of its declaration in bytes.
@@ -55,8 +59,6 @@ type Fetcher struct {
 	Concurrency int
 	// AllNamespaces allows lists across the cluster.
 	AllNamespaces bool
-	// CachedSecrets lets such a list of Secrets come from the server's watch cache.
-	CachedSecrets bool
 	// IsPartial says that the objects are only a share of those that will be fetched, so a list brings many others.
 	IsPartial bool
 	// Search, unless it is nil, is offered each list, which then serves it too.
@@ -106,7 +108,6 @@ func (f Fetcher) list(ctx context.Context, g *group, deliver func(Ref, Answer)) 
 	query := source.Query{
 		Namespace: g.namespace,
 		Selector:  object.ManagedByLabel + "=Helm",
-		Cached:    f.CachedSecrets && g.namespace == "" && g.resource == source.Secrets,
 		// A live object has its defaults and its managedFields too.
 		ItemBytes: 2*g.bytes/len(g.wanted) + 2<<10,
 	}
@@ -126,19 +127,14 @@ func (f Fetcher) list(ctx context.Context, g *group, deliver func(Ref, Answer)) 
 	return f.Source.List(ctx, g.resource, query, func(items [][]byte) {
 		var deliveries []func()
 		for _, item := range items {
-			id := object.Identify(item)
-			ref := Ref{Resource: g.resource, Namespace: id.Namespace, Name: id.Name}
+			ref := RefOf(g.resource, item)
 			if _, isWanted := g.wanted[ref]; !isWanted {
 				other(item)
 				continue
 			}
 
-			answer := Answer{JSON: item}
-			if query.Cached {
-				answer.CachedVersion = id.ResourceVersion
-			}
 			delete(g.wanted, ref)
-			deliveries = append(deliveries, func() { deliver(ref, answer) })
+			deliveries = append(deliveries, func() { deliver(ref, Answer{JSON: item}) })
 		}
 
 		if stopsEarly && len(g.wanted) == 0 {
@@ -178,7 +174,7 @@ func (f Fetcher) get(ctx context.Context, ref Ref, listErr error) Answer {
 func (f Fetcher) listOne(ctx context.Context, ref Ref) (found []byte, err error) {
 	err = f.Source.List(ctx, ref.Resource, source.Query{Namespace: ref.Namespace, Name: ref.Name}, func(items [][]byte) {
 		for _, item := range items {
-			if object.Identify(item).Name == ref.Name {
+			if RefOf(ref.Resource, item).Name == ref.Name {
 				found = item
 			}
 		}

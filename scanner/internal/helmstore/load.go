@@ -135,15 +135,13 @@ func (s *Store) loadCurrent(ctx context.Context, l *location, waiting map[report
 	query := source.Query{
 		Namespace: l.namespace,
 		Selector:  recordSelector(s.options.Scope.Releases...) + notSuperseded,
-		Cached:    l.cached,
 		ItemBytes: usualRecordBytes,
 	}
 	if !s.options.Selector.Empty() {
 		query.Selector += "," + s.options.Selector.String()
 	}
 
-	// claim takes a record out of waiting, but only at the version that the store has listed: two API servers behind one
-	// address have a cache each.
+	// claim takes a record out of waiting, but only at the version that the store has listed.
 	var mutex sync.Mutex
 	claim := func(data *source.Data) (Record, bool) {
 		listed := newRecord(l.storage, &data.ObjectMeta)

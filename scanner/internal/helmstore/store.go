@@ -38,11 +38,8 @@ type Options struct {
 	// Essential is the kind of storage that the user's Helm works with. The others are tried too, but may be forbidden.
 	Essential report.Storage
 	// Database holds the records of the storage sql. It is nil unless that is the essential one.
-	Database source.Lister
-	// CachedSecrets lets the records in Secrets come from the server's cache, until Update replaces them. It is for a
-	// scope of all namespaces.
-	CachedSecrets bool
-	Concurrency   int
+	Database    source.Lister
+	Concurrency int
 
 	// Labels gives a release labels for the selector, besides those of its record. It can be nil.
 	Labels func(report.ReleaseRef) map[string]string
@@ -50,7 +47,7 @@ type Options struct {
 	KeepsFiles func(report.ReleaseRef) bool
 }
 
-// Store is the list of the records in a scope. All but Relist and Update is safe for concurrent use.
+// Store is the list of the records in a scope. All but Relist is safe for concurrent use.
 type Store struct {
 	source    source.Lister
 	options   Options
@@ -62,7 +59,6 @@ type Store struct {
 type location struct {
 	storage   report.Storage
 	namespace string
-	cached    bool
 	histories map[report.ReleaseRef]History
 	err       error
 }
@@ -92,8 +88,7 @@ func Open(ctx context.Context, from source.Lister, options Options) (*Store, err
 	var all []*location
 	for _, storage := range s.Storages() {
 		for _, namespace := range namespaces {
-			cached := options.CachedSecrets && storage == report.StorageSecret
-			all = append(all, &location{storage: storage, namespace: namespace, cached: cached})
+			all = append(all, &location{storage: storage, namespace: namespace})
 		}
 	}
 	s.listAll(ctx, all)
@@ -153,38 +148,26 @@ func recordSelector(names ...string) string {
 func (s *Store) listAll(ctx context.Context, locations []*location) {
 	parallel.Each(s.options.Concurrency, len(locations), func(i int) {
 		l := locations[i]
-		l.histories, l.err = s.list(ctx, l, nil)
+		l.histories, l.err = s.list(ctx, l)
 	})
 }
 
-// list returns the records in scope that a location holds. With others, it lists every object there and hands over
-// those that are no records, a page at a time.
-func (s *Store) list(ctx context.Context, l *location, others func([]metav1.ObjectMeta)) (map[report.ReleaseRef]History, error) {
-	query := source.Query{Namespace: l.namespace, Cached: l.cached, ItemBytes: recordMetadataBytes}
-	if others == nil {
-		query.Selector = recordSelector(s.options.Scope.Releases...)
-	}
-
+// list returns the records in scope that a location holds.
+func (s *Store) list(ctx context.Context, l *location) (map[report.ReleaseRef]History, error) {
+	query := source.Query{Namespace: l.namespace, Selector: recordSelector(s.options.Scope.Releases...), ItemBytes: recordMetadataBytes}
 	holder := Holder(l.storage)
+
 	histories := map[report.ReleaseRef]History{}
 	err := s.listerOf(l.storage).ListMetadata(ctx, holder, query, func(page []metav1.ObjectMeta) {
-		var noRecords []metav1.ObjectMeta
 		for i := range page {
-			meta := &page[i]
-			if !IsRecord(holder, meta) {
-				noRecords = append(noRecords, *meta)
+			if !IsRecord(holder, &page[i]) {
 				continue
 			}
-
-			r := newRecord(l.storage, meta)
+			r := newRecord(l.storage, &page[i])
 			if s.options.Scope.Includes(r.Release) {
 				r.keepsFiles = s.options.KeepsFiles != nil && s.options.KeepsFiles(r.Release)
 				histories[r.Release] = histories[r.Release].with(r)
 			}
-		}
-
-		if others != nil && len(noRecords) > 0 {
-			others(noRecords)
 		}
 	})
 	return histories, err

@@ -114,7 +114,7 @@ type request struct {
 // String returns the request as the log shows it. That leaves out the server's address, which can hold credentials.
 func (r request) String() string {
 	var terms []string
-	for _, key := range []string{"labelSelector", "fieldSelector", "limit", "resourceVersionMatch"} {
+	for _, key := range []string{"labelSelector", "fieldSelector", "limit"} {
 		if r.query.Has(key) {
 			terms = append(terms, key+"="+r.query.Get(key))
 		}

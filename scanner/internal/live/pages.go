@@ -38,7 +38,6 @@ type pager[T any] struct {
 	// pageBytes is the size that a page should have, and limit the number of items that is expected to give it.
 	pageBytes int
 	limit     int
-	cached    bool
 	next      string
 	restarts  int
 }
@@ -60,7 +59,7 @@ func listPages[T any](ctx context.Context, c *Client, r request, query source.Qu
 	}
 
 	r.maxBytes = max(pageOverrun*c.pageBytes, minReplyBytes)
-	p := &pager[T]{client: c, request: r, parse: parse, cached: query.Cached, pageBytes: c.pageBytes}
+	p := &pager[T]{client: c, request: r, parse: parse, pageBytes: c.pageBytes}
 	if !r.reusesBuffer {
 		// Each such page takes new memory, and the lists of several kinds run at once.
 		p.pageBytes /= 2
@@ -94,10 +93,8 @@ func (p *pager[T]) run(ctx context.Context, pages chan<- []T) error {
 			p.limit = max(1, p.limit/(2*pageOverrun))
 			p.client.log.Debug("page too large, asking for fewer items", "list", p.request.String())
 		case errors.Is(err, errExpired) && p.restarts < maxListRestarts:
-			// An idle cache can be older than what storage still holds, so the list does not go back to it.
 			p.restarts++
 			p.next = ""
-			p.cached = false
 			p.client.log.Debug("list expired, starting over", "list", p.request.String())
 		case err != nil:
 			return err
@@ -141,18 +138,9 @@ func (p *pager[T]) page(ctx context.Context) (items []T, err error) {
 // setPosition writes into the request where the next page begins, and how long it is.
 func (p *pager[T]) setPosition() {
 	query := p.request.query
-	for _, key := range []string{"continue", "resourceVersion", "resourceVersionMatch"} {
-		query.Del(key)
-	}
 	query.Set("limit", strconv.Itoa(p.limit))
-
-	switch {
-	case p.next != "":
+	query.Del("continue")
+	if p.next != "" {
 		query.Set("continue", p.next)
-	case p.cached:
-		// resourceVersion=0 would reach the watch cache too, but then the server ignores the limit: see computeListLimit
-		// in https://github.com/kubernetes/apiserver/blob/v0.37.1/pkg/storage/cacher/cacher.go.
-		query.Set("resourceVersion", "1")
-		query.Set("resourceVersionMatch", string(metav1.ResourceVersionMatchNotOlderThan))
 	}
 }

@@ -6,17 +6,13 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Identity says which object a piece of JSON is, and which version of it.
-type Identity struct{ Namespace, Name, ResourceVersion string }
-
-// Identify reads an object's identity without decoding the rest. What it cannot read stays empty.
-func Identify(data []byte) Identity {
+// Identify reads an object's namespace and name without decoding the rest. What it cannot read stays empty.
+func Identify(data []byte) (namespace, name string) {
 	tokens := decoders.Get().(*jsontext.Decoder)
 	defer decoders.Put(tokens)
 	tokens.Reset(bytes.NewBuffer(data), Lenient...)
 
-	var id Identity
-	wanted := map[string]*string{"namespace": &id.Namespace, "name": &id.Name, "resourceVersion": &id.ResourceVersion}
+	wanted := map[string]*string{"namespace": &namespace, "name": &name}
 	readMembers(tokens, func(key string) bool {
 		if key != "metadata" {
 			return tokens.SkipValue() == nil
@@ -32,7 +28,7 @@ func Identify(data []byte) Identity {
 		})
 		return false
 	})
-	return id
+	return namespace, name
 }
 
 // readMembers calls read with the name of each member of the next JSON object, for as long as it returns true. read

@@ -98,22 +98,21 @@ func (a *Attached) consider(resource source.Resource, item []byte) error {
 		return nil
 	}
 
-	id := object.Identify(item)
-	ref := fetch.Ref{Resource: resource, Namespace: id.Namespace, Name: id.Name}
+	ref := fetch.RefOf(resource, item)
 	if a.Releases.Declares(ref.Key()) {
 		return nil
 	}
 
 	live, err := object.Decode(item)
 	if err != nil {
-		return source.Errorf(report.CodeUnavailable, "%s %s cannot be read", resource.Kind.Kind, id.Name)
+		return source.Errorf(report.CodeUnavailable, "%s %s cannot be read", resource.Kind.Kind, ref.Name)
 	}
 	if live.IsBeingDeleted() {
 		return nil
 	}
 
 	for _, relation := range relations {
-		for _, reference := range relation.References(live.Fields, id.Namespace) {
+		for _, reference := range relation.References(live.Fields, ref.Namespace) {
 			for _, target := range a.resolve(reference) {
 				a.keep(Attachment{Ref: ref, Object: live, To: target, Path: reference.Path})
 			}

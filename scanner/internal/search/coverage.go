@@ -26,9 +26,8 @@ type visit struct {
 	err      error
 }
 
-// Reserve claims a place for a search, and reports false if it was claimed before. A caller that lists the place itself
-// hands each object to Consider, and then calls Record.
-func (u *Unlisted) Reserve(resource source.Resource, namespace string) bool {
+// reserve claims a place for a search, and reports false if it was claimed before.
+func (u *Unlisted) reserve(resource source.Resource, namespace string) bool {
 	u.mutex.Lock()
 	defer u.mutex.Unlock()
 
@@ -42,8 +41,8 @@ func (u *Unlisted) Reserve(resource source.Resource, namespace string) bool {
 	return true
 }
 
-// Record notes how the search of a place ended.
-func (u *Unlisted) Record(resource source.Resource, namespace string, err error) {
+// record notes how the search of a place ended.
+func (u *Unlisted) record(resource source.Resource, namespace string, err error) {
 	u.mutex.Lock()
 	defer u.mutex.Unlock()
 	u.visits[visitKey{resource.Kind.GroupKind(), namespace}] = visit{resource: resource, done: err == nil, err: err}
@@ -58,8 +57,8 @@ func (u *Unlisted) recordUnresolved(place Place, err error) {
 	if !source.IsLikelyNamespaced(place.Kind.GroupKind()) {
 		place.Namespace = ""
 	}
-	if resource := (source.Resource{Kind: place.Kind}); u.Reserve(resource, place.Namespace) {
-		u.Record(resource, place.Namespace, err)
+	if resource := (source.Resource{Kind: place.Kind}); u.reserve(resource, place.Namespace) {
+		u.record(resource, place.Namespace, err)
 	}
 }
 

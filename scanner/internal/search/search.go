@@ -82,12 +82,12 @@ func (u *Unlisted) Search(ctx context.Context, places []Place) {
 		if !resource.Namespaced {
 			place.Namespace = metav1.NamespaceAll
 		}
-		if !u.Reserve(resource, place.Namespace) {
+		if !u.reserve(resource, place.Namespace) {
 			return
 		}
 
 		err = parallel.Guard(func() error { return u.list(ctx, resource, place.Namespace) })
-		u.Record(resource, place.Namespace, err)
+		u.record(resource, place.Namespace, err)
 	})
 }
 
@@ -112,7 +112,7 @@ func (u *Unlisted) SearchEverywhere(ctx context.Context) []Gap {
 		if err := u.list(ctx, resource, metav1.NamespaceAll); err != nil {
 			gaps = append(gaps, Gap{Resource: resource, Err: err})
 		} else {
-			u.Record(resource, metav1.NamespaceAll, nil)
+			u.record(resource, metav1.NamespaceAll, nil)
 		}
 	}
 	return gaps
@@ -125,7 +125,7 @@ func (u *Unlisted) list(ctx context.Context, resource source.Resource, namespace
 	if !u.Attached.needsContent(resource) {
 		return u.fetcher.Source.ListMetadata(ctx, resource, query, func(page []metav1.ObjectMeta) {
 			for i := range page {
-				u.Consider(resource, &page[i])
+				u.consider(resource, &page[i])
 			}
 		})
 	}
@@ -143,17 +143,17 @@ func (u *Unlisted) list(ctx context.Context, resource source.Resource, namespace
 // Helm's and another of everyone's metadata. Others' Secrets, in particular, are never read.
 func (u *Unlisted) Join(resource source.Resource, namespace string) (other func([]byte), done func(error)) {
 	isSmall := slices.Contains(source.Common, resource) && resource != source.Secrets && resource != source.ConfigMaps
-	if !isSmall || !u.Reserve(resource, namespace) {
+	if !isSmall || !u.reserve(resource, namespace) {
 		return nil, nil
 	}
 
 	var malformed error
 	other = func(item []byte) { malformed = cmp.Or(malformed, u.considerJSON(resource, item)) }
-	done = func(err error) { u.Record(resource, namespace, cmp.Or(err, malformed)) }
+	done = func(err error) { u.record(resource, namespace, cmp.Or(err, malformed)) }
 	return other, done
 }
 
-// considerJSON is Consider for an object in full, which can be nil. It also shows the object to Attached.
+// considerJSON is consider for an object in full, which can be nil. It also shows the object to Attached.
 func (u *Unlisted) considerJSON(resource source.Resource, item []byte) error {
 	if item != nil && u.Attached.needsContent(resource) {
 		if err := u.Attached.consider(resource, item); err != nil {
@@ -166,14 +166,14 @@ func (u *Unlisted) considerJSON(resource source.Resource, item []byte) error {
 
 	var live metav1.PartialObjectMetadata
 	if json.Unmarshal(item, &live) != nil {
-		return source.Errorf(report.CodeUnavailable, "the metadata of %s %s cannot be read", resource.Kind.Kind, object.Identify(item).Name)
+		return source.Errorf(report.CodeUnavailable, "the metadata of %s %s cannot be read", resource.Kind.Kind, fetch.RefOf(resource, item).Name)
 	}
-	u.Consider(resource, &live.ObjectMeta)
+	u.consider(resource, &live.ObjectMeta)
 	return nil
 }
 
-// Consider keeps an object if it is marked, and the filter wants it.
-func (u *Unlisted) Consider(resource source.Resource, meta *metav1.ObjectMeta) {
+// consider keeps an object if it is marked, and the filter wants it.
+func (u *Unlisted) consider(resource source.Resource, meta *metav1.ObjectMeta) {
 	if resource.Kind == source.Secrets.Kind {
 		u.Attached.considerSecret(resource, meta)
 	}
@@ -229,13 +229,13 @@ func (u *Unlisted) Recheck(ctx context.Context, refs []fetch.Ref) {
 		case err == nil:
 			wanted[ref] = 0
 		case !errors.Is(err, source.ErrNotFound):
-			u.Record(ref.Resource, ref.Namespace, err)
+			u.record(ref.Resource, ref.Namespace, err)
 		}
 	}
 
 	u.fetcher.Fetch(ctx, wanted, func(ref fetch.Ref, answer fetch.Answer) {
 		if err := cmp.Or(answer.Err, u.considerJSON(ref.Resource, answer.JSON)); err != nil {
-			u.Record(ref.Resource, ref.Namespace, err)
+			u.record(ref.Resource, ref.Namespace, err)
 		}
 	})
 }

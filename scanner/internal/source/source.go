@@ -37,7 +37,7 @@ type Lister interface {
 	ListData(ctx context.Context, resource Resource, query Query, key string, page func([]Data)) error
 }
 
-// Query narrows a list. The zero value asks for every object, as storage holds it now.
+// Query narrows a list. The zero value asks for every object.
 type Query struct {
 	// Namespace is empty for all namespaces.
 	Namespace string
@@ -45,9 +45,6 @@ type Query struct {
 	Name string
 	// Selector is a label selector.
 	Selector string
-	// Cached lets the list come from the server's watch cache, which can lag by any amount. The caller must confirm what
-	// it reads by a list from storage.
-	Cached bool
 	// ItemBytes is the likely size of an item, by which the first page is sized. Zero stands for a small one.
 	ItemBytes int
 }

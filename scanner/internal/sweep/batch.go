@@ -16,8 +16,6 @@ const targetOverhead = 700
 // fetches only when it has filled its budget, or at the end.
 type batch struct {
 	config *Config
-	// cachedSecrets lets Secrets come from the server's watch cache.
-	cachedSecrets bool
 	// isWholeCluster says that all of the cluster's releases will be added.
 	isWholeCluster bool
 	// parser holds the same JSON as the targets, and so is emptied with them.
@@ -35,10 +33,9 @@ type batch struct {
 	overflowed bool
 }
 
-func newBatch(config *Config, cachedSecrets, isWholeCluster bool) *batch {
+func newBatch(config *Config, isWholeCluster bool) *batch {
 	return &batch{
 		config:         config,
-		cachedSecrets:  cachedSecrets,
 		isWholeCluster: isWholeCluster,
 		targets:        map[fetch.Ref][]*target{},
 		namespaces:     map[string]bool{},
@@ -103,7 +100,6 @@ func (b *batch) flush(ctx context.Context, search fetch.Search) {
 		Source:        b.config.Source,
 		Concurrency:   b.config.Concurrency,
 		AllNamespaces: b.allNamespaces(),
-		CachedSecrets: b.cachedSecrets,
 		IsPartial:     b.overflowed,
 		Search:        search,
 	}

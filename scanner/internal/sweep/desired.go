@@ -75,9 +75,7 @@ func (o *outcome) takeDrift() []compare.Drift {
 // missingReleases returns the findings for the desired releases in scope that are known to have no record.
 func (s *sweep) missingReleases(ctx context.Context) compare.Result {
 	var result compare.Result
-
-	// A list from the server's cache that storage has not confirmed can lack any release.
-	if s.Desired == nil || s.store.IsCached() {
+	if s.Desired == nil {
 		return result
 	}
 

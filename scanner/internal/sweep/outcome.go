@@ -38,14 +38,12 @@ type outcome struct {
 	mutex  sync.Mutex
 	result compare.Result
 	errors []report.Error
-	// cutShort says that the scan ended before all of the release was compared.
-	cutShort bool
+	// isIncomplete says that an error of the whole scan kept the release from being compared, or from its second look.
+	isIncomplete bool
 	// outsideManifest holds the results for the objects of the crds folder and of hooks, for addFindingsOutsideManifests.
 	outsideManifest map[object.Key]compared
 	// sources holds the line in git behind each finding, by the finding's id.
 	sources map[string]*report.Source
-	// cached holds the Secrets that were compared as the server's cache had them.
-	cached []object.Identity
 }
 
 // workload is an object of a release that is or makes pods.
@@ -140,13 +138,6 @@ func (o *outcome) add(result compare.Result) {
 	o.result.Add(result)
 }
 
-// usedCached records that a Secret was compared as the watch cache had it, so that the cache check confirms its version.
-func (o *outcome) usedCached(secret object.Identity) {
-	o.mutex.Lock()
-	defer o.mutex.Unlock()
-	o.cached = append(o.cached, secret)
-}
-
 // Note implements evidence.Gaps.
 func (o *outcome) Note(note report.Note) {
 	o.add(compare.Result{Notes: []report.Note{note}})
@@ -158,7 +149,7 @@ func (o *outcome) Fail(resource *report.Resource, err error) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	if source.IsCutShort(err) {
-		o.cutShort = true
+		o.isIncomplete = true
 		return
 	}
 

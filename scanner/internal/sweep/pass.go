@@ -29,7 +29,7 @@ func (s *sweep) runPass(ctx context.Context, releases []report.ReleaseRef, isFir
 		AllNamespaces: len(s.Cluster.Scope.Namespaces)+len(s.Cluster.Scope.Releases) == 0,
 		RevisionBytes: s.ManifestBytes / 3,
 	}
-	p.batch = newBatch(&p.Config, s.store.IsCached(), isFirst && !s.picksReleases())
+	p.batch = newBatch(&p.Config, isFirst && !s.picksReleases())
 
 	p.load(ctx, releases)
 	for ref, o := range p.outcomes {

@@ -35,7 +35,7 @@ func (s *sweep) report(ctx context.Context) *report.Report {
 
 	out := &report.Report{}
 	for _, o := range s.outcomes {
-		if o.cutShort || (ctx.Err() != nil && o.isClean()) {
+		if o.isIncomplete || (ctx.Err() != nil && o.isClean()) {
 			o.Entry.State = report.Incomplete
 		}
 		o.Entry.HasFilledKeys = o.result.HasFilledKeys

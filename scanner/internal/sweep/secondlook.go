@@ -1,7 +1,6 @@
 package sweep
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -11,22 +10,18 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/fetch"
 	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/search"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
 // maxReadings bounds how often one release is read.
 const maxReadings = 4
 
-// secondLook lists the records again after a pass, so that an upgrade during the scan is not taken for drift.
+// secondLook lists the records again after a pass, so that Helm's work during the scan is neither taken for drift nor missed.
 //
 // Helm writes a record before it touches any object, so what was found about a release stands if its records are
-// unchanged: see performUpgrade in https://github.com/helm/helm/blob/v3.22.1/pkg/action/upgrade.go. A release with no
-// finding needs no second look, since it was in sync when it was read.
+// unchanged: see performUpgrade in https://github.com/helm/helm/blob/v3.22.1/pkg/action/upgrade.go.
 type secondLook struct {
 	*sweep
-	// cacheCheck is nil unless the last pass read from the watch cache.
-	cacheCheck *cacheCheck
 	// readings counts how often each release has been read.
 	readings map[report.ReleaseRef]int
 	// confirmed holds the unlisted objects that an earlier look has covered.
@@ -54,16 +49,7 @@ func (l *secondLook) releasesToReadAgain(ctx context.Context, read []report.Rele
 		delete(l.moved, ref)
 	}
 
-	var again []report.ReleaseRef
-	if l.cacheCheck != nil {
-		again = l.afterCachedPass(ctx, read)
-		l.cacheCheck = nil
-	} else {
-		again = l.movedAmong(ctx, l.takeUnconfirmed(read, func(report.Finding) bool { return true }))
-	}
-	slices.SortFunc(again, func(a, b report.ReleaseRef) int { return cmp.Compare(a.String(), b.String()) })
-
-	return slices.DeleteFunc(slices.Compact(again), func(ref report.ReleaseRef) bool {
+	return slices.DeleteFunc(l.movedAmong(ctx, l.takeUnconfirmed(read)), func(ref report.ReleaseRef) bool {
 		if l.readings[ref] < maxReadings {
 			l.Log.Debug("release changed during the scan, reading it again", "release", ref.String())
 			return false
@@ -74,29 +60,7 @@ func (l *secondLook) releasesToReadAgain(ctx context.Context, read []report.Rele
 	})
 }
 
-// afterCachedPass returns the releases to read again after a pass that used the watch cache. No release counts as in sync
-// unless the cache check succeeds.
-//
-// A list from storage is costly here, so it is spared where the cache shows no change and Helm cannot be behind a finding.
-func (l *secondLook) afterCachedPass(ctx context.Context, read []report.ReleaseRef) []report.ReleaseRef {
-	verdict, err := l.finishCacheCheck(ctx, l.cacheCheck)
-	if err != nil {
-		// The cache may also lack a release altogether, which a baseline must not take for uninstalled.
-		l.fail(report.Error{}, relistError(err))
-		for _, o := range l.outcomes {
-			o.Fail(nil, relistError(err))
-		}
-		return nil
-	}
-
-	found := l.takeUnconfirmed(read, l.mayBeHelmsDoing)
-	for _, ref := range verdict.changedSince {
-		found.releases[ref] = true
-	}
-	return append(verdict.outdated, l.movedAmong(ctx, found)...)
-}
-
-// unconfirmed names the releases with results that a Helm operation since the last look may have caused.
+// unconfirmed names the releases with results that no look has covered yet.
 type unconfirmed struct {
 	releases map[report.ReleaseRef]bool
 	// orphans holds the release names on unlisted objects that no scanned release owns.
@@ -105,83 +69,42 @@ type unconfirmed struct {
 	orphaned []fetch.Ref
 }
 
-// addOrphans records the unlisted objects of a release that was not scanned.
-func (u *unconfirmed) addOrphans(owner report.ReleaseRef, objects []search.Marked, scope report.Scope) {
-	u.orphans[owner.Name] = true
-	if !scope.Includes(owner) {
-		return
-	}
-	for _, marked := range objects {
-		u.orphaned = append(u.orphaned, marked.Ref)
-	}
-}
-
-// namespaces returns where the records of the unconfirmed releases are, or nil if they can be anywhere.
-func (u unconfirmed) namespaces() []string {
-	if len(u.orphans) > 0 {
-		return nil
-	}
-	namespaces := map[string]bool{}
-	for ref := range u.releases {
-		namespaces[ref.Namespace] = true
-	}
-	return slices.Sorted(maps.Keys(namespaces))
-}
-
-// mayBeHelmsDoing reports whether a Helm operation during the scan can be behind a finding. It cannot if a person or a
-// controller owns the field and last wrote it before the scan began: had Helm changed the value since, it would own it.
-func (l *secondLook) mayBeHelmsDoing(f report.Finding) bool {
-	isByOthers := f.Cause == report.CauseManual || f.Cause == report.CauseController
-	if !isByOthers || f.ChangedBy == nil || f.ChangedBy.Time.IsZero() {
-		return true
-	}
-	return !l.Cluster.ServerClock || !f.ChangedBy.Time.Before(l.Cluster.ScannedAt)
-}
-
-// takeUnconfirmed returns the releases that were just read and have an error or a finding that needs a look, and the
-// owners of the unlisted objects that no look has covered yet. It marks those objects as covered.
-func (l *secondLook) takeUnconfirmed(read []report.ReleaseRef, needsLook func(report.Finding) bool) unconfirmed {
+// takeUnconfirmed returns the releases that were just read, and the owners of the unlisted objects that no look has
+// covered yet. It marks those objects as covered.
+func (l *secondLook) takeUnconfirmed(read []report.ReleaseRef) unconfirmed {
 	found := unconfirmed{releases: map[report.ReleaseRef]bool{}, orphans: map[string]bool{}}
-	wasRead := map[report.ReleaseRef]bool{}
 	for _, ref := range read {
-		wasRead[ref] = true
-		o := l.outcomes[ref]
-		if o != nil && (len(o.errors) > 0 || slices.ContainsFunc(o.result.Findings, needsLook)) {
-			found.releases[ref] = true
-		}
+		found.releases[ref] = true
 	}
 
 	for owner, objects := range l.index.groupUnlisted(l.unlisted.Found()) {
-		ref := owner
 		release := l.index.byMarkers[owner]
-		if release != nil {
-			ref = release.Entry.Ref()
-		}
-
-		isNew := wasRead[ref]
 		for _, marked := range objects {
-			isNew = isNew || !l.confirmed[marked.Key()]
+			switch {
+			case l.confirmed[marked.Key()] && !found.releases[owner]:
+			case release != nil:
+				found.releases[release.Entry.Ref()] = true
+			default:
+				found.orphans[owner.Name] = true
+				if l.Cluster.Scope.Includes(owner) {
+					found.orphaned = append(found.orphaned, marked.Ref)
+				}
+			}
 			l.confirmed[marked.Key()] = true
-		}
-		switch {
-		case isNew && release != nil:
-			found.releases[ref] = true
-		case isNew:
-			found.addOrphans(owner, objects, l.Cluster.Scope)
 		}
 	}
 	return found
 }
 
-// movedAmong returns those of the given releases whose records have changed. It lists again at least their namespaces.
+// movedAmong lists the records again, and returns those of the given releases whose records have changed.
 func (l *secondLook) movedAmong(ctx context.Context, found unconfirmed) []report.ReleaseRef {
-	if len(found.releases)+len(found.orphans) == 0 {
-		return nil
-	}
-
-	moved, err := l.store.Relist(ctx, found.namespaces())
+	// The record of an orphan's release can have appeared where there was none before.
+	moved, err := l.store.Relist(ctx, len(found.orphans) > 0)
 	if err != nil {
-		l.fail(report.Error{}, relistError(err))
+		l.fail(report.Error{}, fmt.Errorf("the releases could not be listed again to confirm the results: %w", err))
+		for ref, o := range l.outcomes {
+			o.isIncomplete = o.isIncomplete || found.releases[ref]
+		}
 	}
 	for _, ref := range moved {
 		l.moved[ref] = true
@@ -195,10 +118,6 @@ func (l *secondLook) movedAmong(ctx context.Context, found unconfirmed) []report
 		mayOwnOrphans := found.orphans[ref.Name] && l.outcomes[ref] == nil
 		return !found.releases[ref] && !mayOwnOrphans
 	})
-}
-
-func relistError(cause error) error {
-	return fmt.Errorf("the releases could not be listed again to confirm the results: %w", cause)
 }
 
 // giveUp replaces the findings of a release that Helm kept changing by an error. A release with nothing above info keeps

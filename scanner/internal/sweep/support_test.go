@@ -200,17 +200,27 @@ func fetchesConfigMaps(r *http.Request) bool {
 	return asksFor("/configmaps")(r) && strings.Contains(r.URL.RawQuery, "managed-by")
 }
 
-// listsSecretsFromStorage reports whether a request lists Secrets' metadata, and not from the cache.
-func listsSecretsFromStorage(r *http.Request) bool {
-	return asksFor("/secrets")(r) && isMetadataList(r) && !r.URL.Query().Has("resourceVersion")
+// listsRecords reports whether a request lists the metadata of the records in Secrets.
+func listsRecords(r *http.Request) bool {
+	return asksFor("/secrets")(r) && isMetadataList(r) && r.URL.Query().Has("labelSelector")
 }
 
-// isCacheCheck reports whether a request lists all Secrets' metadata, in a scan of all namespaces.
-func isCacheCheck(r *http.Request) bool {
-	return listsSecretsFromStorage(r) && !r.URL.Query().Has("labelSelector")
+// beforeSecondLook calls do ahead of each list of the records but the first, in a scan of all namespaces. count is from 1.
+func beforeSecondLook(t *testing.T, server *fixture.Server, do func(count int)) {
+	before(t, server, listsRecords, func(_ http.ResponseWriter, count int) bool {
+		if count > 1 {
+			do(count - 1)
+		}
+		return false
+	})
 }
 
-// isSecondLook reports whether a request lists the records again, in a scan of all namespaces.
-func isSecondLook(r *http.Request) bool {
-	return listsSecretsFromStorage(r) && r.URL.Query().Has("labelSelector")
+// beforeFetch calls do once the records have been read, and before any ConfigMap is fetched.
+func beforeFetch(t *testing.T, server *fixture.Server, do func()) {
+	before(t, server, fetchesConfigMaps, func(_ http.ResponseWriter, count int) bool {
+		if count == 1 {
+			do()
+		}
+		return false
+	})
 }

@@ -4,8 +4,7 @@
 // (batch.go) that is bounded by a memory budget. Each object is then fetched and handed to package compare (target.go),
 // and the results are kept by release (outcome.go). With all manifests read, the pass searches for the objects that no
 // release declares (unlisted.go, attached.go). The second look (secondlook.go) then lists the records again, and the
-// releases that Helm changed in the meantime get another pass. So do those for which the server's cache was out of
-// date (cachecheck.go).
+// releases that Helm changed in the meantime get another pass.
 //
 // The package decides neither what a difference is nor how severe. Its result is no snapshot of the cluster: each
 // release's is true of some moment of the scan.
@@ -106,12 +105,6 @@ func Run(ctx context.Context, config Config) (*report.Report, error) {
 	}
 
 	look := newSecondLook(s)
-	if store.IsCached() {
-		look.cacheCheck = s.startCacheCheck(ctx)
-		// A scan that is cut short does not finish the check, and must not leave it running.
-		defer look.cacheCheck.wait()
-	}
-
 	releases := store.Releases()
 	for number := 1; ctx.Err() == nil; number++ {
 		s.Log.Debug("pass", "number", number, "releases", len(releases))
@@ -126,11 +119,6 @@ func Run(ctx context.Context, config Config) (*report.Report, error) {
 }
 
 // openStore lists the metadata of the records in scope.
-//
-// A scan of the whole cluster takes its Secrets from the API server's watch cache, and has a cacheCheck confirm them
-// with one list from storage. Each such list can cost the server more than all the rest of the scan, because it reads
-// every Secret from etcd before it applies the selector: see processListItem in
-// https://github.com/kubernetes/apiserver/blob/v0.37.1/pkg/storage/etcd3/store.go.
 func openStore(ctx context.Context, config *Config) (*helmstore.Store, error) {
 	if config.Known != nil {
 		return config.Known.Store, nil
@@ -138,12 +126,11 @@ func openStore(ctx context.Context, config *Config) (*helmstore.Store, error) {
 
 	scope := config.Cluster.Scope
 	options := helmstore.Options{
-		Scope:         scope,
-		Selector:      config.Selector,
-		Essential:     config.Storage,
-		Database:      config.Database,
-		CachedSecrets: !config.Frozen && len(scope.Namespaces) == 0 && !config.picksReleases(),
-		Concurrency:   config.Concurrency,
+		Scope:       scope,
+		Selector:    config.Selector,
+		Essential:   config.Storage,
+		Database:    config.Database,
+		Concurrency: config.Concurrency,
 	}
 	if config.Desired != nil {
 		options.Labels = config.Desired.Labels

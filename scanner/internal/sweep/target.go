@@ -26,9 +26,6 @@ type target struct {
 
 // check compares the target with what was fetched for it.
 func (t *target) check(ctx context.Context, config *Config, answer fetch.Answer) {
-	if answer.CachedVersion != "" {
-		t.outcome.usedCached(object.Identity{Namespace: t.ref.Namespace, Name: t.ref.Name, ResourceVersion: answer.CachedVersion})
-	}
 	t.record(ctx, config, func() (compared, error) {
 		switch {
 		case answer.Err != nil:
