@@ -19,19 +19,7 @@ type Adoption struct {
 }
 
 // AdoptionOutcome is what became of one finding.
-type AdoptionOutcome struct {
-	// Finding is the drift. If no value gives its field, its Source is the line of a local chart's template.
-	Finding report.Finding
-	// IsAdopted says that the patch holds the finding's live value.
-	IsAdopted bool
-	// Keys names the values that the patch changes for this finding.
-	Keys []string
-	// Remark tells a person why the finding was not adopted, or what else follows from adopting it.
-	Remark string
-	// NeedsEdit says that the values were found, but their file cannot be patched: the patch would quote a secret, or the
-	// file is UTF-16. Remark then says which key to set at which line.
-	NeedsEdit bool
-}
+type AdoptionOutcome = adopt.Outcome
 
 // Adopt scans one cluster against Options.Desired, and finds the change to the values that makes git say what is live.
 // It writes no file.
@@ -45,13 +33,13 @@ func Adopt(ctx context.Context, options Options, findings ...string) (*Adoption,
 
 	options.Secrets = MaskSecrets
 	if len(options.Releases) == 0 {
-		for _, release := range options.Desired.state().Releases {
+		for _, release := range options.Desired.Entries {
 			options.Releases = append(options.Releases, release.Name)
 		}
 	}
 
-	scans := newScans(options)
-	scans[0].isForAdoption = true
+	var releases adopt.Releases
+	scans := newScans(options, releases.Keep)
 	scanned, err := runScans(ctx, options, scans)
 	if err != nil {
 		return nil, err
@@ -60,14 +48,9 @@ func Adopt(ctx context.Context, options Options, findings ...string) (*Adoption,
 		return nil, scans[0].err
 	}
 
-	patch, outcomes, err := adopt.Run(ctx, scans[0].desired, scanned.Findings, findings)
+	patch, outcomes, err := adopt.Run(ctx, options.Desired.files, &releases, scanned.Findings, findings)
 	if err != nil {
 		return nil, err
 	}
-
-	adoption := &Adoption{Patch: patch, Report: scanned}
-	for _, outcome := range outcomes {
-		adoption.Outcomes = append(adoption.Outcomes, AdoptionOutcome(*outcome))
-	}
-	return adoption, nil
+	return &Adoption{Patch: patch, Outcomes: outcomes, Report: scanned}, nil
 }

@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+
 	"k8s.io/client-go/rest"
 
 	"github.com/driftscan/driftscan/report"
@@ -17,18 +19,15 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/live"
 	"github.com/driftscan/driftscan/scanner/internal/saved"
 	"github.com/driftscan/driftscan/scanner/internal/source"
-	"github.com/driftscan/driftscan/scanner/internal/sqlstore"
 	"github.com/driftscan/driftscan/scanner/internal/sweep"
 )
 
 // clusterScan is the scan of one cluster.
 type clusterScan struct {
 	Cluster
-	// charts and desired are nil without a desired state. desired is set once the cluster's name is known.
-	charts  *desired.Charts
-	desired *desired.Cluster
-	// isForAdoption keeps the releases and objects behind the findings.
-	isForAdoption bool
+	// charts and findings serve the desired state, if there is one.
+	charts   *desired.Charts
+	findings findingsOf
 	// server is nil for saved files.
 	server *rest.Config
 	id     report.ClusterID
@@ -73,25 +72,44 @@ func (c *clusterScan) sweep(ctx context.Context, options *Options, config *sweep
 		return nil, err
 	}
 
-	if c.Config != nil && options.Storage == report.StorageSQL {
-		database, err := sqlstore.Open(ctx, c.SQLConnection)
-		if err != nil {
-			return nil, err
-		}
-		defer database.Close()
-
-		config.Database = database
-		config.Cluster.Scope.Notes = append(config.Cluster.Scope.Notes, database.Notes()...)
-	}
-
 	if options.Baseline != nil {
 		config.HadDefinitions = releasesWithDefinitions(options.Baseline, config.Cluster.Name)
 		config.RevisionsSeen = comparedRevisions(options.Baseline, config.Cluster.Name)
 		config.AlsoSearch = unlistedObjects(options.Baseline, config.Cluster)
 	}
-	c.addDesired(ctx, options, config)
 
-	return sweep.Run(ctx, *config)
+	records := c.storeOptions(options, config)
+	var entries *desired.Cluster
+	if options.Desired != nil {
+		entries = c.desiredFor(ctx, options.Desired.State, config)
+		config.Cluster.Scope.Desired = options.Desired.Names
+		config.AddSecrets, config.Hook = entries.AddSecrets, c.compareWith(entries)
+		records.Labels, records.KeepsFiles = entries.Labels, entries.HasEntry
+	}
+
+	store, err := helmstore.Open(ctx, config.Source, records)
+	if err != nil {
+		return nil, err
+	}
+	defer store.Close()
+	config.Store = store
+
+	if entries == nil {
+		return sweep.Run(ctx, *config), nil
+	}
+	entries.Store = store
+	scan := sweep.Run(ctx, *config)
+	entries.Complete(ctx, config.Settings, scan)
+	return scan, nil
+}
+
+// storeOptions says which of the cluster's records to list.
+func (c *clusterScan) storeOptions(options *Options, config *sweep.Config) helmstore.Options {
+	storage := options.Storage
+	if storage == report.StorageSQL && config.Frozen {
+		storage = report.StorageSecret // files hold no database
+	}
+	return helmstore.Options{Scope: config.Cluster.Scope, Essential: storage, SQLConnection: c.SQLConnection, Concurrency: options.Concurrency}
 }
 
 // connect makes the cluster's API server the source of the scan, and names the cluster if it has no name.
@@ -168,9 +186,6 @@ func (c *clusterScan) open(ctx context.Context, options *Options, config *sweep.
 	config.Source = files
 	config.Frozen = true
 	c.id.UID = files.UID(ctx)
-	if config.Storage == report.StorageSQL {
-		config.Storage = report.StorageSecret // files hold no database
-	}
 
 	scope := &config.Cluster.Scope
 	if !files.HasAuthors() {

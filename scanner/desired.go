@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/declared"
+
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/helmfile"
@@ -18,24 +21,28 @@ import (
 
 // Desired is the releases that git says should be installed, with their values. It does not change, and can serve many
 // scans. Comparing with it uses Helm's SDK, which writes its warnings to the standard logger. They can quote values.
-type Desired helmfile.Handle
+type Desired struct {
+	*desired.State
+	// files is where the entries are written, for Paths and Adopt.
+	files *helmfile.State
+}
 
-func (d *Desired) state() *helmfile.State {
-	return (*helmfile.Handle)(d).State()
+// fromFiles takes the result of reading a helmfile.
+func fromFiles(files *helmfile.State, err error) (*Desired, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &Desired{State: &files.State, files: files}, nil
 }
 
 // ReadDesired reads helmfiles, or the output of `helmfile build`, and the values files that they name. The path - stands
 // for stdin, which can otherwise be nil. It refuses a file that needs helmfile's templating.
 func ReadDesired(stdin io.Reader, paths ...string) (*Desired, error) {
-	state, err := helmfile.Read(stdin, paths...)
-	if err != nil {
-		return nil, err
-	}
-	return (*Desired)(helmfile.NewHandle(state)), nil
+	return fromFiles(helmfile.Read(stdin, paths...))
 }
 
-// Chart says where a chart is, as the argument and the flags of `helm upgrade` do. It has the fields of preview.Chart.
-type Chart render.Source
+// Chart says where a chart is, as the argument and the flags of `helm upgrade` do.
+type Chart = render.Source
 
 // DesiredRelease returns the desired state of one release, whose values are in the given files.
 func DesiredRelease(release report.ReleaseRef, chart Chart, valueFiles ...string) (*Desired, error) {
@@ -46,22 +53,17 @@ func DesiredRelease(release report.ReleaseRef, chart Chart, valueFiles ...string
 		return nil, fmt.Errorf("there is no chart at %s", chart.Reference)
 	}
 
-	entry := helmfile.Chart{Source: render.Source(chart)}
+	entry := desired.ChartSource{Source: chart}
 	if exists && chart.Repository == "" {
-		entry = helmfile.Chart{Source: render.Source{Reference: helmfile.Relative(chart.Reference)}, IsLocal: true}
+		entry = desired.ChartSource{Source: render.Source{Reference: helmfile.Relative(chart.Reference)}, IsLocal: true}
 	}
-
-	state, err := helmfile.Of(release, entry, valueFiles)
-	if err != nil {
-		return nil, err
-	}
-	return (*Desired)(helmfile.NewHandle(state)), nil
+	return fromFiles(helmfile.Of(release, entry, valueFiles))
 }
 
 // Paths returns the files that were read, and the local charts that a scan will read.
 func (d *Desired) Paths() []string {
-	paths := d.state().Paths()
-	for _, release := range d.state().Releases {
+	paths := d.files.Paths()
+	for _, release := range d.Entries {
 		if release.Chart.IsLocal {
 			paths = append(paths, release.Chart.Reference)
 		}
@@ -74,25 +76,33 @@ func (d *Desired) hasRelease(name string) bool {
 	if d == nil {
 		return false
 	}
-	return slices.ContainsFunc(d.state().Releases, func(release *helmfile.Release) bool { return release.Name == name })
+	return slices.ContainsFunc(d.Entries, func(release *desired.Entry) bool { return release.Name == name })
 }
 
-// addDesired gives the scan of a cluster its part of the desired state, if there is one.
-func (c *clusterScan) addDesired(ctx context.Context, options *Options, config *sweep.Config) {
-	if options.Desired == nil {
-		return
+// desiredFor returns the part of the desired state that is for the cluster, whose name must be known by now.
+func (c *clusterScan) desiredFor(ctx context.Context, state *desired.State, config *sweep.Config) *desired.Cluster {
+	return &desired.Cluster{
+		State:     state,
+		Entries:   state.For(c.DefaultNamespace, c.Context, config.Cluster.Name),
+		Charts:    c.charts,
+		Templates: render.NewCluster(ctx, c.server, config.Log),
 	}
+}
 
-	state := options.Desired.state()
-	c.desired = &desired.Cluster{
-		State:         state,
-		Entries:       state.For(c.DefaultNamespace, c.Context, config.Cluster.Name),
-		Charts:        c.charts,
-		Templates:     render.NewCluster(ctx, c.server, config.Log),
-		KeepsReleases: c.isForAdoption,
+// findingsOf returns the findings of a release that has been compared with the desired state.
+type findingsOf func(context.Context, *desired.Release) compare.Result
+
+func findingsAndLines(ctx context.Context, release *desired.Release) compare.Result {
+	return release.FindingsAndLines(ctx)
+}
+
+// compareWith returns the hook that compares each release with its entry.
+func (c *clusterScan) compareWith(entries *desired.Cluster) sweep.Hook {
+	return func(ctx context.Context, installed *declared.Contents, comparer *compare.Comparer, drift []compare.Drift) (compare.Result, error) {
+		release, err := entries.Compare(ctx, installed, comparer, drift)
+		if err != nil {
+			return compare.Result{}, err
+		}
+		return c.findings(ctx, release), nil
 	}
-
-	config.Desired = c.desired
-	config.Cluster.Scope.Desired = state.Names
-	config.Cluster.Scope.Notes = append(config.Cluster.Scope.Notes, c.desired.Notes()...)
 }

@@ -9,6 +9,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/driftscan/driftscan/scanner/internal/mask"
+
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
 
@@ -87,17 +90,17 @@ type Cluster struct {
 }
 
 // Secrets says whether a report may hold secret values.
-type Secrets int
+type Secrets = mask.Mode
 
 const (
 	// MaskSecrets hides secrets, and every token that is not plainly ordinary. It is the default.
-	MaskSecrets Secrets = iota
+	MaskSecrets = mask.Hide
 	// ShowSecrets hides nothing. A Secret's data stays in base64, as it is stored.
-	ShowSecrets
+	ShowSecrets = mask.Show
 	// ShowSecretsDecoded hides nothing, and decodes a Secret's data.
-	ShowSecretsDecoded
+	ShowSecretsDecoded = mask.ShowDecoded
 	// RedactStrict hides every value that is not known to be harmless.
-	RedactStrict
+	RedactStrict = mask.Strict
 )
 
 // setDefaults fills in the options that were left out, and sorts the filters so that equal scopes are written alike.
@@ -121,8 +124,11 @@ func (o *Options) validate() error {
 	if len(o.Clusters) == 0 {
 		return errors.New("there is no cluster to scan; give at least one in Options.Clusters")
 	}
-	if !slices.Contains(helmstore.Storages(), o.Storage) {
-		return fmt.Errorf("%q is no kind of storage; choose one of %q", o.Storage, helmstore.Storages())
+	if err := helmstore.CheckStorage(o.Storage); err != nil {
+		return err
+	}
+	if _, err := labels.Parse(o.Selector); err != nil {
+		return fmt.Errorf("bad selector %q: %w; write it as for kubectl, such as team=shop", o.Selector, err)
 	}
 	if o.Concurrency < 0 || o.QPS < 0 || math.IsNaN(o.QPS) || *o.DiffContext < 0 {
 		return errors.New("the concurrency, the requests a second and the lines of context cannot be negative")

@@ -25,7 +25,7 @@ import (
 // A saved report lacks the contents of Secrets, so Mask cannot find their copies. For that reason it masks an unmasked report
 // strictly, in any mode.
 func Mask(r *report.Report, set *rules.Set, mode Secrets) {
-	if !mask.Mode(mode).Hides() {
+	if !mode.Hides() {
 		return
 	}
 	maskers := newMaskers(r, set, mode)
@@ -80,7 +80,7 @@ type maskers struct {
 func newMaskers(r *report.Report, set *rules.Set, mode Secrets) maskers {
 	m := maskers{
 		rules:     set,
-		mode:      mask.Mode(mode),
+		mode:      mode,
 		byRelease: map[report.ReleaseKey]*mask.Masker{},
 		charts:    map[report.ReleaseKey]string{},
 	}
@@ -95,8 +95,7 @@ func (m maskers) of(cluster string, release report.ReleaseRef, chart string, res
 	key := report.ReleaseKey{Cluster: cluster, Release: release}
 	subject := &policy.Object{Cluster: cluster, Release: release, Chart: cmp.Or(chart, m.charts[key]), Resource: resource}
 	if m.byRelease[key] == nil {
-		entry := &report.Release{Cluster: cluster, Namespace: release.Namespace, Name: release.Name, Chart: subject.Chart}
-		m.byRelease[key] = mask.New(m.rules, m.mode, entry)
+		m.byRelease[key] = mask.New(m.rules, m.mode, policy.Object{Cluster: cluster, Release: release, Chart: subject.Chart})
 	}
 
 	if resource.Kind == "" {

@@ -10,14 +10,11 @@ import (
 	"sync"
 	"time"
 
-	"k8s.io/apimachinery/pkg/labels"
-
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/internal/version"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/desired"
-	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/parallel"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 	"github.com/driftscan/driftscan/scanner/internal/sweep"
@@ -39,19 +36,19 @@ const (
 // Whatever could not be checked, even because ctx ended early, is listed in the report's Errors. Scan itself returns an
 // error only if the options are invalid, a named release does not exist, or no cluster could be read.
 func Scan(ctx context.Context, options Options) (*report.Report, error) {
-	return runScans(ctx, options, newScans(options))
+	return runScans(ctx, options, newScans(options, findingsAndLines))
 }
 
 // newScans returns a scan for each cluster. They share the charts of the desired state, so that each is loaded once.
-func newScans(options Options) []*clusterScan {
+func newScans(options Options, findings findingsOf) []*clusterScan {
 	var charts *desired.Charts
 	if options.Desired != nil {
-		charts = desired.NewCharts(options.Desired.state(), options.DownloadCharts)
+		charts = desired.NewCharts(options.Desired.State, options.DownloadCharts)
 	}
 
 	var scans []*clusterScan
 	for _, cluster := range options.Clusters {
-		scans = append(scans, &clusterScan{Cluster: cluster, charts: charts})
+		scans = append(scans, &clusterScan{Cluster: cluster, charts: charts, findings: findings})
 	}
 	return scans
 }
@@ -95,21 +92,15 @@ func sweepConfig(options *Options) (sweep.Config, error) {
 	if err := options.validate(); err != nil {
 		return sweep.Config{}, err
 	}
-	selector, err := labels.Parse(options.Selector)
-	if err != nil {
-		return sweep.Config{}, fmt.Errorf("bad selector %q: %w; write it as for kubectl, such as team=shop", options.Selector, err)
-	}
 
 	return sweep.Config{
 		Settings: compare.Settings{
 			Rules:       options.Rules,
 			Used:        policy.NewUsage(),
-			Secrets:     mask.Mode(options.Secrets),
+			Secrets:     options.Secrets,
 			DiffContext: *options.DiffContext,
 			ShowIgnored: options.ShowIgnored,
 		},
-		Selector:      selector,
-		Storage:       options.Storage,
 		Concurrency:   options.Concurrency,
 		Progress:      runningTotals(options.Progress),
 		ManifestBytes: min(maxManifestBytes, allManifestBytes/min(len(options.Clusters), clustersAtOnce)),

@@ -9,9 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftscan/driftscan/scanner/internal/desired"
+
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner"
-	"github.com/driftscan/driftscan/scanner/internal/helmfile"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/render"
 	"github.com/driftscan/driftscan/scanner/internal/values"
@@ -24,8 +25,8 @@ import (
 //
 // Each entry of the desired state gives its own chart and values, so the options' Chart, Values and Reuse are ignored.
 // Of the options' Release, only the namespace is used, for an entry that has none.
-func UpgradeAll(ctx context.Context, o Options, desired *scanner.Desired, names ...string) (*result.Previews, error) {
-	if desired == nil {
+func UpgradeAll(ctx context.Context, o Options, state *scanner.Desired, names ...string) (*result.Previews, error) {
+	if state == nil {
 		return nil, errors.New("there is no desired state to preview")
 	}
 	if err := o.checkHelm(); err != nil {
@@ -35,18 +36,17 @@ func UpgradeAll(ctx context.Context, o Options, desired *scanner.Desired, names 
 		return nil, err
 	}
 
-	state := (*helmfile.Handle)(desired).State()
 	entries := state.For(o.Release.Namespace, o.Context)
 	releases, err := selectReleases(entries, names, o.Context)
 	if err != nil {
 		return nil, err
 	}
 
-	all := newPreviews(state, o.Context)
+	all := newPreviews(state.State, o.Context)
 	cluster := render.NewCluster(ctx, o.Config, o.Log)
 	for _, release := range releases {
 		entry := entries[release]
-		if entry.Presence == helmfile.Uninstalled && !state.Uninstalls(entry) {
+		if entry.Presence == desired.Disabled {
 			all.Notes = append(all.Notes, fmt.Sprintf("Release %s is left out, since its condition is false.", release))
 			continue
 		}
@@ -72,7 +72,7 @@ func UpgradeAll(ctx context.Context, o Options, desired *scanner.Desired, names 
 // selectReleases returns the releases that have one of the names, or all if there are no names, in order. It fails if a
 // name is unknown or nothing is left, since an empty preview would pass any gate.
 func selectReleases(
-	entries map[report.ReleaseRef]*helmfile.Release, names []string, kubeContext string,
+	entries map[report.ReleaseRef]*desired.Entry, names []string, kubeContext string,
 ) ([]report.ReleaseRef, error) {
 	var selected []report.ReleaseRef
 	isListed := map[string]bool{}
@@ -98,7 +98,7 @@ func selectReleases(
 }
 
 // newPreviews returns a result without releases, which is complete so far. It notes the other contexts of the desired state.
-func newPreviews(state *helmfile.State, kubeContext string) *result.Previews {
+func newPreviews(state *desired.State, kubeContext string) *result.Previews {
 	all := &result.Previews{
 		SchemaVersion: result.SchemaVersion,
 		Complete:      true,
@@ -108,7 +108,7 @@ func newPreviews(state *helmfile.State, kubeContext string) *result.Previews {
 	}
 
 	others := map[string]bool{}
-	for _, release := range state.Releases {
+	for _, release := range state.Entries {
 		if release.Context != "" && release.Context != kubeContext {
 			others[release.Context] = true
 		}
@@ -126,10 +126,10 @@ func (u *upgrade) previewEntry(ctx context.Context) (*result.Preview, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer stored.close()
+	defer stored.store.Close()
 	u.records = stored
 
-	if u.entry.Presence == helmfile.Uninstalled {
+	if u.entry.Presence == desired.Uninstalled {
 		if !stored.history.IsInstalled() {
 			return nil, nil
 		}
@@ -147,22 +147,22 @@ func (u *upgrade) previewEntry(ctx context.Context) (*result.Preview, error) {
 func (u *upgrade) takeOptionsFromEntry() error {
 	chart := u.entry.Chart
 	switch {
-	case u.entry.Presence == helmfile.Undecided:
+	case u.entry.Presence == desired.Undecided:
 		return errors.New("its condition is a value of an environment; give the output of `helmfile build`")
 	case chart.Reference == "":
 		return errors.New("the entry names no chart")
-	case chart.IsRebuilt:
-		return errors.New("helmfile deploys a patched copy of the chart, which a preview cannot make")
-	case chart.IsPostRendered && u.PostRenderer == "":
+	case chart.RebuiltBy != "":
+		return fmt.Errorf("%s deploys a patched copy of the chart, which a preview cannot make", chart.RebuiltBy)
+	case chart.PostRenderedBy != "" && u.PostRenderer == "":
 		return errors.New("the entry has a post-renderer, and a preview runs no program that a file names; " +
 			"give it with --post-renderer")
 	}
 
-	if !chart.IsPostRendered {
+	if chart.PostRenderedBy == "" {
 		u.PostRenderer = ""
 	}
 
-	u.Chart = Chart(chart.Source)
+	u.Chart = chart.Source
 	if chart.IsLocal && !filepath.IsAbs(chart.Reference) {
 		// Without this, Helm takes a missing folder charts/web for the chart web in a repository named charts.
 		u.Chart.Reference = "./" + chart.Reference
@@ -191,7 +191,7 @@ func (u *upgrade) previewUninstall(ctx context.Context) (*result.Preview, error)
 // desiredValues returns the entry's values. For those that cannot be read, such as encrypted ones, it warns and takes
 // the deployed values in their place.
 func (u *upgrade) desiredValues() (values.Table, error) {
-	deployed := helmfile.Deployed{Values: values.Table{}, ByHelm4: u.isHelm4()}
+	deployed := desired.Deployed{Values: values.Table{}, ByHelm4: u.isHelm4()}
 	treatment := "left out"
 	if current := u.op.Current; current != nil {
 		maps.Copy(deployed.Values, values.Plain(current.Exact()))

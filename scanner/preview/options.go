@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/driftscan/driftscan/scanner/internal/render"
+
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
@@ -48,27 +50,7 @@ type Options struct {
 }
 
 // Chart says where a chart is, as the argument and the flags of `helm upgrade` do.
-type Chart struct {
-	// Reference is a folder, an archive, a URL, REPOSITORY/NAME or an oci:// address.
-	Reference string
-	// Version is a version or a range of versions. It defaults to the newest.
-	Version string
-	// Repository is the URL of a repository in which Reference is a chart's name, as with --repo.
-	Repository string
-	// Devel allows pre-release versions.
-	Devel bool
-
-	// The rest say how to reach the repository or registry, as Helm's flags of the same names do.
-
-	Username              string
-	Password              string
-	CAFile                string
-	CertFile              string
-	KeyFile               string
-	InsecureSkipTLSVerify bool
-	PlainHTTP             bool
-	PassCredentials       bool
-}
+type Chart = render.Source
 
 // Values holds the arguments of Helm's flags for values.
 type Values struct {

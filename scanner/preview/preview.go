@@ -17,13 +17,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/driftscan/driftscan/scanner/internal/desired"
+
 	"helm.sh/helm/v3/pkg/chart"
 	helmvalues "helm.sh/helm/v3/pkg/cli/values"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
-	"github.com/driftscan/driftscan/scanner/internal/helmfile"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/render"
 	"github.com/driftscan/driftscan/scanner/internal/values"
@@ -43,7 +44,7 @@ func Upgrade(ctx context.Context, o Options) (*result.Preview, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer stored.close()
+	defer stored.store.Close()
 
 	u := &upgrade{Options: o, records: stored, cluster: render.NewCluster(ctx, o.Config, o.Log)}
 	return u.preview(ctx)
@@ -56,7 +57,7 @@ type upgrade struct {
 	// cluster answers the templates' lookups, and gives their capabilities.
 	cluster render.Cluster
 	// entry is the release's entry in a desired state, which gives the values. It is nil if the options give them.
-	entry *helmfile.Release
+	entry *desired.Entry
 
 	// The rest is set by start and startMasking.
 
@@ -72,7 +73,7 @@ func (u *upgrade) preview(ctx context.Context) (*result.Preview, error) {
 	if err := u.start(ctx, newPreview(u.Release)); err != nil {
 		return nil, err
 	}
-	next, err := render.Load(render.Source(u.Chart), u.isHelm4())
+	next, err := render.Load(u.Chart, u.isHelm4())
 	if err != nil {
 		return nil, errors.New("cannot load the chart: " + mask.Error(err.Error(), u.Chart.Reference))
 	}
@@ -173,13 +174,13 @@ func (u *upgrade) planObjects(ctx context.Context, rendered plan.Rendered) error
 		Operation:      u.op,
 		CurrentObjects: u.currentObjects,
 		Rendered:       rendered,
-		Cluster:        plan.Cluster{Client: u.records.client, Store: u.records.store, Storage: u.Storage, Log: u.Log},
+		Cluster:        plan.Cluster{Client: u.records.client, Store: u.records.store, Log: u.Log},
 		Settings: compare.Settings{
-			Rules:        u.Rules,
-			Secrets:      mask.Mode(u.Secrets),
-			SharedMasker: u.masker,
-			DiffContext:  *u.DiffContext,
+			Rules:       u.Rules,
+			Secrets:     u.Secrets,
+			DiffContext: *u.DiffContext,
 		},
+		Masker: u.masker,
 		Filter: plan.Filter{
 			Kinds:        u.SuppressKinds,
 			Lines:        u.SuppressLines,

@@ -3,6 +3,7 @@ package preview
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner"
@@ -10,7 +11,6 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/live"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
-	"github.com/driftscan/driftscan/scanner/internal/sqlstore"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
@@ -24,66 +24,36 @@ type records struct {
 
 	client *live.Client
 	store  *helmstore.Store
-	// database is nil unless Helm keeps its records in SQL.
-	database *sqlstore.Database
 }
 
-// openRecords connects to the cluster, and lists the records of the target's release. The caller must close the result.
+// openRecords connects to the cluster, and lists the records of the target's release. It fails on what a scan would report
+// as an error and pass over. The caller must close the store.
 func openRecords(ctx context.Context, t *Target) (*records, error) {
-	options := live.Options{Concurrency: scanner.DefaultConcurrency, QPS: scanner.DefaultQPS, Log: t.Log}
-	client, err := live.New(t.Config, options)
+	client, err := live.New(t.Config, live.Options{Concurrency: scanner.DefaultConcurrency, QPS: scanner.DefaultQPS, Log: t.Log})
+	if err != nil {
+		return nil, err
+	}
+	store, err := helmstore.Open(ctx, client, helmstore.Options{
+		Scope:          report.Scope{Namespaces: []string{t.Release.Namespace}, Releases: []string{t.Release.Name}},
+		Essential:      t.Storage,
+		SQLConnection:  t.SQLConnection,
+		Concurrency:    scanner.DefaultConcurrency,
+		KeepsFiles:     func(report.ReleaseRef) bool { return true },
+		KeepsRevisions: true,
+	})
 	if err != nil {
 		return nil, err
 	}
 
-	r := &records{client: client}
-	if t.Storage == report.StorageSQL {
-		r.database, err = sqlstore.Open(ctx, t.SQLConnection)
-		if err != nil {
-			return nil, err
-		}
+	history, err := store.History(ctx, t.Release)
+	if i := slices.IndexFunc(store.Gaps(), func(gap helmstore.Gap) bool { return !gap.IsTolerable }); i >= 0 {
+		err = store.Gaps()[i].Err
 	}
-
-	if err := r.list(ctx, t.Release, t.Storage); err != nil {
-		r.close()
+	if err != nil {
+		store.Close()
 		return nil, err
 	}
-	return r, nil
-}
-
-// list finds a release's history. It fails on what a scan would report as an error and pass over.
-func (r *records) list(ctx context.Context, release report.ReleaseRef, storage report.Storage) error {
-	options := helmstore.Options{
-		Scope:       report.Scope{Namespaces: []string{release.Namespace}, Releases: []string{release.Name}},
-		Essential:   storage,
-		KeepsFiles:  func(report.ReleaseRef) bool { return true },
-		Concurrency: scanner.DefaultConcurrency,
-	}
-	// The option is an interface, in which a nil pointer would count as a database.
-	if r.database != nil {
-		options.Database = r.database
-	}
-
-	store, err := helmstore.Open(ctx, r.client, options)
-	if err != nil {
-		return err
-	}
-	for _, gap := range store.Gaps() {
-		if !gap.IsTolerable {
-			return gap.Err
-		}
-	}
-
-	r.store = store
-	r.history, err = store.History(ctx, release)
-	return err
-}
-
-// close ends the connection to Helm's database, if there is one.
-func (r *records) close() {
-	if r.database != nil {
-		r.database.Close()
-	}
+	return &records{history: history, client: client, store: store}, nil
 }
 
 // read returns the revision with a number, or deployedRevision, and the objects of its manifest. The history must not be

@@ -6,7 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
+
+	"github.com/driftscan/driftscan/internal/policy"
 
 	"helm.sh/helm/v3/pkg/chartutil"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -54,16 +55,14 @@ func (t *Target) complete() error {
 	switch {
 	case t.Config == nil || t.Config.Host == "":
 		return errors.New("the target names no server")
-	case !slices.Contains(helmstore.Storages(), t.Storage):
-		return fmt.Errorf("%q is no kind of storage; choose one of %q", t.Storage, helmstore.Storages())
 	case *t.DiffContext < 0:
 		return errors.New("the lines of context cannot be negative")
 	default:
-		return nil
+		return helmstore.CheckStorage(t.Storage)
 	}
 }
 
-// open completes and checks the target, and lists its release's records, which may be none. The caller must close them.
+// open completes and checks the target, and lists its release's records, which may be none. The caller must close their store.
 func (t *Target) open(ctx context.Context) (*records, error) {
 	if err := t.complete(); err != nil {
 		return nil, err
@@ -82,8 +81,7 @@ func (t *Target) open(ctx context.Context) (*records, error) {
 
 // newMasker returns the release's masker, under the rules for a chart of the given name.
 func (t *Target) newMasker(ctx context.Context, stored *records, chartName string) *mask.Masker {
-	release := &report.Release{Cluster: t.Context, Namespace: t.Release.Namespace, Name: t.Release.Name, Chart: chartName}
-	masker := mask.New(t.Rules, mask.Mode(t.Secrets), release)
-	masker.ReadFrom(ctx, stored.client, func(message string) { t.Log.Warn(message) })
+	masker := mask.New(t.Rules, t.Secrets, policy.Object{Cluster: t.Context, Release: t.Release, Chart: chartName})
+	masker.ReadFrom(ctx, stored.client, t.Release.Namespace, func(message string) { t.Log.Warn(message) })
 	return masker
 }

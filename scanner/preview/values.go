@@ -38,7 +38,7 @@ func CompareValues(ctx context.Context, o ValuesOptions) (*result.Values, error)
 	if err != nil {
 		return nil, err
 	}
-	defer stored.close()
+	defer stored.store.Close()
 
 	if len(stored.history) == 0 {
 		return nil, fmt.Errorf("namespace %s has no release named %q; `helm list --all-namespaces` shows those that exist",

@@ -27,6 +27,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
+
+	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/helmfile"
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
@@ -34,40 +38,63 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
-// Outcome is what became of one finding. It is converted to scanner.AdoptionOutcome, and so must have the same fields.
+// Outcome is what became of one finding.
 type Outcome struct {
-	Finding   report.Finding
+	// Finding is the drift. If no value gives its field, its Source is the line of a local chart's template.
+	Finding report.Finding
+	// IsAdopted says that the patch holds the finding's live value.
 	IsAdopted bool
-	// Keys names the values that the patch changes for the finding.
+	// Keys names the values that the patch changes for this finding.
 	Keys []string
-	// Remark says why the finding was not adopted, or what else follows from adopting it.
+	// Remark tells a person why the finding was not adopted, or what else follows from adopting it.
 	Remark string
-	// NeedsEdit says that Remark gives the edit that adopts the finding, which the patch cannot hold.
+	// NeedsEdit says that the values were found, but their file cannot be patched: the patch would quote a secret, or the
+	// file is UTF-16. Remark then says which key to set at which line.
 	NeedsEdit bool
 }
 
-// Run adopts what it can of the findings of one cluster's scan, and returns the patch and an outcome for each finding that
-// it considered. Those are the findings whose ids are named, or if none are, all above info.
-//
-// The cluster must have been scanned with KeepsReleases set.
-func Run(ctx context.Context, cluster *desired.Cluster, findings []report.Finding, named []string) ([]byte, []*Outcome, error) {
+// Releases keeps the releases of one cluster's scan that have an entry, with all their values and objects. The zero value
+// is ready, and it is safe for concurrent use.
+type Releases struct {
+	mutex sync.Mutex
+	byRef map[report.ReleaseRef]*desired.Release
+}
+
+// Keep keeps a release, in place of any earlier reading of it, and returns its findings.
+func (all *Releases) Keep(ctx context.Context, release *desired.Release) compare.Result {
+	if release.Entry != nil {
+		release.LearnDrifted()
+
+		all.mutex.Lock()
+		if all.byRef == nil {
+			all.byRef = map[report.ReleaseRef]*desired.Release{}
+		}
+		all.byRef[release.Ref] = release
+		all.mutex.Unlock()
+	}
+	return release.Findings(ctx)
+}
+
+// Run adopts what it can of the scan's findings into the files of a state, and returns the patch and an outcome for each
+// finding that it considered. Those are the findings whose ids are named, or if none are, all above info.
+func Run(ctx context.Context, state *helmfile.State, releases *Releases, findings []report.Finding, named []string) ([]byte, []Outcome, error) {
 	if err := checkNamed(findings, named); err != nil {
 		return nil, nil, err
 	}
 
 	var outcomes []*Outcome
 	var adopters []*adopter
-	draft := parsedDraft{edits: cluster.State.Draft(), state: cluster.State}
+	draft := parsedDraft{edits: state.Draft(), state: state}
 	presenters := entryPresenters{}
 	for _, releaseFindings := range groupByRelease(findings) {
-		release := cluster.Compared(releaseFindings[0].Release)
+		release := releases.byRef[releaseFindings[0].Release]
 		selected := selectFindings(releaseFindings, named, release != nil)
 
 		if release != nil {
 			a := &adopter{
 				selection:   selected,
 				release:     release,
-				entryIndex:  slices.Index(cluster.State.Releases, release.Entry),
+				entryIndex:  slices.Index(state.Entries, release.Entry),
 				presenter:   release.Presenter(),
 				start:       draft,
 				draft:       draft,
@@ -88,7 +115,12 @@ func Run(ctx context.Context, cluster *desired.Cluster, findings []report.Findin
 	for _, a := range adopters {
 		a.leaveToUser(leftOut, presenters)
 	}
-	return patch, outcomes, err
+
+	final := make([]Outcome, len(outcomes))
+	for i, outcome := range outcomes {
+		final[i] = *outcome
+	}
+	return patch, final, err
 }
 
 // checkNamed returns an error if any of the named ids is not that of a finding.

@@ -89,7 +89,7 @@ func (a *adopter) changesToLive(rendered *effect.Object, drift compare.Drift) ([
 	}
 	live := drift.Live
 	live.Object = decoded
-	return a.release.Installed.Changes(drift.Resource, rendered.Object, live)
+	return a.release.Comparer.Changes(drift.Resource, rendered.Object, live)
 }
 
 // hasCompared reports whether an object was compared with its live form, which only those with drift are.

@@ -65,8 +65,8 @@ func (a *adopter) wantedDrift() []compare.Drift {
 func (a *adopter) adoptField(
 	ctx context.Context, current *comparison, drift compare.Drift,
 ) (*comparison, []report.Resource, error) {
-	if a.release.Chart.IsPatched() {
-		return nil, nil, errors.New("helmfile changes what the chart renders, so no value can be proved")
+	if err := a.release.Chart.CheckUnpatched(); err != nil {
+		return nil, nil, fmt.Errorf("%w, so no value can be proved", err)
 	}
 	found, restarts, err := a.search(ctx, current, drift)
 	if err != nil {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftscan/driftscan/scanner/internal/desired"
+
 	"github.com/aymanbagabas/go-udiff"
 	"go.yaml.in/yaml/v3"
 
@@ -18,7 +20,7 @@ import (
 )
 
 // entryPresenters holds the presenter of each entry whose release had findings. A presenter knows that release's secrets.
-type entryPresenters map[*helmfile.Release]values.Presenter
+type entryPresenters map[*desired.Entry]values.Presenter
 
 // patchOf returns the patch from the saved files to a draft. It quotes no line that may hold a secret, and leaves out the
 // files that git could not patch without one.
@@ -105,7 +107,7 @@ func (p entryPresenters) masksValue(document values.Table, path field.Path, valu
 // hasEntryAt reports whether there is a presenter for the entry that begins on a line of a file.
 func (p entryPresenters) hasEntryAt(file string, line int) bool {
 	for entry := range p {
-		if at := entry.Entry; at != nil && at.File == file && at.Line == line {
+		if at := entry.Source; at != nil && at.File == file && at.Line == line {
 			return true
 		}
 	}

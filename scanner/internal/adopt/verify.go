@@ -86,7 +86,7 @@ func (a *adopter) checkPatchable(path string, state *helmfile.State) error {
 // haveSameValues reports whether two entries give the same values. It resolves them as Helm 3 and as Helm 4 would, since it
 // is not known which deploys them.
 func haveSameValues(a, b *helmfile.Release) bool {
-	for _, deployed := range []helmfile.Deployed{{ByHelm4: false}, {ByHelm4: true}} {
+	for _, deployed := range []desired.Deployed{{ByHelm4: false}, {ByHelm4: true}} {
 		// An entry that fails to resolve does so before the edit and after it.
 		first, _ := a.Resolve(deployed)
 		second, _ := b.Resolve(deployed)

@@ -20,7 +20,7 @@ const hookAnnotation = "helm.sh/hook"
 //
 // There is no finding for an object that Helm made, nor for one that is reported as unlisted. One that has a controller
 // or Helm's markers gets a finding only if its check is critical.
-func (r *Release) Attached(resource report.Resource, live object.Object, target report.Resource, reference field.Path) Result {
+func (r *Comparer) Attached(resource report.Resource, live object.Object, target report.Resource, reference field.Path) Result {
 	c := r.newUndeclaredComparison(resource, live)
 
 	// Whoever wrote the reference, or any other part of the spec, has had a hand in what the object does.
@@ -33,14 +33,14 @@ func (r *Release) Attached(resource report.Resource, live object.Object, target 
 
 	if !found.isByOthers() {
 		// An object that only Helm wrote is a hook's, or another release's.
-		isHook := live.Annotation(hookAnnotation) != "" && (found.owner != nil || r.Expects(resource, ""))
+		isHook := live.Annotation(hookAnnotation) != "" && (found.owner != nil || r.release.Expects(resource, ""))
 		if isHook || isMarked {
 			return Result{}
 		}
 		found.cause = report.CauseUnknown
 	}
 
-	isUnlisted := markedFor == r.Owner() && !live.HasController()
+	isUnlisted := markedFor == r.release.Owner() && !live.HasController()
 	if isUnlisted {
 		return Result{}
 	}
@@ -48,7 +48,7 @@ func (r *Release) Attached(resource report.Resource, live object.Object, target 
 	cand := c.classify(candidate{
 		change:      diff.Change{Type: report.TypeAttached},
 		attribution: func() attribution { return found },
-		message:     fmt.Sprintf("%s acts on %s of release %s, and no release declares it.", resource, target, r.Entry.Name),
+		message:     fmt.Sprintf("%s acts on %s of release %s, and no release declares it.", resource, target, r.subject.Release.Name),
 		attachedTo:  &target,
 		digest:      c.digestOfContent(c.hidingMode()),
 	})

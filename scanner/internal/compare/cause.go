@@ -3,6 +3,8 @@ package compare
 import (
 	"slices"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/owners"
@@ -14,6 +16,8 @@ type attribution struct {
 	cause report.Cause
 	// owner is the entry of managedFields that the finding names in changedBy. It can be nil.
 	owner *owners.Entry
+	// deployer takes the owner's place for a change to a release, which has no managedFields. It can be nil.
+	deployer *report.Author
 	// admittedBy names the mutating webhooks and policies that can be behind the cause admission.
 	admittedBy []string
 
@@ -28,13 +32,16 @@ type attribution struct {
 // causedByHelm is the attribution of a candidate whose cause needs no looking into.
 func causedByHelm() attribution { return attribution{cause: report.CauseHelm} }
 
-// manager returns the name of the owner, or "".
-func (a attribution) manager() string {
+// author returns who the finding names in changedBy, or nil.
+func (a attribution) author() *report.Author {
 	if a.owner == nil {
-		return ""
+		return a.deployer
 	}
-	return a.owner.Manager
+	return &report.Author{Manager: a.owner.Manager, Time: a.owner.WrittenAt().UTC()}
 }
+
+// manager returns the name of the author, or "".
+func (a attribution) manager() string { return ptr.Deref(a.author(), report.Author{}).Manager }
 
 // isByOthers reports whether a person or a controller made the change.
 func (a attribution) isByOthers() bool {

@@ -72,8 +72,8 @@ func TestAdmissionNeedsAMutator(t *testing.T) {
 		},
 	} {
 		r := newRelease(t, "")
-		r.EndedAt = c.endedAt
-		r.Mutators = func(report.Resource, ...map[string]any) ([]string, bool) {
+		r.release.EndedAt = c.endedAt
+		r.lookups.Mutators = func(report.Resource, ...map[string]any) ([]string, bool) {
 			if c.hasMutator {
 				return []string{"MutatingAdmissionPolicy/p"}, true
 			}

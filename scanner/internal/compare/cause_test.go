@@ -103,10 +103,10 @@ func TestTheTableOfCauses(t *testing.T) {
 		},
 	} {
 		r := newRelease(t, "")
-		c.release.Entry = r.Entry
-		r.Release = &c.release
-		r.InNewerRevisions = revisionWith(t, c.newer)
-		r.InOlderRevisions = revisionWith(t, c.older)
+		c.release.Entry = r.release.Entry
+		r.release = &c.release
+		r.lookups.InNewerRevisions = revisionWith(t, c.newer)
+		r.lookups.InOlderRevisions = revisionWith(t, c.older)
 
 		found := r.run(t, fixture.JSON(t, settings("key: a")), managedBy(t, settings(c.live), c.owners...)).Findings
 		if len(found) != 1 || fmt.Sprint(found[0].Cause, " ", found[0].Severity) != c.want {

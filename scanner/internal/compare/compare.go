@@ -21,32 +21,39 @@ type Settings struct {
 	Used policy.Usage
 	// Secrets says how much is masked.
 	Secrets mask.Mode
-	// SharedMasker, if it is set, is the masker of the only release that is compared. A preview has made that already.
-	SharedMasker *mask.Masker
 	// DiffContext is the number of unchanged lines around each change in the diff of a text.
 	DiffContext int
 	// ShowIgnored lists in Result.Ignored what built-in rules ignore too.
 	ShowIgnored bool
-	// KeepsDrift fills Result.Drift.
-	KeepsDrift bool
 }
 
-// Release compares the objects of one release. It is safe for concurrent use.
-type Release struct {
+// NewMasker returns the masker of a release under these settings.
+func (s Settings) NewMasker(release policy.Object) *mask.Masker {
+	return mask.New(s.Rules, s.Secrets, release)
+}
+
+// Comparer makes the findings of one release. It does not change, and is safe for concurrent use.
+type Comparer struct {
 	Settings
-	Lookups
-	*declared.Release
 	// Masker masks all that is shown of the release.
 	Masker *mask.Masker
+
+	lookups Lookups
+	// subject names the release.
+	subject policy.Object
+	// release is what Helm's records say of it. Without a record it is zero: Helm has done nothing, and is doing nothing.
+	release   *declared.Release
+	hasRecord bool
 }
 
-// NewRelease returns the comparer of a release, with a masker that knows none of its secrets yet.
-func NewRelease(settings Settings, release *declared.Release) Release {
-	masker := settings.SharedMasker
-	if masker == nil {
-		masker = mask.New(settings.Rules, settings.Secrets, &release.Entry)
-	}
-	return Release{Settings: settings, Release: release, Masker: masker}
+// For returns the comparer of an installed release.
+func (s Settings) For(release *declared.Release, masker *mask.Masker, lookups Lookups) *Comparer {
+	return &Comparer{Settings: s, Masker: masker, lookups: lookups, subject: release.Subject(), release: release, hasRecord: true}
+}
+
+// WithoutRecord returns the comparer of a release that only a name stands for, such as one that is not installed.
+func (s Settings) WithoutRecord(release policy.Object, masker *mask.Masker, lookups Lookups) *Comparer {
+	return &Comparer{Settings: s, Masker: masker, lookups: lookups, subject: release, release: new(declared.Release)}
 }
 
 // Live is an object as the server returned it. Comparing it normalises Object in place.
@@ -62,7 +69,7 @@ type Live struct {
 var ErrOtherVersion = errors.New("the two versions have different fields")
 
 // Compare returns the findings about the fields of an object that exists, and the patch that reverts them.
-func (r *Release) Compare(resource report.Resource, declaration declared.Object, live Live) (Result, error) {
+func (r *Comparer) Compare(resource report.Resource, declaration declared.Object, live Live) (Result, error) {
 	c, err := r.newPairComparison(resource, declaration, live)
 	if err != nil {
 		return Result{}, err
@@ -95,7 +102,7 @@ func (r *Release) Compare(resource report.Resource, declaration declared.Object,
 
 // Changes returns how a live object differs from a declaration, which need not be the release's. It stops after the
 // diff, so no rule but the server's defaults has a say.
-func (r *Release) Changes(resource report.Resource, declaration declared.Object, live Live) ([]diff.Change, error) {
+func (r *Comparer) Changes(resource report.Resource, declaration declared.Object, live Live) ([]diff.Change, error) {
 	c, err := r.newPairComparison(resource, declaration, live)
 	if err != nil {
 		return nil, err

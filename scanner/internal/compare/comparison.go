@@ -52,20 +52,10 @@ type comparison struct {
 }
 
 // newComparison returns a comparison that has neither side yet. For the release as a whole, both arguments are zero.
-func (r *Release) newComparison(resource report.Resource, kind schema.GroupVersionKind) *comparison {
-	c := &comparison{
-		Settings: &r.Settings,
-		lookups:  &r.Lookups,
-		release:  r.Release,
-		shape:    shape.Of(kind),
-		object: policy.Object{
-			Cluster:  r.Entry.Cluster,
-			Release:  r.Entry.Ref(),
-			Chart:    r.Entry.Chart,
-			Revision: r.Entry.Revision,
-			Resource: resource,
-		},
-	}
+func (r *Comparer) newComparison(resource report.Resource, kind schema.GroupVersionKind) *comparison {
+	c := &comparison{Settings: &r.Settings, lookups: &r.lookups, release: r.release, shape: shape.Of(kind), object: r.subject}
+	c.object.Resource = resource
+
 	builtinShape := c.shape
 	c.view = sync.OnceValue(func() *mask.View {
 		if resource.Kind == "" {
@@ -74,15 +64,15 @@ func (r *Release) newComparison(resource report.Resource, kind schema.GroupVersi
 		return r.Masker.Object(&c.object, builtinShape, c.live, c.declared)
 	})
 
-	c.newer = sync.OnceValue(func() *otherDeclarations { return c.compareWithRevisions(r.InNewerRevisions) })
-	c.older = sync.OnceValue(func() *otherDeclarations { return c.compareWithRevisions(r.InOlderRevisions) })
+	c.newer = sync.OnceValue(func() *otherDeclarations { return c.compareWithRevisions(r.lookups.InNewerRevisions) })
+	c.older = sync.OnceValue(func() *otherDeclarations { return c.compareWithRevisions(r.lookups.InOlderRevisions) })
 	c.earlierCopies = sync.OnceValue(func() *otherDeclarations { return c.compareWithEach(c.declaration.EarlierCopies) })
 	c.siblings = sync.OnceValue(c.siblingsThatNameIt)
 	return c
 }
 
 // newPairComparison returns the comparison of an object that is both declared and live, with both sides normalised.
-func (r *Release) newPairComparison(resource report.Resource, declaration declared.Object, live Live) (*comparison, error) {
+func (r *Comparer) newPairComparison(resource report.Resource, declaration declared.Object, live Live) (*comparison, error) {
 	c := r.newComparison(resource, live.Kind)
 	c.fetched = live
 	if err := c.setDeclared(declaration); err != nil {
@@ -98,7 +88,7 @@ func (r *Release) newPairComparison(resource report.Resource, declaration declar
 
 // newUndeclaredComparison returns the comparison of a live object that the release does not declare. Nothing is diffed,
 // so it is not normalised, and rules see its live labels.
-func (r *Release) newUndeclaredComparison(resource report.Resource, live object.Object) *comparison {
+func (r *Comparer) newUndeclaredComparison(resource report.Resource, live object.Object) *comparison {
 	c := r.newComparison(resource, schema.GroupVersionKind{})
 	c.fetched = Live{Object: live}
 	c.live = live.Fields

@@ -166,10 +166,10 @@ func (c *comparison) addOtherVersion(differences []diff.Change, direction policy
 	}
 
 	if direction == policy.Ahead {
-		cand.message = fmt.Sprintf("%s has all that the chart of release %s defines, and more.", c.object.Resource, release.Name)
+		cand.message = fmt.Sprintf("%s has all that the chart of release %s defines, and more.", c.object.Resource, c.object.Release.Name)
 	} else {
 		cand.message = fmt.Sprintf("%s is not the version in the chart of release %s. "+
-			"Helm does not update a definition of the crds folder.", c.object.Resource, release.Name)
+			"Helm does not update a definition of the crds folder.", c.object.Resource, c.object.Release.Name)
 	}
 	c.add(cand)
 }

@@ -2,7 +2,7 @@
 //
 // # From a difference to a finding
 //
-// [Release.Compare] takes one object through these steps. Say that the manifest has spec.replicas: 3, and that someone
+// [Comparer.Compare] takes one object through these steps. Say that the manifest has spec.replicas: 3, and that someone
 // has run kubectl scale --replicas=9.
 //
 //  1. Normalise (comparison.go). Both sides are rewritten so that values which mean the same are equal.
@@ -29,10 +29,10 @@
 //
 // These make a single candidate, and take it through steps 3, 5 and 7. Each finds the cause in its own way.
 //
-//   - [Release.Missing]: a declared object does not exist (missing.go).
-//   - [Release.Unlisted]: an object has the release's markers, and is not declared (unlisted.go).
-//   - [Release.Attached]: an undeclared object acts on a declared one (attached.go).
-//   - [Release.Unsettled] and [Release.Differs]: the release failed, is pending, or is not as desired (release.go).
+//   - [Comparer.Missing]: a declared object does not exist (missing.go).
+//   - [Comparer.Unlisted]: an object has the release's markers, and is not declared (unlisted.go).
+//   - [Comparer.Attached]: an undeclared object acts on a declared one (attached.go).
+//   - [Comparer.Unsettled] and [Comparer.Differs]: the release failed, is pending, or is not as desired (release.go).
 //
 // # Limits
 //

@@ -11,10 +11,10 @@ import (
 )
 
 // drafted returns a release under the rules that are drafted from a result, as a saved report holds it.
-func drafted(t *testing.T, from *Release, result Result) *Release {
+func drafted(t *testing.T, from *Comparer, result Result) *Comparer {
 	t.Helper()
 	var saved strings.Builder
-	found := &report.Report{Releases: []report.Release{from.Entry}, Findings: result.Findings, Checks: result.Checks}
+	found := &report.Report{Releases: []report.Release{from.release.Entry}, Findings: result.Findings, Checks: result.Checks}
 	found.Tool.Name = "driftscan"
 	found.Settle()
 	if err := found.WriteJSON(&saved); err != nil || len(result.Findings) == 0 {
@@ -34,7 +34,7 @@ func drafted(t *testing.T, from *Release, result Result) *Release {
 	}
 
 	r := newRelease(t, string(draft))
-	r.Release = new(*from.Release)
+	r.subject = from.subject
 	return r
 }
 
@@ -76,7 +76,7 @@ func TestADraftHidesItsEditAndNotTheNext(t *testing.T) {
 			t.Errorf("%s: the draft hides the next edit", name)
 		}
 
-		r.Entry.Cluster = "another"
+		r.subject.Cluster = "another"
 		if len(r.afterEdit(t, "["+edits[0]+"]").Findings) == 0 {
 			t.Errorf("%s: the draft holds in another cluster", name)
 		}
@@ -85,11 +85,11 @@ func TestADraftHidesItsEditAndNotTheNext(t *testing.T) {
 
 func TestADraftAcceptsOneFailedRevision(t *testing.T) {
 	first := newRelease(t, "")
-	first.Entry.Revision = 4
+	first.subject.Revision, first.release.Entry.Revision = 4, 4
 	r := drafted(t, first, first.Unsettled(""))
 	wantFindings(t, r.Unsettled("").Findings)
 
-	r.Entry.Revision = 5
+	r.subject.Revision = 5
 	wantFindings(t, r.Unsettled("").Findings, "release  medium")
 }
 

@@ -44,12 +44,12 @@ func (c *comparison) finish() Result {
 	return c.result
 }
 
-// addFinding puts the finding for a candidate into the result and, under KeepsDrift, what lies behind it.
+// addFinding puts the finding for a candidate into the result, with what lies behind it.
 func (c *comparison) addFinding(cand *candidate) {
 	f := c.findingFor(cand)
 	c.result.Findings = append(c.result.Findings, f)
 
-	if c.KeepsDrift && c.declared != nil {
+	if c.declared != nil {
 		c.result.Drift = append(c.result.Drift, Drift{
 			ID:       f.ID,
 			Severity: f.Severity,
@@ -123,9 +123,7 @@ func (c *comparison) findingFor(cand *candidate) report.Finding {
 	found := cand.attribution()
 	f.Cause = found.cause
 	f.AdmittedBy = found.admittedBy
-	if found.owner != nil {
-		f.ChangedBy = &report.Author{Manager: found.owner.Manager, Time: found.owner.WrittenAt().UTC()}
-	}
+	f.ChangedBy = found.author()
 
 	if len(cand.change.Path) > 0 {
 		c.describeField(&f, cand)
@@ -182,7 +180,7 @@ func (c *comparison) shownValues(cand *candidate, mode mask.Mode, diffContext in
 // messageFor returns the message of a finding about a field. at is that field, masked.
 func (c *comparison) messageFor(cand *candidate, at string) string {
 	resource := c.object.Resource
-	release := c.release.Entry.Name
+	release := c.object.Release.Name
 
 	switch {
 	case cand.isSummary:

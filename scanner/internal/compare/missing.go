@@ -13,7 +13,7 @@ import (
 //
 // how completes the message "Release R declares X, but it ...". areAllAbsent is for an object of the crds folder, and
 // says that no other object of that folder exists either, nor is known to have existed.
-func (r *Release) Missing(
+func (r *Comparer) Missing(
 	resource report.Resource, declaration declared.Object, how string, areAllAbsent bool,
 ) (Result, error) {
 	c := r.newComparison(resource, declaration.Kind)
@@ -24,7 +24,7 @@ func (r *Release) Missing(
 	found := attribution{cause: report.CauseUnknown}
 	cand := candidate{
 		change:  diff.Change{Type: report.TypeMissing},
-		message: fmt.Sprintf("Release %s declares %s, but it %s.", r.Entry.Name, resource, how),
+		message: fmt.Sprintf("Release %s declares %s, but it %s.", r.subject.Release.Name, resource, how),
 	}
 
 	isInManifest := resource.Origin == ""
@@ -45,7 +45,7 @@ func (r *Release) Missing(
 		found.cause = report.CauseHelm
 		cand.message += " An upgrade added it to the crds folder, which Helm installs only once."
 
-	case isInManifest && (r.IsUnfinished || c.newer().someLackIt):
+	case isInManifest && (r.release.IsUnfinished || c.newer().someLackIt):
 		// Helm has not created it yet, or has deleted it in an operation that did not finish.
 		found = attribution{cause: report.CauseHelm, isUnfinished: true}
 	}

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"fmt"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
-	"github.com/driftscan/driftscan/scanner/internal/owners"
 	"github.com/driftscan/driftscan/scanner/internal/present"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
@@ -20,10 +18,11 @@ import (
 
 // Unsettled returns the finding for a release whose newest revision failed or is pending. why is Helm's reason, masked,
 // and can be empty.
-func (r *Release) Unsettled(why string) Result {
-	message := fmt.Sprintf("Revision %d of release %s is %s.", r.Entry.Revision, r.Entry.Name, r.Entry.Status)
-	if r.Entry.ComparedRevision != r.Entry.Revision {
-		message += fmt.Sprintf(" Its objects were compared with revision %d.", r.Entry.ComparedRevision)
+func (r *Comparer) Unsettled(why string) Result {
+	entry := r.release.Entry
+	message := fmt.Sprintf("Revision %d of release %s is %s.", entry.Revision, entry.Name, entry.Status)
+	if entry.ComparedRevision != entry.Revision {
+		message += fmt.Sprintf(" Its objects were compared with revision %d.", entry.ComparedRevision)
 	}
 	if why != "" {
 		message += report.HelmSays + why
@@ -52,18 +51,15 @@ type Difference struct {
 }
 
 // Differs returns the finding for a difference from the desired state. It also returns the finding's id, even if a rule
-// ignores it. A Release whose Entry has no revision stands for one that has no record.
-func (r *Release) Differs(d Difference) (result Result, id string) {
+// ignores it.
+func (r *Comparer) Differs(d Difference) (result Result, id string) {
 	c := r.newComparison(report.Resource{}, schema.GroupVersionKind{})
 
 	// Git may be what has moved, and not the record. The record's writer is named all the same: where a value is masked,
 	// a new time of writing is the only sign that it has changed again.
 	found := attribution{cause: report.CauseHelm, isUnfinished: true}
-	if len(r.Writers) > 0 {
-		found.owner = &owners.Entry{ManagedFieldsEntry: metav1.ManagedFieldsEntry{
-			Manager: r.Writers[len(r.Writers)-1],
-			Time:    &metav1.Time{Time: r.Entry.DeployedAt},
-		}}
+	if writers := r.release.Writers; len(writers) > 0 {
+		found.deployer = &report.Author{Manager: writers[len(writers)-1], Time: r.release.Entry.DeployedAt.UTC()}
 	}
 
 	cand := candidate{change: d.Change, attribution: func() attribution { return found }, difference: &d}
@@ -75,7 +71,7 @@ func (r *Release) Differs(d Difference) (result Result, id string) {
 // Rank returns a change between two renderings of an object as an effect, with the check and the severity that it would
 // have as drift. Severity rules count, and ignore and excuse rules do not. before and after are the object's normalised
 // fields, and either can be nil.
-func (r *Release) Rank(o declared.Object, before, after map[string]any, change diff.Change) report.Effect {
+func (r *Comparer) Rank(o declared.Object, before, after map[string]any, change diff.Change) report.Effect {
 	resource := o.Resource(source.IsLikelyNamespaced(o.Kind.GroupKind()))
 	c := r.newComparison(resource, o.Kind)
 	c.declared = before

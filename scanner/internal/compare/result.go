@@ -1,6 +1,9 @@
 package compare
 
 import (
+	"cmp"
+	"maps"
+
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
@@ -28,8 +31,10 @@ type Result struct {
 	HasFilledKeys bool
 	// MustStand names an object with a change that a rollback would undo, and no fix may.
 	MustStand string
-	// Drift is filled only under KeepsDrift.
+	// Drift holds what lies behind the findings about declared objects. It keeps those objects in memory.
 	Drift []Drift
+	// Sources holds the line behind some findings, by their ids. The findings can be those of another result.
+	Sources map[string]*report.Source
 }
 
 // Add joins another result to r.
@@ -45,6 +50,27 @@ func (r *Result) Add(other Result) {
 	r.HasFilledKeys = r.HasFilledKeys || other.HasFilledKeys
 	r.MustStand = max(r.MustStand, other.MustStand) // the same one in any order
 	r.Drift = append(r.Drift, other.Drift...)
+
+	if r.Sources == nil && len(other.Sources) > 0 {
+		r.Sources = map[string]*report.Source{}
+	}
+	maps.Copy(r.Sources, other.Sources)
+}
+
+// AddTo puts the findings into a report, with their patches, checks and sources. The notes are left to the caller.
+func (r *Result) AddTo(out *report.Report) {
+	for _, findings := range [][]report.Finding{r.Findings, r.Ignored} {
+		for i := range findings {
+			findings[i].Source = cmp.Or(findings[i].Source, r.Sources[findings[i].ID])
+		}
+	}
+
+	out.Findings = append(out.Findings, r.Findings...)
+	out.Patches = append(out.Patches, r.Patches...)
+	out.Checks = append(out.Checks, r.Checks...)
+	out.Ignored = append(out.Ignored, r.Ignored...)
+	out.Summary.Ignored += r.IgnoredCount
+	out.Rules.Accepted = append(out.Rules.Accepted, r.Accepted...)
 }
 
 // Drift is the change and the objects behind a finding about a declared object. It is not masked.

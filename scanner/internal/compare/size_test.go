@@ -83,6 +83,7 @@ func TestARewrittenGiantGivesASmallResult(t *testing.T) {
 		"list": {longList(t, "old", 5000), longList(t, "new", 5000)},
 	} {
 		result := newRelease(t, "").run(t, pair[0], installed(t, pair[1]))
+		result.Drift = nil // the objects themselves, which go into no report
 		size := len(fixture.Encode(t, result))
 		if len(result.Findings) != 1 || !result.Findings[0].Truncated || size > 64<<10 {
 			t.Errorf("%s: %d findings in %d bytes", name, len(result.Findings), size)

@@ -19,7 +19,7 @@ import (
 )
 
 // newRelease returns the release shop/app, without look-ups, under the built-in rules and the given ones in YAML.
-func newRelease(t testing.TB, userRules string) *Release {
+func newRelease(t testing.TB, userRules string) *Comparer {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "rules.yaml")
 	if err := os.WriteFile(path, []byte(userRules), 0o600); err != nil {
@@ -30,7 +30,9 @@ func newRelease(t testing.TB, userRules string) *Release {
 		t.Fatal(err)
 	}
 	entry := report.Release{Cluster: "prod", Namespace: "shop", TargetNamespace: "shop", Name: "app", Chart: "storefront"}
-	return new(NewRelease(Settings{Rules: set, DiffContext: 1, ShowIgnored: true}, &declared.Release{Entry: entry}))
+	release := &declared.Release{Entry: entry}
+	settings := Settings{Rules: set, DiffContext: 1, ShowIgnored: true}
+	return settings.For(release, settings.NewMasker(release.Subject()), Lookups{})
 }
 
 func decode(t testing.TB, data []byte) object.Object {
@@ -83,7 +85,7 @@ func declare(t testing.TB, document []byte) *declared.Object {
 }
 
 // run compares a declared object with a live one. Both are JSON.
-func (r *Release) run(t testing.TB, document, live []byte) Result {
+func (r *Comparer) run(t testing.TB, document, live []byte) Result {
 	t.Helper()
 	o := *declare(t, document)
 	resource := report.Resource{APIVersion: o.Kind.GroupVersion().String(), Kind: o.Kind.Kind, Namespace: "shop", Name: o.Name}
@@ -95,7 +97,7 @@ func (r *Release) run(t testing.TB, document, live []byte) Result {
 }
 
 // afterEdit compares the sample Deployment with itself after a patch in YAML, in which POD stands for the pod's spec.
-func (r *Release) afterEdit(t testing.TB, patch string) Result {
+func (r *Comparer) afterEdit(t testing.TB, patch string) Result {
 	t.Helper()
 	data := fixture.JSON(t, fixture.Deployment)
 	operations := fixture.JSON(t, strings.ReplaceAll(patch, "POD", "/spec/template/spec"))

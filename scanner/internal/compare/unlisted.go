@@ -25,25 +25,25 @@ type Related struct {
 
 // Unlisted returns the finding for an object that carries the release's markers and is not in its manifest.
 //
-// live holds only the object's metadata. A Release whose Entry has no revision stands for one that has no record.
-func (r *Release) Unlisted(resource report.Resource, live object.Object, related Related) Result {
+// live holds only the object's metadata.
+func (r *Comparer) Unlisted(resource report.Resource, live object.Object, related Related) Result {
 	c := r.newUndeclaredComparison(resource, live)
 	cand := candidate{
 		change:      diff.Change{Type: report.TypeUnlisted},
 		attribution: c.attributeUnlisted,
-		message:     fmt.Sprintf("%s is marked as part of release %s, which does not declare it.", resource, r.Entry.Name),
+		message:     fmt.Sprintf("%s is marked as part of release %s, which does not declare it.", resource, r.subject.Release.Name),
 	}
 
 	switch {
-	case r.Entry.Revision <= 0:
-		cand.message = fmt.Sprintf("%s is marked as part of release %s, which is not installed.", resource, r.Entry.Name)
+	case !r.hasRecord:
+		cand.message = fmt.Sprintf("%s is marked as part of release %s, which is not installed.", resource, r.subject.Release.Name)
 
 	case isSecretOrConfigMap(resource):
 		cand.conditions = []policy.Condition{policy.Copy}
 
-	case r.Content != nil && c.attributeToOwners(c.markerOwners()).isByOthers():
+	case r.lookups.Content != nil && c.attributeToOwners(c.markerOwners()).isByOthers():
 		// What Helm left behind was once part of the release. What others have marked never was, and can hold anything.
-		content := r.Content(resource)
+		content := r.lookups.Content(resource)
 		cand.check = c.criticalCheckFor(content)
 		if content != nil && related.Namesake != nil && r.isHarmlessCopy(c, content, *related.Namesake) {
 			cand.conditions = []policy.Condition{policy.Copy}
@@ -114,11 +114,11 @@ func (c *comparison) criticalCheckFor(fields map[string]any) *policy.Rule {
 
 // isHarmlessCopy reports whether the content of an unlisted object differs from its live namesake only in ways whose
 // checks are below high. If the namesake is of another kind, all of the content differs. It changes content.
-func (r *Release) isHarmlessCopy(unlisted *comparison, content map[string]any, namesake report.Resource) bool {
+func (r *Comparer) isHarmlessCopy(unlisted *comparison, content map[string]any, namesake report.Resource) bool {
 	resource := unlisted.object.Resource
 	original := map[string]any{}
 	if namesake.Kind == resource.Kind {
-		original = r.Content(namesake)
+		original = r.lookups.Content(namesake)
 	}
 
 	c := r.newComparison(resource, schema.FromAPIVersionAndKind(resource.APIVersion, resource.Kind))

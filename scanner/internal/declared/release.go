@@ -1,8 +1,7 @@
 // Package declared turns Helm's records into what a release should hold: the objects of its manifest, of its crds
 // folder and of its hooks, and the state of Helm's work on it.
 //
-// [New] starts a [Release] from the records' metadata, and [Release.Read] and [Release.ReadOutsideManifest] return its
-// objects.
+// [New] starts a [Release] from the records' metadata, and [Release.Read] returns its [Contents].
 // Package compare learns of Helm only through these. The package looks at no live object, and renders no chart.
 package declared
 
@@ -11,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
@@ -32,8 +32,6 @@ type Release struct {
 	IsUnsettled bool
 	// IsInProgress says that the newest revision is pending, and too recent to be called stuck.
 	IsInProgress bool
-	// Failure is the newest revision if that failed. It holds only Helm's reason, and what is needed to mask that.
-	Failure *helmstore.Revision
 	// IsUnfinished says that Helm never finished applying the compared revision, or has begun to uninstall it.
 	IsUnfinished bool
 
@@ -97,9 +95,20 @@ func latest(history helmstore.History) helmstore.History {
 	return history[max(0, len(history)-maxOtherRevisions):]
 }
 
-// Read completes the release from the revision to compare with, and returns that revision's objects in order. If the
-// newest revision is another, Read loads that one too.
-func (r *Release) Read(ctx context.Context, store *helmstore.Store, base *helmstore.Revision, parser *manifest.Parser) ([]Object, error) {
+// Contents is what a release's records hold. It can be large, and so is kept apart from the Release, which outlives it.
+type Contents struct {
+	*Release
+	// Revision is the compared one.
+	Revision *helmstore.Revision
+	// Objects holds what the release should hold. The manifest's objects come last, and so count where a name repeats.
+	Objects []Object
+	// Failure is the newest revision if that failed. It holds only Helm's reason, and what is needed to mask that.
+	Failure *helmstore.Revision
+}
+
+// Read completes the release from the revision to compare with, and returns that revision with the objects of its manifest.
+// If the newest revision is another, Read loads that one too.
+func (r *Release) Read(ctx context.Context, store *helmstore.Store, base *helmstore.Revision, parser *manifest.Parser) (*Contents, error) {
 	objects, err := Manifest(base, parser)
 	if err != nil {
 		return nil, err
@@ -121,9 +130,11 @@ func (r *Release) Read(ctx context.Context, store *helmstore.Store, base *helmst
 		}
 	}
 	r.setStatus(newest)
+
+	contents := &Contents{Release: r, Revision: base, Objects: objects}
 	if newest.Status() == helmstore.Failed {
-		r.Failure = newest.WithOnlySecrets()
-		r.Failure.Info = newest.Info
+		contents.Failure = newest.WithOnlySecrets()
+		contents.Failure.Info = newest.Info
 	}
 
 	for _, hook := range slices.Concat(base.Hooks, newest.Hooks) {
@@ -134,20 +145,23 @@ func (r *Release) Read(ctx context.Context, store *helmstore.Store, base *helmst
 			r.generated = append(r.generated, kindAndName{o.Kind.Kind, o.Name})
 		}
 	}
-	return objects, nil
+	return contents, nil
 }
 
-// ReadOutsideManifest returns the objects outside the manifest, on which Helm puts no markers: those of the crds folder, and
-// those that hooks have left. Call it after Read, with the objects that Read returned.
-func (r *Release) ReadOutsideManifest(
-	ctx context.Context, store *helmstore.Store, base *helmstore.Revision, parser *manifest.Parser, inManifest []Object,
-) ([]Object, error) {
-	definitions, unreadable := Definitions(base, parser)
-	r.Skip(unreadable...)
-	r.Skip(subchartDefinitions(base, inManifest)...)
+// ReadOutsideManifest adds the objects on which Helm puts no markers: those of the crds folder, and those that hooks have left.
+func (c *Contents) ReadOutsideManifest(ctx context.Context, store *helmstore.Store, parser *manifest.Parser) error {
+	definitions, unreadable := Definitions(c.Revision, parser)
+	c.Skip(unreadable...)
+	c.Skip(subchartDefinitions(c.Revision, c.Objects)...)
 
-	hooks, err := r.readHooks(ctx, store, base)
-	return append(definitions, hooks...), err
+	hooks, err := c.readHooks(ctx, store, c.Revision)
+	c.Objects = slices.Concat(definitions, hooks, c.Objects)
+	return err
+}
+
+// Subject returns the release in the form that rules match.
+func (r *Release) Subject() policy.Object {
+	return policy.Object{Cluster: r.Entry.Cluster, Release: r.Entry.Ref(), Chart: r.Entry.Chart, Revision: r.Entry.Revision}
 }
 
 // Skip records parts of the release that cannot be compared. It is not safe for concurrent use.

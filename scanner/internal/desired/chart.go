@@ -1,17 +1,19 @@
 package desired
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path"
 	"strings"
 	"sync"
 
+	"github.com/driftscan/driftscan/scanner/internal/declared"
+
 	"helm.sh/helm/v3/pkg/chart"
 
-	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/effect"
-	"github.com/driftscan/driftscan/scanner/internal/helmfile"
 	"github.com/driftscan/driftscan/scanner/internal/render"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
@@ -20,8 +22,8 @@ import (
 //
 // Its errors are written to follow the word "since" in a message.
 type Chart struct {
-	entry     helmfile.Chart
-	installed *compare.Release
+	entry     ChartSource
+	installed *declared.Release
 	cluster   *Cluster
 
 	// byHelm4 says that Helm 4 deployed the release. deployedManifest, which can be empty, then shows how that version of
@@ -33,7 +35,7 @@ type Chart struct {
 }
 
 // newChart returns the chart of an entry. onSecret is given each Secret that its templates look up.
-func (c *Cluster) newChart(entry helmfile.Chart, installed *compare.Release, byHelm4 bool, onSecret func([]byte)) *Chart {
+func (c *Cluster) newChart(entry ChartSource, installed *declared.Release, byHelm4 bool, onSecret func([]byte)) *Chart {
 	created := &Chart{entry: entry, installed: installed, cluster: c, byHelm4: byHelm4}
 	created.renderer = sync.OnceValues(func() (*effect.Renderer, error) { return created.newRenderer(onSecret) })
 	return created
@@ -53,10 +55,13 @@ func (c *Chart) Render(ctx context.Context, given values.Table) (effect.Side, er
 	return renderer.Render(ctx, given)
 }
 
-// IsPatched reports whether helmfile rebuilds the chart or post-renders its manifest, so that a rendering of the chart is
-// not what gets deployed.
-func (c *Chart) IsPatched() bool {
-	return c.entry.IsPostRendered || c.entry.IsRebuilt
+// CheckUnpatched returns an error if the deployer rebuilds the chart or post-renders its manifest, so that a rendering of the
+// chart is not what gets deployed.
+func (c *Chart) CheckUnpatched() error {
+	if tool := cmp.Or(c.entry.RebuiltBy, c.entry.PostRenderedBy); tool != "" {
+		return fmt.Errorf("%s changes what the chart renders", tool)
+	}
+	return nil
 }
 
 // load returns the chart as the Helm that deployed the release loads it. The caller must not change it.

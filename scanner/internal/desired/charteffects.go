@@ -44,8 +44,8 @@ func (r *Release) chartEffects(ctx context.Context) ([]effects, effect.Rendering
 // combinedChartEffects renders the desired chart with the release's values. It returns that rendering, and how the stored
 // manifest differs from it.
 func (r *Release) combinedChartEffects(ctx context.Context) (effect.Side, effects) {
-	if r.Chart.IsPatched() {
-		return effect.Side{}, effects{err: errors.New("helmfile changes what the chart renders")}
+	if err := r.Chart.CheckUnpatched(); err != nil {
+		return effect.Side{}, effects{err: err}
 	}
 	desired, err := r.Chart.Render(ctx, r.record.revision.Given())
 	if err != nil {

@@ -10,7 +10,6 @@ import (
 	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v3/pkg/chart"
 
-	"github.com/driftscan/driftscan/scanner/internal/helmfile"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/parallel"
 	"github.com/driftscan/driftscan/scanner/internal/render"
@@ -35,9 +34,9 @@ type chartKey struct {
 }
 
 // NewCharts returns the charts of a desired state. Without mayDownload, only local charts can be loaded.
-func NewCharts(state *helmfile.State, mayDownload bool) *Charts {
+func NewCharts(state *State, mayDownload bool) *Charts {
 	charts := &Charts{mayDownload: mayDownload, entryCount: map[string]int{}}
-	for _, entry := range state.Releases {
+	for _, entry := range state.Entries {
 		charts.entryCount[entry.Chart.Reference]++
 	}
 	return charts
@@ -45,7 +44,7 @@ func NewCharts(state *helmfile.State, mayDownload bool) *Charts {
 
 // load returns an entry's chart, which the caller must not change. If the entry gives a range that allows the deployed
 // version, that version is the one downloaded. Its errors are written to follow "since".
-func (c *Charts) load(entry helmfile.Chart, deployedVersion string, asHelm4 bool) (*chart.Chart, error) {
+func (c *Charts) load(entry ChartSource, deployedVersion string, asHelm4 bool) (*chart.Chart, error) {
 	source := entry.Source
 	switch {
 	case source.Reference == "":

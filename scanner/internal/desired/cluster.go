@@ -1,43 +1,34 @@
 package desired
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/helmfile"
 	"github.com/driftscan/driftscan/scanner/internal/render"
 )
 
 // Cluster is the desired state of one cluster. It is safe for concurrent use.
 type Cluster struct {
-	State *helmfile.State
+	State *State
 	// Entries holds the entries of State that apply to this cluster.
-	Entries map[report.ReleaseRef]*helmfile.Release
+	Entries map[report.ReleaseRef]*Entry
 	Charts  *Charts
 	// Templates is what a chart's templates see of the cluster.
 	Templates render.Cluster
-	// KeepsReleases keeps each finished release in memory for Compared, with all its values and objects. Finish then looks
-	// for no line behind a drifted field.
-	KeepsReleases bool
-
-	// compared maps a report.ReleaseRef to its *Release.
-	compared sync.Map
+	// Store holds the cluster's records. It must have been opened with Labels and HasEntry.
+	Store *helmstore.Store
 }
 
-// Compared returns the last finished comparison of a release with its entry. It returns nil if there was none, or if
-// KeepsReleases is not set.
-func (c *Cluster) Compared(ref report.ReleaseRef) *Release {
-	found, _ := c.compared.Load(ref)
-	release, _ := found.(*Release)
-	return release
-}
-
-// Labels returns the labels of a release's entry. They cannot be read from the release itself, since helmfile passes them
-// on to Helm only under syncReleaseLabels.
+// Labels returns the labels of a release's entry. They cannot be read from the release itself, since a deployer need not pass
+// them on to Helm.
 func (c *Cluster) Labels(ref report.ReleaseRef) map[string]string {
 	if entry := c.Entries[ref]; entry != nil {
 		return entry.Labels
@@ -49,22 +40,44 @@ func (c *Cluster) Labels(ref report.ReleaseRef) map[string]string {
 // chart's, and to tell which values go into Secrets.
 func (c *Cluster) HasEntry(ref report.ReleaseRef) bool { return c.Entries[ref] != nil }
 
-// Source returns the file and line of a release's entry, or nil.
-func (c *Cluster) Source(ref report.ReleaseRef) *report.Source {
+// source returns the file and line of a release's entry, or nil.
+func (c *Cluster) source(ref report.ReleaseRef) *report.Source {
 	if entry := c.Entries[ref]; entry != nil {
-		return entry.Entry
+		return entry.Source
 	}
 	return nil
 }
 
-// Notes returns a note for the report if the desired state has entries, but all are for other clusters.
-func (c *Cluster) Notes() []report.Note {
-	if len(c.Entries) > 0 || len(c.State.Releases) == 0 {
+// Complete adds to the report of the cluster's scan the releases that are missing, and gives each finding that has no line
+// that of its release's entry.
+func (c *Cluster) Complete(ctx context.Context, settings compare.Settings, scan *report.Report) {
+	cluster := &scan.Clusters[0]
+	cluster.Scope.Notes = append(cluster.Scope.Notes, c.notes()...)
+
+	scanned := scan.ReleasesByKey()
+	for ref, entry := range c.Entries {
+		key := report.ReleaseKey{Cluster: cluster.Name, Release: ref}
+		if _, isScanned := scanned[key]; entry.Presence == Installed && !isScanned && !cluster.Aborted && c.Store.Lacks(ctx, ref) {
+			result := missing(settings, key, entry)
+			result.AddTo(scan)
+		}
+	}
+
+	for _, findings := range [][]report.Finding{scan.Findings, scan.Ignored} {
+		for i := range findings {
+			findings[i].Source = cmp.Or(findings[i].Source, c.source(findings[i].Release))
+		}
+	}
+}
+
+// notes returns a note for the report if the desired state has entries, but all are for other clusters.
+func (c *Cluster) notes() []report.Note {
+	if len(c.Entries) > 0 || len(c.State.Entries) == 0 {
 		return nil
 	}
 
 	contexts := map[string]bool{}
-	for _, entry := range c.State.Releases {
+	for _, entry := range c.State.Entries {
 		contexts[entry.Context] = true
 	}
 	message := fmt.Sprintf(

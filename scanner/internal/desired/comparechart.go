@@ -9,12 +9,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftscan/driftscan/scanner/internal/declared"
+
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/render"
@@ -48,7 +49,7 @@ var filesField = field.Keys(report.FieldChart, "files")
 
 // chartComparison compares the chart in a release's record with the chart of its entry.
 type chartComparison struct {
-	installed *compare.Release
+	installed *declared.Release
 	chart     *Chart
 	revision  *helmstore.Revision
 	// deployedValues are those that the release was given.
@@ -100,8 +101,8 @@ func (c *chartComparison) compareLocal() *chart.Chart {
 	case local.Metadata.Version != deployed.Version:
 		c.addMetadataChange(local.Metadata.Version, deployed.Version, "version")
 		return nil
-	case c.chart.entry.IsRebuilt:
-		skip(c.installed, "the chart's files", "helmfile deploys a patched copy of the chart", filesField.String())
+	case c.chart.entry.RebuiltBy != "":
+		skip(c.installed, "the chart's files", c.chart.entry.RebuiltBy+" deploys a patched copy of the chart", filesField.String())
 		return nil
 	}
 

@@ -6,11 +6,13 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/driftscan/driftscan/scanner/internal/declared"
+	"github.com/driftscan/driftscan/scanner/internal/mask"
+
 	"helm.sh/helm/v3/pkg/chart"
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/render"
@@ -39,7 +41,8 @@ type valuesDiff struct {
 
 // valuesComparison compares the values that a release was given with those of its entry.
 type valuesComparison struct {
-	installed *compare.Release
+	installed *declared.Release
+	masker    *mask.Masker
 	store     *helmstore.Store
 	// desired and deployed are the values that each side gives, without the chart's defaults.
 	desired, deployed values.Table
@@ -73,7 +76,7 @@ func (c valuesComparison) run(ctx context.Context, revision *helmstore.Revision,
 	if doubtful := c.keysAtDefault(byHistory); !isCertain && len(doubtful) > 0 {
 		const reason = "the default in the record may be an earlier --set that --reuse-values put there, " +
 			"and the revisions that would tell are pruned"
-		skipKeys(c.installed, c.deployed, doubtful, reason)
+		skipKeys(c.installed, c.masker, c.deployed, doubtful, reason)
 	}
 	return byHistory, nil
 }

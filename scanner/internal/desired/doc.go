@@ -1,12 +1,16 @@
-// Package desired compares Helm's record of a release with the release's entry in the desired state, which is what git says
-// should be installed. It also finds the line in git behind each of the release's findings.
+// Package desired compares Helm's record of a release with the release's entry in the desired state. It also finds the line
+// behind each of the release's findings.
 //
-// [Cluster] is the entry point, and a release goes through two steps:
+// An [Entry] is the same whichever tool deploys it. A reader, such as package helmfile, turns that tool's files into a [State]
+// of entries, each with its values as a list of [Layer] values. This package imports no reader.
 //
-//  1. [Cluster.Compare] finds the differences in the values and the chart while the record is in memory. It renders nothing.
-//  2. [Release.Finish] runs once the release's objects have been compared, so that its live Secrets are known and can be
-//     masked. It renders the chart to give each difference a severity, and to find the line behind each drifted field.
+// A [Cluster] holds the entries for one cluster. A scan calls three of its methods:
+//
+//  1. [Cluster.AddSecrets], so that the entry's secrets are masked in the findings about the release's objects.
+//  2. [Cluster.Compare], once those objects are compared and the live Secrets are known. It finds the differences in the values
+//     and the chart. [Release.Findings] then renders the chart, to give each of them a severity.
+//  3. [Cluster.Complete], on the report, for the releases that are missing.
 //
 // Only a release with a difference, or with drift above info, is rendered. The templates of subcharts are not compared,
-// since Helm's record holds none. Values that are encrypted or remote are reported as skipped, and are never a difference.
+// since Helm's record holds none. Values that cannot be read are reported as skipped, and are never a difference.
 package desired

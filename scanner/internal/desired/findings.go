@@ -18,9 +18,17 @@ import (
 // maxEffects is the most effects that one finding lists.
 const maxEffects = 20
 
-// findings turns the differences in the values and the chart into findings, each with the severity of its worst effect. It
-// also fills in ValuePaths.
-func (r *Release) findings(ctx context.Context) compare.Result {
+// Findings turns the differences into findings. Those in the values and the chart get the severity of their worst effect,
+// for which it renders the chart. It also fills in ValuePaths.
+func (r *Release) Findings(ctx context.Context) compare.Result {
+	switch {
+	case r.Entry == nil:
+		result, _ := r.Comparer.Differs(r.undeclared)
+		return result
+	case len(r.valuesDiff.changes)+len(r.chartChanges) == 0:
+		return compare.Result{}
+	}
+
 	// All rendering comes first, so that the presenter knows the secrets that it brings to light.
 	keys := values.KeysOf(r.valuesDiff.changes)
 	valueEffects, withDesiredValues := r.Chart.valueEffects(ctx, r.resolved.Values, r.Deployed.Values, keys)
@@ -33,7 +41,7 @@ func (r *Release) findings(ctx context.Context) compare.Result {
 		difference := r.valueDifference(change, presenter)
 		r.addEffects(&difference, valueEffects[values.Key(change.Path).String()])
 
-		finding, id := r.Installed.Differs(difference)
+		finding, id := r.Comparer.Differs(difference)
 		r.ValuePaths[id] = change.Path
 		result.Add(finding)
 	}
@@ -45,7 +53,7 @@ func (r *Release) findings(ctx context.Context) compare.Result {
 		difference := r.chartDifference(change, presenter)
 		r.addEffects(&difference, chartEffects[i])
 
-		finding, _ := r.Installed.Differs(difference)
+		finding, _ := r.Comparer.Differs(difference)
 		result.Add(finding)
 	}
 	return result
@@ -85,7 +93,7 @@ func (r *Release) valueDifference(change diff.Change, presenter values.Presenter
 	if _, isInEntry := key.Lookup(r.resolved.Values); !isInEntry {
 		format = "Release %s sets %s, which the desired state leaves to the chart."
 	}
-	difference.Describe = func(at string) string { return fmt.Sprintf(format, r.Installed.Entry.Name, at) }
+	difference.Describe = func(at string) string { return fmt.Sprintf(format, r.Entry.Name, at) }
 	return difference
 }
 
@@ -96,7 +104,7 @@ func (r *Release) chartDifference(change chartChange, presenter values.Presenter
 		Show:   func(mode mask.Mode) present.Values { return showChartChange(change, presenter.In(mode)) },
 		Source: r.Chart.lineOfChange(change),
 		Describe: func(at string) string {
-			return fmt.Sprintf("Release %s was deployed with another %s than is desired.", r.Installed.Entry.Name, at)
+			return fmt.Sprintf("Release %s was deployed with another %s than is desired.", r.Entry.Name, at)
 		},
 	}
 }
@@ -157,7 +165,7 @@ func (r *Release) rankEffects(changes []effect.ObjectChange) []report.Effect {
 	for _, change := range changes {
 		before := fieldsOf(change.Before)
 		after := fieldsOf(change.After)
-		ranked = append(ranked, r.Installed.Rank(change.Object().Object, before, after, change.Change))
+		ranked = append(ranked, r.Comparer.Rank(change.Object().Object, before, after, change.Change))
 	}
 
 	slices.SortStableFunc(ranked, func(a, b report.Effect) int { return b.Severity.Rank() - a.Severity.Rank() })

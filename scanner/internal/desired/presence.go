@@ -3,43 +3,41 @@ package desired
 import (
 	"fmt"
 
+	"github.com/driftscan/driftscan/internal/policy"
+
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
-	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/present"
 )
 
-// Missing returns the finding for a release that has an entry and no record.
-func (c *Cluster) Missing(settings compare.Settings, clusterName string, ref report.ReleaseRef) compare.Result {
-	listed := report.Release{Cluster: clusterName, Namespace: ref.Namespace, Name: ref.Name, Chart: c.Entries[ref].Chart.Name}
-	release := compare.NewRelease(settings, &declared.Release{Entry: listed})
+// missing returns the finding for a release that has an entry and no record.
+func missing(settings compare.Settings, key report.ReleaseKey, entry *Entry) compare.Result {
+	ref := key.Release
+	release := policy.Object{Cluster: key.Cluster, Release: ref, Chart: entry.Chart.Name}
+	comparer := settings.WithoutRecord(release, settings.NewMasker(release), compare.Lookups{})
 
 	message := fmt.Sprintf("Release %s is desired in namespace %s, and is not installed.", ref.Name, ref.Namespace)
-	difference := presenceDifference(report.FieldInstalled, message)
-	difference.Source = c.Source(ref)
 
 	// No release in the report has the entry's labels, so the finding carries them.
-	result, _ := release.Differs(difference)
+	result, _ := comparer.Differs(presenceDifference(report.FieldInstalled, message))
 	for _, findings := range [][]report.Finding{result.Findings, result.Ignored} {
 		for i := range findings {
-			findings[i].Chart = listed.Chart
-			findings[i].Labels = c.Labels(ref)
+			findings[i].Chart = entry.Chart.Name
+			findings[i].Labels = entry.Labels
 		}
 	}
 	return result
 }
 
-// undeclared returns the difference for an installed release that has no entry, or whose entry says `installed: false`.
+// undeclared returns the difference for an installed release that has no entry, or whose entry says that it should be absent.
 // One without an entry is only info in a namespace that the desired state does not use.
 func (c *Cluster) undeclared(ref report.ReleaseRef) compare.Difference {
 	if c.Entries[ref] != nil {
 		message := fmt.Sprintf("Release %s is installed, and the desired state says that it is not.", ref)
-		difference := presenceDifference(report.FieldDeclared, message)
-		difference.Source = c.Source(ref)
-		return difference
+		return presenceDifference(report.FieldDeclared, message)
 	}
 
 	message := fmt.Sprintf("Release %s is installed, and the desired state does not list it.", ref)

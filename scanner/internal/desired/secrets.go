@@ -3,25 +3,28 @@ package desired
 import (
 	"slices"
 
+	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/effect"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
-// learnEntry gives the release's masker the entry's values. Where the entry has an encrypted value or a reference, what
-// the release has in that place is secret.
-func (r *Release) learnEntry() {
-	r.Installed.Masker.Learn(func(known *mask.Known) {
-		known.AddValues(r.resolved.Values)
-		known.AddSecretValues(r.resolved.Secrets)
-	})
+// AddSecrets tells of the secrets in a release's entry. Where that has an encrypted value or a reference, what the revision
+// has in its place is secret.
+func (c *Cluster) AddSecrets(revision *helmstore.Revision, known *mask.Known) {
+	if entry := c.Entries[revision.Record.Release]; entry != nil {
+		resolved, _ := entry.Resolve(DeployedIn(revision)) // Compare reports the error
+		known.AddValues(resolved.Values)
+		known.AddSecretValues(resolved.Secrets)
+	}
 }
 
-// learnDrifted gives the release's masker the live objects that have drifted, so that the tag of a live image is no odd
+// LearnDrifted gives the release's masker the live objects that have drifted, so that the tag of a live image is no odd
 // token among the values.
-func (r *Release) learnDrifted() {
-	r.Installed.Masker.Learn(func(known *mask.Known) {
+func (r *Release) LearnDrifted() {
+	r.Comparer.Masker.Learn(func(known *mask.Known) {
 		seen := map[report.Resource]bool{}
 		for _, drift := range r.Drift {
 			if !seen[drift.Resource] && !drift.Declared.IsSecret() {
@@ -34,7 +37,7 @@ func (r *Release) learnDrifted() {
 
 // Presenter gives the release's masker some renderings of the chart, and returns a presenter for changes to the release's values.
 func (r *Release) Presenter(renderings ...effect.Rendering) values.Presenter {
-	r.Installed.Masker.Learn(func(known *mask.Known) {
+	r.Comparer.Masker.Learn(func(known *mask.Known) {
 		for _, rendering := range renderings {
 			for _, o := range rendering {
 				known.AddObjects(o.Object)
@@ -45,9 +48,9 @@ func (r *Release) Presenter(renderings ...effect.Rendering) values.Presenter {
 	presenter := values.Presenter{
 		Before:   r.valuesDiff.desired,
 		After:    r.valuesDiff.deployed,
-		View:     r.Installed.Masker.Values(),
+		View:     r.Comparer.Masker.Values(),
 		Defaults: r.valuesDiff.defaults,
-		Context:  r.Installed.DiffContext,
+		Context:  r.Comparer.DiffContext,
 	}
 	if renderer, err := r.Chart.Renderer(); err == nil {
 		presenter.ReadBySecrets = slices.Concat(r.record.readBySecrets, values.ReadBySecretsOf(renderer.Chart))

@@ -3,10 +3,11 @@ package desired
 import (
 	"slices"
 
+	"github.com/driftscan/driftscan/scanner/internal/declared"
+
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/phrase"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
@@ -16,13 +17,13 @@ const maxKeysNamed = 3
 
 // skip records in the release's coverage that a part of its entry was not compared. fields are those on which no finding
 // was therefore sought.
-func skip(installed *compare.Release, what, reason string, fields ...string) {
+func skip(installed *declared.Release, what, reason string, fields ...string) {
 	installed.Skip(report.Skipped{Origin: report.OriginDesired, What: what, Reason: reason, Fields: fields})
 }
 
 // skipKeys records that some keys of the release's values were not compared. No keys means that it is not known which.
-func skipKeys(installed *compare.Release, deployed values.Table, keys []field.Path, reason string) {
-	view := installed.Masker.Values().In(mask.Hide)
+func skipKeys(installed *declared.Release, masker *mask.Masker, deployed values.Table, keys []field.Path, reason string) {
+	view := masker.Values().In(mask.Hide)
 
 	var fields []string
 	for _, key := range keys {

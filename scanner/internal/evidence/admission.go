@@ -2,19 +2,21 @@ package evidence
 
 import (
 	"slices"
-	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apiserver/pkg/admission"
+	"k8s.io/apiserver/pkg/admission/plugin/webhook/predicates/rules"
 	"k8s.io/utils/ptr"
 
 	"github.com/driftscan/driftscan/report"
 )
 
-// This file matches an object against the rules and selectors of a webhook or a policy, as the server does.
+// This file matches an object against the rules and selectors of a webhook or a policy, as the server does. The server's
+// own matcher of selectors needs its caches, so only that of rules is used.
 
 // request is what admission sees of Helm's write to an object. Whether that was a create or an update is not known.
 type request struct {
@@ -80,43 +82,17 @@ func (r request) matches(filter admissionv1.MatchResources) bool {
 
 // matchesRule reports whether a rule covers a create or an update of the object. The version counts only if isExact.
 func (r request) matchesRule(rule admissionv1.NamedRuleWithOperations, isExact bool) bool {
-	if !includes(rule.Operations, admissionv1.Create, admissionv1.Update) {
-		return false
-	}
-	if !includes(rule.APIGroups, r.resource.Group) {
-		return false
-	}
-	if isExact && !includes(rule.APIVersions, r.resource.Version) {
-		return false
-	}
 	if len(rule.ResourceNames) > 0 && !slices.Contains(rule.ResourceNames, r.object.Name) {
 		return false
 	}
-	return r.matchesResources(rule.Resources) && r.matchesScope(rule.Scope)
-}
-
-// matchesResources reports whether a rule's resources have the object's. pods/* covers pods as well as their subresources.
-func (r request) matchesResources(resources []string) bool {
-	return slices.ContainsFunc(resources, func(resource string) bool {
-		resource = strings.TrimSuffix(resource, "/*")
-		return resource == r.resource.Resource || resource == "*"
-	})
-}
-
-func (r request) matchesScope(scope *admissionv1.ScopeType) bool {
-	switch {
-	case scope == nil || *scope == admissionv1.AllScopes:
-		return true
-	case r.object.Namespace == "":
-		return *scope == admissionv1.ClusterScope
-	default:
-		return *scope == admissionv1.NamespacedScope
+	if !isExact {
+		rule.APIVersions = []string{"*"}
 	}
-}
-
-// includes reports whether a list in an admission or RBAC rule has the wildcard, or any of the wanted values.
-func includes[T ~string](list []T, wanted ...T) bool {
-	return slices.ContainsFunc(list, func(value T) bool { return value == "*" || slices.Contains(wanted, value) })
+	return slices.ContainsFunc([]admission.Operation{admission.Create, admission.Update}, func(operation admission.Operation) bool {
+		write := admission.NewAttributesRecord(
+			nil, nil, schema.GroupVersionKind{}, r.object.Namespace, r.object.Name, r.resource, "", operation, nil, false, nil)
+		return (&rules.Matcher{Rule: rule.RuleWithOperations, Attr: write}).Matches()
+	})
 }
 
 func (r request) matchesObjectSelector(given *metav1.LabelSelector) bool {

@@ -84,3 +84,8 @@ func allowsEscalation(rule rbacv1.PolicyRule) bool {
 		includes(rule.Verbs, "impersonate")
 	return mayGrant || mayImpersonate
 }
+
+// includes reports whether a list in a rule has the wildcard, or any of the wanted values.
+func includes(list []string, wanted ...string) bool {
+	return slices.ContainsFunc(list, func(value string) bool { return value == "*" || slices.Contains(wanted, value) })
+}

@@ -30,8 +30,11 @@ func RefOf(resource source.Resource, item []byte) Ref {
 	return Ref{Resource: resource, Namespace: namespace, Name: name}
 }
 
+// Named returns the form in which a report names the object.
+func (r Ref) Named() report.Resource { return r.Resource.Object(r.Namespace, r.Name) }
+
 // Key returns what identifies the object at every API version.
-func (r Ref) Key() object.Key { return source.KeyOf(r.Resource.Object(r.Namespace, r.Name)) }
+func (r Ref) Key() object.Key { return source.KeyOf(r.Named()) }
 
 // Locate returns how a report names a declared object, and where it is read. If its kind cannot be resolved, it returns
 // the error with a name for the report all the same, and guesses whether the kind has namespaces.
@@ -61,6 +64,8 @@ type Fetcher struct {
 	AllNamespaces bool
 	// IsPartial says that the objects are only a share of those that will be fetched, so a list brings many others.
 	IsPartial bool
+	// Fetched holds answers that are at hand already. Their objects are not asked for.
+	Fetched map[Ref]Answer
 	// Search, unless it is nil, is offered each list, which then serves it too.
 	Search Search
 }
@@ -73,8 +78,15 @@ type Search interface {
 }
 
 // Fetch calls deliver once for each wanted object, from several goroutines. It does so even after ctx has ended, with
-// that as the error, so that no object goes unanswered.
+// that as the error, so that no object goes unanswered. It uses up wanted.
 func (f Fetcher) Fetch(ctx context.Context, wanted Wanted, deliver func(Ref, Answer)) {
+	for ref, answer := range f.Fetched {
+		if _, isWanted := wanted[ref]; isWanted {
+			delete(wanted, ref)
+			deliver(ref, answer)
+		}
+	}
+
 	groups := f.plan(wanted)
 	parallel.Each(f.Concurrency, len(groups), func(i int) {
 		f.fetchGroup(ctx, groups[i], deliver)

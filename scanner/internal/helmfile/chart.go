@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftscan/driftscan/scanner/internal/desired"
+
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/driftscan/driftscan/scanner/internal/render"
@@ -19,13 +21,15 @@ import (
 var ociSuffix = regexp.MustCompile(`(?::([^:/@]+))?(?:@[^/]+)?$`)
 
 // chart returns where the entry's chart is: in a registry, at a URL, on disk, or in a repository.
-func (e *entry) chart() Chart {
+func (e *entry) chart() desired.ChartSource {
 	d := e.document
 	reference := cmp.Or(e.Chart, e.Directory)
-	chart := Chart{
-		Source:         render.Source{Reference: reference, Version: e.Version, Devel: e.Devel, PlainHTTP: e.PlainHTTP},
-		IsRebuilt:      e.isRebuilt(),
-		IsPostRendered: e.PostRenderer != "" || d.HelmDefaults.PostRenderer != "",
+	chart := desired.ChartSource{Source: render.Source{Reference: reference, Version: e.Version, Devel: e.Devel, PlainHTTP: e.PlainHTTP}}
+	if e.isRebuilt() {
+		chart.RebuiltBy = "helmfile"
+	}
+	if e.PostRenderer != "" || d.HelmDefaults.PostRenderer != "" {
+		chart.PostRenderedBy = "helmfile"
 	}
 
 	switch {
@@ -56,7 +60,7 @@ func (e *entry) isRebuilt() bool {
 }
 
 // checkVersion returns an error if a chart from a repository has a version that Helm could not match against any.
-func (c Chart) checkVersion() error {
+func checkVersion(c desired.ChartSource) error {
 	if c.Version == "" || c.IsLocal || c.Name == "" {
 		return nil
 	}

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/driftscan/driftscan/scanner/internal/desired"
+
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/driftscan/driftscan/internal/field"
@@ -36,21 +38,26 @@ func (l Layer) documentRef() documentRef {
 // Draft returns a draft without changes.
 func (s *State) Draft() Draft { return Draft{origin: s} }
 
+// layersFor returns, in a new slice, the layers that the release's Helm reads.
+func (r *Release) layersFor(deployed desired.Deployed) []Layer {
+	return slices.DeleteFunc(slices.Clone(r.layers), func(l Layer) bool { return !l.CountsFor(deployed) })
+}
+
 // Setting returns the layers that set a key, beginning with the one that wins.
-func (r *Release) Setting(key field.Path, deployed Deployed) []Layer {
-	layers := slices.DeleteFunc(r.layersFor(deployed), func(l Layer) bool { return !l.sets(key) })
+func (r *Release) Setting(key field.Path, deployed desired.Deployed) []Layer {
+	layers := slices.DeleteFunc(r.layersFor(deployed), func(l Layer) bool { return !l.Sets(key) })
 	slices.Reverse(layers)
 	return layers
 }
 
 // Places returns the editable layers in which a new value for a key would win, beginning with the least edit: where the key
 // is set now, then beside its nearest neighbours, and last in a new map in the entry's `values`.
-func (r *Release) Places(key field.Path, deployed Deployed) []Layer {
+func (r *Release) Places(key field.Path, deployed desired.Deployed) []Layer {
 	var places []Layer
 	for _, layer := range slices.Backward(r.layersFor(deployed)) {
-		setsKey := layer.sets(key)
+		setsKey := layer.Sets(key)
 		// An item of `set` has room for only its own key.
-		if layer.IsEditable() && (setsKey || !layer.isSetItem()) {
+		if layer.IsEditable() && (setsKey || !layer.isSetItem) {
 			places = append(places, layer)
 		}
 		if setsKey {
@@ -67,7 +74,7 @@ func (r *Release) Places(key field.Path, deployed Deployed) []Layer {
 
 // With returns a draft in which a layer sets a key to a value.
 func (d Draft) With(layer Layer, key field.Path, value any) Draft {
-	if layer.isSetItem() {
+	if layer.isSetItem {
 		key = field.Keys("value")
 	}
 
@@ -82,7 +89,7 @@ func (d Draft) Without(layer Layer, key field.Path) Draft {
 
 	written, _ := layer.path.Lookup(content)
 	rest := values.Delete(field.Get[values.Table](written), key)
-	if layer.isValuesFile() || (!layer.isSetItem() && len(rest) > 0) {
+	if layer.isValuesFile() || (!layer.isSetItem && len(rest) > 0) {
 		return d.withContent(ref, values.Set(content, layer.path, rest))
 	}
 	return d.withContent(ref, withoutItem(content, layer.path))
@@ -124,7 +131,7 @@ func (d Draft) content(ref documentRef) values.Table {
 func (d Draft) savedContent(ref documentRef) values.Table {
 	file := d.origin.files[ref.path]
 	if ref.isValuesFile {
-		return values.Plain(file.layers[ref.index].table)
+		return values.Plain(file.layers[ref.index].Table)
 	}
 
 	table, _ := parseInlineValues(file, file.parsed().Documents[ref.index]) // the document has been decoded before

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"testing"
 
+	"github.com/driftscan/driftscan/scanner/internal/desired"
+
 	"github.com/aymanbagabas/go-udiff"
 )
 
@@ -40,7 +42,7 @@ func TestAValueIsWrittenWithTheLeastEdit(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			state := read(t, c.helmfile, others)
-			best := state.Releases[0].Places(key(c.key), Deployed{})[0]
+			best := state.Releases[0].Places(key(c.key), desired.Deployed{})[0]
 			wantEdited(t, state.Draft().With(best, key(c.key), 2), c.want)
 		})
 	}
@@ -54,7 +56,7 @@ func TestAKeyIsRemovedWithWhatHeldNothingElse(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			state := read(t, c.before, nil)
-			layer := state.Releases[0].Setting(key("a"), Deployed{})[0]
+			layer := state.Releases[0].Setting(key("a"), desired.Deployed{})[0]
 			wantEdited(t, state.Draft().Without(layer, key("a")), files{"helmfile.yaml": c.after})
 		})
 	}
@@ -67,7 +69,7 @@ func TestWhatNobodyEditsIsNotEditable(t *testing.T) {
 		"a variable": cart("env: [{name: a, value: VARIABLE}]"),
 	} {
 		state := read(t, helmfile, files{"sops.yaml": "a: ENC[x]"})
-		if state.Releases[0].Setting(key("a"), Deployed{})[0].IsEditable() {
+		if state.Releases[0].Setting(key("a"), desired.Deployed{})[0].IsEditable() {
 			t.Errorf("%s: the layer is editable", name)
 		}
 	}
@@ -75,15 +77,15 @@ func TestWhatNobodyEditsIsNotEditable(t *testing.T) {
 
 func TestADraftIsReadAgainAndLeavesItsOriginAlone(t *testing.T) {
 	state := read(t, cart("values: [alias.yaml]"), files{"alias.yaml": "a: &shared 1\nb: *shared\n"})
-	layer := state.Releases[0].Setting(key("a"), Deployed{})[0]
+	layer := state.Releases[0].Setting(key("a"), desired.Deployed{})[0]
 	draft := state.Draft().With(layer, key("a"), 2)
 
 	edited, err := draft.Read()
 	if err != nil {
 		t.Fatal(err)
 	}
-	wantValues(t, edited, Deployed{}, "{a: 2, b: 2}")
-	wantValues(t, state, Deployed{}, "{a: 1, b: 1}")
+	wantValues(t, edited, desired.Deployed{}, "{a: 2, b: 2}")
+	wantValues(t, state, desired.Deployed{}, "{a: 1, b: 1}")
 
 	written := draft.Written(state.Draft())
 	if len(written) != 1 || written[0].Change.Path.String() != "a" || written[0].Change.Actual != int64(2) {

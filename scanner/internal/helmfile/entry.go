@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/driftscan/driftscan/scanner/internal/desired"
+
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/driftscan/driftscan/internal/field"
@@ -40,24 +42,24 @@ func (r *reader) readRelease(d *document, index int) (*Release, error) {
 
 	// The document's namespace and context override the entry's. See ApplyOverrides in
 	// https://github.com/helmfile/helmfile/blob/v1.5.2/pkg/state/state.go
-	release := &Release{
+	release := &Release{Entry: &desired.Entry{
 		Name:      e.Name,
 		Namespace: cmp.Or(d.Namespace, e.Namespace),
 		Context:   cmp.Or(d.KubeContext, e.KubeContext, d.environmentContext(), d.HelmDefaults.KubeContext),
 		Labels:    map[string]string{},
 		Presence:  e.presence(),
 		Chart:     e.chart(),
-		Entry:     r.entrySource(e, node.Line),
-	}
+		Source:    r.entrySource(e, node.Line),
+	}}
 	maps.Copy(release.Labels, e.Labels)
 	maps.Copy(release.Labels, d.CommonLabels)
 
 	// A release that should not exist needs neither a valid version nor its values files.
-	if release.Presence == Uninstalled {
+	if release.Presence.IsAbsent() {
 		return release, nil
 	}
 
-	err := release.Chart.checkVersion()
+	err := checkVersion(release.Chart)
 	if err == nil {
 		err = r.addLayers(release, e)
 	}
@@ -78,23 +80,23 @@ func (d *document) environmentContext() string {
 
 // presence reads the entry's `installed` and `condition`. A condition is a boolean, or the path of one among the
 // environment's values, which only a built document holds.
-func (e *entry) presence() Presence {
-	if e.isMarkedUninstalled() {
-		return Uninstalled
+func (e *entry) presence() desired.Presence {
+	if e.Installed != nil && !*e.Installed {
+		return desired.Uninstalled
 	}
 
 	isEnabled, err := strconv.ParseBool(cmp.Or(e.Condition, "true"))
 	if err != nil {
 		if !e.document.isBuilt() {
-			return Undecided
+			return desired.Undecided
 		}
 		isEnabled = field.Get[bool](e.document.RenderedValues, strings.Split(e.Condition, ".")...)
 	}
 
 	if isEnabled {
-		return Installed
+		return desired.Installed
 	}
-	return Uninstalled
+	return desired.Disabled
 }
 
 // entrySource returns where a release is listed, given the entry's line in the file that is being read.

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/desired"
 
 	"go.yaml.in/yaml/v3"
 	kyaml "sigs.k8s.io/yaml"
@@ -16,6 +18,8 @@ import (
 
 // Layer is one source of a release's values: a document of a values file, a map in the entry, or an item of its `set`.
 type Layer struct {
+	desired.Layer
+
 	// file is where the layer is written. It is nil if that could not be opened.
 	file *File
 	// document is the index of the layer's document in the file.
@@ -24,17 +28,8 @@ type Layer struct {
 	path field.Path
 	// isBuilt says that the layer stands in the output of `helmfile build`, which nobody edits.
 	isBuilt bool
-
-	// table is what the layer sets by itself. It is nil if not even its keys can be read.
-	table values.Table
-	// assign applies an item of `set`, and is nil for other layers. Such an item cannot be merged like a table, since it
-	// can reach into a list that an earlier layer gave.
-	assign func(values.Table) error
-
-	// unread holds the paths in table whose values cannot be read.
-	unread []field.Path
-	// reason says why those values, or the whole table, cannot be read.
-	reason string
+	// isSetItem says that the layer is an item of `set`, `setString` or `env`.
+	isSetItem bool
 }
 
 // These are the reasons why a value cannot be read. They are worded to follow "since".
@@ -48,39 +43,26 @@ const (
 // isValuesFile reports whether the layer is a whole document of a file, as opposed to a part of an entry.
 func (l Layer) isValuesFile() bool { return len(l.path) == 0 }
 
-// isSetItem reports whether the layer is an item of `set`, `setString` or `env`.
-func (l Layer) isSetItem() bool { return l.assign != nil }
-
-// isOpaque reports whether not even the layer's keys can be read, so that it may set any.
-func (l Layer) isOpaque() bool { return l.table == nil }
-
 // IsEditable reports whether a draft can change the layer: it is not encrypted, and stands in a file that a person keeps.
 func (l Layer) IsEditable() bool {
 	if l.file == nil || l.file.isStdin() || l.isBuilt {
 		return false
 	}
-	return l.reason != reasonEncrypted && l.reason != reasonVariable
+	return l.Reason != reasonEncrypted && l.Reason != reasonVariable
 }
 
-// sets reports whether the layer decides what stands at a path, or a part of it.
-func (l Layer) sets(path field.Path) bool {
-	key := values.Key(path)
-	if _, isSet := values.Divergence(l.table, nil, key).Lookup(l.table); !isSet {
-		return false
+// line returns the line that gives a path which the layer sets, or nil for standard input.
+func (l Layer) line(path field.Path) *report.Source {
+	if l.isSetItem {
+		path = field.Keys("value")
 	}
-
-	// Other layers replace a whole list, but an item of `set` such as env[1].value gives only one field of one item.
-	if l.isSetItem() && leadsIntoList(path) && strings.Contains(l.find(field.Keys("name")).Value.Value, "[") {
-		value, _ := path.Lookup(l.table)
-		return value != nil
-	}
-	return true
+	return l.file.source(l.find(path).Head.Line)
 }
 
 // depthOf counts how many of a key's first steps the layer has.
 func (l Layer) depthOf(key field.Path) int {
 	for depth := range key {
-		if _, isSet := key[:depth+1].Lookup(l.table); !isSet {
+		if _, isSet := key[:depth+1].Lookup(l.Table); !isSet {
 			return depth
 		}
 	}
@@ -129,12 +111,12 @@ var valsReference = regexp.MustCompile(`ref\+[\w-]+://`)
 
 // setTable gives the layer its table, and notes the references in it as unread.
 func (l *Layer) setTable(table values.Table) {
-	l.table = table
-	l.reason = reasonReference
+	l.Table = table
+	l.Reason = reasonReference
 
 	field.Path{}.Walk(table, func(path field.Path, value any) {
 		if text, _ := value.(string); valsReference.MatchString(text) {
-			l.unread = append(l.unread, slices.Clone(path))
+			l.Unread = append(l.Unread, slices.Clone(path))
 		}
 	})
 }

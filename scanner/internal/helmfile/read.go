@@ -5,6 +5,8 @@ import (
 	"io"
 	"slices"
 
+	"github.com/driftscan/driftscan/scanner/internal/desired"
+
 	"github.com/driftscan/driftscan/report"
 )
 
@@ -21,9 +23,9 @@ func Read(stdin io.Reader, paths ...string) (*State, error) {
 }
 
 // Of returns a state without a helmfile: that of one release, whose values are in the given files.
-func Of(release report.ReleaseRef, chart Chart, valueFiles []string) (*State, error) {
+func Of(release report.ReleaseRef, chart desired.ChartSource, valueFiles []string) (*State, error) {
 	return newState(&reader{}, func(r *reader) error {
-		entry := &Release{Name: release.Name, Namespace: release.Namespace, Chart: chart}
+		entry := &Release{Entry: &desired.Entry{Name: release.Name, Namespace: release.Namespace, Chart: chart}}
 		for _, path := range valueFiles {
 			layers, err := r.readValuesFile(path)
 			if err != nil {
@@ -32,7 +34,7 @@ func Of(release report.ReleaseRef, chart Chart, valueFiles []string) (*State, er
 			entry.layers = append(entry.layers, layers...)
 		}
 
-		r.state.Releases = []*Release{entry}
+		r.state.add(entry)
 		r.state.Names = valueFiles
 		return nil
 	})
@@ -82,7 +84,7 @@ func (r *reader) readHelmfile(path string) error {
 			if err != nil {
 				return err
 			}
-			r.state.Releases = append(r.state.Releases, release)
+			r.state.add(release)
 		}
 	}
 	return nil
@@ -94,7 +96,7 @@ func refuseDuplicates(releases []*Release) error {
 
 	seen := map[identity]*Release{}
 	for _, release := range releases {
-		if release.Presence != Installed {
+		if release.Presence != desired.Installed {
 			continue
 		}
 
@@ -110,8 +112,8 @@ func refuseDuplicates(releases []*Release) error {
 
 // location says where the release is listed, for an error.
 func (r *Release) location() string {
-	if r.Entry == nil {
+	if r.Source == nil {
 		return stdinName
 	}
-	return r.Entry.String()
+	return r.Source.String()
 }

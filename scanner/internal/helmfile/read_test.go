@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/driftscan/driftscan/scanner/internal/desired"
+
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/render"
 )
@@ -88,25 +90,21 @@ func TestWhatCannotBeReadIsRefused(t *testing.T) {
 func TestPresence(t *testing.T) {
 	const environment = built + "renderedvalues: {a: {enabled: true}, b: {enabled: false}}\n"
 	for _, c := range []struct {
-		name       string
-		helmfile   string
-		want       Presence
-		uninstalls bool
+		name     string
+		helmfile string
+		want     desired.Presence
 	}{
-		{"by default", cart(), Installed, false},
-		{"installed: false", cart("installed: false", "values: [absent.yaml]"), Uninstalled, true},
-		{"a condition", cart("condition: a.enabled"), Undecided, false},
-		{"a built condition that holds", environment + cart("condition: a.enabled"), Installed, false},
-		{"a built condition that fails", environment + cart("condition: b.enabled"), Uninstalled, false},
+		{"by default", cart(), desired.Installed},
+		{"installed: false", cart("installed: false", "values: [absent.yaml]"), desired.Uninstalled},
+		{"a condition", cart("condition: a.enabled"), desired.Undecided},
+		{"a built condition that holds", environment + cart("condition: a.enabled"), desired.Installed},
+		{"a built condition that fails", environment + cart("condition: b.enabled"), desired.Disabled},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			state := read(t, c.helmfile, nil)
 			release := state.Releases[0]
 			if release.Presence != c.want {
 				t.Errorf("got the presence %d, want %d", release.Presence, c.want)
-			}
-			if got := state.Uninstalls(release); got != c.uninstalls {
-				t.Errorf("Uninstalls is %t, want %t", got, c.uninstalls)
 			}
 		})
 	}
@@ -119,7 +117,7 @@ func TestWhereAChartIs(t *testing.T) {
 `
 	t.Setenv("MY_REPO_USERNAME", "robot")
 
-	for reference, want := range map[string]Chart{
+	for reference, want := range map[string]desired.ChartSource{
 		"./absent":     {IsLocal: true, Source: render.Source{Reference: "absent"}},
 		"charts/cart":  {IsLocal: true, Source: render.Source{Reference: "charts/cart"}},
 		"charts/typo":  {IsLocal: true, Source: render.Source{Reference: "charts/typo"}},
@@ -165,7 +163,7 @@ func TestWhichEntryAppliesToACluster(t *testing.T) {
 	for cluster, wantLine := range map[string]int{"dev": 3, "prod": 4} {
 		entries := state.For("shop", cluster)
 		entry := entries[report.ReleaseRef{Namespace: "shop", Name: "cart"}]
-		if len(entries) != 1 || entry == nil || entry.Entry.Line != wantLine {
+		if len(entries) != 1 || entry == nil || entry.Source.Line != wantLine {
 			t.Errorf("%s: got %d entries with %+v, want only that of line %d", cluster, len(entries), entry, wantLine)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/driftscan/driftscan/scanner/internal/desired"
+
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
@@ -24,7 +26,7 @@ func table(t *testing.T, text string) values.Table {
 func key(dotted string) field.Path { return field.Keys(strings.Split(dotted, ".")...) }
 
 // wantValues resolves the first release of a state, and compares its values with a text of YAML.
-func wantValues(t *testing.T, state *State, deployed Deployed, want string) Resolved {
+func wantValues(t *testing.T, state *State, deployed desired.Deployed, want string) desired.Resolved {
 	t.Helper()
 	resolved, err := state.Releases[0].Resolve(deployed)
 	if err != nil {
@@ -47,7 +49,7 @@ func TestLayersAreMergedAsHelmWould(t *testing.T) {
 	for _, c := range []struct {
 		name     string
 		helmfile string
-		deployed Deployed
+		deployed desired.Deployed
 		want     string
 	}{
 		{
@@ -78,7 +80,7 @@ func TestLayersAreMergedAsHelmWould(t *testing.T) {
 		{
 			name:     "Helm 4 reads all documents",
 			helmfile: cart("values: [two.yaml]"),
-			deployed: Deployed{ByHelm4: true},
+			deployed: desired.Deployed{ByHelm4: true},
 			want:     "a: 2",
 		},
 		{
@@ -89,7 +91,7 @@ func TestLayersAreMergedAsHelmWould(t *testing.T) {
 		{
 			name:     "embedding is undone",
 			helmfile: built + cart("values: [{a: 'yes', b: 'yes', day: '2020-01-02T00:00:00Z'}]"),
-			deployed: Deployed{Values: values.Table{"a": true, "b": false, "day": "2020-01-02"}},
+			deployed: desired.Deployed{Values: values.Table{"a": true, "b": false, "day": "2020-01-02"}},
 			want:     "{a: true, b: 'yes', day: '2020-01-02'}",
 		},
 		{
@@ -111,7 +113,7 @@ func TestLayersAreMergedAsHelmWould(t *testing.T) {
 
 func TestWhatCannotBeReadIsTakenFromTheRelease(t *testing.T) {
 	others := files{"sops.yaml": "{a: 'ENC[x]', sops: {version: 3}}", "binary.yaml": "{data: 'ENC[x]', sops: {}}"}
-	deployed := Deployed{Values: values.Table{"a": "p", "b": "q"}}
+	deployed := desired.Deployed{Values: values.Table{"a": "p", "b": "q"}}
 
 	for _, c := range []struct{ entry, want, reason, unread, secrets string }{
 		{"values: [{a: 'ref+vault://x', c: 'ref+vault://y'}]", "a: p", reasonReference, "[a c]", "[p]"},
@@ -135,7 +137,7 @@ func TestWhatCannotBeReadIsTakenFromTheRelease(t *testing.T) {
 
 func TestAReferenceInAListIsFoundByItsItemsName(t *testing.T) {
 	state := read(t, cart("values: [{env: [{name: A, value: 'ref+vault://x'}]}]"), nil)
-	deployed := Deployed{Values: table(t, "env: [{name: B, value: other}, {name: A, value: own}]")}
+	deployed := desired.Deployed{Values: table(t, "env: [{name: B, value: other}, {name: A, value: own}]")}
 	wantValues(t, state, deployed, "env: [{name: A, value: own}]")
 }
 
@@ -157,7 +159,7 @@ func TestTheLineOfAValue(t *testing.T) {
 		"image.sha": "",
 	} {
 		got := ""
-		if source := release.Line(key(dotted), Deployed{}); source != nil {
+		if source := release.Line(key(dotted), desired.Deployed{}); source != nil {
 			got = source.String()
 		}
 		if got != want {

@@ -1,6 +1,7 @@
 package helmfile
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -47,10 +48,18 @@ func (r *reader) readSetItems(e *entry) ([]Layer, error) {
 			}
 
 			layer := e.layerAt(list.name, index)
-			layer.assign = assign
+			layer.isSetItem = true
+			layer.SetsItems = strings.Contains(item.Name, "[")
+			layer.Apply = func(before, _ values.Table) (values.Table, error) {
+				after := values.Clone(before)
+				if assign(after) != nil {
+					return before, errors.New("an item of its set does not fit the values that come before it")
+				}
+				return after, nil
+			}
 			layer.setTable(table)
 			if list.name == listEnv {
-				layer.reason = reasonVariable
+				layer.Reason = reasonVariable
 			}
 
 			if item.Value == "" && item.File != "" {

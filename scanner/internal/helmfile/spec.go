@@ -87,9 +87,6 @@ type releaseSpec struct {
 	ForceNamespace        string      `yaml:"forceNamespace"`
 }
 
-// isMarkedUninstalled reports whether the entry says `installed: false`.
-func (s *releaseSpec) isMarkedUninstalled() bool { return s.Installed != nil && !*s.Installed }
-
 // setSpec is an item of `set`, `setString` or `env`.
 type setSpec struct {
 	Name   string   `yaml:"name"`

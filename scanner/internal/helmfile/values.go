@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftscan/driftscan/scanner/internal/desired"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/driftscan/driftscan/internal/field"
@@ -59,11 +61,16 @@ func (r *reader) readValuesItem(e *entry, item *yaml.Node, inline Layer) ([]Laye
 			return nil, err
 		}
 		inline.setTable(table)
+		if inline.isBuilt {
+			inline.Apply = func(before, deployed values.Table) (values.Table, error) {
+				return mergeEmbedded(before, table, deployed), nil
+			}
+		}
 		return []Layer{inline}, nil
 	case node.Tag != "!!str":
 		return nil, fmt.Errorf("line %d is neither the path of a values file nor a map of values", item.Line)
 	case isRemote(node.Value):
-		return []Layer{{reason: reasonRemote}}, nil
+		return []Layer{{Layer: desired.Layer{Reason: reasonRemote}}}, nil
 	default:
 		return r.readListedFile(e, node.Value)
 	}
@@ -118,7 +125,7 @@ func (r *reader) readValuesFile(path string) ([]Layer, error) {
 		if err != nil {
 			return nil, fmt.Errorf("document %d of %s is not a map of values", index+1, file)
 		}
-		layers[index] = Layer{file: file, document: index}
+		layers[index] = Layer{Layer: desired.Layer{NeedsHelm4: index > 0}, file: file, document: index}
 		layers[index].setTable(table)
 	}
 
@@ -130,7 +137,7 @@ func (r *reader) readValuesFile(path string) ([]Layer, error) {
 func (r *reader) readSecretsItem(e *entry, item *yaml.Node, inline Layer) []Layer {
 	layers, err := r.readValuesItem(e, item, inline)
 	if err != nil {
-		return []Layer{{reason: reasonEncrypted}}
+		return []Layer{asEncrypted(Layer{})}
 	}
 
 	var encrypted []Layer
@@ -143,25 +150,24 @@ func (r *reader) readSecretsItem(e *entry, item *yaml.Node, inline Layer) []Laye
 // asEncrypted returns a layer with all of its values marked as unread. SOPS leaves the keys in the clear, and adds its own
 // data under `sops`.
 func asEncrypted(layer Layer) Layer {
-	layer.table = values.Delete(layer.table, field.Keys("sops"))
-	layer.reason = reasonEncrypted
+	layer.Table = values.Delete(layer.Table, field.Keys("sops"))
+	layer.Reason = reasonEncrypted
+	layer.IsSecret = true
+	layer.Apply = nil
 
-	layer.unread = nil
-	field.Path{}.Walk(layer.table, func(path field.Path, value any) {
+	layer.Unread = nil
+	field.Path{}.Walk(layer.Table, func(path field.Path, value any) {
 		_, isTable := value.(values.Table)
-		if !isTable && !leadsIntoList(path) {
-			layer.unread = append(layer.unread, slices.Clone(path))
+		if !isTable && !values.LeadsIntoList(path) {
+			layer.Unread = append(layer.Unread, slices.Clone(path))
 		}
 	})
 
 	// SOPS keeps a file that it took for binary under the one key `data`, which hides the real keys.
-	isBinary := len(layer.unread) == 1 && layer.unread[0].String() == "data"
-	if len(layer.unread) == 0 || isBinary {
-		layer.table = nil
-		layer.unread = nil
+	isBinary := len(layer.Unread) == 1 && layer.Unread[0].String() == "data"
+	if len(layer.Unread) == 0 || isBinary {
+		layer.Table = nil
+		layer.Unread = nil
 	}
 	return layer
 }
-
-// leadsIntoList reports whether any step of a path goes to a list's item.
-func leadsIntoList(path field.Path) bool { return len(values.Key(path)) < len(path) }

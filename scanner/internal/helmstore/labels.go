@@ -1,6 +1,7 @@
 package helmstore
 
 import (
+	"context"
 	"maps"
 	"slices"
 
@@ -14,7 +15,21 @@ var helmLabels = []string{"name", ownerLabel, "status", "version", "createdAt", 
 
 // Selects reports whether a release matches the store's selector. The history must not be empty.
 func (s *Store) Selects(h History) bool {
-	return s.options.Selector.Empty() || s.options.Selector.Matches(s.allLabels(h))
+	return s.selector.Empty() || s.selector.Matches(s.allLabels(h))
+}
+
+// Lacks reports whether a release is known not to be installed, although the scope and the selector would include it.
+func (s *Store) Lacks(ctx context.Context, release report.ReleaseRef) bool {
+	isSelected := s.selector.Matches(labels.Merge(s.givenLabels(release), labels.Set{"name": release.Name}))
+	mayBeHidden := slices.ContainsFunc(s.gaps, func(gap Gap) bool {
+		return !gap.IsTolerable && (gap.Namespace == "" || gap.Namespace == release.Namespace)
+	})
+	if !s.options.Scope.Includes(release) || !isSelected || mayBeHidden {
+		return false
+	}
+
+	history, err := s.History(ctx, release)
+	return err == nil && !history.IsInstalled()
 }
 
 // LabelsOf returns the labels that users gave a release, or nil if there are none. The history must not be empty.
@@ -30,9 +45,12 @@ func (s *Store) LabelsOf(h History) *report.Labels {
 // allLabels returns a new map with the labels of a release's newest record, over those that the options give it.
 func (s *Store) allLabels(h History) labels.Set {
 	newest := h.Newest()
-	var given map[string]string
-	if s.options.Labels != nil {
-		given = s.options.Labels(newest.Release)
+	return labels.Merge(s.givenLabels(newest.Release), newest.Labels)
+}
+
+func (s *Store) givenLabels(release report.ReleaseRef) labels.Set {
+	if s.options.Labels == nil {
+		return nil
 	}
-	return labels.Merge(given, newest.Labels)
+	return s.options.Labels(release)
 }

@@ -28,6 +28,13 @@ const (
 
 // Load reads the content of one record. Like all of the package, it needs only the right to list.
 func (s *Store) Load(ctx context.Context, r Record) (*Revision, error) {
+	if s.options.KeepsRevisions {
+		return s.loaded.Get(r.version(), func() (*Revision, error) { return s.load(ctx, r) })
+	}
+	return s.load(ctx, r)
+}
+
+func (s *Store) load(ctx context.Context, r Record) (*Revision, error) {
 	query := source.Query{Namespace: r.Release.Namespace, Name: r.Name, Selector: ownerSelector, ItemBytes: usualRecordBytes}
 
 	var found *source.Data
@@ -114,7 +121,7 @@ func (s *Store) LoadAll(ctx context.Context, records []Record, handle LoadHandle
 // loadFrom reads the waiting records of one location: most by a list if that pays, and the rest by name.
 func (s *Store) loadFrom(ctx context.Context, l *location, waiting map[report.ReleaseRef]Record, handle LoadHandler) {
 	var listErr error
-	isLargeShare := len(waiting)*listPaysAtOneIn >= len(l.histories) || !s.options.Selector.Empty()
+	isLargeShare := len(waiting)*listPaysAtOneIn >= len(l.histories) || !s.selector.Empty()
 	if len(waiting) > fewRecords && isLargeShare {
 		listErr = s.loadCurrent(ctx, l, waiting, handle)
 	}
@@ -137,8 +144,8 @@ func (s *Store) loadCurrent(ctx context.Context, l *location, waiting map[report
 		Selector:  recordSelector(s.options.Scope.Releases...) + notSuperseded,
 		ItemBytes: usualRecordBytes,
 	}
-	if !s.options.Selector.Empty() {
-		query.Selector += "," + s.options.Selector.String()
+	if !s.selector.Empty() {
+		query.Selector += "," + s.selector.String()
 	}
 
 	// claim takes a record out of waiting, but only at the version that the store has listed.

@@ -85,10 +85,19 @@ func newRecord(storage report.Storage, meta *metav1.ObjectMeta) Record {
 	return r
 }
 
-// isSame reports whether two lists saw one record in the same state.
-func (r Record) isSame(other Record) bool {
-	return r.Name == other.Name && r.ResourceVersion == other.ResourceVersion && r.Status == other.Status
+// recordVersion is one state of one record.
+type recordVersion struct {
+	storage                          report.Storage
+	namespace, name, resourceVersion string
+	status                           Status
 }
+
+func (r Record) version() recordVersion {
+	return recordVersion{r.Storage, r.Release.Namespace, r.Name, r.ResourceVersion, r.Status}
+}
+
+// isSame reports whether two lists saw one record in the same state.
+func (r Record) isSame(other Record) bool { return r.version() == other.version() }
 
 // Holder returns the kind of object that holds the records of a storage. Package sqlstore presents rows as Secrets.
 func Holder(storage report.Storage) source.Resource {

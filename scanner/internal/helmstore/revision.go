@@ -98,10 +98,22 @@ func (r *Revision) IsServerSide() bool { return r != nil && r.ApplyMethod == "ss
 // WithOnlySecrets returns a small copy of the revision for masking: its values, and the hooks that are Secrets. The
 // manifest is left out, since the caller has its Secrets as objects.
 func (r *Revision) WithOnlySecrets() *Revision {
-	kept := &Revision{Record: r.Record, Namespace: r.Namespace, Config: r.Config}
+	kept := &Revision{Record: r.Record, Namespace: r.Namespace, Config: r.Config, ApplyMethod: r.ApplyMethod}
 	kept.Chart.Values = r.Chart.Values
 	kept.Hooks = slices.DeleteFunc(slices.Clone(r.Hooks), func(hook Hook) bool { return hook.Kind != "Secret" })
 	return kept
+}
+
+// Size returns roughly how many bytes of memory the revision takes.
+func (r *Revision) Size() int {
+	size := len(r.Manifest) + len(r.Config) + len(r.Chart.Values)
+	for _, file := range slices.Concat(r.Chart.Templates, r.Chart.Files) {
+		size += len(file.Data)
+	}
+	for _, hook := range r.Hooks {
+		size += len(hook.Manifest)
+	}
+	return size
 }
 
 // Given returns a fresh copy of the values that the user gave. Numbers are float64, as Helm reads them back.

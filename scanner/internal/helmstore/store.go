@@ -22,35 +22,47 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/parallel"
 	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/sqlstore"
 )
 
-// Storages lists the kinds of storage.
-func Storages() []report.Storage {
-	return []report.Storage{report.StorageSecret, report.StorageConfigMap, report.StorageSQL}
+// storages lists the kinds of storage.
+var storages = []report.Storage{report.StorageSecret, report.StorageConfigMap, report.StorageSQL}
+
+// CheckStorage returns an error unless a name is that of a kind of storage.
+func CheckStorage(storage report.Storage) error {
+	if !slices.Contains(storages, storage) {
+		return fmt.Errorf("%q is no kind of storage; choose one of %q", storage, storages)
+	}
+	return nil
 }
 
 // Options says which records to list.
 type Options struct {
-	// Scope narrows by names and namespaces.
+	// Scope narrows by names and namespaces, and by the labels of a release's newest record.
 	Scope report.Scope
-	// Selector narrows by the labels of a release's newest record. It can be nil.
-	Selector labels.Selector
 	// Essential is the kind of storage that the user's Helm works with. The others are tried too, but may be forbidden.
 	Essential report.Storage
-	// Database holds the records of the storage sql. It is nil unless that is the essential one.
-	Database    source.Lister
-	Concurrency int
+	// SQLConnection leads to Helm's database. It is used only if the essential storage is sql.
+	SQLConnection string
+	Concurrency   int
 
 	// Labels gives a release labels for the selector, besides those of its record. It can be nil.
 	Labels func(report.ReleaseRef) map[string]string
 	// KeepsFiles picks the releases whose revisions come with their chart's files. It can be nil.
 	KeepsFiles func(report.ReleaseRef) bool
+	// KeepsRevisions makes Load read each record only once. It is for a scope of few releases.
+	KeepsRevisions bool
 }
 
 // Store is the list of the records in a scope. All but Relist is safe for concurrent use.
 type Store struct {
-	source    source.Lister
+	source source.Lister
+	// database is nil unless the essential storage is sql.
+	database *sqlstore.Database
+	loaded   parallel.Memo[recordVersion, *Revision]
+
 	options   Options
+	selector  labels.Selector
 	locations []*location
 	gaps      []Gap
 }
@@ -74,13 +86,35 @@ type Gap struct {
 
 // Open lists the metadata of the records in scope. A place that cannot be listed becomes a Gap. Open fails only if no
 // release was found and the essential storage could be listed nowhere, since that must not pass for an empty cluster.
-func Open(ctx context.Context, from source.Lister, options Options) (*Store, error) {
-	if options.Selector == nil {
-		options.Selector = labels.Everything()
+// The caller must close the store.
+func Open(ctx context.Context, from source.Lister, options Options) (s *Store, err error) {
+	s = &Store{source: from, options: options}
+	if s.selector, err = labels.Parse(options.Scope.Selector); err != nil {
+		return nil, err
 	}
-	s := &Store{source: from, options: options}
 
-	namespaces := options.Scope.Namespaces
+	if options.Essential == report.StorageSQL {
+		if s.database, err = sqlstore.Open(ctx, options.SQLConnection); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.listScope(ctx); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Close ends the connection to Helm's database, if there is one.
+func (s *Store) Close() {
+	if s.database != nil {
+		s.database.Close()
+	}
+}
+
+// listScope lists each kind of storage in each namespace of the scope.
+func (s *Store) listScope(ctx context.Context) error {
+	namespaces := s.options.Scope.Namespaces
 	if len(namespaces) == 0 {
 		namespaces = []string{metav1.NamespaceAll}
 	}
@@ -93,7 +127,7 @@ func Open(ctx context.Context, from source.Lister, options Options) (*Store, err
 	}
 	s.listAll(ctx, all)
 	if ctx.Err() != nil {
-		return nil, ctx.Err()
+		return ctx.Err()
 	}
 
 	for _, l := range all {
@@ -101,21 +135,23 @@ func Open(ctx context.Context, from source.Lister, options Options) (*Store, err
 			s.locations = append(s.locations, l)
 			continue
 		}
-		tolerable := l.storage != options.Essential && source.IsWithheld(l.err)
+		tolerable := l.storage != s.options.Essential && source.IsWithheld(l.err)
 		s.gaps = append(s.gaps, Gap{Storage: l.storage, Namespace: l.namespace, Err: l.err, IsTolerable: tolerable})
 	}
-	return s, s.checkAnythingListed()
+	return s.checkAnythingListed()
 }
 
 // Storages returns the kinds of storage that are tried: those of the cluster always, and a database if there is one.
 func (s *Store) Storages() []report.Storage {
-	return slices.DeleteFunc(Storages(), func(storage report.Storage) bool { return s.listerOf(storage) == nil })
+	return slices.DeleteFunc(slices.Clone(storages), func(storage report.Storage) bool {
+		return storage == report.StorageSQL && s.database == nil
+	})
 }
 
-// listerOf returns what holds the records of a storage, or nil for a database that was not given.
+// listerOf returns what holds the records of a storage.
 func (s *Store) listerOf(storage report.Storage) source.Lister {
 	if storage == report.StorageSQL {
-		return s.options.Database
+		return s.database
 	}
 	return s.source
 }
@@ -175,6 +211,14 @@ func (s *Store) list(ctx context.Context, l *location) (map[report.ReleaseRef]Hi
 
 // Gaps returns where records could not be listed.
 func (s *Store) Gaps() []Gap { return s.gaps }
+
+// Notes returns what a report must say of the records that were listed.
+func (s *Store) Notes() []report.Note {
+	if s.database == nil {
+		return nil
+	}
+	return s.database.Notes()
+}
 
 // Releases returns every release that has a record in scope, installed or not, and whatever its labels.
 func (s *Store) Releases() []report.ReleaseRef {

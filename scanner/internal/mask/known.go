@@ -200,7 +200,7 @@ func (k *Known) references() map[secretName]bool {
 			continue
 		}
 		for _, name := range namesOfSecrets(o.fields()) {
-			secrets[secretName{cmp.Or(o.resource.Namespace, k.masker.release.TargetNamespace), name}] = true
+			secrets[secretName{cmp.Or(o.resource.Namespace, k.masker.referred.namespace), name}] = true
 		}
 	}
 	return secrets
@@ -218,7 +218,7 @@ func (k *Known) publicText() string {
 // runsInNames returns the runs of letters and digits in the names of the release and of its objects.
 func (k *Known) runsInNames() map[string]bool {
 	runs := map[string]bool{}
-	addRuns(runs, k.masker.release.Ref().String())
+	addRuns(runs, k.masker.release.Release.String())
 	for _, secret := range k.declared {
 		addRuns(runs, secret.name)
 	}

@@ -54,27 +54,22 @@ func (m Mode) Hides() bool { return m != Show && m != ShowDecoded }
 //
 // It looks into what it has learnt only once there is a text to mask, so a release that is in sync costs nothing.
 type Masker struct {
-	rules   *policy.Set
-	mode    Mode
-	release *report.Release
+	rules *policy.Set
+	mode  Mode
+	// release is what rules are matched against. It has no resource.
+	release policy.Object
 
 	// recorded is what the records, the values and the renderings tell. live adds what the live Secrets hold.
 	recorded, live *knowledge
 	referred       referredSecrets
 }
 
-// New returns the masker of a release. The release's entry can be completed later, before anything is masked.
-func New(rules *policy.Set, mode Mode, release *report.Release) *Masker {
+// New returns the masker of a release, which knows none of its secrets yet.
+func New(rules *policy.Set, mode Mode, release policy.Object) *Masker {
 	m := &Masker{rules: rules, mode: mode, release: release}
-	m.Forget()
-	return m
-}
-
-// Forget drops all that the masker has learnt, which can be as large as the release. No other call may be under way.
-func (m *Masker) Forget() {
 	m.recorded = &knowledge{masker: m}
 	m.live = &knowledge{masker: m, parent: m.recorded}
-	m.referred = referredSecrets{}
+	return m
 }
 
 // Learn adds to what is known of the release. It calls add when that is first needed, if ever.
@@ -153,7 +148,9 @@ func (m *Masker) byRules(subject *policy.Object) *View {
 }
 
 func (m *Masker) subject(resource report.Resource) *policy.Object {
-	return &policy.Object{Cluster: m.release.Cluster, Release: m.release.Ref(), Chart: m.release.Chart, Resource: resource}
+	subject := m.release
+	subject.Resource = resource
+	return &subject
 }
 
 // In returns the same view in another mode. The two share their caches.

@@ -110,14 +110,17 @@ type secretName struct{ namespace, name string }
 
 // referredSecrets reads the Secrets that a release refers to, each of them once. The zero value reads none.
 type referredSecrets struct {
-	read  func(secretName) ([]byte, error)
-	warn  func(message string)
-	cache parallel.Memo[secretName, []byte]
+	// namespace is where an object without one is taken to refer to.
+	namespace string
+	read      func(secretName) ([]byte, error)
+	warn      func(message string)
+	cache     parallel.Memo[secretName, []byte]
 }
 
-// ReadFrom lets the masker read the Secrets that the release refers to. Call it before anything is masked. warn is
-// told of a Secret that is in reach and cannot be read.
-func (m *Masker) ReadFrom(ctx context.Context, cluster source.Source, warn func(message string)) {
+// ReadFrom lets the masker read the Secrets that the release refers to. Call it before anything is masked. namespace is
+// that of the release's objects, and warn is told of a Secret that is in reach and cannot be read.
+func (m *Masker) ReadFrom(ctx context.Context, cluster source.Source, namespace string, warn func(message string)) {
+	m.referred.namespace = namespace
 	m.referred.warn = warn
 	m.referred.read = func(secret secretName) ([]byte, error) {
 		answer := fetch.One(ctx, cluster, fetch.Ref{Resource: source.Secrets, Namespace: secret.namespace, Name: secret.name})

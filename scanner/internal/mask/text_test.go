@@ -6,11 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/rules"
 )
 
-func newMasker() *Masker { return New(rules.Builtin(), Hide, &report.Release{}) }
+func newMasker() *Masker { return New(rules.Builtin(), Hide, policy.Object{}) }
 
 // newView returns the view of a release of which some things are known.
 func newView(learn ...func(*Known)) *View {

@@ -17,7 +17,7 @@ import (
 )
 
 func viewOf(kind string) *mask.View {
-	masker := mask.New(rules.Builtin(), mask.Hide, &report.Release{})
+	masker := mask.New(rules.Builtin(), mask.Hide, policy.Object{})
 	return masker.Object(&policy.Object{Resource: report.Resource{APIVersion: "v1", Kind: kind}},
 		shape.Of(schema.GroupVersionKind{Version: "v1", Kind: kind}), nil)
 }

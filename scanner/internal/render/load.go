@@ -13,19 +13,27 @@ import (
 	"k8s.io/client-go/transport"
 )
 
-// Source says where a chart is, as the argument and the flags of `helm upgrade` do. preview.Chart is converted to it, so
-// both must have the same fields in the same order.
+// Source says where a chart is, as the argument and the flags of `helm upgrade` do.
 type Source struct {
-	// Reference is a path, a URL, or the name of a chart in a repository. Version can be a range. Repository is --repo.
-	Reference, Version, Repository string
-	// Devel lets an empty Version match a pre-release.
+	// Reference is a folder, an archive, a URL, REPOSITORY/NAME or an oci:// address.
+	Reference string
+	// Version is a version or a range of versions. It defaults to the newest.
+	Version string
+	// Repository is the URL of a repository in which Reference is a chart's name, as with --repo.
+	Repository string
+	// Devel allows pre-release versions.
 	Devel bool
 
-	Username, Password               string
-	CAFile, CertFile, KeyFile        string
-	InsecureSkipTLSVerify, PlainHTTP bool
-	// PassCredentials sends the login to other domains than the repository's too.
-	PassCredentials bool
+	// The rest say how to reach the repository or registry, as Helm's flags of the same names do.
+
+	Username              string
+	Password              string
+	CAFile                string
+	CertFile              string
+	KeyFile               string
+	InsecureSkipTLSVerify bool
+	PlainHTTP             bool
+	PassCredentials       bool
 }
 
 // Load finds a chart with the user's own repositories and registry logins, and downloads it into Helm's cache if need be.

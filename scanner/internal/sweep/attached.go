@@ -32,14 +32,14 @@ func (s *sweep) searchOtherNamespaces(ctx context.Context) {
 func (s *sweep) addAttachedFindings() {
 	for _, a := range s.unlisted.Attached.Found() {
 		o := s.outcomes[a.To.Release]
-		resource := a.Resource.Object(a.Namespace, a.Name)
+		resource := a.Named()
 		if o == nil || !o.wasRead() || s.index.Declares(a.Key()) {
 			continue
 		}
 
 		// A later pass can have found that the release no longer has the object.
 		if _, isStillDeclared := o.declared[source.KeyOf(a.To.Resource)]; isStillDeclared {
-			o.add(o.Attached(resource, a.Object, a.To.Resource, a.Path))
+			o.add(s.comparerOf(o).Attached(resource, a.Object, a.To.Resource, a.Path))
 		}
 	}
 }

@@ -18,38 +18,33 @@ type batch struct {
 	config *Config
 	// isWholeCluster says that all of the cluster's releases will be added.
 	isWholeCluster bool
+	// fetched holds the live objects that need not be asked for.
+	fetched map[fetch.Ref]fetch.Answer
 	// parser holds the same JSON as the targets, and so is emptied with them.
 	parser manifest.Parser
 
 	mutex sync.Mutex
 	// targets can hold several for one object, since two releases can declare it.
-	targets map[fetch.Ref][]*target
-	bytes   int
-	// finishers holds what is left to do for each release once its objects are compared.
-	finishers []func()
+	targets  map[fetch.Ref][]*target
+	bytes    int
+	readings []*reading
 	// namespaces holds the target namespaces of all releases so far.
 	namespaces map[string]bool
 	// overflowed says that the releases did not all fit into the budget at once.
 	overflowed bool
 }
 
-func newBatch(config *Config, isWholeCluster bool) *batch {
-	return &batch{
-		config:         config,
-		isWholeCluster: isWholeCluster,
-		targets:        map[fetch.Ref][]*target{},
-		namespaces:     map[string]bool{},
-	}
+func newBatch(config *Config) *batch {
+	return &batch{config: config, targets: map[fetch.Ref][]*target{}, namespaces: map[string]bool{}}
 }
 
-// add takes the objects of one release, the size of its values, and what to do after comparing them.
-// If they fill the batch, it and every other caller wait until that is compared.
-func (b *batch) add(ctx context.Context, targets []*target, valuesBytes int, finish func()) {
+// add takes one release with its objects. If they fill the batch, it and every other caller wait until that is compared.
+func (b *batch) add(ctx context.Context, r *reading, targets []*target) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 
-	b.finishers = append(b.finishers, finish)
-	b.bytes += valuesBytes
+	b.readings = append(b.readings, r)
+	b.bytes += r.contents.Revision.Size()
 	for _, t := range targets {
 		b.targets[t.ref] = append(b.targets[t.ref], t)
 		b.bytes += len(t.declared.JSON) + targetOverhead
@@ -73,25 +68,16 @@ func (b *batch) allNamespaces() bool {
 func (b *batch) flush(ctx context.Context, search fetch.Search) {
 	compare := func(ref fetch.Ref, answer fetch.Answer) {
 		for _, t := range b.targets[ref] {
-			t.check(ctx, b.config, answer)
+			t.check(ctx, answer)
 		}
 	}
 
-	var known map[fetch.Ref]fetch.Answer
-	if b.config.Known != nil {
-		known = b.config.Known.Objects
-	}
 	secrets := fetch.Wanted{}
 	others := fetch.Wanted{}
 	for ref, targets := range b.targets {
-		answer, isKnown := known[ref]
-		declaration := targets[0].declared
-		switch {
-		case isKnown:
-			compare(ref, answer)
-		case declaration.IsSecret():
+		if declaration := targets[0].declared; declaration.IsSecret() {
 			secrets[ref] = len(declaration.JSON)
-		default:
+		} else {
 			others[ref] = len(declaration.JSON)
 		}
 	}
@@ -101,16 +87,17 @@ func (b *batch) flush(ctx context.Context, search fetch.Search) {
 		Concurrency:   b.config.Concurrency,
 		AllNamespaces: b.allNamespaces(),
 		IsPartial:     b.overflowed,
+		Fetched:       b.fetched,
 		Search:        search,
 	}
 	// Secrets come first, so that what they hold can be hidden in the findings about the rest.
 	fetcher.Fetch(ctx, secrets, compare)
 	fetcher.Fetch(ctx, others, compare)
-	parallel.Each(b.config.Concurrency, len(b.finishers), func(i int) {
-		b.finishers[i]()
+	parallel.Each(b.config.Concurrency, len(b.readings), func(i int) {
+		b.readings[i].finish(ctx)
 	})
 
-	b.finishers = nil
+	b.readings = nil
 	clear(b.targets)
 	b.parser.Reset()
 	b.bytes = 0

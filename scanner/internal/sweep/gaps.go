@@ -12,8 +12,8 @@ import (
 
 // storageRead returns the kinds of storage whose records were all listed.
 func (s *sweep) storageRead() []report.Storage {
-	return slices.DeleteFunc(s.store.Storages(), func(storage report.Storage) bool {
-		return slices.ContainsFunc(s.store.Gaps(), func(gap helmstore.Gap) bool { return gap.Storage == storage })
+	return slices.DeleteFunc(s.Store.Storages(), func(storage report.Storage) bool {
+		return slices.ContainsFunc(s.Store.Gaps(), func(gap helmstore.Gap) bool { return gap.Storage == storage })
 	})
 }
 
@@ -21,7 +21,7 @@ func (s *sweep) storageRead() []report.Storage {
 // that could not be listed.
 func (s *sweep) storageGaps() []report.Note {
 	var notes []report.Note
-	for _, gap := range s.store.Gaps() {
+	for _, gap := range s.Store.Gaps() {
 		holders := helmstore.Holder(gap.Storage).Kind.Kind + "s"
 		if gap.Storage == report.StorageSQL {
 			holders = "the database"

@@ -106,7 +106,7 @@ func (x *releaseIndex) groupUnlisted(found []search.Marked) map[report.ReleaseRe
 	byOwner := map[report.ReleaseRef][]search.Marked{}
 	for _, marked := range found {
 		release := x.byMarkers[marked.Owner]
-		resource := marked.Resource.Object(marked.Namespace, marked.Name)
+		resource := marked.Named()
 		isExpected := release != nil && release.Expects(resource, marked.GenerateName)
 		if x.mayBeUnlisted(marked.Ref, marked.Owner) && !isExpected {
 			byOwner[marked.Owner] = append(byOwner[marked.Owner], marked)

@@ -1,6 +1,8 @@
 package sweep
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,18 +13,21 @@ import (
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/fetch"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/parallel"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
 // outcome is what one pass found about one release. It outlives the release's manifest, and holds none of it.
 type outcome struct {
-	compare.Release
+	*declared.Release
 
 	// These are set if the release's record could be read. A Ref is zero where its kind could not be resolved.
 	record   helmstore.Record
+	lookups  compare.Lookups
 	declared map[object.Key]fetch.Ref
 	// origins holds the origin of each declared object outside the manifest.
 	origins   map[object.Key]report.Origin
@@ -38,12 +43,10 @@ type outcome struct {
 	mutex  sync.Mutex
 	result compare.Result
 	errors []report.Error
-	// isIncomplete says that an error of the whole scan kept the release from being compared, or from its second look.
-	isIncomplete bool
+	// cutShort says that the scan ended before all of the release was compared.
+	cutShort bool
 	// outsideManifest holds the results for the objects of the crds folder and of hooks, for addFindingsOutsideManifests.
 	outsideManifest map[object.Key]compared
-	// sources holds the line in git behind each finding, by the finding's id.
-	sources map[string]*report.Source
 }
 
 // workload is an object of a release that is or makes pods.
@@ -149,7 +152,7 @@ func (o *outcome) Fail(resource *report.Resource, err error) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	if source.IsCutShort(err) {
-		o.isIncomplete = true
+		o.cutShort = true
 		return
 	}
 
@@ -168,6 +171,13 @@ func (o *outcome) Fail(resource *report.Resource, err error) {
 	// A failed look-up is reported for each field that needed it, and is listed once.
 	if !slices.ContainsFunc(o.errors, func(e report.Error) bool { return e.Message == failure.Message }) {
 		o.errors = append(o.errors, failure)
+	}
+}
+
+// guard runs some work on the release, and records its error or its panic, or that the scan ended meanwhile.
+func (o *outcome) guard(ctx context.Context, do func() error) {
+	if err := cmp.Or(parallel.Guard(do), ctx.Err()); err != nil {
+		o.Fail(nil, err)
 	}
 }
 

@@ -45,7 +45,7 @@ func (p *pass) relocate(ctx context.Context, o *outcome, base *helmstore.Revisio
 		return restored, nil
 	}
 
-	o.isCopy, err = p.store.IsCopy(ctx, base)
+	o.isCopy, err = p.Store.IsCopy(ctx, base)
 	if err != nil && !source.IsWithheld(err) {
 		return nil, fmt.Errorf("it is not known whether its record is a copy from namespace %s: %w", origin, err)
 	}

@@ -30,12 +30,11 @@ func (s *sweep) report(ctx context.Context) *report.Report {
 	if ctx.Err() == nil {
 		total = s.addUnlistedFindings(ctx)
 		s.addAttachedFindings()
-		total.Add(s.missingReleases(ctx))
 	}
 
 	out := &report.Report{}
 	for _, o := range s.outcomes {
-		if o.isIncomplete || (ctx.Err() != nil && o.isClean()) {
+		if o.cutShort || (ctx.Err() != nil && o.isClean()) {
 			o.Entry.State = report.Incomplete
 		}
 		o.Entry.HasFilledKeys = o.result.HasFilledKeys
@@ -51,23 +50,15 @@ func (s *sweep) report(ctx context.Context) *report.Report {
 		total.Add(o.result)
 	}
 
-	s.addSources(total.Findings)
-	s.addSources(total.Ignored)
-
 	cluster := s.Cluster
-	notes := slices.Concat(cluster.Scope.Notes, s.notes, total.Notes, s.storageGaps(), s.searchGaps())
+	notes := slices.Concat(cluster.Scope.Notes, s.Store.Notes(), s.notes, total.Notes, s.storageGaps(), s.searchGaps())
 	cluster.Scope.Notes = distinct(notes)
 	cluster.Scope.Storage = s.storageRead()
 	cluster.Scope.Searched = s.unlisted.Searched()
 	out.Clusters = []report.Cluster{cluster}
 	out.Errors = append(out.Errors, s.errors...)
 
-	out.Findings = total.Findings
-	out.Patches = total.Patches
-	out.Checks = total.Checks
-	out.Ignored = total.Ignored
-	out.Summary.Ignored = total.IgnoredCount
-	out.Rules.Accepted = total.Accepted
+	total.AddTo(out)
 	if ctx.Err() != nil {
 		Abort(out, ctx.Err())
 	}

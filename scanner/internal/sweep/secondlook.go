@@ -99,11 +99,14 @@ func (l *secondLook) takeUnconfirmed(read []report.ReleaseRef) unconfirmed {
 // movedAmong lists the records again, and returns those of the given releases whose records have changed.
 func (l *secondLook) movedAmong(ctx context.Context, found unconfirmed) []report.ReleaseRef {
 	// The record of an orphan's release can have appeared where there was none before.
-	moved, err := l.store.Relist(ctx, len(found.orphans) > 0)
+	moved, err := l.Store.Relist(ctx, len(found.orphans) > 0)
 	if err != nil {
-		l.fail(report.Error{}, fmt.Errorf("the releases could not be listed again to confirm the results: %w", err))
+		err = fmt.Errorf("the releases could not be listed again to confirm the results: %w", err)
+		l.fail(report.Error{}, err)
 		for ref, o := range l.outcomes {
-			o.isIncomplete = o.isIncomplete || found.releases[ref]
+			if found.releases[ref] {
+				o.Fail(nil, err)
+			}
 		}
 	}
 	for _, ref := range moved {

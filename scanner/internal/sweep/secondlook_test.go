@@ -254,7 +254,7 @@ func TestWithoutTheSecondLookNothingIsInSync(t *testing.T) {
 		}
 		return count > 1
 	})
-	want(t, scan(t, server), "a incomplete", "error unavailable")
+	want(t, scan(t, server), "a incomplete", "a error unavailable", "error unavailable")
 }
 
 func TestEveryListIsPagedAndCurrent(t *testing.T) {

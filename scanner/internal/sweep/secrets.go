@@ -3,16 +3,18 @@ package sweep
 import (
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
-	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/object"
 )
 
 // learnRecords gives the release's masker the compared revision, and what a failed or pending one holds.
-func (o *outcome) learnRecords(base *helmstore.Revision, objects []declared.Object) {
-	revision, failure := base.WithOnlySecrets(), o.Failure
-	o.Masker.Learn(func(known *mask.Known) {
+func (r *reading) learnRecords() {
+	revision, objects, failure := r.contents.Revision.WithOnlySecrets(), r.contents.Objects, r.contents.Failure
+	r.comparer.Masker.Learn(func(known *mask.Known) {
 		known.AddRevision(revision, objects)
+		if r.config.AddSecrets != nil {
+			r.config.AddSecrets(revision, known)
+		}
 		if failure != nil {
 			known.AddRevision(failure, nil)
 		}
@@ -21,7 +23,7 @@ func (o *outcome) learnRecords(base *helmstore.Revision, objects []declared.Obje
 			if !declaration.IsSecret() {
 				continue
 			}
-			versions, _ := o.InNewerRevisions(declaration.Resource(true)) // it reports its own failure
+			versions, _ := r.outcome.lookups.InNewerRevisions(declaration.Resource(true)) // it reports its own failure
 			for _, version := range versions {
 				if version != nil {
 					known.AddSecret(version.JSON)
@@ -32,7 +34,7 @@ func (o *outcome) learnRecords(base *helmstore.Revision, objects []declared.Obje
 }
 
 // learnLiveSecret gives the release's masker the data of a live Secret that its manifest lacks.
-func (o *outcome) learnLiveSecret(declaration *declared.Object, live object.Object) {
+func (r *reading) learnLiveSecret(declaration *declared.Object, live object.Object) {
 	written, _ := declaration.Decode() // the comparison reports one that cannot be read
 
 	var undeclared []string
@@ -42,14 +44,14 @@ func (o *outcome) learnLiveSecret(declaration *declared.Object, live object.Obje
 		}
 	}
 	if len(undeclared) > 0 {
-		o.Masker.LearnLive(undeclared)
+		r.comparer.Masker.LearnLive(undeclared)
 	}
 }
 
 // maskedReason returns Helm's reason why the newest revision failed, masked. It is empty if that did not fail.
-func (o *outcome) maskedReason() string {
-	if o.Failure == nil {
+func (r *reading) maskedReason() string {
+	if r.contents.Failure == nil {
 		return ""
 	}
-	return o.Masker.Values().Failure(o.Failure.Info.Description)
+	return r.comparer.Masker.Values().Failure(r.contents.Failure.Info.Description)
 }

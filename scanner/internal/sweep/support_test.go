@@ -11,13 +11,13 @@ import (
 	"testing/synctest"
 	"time"
 
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/rest"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/rules"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/fixture"
+	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/live"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
@@ -51,9 +51,7 @@ func newConfig(from source.Source) Config {
 	return Config{
 		Settings:      compare.Settings{Rules: rules.Builtin()},
 		Source:        from,
-		Selector:      labels.Everything(),
 		Cluster:       report.Cluster{ScannedAt: time.Now().Truncate(time.Second), ServerClock: true},
-		Storage:       report.StorageSecret,
 		ManifestBytes: 1 << 20,
 		Concurrency:   2,
 		Progress:      func(int, int) {},
@@ -111,10 +109,14 @@ func newClient(t *testing.T, address *rest.Config) *live.Client {
 // run runs a scan, and returns its settled report.
 func run(t *testing.T, config Config) *report.Report {
 	t.Helper()
-	r, err := Run(t.Context(), config)
+	options := helmstore.Options{Scope: config.Cluster.Scope, Essential: report.StorageSecret, Concurrency: config.Concurrency}
+	store, err := helmstore.Open(t.Context(), config.Source, options)
 	if err != nil {
 		t.Fatal(err)
 	}
+	config.Store = store
+
+	r := Run(t.Context(), config)
 	r.Settle()
 	return r
 }

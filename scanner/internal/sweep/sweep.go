@@ -2,7 +2,8 @@
 //
 // A scan is made of passes. A pass (pass.go) loads the releases' records, and collects their objects in a batch
 // (batch.go) that is bounded by a memory budget. Each object is then fetched and handed to package compare (target.go),
-// and the results are kept by release (outcome.go). With all manifests read, the pass searches for the objects that no
+// and the results are kept by release (outcome.go). A release whose objects are all compared goes to the [Hook]
+// (reading.go). With all manifests read, the pass searches for the objects that no
 // release declares (unlisted.go, attached.go). The second look (secondlook.go) then lists the records again, and the
 // releases that Helm changed in the meantime get another pass.
 //
@@ -14,13 +15,12 @@ import (
 	"context"
 	"log/slog"
 
-	"k8s.io/apimachinery/pkg/labels"
-
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
-	"github.com/driftscan/driftscan/scanner/internal/desired"
+	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/fetch"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/search"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
@@ -29,27 +29,34 @@ import (
 type Config struct {
 	compare.Settings
 	Source source.Source
-	// Cluster has the name, the scope and the time of the scan. Run fills in the rest. Selector is that of the scope, parsed.
-	Cluster  report.Cluster
-	Selector labels.Selector
-	// Storage is where the user's Helm keeps its records. Not being able to list those is an error, and not a note.
-	Storage report.Storage
-	// Database holds the records of the storage sql. It is nil for any other.
-	Database source.Lister
+	// Store has listed the records of Cluster's scope.
+	Store *helmstore.Store
+	// Cluster has the name, the scope and the time of the scan. Run fills in the rest.
+	Cluster report.Cluster
 	// Frozen says that the source cannot change during the scan, as saved files cannot.
 	Frozen bool
+	// Fetched holds live objects that the caller has read since the store was opened, which the first pass then does not.
+	Fetched map[fetch.Ref]fetch.Answer
+	// OnlyManifests compares just what Helm applies on an upgrade, where it would apply that. It leaves out the crds
+	// folder, the hooks and the attached objects.
+	OnlyManifests bool
+
 	// AlsoSearch holds objects whose kinds are searched for unlisted objects even if no release has one.
 	AlsoSearch []report.Resource
 	// HadDefinitions holds the releases whose definitions are known to have existed.
 	HadDefinitions map[report.ReleaseRef]bool
 	// RevisionsSeen holds the revisions that a baseline compared.
 	RevisionsSeen map[report.ReleaseRef]int
-	// Desired is what git says of the cluster's releases. It can be nil.
-	Desired *desired.Cluster
-	// Known is what the caller has read already. It can be nil. With it, only the manifest is compared.
-	Known *Known
 
-	// ManifestBytes is how much of the manifests may wait in memory for their live objects.
+	// Masker masks the findings of all releases. If it is nil, each release gets its own.
+	Masker *mask.Masker
+	// AddSecrets, which can be nil, tells of a revision's secrets that the cluster does not show to be such. It is called
+	// only if there is something to mask.
+	AddSecrets func(*helmstore.Revision, *mask.Known)
+	// Hook can be nil.
+	Hook Hook
+
+	// ManifestBytes is how much of the releases' contents may wait in memory for their live objects.
 	ManifestBytes int
 	Concurrency   int
 	// Progress is told how many more objects were checked, and how many more were found in manifests.
@@ -57,13 +64,11 @@ type Config struct {
 	Log      *slog.Logger
 }
 
-// Known is what a preview has read of its one release, so that the scan need not read it again. The objects must have
-// been read after the records, or the second look could miss an upgrade in between.
-type Known struct {
-	Store   *helmstore.Store
-	Base    *helmstore.Revision
-	Objects map[fetch.Ref]fetch.Answer
-}
+// Hook is given each release once its objects are compared, with their drift, the most severe first. Its result or its error
+// is added to the release's, and it can record in the release's coverage what it has compared.
+//
+// It is called for several releases at once, and again for a release that is read again.
+type Hook func(context.Context, *declared.Contents, *compare.Comparer, []compare.Drift) (compare.Result, error)
 
 // picksReleases reports whether the scope asks for some releases by name or label.
 func (c *Config) picksReleases() bool {
@@ -73,7 +78,6 @@ func (c *Config) picksReleases() bool {
 // sweep is the state of a scan that lasts from one pass to the next. Only Run's goroutine changes it.
 type sweep struct {
 	Config
-	store    *helmstore.Store
 	unlisted *search.Unlisted
 	// outcomes holds the latest reading of each installed release in scope.
 	outcomes outcomes
@@ -85,56 +89,49 @@ type sweep struct {
 	notes  []report.Note
 }
 
-// Run scans a cluster and returns its part of a report, on which the caller has yet to call Settle. It fails only if it
-// can list no records at all. Any other failure is an error in the report.
-func Run(ctx context.Context, config Config) (*report.Report, error) {
-	store, err := openStore(ctx, &config)
-	if err != nil {
-		return nil, err
-	}
-
-	config.KeepsDrift = config.Desired != nil
-	s := &sweep{
-		Config:   config,
-		store:    store,
-		unlisted: search.New(config.Source, config.Concurrency),
-		outcomes: outcomes{},
-	}
-	if config.Known == nil {
+// Run scans a cluster and returns its part of a report, on which the caller has yet to call Settle. Whatever fails is an
+// error in that report.
+func Run(ctx context.Context, config Config) *report.Report {
+	s := &sweep{Config: config, unlisted: search.New(config.Source, config.Concurrency), outcomes: outcomes{}}
+	if !config.OnlyManifests {
 		s.unlisted.Attached = &search.Attached{Relations: config.Rules.Relations()}
 	}
 
-	look := newSecondLook(s)
-	releases := store.Releases()
-	for number := 1; ctx.Err() == nil; number++ {
-		s.Log.Debug("pass", "number", number, "releases", len(releases))
-		s.runPass(ctx, releases, number == 1)
+	releases := s.Store.Releases()
+	s.Log.Debug("pass", "number", 1, "releases", len(releases))
+	s.readFirst(ctx, releases)
 
+	look := newSecondLook(s)
+	for number := 2; ; number++ {
 		releases = look.releasesToReadAgain(ctx, releases)
 		if len(releases) == 0 {
-			break
+			return s.report(ctx)
 		}
+		s.Log.Debug("pass", "number", number, "releases", len(releases))
+		s.readAgain(ctx, releases)
 	}
-	return s.report(ctx), nil
 }
 
-// openStore lists the metadata of the records in scope.
-func openStore(ctx context.Context, config *Config) (*helmstore.Store, error) {
-	if config.Known != nil {
-		return config.Known.Store, nil
-	}
+// readFirst is the pass over all releases. It also searches everywhere that they reach.
+func (s *sweep) readFirst(ctx context.Context, releases []report.ReleaseRef) {
+	p := s.newPass()
+	p.batch.isWholeCluster = !s.picksReleases()
+	p.batch.fetched = s.Fetched
+	s.runPass(ctx, p, releases)
 
-	scope := config.Cluster.Scope
-	options := helmstore.Options{
-		Scope:       scope,
-		Selector:    config.Selector,
-		Essential:   config.Storage,
-		Database:    config.Database,
-		Concurrency: config.Concurrency,
-	}
-	if config.Desired != nil {
-		options.Labels = config.Desired.Labels
-		options.KeepsFiles = config.Desired.HasEntry
-	}
-	return helmstore.Open(ctx, config.Source, options)
+	s.searchesAllNamespaces = p.batch.allNamespaces()
+	s.unlisted.Search(ctx, s.places(p.outcomes))
+	s.searchOtherNamespaces(ctx)
+}
+
+// readAgain is a pass over the releases that Helm has changed. It searches only where no pass has before, and checks again
+// what Helm may have removed or left behind.
+func (s *sweep) readAgain(ctx context.Context, releases []report.ReleaseRef) {
+	s.Source.Forget()
+	p := s.newPass()
+	replaced := s.runPass(ctx, p, releases)
+
+	s.noteLateReleases(p.outcomes, replaced)
+	s.unlisted.Recheck(ctx, s.index.possibleLeftovers(releases, replaced, s.unlisted.Found()))
+	s.unlisted.Search(ctx, s.places(p.outcomes))
 }

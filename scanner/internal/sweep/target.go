@@ -18,15 +18,15 @@ import (
 
 // target is an object that a release declares, on its way to being compared.
 type target struct {
-	outcome  *outcome
+	*reading
 	declared *declared.Object
 	resource report.Resource
 	ref      fetch.Ref
 }
 
 // check compares the target with what was fetched for it.
-func (t *target) check(ctx context.Context, config *Config, answer fetch.Answer) {
-	t.record(ctx, config, func() (compared, error) {
+func (t *target) check(ctx context.Context, answer fetch.Answer) {
+	t.record(ctx, func() (compared, error) {
 		switch {
 		case answer.Err != nil:
 			return compared{}, answer.Err
@@ -45,40 +45,40 @@ func (t *target) check(ctx context.Context, config *Config, answer fetch.Answer)
 		}
 
 		if t.declared.IsSecret() {
-			t.outcome.learnLiveSecret(t.declared, live)
+			t.learnLiveSecret(t.declared, live)
 		}
 
 		fetched := compare.Live{Object: live, Kind: t.ref.Resource.Kind, JSON: answer.JSON}
-		result, err := t.outcome.Compare(t.resource, *t.declared, fetched)
+		result, err := t.comparer.Compare(t.resource, *t.declared, fetched)
 		if errors.Is(err, compare.ErrOtherVersion) {
-			err = t.otherVersion(config.Frozen)
+			err = t.otherVersion()
 		}
 		return compared{exists: true, result: result}, err
 	})
 }
 
 // checkMissing is check for an object that is known not to exist.
-func (t *target) checkMissing(ctx context.Context, config *Config, how string) {
-	t.record(ctx, config, func() (compared, error) { return t.missing(how) })
+func (t *target) checkMissing(ctx context.Context, how string) {
+	t.record(ctx, func() (compared, error) { return t.missing(how) })
 }
 
 // missing returns the finding for the target's absence. how completes a sentence about the object.
 func (t *target) missing(how string) (found compared, err error) {
-	found.result, err = t.outcome.Missing(t.resource, *t.declared, how, false)
+	found.result, err = t.comparer.Missing(t.resource, *t.declared, how, false)
 	if err == nil && t.resource.Origin == report.OriginCRDs {
-		found.ifAllAbsent, err = t.outcome.Missing(t.resource, *t.declared, how, true)
+		found.ifAllAbsent, err = t.comparer.Missing(t.resource, *t.declared, how, true)
 	}
 	return found, err
 }
 
 // record runs the comparison of the target, and gives its result or its error to the release. A panic fails only this
 // object.
-func (t *target) record(ctx context.Context, config *Config, comparison func() (compared, error)) {
+func (t *target) record(ctx context.Context, comparison func() (compared, error)) {
 	err := parallel.Guard(func() error {
 		found, err := comparison()
 		// After a timeout or an interrupt the result is dropped: a look-up that was cut off might have excused it.
 		if err == nil && ctx.Err() == nil {
-			t.outcome.addCompared(t.resource, found)
+			t.add(t.resource, found)
 		}
 		return cmp.Or(ctx.Err(), err)
 	})
@@ -100,7 +100,7 @@ func (t *target) record(ctx context.Context, config *Config, comparison func() (
 	case err != nil:
 		t.outcome.Fail(&t.resource, err)
 	}
-	config.Progress(1, 0)
+	t.config.Progress(1, 0)
 }
 
 // whyUnreadable says why the object could not be read, in the same words for all of its kind.
@@ -116,10 +116,10 @@ func (t *target) whyUnreadable(err error) string {
 }
 
 // otherVersion returns the error for an object that could be read only at an API version with other fields.
-func (t *target) otherVersion(isSaved bool) error {
+func (t *target) otherVersion() error {
 	kind := t.declared.Kind
 	step := "upgrade the release to a chart that uses that version"
-	if isSaved {
+	if t.config.Frozen {
 		step = "save it with `kubectl get " + strings.ToLower(kind.Kind+"."+kind.Version+"."+kind.Group) + "`"
 	}
 	return source.Errorf(report.CodeVersionGone, "it is declared as %s and could be read only as %s, which has other fields; %s",

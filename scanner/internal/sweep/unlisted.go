@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
-	"github.com/driftscan/driftscan/scanner/internal/declared"
-	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/search"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
@@ -23,7 +22,11 @@ func (s *sweep) addUnlistedFindings(ctx context.Context) compare.Result {
 		o := s.index.byMarkers[owner]
 		switch {
 		case o != nil && o.wasRead():
-			o.add(o.unlistedFindings(objects, targets))
+			comparer := s.comparerOf(o)
+			for _, marked := range objects {
+				related := compare.Related{Namesake: o.likelyOriginalOf(marked.Named()), Target: targets[marked.Key()]}
+				o.add(comparer.Unlisted(marked.Named(), marked.Object, related))
+			}
 		case o != nil:
 			// The release's manifest could not be read, which its error says.
 		case s.Cluster.Scope.Includes(owner):
@@ -36,21 +39,11 @@ func (s *sweep) addUnlistedFindings(ctx context.Context) compare.Result {
 
 	result.Notes = append(result.Notes, s.dropStoredElsewhere(ctx, orphans)...)
 	for owner, objects := range orphans {
-		entry := report.Release{Cluster: s.Cluster.Name, Namespace: owner.Namespace, Name: owner.Name}
-		o := outcome{Release: compare.NewRelease(s.Settings, &declared.Release{Entry: entry})}
-		result.Add(o.unlistedFindings(objects, targets))
-	}
-	return result
-}
-
-// unlistedFindings returns the findings for objects that carry the release's markers, and that it does not declare.
-// targets holds what each object acts on.
-func (o *outcome) unlistedFindings(objects []search.Marked, targets map[object.Key]*report.Resource) compare.Result {
-	var result compare.Result
-	for _, marked := range objects {
-		resource := marked.Resource.Object(marked.Namespace, marked.Name)
-		related := compare.Related{Namesake: o.likelyOriginalOf(resource), Target: targets[marked.Key()]}
-		result.Add(o.Unlisted(resource, marked.Object, related))
+		release := policy.Object{Cluster: s.Cluster.Name, Release: owner}
+		comparer := s.WithoutRecord(release, s.NewMasker(release), compare.Lookups{})
+		for _, marked := range objects {
+			result.Add(comparer.Unlisted(marked.Named(), marked.Object, compare.Related{Target: targets[marked.Key()]}))
+		}
 	}
 	return result
 }
@@ -85,7 +78,7 @@ func storedElsewhere(owner report.ReleaseRef, why string) report.Note {
 // the notes that say so.
 func (s *sweep) dropStoredElsewhere(ctx context.Context, orphans map[report.ReleaseRef][]search.Marked) []report.Note {
 	scope := s.Cluster.Scope
-	sawAllRecords := len(scope.Namespaces)+len(scope.ExcludeNamespaces)+len(s.store.Gaps()) == 0
+	sawAllRecords := len(scope.Namespaces)+len(scope.ExcludeNamespaces)+len(s.Store.Gaps()) == 0
 	if len(orphans) == 0 || sawAllRecords {
 		return nil
 	}
@@ -94,7 +87,7 @@ func (s *sweep) dropStoredElsewhere(ctx context.Context, orphans map[report.Rele
 	for owner := range orphans {
 		names = append(names, owner.Name)
 	}
-	stored, err := s.store.Locate(ctx, names)
+	stored, err := s.Store.Locate(ctx, names)
 	if err != nil && !source.IsWithheld(err) {
 		s.fail(report.Error{}, fmt.Errorf("the releases of some unlisted objects could not be looked for: %w", err))
 	}

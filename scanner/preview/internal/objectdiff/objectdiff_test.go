@@ -10,7 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/rules"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
@@ -18,7 +18,7 @@ import (
 )
 
 func newView() *mask.View {
-	return mask.New(rules.Builtin(), mask.Hide, &report.Release{}).Values()
+	return mask.New(rules.Builtin(), mask.Hide, policy.Object{}).Values()
 }
 
 func TestAListingReadsBackAsTheObject(t *testing.T) {

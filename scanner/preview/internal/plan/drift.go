@@ -5,13 +5,13 @@ import (
 	"errors"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/labels"
+	"github.com/driftscan/driftscan/internal/policy"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
-	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/fetch"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
@@ -47,10 +47,7 @@ func (d driftPredictor) scan(ctx context.Context, objects []*plannedObject, fetc
 		return nil
 	}
 
-	scanned, err := sweep.Run(ctx, d.scanConfig(fetched))
-	if err != nil {
-		return sweep.DescribeCancellation(err)
-	}
+	scanned := sweep.Run(ctx, d.scanConfig(fetched))
 	isSameRevision := slices.ContainsFunc(scanned.Releases, func(release report.Release) bool {
 		return release.ComparedRevision == d.op.Current.Record.Revision
 	})
@@ -83,15 +80,16 @@ func (d driftPredictor) scanConfig(fetched map[fetch.Ref]fetch.Answer) sweep.Con
 	scan.ScannedAt, scan.ServerClock = d.cluster.Client.ServerTime()
 
 	return sweep.Config{
-		Settings:    settings,
-		Cluster:     scan,
-		Source:      d.cluster.Client,
-		Storage:     d.cluster.Storage,
-		Selector:    labels.Everything(),
-		Concurrency: scanner.DefaultConcurrency,
-		Progress:    func(int, int) {},
-		Log:         d.cluster.Log,
-		Known:       &sweep.Known{Store: d.cluster.Store, Base: d.op.Current, Objects: fetched},
+		Settings:      settings,
+		Cluster:       scan,
+		Source:        d.cluster.Client,
+		Concurrency:   scanner.DefaultConcurrency,
+		Progress:      func(int, int) {},
+		Log:           d.cluster.Log,
+		Store:         d.cluster.Store,
+		Fetched:       fetched,
+		OnlyManifests: true,
+		Masker:        d.out.masker,
 		// All of the release is in memory already, so one batch may hold it.
 		ManifestBytes: 2 * manifest.MaxBytes,
 	}
@@ -125,16 +123,10 @@ func (d driftPredictor) scanAdopted(ctx context.Context, o *plannedObject) error
 		served, _ := d.cluster.Client.Schema(ctx, kind) // without it, a default shows as a difference
 		return served
 	}
-	release := compare.NewRelease(d.settings, &declared.Release{Entry: report.Release{
-		Cluster:         d.op.KubeContext,
-		Namespace:       d.op.Release.Namespace,
-		Name:            d.op.Release.Name,
-		TargetNamespace: d.op.Namespace(),
-		Chart:           d.op.Chart,
-	}})
-	release.Schema = servedShape
+	release := policy.Object{Cluster: d.op.KubeContext, Release: d.op.Release, Chart: d.op.Chart}
+	comparer := d.settings.WithoutRecord(release, d.out.masker, compare.Lookups{Schema: servedShape})
 
-	compared, err := release.Compare(o.resource, *o.next, compare.Live{Object: live, Kind: o.ref.Resource.Kind, JSON: o.live})
+	compared, err := comparer.Compare(o.resource, *o.next, compare.Live{Object: live, Kind: o.ref.Resource.Kind, JSON: o.live})
 	o.findings = slices.DeleteFunc(compared.Findings, func(finding report.Finding) bool { return !isDrift(finding) })
 	if keepsOtherValues(d.op, o) {
 		d.out.Warn("%s will not get the chart's values: applied client-side, Helm adopts a custom resource as it is.",

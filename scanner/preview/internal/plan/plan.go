@@ -19,6 +19,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftscan/driftscan/scanner/internal/mask"
+
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
@@ -41,10 +43,11 @@ type Input struct {
 	// Rendered is empty for an uninstall.
 	Rendered Rendered
 
-	Cluster Cluster
-	// Settings must have a SharedMasker. Run tells that of the new and the live objects.
+	Cluster  Cluster
 	Settings compare.Settings
-	Filter   Filter
+	// Masker is the release's. Run tells it of the new and the live objects.
+	Masker *mask.Masker
+	Filter Filter
 }
 
 // Rendered is the output of the new chart.
@@ -57,17 +60,16 @@ type Rendered struct {
 
 // Cluster is where the live objects and the release's records are read.
 type Cluster struct {
-	Client  *live.Client
-	Store   *helmstore.Store
-	Storage report.Storage
-	Log     *slog.Logger
+	Client *live.Client
+	Store  *helmstore.Store
+	Log    *slog.Logger
 }
 
 // Run adds the objects, drift, refusals, warnings and errors to out, and sets its totals. An object that cannot be read
 // is an error in out, and does not stop the others.
 func Run(ctx context.Context, in Input, out *result.Preview) error {
 	loader := loader{
-		op: in.Operation, client: in.Cluster.Client, filter: in.Filter, masker: in.Settings.SharedMasker, out: Recorder{out},
+		op: in.Operation, client: in.Cluster.Client, filter: in.Filter, masker: in.Masker, out: Recorder{out},
 	}
 	objects, fetched, err := loader.load(ctx, in.Rendered, in.CurrentObjects)
 	if err != nil {
@@ -118,7 +120,7 @@ func newSteps(in Input, objects []*plannedObject, out *result.Preview) steps {
 	client := in.Cluster.Client
 	schemas := newSchemas(op, client)
 	comparer := comparer{op: op, rules: in.Settings.Rules}
-	messages := messages{Recorder: Recorder{out}, masking: masking{op: op, masker: in.Settings.SharedMasker}, filter: in.Filter}
+	messages := messages{Recorder: Recorder{out}, masking: masking{op: op, masker: in.Masker}, filter: in.Filter}
 
 	return steps{
 		op:       op,

@@ -1,0 +1,93 @@
+package desired
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/render"
+)
+
+// State is the releases that should be installed, whichever tool deploys them. A reader such as package helmfile makes it.
+// It does not change, and is safe for concurrent use.
+type State struct {
+	Entries []*Entry
+	// Names holds the files that list the entries, as a report names them.
+	Names []string
+}
+
+// Entry is what is desired of one release.
+type Entry struct {
+	Name string
+	// Namespace is empty if the entry leaves it to the kubeconfig.
+	Namespace string
+	// Context is the kubeconfig context that the entry is for. It is empty if the entry is for every cluster.
+	Context  string
+	Labels   map[string]string
+	Presence Presence
+	Chart    ChartSource
+	// Layers holds the release's values, in the order in which Helm applies them.
+	Layers []Layer
+	// Source is the line at which the release is listed. It is nil if that is in no file.
+	Source *report.Source
+}
+
+// Presence says whether a release should exist. Of several entries for one release, that with the lowest counts.
+type Presence int
+
+const (
+	// Installed says that the release should exist.
+	Installed Presence = iota
+	// Undecided says that it depends on something that only the deployer can resolve.
+	Undecided
+	// Uninstalled says that the release should not exist, and that a deploy removes it.
+	Uninstalled
+	// Disabled says that the release should not exist, but that a deploy leaves it alone.
+	Disabled
+)
+
+// IsAbsent reports whether the release should not exist.
+func (p Presence) IsAbsent() bool { return p == Uninstalled || p == Disabled }
+
+// ChartSource says where a release's chart is, and what its deployer does to it.
+type ChartSource struct {
+	// Source has the path of a local chart as its Reference.
+	render.Source
+	// IsLocal says that the chart is a folder or an archive on disk.
+	IsLocal bool
+	// Name is that of a chart in a repository. It is empty where only the chart itself could tell.
+	Name string
+	// RebuiltBy names the tool that patches the chart, and deploys a new chart that it builds from the result.
+	RebuiltBy string
+	// PostRenderedBy names the tool that has a post-renderer change the manifest.
+	PostRenderedBy string
+}
+
+// For returns the entries that apply to one cluster, by their release. An entry's Context can be any of the cluster's
+// names. namespace is for the entries that have none, and is itself "default" if it is empty.
+//
+// Of several entries for one release, one that names the cluster wins, and then one that installs the release.
+func (s *State) For(namespace string, names ...string) map[report.ReleaseRef]*Entry {
+	entries := map[report.ReleaseRef]*Entry{}
+	for _, entry := range s.Entries {
+		if entry.Context != "" && !slices.Contains(names, entry.Context) {
+			continue
+		}
+
+		ref := report.ReleaseRef{Namespace: cmp.Or(entry.Namespace, namespace, "default"), Name: entry.Name}
+		if other := entries[ref]; other == nil || entry.winsOver(other) {
+			entries[ref] = entry
+		}
+	}
+	return entries
+}
+
+// winsOver reports whether an entry takes the place of an earlier one for the same release.
+func (e *Entry) winsOver(earlier *Entry) bool {
+	namesCluster := e.Context != ""
+	earlierNamesCluster := earlier.Context != ""
+	if namesCluster != earlierNamesCluster {
+		return namesCluster
+	}
+	return e.Presence < earlier.Presence
+}

@@ -1,0 +1,143 @@
+package desired
+
+import (
+	"slices"
+
+	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+
+	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/values"
+)
+
+// Deployed is what must be known of an installed release to resolve its entry.
+type Deployed struct {
+	// Values are those that the release was given, as values.Plain returns them.
+	Values values.Table
+	// ByHelm4 says that Helm 4 wrote the release.
+	ByHelm4 bool
+}
+
+// DeployedIn returns what a revision says of its release.
+func DeployedIn(revision *helmstore.Revision) Deployed {
+	return Deployed{Values: revision.Exact(), ByHelm4: revision.IsHelm4()}
+}
+
+// Resolved is the values that an entry gives its release.
+type Resolved struct {
+	// Values has the types that Helm gives them. A value that cannot be read is copied from the deployed release, so that
+	// it never shows as a difference.
+	Values values.Table
+	// Unread holds the paths of those values, by the reason why they cannot be read. A reason is worded to follow "since".
+	Unread map[string][]field.Path
+	// Secrets holds the deployed values that stand for encrypted ones, references and variables. They must be masked.
+	Secrets []any
+}
+
+// Layer is one source of a release's values, such as a values file or one --set.
+type Layer struct {
+	// Table is what the layer sets by itself. It is nil if not even its keys can be read, so that it may set any.
+	Table values.Table
+	// Apply, unless it is nil, takes the place of merging Table. It returns the values after the layer, given those before it
+	// and those of the release. It changes neither.
+	Apply func(before, deployed values.Table) (values.Table, error)
+	// SetsItems says that the layer reaches into a list that an earlier one gave. Other layers replace a list whole.
+	SetsItems bool
+	// NeedsHelm4 says that Helm 3 passes over the layer, as it does over all but the first document of a values file.
+	NeedsHelm4 bool
+
+	// Unread holds the paths in Table whose values cannot be read. The release's values there are taken to be secret.
+	Unread []field.Path
+	// Reason says why those values, or the whole table, cannot be read. It is worded to follow "since".
+	Reason string
+	// IsSecret says of a layer without a Table that all that it sets is secret.
+	IsSecret bool
+
+	// Line returns the line that gives a path which the layer sets. It returns nil if that is in no file.
+	Line func(field.Path) *report.Source
+}
+
+// CountsFor reports whether the Helm that deployed a release reads the layer.
+func (l Layer) CountsFor(deployed Deployed) bool { return deployed.ByHelm4 || !l.NeedsHelm4 }
+
+// Sets reports whether the layer decides what stands at a path, or a part of it.
+func (l Layer) Sets(path field.Path) bool {
+	if _, isSet := values.Divergence(l.Table, nil, values.Key(path)).Lookup(l.Table); !isSet {
+		return false
+	}
+	if l.SetsItems && values.LeadsIntoList(path) {
+		value, _ := path.Lookup(l.Table)
+		return value != nil
+	}
+	return true
+}
+
+// Resolve merges the entry's layers in Helm's order.
+func (e *Entry) Resolve(deployed Deployed) (resolved Resolved, err error) {
+	resolved = Resolved{Values: values.Table{}, Unread: map[string][]field.Path{}}
+	for _, layer := range e.Layers {
+		switch {
+		case !layer.CountsFor(deployed):
+			continue
+		case layer.Table == nil:
+			resolved.copyAllDeployed(deployed.Values, layer)
+		case layer.Apply != nil:
+			if resolved.Values, err = layer.Apply(resolved.Values, deployed.Values); err != nil {
+				return resolved, err
+			}
+		default:
+			resolved.Values = values.Merge(resolved.Values, layer.Table)
+		}
+
+		for _, path := range layer.Unread {
+			resolved.copyDeployed(path, deployed.Values, layer.Reason)
+		}
+	}
+	return resolved, nil
+}
+
+// Line returns the line that gives the value at a path. It is nil if the entry leaves that value to the chart, if the line
+// is in no file, or if a later layer whose keys cannot be read may override it.
+func (e *Entry) Line(path field.Path, deployed Deployed) *report.Source {
+	for _, layer := range slices.Backward(e.Layers) {
+		switch {
+		case !layer.CountsFor(deployed):
+		case layer.Table == nil:
+			return nil
+		case layer.Sets(path):
+			return layer.Line(path)
+		}
+	}
+	return nil
+}
+
+// copyAllDeployed stands in for a layer that may set any key. It merges in all deployed values, and notes as unread those
+// that make a difference.
+func (r *Resolved) copyAllDeployed(deployed values.Table, layer Layer) {
+	merged := values.Merge(r.Values, deployed)
+
+	paths := append([]field.Path{}, r.Unread[layer.Reason]...)
+	for _, change := range (values.Differ{}).Compare(values.Plain(r.Values), values.Plain(merged)) {
+		paths = append(paths, values.Key(change.Path))
+		if layer.IsSecret {
+			r.Secrets = append(r.Secrets, change.Actual)
+		}
+	}
+
+	r.Unread[layer.Reason] = paths
+	r.Values = merged
+}
+
+// copyDeployed stands in for one value that cannot be read. It takes the deployed value, or drops the key if there is none.
+func (r *Resolved) copyDeployed(path field.Path, deployed values.Table, reason string) {
+	r.Unread[reason] = append(r.Unread[reason], values.Key(path))
+
+	value, isSet := values.LookUpByName(path, deployed)
+	switch {
+	case isSet:
+		r.Values = values.Set(r.Values, path, value)
+		r.Secrets = append(r.Secrets, value)
+	case !values.LeadsIntoList(path):
+		r.Values = values.Delete(r.Values, path)
+	}
+}

@@ -1,0 +1,130 @@
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/declared"
+	"github.com/driftscan/driftscan/scanner/internal/fetch"
+	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/source"
+)
+
+// reading is one release while its objects wait in a batch. It holds what is too large to keep for the whole scan: the
+// release's contents, the secrets that its masker has learnt, and the objects behind its findings.
+type reading struct {
+	config   *Config
+	outcome  *outcome
+	contents *declared.Contents
+	comparer *compare.Comparer
+
+	// drift is kept only for a hook.
+	mutex sync.Mutex
+	drift []compare.Drift
+}
+
+// newReading prepares the comparison of a release's objects, and records a finding if Helm's work on it is not settled.
+func (p *pass) newReading(ctx context.Context, o *outcome, contents *declared.Contents) *reading {
+	r := &reading{config: p.Config, outcome: o, contents: contents, comparer: p.comparerOf(o)}
+	if p.Masker == nil {
+		r.comparer.Masker.ReadFrom(ctx, p.Source, o.Entry.TargetNamespace, func(message string) {
+			o.Note(report.Note{Topic: report.TopicContents, Kinds: []string{"Secret"}, Message: message})
+		})
+	}
+	r.learnRecords()
+
+	if o.IsUnsettled {
+		o.add(r.comparer.Unsettled(r.maskedReason()))
+	}
+	if p.Hook == nil {
+		contents.Revision = contents.Revision.WithOnlySecrets()
+	}
+	return r
+}
+
+// comparerOf returns a comparer for a release whose record was read. Its masker has learnt nothing, unless it is the caller's.
+func (c *Config) comparerOf(o *outcome) *compare.Comparer {
+	return c.For(o.Release, cmp.Or(c.Masker, c.NewMasker(o.Subject())), o.lookups)
+}
+
+// targets returns the objects of a release that can be fetched. For each of the others it records a finding, an error
+// or a note.
+func (r *reading) targets(ctx context.Context) []*target {
+	o, objects := r.outcome, r.contents.Objects
+	o.declared = make(map[object.Key]fetch.Ref, len(objects))
+	o.kinds = places{}
+	declared.LinkSiblings(objects)
+
+	var targets []*target
+	byKey := map[object.Key]*target{}
+
+	// Of two objects with one name, the last is applied last.
+	for i := range slices.Backward(objects) {
+		declaration := &objects[i]
+		resource, ref, err := fetch.Locate(ctx, r.config.Source, *declaration)
+		key := source.KeyOf(resource)
+		last := byKey[key]
+
+		switch {
+		case declaration.IsGenerated:
+			o.skipGenerated(declaration.Kind, resource)
+			continue
+		case last != nil && declaration.Origin == "":
+			o.noteRenderedTwice(resource)
+			last.declared.EarlierCopies = append(last.declared.EarlierCopies, declaration)
+			continue
+		case last != nil:
+			continue
+		}
+
+		t := &target{reading: r, declared: declaration, resource: resource, ref: ref}
+		byKey[key] = t
+		o.addDeclared(t)
+		r.config.Progress(0, 1)
+
+		switch {
+		case errors.Is(err, source.ErrNotFound):
+			t.checkMissing(ctx, "does not exist, and neither does its kind")
+		case err != nil:
+			t.check(ctx, fetch.Answer{Err: err})
+		default:
+			targets = append(targets, t)
+		}
+	}
+	return targets
+}
+
+// add gives the release what was found about one of its objects. The outcome outlives the batch, and so gets no drift.
+func (r *reading) add(resource report.Resource, found compared) {
+	if r.config.Hook != nil {
+		r.mutex.Lock()
+		r.drift = append(r.drift, found.result.Drift...)
+		r.mutex.Unlock()
+	}
+	found.result.Drift, found.ifAllAbsent.Drift = nil, nil
+	r.outcome.addCompared(resource, found)
+}
+
+// finish hands the release to the hook, once all of its objects are compared.
+func (r *reading) finish(ctx context.Context) {
+	if r.config.Hook == nil {
+		return
+	}
+	slices.SortFunc(r.drift, func(a, b compare.Drift) int {
+		return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), cmp.Compare(a.ID, b.ID))
+	})
+
+	r.outcome.guard(ctx, func() error {
+		result, err := r.config.Hook(ctx, r.contents, r.comparer, r.drift)
+		// Work that the end of the scan cut off could leave a finding with the wrong severity.
+		if err == nil && ctx.Err() == nil {
+			r.outcome.add(result)
+		}
+		return err
+	})
+}
