@@ -48,6 +48,9 @@ var differences = map[string]struct {
 		history: `sed -i 's/toYaml .Values.config/mustToYaml .Values.config/' app/templates/configmap.yaml; HELM=helm4; deploy --set debugging=true`,
 		want:    []string{"values-differ values.debugging critical false true helmfile.yaml:2"},
 	},
+	"defaults in a second document, which only Helm 4 reads": {
+		history: `printf -- '---\nreplicaCount: 3\n' >>app/values.yaml; HELM=helm4; deploy`,
+	},
 	"a rollback": {
 		values: "replicaCount: 3\n", history: "deploy --set replicaCount=2; deploy; helm rollback web 1",
 		want: []string{"values-differ values.replicaCount medium 3 2 values.yaml:1"},

@@ -38,6 +38,11 @@ func hook(name, events, data string) string {
 	return configMap(fmt.Sprintf("%s, annotations: {helm.sh/hook: %q}", name, events), data)
 }
 
+// quota returns the document of a ResourceQuota.
+func quota(memory string) string {
+	return "{apiVersion: v1, kind: ResourceQuota, metadata: {name: one}, spec: {hard: {memory: " + memory + " } } }"
+}
+
 func mustRender(t *testing.T, renderer *Renderer, given values.Table) Side {
 	t.Helper()
 	side, err := renderer.Render(t.Context(), given)
@@ -78,6 +83,8 @@ func TestBetween(t *testing.T) {
 		{"a random name", configMap(`"job-{{ randAlpha 20 | lower }}"`, "a: b"), ""},
 		{"a random line", configMap("one", `a: "{{ randAlpha 20 }}\nfixed"`), ""},
 		{"a line beside a random one", configMap("one", `a: "{{ randAlpha 20 }}\nis {{ .Values.x }}"`), "changed one data.a"},
+		{"another spelling of a quantity", quota(`{{ if .Values.x }}1024Mi{{ else }}1Gi{{ end }}`), ""},
+		{"another quantity", quota(`{{ if .Values.x }}2Gi{{ else }}1Gi{{ end }}`), "changed one spec.hard.memory"},
 		{"a given password", configMap("one", `a: "{{ .Values.x | default (randAlpha 20) }}"`), "changed one data.a"},
 	}
 	for _, test := range tests {
@@ -118,9 +125,46 @@ func TestTemplatesSeeTheRelease(t *testing.T) {
 }
 
 func TestAnErrorNamesTheLineAndQuotesNoValue(t *testing.T) {
-	_, err := newRenderer(t, "\n{{ fail .Values.password }}").Render(t.Context(), values.Table{"password": "hunter2"})
-	if want := "the chart fails to render at templates/all.yaml:2"; err == nil || err.Error() != want {
-		t.Errorf("got %v, want %q", err, want)
+	for _, action := range []string{"fail .Values.password", "mustFromJson .Values.password", `tpl "{{ .Values.password.x }}" .`} {
+		for _, helm4 := range []*render.Helm4{nil, {}} {
+			renderer := newRenderer(t, "\n{{ "+action+" }}")
+			renderer.Helm4 = helm4
+
+			_, err := renderer.Render(t.Context(), values.Table{"password": "hunter2"})
+			if want := "the chart fails to render at templates/all.yaml:2"; err == nil || err.Error() != want {
+				t.Errorf("%s, as Helm 4 %t: got %v, want %q", action, helm4 != nil, err, want)
+			}
+		}
+	}
+}
+
+func TestAnotherChartIsRenderedByTheSameHelm(t *testing.T) {
+	renderer := newRenderer(t, "")
+	renderer.Helm4 = &render.Helm4{}
+	other := renderer.WithChart(newRenderer(t, configMap("one", `a: "{{ .Release.Name }} {{ kindOf .Chart }}"`)).Chart)
+
+	key := Key{Kind: "ConfigMap", Namespace: "shop", Name: "one"}
+	if got := mustRender(t, other, nil).At(key, field.Keys("data", "a")); got != "cart map" {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestATraceLeavesTheChartAsItWas(t *testing.T) {
+	const name = "app/templates/all.yaml"
+	for _, helm4 := range []*render.Helm4{nil, {}} {
+		renderer := newRenderer(t, configMap("one", "a: b"))
+		renderer.Helm4 = helm4
+
+		traces, err := renderer.Trace(t.Context(), nil, []string{name})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if line, _ := traces[name].Line("ConfigMap", "one", field.Keys("data", "a")); line != 5 {
+			t.Errorf("got line %d, want 5", line)
+		}
+		if templates := render.Templates(renderer.Chart); len(templates) != 1 {
+			t.Errorf("the chart now has %d templates", len(templates))
+		}
 	}
 }
 
@@ -143,5 +187,19 @@ func TestTheSchemaIsCheckedOnlyOnRequest(t *testing.T) {
 	}
 	if !renderer.MatchesSchema(values.Table{"x": true}) {
 		t.Error("a boolean does not match its schema")
+	}
+}
+
+func TestOnlyHelm4DropsANullDefaultBeforeTheSchemaSeesIt(t *testing.T) {
+	renderer := newRenderer(t, "")
+	renderer.Chart.Values = values.Table{"x": nil}
+	renderer.Chart.Schema = []byte(`{"properties": {"x": {"type": "boolean"}}}`)
+
+	if renderer.MatchesSchema(nil) {
+		t.Error("under Helm 3, a null matches the schema of a boolean")
+	}
+	renderer.Helm4 = &render.Helm4{}
+	if !renderer.MatchesSchema(nil) {
+		t.Error("under Helm 4, the null is still there")
 	}
 }
