@@ -29,12 +29,8 @@ type rendering struct {
 func (u *upgrade) render(next *chart.Chart, given values.Table) (*rendering, error) {
 	r := &rendering{chart: next, job: u.newJob(), cluster: u.cluster.ForRelease(u.masker.LearnSecret)}
 
-	var err error
 	if current := u.op.Current; current != nil {
-		r.before, err = render.Computed(render.StoredChart(current), current.Exact())
-		if err != nil {
-			return nil, err
-		}
+		r.before = render.Computed(current.Defaults(), current.Exact())
 		given = u.reuseValues(next, given)
 	}
 
@@ -50,10 +46,7 @@ func (u *upgrade) render(next *chart.Chart, given values.Table) (*rendering, err
 			return nil, err
 		}
 	}
-	r.after, err = render.Computed(prepared, given)
-	if err != nil {
-		return nil, err
-	}
+	r.after = render.Computed(prepared.Values, given)
 
 	r.job.Chart = prepared
 	r.job.Given = given
@@ -67,15 +60,13 @@ func (u *upgrade) render(next *chart.Chart, given values.Table) (*rendering, err
 
 // prepareInstall sets what only an install has: the chart's defaults as the values before it, and the crds folder.
 func (r *rendering) prepareInstall(prepared *chart.Chart, skipCRDs bool) error {
-	defaults, err := render.Computed(prepared, nil)
-	if err != nil {
-		return err
+	r.before = render.Computed(prepared.Values, nil)
+	if skipCRDs {
+		return nil
 	}
-	r.before = defaults
 
-	if !skipCRDs {
-		r.output.CRDs, err = render.Definitions(prepared)
-	}
+	var err error
+	r.output.CRDs, err = render.Definitions(prepared)
 	return err
 }
 
@@ -114,8 +105,8 @@ func (u *upgrade) reuseValues(next *chart.Chart, given values.Table) values.Tabl
 	current := u.op.Current
 	switch {
 	case u.Reuse == ReuseValues:
-		// Helm's SDK changes the maps that it is given, so these are computed afresh. render has seen that this succeeds.
-		next.Values, _ = render.Computed(render.StoredChart(current), current.Given())
+		// Helm's SDK changes the maps that it is given, so these are computed afresh.
+		next.Values = render.Computed(current.Defaults(), current.Given())
 		return chartutil.CoalesceTables(given, current.Given())
 	case u.Reuse == ResetThenReuseValues:
 		return chartutil.CoalesceTables(given, current.Given())

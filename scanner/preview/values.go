@@ -81,9 +81,8 @@ func (o *ValuesOptions) compare(ctx context.Context, stored *records) (*result.V
 	}
 
 	if o.All {
-		if err := errors.Join(before.mergeDefaults(), after.mergeDefaults()); err != nil {
-			return nil, errors.New(presenter.View.Error(err.Error()))
-		}
+		before.mergeDefaults()
+		after.mergeDefaults()
 	}
 
 	presenter.Before = values.Plain(before.values)
@@ -100,10 +99,8 @@ type revisionValues struct {
 }
 
 // mergeDefaults merges the defaults of the revision's chart into the values.
-func (r *revisionValues) mergeDefaults() error {
-	computed, err := render.Computed(render.StoredChart(r.revision), r.values)
-	r.values = computed
-	return err
+func (r *revisionValues) mergeDefaults() {
+	r.values = render.Computed(r.revision.Defaults(), r.values)
 }
 
 // changedValues returns the keys in which a presenter's two sides differ. The result is never nil.

@@ -22,9 +22,7 @@ import (
 // Computed returns the values that templates see: the given ones merged over a chart's defaults. The result is
 // [values.Plain].
 func Computed(defaults, given values.Table) values.Table {
-	withDefaults := &chart.Chart{Metadata: &chart.Metadata{}, Values: defaults}
-	computed, _ := render.Computed(withDefaults, given) // it can fail only for a subchart
-	return values.Plain(computed)
+	return values.Plain(render.Computed(defaults, given))
 }
 
 // CompareComputed returns the changes between two results of [Computed].

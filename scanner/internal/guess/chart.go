@@ -61,8 +61,8 @@ func NewChart(computed values.Table, templates map[string][]byte) *Chart {
 
 // addSubchart records where a subchart's values are. It ignores the empty path, which is that of the top chart.
 func (c *Chart) addSubchart(root field.Path) {
-	isKnown := slices.ContainsFunc(c.subcharts, func(other field.Path) bool { return other.Pointer() == root.Pointer() })
-	if len(root) > 0 && !isKnown {
+	isSame := func(other field.Path) bool { return len(other) == len(root) && other.Contains(root) }
+	if len(root) > 0 && !slices.ContainsFunc(c.subcharts, isSame) {
 		c.subcharts = append(c.subcharts, root)
 	}
 }

@@ -10,7 +10,8 @@ import (
 // image is an image reference, split into the parts that charts have keys for. name includes any registry.
 type image struct{ name, tag, digest string }
 
-// splitImage splits a reference as it is written. A parser of references would fill in a default registry.
+// splitImage splits a reference as it is written. A parser of references would refuse one that is not valid,
+// as a chart can render from an empty tag.
 func splitImage(reference string) image {
 	name, digest, _ := strings.Cut(reference, "@")
 
