@@ -10,7 +10,6 @@ import (
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner"
-	"github.com/driftscan/driftscan/scanner/preview"
 )
 
 // adoptFlags holds the flags of `driftscan adopt`. The command has two forms: one release with its chart and values
@@ -23,7 +22,7 @@ type adoptFlags struct {
 	desired    desiredFlags
 	clusters   clusterFlags
 	rules      ruleFlags
-	chart      preview.Chart
+	chart      scanner.Chart
 	verbose    verboseFlag
 }
 
@@ -161,7 +160,7 @@ func (f *adoptFlags) withOneRelease(options scanner.Options, name, chartReferenc
 	options.Releases = []string{name}
 	options.DownloadCharts = true
 
-	chart := scanner.Chart(f.chart)
+	chart := f.chart
 	chart.Reference = chartReference
 
 	var err error
