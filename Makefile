@@ -13,7 +13,7 @@ demo: build
 	bin/driftscan scan --from testdata/demo --desired testdata/demo-history/helmfile.yaml --cluster-name demo --fail-on none
 
 test: test-programs
-	@scripts/test $(TESTFLAGS)
+	@go run ./internal/suites/testcluster/share scripts/test $(TESTFLAGS)
 
 # The race detector needs cgo, and so a C compiler.
 race: test-programs

@@ -97,12 +97,17 @@ func testUsersFromTheAuditLog(t *testing.T, cluster *testcluster.Cluster) {
 	env = slices.Clip(env) // parallel tests append to it
 
 	names := slices.Sorted(maps.Keys(auditCases))
+	var namespaces []string
+	for i := range names {
+		namespaces = append(namespaces, fmt.Sprint("audit-", i))
+	}
+
 	t.Run("histories", func(t *testing.T) {
 		for i, name := range names {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
 				script := asPeople + `helm3 install app "$CHART" -n $NS --create-namespace; ` + auditCases[name].history
-				cluster.Shell(t, script, append([]string{fmt.Sprint("NS=audit-", i)}, env...)...)
+				cluster.Shell(t, script, append([]string{"NS=" + namespaces[i]}, env...)...)
 			})
 		}
 	})
@@ -112,18 +117,19 @@ func testUsersFromTheAuditLog(t *testing.T, cluster *testcluster.Cluster) {
 	cluster.Shell(t, `cd "$FOLDER"; half=$(($(wc -l <"$LOG") / 2))
 		head -n $half "$LOG" | gzip >z-older.log.gz; tail -n +$((half + 1)) "$LOG" >audit.log; printf '{"kind":"Ev' >>audit.log; echo notes >README; head -c 99 z-older.log.gz | tr a-z A-Z >bad.gz`,
 		"FOLDER="+folder, "LOG="+cluster.AuditLog())
-	piped := testcluster.Driftscan(t, cluster.Reader, "scan", "-o", "json", "--audit-log", "-", "--audit-log",
+	scope := "--namespace=" + strings.Join(namespaces, ",")
+	piped := testcluster.Driftscan(t, cluster.Reader, "scan", scope, "-o", "json", "--audit-log", "-", "--audit-log",
 		filepath.Join(folder, "audit.log"))
 	piped.Stdin = strings.NewReader(readFile(t, filepath.Join(folder, "z-older.log.gz")))
 
 	for how, result := range map[string]testcluster.Result{
-		"a file":   testcluster.Scan(t, cluster.Reader, "--audit-log", cluster.AuditLog()),
-		"a folder": testcluster.Scan(t, cluster.Reader, "--audit-log", folder),
+		"a file":   testcluster.Scan(t, cluster.Reader, scope, "--audit-log", cluster.AuditLog()),
+		"a folder": testcluster.Scan(t, cluster.Reader, scope, "--audit-log", folder),
 		"a pipe":   testcluster.Run(t, piped),
 	} {
 		found := result.Report(t)
 		for i, name := range names {
-			if got := usersIn(found, fmt.Sprint("audit-", i)); !slices.Equal(got, auditCases[name].want) {
+			if got := usersIn(found, namespaces[i]); !slices.Equal(got, auditCases[name].want) {
 				t.Errorf("%s, from %s: got %q, want %q", name, how, got, auditCases[name].want)
 			}
 		}

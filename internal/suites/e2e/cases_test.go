@@ -10,6 +10,7 @@ import (
 // TestCases plays every history in testdata/cases on one control plane, scans it once, and checks the report in several
 // phases. The patches come last, since they undo the drift.
 func TestCases(t *testing.T) {
+	t.Parallel()
 	cases := loadCases(t)
 	testcluster.Program(t, "jq")
 	cluster := testcluster.Start(t)

@@ -24,6 +24,7 @@ import (
 // smallest valid object, and one more for each struct within it. Whatever the server fills in must give no finding, not
 // even info. Kinds come from discovery and structs from the server's OpenAPI, so that neither can be forgotten.
 func TestDefaults(t *testing.T) {
+	t.Parallel()
 	cluster := testcluster.Start(t)
 	if cluster.Version.Minor() != 34 {
 		t.Skip("testdata/defaults describes Kubernetes 1.34")

@@ -42,6 +42,7 @@ func TestDemoRecording(t *testing.T) {
 
 // TestDemoHistory keeps the recording's recipe working. With -record, it is what `make record-demo` runs.
 func TestDemoHistory(t *testing.T) {
+	t.Parallel()
 	cluster := testcluster.Start(t)
 	cluster.StartControllers(t)
 	out := t.TempDir()

@@ -6,16 +6,12 @@ import (
 	"github.com/driftscan/driftscan/internal/suites/testcluster"
 )
 
-// TestScenarios runs, on one control plane, the tests that need more steps than a case of TestCases has.
+// TestScenarios runs, on the shared control plane, the tests that need more steps than a case of TestCases has.
 func TestScenarios(t *testing.T) {
-	cluster := testcluster.Start(t)
-
-	// These two scan the whole cluster, and the first expects its releases to be the only ones.
-	t.Run("PostgreSQL", func(t *testing.T) { testReleasesInPostgreSQL(t, cluster) })
-	t.Run("audit log", func(t *testing.T) { testUsersFromTheAuditLog(t, cluster) })
-
-	// The others scan only namespaces of their own.
+	t.Parallel()
+	cluster := testcluster.Shared(t)
 	for name, test := range map[string]func(*testing.T, *testcluster.Cluster){
+		"audit log":            testUsersFromTheAuditLog,
 		"outside the manifest": testOutsideTheManifest,
 		"later edits":          testPatchesYieldToLaterEdits,
 		"printed commands":     testPrintedCommands,

@@ -17,8 +17,11 @@ for helm in helm3 helm4; do
 done
 kubectl patch configmap settings --namespace helm4 --patch '{"data": {"theme": "dark"}}'`
 
-// testReleasesInPostgreSQL reads the releases of Helm's SQL driver through a role that can only select.
-func testReleasesInPostgreSQL(t *testing.T, cluster *testcluster.Cluster) {
+// TestPostgreSQL reads the releases of Helm's SQL driver through a role that can only select. They must be the only ones
+// in the cluster.
+func TestPostgreSQL(t *testing.T) {
+	t.Parallel()
+	cluster := testcluster.Start(t)
 	database := cluster.StartPostgres(t)
 	chart := testcluster.Chart(t,
 		"---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {theme: '{{ .Values.theme }}'}}")

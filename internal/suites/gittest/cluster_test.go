@@ -6,10 +6,10 @@ import (
 	"github.com/driftscan/driftscan/internal/suites/testcluster"
 )
 
-// TestAgainstGit runs every test of this package on one control plane, each in namespaces of its own, and then checks
+// TestAgainstGit runs every test of this package on the shared control plane, each in namespaces of its own, and then checks
 // that driftscan only read from it.
 func TestAgainstGit(t *testing.T) {
-	cluster := testcluster.Start(t)
+	cluster := testcluster.Shared(t)
 	tests := map[string]func(*testing.T, *testcluster.Cluster){
 		"differences":      testDifferences,
 		"sources":          testSources,

@@ -7,10 +7,10 @@ import (
 	"github.com/driftscan/driftscan/internal/suites/testcluster"
 )
 
-// TestAgainstARealCluster runs every test of this package on one control plane, in a namespace for each version of Helm
-// that it needs, and then checks that driftscan only read from it.
+// TestAgainstARealCluster runs every test of this package on the shared control plane, in a namespace for each version of
+// Helm that it needs, and then checks that driftscan only read from it.
 func TestAgainstARealCluster(t *testing.T) {
-	cluster := testcluster.Start(t)
+	cluster := testcluster.Shared(t)
 	cluster.Kubectl(t, "create", "-f", absolute(t, "testdata/widgets.yaml"))
 	cluster.Kubectl(t, "wait", "--for=condition=Established", "crd/widgets.example.test", "crd/gizmos.rules.test")
 

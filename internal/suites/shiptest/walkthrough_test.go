@@ -15,6 +15,7 @@ import (
 
 // TestFromScanToGate has a control plane of its own, since the walk-through scans all of it.
 func TestFromScanToGate(t *testing.T) {
+	t.Parallel()
 	cluster := testcluster.Start(t)
 	t.Run("walk-through", func(t *testing.T) { testWalkthrough(t, cluster) })
 	t.Run("preview workflow", func(t *testing.T) { testPreviewWorkflow(t, cluster) })

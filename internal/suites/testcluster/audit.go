@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"os"
+	"slices"
 	"testing"
 )
 
@@ -20,7 +21,7 @@ rules:
 `
 
 // AuditLog returns the path of the API server's audit log.
-func (c *Cluster) AuditLog() string { return c.path("audit.log") }
+func (c *Cluster) AuditLog() string { return c.plane.auditLog() }
 
 // Request is one request as the API server saw it. Verb is that of RBAC: get, list, watch, create and so on.
 type Request struct {
@@ -28,7 +29,7 @@ type Request struct {
 	URI  string `json:"requestURI"`
 }
 
-// Requests returns from the audit log everything that a user other than the admin has sent so far.
+// Requests returns from the audit log everything that one of the test's users has sent so far.
 func (c *Cluster) Requests(t testing.TB, user string) []Request {
 	t.Helper()
 	log, err := os.ReadFile(c.AuditLog())
@@ -42,10 +43,10 @@ func (c *Cluster) Requests(t testing.TB, user string) []Request {
 
 		var event struct {
 			Request
-			User struct{ Username string }
+			User struct{ Groups []string }
 		}
 		must(t, json.Unmarshal(line, &event))
-		if event.User.Username == user {
+		if slices.Contains(event.User.Groups, c.groupOf(user)) {
 			requests = append(requests, event.Request)
 		}
 	}

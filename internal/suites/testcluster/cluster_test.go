@@ -18,7 +18,7 @@ import (
 )
 
 func TestUsersHaveTheirGrantsAndAreAudited(t *testing.T) {
-	cluster := testcluster.Start(t)
+	cluster := testcluster.Shared(t)
 	for _, helm := range []testcluster.Helm{testcluster.Helm3, testcluster.Helm4} {
 		cluster.Install(t, helm, string(helm), "app", "{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}")
 	}

@@ -34,26 +34,41 @@ func onEverything(verbs ...string) Grant {
 // User adds a user, and returns the path of its kubeconfig once the grants are in force.
 func (c *Cluster) User(t testing.TB, name string, grants ...Grant) string {
 	t.Helper()
+	return c.addUser(t, name, rbacv1.Subject{Kind: rbacv1.GroupKind, Name: c.groupOf(name)}, grants...)
+}
+
+// addUser is User with the subject that gets the grants: the user's group, or its name.
+func (c *Cluster) addUser(t testing.TB, name string, subject rbacv1.Subject, grants ...Grant) string {
+	t.Helper()
 	for i, grant := range grants {
-		role := fmt.Sprintf("test-%s-%d", name, i)
-		c.bindRole(t, name, role, grant)
+		role := fmt.Sprintf("%s-%d", c.groupOf(name), i)
+		c.bindRole(t, subject, role, grant)
 		c.awaitRole(t, name, role, grant.Namespace)
 	}
 
-	c.signing.Lock()
-	defer c.signing.Unlock()
-	user, err := c.controlPlane.AddUser(envtest.User{Name: name}, nil)
+	config, err := authority{c.plane}.AddUser(envtest.User{Name: name, Groups: []string{c.groupOf(name)}}, c.Config)
 	must(t, err)
-	return c.writeKubeconfig(t, name, user.Config())
+	path := c.path(name + ".kubeconfig")
+	must(t, writeKubeconfig(path, name, config))
+	return path
+}
+
+// groupOf returns the group whose only member is this test's user of a name. Rights and requests go by the group, since
+// another test on the control plane can have a user of the same name.
+func (c *Cluster) groupOf(user string) string {
+	return "test-" + c.id + "-" + user
 }
 
 // People adds users who may do everything. For each it returns an environment variable with the path of that user's
 // kubeconfig, such as ALICE=PATH for alice.
+//
+// Their rights go by their names, so that one can impersonate another. Give those names to no user with narrow rights.
 func (c *Cluster) People(t testing.TB, names ...string) []string {
 	t.Helper()
 	var env []string
 	for _, name := range names {
-		env = append(env, strings.ToUpper(name)+"="+c.User(t, name, onEverything("*")))
+		kubeconfig := c.addUser(t, name, rbacv1.Subject{Kind: rbacv1.UserKind, Name: name}, onEverything("*"))
+		env = append(env, strings.ToUpper(name)+"="+kubeconfig)
 	}
 	return env
 }
@@ -62,8 +77,8 @@ func (c *Cluster) People(t testing.TB, names ...string) []string {
 // about that role alone.
 const probeGroup = "probe.test"
 
-// bindRole creates a ClusterRole with the grant's rules, and binds it to the user.
-func (c *Cluster) bindRole(t testing.TB, user, role string, grant Grant) {
+// bindRole creates a ClusterRole with the grant's rules, and binds it to the subject.
+func (c *Cluster) bindRole(t testing.TB, subject rbacv1.Subject, role string, grant Grant) {
 	t.Helper()
 	rbac := c.Client.RbacV1()
 	meta := metav1.ObjectMeta{Name: role}
@@ -74,7 +89,7 @@ func (c *Cluster) bindRole(t testing.TB, user, role string, grant Grant) {
 		metav1.CreateOptions{})
 	must(t, err)
 
-	subjects := []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: user}}
+	subjects := []rbacv1.Subject{subject}
 	ref := rbacv1.RoleRef{Kind: "ClusterRole", Name: role}
 	if grant.Namespace == "" {
 		binding := &rbacv1.ClusterRoleBinding{ObjectMeta: meta, Subjects: subjects, RoleRef: ref}
@@ -90,7 +105,8 @@ func (c *Cluster) bindRole(t testing.TB, user, role string, grant Grant) {
 func (c *Cluster) awaitRole(t testing.TB, user, role, namespace string) {
 	t.Helper()
 	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
-		User: user,
+		User:   user,
+		Groups: []string{c.groupOf(user)},
 		ResourceAttributes: &authorizationv1.ResourceAttributes{
 			Namespace: namespace, Verb: "get", Group: probeGroup, Resource: role,
 		},
@@ -105,15 +121,12 @@ func (c *Cluster) awaitRole(t testing.TB, user, role, namespace string) {
 	must(t, wait.PollUntilContextTimeout(t.Context(), 20*time.Millisecond, time.Minute, true, isAllowed))
 }
 
-// writeKubeconfig saves a user's client certificate as a kubeconfig, and returns its path.
-func (c *Cluster) writeKubeconfig(t testing.TB, user string, config *rest.Config) string {
+// writeKubeconfig saves a user's client certificate as a kubeconfig.
+func writeKubeconfig(path, user string, config *rest.Config) error {
 	kubeconfig := clientcmdapi.NewConfig()
 	kubeconfig.CurrentContext = Context
 	kubeconfig.Contexts[Context] = &clientcmdapi.Context{Cluster: Context, AuthInfo: user}
 	kubeconfig.Clusters[Context] = &clientcmdapi.Cluster{Server: config.Host, CertificateAuthorityData: config.CAData}
 	kubeconfig.AuthInfos[user] = &clientcmdapi.AuthInfo{ClientCertificateData: config.CertData, ClientKeyData: config.KeyData}
-
-	path := c.path(user + ".kubeconfig")
-	must(t, clientcmd.WriteToFile(*kubeconfig, path))
-	return path
+	return clientcmd.WriteToFile(*kubeconfig, path)
 }

@@ -36,11 +36,14 @@ exit $status
 
 // serverWrapper runs a server, and kills it once the test process is gone. Clean-up functions do not run after a timeout
 // or Ctrl-C, and envtest puts its servers in process groups that the terminal's signal does not reach.
+//
+// GOGC has the servers spend memory in place of processor time, which is what the tests are short of.
 const serverWrapper = `#!/bin/sh
 (
   while kill -0 $PPID; do kill -0 $$ || exit; sleep 0.5; done
   kill -9 $$
 ) </dev/null >/dev/null 2>&1 &
+export GOGC=300
 exec PROGRAM "$@"
 `
 
@@ -50,24 +53,23 @@ func (c *Cluster) fillBin(t testing.TB) {
 	must(t, os.Mkdir(c.path("bin"), 0o700))
 	must(t, os.Symlink(Program(t, "kubectl"), c.path("bin", "kubectl")))
 	for _, helm := range []string{string(Helm3), string(Helm4)} {
-		writeWrapper(t, c.path("bin", helm), helmWrapper, Program(t, helm))
+		must(t, writeWrapper(c.path("bin", helm), helmWrapper, Program(t, helm)))
 	}
 }
 
 // serverProgram returns the path of a script that runs the named server for no longer than the test process lives.
 func (c *Cluster) serverProgram(t testing.TB, name string) string {
 	t.Helper()
-	writeWrapper(t, c.path(name), serverWrapper, Program(t, name))
+	must(t, writeWrapper(c.path(name), serverWrapper, Program(t, name)))
 	return c.path(name)
 }
 
 // writeWrapper writes an executable script, with the given program in place of the word PROGRAM.
-func writeWrapper(t testing.TB, path, script, program string) {
-	t.Helper()
+func writeWrapper(path, script, program string) error {
 	quoted := "'" + strings.ReplaceAll(program, "'", `'\''`) + "'"
 
 	// A child writes it: a file that this process had open for writing during any fork can fail to run (ETXTBSY).
-	write := exec.CommandContext(t.Context(), "sh", "-c", `cat >"$0" && chmod +x "$0"`, path)
+	write := exec.Command("sh", "-c", `cat >"$0" && chmod +x "$0"`, path)
 	write.Stdin = strings.NewReader(strings.ReplaceAll(script, "PROGRAM", quoted))
-	must(t, write.Run())
+	return write.Run()
 }

@@ -30,8 +30,8 @@ func TestHelmIsRepeatedOnlyForAKindFromTheCRDsFolder(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
 			must(t, os.MkdirAll(filepath.Join(dir, "with-crds", "crds"), 0o700))
-			writeWrapper(t, filepath.Join(dir, "Helm's stand-in"), failsTwice, "")
-			writeWrapper(t, filepath.Join(dir, "helm"), helmWrapper, filepath.Join(dir, "Helm's stand-in"))
+			must(t, writeWrapper(filepath.Join(dir, "Helm's stand-in"), failsTwice, ""))
+			must(t, writeWrapper(filepath.Join(dir, "helm"), helmWrapper, filepath.Join(dir, "Helm's stand-in")))
 
 			cmd := exec.CommandContext(t.Context(), filepath.Join(dir, "helm"), strings.Fields(c.args)...)
 			cmd.Dir = dir
