@@ -1,9 +1,10 @@
+SHELL := bash
 export CGO_ENABLED := 0
 
 STAMP := github.com/driftscan/driftscan/internal/version.stamp
 LDFLAGS := $(if $(VERSION),-ldflags '-X $(STAMP)=$(VERSION)')
 
-.PHONY: build demo test race lint bench bench-fleet record-demo test-programs
+.PHONY: build demo test test-packaging race lint bench bench-fleet record-demo test-programs
 
 build:
 	go build $(LDFLAGS) -o bin/driftscan ./cmd/driftscan
@@ -13,7 +14,12 @@ demo: build
 	bin/driftscan scan --from testdata/demo --desired testdata/demo-history/helmfile.yaml --cluster-name demo --fail-on none
 
 test: test-programs
-	@go run ./internal/suites/testcluster/share scripts/test $(TESTFLAGS)
+	@go run ./internal/suites/testcluster/share scripts/test -skip '$(PACKAGING)' $(TESTFLAGS)
+
+# These tests build releases and an image, which takes long and needs more programs.
+PACKAGING := ^TestPackaging
+test-packaging: test-programs
+	@set -o pipefail; go test -json -timeout 30m ./internal/suites/shiptest -run '$(PACKAGING)' $(TESTFLAGS) | scripts/test-report
 
 # The race detector needs cgo, and so a C compiler.
 race: test-programs

@@ -12,7 +12,33 @@ permissions:
   id-token: write
 
 jobs:
+  # This tries out a build of the archives and the image. It has a machine of its own, so that nothing of it is published.
+  packaging:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    permissions:
+      contents: read
+    steps:
+    - uses: actions/checkout@v7
+      with:
+        persist-credentials: false
+    - uses: actions/setup-go@v7
+      with:
+        go-version: "1.26"
+    - uses: imjasonh/setup-crane@v0.4
+    - uses: goreleaser/goreleaser-action@v6
+      with:
+        version: v2.11.2
+        install-only: true
+
+    # The image's command runs in a user namespace, which Ubuntu restricts.
+    - name: Test packaging
+      run: |
+        sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+        make test-packaging
+
   release:
+    needs: packaging
     runs-on: ubuntu-latest
     timeout-minutes: 90
     steps:

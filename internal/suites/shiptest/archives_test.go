@@ -29,7 +29,7 @@ func makeDist(t *testing.T, version, folder string) *exec.Cmd {
 		"PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH, "BUILD_FLAGS=-buildvcs=false")
 }
 
-func TestDistRefusesVersionThatHelmWould(t *testing.T) {
+func TestPackagingRefusesVersionThatHelmWould(t *testing.T) {
 	result := testcluster.Run(t, makeDist(t, "1.2", t.TempDir()))
 	if result.Code == 0 || !strings.Contains(result.Stderr, "VERSION=1.2.3") {
 		t.Errorf("want a refusal with an example, got %v", result)

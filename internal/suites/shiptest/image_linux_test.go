@@ -15,9 +15,9 @@ import (
 	"github.com/driftscan/driftscan/internal/suites/testcluster"
 )
 
-// TestImage has the release workflow's own steps push the image and the chart to a registry on loopback, and runs what
-// that registry then serves.
-func TestImage(t *testing.T) {
+// TestPackagingOfTheImage has the release workflow's own steps push the image and the chart to a registry on loopback, and
+// runs what that registry then serves.
+func TestPackagingOfTheImage(t *testing.T) {
 	if testing.Short() {
 		t.Skip("builds a release, which -short leaves out")
 	}

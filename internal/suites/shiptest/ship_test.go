@@ -19,18 +19,30 @@ const (
 	billingDrift = "billing/ledger data.colour"
 )
 
-// TestShipping installs driftscan in each way that users do, and has it scan one cluster with known drift.
+// TestShipping runs driftscan from the CI recipes and from the chart.
 func TestShipping(t *testing.T) {
+	t.Parallel()
+	cluster := startDrifted(t)
+	t.Run("pipelines", func(t *testing.T) { testPipelines(t, cluster) })
+	t.Run("chart", func(t *testing.T) { testChart(t, cluster) })
+}
+
+// TestPackaging builds and installs driftscan in each way that users do, and has it scan. The tests whose names begin so
+// are run by `make test-packaging`, and not by `make test`.
+func TestPackaging(t *testing.T) {
+	cluster := startDrifted(t)
+	t.Run("archives", func(t *testing.T) { testArchives(t, cluster) })
+	t.Run("go install", func(t *testing.T) { testGoInstall(t, cluster) })
+}
+
+// startDrifted starts a cluster that has only shopDrift and billingDrift.
+func startDrifted(t *testing.T) *testcluster.Cluster {
 	cluster := testcluster.Start(t)
 	cluster.Install(t, testcluster.Helm3, "shop", "web", settings)
 	cluster.Install(t, testcluster.Helm4, "billing", "ledger", settings)
 	edit(t, cluster, "shop", "mode", "fast")
 	edit(t, cluster, "billing", "colour", "red")
-
-	t.Run("archives", func(t *testing.T) { testArchives(t, cluster) })
-	t.Run("go install", func(t *testing.T) { testGoInstall(t, cluster) })
-	t.Run("pipelines", func(t *testing.T) { testPipelines(t, cluster) })
-	t.Run("chart", func(t *testing.T) { testChart(t, cluster) })
+	return cluster
 }
 
 // edit sets a key of the ConfigMap settings by hand.
