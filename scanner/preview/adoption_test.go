@@ -54,7 +54,7 @@ func TestWhetherHelmMayAdopt(t *testing.T) {
 
 func TestWhatAnAdoptionChanges(t *testing.T) {
 	helm3 := preview.Options{HelmVersion: 3}
-	widgets := definition("example.test", "Widget", widgetFields)
+	widgets := definition("example.test", "Widget")
 	const asItIs = "warning: Widget shop/gear will not get the chart's values: " +
 		"applied client-side, Helm adopts a custom resource as it is"
 

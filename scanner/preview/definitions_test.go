@@ -8,7 +8,7 @@ import (
 )
 
 func TestWhichDefinitionACustomResourceMustFit(t *testing.T) {
-	widgets := documents{definition("example.test", "Widget", widgetFields)}
+	widgets := documents{definition("example.test", "Widget")}
 	roomier := strings.Replace(widgets[0], "maximum: 9", "maximum: 99", 1)
 	const redefined = "changed CustomResourceDefinition/widgets.example.test " +
 		"spec.versions[name=v1].schema.openAPIV3Schema.properties.spec.properties.size.maximum"
@@ -55,8 +55,8 @@ func TestWhichDefinitionACustomResourceMustFit(t *testing.T) {
 }
 
 func TestTheCRDsFolder(t *testing.T) {
-	gadgets := documents{definition("new.test", "Gadget", widgetFields)}
-	widgets := documents{definition("example.test", "Widget", widgetFields)}
+	gadgets := documents{definition("new.test", "Gadget")}
+	widgets := documents{definition("example.test", "Widget")}
 	dial := documents{gadget("size: 1")}
 	const defined = "added CustomResourceDefinition/gadgets.new.test"
 	unknown := lines{"added Gadget/dial", "refused Gadget/dial as unknown-kind"}

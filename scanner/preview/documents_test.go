@@ -16,7 +16,8 @@ func serveKinds(t *testing.T, server *fixture.Server) {
 	const texts = "{type: object, additionalProperties: {type: string}}"
 	server.Serve(t, "v1",
 		fixture.Kind{Name: "ConfigMap", Properties: "{data: " + texts + ", immutable: {type: boolean}}"},
-		fixture.Kind{Name: "Secret"}, fixture.Kind{Name: "Service"}, fixture.Kind{Name: "PersistentVolumeClaim"},
+		fixture.Kind{Name: "Secret", Properties: "{data: " + texts + ", stringData: " + texts + ", type: {type: string}}"},
+		fixture.Kind{Name: "Service"}, fixture.Kind{Name: "PersistentVolumeClaim"},
 		fixture.Kind{Name: "Namespace", IsClusterScoped: true})
 	server.Serve(t, "apps/v1", fixture.Kind{Name: "Deployment"}, fixture.Kind{Name: "ReplicaSet"})
 	server.Serve(t, "batch/v1", fixture.Kind{Name: "Job"})
@@ -75,12 +76,12 @@ func gadget(spec string) string {
 	return document("new.test/v1", "Gadget", "name: dial", "spec: {"+spec+"}")
 }
 
-// definition returns a CustomResourceDefinition.
-func definition(group, kind, properties string) string {
+// definition returns the CustomResourceDefinition of a kind with widgetFields.
+func definition(group, kind string) string {
 	plural := strings.ToLower(kind) + "s"
 	return document("apiextensions.k8s.io/v1", "CustomResourceDefinition", "name: "+plural+"."+group, fmt.Sprintf(
 		`spec: {group: %s, scope: Namespaced, names: {kind: %s, plural: %s}, versions: [{name: v1, served: true,
-  storage: true, schema: {openAPIV3Schema: {type: object, properties: %s} } }]}`, group, kind, plural, properties))
+  storage: true, schema: {openAPIV3Schema: {type: object, properties: %s} } }]}`, group, kind, plural, widgetFields))
 }
 
 // workload returns a Deployment or the like, which selects by one label, and gives its pods another.

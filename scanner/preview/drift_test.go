@@ -29,7 +29,7 @@ func TestTheFateOfDriftUnderAPatch(t *testing.T) {
 		},
 		"and goes once the chart changes it": {
 			deployed: documents{widget("size: 1")}, edited: documents{widget("size: 2")}, chart: documents{widget("size: 3")},
-			foreign: documents{definition("example.test", "Widget", widgetFields)},
+			foreign: documents{definition("example.test", "Widget")},
 			want:    lines{"changed Widget/gear spec.size", "drift Widget/gear spec.size changed: overwritten"},
 		},
 		"a deleted object comes back": {

@@ -43,7 +43,7 @@ func TestWhichHooksAreShown(t *testing.T) {
 func TestHooksThatFail(t *testing.T) {
 	const neverDeleted = "annotations: {helm.sh/hook: pre-install, helm.sh/hook-delete-policy: hook-failed}"
 	leftOver := documents{job("name: seed, " + inShop)}
-	gadgets := definition("new.test", "Gadget", widgetFields)
+	gadgets := definition("new.test", "Gadget")
 
 	check(t, map[string]history{
 		"an earlier run is in the way": {

@@ -2,6 +2,7 @@ package preview_test
 
 import (
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/driftscan/driftscan/scanner/preview"
@@ -77,6 +78,11 @@ func TestRestartsThatNoDiffShows(t *testing.T) {
 			chart:    documents{deployment(backwards + ", workingDir: /srv")},
 			want:     lines{"changed Deployment/web spec.template.spec.containers[name=web].workingDir"},
 		},
+		"an empty security context is written out": {
+			deployed: documents{deployment(forwards)},
+			chart:    documents{strings.Replace(deployment(forwards), "containers:", "securityContext: {}, containers:", 1)},
+			want:     lines{"no change"},
+		},
 		"a ReplicaSet keeps its pods": {
 			deployed: documents{workload("ReplicaSet", "web", "web", forwards)},
 			chart:    documents{workload("ReplicaSet", "web", "web", backwards)},
@@ -133,7 +139,7 @@ func TestWhatIsSuppressedIsNoChange(t *testing.T) {
 			deployed: documents{widget("size: 1")},
 			edited:   documents{widget("size: 3")},
 			chart:    documents{widget("size: 2, shape: round")},
-			foreign:  documents{definition("example.test", "Widget", widgetFields)},
+			foreign:  documents{definition("example.test", "Widget")},
 			options:  preview.Options{SuppressKinds: []string{"widget"}},
 			want:     lines{"1 suppressed", "no change"},
 		},

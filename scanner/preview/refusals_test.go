@@ -62,6 +62,35 @@ func TestObjectsThatAreRefused(t *testing.T) {
 	})
 }
 
+func TestWhatARefusalSays(t *testing.T) {
+	const twoProbes = "image: web, livenessProbe: {grpc: {port: 80}, tcpSocket: {port: 80}}"
+	twice := documents{deployment(twoProbes)}
+
+	for name, c := range map[string]struct {
+		history
+		ending string
+	}{
+		"a merge error names its field, but not the value": {
+			history{chart: documents{settings("pin: 4711")}, options: helm4},
+			"cannot be applied: .data.pin: expected string.",
+		},
+		"of a Secret it shows nothing": {
+			history{chart: documents{secret("stringData: {pin: 4711}")}, options: helm4},
+			"cannot be applied: some field has the wrong name or type.",
+		},
+		"a new object is mended in the chart": {history{chart: twice}, "Keep one in the chart."},
+		"a live one may have to be mended itself": {
+			history{deployed: documents{deployment("image: web")}, chart: twice}, "remove the other from the live object first.",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if got := c.preview(t).Refusals; len(got) != 1 || !strings.HasSuffix(got[0].Message, c.ending) {
+				t.Errorf("want one refusal that ends in %q, got %+v", c.ending, got)
+			}
+		})
+	}
+}
+
 func TestWhetherAClaimMayGrow(t *testing.T) {
 	claim := func(size string) string {
 		return document("v1", "PersistentVolumeClaim", "name: data",
