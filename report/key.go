@@ -1,5 +1,7 @@
 package report
 
+import "cmp"
+
 // ObjectKey identifies an object within a cluster, in any version of its API. It is for comparing objects and for maps;
 // a report names an object by its [Resource].
 type ObjectKey struct {
@@ -7,9 +9,19 @@ type ObjectKey struct {
 	Group, Kind, Namespace, Name string
 }
 
-// Key returns the object's identity.
+// Key returns the object's identity. Its group is the one that serves the kind today: some kinds left the group extensions,
+// which the manifests of old releases still name.
 func (r Resource) Key() ObjectKey {
-	return ObjectKey{Group: r.Group(), Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}
+	key := ObjectKey{Group: r.Group(), Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}
+	if key.Group == "extensions" {
+		key.Group = cmp.Or(leftExtensionsFor[r.Kind], key.Group)
+	}
+	return key
+}
+
+// leftExtensionsFor holds the group that each kind has moved to.
+var leftExtensionsFor = map[string]string{
+	"Ingress": "networking.k8s.io", "NetworkPolicy": "networking.k8s.io", "Deployment": "apps", "DaemonSet": "apps", "ReplicaSet": "apps",
 }
 
 // ObjectKey returns the key of a finding's object. It is zero for a finding about a release.
@@ -68,12 +80,18 @@ func (r *Report) ScanOf(release ReleaseKey) Cluster {
 	return Cluster{}
 }
 
-// releaseObject is an object as one release has it. Several releases can declare the same object.
-type releaseObject struct {
+// ReleaseObject is an object as one release has it. Several releases can declare the same object.
+type ReleaseObject struct {
 	release ReleaseKey
 	object  ObjectKey
 }
 
-func (f *Finding) releaseObject() releaseObject {
-	return releaseObject{release: f.ReleaseKey(), object: f.ObjectKey()}
+// ReleaseObject returns the patch's object.
+func (p Patch) ReleaseObject() ReleaseObject {
+	return ReleaseObject{release: p.ReleaseKey(), object: p.Resource.Key()}
+}
+
+// ReleaseObject returns the finding's object.
+func (f *Finding) ReleaseObject() ReleaseObject {
+	return ReleaseObject{release: f.ReleaseKey(), object: f.ObjectKey()}
 }

@@ -21,7 +21,7 @@ type matching struct {
 	takenIDs map[string]bool
 	// currentIDs holds the ids that the current findings came with.
 	currentIDs      map[string]bool
-	currentByObject map[releaseObject][]*Finding
+	currentByObject map[ReleaseObject][]*Finding
 	// paths caches the current findings' fields, since overlap compares each with many.
 	paths map[*Finding]field.Path
 }
@@ -36,14 +36,14 @@ func matchFindings(baseline, current []Finding) *matching {
 		takenIDs:        map[string]bool{},
 		currentIDs:      map[string]bool{},
 		paths:           map[*Finding]field.Path{},
-		currentByObject: map[releaseObject][]*Finding{},
+		currentByObject: map[ReleaseObject][]*Finding{},
 	}
 	for _, f := range baseline {
 		m.takenIDs[f.ID] = true
 	}
 	for i := range current {
 		f := &current[i]
-		object := f.releaseObject()
+		object := f.ReleaseObject()
 		m.currentIDs[f.ID] = true
 		m.currentByObject[object] = append(m.currentByObject[object], f)
 	}
@@ -157,7 +157,7 @@ func (m *matching) freeID(f *Finding) string {
 // finding lies inside it.
 func (m *matching) overlap(gone *Finding) (isFolded, isSplit bool) {
 	path := gone.path()
-	for _, now := range m.currentByObject[gone.releaseObject()] {
+	for _, now := range m.currentByObject[gone.ReleaseObject()] {
 		// Two findings that the baseline's own scan reported side by side are different drift.
 		before := m.earlier[now]
 		if before != nil && before.Baseline != Stale && gone.Baseline != Stale {

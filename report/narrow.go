@@ -178,14 +178,14 @@ func intersect(only, except, wanted []string) ([]string, bool) {
 
 // dropUnreferenced removes the patches, checks and accepted ids that no finding refers to any more.
 func (r *Report) dropUnreferenced() {
-	needsPatch := map[releaseObject]bool{}
+	needsPatch := map[ReleaseObject]bool{}
 	for _, f := range r.Findings {
 		if f.Severity != Info {
-			needsPatch[f.releaseObject()] = true
+			needsPatch[f.ReleaseObject()] = true
 		}
 	}
 	r.Patches = slices.DeleteFunc(r.Patches, func(p Patch) bool {
-		return !needsPatch[releaseObject{release: p.ReleaseKey(), object: p.Resource.Key()}]
+		return !needsPatch[p.ReleaseObject()]
 	})
 
 	isUsed := map[string]bool{}

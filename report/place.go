@@ -44,12 +44,12 @@ func withKeysAlike(f *Finding) field.Path {
 
 // listKey identifies a list in an object. Its place has no positions, so it stays the same when an outer list shifts.
 type listKey struct {
-	object releaseObject
+	object ReleaseObject
 	place  string
 }
 
 func newListKey(f *Finding, list field.Path) listKey {
-	return listKey{object: f.releaseObject(), place: list.Place()}
+	return listKey{object: f.ReleaseObject(), place: list.Place()}
 }
 
 // withoutPositions returns a finding's field as if it went through the first item of each list that has shifted.

@@ -31,7 +31,7 @@ func Mask(r *report.Report, set *rules.Set, mode Secrets) {
 	maskers := newMaskers(r, set, mode)
 
 	// An object's patch quotes the values of its findings.
-	newlyMasked := map[clusterObject]bool{}
+	newlyMasked := map[report.ReleaseObject]bool{}
 	for _, findings := range [][]report.Finding{r.Findings, r.Resolved, r.Ignored, r.History} {
 		for i := range findings {
 			f := &findings[i]
@@ -49,23 +49,18 @@ func Mask(r *report.Report, set *rules.Set, mode Secrets) {
 			case f.Resource == nil:
 				maskReason(f, view)
 			case f.Field != "" && maskFinding(f, view) && f.ResolvedAt.IsZero():
-				newlyMasked[clusterObject{f.Cluster, f.Resource.String()}] = true
+				newlyMasked[f.ReleaseObject()] = true
 			}
 		}
 	}
 
 	r.Patches = slices.DeleteFunc(r.Patches, func(p report.Patch) bool {
 		return r.Unmasked ||
-			newlyMasked[clusterObject{p.Cluster, p.Resource.String()}] ||
+			newlyMasked[p.ReleaseObject()] ||
 			quotesSecret(p, maskers.of(p.Cluster, p.Release, "", p.Resource))
 	})
 	r.Strict = r.Strict || mode == RedactStrict
 	r.Unmasked = false
-}
-
-// clusterObject identifies an object among all the clusters of a report.
-type clusterObject struct {
-	cluster, object string
 }
 
 // maskers holds the masker of each release of a saved report.

@@ -24,3 +24,14 @@ func (p Path) Pointer() string {
 func Tokens(pointer string) []string {
 	return slices.Collect(jsontext.Pointer(pointer).Tokens())
 }
+
+// PointerContains reports whether the JSON Pointer inner names the same field as outer, or a field inside it. Unlike
+// [Path.Contains], it goes by the positions of items.
+func PointerContains(outer, inner string) bool {
+	return jsontext.Pointer(outer).Contains(jsontext.Pointer(inner))
+}
+
+// PointersOverlap reports whether either of two JSON Pointers contains the other.
+func PointersOverlap(a, b string) bool {
+	return PointerContains(a, b) || PointerContains(b, a)
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/effect"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/render"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 	"github.com/driftscan/driftscan/scanner/preview/internal/plan"
@@ -111,7 +112,7 @@ func isSubchartGlobal(key field.Path) bool {
 
 // trialRenderer returns a function that renders the chart with other values. It skips the values' schema, which an undone
 // change can break, and the post-renderer, which sees no values. It repeats no warning.
-func (r *rendering) trialRenderer(owner report.ReleaseRef) func(given values.Table) (effect.Rendering, error) {
+func (r *rendering) trialRenderer(owner object.Owner) func(given values.Table) (effect.Rendering, error) {
 	job := r.job
 	job.SkipSchemaValidation = true
 	job.PostRenderer = ""

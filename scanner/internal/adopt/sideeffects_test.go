@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/effect"
 )
@@ -29,8 +30,8 @@ func TestChecksumIsADigestOnAPodWhoseConfigMapChanges(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			change := effect.ObjectChange{Key: effect.Key{Kind: "Deployment"}, Change: test.change}
-			all := []effect.ObjectChange{change, {Key: effect.Key{Kind: test.otherKind}}}
+			change := effect.ObjectChange{Key: effect.Key{ObjectKey: report.ObjectKey{Kind: "Deployment"}}, Change: test.change}
+			all := []effect.ObjectChange{change, {Key: effect.Key{ObjectKey: report.ObjectKey{Kind: test.otherKind}}}}
 
 			if got := isChecksum(change, all); got != test.want {
 				t.Errorf("isChecksum = %v, want %v", got, test.want)

@@ -25,10 +25,7 @@ func (r *Comparer) Attached(resource report.Resource, live object.Object, target
 
 	// Whoever wrote the reference, or any other part of the spec, has had a hand in what the object does.
 	found := c.attributeToOwners(slices.Concat(c.ownersOf(reference), c.ownersOf(field.Keys("spec"))))
-	markedFor := report.ReleaseRef{
-		Namespace: live.Annotation(object.ReleaseNamespaceAnnotation),
-		Name:      live.Annotation(object.ReleaseNameAnnotation),
-	}
+	markedFor := live.Owner()
 	isMarked := markedFor.Name != ""
 
 	if !found.isByOthers() {

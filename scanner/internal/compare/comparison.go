@@ -116,8 +116,8 @@ func (c *comparison) setDeclared(declaration declared.Object) error {
 func (c *comparison) normalizedAsSent(declaration declared.Object) (object.Object, error) {
 	// A restore into another namespace can leave Helm's markers as they were.
 	restoredFrom := c.release.RestoredFrom
-	if restoredFrom != "" && c.fetched.Annotation(object.ReleaseNamespaceAnnotation) == restoredFrom {
-		declaration.Owner.Namespace = restoredFrom
+	if restoredFrom != "" && c.fetched.Owner().TargetNamespace == restoredFrom {
+		declaration.Owner.TargetNamespace = restoredFrom
 	}
 
 	sent, err := declaration.AsSent()

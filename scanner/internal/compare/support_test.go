@@ -48,7 +48,7 @@ func decode(t testing.TB, data []byte) object.Object {
 func installed(t testing.TB, declared []byte) []byte {
 	t.Helper()
 	decoded := decode(t, declared)
-	decoded.Mark("app", "shop")
+	decoded.Mark(object.Owner{TargetNamespace: "shop", Name: "app"})
 	return fixture.Encode(t, decoded.Fields)
 }
 
@@ -81,7 +81,7 @@ func declare(t testing.TB, document []byte) *declared.Object {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &declared.Object{Object: objects[0], Owner: report.ReleaseRef{Namespace: "shop", Name: "app"}}
+	return &declared.Object{Object: objects[0], Owner: object.Owner{TargetNamespace: "shop", Name: "app"}}
 }
 
 // run compares a declared object with a live one. Both are JSON.

@@ -23,7 +23,7 @@ func Definitions(revision *helmstore.Revision, parser *manifest.Parser) (objects
 		for i := range parsed {
 			parsed[i].Template = path
 		}
-		objects = append(objects, Objects(parsed, report.OriginCRDs, ownerOf(revision))...)
+		objects = append(objects, Objects(parsed, report.OriginCRDs, OwnerOf(revision))...)
 	}
 	return objects, skipped
 }

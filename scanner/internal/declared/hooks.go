@@ -8,11 +8,12 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
 // HookObjects returns a hook's object, or the items of its list.
-func HookObjects(hook helmstore.Hook, owner report.ReleaseRef) ([]Object, error) {
+func HookObjects(hook helmstore.Hook, owner object.Owner) ([]Object, error) {
 	parsed, err := manifest.Parse(hook.Manifest)
 	if err != nil {
 		return nil, fmt.Errorf("the hook in %s is no Kubernetes object", hook.Path)
@@ -54,7 +55,7 @@ func (r *Release) readHooks(ctx context.Context, store *helmstore.Store, base *h
 
 	var objects []Object
 	for _, run := range runs {
-		objects = append(objects, r.objectsOf(run, ownerOf(base))...)
+		objects = append(objects, r.objectsOf(run, OwnerOf(base))...)
 	}
 	return objects, nil
 }
@@ -98,7 +99,7 @@ func (r *Release) findLastRuns(ctx context.Context, store *helmstore.Store, base
 
 // objectsOf returns the objects that a hook's last run has left in the cluster, if any. It records those that cannot be
 // compared as skipped.
-func (r *Release) objectsOf(run *hookRun, owner report.ReleaseRef) []Object {
+func (r *Release) objectsOf(run *hookRun, owner object.Owner) []Object {
 	hook := run.hook
 	hasRun := !hook.RanAt().IsZero()
 

@@ -2,12 +2,15 @@ package declared
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/fetch"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
 	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
+	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
 // Object is one object that a release should hold.
@@ -18,8 +21,7 @@ type Object struct {
 	// IsUnverified is set for a hook's object if the revision in which the hook may have run is pruned. The object is
 	// then as a later revision renders it.
 	IsUnverified bool
-	// Owner is the release's name and target namespace, which is what Helm's markers say.
-	Owner report.ReleaseRef
+	Owner        object.Owner
 
 	// Siblings holds the release's custom resources, one of which can ask a controller to write to this object.
 	Siblings []Object
@@ -30,7 +32,7 @@ type Object struct {
 }
 
 // Objects gives parsed objects their origin and their release.
-func Objects(parsed []manifest.Object, origin report.Origin, owner report.ReleaseRef) []Object {
+func Objects(parsed []manifest.Object, origin report.Origin, owner object.Owner) []Object {
 	objects := make([]Object, len(parsed))
 	for i, o := range parsed {
 		objects[i] = Object{Object: o, Origin: origin, Owner: owner}
@@ -44,10 +46,10 @@ func RestoredTo(namespace string, objects []Object) []Object {
 	moved := slices.Clone(objects)
 	for i := range moved {
 		o := &moved[i]
-		if o.Namespace == o.Owner.Namespace {
+		if o.Namespace == o.Owner.TargetNamespace {
 			o.Namespace = namespace
 		}
-		o.Owner.Namespace = namespace
+		o.Owner.TargetNamespace = namespace
 	}
 	return moved
 }
@@ -77,7 +79,7 @@ func (o Object) IsSecret() bool { return o.Kind.Group == "" && o.Kind.Kind == "S
 func (o Object) AsSent() (object.Object, error) {
 	decoded, err := o.Decode()
 	if err == nil && o.Origin == "" {
-		decoded.Mark(o.Owner.Name, o.Owner.Namespace)
+		decoded.Mark(o.Owner)
 	}
 	return decoded, err
 }
@@ -92,7 +94,18 @@ func (o Object) Resource(namespaced bool) report.Resource {
 		Origin:     o.Origin,
 	}
 	if namespaced {
-		resource.Namespace = cmp.Or(o.Namespace, o.Owner.Namespace)
+		resource.Namespace = cmp.Or(o.Namespace, o.Owner.TargetNamespace)
 	}
 	return resource
+}
+
+// Locate returns how a report names the object, and where it is read. If its kind cannot be resolved, it returns
+// the error with a name for the report all the same, and guesses whether the kind has namespaces.
+func (o Object) Locate(ctx context.Context, from source.Source) (report.Resource, fetch.Ref, error) {
+	served, err := from.Resolve(ctx, o.Kind)
+	if err != nil {
+		return o.Resource(source.IsLikelyNamespaced(o.Kind.GroupKind())), fetch.Ref{}, err
+	}
+	resource := o.Resource(served.Namespaced)
+	return resource, fetch.Ref{Resource: served, Namespace: resource.Namespace, Name: o.Name}, nil
 }

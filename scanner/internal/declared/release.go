@@ -14,6 +14,7 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 )
 
 const (
@@ -54,12 +55,10 @@ type Release struct {
 	scannedAt time.Time
 	// oldest is the first record that is still stored.
 	oldest helmstore.Record
-	// hooks and generated may carry the release's markers, although the manifest does not name them.
-	hooks, generated []kindAndName
+	// hooks and generated may carry the release's markers, although the manifest does not name them. Each has only its kind,
+	// and its name or generateName.
+	hooks, generated []report.ObjectKey
 }
-
-// kindAndName holds an object's kind with its name, or with its generateName.
-type kindAndName struct{ kind, name string }
 
 // New returns what the metadata of a release's records says. Read adds the rest.
 func New(scan report.Cluster, history helmstore.History) *Release {
@@ -138,11 +137,11 @@ func (r *Release) Read(ctx context.Context, store *helmstore.Store, base *helmst
 	}
 
 	for _, hook := range slices.Concat(base.Hooks, newest.Hooks) {
-		r.hooks = append(r.hooks, kindAndName{hook.Kind, hook.Name})
+		r.hooks = append(r.hooks, report.ObjectKey{Kind: hook.Kind, Name: hook.Name})
 	}
 	for _, o := range objects {
 		if o.IsGenerated {
-			r.generated = append(r.generated, kindAndName{o.Kind.Kind, o.Name})
+			r.generated = append(r.generated, report.ObjectKey{Kind: o.Kind.Kind, Name: o.Name})
 		}
 	}
 	return contents, nil
@@ -196,22 +195,22 @@ func Manifest(revision *helmstore.Revision, parser *manifest.Parser) ([]Object, 
 	if err != nil {
 		return nil, revision.Record.Unreadable(err)
 	}
-	return Objects(parsed, "", ownerOf(revision)), nil
+	return Objects(parsed, "", OwnerOf(revision)), nil
 }
 
-// ownerOf returns what Helm's markers say on the objects of a revision.
-func ownerOf(revision *helmstore.Revision) report.ReleaseRef {
-	return report.ReleaseRef{Namespace: revision.TargetNamespace(), Name: revision.Record.Release.Name}
+// OwnerOf returns what Helm's markers say on the objects of a revision.
+func OwnerOf(revision *helmstore.Revision) object.Owner {
+	return object.Owner{TargetNamespace: revision.TargetNamespace(), Name: revision.Record.Release.Name}
 }
 
-// Owner returns what the markers of the release's objects say: its name and its target namespace.
-func (r *Release) Owner() report.ReleaseRef {
-	return report.ReleaseRef{Namespace: r.Entry.TargetNamespace, Name: r.Entry.Name}
+// Owner returns what the markers of the release's objects say.
+func (r *Release) Owner() object.Owner {
+	return object.Owner{TargetNamespace: r.Entry.TargetNamespace, Name: r.Entry.Name}
 }
 
 // Expects reports whether an object that the manifest does not name belongs to the release all the same. It is a hook
 // that the chart marks itself, or the server named it from one of the manifest's generateNames.
 func (r *Release) Expects(resource report.Resource, generateName string) bool {
-	isHook := slices.Contains(r.hooks, kindAndName{resource.Kind, resource.Name})
-	return isHook || slices.Contains(r.generated, kindAndName{resource.Kind, generateName})
+	isHook := slices.Contains(r.hooks, report.ObjectKey{Kind: resource.Kind, Name: resource.Name})
+	return isHook || slices.Contains(r.generated, report.ObjectKey{Kind: resource.Kind, Name: generateName})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/effect"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/render"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
@@ -25,7 +26,7 @@ func chartWithData(t *testing.T, data string) *Chart {
 			Templates: []*chart.File{{Name: "templates/app.yaml", Data: []byte(template)}},
 		},
 		Cluster: render.NewCluster(t.Context(), nil, nil),
-		Release: report.ReleaseRef{Namespace: "shop", Name: "app"},
+		Release: object.Owner{TargetNamespace: "shop", Name: "app"},
 	}
 	return &Chart{renderer: func() (*effect.Renderer, error) { return renderer, nil }}
 }
@@ -61,7 +62,7 @@ func TestTheValueBehindAFieldIsTheOneWhosePartChanged(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	object := tracer.rendered.Rendering[effect.Key{Kind: "ConfigMap", Namespace: "shop", Name: "app"}]
+	object := tracer.rendered.Rendering[effect.Key{ObjectKey: report.ObjectKey{Kind: "ConfigMap", Namespace: "shop", Name: "app"}}]
 	change := diff.Change{Type: report.TypeChanged, Path: field.Keys("data", "image"), Expected: "nginx:stable-slim"}
 
 	for live, want := range map[string]string{

@@ -16,25 +16,20 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
 )
 
-// Key identifies a declared object within a rendering. It has a namespace whatever its kind, since only the API server knows
-// which kinds are namespaced.
+// Key is the place of a declared object in a rendering, where a hook can have the name of an object of the manifest. It has
+// a namespace whatever its kind, since only the API server knows which kinds are namespaced.
 type Key struct {
-	Group, Kind, Namespace, Name string
-	Origin                       report.Origin
+	report.ObjectKey
+	Origin report.Origin
 }
 
 // KeyOf returns an object's key. An object that names no namespace gets that of its release.
 func KeyOf(o declared.Object) Key {
-	return Key{
-		Group:     o.Kind.Group,
-		Kind:      o.Kind.Kind,
-		Namespace: cmp.Or(o.Namespace, o.Owner.Namespace),
-		Name:      o.Name,
-		Origin:    o.Origin,
-	}
+	return Key{ObjectKey: o.Resource(true).Key(), Origin: o.Origin}
 }
 
 func compareKeys(a, b Key) int {
@@ -82,7 +77,7 @@ func (r Rendering) At(key Key, path field.Path) any {
 }
 
 // HookObjects returns the objects of some hooks, leaving out the hooks that run only as tests.
-func HookObjects(hooks []helmstore.Hook, owner report.ReleaseRef) []declared.Object {
+func HookObjects(hooks []helmstore.Hook, owner object.Owner) []declared.Object {
 	var objects []declared.Object
 	for _, hook := range hooks {
 		runsOutsideTests := slices.ContainsFunc(hook.Events, func(event string) bool { return event != "test" })

@@ -11,6 +11,7 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/render"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
@@ -23,7 +24,7 @@ func newRenderer(t *testing.T, template string) *Renderer {
 			Templates: []*chart.File{{Name: "templates/all.yaml", Data: []byte(template)}},
 		},
 		Cluster:  render.NewCluster(t.Context(), nil, nil),
-		Release:  report.ReleaseRef{Namespace: "shop", Name: "cart"},
+		Release:  object.Owner{TargetNamespace: "shop", Name: "cart"},
 		Revision: 1,
 	}
 }
@@ -114,7 +115,7 @@ func TestAStoredManifestIsComparedWithoutRenderingItAgain(t *testing.T) {
 
 func TestTemplatesSeeTheRelease(t *testing.T) {
 	renderer := newRenderer(t, configMap("one", `a: "{{ .Release.Name }} {{ .Release.Revision }} {{ .Release.IsUpgrade }}"`))
-	key := Key{Kind: "ConfigMap", Namespace: "shop", Name: "one"}
+	key := Key{ObjectKey: report.ObjectKey{Kind: "ConfigMap", Namespace: "shop", Name: "one"}}
 
 	for revision, want := range map[int]string{1: "cart 1 false", 2: "cart 2 true"} {
 		renderer.Revision = revision
@@ -143,7 +144,7 @@ func TestAnotherChartIsRenderedByTheSameHelm(t *testing.T) {
 	renderer.Helm4 = &render.Helm4{}
 	other := renderer.WithChart(newRenderer(t, configMap("one", `a: "{{ .Release.Name }} {{ kindOf .Chart }}"`)).Chart)
 
-	key := Key{Kind: "ConfigMap", Namespace: "shop", Name: "one"}
+	key := Key{ObjectKey: report.ObjectKey{Kind: "ConfigMap", Namespace: "shop", Name: "one"}}
 	if got := mustRender(t, other, nil).At(key, field.Keys("data", "a")); got != "cart map" {
 		t.Errorf("got %v", got)
 	}

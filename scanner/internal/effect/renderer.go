@@ -9,9 +9,9 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 
-	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/render"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
@@ -20,8 +20,7 @@ import (
 type Renderer struct {
 	Chart   *chart.Chart
 	Cluster render.Cluster
-	// Release holds the release's name and its target namespace.
-	Release report.ReleaseRef
+	Release object.Owner
 	// Revision is the number that templates see. Revision 1 is rendered as an install, and a later one as an upgrade.
 	Revision int
 	// Helm4 is nil to render as Helm 3 does. The chart must have been loaded as the same version does.
@@ -94,7 +93,7 @@ func (r *Renderer) newJob(ctx context.Context, given values.Table) (render.Job, 
 		Given: given,
 		Release: chartutil.ReleaseOptions{
 			Name:      r.Release.Name,
-			Namespace: r.Release.Namespace,
+			Namespace: r.Release.TargetNamespace,
 			Revision:  r.Revision,
 			IsInstall: r.Revision <= 1,
 			IsUpgrade: r.Revision > 1,

@@ -11,13 +11,12 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
 // autoscalersByTarget holds autoscalers under the workload that they scale. They are decoded as autoscaling/v1 whatever
 // version they were read at, since every version has the target and the bounds in the same fields.
-type autoscalersByTarget map[object.Key][]*autoscalingv1.HorizontalPodAutoscaler
+type autoscalersByTarget map[report.ObjectKey][]*autoscalingv1.HorizontalPodAutoscaler
 
 // isAutoscaled reports whether an autoscaler could have given a workload this many replicas. known is false if
 // autoscalers cannot be listed.
@@ -37,7 +36,7 @@ func (l lookups) isAutoscaled(workload report.Resource, replicas int64) (scaled,
 		return false, false
 	}
 
-	for _, autoscaler := range byTarget[source.KeyOf(workload)] {
+	for _, autoscaler := range byTarget[workload.Key()] {
 		if l.autoscalerAllows(autoscaler, workload, replicas) {
 			return true, true
 		}
@@ -86,12 +85,12 @@ func (l lookups) listAutoscalers(namespace string) (autoscalersByTarget, error) 
 	byTarget := autoscalersByTarget{}
 	err := listAs(l, source.Autoscalers.Kind, namespace, func(a *autoscalingv1.HorizontalPodAutoscaler) {
 		target := a.Spec.ScaleTargetRef
-		key := source.KeyOf(report.Resource{
+		key := report.Resource{
 			APIVersion: cmp.Or(target.APIVersion, "v1"),
 			Kind:       target.Kind,
 			Namespace:  a.Namespace,
 			Name:       target.Name,
-		})
+		}.Key()
 
 		a.ObjectMeta = metav1.ObjectMeta{OwnerReferences: a.OwnerReferences}
 		byTarget[key] = append(byTarget[key], a)

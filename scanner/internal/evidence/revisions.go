@@ -8,8 +8,6 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
-	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
 // objectOverhead is roughly the memory that a declared object takes besides its JSON.
@@ -18,7 +16,7 @@ const objectOverhead = 400
 // revisions holds the declared objects of some of a release's records.
 type revisions struct {
 	// objects has one map for each revision.
-	objects []map[object.Key]*declared.Object
+	objects []map[report.ObjectKey]*declared.Object
 	// bytes is roughly the memory that they take.
 	bytes int
 }
@@ -51,7 +49,7 @@ func (l lookups) declarationsIn(records helmstore.History, resource report.Resou
 
 	var declarations []*declared.Object
 	for _, objects := range loaded.objects {
-		declarations = append(declarations, objects[source.KeyOf(resource)])
+		declarations = append(declarations, objects[resource.Key()])
 	}
 	return declarations, err == nil
 }
@@ -70,13 +68,13 @@ func (l lookups) loadRevisions(records helmstore.History, origin report.Origin) 
 			return
 		}
 
-		byKey := map[object.Key]*declared.Object{}
+		byKey := map[report.ObjectKey]*declared.Object{}
 		for i := range objects {
 			o := &objects[i]
 
 			// The kind may no longer be served, so the object is filed both with a namespace and without.
-			byKey[source.KeyOf(o.Resource(true))] = o
-			byKey[source.KeyOf(o.Resource(false))] = o
+			byKey[o.Resource(true).Key()] = o
+			byKey[o.Resource(false).Key()] = o
 
 			loaded.bytes += objectOverhead
 			if !isCounted[&o.JSON[0]] {

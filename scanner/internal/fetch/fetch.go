@@ -12,7 +12,6 @@ import (
 	"slices"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/parallel"
 	"github.com/driftscan/driftscan/scanner/internal/source"
@@ -34,18 +33,7 @@ func RefOf(resource source.Resource, item []byte) Ref {
 func (r Ref) Named() report.Resource { return r.Resource.Object(r.Namespace, r.Name) }
 
 // Key returns what identifies the object at every API version.
-func (r Ref) Key() object.Key { return source.KeyOf(r.Named()) }
-
-// Locate returns how a report names a declared object, and where it is read. If its kind cannot be resolved, it returns
-// the error with a name for the report all the same, and guesses whether the kind has namespaces.
-func Locate(ctx context.Context, from source.Source, o declared.Object) (report.Resource, Ref, error) {
-	served, err := from.Resolve(ctx, o.Kind)
-	if err != nil {
-		return o.Resource(source.IsLikelyNamespaced(o.Kind.GroupKind())), Ref{}, err
-	}
-	resource := o.Resource(served.Namespaced)
-	return resource, Ref{Resource: served, Namespace: resource.Namespace, Name: o.Name}, nil
-}
+func (r Ref) Key() report.ObjectKey { return r.Named().Key() }
 
 // Answer is the result of fetching one object. With neither JSON nor Err, the object does not exist.
 type Answer struct {

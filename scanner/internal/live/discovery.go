@@ -80,7 +80,7 @@ func (c *Client) Resolve(ctx context.Context, kind schema.GroupVersionKind) (sou
 		return resource, err
 	}
 
-	kind.Group = source.CurrentGroup(kind.GroupKind())
+	kind.Group = source.CurrentGroup(kind)
 	if kind.Group == "" {
 		return resource, err
 	}

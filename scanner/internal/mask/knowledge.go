@@ -91,7 +91,7 @@ func (k *knowledge) readReferred(known *Known) (copies finder, isComplete bool) 
 	for secret := range known.references() {
 		if !slices.Contains(own, secret) {
 			encoded, ok := k.masker.referred.get(secret)
-			referred.names = append(referred.names, secret.name)
+			referred.names = append(referred.names, secret.Name)
 			referred.AddSecret(encoded)
 			isComplete = isComplete && ok
 		}

@@ -31,7 +31,7 @@ type Known struct {
 	// names holds the names of objects, namespaces, templates and Secrets' keys.
 	names []string
 	// declared holds the release's own Secrets, and objects its other objects.
-	declared []secretName
+	declared []report.ObjectKey
 	objects  []knownObject
 }
 
@@ -52,7 +52,7 @@ func (k *Known) AddRevision(r *helmstore.Revision, objects []declared.Object) {
 	k.AddObjects(objects...)
 
 	for _, hook := range r.Hooks {
-		if hookObjects, err := declared.HookObjects(hook, r.Record.Release); err == nil {
+		if hookObjects, err := declared.HookObjects(hook, declared.OwnerOf(r)); err == nil {
 			k.AddObjects(hookObjects...)
 		}
 	}
@@ -113,7 +113,7 @@ func (k *Known) AddObjects(objects ...declared.Object) {
 		resource := o.Resource(true)
 		k.names = append(k.names, o.Name, o.Namespace, o.Template)
 		if o.IsSecret() {
-			k.declared = append(k.declared, secretName{resource.Namespace, o.Name})
+			k.declared = append(k.declared, secretKey(resource.Namespace, o.Name))
 			k.AddSecret(o.JSON)
 			continue
 		}
@@ -193,14 +193,14 @@ func (k *Known) secrets() []string {
 }
 
 // references returns the Secrets that the objects refer to.
-func (k *Known) references() map[secretName]bool {
-	secrets := map[secretName]bool{}
+func (k *Known) references() map[report.ObjectKey]bool {
+	secrets := map[report.ObjectKey]bool{}
 	for _, o := range k.objects {
 		if !o.mayRefer {
 			continue
 		}
 		for _, name := range namesOfSecrets(o.fields()) {
-			secrets[secretName{cmp.Or(o.resource.Namespace, k.masker.referred.namespace), name}] = true
+			secrets[secretKey(cmp.Or(o.resource.Namespace, k.masker.referred.namespace), name)] = true
 		}
 	}
 	return secrets
@@ -220,7 +220,7 @@ func (k *Known) runsInNames() map[string]bool {
 	runs := map[string]bool{}
 	addRuns(runs, k.masker.release.Release.String())
 	for _, secret := range k.declared {
-		addRuns(runs, secret.name)
+		addRuns(runs, secret.Name)
 	}
 	for _, o := range k.objects {
 		addRuns(runs, o.resource.String())

@@ -7,10 +7,10 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 )
 
 func parseValues(t *testing.T, text string) map[string]any {
@@ -28,7 +28,7 @@ func parseObjects(t *testing.T, text string) []declared.Object {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return declared.Objects(parsed, "", report.ReleaseRef{Namespace: "shop", Name: "cart"})
+	return declared.Objects(parsed, "", object.Owner{TargetNamespace: "shop", Name: "cart"})
 }
 
 // secretWith returns the manifest of a Secret with the given further fields.

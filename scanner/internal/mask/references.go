@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/fetch"
 	"github.com/driftscan/driftscan/scanner/internal/parallel"
 	"github.com/driftscan/driftscan/scanner/internal/source"
@@ -105,16 +106,18 @@ func variablesFromSecrets(objects []map[string]any) map[string]bool {
 	return names
 }
 
-// secretName identifies a Secret.
-type secretName struct{ namespace, name string }
+// secretKey returns the identity of a Secret.
+func secretKey(namespace, name string) report.ObjectKey {
+	return report.ObjectKey{Kind: "Secret", Namespace: namespace, Name: name}
+}
 
 // referredSecrets reads the Secrets that a release refers to, each of them once. The zero value reads none.
 type referredSecrets struct {
 	// namespace is where an object without one is taken to refer to.
 	namespace string
-	read      func(secretName) ([]byte, error)
+	read      func(report.ObjectKey) ([]byte, error)
 	warn      func(message string)
-	cache     parallel.Memo[secretName, []byte]
+	cache     parallel.Memo[report.ObjectKey, []byte]
 }
 
 // ReadFrom lets the masker read the Secrets that the release refers to. Call it before anything is masked. namespace is
@@ -122,14 +125,14 @@ type referredSecrets struct {
 func (m *Masker) ReadFrom(ctx context.Context, cluster source.Source, namespace string, warn func(message string)) {
 	m.referred.namespace = namespace
 	m.referred.warn = warn
-	m.referred.read = func(secret secretName) ([]byte, error) {
-		answer := fetch.One(ctx, cluster, fetch.Ref{Resource: source.Secrets, Namespace: secret.namespace, Name: secret.name})
+	m.referred.read = func(secret report.ObjectKey) ([]byte, error) {
+		answer := fetch.One(ctx, cluster, fetch.Ref{Resource: source.Secrets, Namespace: secret.Namespace, Name: secret.Name})
 		return answer.JSON, answer.Err
 	}
 }
 
 // get returns the JSON of a Secret, or nil if it does not exist or is out of reach. It reports false if the read failed.
-func (r *referredSecrets) get(secret secretName) (encoded []byte, ok bool) {
+func (r *referredSecrets) get(secret report.ObjectKey) (encoded []byte, ok bool) {
 	if r.read == nil {
 		return nil, true
 	}
@@ -139,7 +142,7 @@ func (r *referredSecrets) get(secret secretName) (encoded []byte, ok bool) {
 			return encoded, nil
 		}
 		r.warn(source.Sentence(fmt.Errorf("values are masked strictly, since Secret %s/%s may hold any of them: %w",
-			secret.namespace, secret.name, err)))
+			secret.Namespace, secret.Name, err)))
 		return nil, err
 	})
 	return encoded, err == nil

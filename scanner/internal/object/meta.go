@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/report"
 )
 
 // The markers that Helm puts on what it installs, and the policy under which it leaves an object behind.
@@ -14,8 +15,24 @@ const (
 	ResourcePolicyAnnotation   = "helm.sh/resource-policy"
 )
 
-// Key identifies an object, whatever the version at which it is read.
-type Key struct{ Group, Kind, Namespace, Name string }
+// Owner is the release that Helm's markers name. It is not a report.ReleaseRef, whose namespace is that of the records: Flux
+// can keep those elsewhere.
+type Owner struct {
+	// TargetNamespace is where the release's objects go by default.
+	TargetNamespace, Name string
+}
+
+func (o Owner) String() string { return o.Likely().String() }
+
+// Likely returns the release that the owner is, if its records lie beside its objects as they do under the helm command.
+func (o Owner) Likely() report.ReleaseRef {
+	return report.ReleaseRef{Namespace: o.TargetNamespace, Name: o.Name}
+}
+
+// Owner returns what the object's markers say. It is zero if there are none.
+func (o Object) Owner() Owner {
+	return Owner{TargetNamespace: o.Annotation(ReleaseNamespaceAnnotation), Name: o.Annotation(ReleaseNameAnnotation)}
+}
 
 // Name returns the object's name.
 func (o Object) Name() string { return field.Get[string](o.Fields, "metadata", "name") }
@@ -47,13 +64,13 @@ func (o Object) HasController() bool {
 
 // Mark adds Helm's markers, as Helm does to each object of a manifest when it applies it: see setMetadataVisitor in
 // https://github.com/helm/helm/blob/v3.22.1/pkg/action/validate.go.
-func (o Object) Mark(releaseName, releaseNamespace string) {
+func (o Object) Mark(owner Owner) {
 	metadata := Child(o.Fields, "metadata")
 	Child(metadata, "labels")[ManagedByLabel] = "Helm"
 
 	annotations := Child(metadata, "annotations")
-	annotations[ReleaseNameAnnotation] = releaseName
-	annotations[ReleaseNamespaceAnnotation] = releaseNamespace
+	annotations[ReleaseNameAnnotation] = owner.Name
+	annotations[ReleaseNamespaceAnnotation] = owner.TargetNamespace
 }
 
 // Child returns the map under a key, and puts one there if there is none.

@@ -30,7 +30,7 @@ func notSaved(format string, args ...any) error {
 // saved, since the files cannot show that a kind does not exist.
 func (c *Cluster) Resolve(_ context.Context, kind schema.GroupVersionKind) (source.Resource, error) {
 	if _, isSaved := c.kinds[kind.GroupKind()]; !isSaved {
-		kind.Group = source.CurrentGroup(kind.GroupKind())
+		kind.Group = source.CurrentGroup(kind)
 	}
 	saved, isSaved := c.kinds[kind.GroupKind()]
 	if !isSaved {

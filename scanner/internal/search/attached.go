@@ -29,7 +29,7 @@ type Declared struct {
 // Releases says what the scanned releases hold.
 type Releases interface {
 	// Declares reports whether any of them declares an object.
-	Declares(object.Key) bool
+	Declares(report.ObjectKey) bool
 	// Named returns the objects of a name, in a namespace or in none.
 	Named(kind, namespace, name string) []Declared
 	// Selected returns the workloads of a namespace whose pods a selector matches.
@@ -56,7 +56,7 @@ type Attached struct {
 }
 
 type attachmentKey struct {
-	object  object.Key
+	object  report.ObjectKey
 	release report.ReleaseRef
 }
 
@@ -177,8 +177,8 @@ func (a *Attached) keep(attachment Attachment) {
 }
 
 // Targets returns, for each attached object, one of the objects that it acts on. It picks the same one in every scan.
-func (a *Attached) Targets() map[object.Key]*report.Resource {
-	targets := map[object.Key]*report.Resource{}
+func (a *Attached) Targets() map[report.ObjectKey]*report.Resource {
+	targets := map[report.ObjectKey]*report.Resource{}
 	for _, attachment := range a.Found() {
 		known := targets[attachment.Key()]
 		if known == nil || attachment.To.Resource.String() < known.String() {

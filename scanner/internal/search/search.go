@@ -35,8 +35,7 @@ type Place struct {
 // Marked is an object with a release's markers that no controller owns.
 type Marked struct {
 	fetch.Ref
-	// Owner is what the markers say. Its namespace is the release's target, which under Flux is not the record's.
-	Owner report.ReleaseRef
+	Owner object.Owner
 	// GenerateName is set if the server named the object.
 	GenerateName string
 	// Object has only the labels, the annotations that Helm reads, and the managedFields.
@@ -53,19 +52,19 @@ type Unlisted struct {
 	fetcher fetch.Fetcher
 
 	mutex  sync.Mutex
-	found  map[object.Key]Marked
+	found  map[report.ObjectKey]Marked
 	visits map[visitKey]visit
 }
 
 // Filter says whether a marked object is worth keeping. Most are declared, and holding them all would take memory in
 // proportion to the cluster.
-type Filter func(ref fetch.Ref, owner report.ReleaseRef) bool
+type Filter func(ref fetch.Ref, owner object.Owner) bool
 
 // New returns a search that has looked nowhere yet.
 func New(from source.Source, concurrency int) *Unlisted {
 	return &Unlisted{
 		fetcher: fetch.Fetcher{Source: from, Concurrency: concurrency},
-		found:   map[object.Key]Marked{},
+		found:   map[report.ObjectKey]Marked{},
 		visits:  map[visitKey]visit{},
 	}
 }
@@ -179,9 +178,9 @@ func (u *Unlisted) consider(resource source.Resource, meta *metav1.ObjectMeta) {
 	}
 
 	ref := fetch.Ref{Resource: resource, Namespace: meta.Namespace, Name: meta.Name}
-	owner := report.ReleaseRef{
-		Namespace: meta.Annotations[object.ReleaseNamespaceAnnotation],
-		Name:      meta.Annotations[object.ReleaseNameAnnotation],
+	owner := object.Owner{
+		TargetNamespace: meta.Annotations[object.ReleaseNamespaceAnnotation],
+		Name:            meta.Annotations[object.ReleaseNameAnnotation],
 	}
 	isOwnedOrDeleted := metav1.GetControllerOfNoCopy(meta) != nil || meta.DeletionTimestamp != nil
 	if owner.Name == "" || isOwnedOrDeleted || !u.Keep(ref, owner) {
@@ -189,7 +188,7 @@ func (u *Unlisted) consider(resource source.Resource, meta *metav1.ObjectMeta) {
 	}
 
 	// Markers that name no possible release are not Helm's, and on a Secret they could be anything.
-	if len(validation.IsDNS1123Subdomain(owner.Name))+len(validation.IsDNS1123Label(owner.Namespace)) > 0 {
+	if len(validation.IsDNS1123Subdomain(owner.Name))+len(validation.IsDNS1123Label(owner.TargetNamespace)) > 0 {
 		return
 	}
 

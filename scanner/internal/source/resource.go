@@ -7,7 +7,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/object"
 )
 
 // Resource is a kind as it is served.
@@ -70,26 +69,9 @@ var Common = []Resource{
 	Autoscalers,
 }
 
-// CurrentGroup returns the API group that serves a kind today. Some kinds left the extensions group, which the
-// manifests of old releases still name.
-func CurrentGroup(kind schema.GroupKind) string {
-	if kind.Group != "extensions" {
-		return kind.Group
-	}
-	switch kind.Kind {
-	case "Ingress", "NetworkPolicy":
-		return "networking.k8s.io"
-	case "Deployment", "DaemonSet", "ReplicaSet":
-		return "apps"
-	default:
-		return kind.Group
-	}
-}
-
-// KeyOf returns what identifies an object at every API version.
-func KeyOf(r report.Resource) object.Key {
-	group := CurrentGroup(schema.GroupKind{Group: r.Group(), Kind: r.Kind})
-	return object.Key{Group: group, Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}
+// CurrentGroup returns the API group that serves a kind today.
+func CurrentGroup(kind schema.GroupVersionKind) string {
+	return Resource{Kind: kind}.Object("", "").Key().Group
 }
 
 // IsLikelyNamespaced guesses whether a kind has namespaces. It is for naming an object whose kind could not be discovered.

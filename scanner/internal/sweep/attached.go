@@ -38,7 +38,7 @@ func (s *sweep) addAttachedFindings() {
 		}
 
 		// A later pass can have found that the release no longer has the object.
-		if _, isStillDeclared := o.declared[source.KeyOf(a.To.Resource)]; isStillDeclared {
+		if _, isStillDeclared := o.declared[a.To.Resource.Key()]; isStillDeclared {
 			o.add(s.comparerOf(o).Attached(resource, a.Object, a.To.Resource, a.Path))
 		}
 	}

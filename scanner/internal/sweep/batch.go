@@ -48,7 +48,7 @@ func (b *batch) add(ctx context.Context, r *reading, targets []*target) {
 	for _, t := range targets {
 		b.targets[t.ref] = append(b.targets[t.ref], t)
 		b.bytes += len(t.declared.JSON) + targetOverhead
-		b.namespaces[t.declared.Owner.Namespace] = true
+		b.namespaces[t.declared.Owner.TargetNamespace] = true
 	}
 
 	if b.bytes > b.config.ManifestBytes {

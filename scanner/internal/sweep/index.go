@@ -16,9 +16,8 @@ import (
 type releaseIndex struct {
 	scope report.Scope
 	// declared holds every object of every release. Such an object is never unlisted, whatever its markers say.
-	declared map[object.Key]bool
-	// byMarkers is keyed by a release's name and target namespace, which is what Helm's markers on its objects say.
-	byMarkers map[report.ReleaseRef]*outcome
+	declared  map[report.ObjectKey]bool
+	byMarkers map[object.Owner]*outcome
 	// byNamespace holds the releases that have an object in a namespace. Those with a cluster-scoped one are under "".
 	byNamespace map[string][]*outcome
 }
@@ -26,8 +25,8 @@ type releaseIndex struct {
 func newReleaseIndex(scope report.Scope, releases outcomes) *releaseIndex {
 	index := &releaseIndex{
 		scope:       scope,
-		declared:    map[object.Key]bool{},
-		byMarkers:   map[report.ReleaseRef]*outcome{},
+		declared:    map[report.ObjectKey]bool{},
+		byMarkers:   map[object.Owner]*outcome{},
 		byNamespace: map[string][]*outcome{},
 	}
 
@@ -40,7 +39,7 @@ func newReleaseIndex(scope report.Scope, releases outcomes) *releaseIndex {
 		}
 
 		// Of two releases with the same markers, the one stored in its target namespace is the likelier owner.
-		if owner := o.Owner(); index.byMarkers[owner] == nil || owner == ref {
+		if owner := o.Owner(); index.byMarkers[owner] == nil || owner.Likely() == ref {
 			index.byMarkers[owner] = o
 		}
 	}
@@ -48,7 +47,7 @@ func newReleaseIndex(scope report.Scope, releases outcomes) *releaseIndex {
 }
 
 // Declares implements search.Releases.
-func (x *releaseIndex) Declares(key object.Key) bool {
+func (x *releaseIndex) Declares(key report.ObjectKey) bool {
 	return x.declared[key]
 }
 
@@ -82,7 +81,7 @@ func (x *releaseIndex) Selected(namespace string, selector labels.Selector) []se
 
 // mayBeUnlisted reports whether an object with a release's markers can lead to a finding or a note. It is the
 // search.Filter of a scan.
-func (x *releaseIndex) mayBeUnlisted(ref fetch.Ref, owner report.ReleaseRef) bool {
+func (x *releaseIndex) mayBeUnlisted(ref fetch.Ref, owner object.Owner) bool {
 	switch {
 	case x.declared[ref.Key()]:
 		return false
@@ -91,7 +90,7 @@ func (x *releaseIndex) mayBeUnlisted(ref fetch.Ref, owner report.ReleaseRef) boo
 	case x.scope.Selector != "":
 		// Without a record, a release has no labels to be selected by.
 		return false
-	case x.scope.Includes(owner):
+	case x.scope.Includes(owner.Likely()):
 		return true
 	}
 
@@ -102,8 +101,8 @@ func (x *releaseIndex) mayBeUnlisted(ref fetch.Ref, owner report.ReleaseRef) boo
 
 // groupUnlisted groups the objects that a search found by the release that their markers name. It leaves out those that
 // a release has turned out to declare or to expect.
-func (x *releaseIndex) groupUnlisted(found []search.Marked) map[report.ReleaseRef][]search.Marked {
-	byOwner := map[report.ReleaseRef][]search.Marked{}
+func (x *releaseIndex) groupUnlisted(found []search.Marked) map[object.Owner][]search.Marked {
+	byOwner := map[object.Owner][]search.Marked{}
 	for _, marked := range found {
 		release := x.byMarkers[marked.Owner]
 		resource := marked.Named()
@@ -124,12 +123,12 @@ func (x *releaseIndex) possibleLeftovers(changed []report.ReleaseRef, before out
 		isChanged[ref] = true
 	}
 	for owner, o := range x.byMarkers {
-		isChanged[owner] = isChanged[owner] || isChanged[o.Entry.Ref()]
+		isChanged[owner.Likely()] = isChanged[owner.Likely()] || isChanged[o.Entry.Ref()]
 	}
 
 	var refs []fetch.Ref
 	for _, o := range before {
-		isChanged[o.Owner()] = true
+		isChanged[o.Owner().Likely()] = true
 		for _, ref := range o.declared {
 			if ref.Name != "" {
 				refs = append(refs, ref)
@@ -137,7 +136,7 @@ func (x *releaseIndex) possibleLeftovers(changed []report.ReleaseRef, before out
 		}
 	}
 	for _, marked := range found {
-		if isChanged[marked.Owner] {
+		if isChanged[marked.Owner.Likely()] {
 			refs = append(refs, marked.Ref)
 		}
 	}

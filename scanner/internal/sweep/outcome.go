@@ -16,7 +16,6 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/fetch"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
-	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/parallel"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
@@ -28,9 +27,9 @@ type outcome struct {
 	// These are set if the release's record could be read. A Ref is zero where its kind could not be resolved.
 	record   helmstore.Record
 	lookups  compare.Lookups
-	declared map[object.Key]fetch.Ref
+	declared map[report.ObjectKey]fetch.Ref
 	// origins holds the origin of each declared object outside the manifest.
-	origins   map[object.Key]report.Origin
+	origins   map[report.ObjectKey]report.Origin
 	workloads []workload
 	// attachedGap says why the search may have missed objects that act on the release. It is empty if it cannot have.
 	attachedGap string
@@ -46,7 +45,7 @@ type outcome struct {
 	// cutShort says that the scan ended before all of the release was compared.
 	cutShort bool
 	// outsideManifest holds the results for the objects of the crds folder and of hooks, for addFindingsOutsideManifests.
-	outsideManifest map[object.Key]compared
+	outsideManifest map[report.ObjectKey]compared
 }
 
 // workload is an object of a release that is or makes pods.
@@ -60,11 +59,11 @@ func (o *outcome) wasRead() bool { return o.declared != nil }
 
 // addDeclared records that the release declares an object.
 func (o *outcome) addDeclared(t *target) {
-	key := source.KeyOf(t.resource)
+	key := t.resource.Key()
 	o.declared[key] = t.ref
 	if t.resource.Origin != "" {
 		if o.origins == nil {
-			o.origins = map[object.Key]report.Origin{}
+			o.origins = map[report.ObjectKey]report.Origin{}
 		}
 		o.origins[key] = t.resource.Origin
 		return
@@ -98,10 +97,10 @@ func (o *outcome) addCompared(resource report.Resource, found compared) {
 		return
 	}
 	if o.outsideManifest == nil {
-		o.outsideManifest = map[object.Key]compared{}
+		o.outsideManifest = map[report.ObjectKey]compared{}
 	}
 	found.origin = resource.Origin
-	o.outsideManifest[source.KeyOf(resource)] = found
+	o.outsideManifest[resource.Key()] = found
 }
 
 // skip records that an object was not compared, or not in full.

@@ -5,7 +5,6 @@ import (
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
-	"github.com/driftscan/driftscan/scanner/internal/object"
 )
 
 // compared is what was found about a declared object.
@@ -31,7 +30,7 @@ func (c compared) isAsDeclared() bool {
 // have been compared. An object is no drift for any of them if it is as one of them declares it, and it is left to a
 // release that has it in its manifest. But a release that loses a field to an old definition is told so.
 func (s *sweep) addFindingsOutsideManifests(pass outcomes) {
-	isAsSomeoneDeclares := map[object.Key]bool{}
+	isAsSomeoneDeclares := map[report.ObjectKey]bool{}
 	for _, o := range s.outcomes {
 		for key, found := range o.outsideManifest {
 			isAsSomeoneDeclares[key] = isAsSomeoneDeclares[key] || found.isAsDeclared()
@@ -56,7 +55,7 @@ func (s *sweep) addFindingsOutsideManifests(pass outcomes) {
 }
 
 // isInSomeManifest reports whether any release has an object in its manifest, and not only in its crds folder or a hook.
-func (s *sweep) isInSomeManifest(key object.Key) bool {
+func (s *sweep) isInSomeManifest(key report.ObjectKey) bool {
 	for _, o := range s.outcomes {
 		if _, isDeclared := o.declared[key]; isDeclared && o.origins[key] == "" {
 			return true

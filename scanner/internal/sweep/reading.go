@@ -11,7 +11,6 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/fetch"
-	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
@@ -56,18 +55,18 @@ func (c *Config) comparerOf(o *outcome) *compare.Comparer {
 // or a note.
 func (r *reading) targets(ctx context.Context) []*target {
 	o, objects := r.outcome, r.contents.Objects
-	o.declared = make(map[object.Key]fetch.Ref, len(objects))
+	o.declared = make(map[report.ObjectKey]fetch.Ref, len(objects))
 	o.kinds = places{}
 	declared.LinkSiblings(objects)
 
 	var targets []*target
-	byKey := map[object.Key]*target{}
+	byKey := map[report.ObjectKey]*target{}
 
 	// Of two objects with one name, the last is applied last.
 	for i := range slices.Backward(objects) {
 		declaration := &objects[i]
-		resource, ref, err := fetch.Locate(ctx, r.config.Source, *declaration)
-		key := source.KeyOf(resource)
+		resource, ref, err := declaration.Locate(ctx, r.config.Source)
+		key := resource.Key()
 		last := byKey[key]
 
 		switch {

@@ -83,9 +83,9 @@ func hasOriginLabel(record helmstore.Record, origin string) bool {
 func (p *pass) anyExists(ctx context.Context, restored []declared.Object, isPropagated bool) (bool, error) {
 	var conclusive, propagated []declared.Object
 	for _, o := range restored {
-		resource, ref, _ := fetch.Locate(ctx, p.Source, o) // the comparison reports a kind that cannot be resolved
+		resource, ref, _ := o.Locate(ctx, p.Source) // the comparison reports a kind that cannot be resolved
 		hasMarkersAndName := o.Origin == "" && !o.IsGenerated && ref.Name != ""
-		if !hasMarkersAndName || resource.Namespace != o.Owner.Namespace {
+		if !hasMarkersAndName || resource.Namespace != o.Owner.TargetNamespace {
 			continue
 		}
 		if slices.Contains(propagatedKinds, o.Kind.Kind) {
@@ -101,13 +101,13 @@ func (p *pass) anyExists(ctx context.Context, restored []declared.Object, isProp
 	}
 
 	for _, o := range probes {
-		_, ref, _ := fetch.Locate(ctx, p.Source, o)
+		_, ref, _ := o.Locate(ctx, p.Source)
 		answer := fetch.One(ctx, p.Source, ref)
 		if answer.Err != nil && !source.IsWithheld(answer.Err) {
 			return false, answer.Err
 		}
 		live, err := object.Decode(answer.JSON)
-		if err == nil && live.Annotation(object.ReleaseNameAnnotation) == o.Owner.Name {
+		if err == nil && live.Owner().Name == o.Owner.Name {
 			return true, nil
 		}
 	}

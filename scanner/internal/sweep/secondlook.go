@@ -25,7 +25,7 @@ type secondLook struct {
 	// readings counts how often each release has been read.
 	readings map[report.ReleaseRef]int
 	// confirmed holds the unlisted objects that an earlier look has covered.
-	confirmed map[object.Key]bool
+	confirmed map[report.ObjectKey]bool
 	// moved holds the releases whose records have changed since they were last read.
 	moved map[report.ReleaseRef]bool
 }
@@ -34,7 +34,7 @@ func newSecondLook(s *sweep) *secondLook {
 	return &secondLook{
 		sweep:     s,
 		readings:  map[report.ReleaseRef]int{},
-		confirmed: map[object.Key]bool{},
+		confirmed: map[report.ObjectKey]bool{},
 		moved:     map[report.ReleaseRef]bool{},
 	}
 }
@@ -81,12 +81,12 @@ func (l *secondLook) takeUnconfirmed(read []report.ReleaseRef) unconfirmed {
 		release := l.index.byMarkers[owner]
 		for _, marked := range objects {
 			switch {
-			case l.confirmed[marked.Key()] && !found.releases[owner]:
+			case l.confirmed[marked.Key()] && !found.releases[owner.Likely()]:
 			case release != nil:
 				found.releases[release.Entry.Ref()] = true
 			default:
 				found.orphans[owner.Name] = true
-				if l.Cluster.Scope.Includes(owner) {
+				if l.Cluster.Scope.Includes(owner.Likely()) {
 					found.orphaned = append(found.orphaned, marked.Ref)
 				}
 			}
@@ -127,7 +127,7 @@ func (l *secondLook) movedAmong(ctx context.Context, found unconfirmed) []report
 // its result.
 func (l *secondLook) giveUp(ref report.ReleaseRef) {
 	o := l.outcomes[ref]
-	owner := ref
+	owner := object.Owner{TargetNamespace: ref.Namespace, Name: ref.Name}
 	if o != nil {
 		owner = o.Owner()
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/search"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
@@ -17,7 +18,7 @@ import (
 func (s *sweep) addUnlistedFindings(ctx context.Context) compare.Result {
 	var result compare.Result
 	targets := s.unlisted.Attached.Targets()
-	orphans := map[report.ReleaseRef][]search.Marked{}
+	orphans := map[object.Owner][]search.Marked{}
 	for owner, objects := range s.index.groupUnlisted(s.unlisted.Found()) {
 		o := s.index.byMarkers[owner]
 		switch {
@@ -29,17 +30,17 @@ func (s *sweep) addUnlistedFindings(ctx context.Context) compare.Result {
 			}
 		case o != nil:
 			// The release's manifest could not be read, which its error says.
-		case s.Cluster.Scope.Includes(owner):
+		case s.Cluster.Scope.Includes(owner.Likely()):
 			orphans[owner] = objects
 		default:
-			why := "belong to a release of namespace " + owner.Namespace + ", which was not scanned"
+			why := "belong to a release of namespace " + owner.TargetNamespace + ", which was not scanned"
 			result.Notes = append(result.Notes, storedElsewhere(owner, why))
 		}
 	}
 
 	result.Notes = append(result.Notes, s.dropStoredElsewhere(ctx, orphans)...)
 	for owner, objects := range orphans {
-		release := policy.Object{Cluster: s.Cluster.Name, Release: owner}
+		release := policy.Object{Cluster: s.Cluster.Name, Release: owner.Likely()}
 		comparer := s.WithoutRecord(release, s.NewMasker(release), compare.Lookups{})
 		for _, marked := range objects {
 			result.Add(comparer.Unlisted(marked.Named(), marked.Object, compare.Related{Target: targets[marked.Key()]}))
@@ -69,14 +70,14 @@ func (o *outcome) likelyOriginalOf(unlisted report.Resource) *report.Resource {
 }
 
 // storedElsewhere returns the note on marked objects whose release's records lie outside the scan.
-func storedElsewhere(owner report.ReleaseRef, why string) report.Note {
+func storedElsewhere(owner object.Owner, why string) report.Note {
 	message := fmt.Sprintf("Objects marked as part of release %s %s.", owner, why)
-	return report.Note{Topic: report.TopicStoredElsewhere, Namespace: owner.Namespace, Message: message}
+	return report.Note{Topic: report.TopicStoredElsewhere, Namespace: owner.TargetNamespace, Message: message}
 }
 
 // dropStoredElsewhere takes out the orphans whose release is, or may be, stored where the scan did not look, and returns
 // the notes that say so.
-func (s *sweep) dropStoredElsewhere(ctx context.Context, orphans map[report.ReleaseRef][]search.Marked) []report.Note {
+func (s *sweep) dropStoredElsewhere(ctx context.Context, orphans map[object.Owner][]search.Marked) []report.Note {
 	scope := s.Cluster.Scope
 	sawAllRecords := len(scope.Namespaces)+len(scope.ExcludeNamespaces)+len(s.Store.Gaps()) == 0
 	if len(orphans) == 0 || sawAllRecords {
@@ -102,8 +103,8 @@ func (s *sweep) dropStoredElsewhere(ctx context.Context, orphans map[report.Rele
 			why := "have no record in scope, and its record may be elsewhere: " + err.Error()
 			notes = append(notes, storedElsewhere(owner, why), report.Note{
 				Topic:     report.TopicUnlisted,
-				Namespace: owner.Namespace,
-				Message:   fmt.Sprintf("Objects without a release in namespace %s were not reported as unlisted.", owner.Namespace),
+				Namespace: owner.TargetNamespace,
+				Message:   fmt.Sprintf("Objects without a release in namespace %s were not reported as unlisted.", owner.TargetNamespace),
 			})
 		default:
 			continue

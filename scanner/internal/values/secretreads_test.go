@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 )
 
 func TestWhichValuesTheSecretsRead(t *testing.T) {
@@ -37,7 +37,7 @@ func TestASubchartWithASecretMayReadAnyOfItsValues(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := fmt.Sprint(SubchartsWithSecrets(declared.Objects(parsed, "", report.ReleaseRef{}))); got != "[db]" {
+	if got := fmt.Sprint(SubchartsWithSecrets(declared.Objects(parsed, "", object.Owner{}))); got != "[db]" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -21,16 +21,13 @@ func (d describer) describeAdoption(o *plannedObject) *result.Adoption {
 	}
 
 	wanted := d.op.Owner()
-	owner := report.ReleaseRef{
-		Name:      live.Annotation(object.ReleaseNameAnnotation),
-		Namespace: live.Annotation(object.ReleaseNamespaceAnnotation),
-	}
+	owner := live.Owner()
 	if owner != wanted {
 		name := object.ReleaseNameAnnotation + "=" + wanted.Name
-		namespace := object.ReleaseNamespaceAnnotation + "=" + wanted.Namespace
+		namespace := object.ReleaseNamespaceAnnotation + "=" + wanted.TargetNamespace
 		adoption.Commands = append(adoption.Commands, d.kubectl("annotate", o, name, namespace))
-		if owner.Name != "" && owner.Namespace != "" {
-			adoption.Owner = &owner
+		if owner.Name != "" && owner.TargetNamespace != "" {
+			adoption.Owner = new(owner.Likely())
 		}
 	}
 

@@ -77,7 +77,7 @@ func (c checker) storedChanges(o *plannedObject, s *shape.Shape, live, after map
 // again, the webhook is taken to repeat that.
 func isUndoneByWebhook(o *plannedObject, change diff.Change) bool {
 	isEditedByWebhook := slices.ContainsFunc(o.findings, func(finding report.Finding) bool {
-		return finding.Cause == report.CauseAdmission && objectdiff.PointerContains(finding.Path, change.Path.Pointer())
+		return finding.Cause == report.CauseAdmission && field.PointerContains(finding.Path, change.Path.Pointer())
 	})
 	return isEditedByWebhook && !o.isChangedByChart()
 }

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
-	"github.com/driftscan/driftscan/scanner/preview/internal/objectdiff"
 )
 
 // warnOfUnapplied warns where an updated object will not be as its diff suggests: it keeps a field that the chart drops,
@@ -81,7 +81,7 @@ func (c checker) warnOfLostValues(o *plannedObject, changes updateChanges) {
 func (u updateChanges) keepsField(removal diff.Change) bool {
 	pointer := removal.Path.Declared().Pointer()
 	isRemoved := slices.ContainsFunc(u.oldToAfter, func(change diff.Change) bool {
-		return change.Type == report.TypeRemoved && objectdiff.PointerContains(change.Path.Declared().Pointer(), pointer)
+		return change.Type == report.TypeRemoved && field.PointerContains(change.Path.Declared().Pointer(), pointer)
 	})
 	if isRemoved {
 		return false
@@ -96,7 +96,7 @@ func (u updateChanges) keepsField(removal diff.Change) bool {
 func (u updateChanges) chartSets(difference diff.Change) bool {
 	pointer := difference.Path.Declared().Pointer()
 	return slices.ContainsFunc(u.oldToNext, func(change diff.Change) bool {
-		return change.Type != report.TypeRemoved && objectdiff.PointersOverlap(pointer, change.Path.Pointer())
+		return change.Type != report.TypeRemoved && field.PointersOverlap(pointer, change.Path.Pointer())
 	})
 }
 

@@ -17,7 +17,6 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
 	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
-	"github.com/driftscan/driftscan/scanner/internal/source"
 	"github.com/driftscan/driftscan/scanner/internal/sweep"
 	"github.com/driftscan/driftscan/scanner/preview/internal/apply"
 	"github.com/driftscan/driftscan/scanner/preview/internal/predict"
@@ -97,8 +96,8 @@ func (d driftPredictor) scanConfig(fetched map[fetch.Ref]fetch.Answer) sweep.Con
 
 // assign gives a finding to its object, or adds it as kept if the operation has no such object.
 func (d driftPredictor) assign(finding report.Finding, objects []*plannedObject) {
-	key := source.KeyOf(*finding.Resource)
-	index := slices.IndexFunc(objects, func(o *plannedObject) bool { return !o.isHook() && source.KeyOf(o.resource) == key })
+	key := finding.Resource.Key()
+	index := slices.IndexFunc(objects, func(o *plannedObject) bool { return !o.isHook() && o.resource.Key() == key })
 
 	switch {
 	case index < 0:
@@ -117,7 +116,7 @@ func (d driftPredictor) scanAdopted(ctx context.Context, o *plannedObject) error
 	if err != nil {
 		return err
 	}
-	d.op.mark(live)
+	live.Mark(d.op.Owner())
 
 	servedShape := func(kind schema.GroupVersionKind) *shape.Shape {
 		served, _ := d.cluster.Client.Schema(ctx, kind) // without it, a default shows as a difference

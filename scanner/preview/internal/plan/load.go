@@ -14,7 +14,6 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
-	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/render"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 	"github.com/driftscan/driftscan/scanner/preview/result"
@@ -116,7 +115,7 @@ func (l loader) resolveAll(
 func (l loader) resolve(
 	ctx context.Context, declaration declared.Object, hookEvents []string, crds []render.Definition,
 ) *plannedObject {
-	resource, ref, err := fetch.Locate(ctx, l.client, declaration)
+	resource, ref, err := declaration.Locate(ctx, l.client)
 	o := &plannedObject{
 		resource:       resource,
 		next:           &declaration,
@@ -145,7 +144,7 @@ func (l loader) resolve(
 
 // objectID identifies an object across two revisions.
 type objectID struct {
-	object.Key
+	report.ObjectKey
 	// hookNumber tells apart hooks of one name, which charts use for different events. It counts from 1, in their order.
 	hookNumber int
 }
@@ -157,12 +156,12 @@ func pairObjects(next, old []*plannedObject) []*plannedObject {
 	byID := map[objectID]*plannedObject{}
 
 	for _, revision := range [][]*plannedObject{next, old} {
-		hookCounts := map[object.Key]int{}
+		hookCounts := map[report.ObjectKey]int{}
 		for _, o := range revision {
-			id := objectID{Key: source.KeyOf(o.resource)}
+			id := objectID{ObjectKey: o.resource.Key()}
 			if o.isHook() {
-				hookCounts[id.Key]++
-				id.hookNumber = hookCounts[id.Key]
+				hookCounts[id.ObjectKey]++
+				id.hookNumber = hookCounts[id.ObjectKey]
 			}
 
 			if first, found := byID[id]; found {

@@ -82,7 +82,7 @@ func (m messages) warnAbout(o *plannedObject, format string, args ...any) {
 // notChecked adds an object's error to the preview, unless the scan for drift has reported one for it.
 func (m messages) notChecked(o *plannedObject) {
 	isReported := slices.ContainsFunc(m.Preview.Errors, func(e report.Error) bool {
-		return e.Resource != nil && source.KeyOf(*e.Resource) == source.KeyOf(o.resource)
+		return e.Resource != nil && e.Resource.Key() == o.resource.Key()
 	})
 	if isReported {
 		return

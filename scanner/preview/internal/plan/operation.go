@@ -51,8 +51,8 @@ func (op Operation) Namespace() string {
 }
 
 // Owner returns the release as Helm's ownership annotations name it.
-func (op Operation) Owner() report.ReleaseRef {
-	return report.ReleaseRef{Namespace: op.Namespace(), Name: op.Release.Name}
+func (op Operation) Owner() object.Owner {
+	return object.Owner{TargetNamespace: op.Namespace(), Name: op.Release.Name}
 }
 
 func (op Operation) isClientSide() bool { return op.Apply == result.ClientSide }
@@ -99,11 +99,6 @@ func (op Operation) skipsHook(o *plannedObject) bool {
 	return o.isHook() && !op.runsHook(o)
 }
 
-// mark adds Helm's ownership label and annotations to an object.
-func (op Operation) mark(decoded object.Object) {
-	decoded.Mark(op.Release.Name, op.Namespace())
-}
-
 // asSent returns the JSON that Helm sends for a declaration of an object. It has the ownership markers, unless the object
 // is a hook or comes from the crds folder.
 func (op Operation) asSent(o *plannedObject, declaration *declared.Object) ([]byte, error) {
@@ -113,7 +108,7 @@ func (op Operation) asSent(o *plannedObject, declaration *declared.Object) ([]by
 	}
 
 	if !o.isHook() && !o.fromCRDsFolder {
-		op.mark(decoded)
+		decoded.Mark(op.Owner())
 	}
 	return json.Marshal(decoded.Fields)
 }

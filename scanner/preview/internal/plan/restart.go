@@ -3,11 +3,11 @@ package plan
 import (
 	"encoding/json"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 
+	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 )
@@ -24,7 +24,7 @@ func restartsWithoutDiff(o *plannedObject, changes []diff.Change) bool {
 	}
 
 	isInDiff := slices.ContainsFunc(changes, func(change diff.Change) bool {
-		return strings.HasPrefix(change.Path.Pointer(), "/spec/template")
+		return field.Keys("spec", "template").Contains(change.Path)
 	})
 	return !isInDiff && !equality.Semantic.DeepEqual(podTemplate(o.old), podTemplate(o.next))
 }

@@ -134,7 +134,7 @@ func (s simulator) mergeInputOf(o *plannedObject) (mergeInput, error) {
 	setType(live.Fields, o.ref.Resource.Kind)
 	if o.isAdopted() && !s.op.TakeOwnership {
 		// Helm writes to the object only once the user has set its markers, so the simulation starts from there.
-		s.op.mark(live)
+		live.Mark(s.op.Owner())
 	}
 	return mergeInput{live: live, liveJSON: present.JSON(live.Fields), next: next, patchBase: base}, nil
 }

@@ -7,10 +7,10 @@ package predict
 import (
 	"slices"
 
+	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/preview/internal/apply"
-	"github.com/driftscan/driftscan/scanner/preview/internal/objectdiff"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
@@ -88,14 +88,14 @@ func (p Predictor) isInConflict(finding report.Finding) bool {
 	}
 
 	return slices.ContainsFunc(p.conflicts, func(conflict apply.Conflict) bool {
-		return objectdiff.PointersOverlap(conflict.Path.Pointer(), pointer)
+		return field.PointersOverlap(conflict.Path.Pointer(), pointer)
 	})
 }
 
 // findRemoval returns the change that takes the finding's field from the old manifest, or nil if there is none.
 func findRemoval(changes []diff.Change, finding report.Finding) *diff.Change {
 	for i, change := range changes {
-		if change.Type == report.TypeRemoved && objectdiff.PointerContains(change.Path.Declared().Pointer(), finding.Path) {
+		if change.Type == report.TypeRemoved && field.PointerContains(change.Path.Declared().Pointer(), finding.Path) {
 			return &changes[i]
 		}
 	}
@@ -110,12 +110,12 @@ func anyAffects(changes []diff.Change, finding report.Finding) bool {
 		switch {
 		case change.Moved != nil && pointer != finding.Path:
 			// A new order of a list undoes no edit of an item. It counts only inside a value that was changed as a whole.
-			return finding.Type == report.TypeChanged && objectdiff.PointerContains(finding.Path, pointer)
+			return finding.Type == report.TypeChanged && field.PointerContains(finding.Path, pointer)
 		case change.Type == report.TypeRemoved && finding.Type == report.TypeAdded:
 			// A new field inside something that was added by hand does not undo the addition.
 			return false
 		default:
-			return objectdiff.PointersOverlap(pointer, finding.Path)
+			return field.PointersOverlap(pointer, finding.Path)
 		}
 	})
 }
