@@ -59,7 +59,7 @@ func (w wording) remark(steps []step, files unpatchable) string {
 	for _, s := range steps {
 		for file, reason := range files {
 			line, isEdited := s.lineIn(file)
-			if !isEdited {
+			if !isEdited || (s.isRemoval && isSetAgain(s.key, steps, file, line)) {
 				continue
 			}
 			for _, action := range w.actions(s) {
@@ -76,6 +76,14 @@ func (w wording) remark(steps []step, files unpatchable) string {
 		return strings.Join(slices.Compact(slices.Sorted(slices.Values(texts))), ", and ")
 	}
 	return join(reasons) + "; " + join(instructions)
+}
+
+// isSetAgain reports whether a step gives a key a value in a line. That then needs no removal from it first.
+func isSetAgain(key field.Path, steps []step, file *helmfile.File, line int) bool {
+	return slices.ContainsFunc(steps, func(s step) bool {
+		own, _ := s.lineIn(file)
+		return !s.isRemoval && own == line && s.key.Contains(key)
+	})
 }
 
 // actions returns what to do for a step, such as "set replicas to 5". It gives the key's last value, since a later step can
