@@ -15,7 +15,7 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/rules"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
-	"github.com/driftscan/driftscan/scanner/internal/present"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
 )
 
@@ -191,7 +191,7 @@ func maskFinding(f *report.Finding, view *mask.View) (changed bool) {
 		if _, isText := shown.(string); isText && f.Truncated && shown != value {
 			shown = placeholder.UnknownSize
 		}
-		if encoded := present.JSON(shown); string(encoded) != string(present.JSON(value)) {
+		if encoded := object.JSON(shown); string(encoded) != string(object.JSON(value)) {
 			*raw = encoded
 			changed = true
 		}

@@ -96,7 +96,7 @@ func (h history) server(t *testing.T) *fixture.Server {
 	if h.deployed != nil || h.hooks != nil {
 		var manifest documents
 		for _, document := range h.deployed {
-			manifest = append(manifest, "# Source: app/templates/objects.yaml\n"+document)
+			manifest = append(manifest, "# Source: app/templates/deployed.yaml\n"+document)
 		}
 		server.Install(t, fixture.Record{
 			Namespace: "shop", Age: time.Hour, Objects: manifest, Hooks: h.hooks, ApplyMethod: h.method,

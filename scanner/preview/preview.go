@@ -18,6 +18,7 @@ import (
 	"slices"
 
 	"github.com/driftscan/driftscan/scanner/internal/desired"
+	"github.com/driftscan/driftscan/scanner/internal/present"
 
 	"helm.sh/helm/v3/pkg/chart"
 	helmvalues "helm.sh/helm/v3/pkg/cli/values"
@@ -208,12 +209,12 @@ func (u *upgrade) warnIfHelm3IsAssumed() {
 }
 
 // valuesPresenter returns the presenter of the values that the templates see before and after the upgrade.
-func (u *upgrade) valuesPresenter(rendered *rendering) values.Presenter {
-	presenter := values.Presenter{
+func (u *upgrade) valuesPresenter(rendered *rendering) present.Presenter {
+	presenter := present.Presenter{
 		Before:        values.Plain(rendered.before),
 		After:         values.Plain(rendered.after),
 		View:          u.masker.Values(),
-		ReadBySecrets: values.ReadBySecretsOf(rendered.chart),
+		ReadBySecrets: present.ReadBySecretsOf(rendered.chart),
 		Context:       *u.DiffContext,
 	}
 	if u.StripTrailingCR {

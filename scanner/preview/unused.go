@@ -11,6 +11,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/effect"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
 	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/present"
 	"github.com/driftscan/driftscan/scanner/internal/render"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 	"github.com/driftscan/driftscan/scanner/preview/internal/plan"
@@ -21,7 +22,7 @@ const maxTriedKeys = 40
 
 // warnOfUnusedValues warns of each changed value that has no effect, such as one under a misspelt key. It finds them by
 // rendering the chart again with one change undone.
-func (u *upgrade) warnOfUnusedValues(ctx context.Context, r *rendering, presenter values.Presenter) error {
+func (u *upgrade) warnOfUnusedValues(ctx context.Context, r *rendering, presenter present.Presenter) error {
 	keys := u.keysChangedByUser(r, presenter)
 	if len(keys) == 0 {
 		return nil
@@ -72,7 +73,7 @@ func rendersSame(expected effect.Side, renderOther func() (effect.Rendering, err
 
 // keysChangedByUser returns the keys that get a new value from the user: through the given values, or through the defaults
 // of a chart whose version stays the same. Keys that the chart has no default for come first, as the likeliest mistakes.
-func (u *upgrade) keysChangedByUser(r *rendering, presenter values.Presenter) []field.Path {
+func (u *upgrade) keysChangedByUser(r *rendering, presenter present.Presenter) []field.Path {
 	from := u.out.From
 	isSameChart := from != nil && from.Chart == u.out.To.Chart && from.ChartVersion == u.out.To.ChartVersion
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
+	"github.com/driftscan/driftscan/scanner/internal/present"
 	"github.com/driftscan/driftscan/scanner/internal/render"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 	"github.com/driftscan/driftscan/scanner/preview/internal/objectdiff"
@@ -61,8 +62,8 @@ func (o *ValuesOptions) compare(ctx context.Context, stored *records) (*result.V
 	out := &result.Values{SchemaVersion: result.SchemaVersion, Release: o.Release, From: describeRevision(from), All: o.All}
 	masker := o.newMasker(ctx, stored, from.Chart.Metadata.Name)
 	masker.Learn(func(known *mask.Known) { known.AddRevision(from, fromObjects) })
-	presenter := values.Presenter{View: masker.Values(), Defaults: from.Defaults(), Context: *o.DiffContext}
-	presenter.ReadBySecrets = values.ReadBySecrets(from)
+	presenter := present.Presenter{View: masker.Values(), Defaults: from.Defaults(), Context: *o.DiffContext}
+	presenter.ReadBySecrets = present.ReadBySecrets(from)
 
 	before := revisionValues{revision: from, values: from.Exact()}
 	after := revisionValues{revision: from, values: given}
@@ -72,12 +73,12 @@ func (o *ValuesOptions) compare(ctx context.Context, stored *records) (*result.V
 			return nil, err
 		}
 		masker.Learn(func(known *mask.Known) { known.AddRevision(to, toObjects) })
-		presenter.ReadBySecrets = append(presenter.ReadBySecrets, values.ReadBySecrets(to)...)
+		presenter.ReadBySecrets = append(presenter.ReadBySecrets, present.ReadBySecrets(to)...)
 		out.To = new(describeRevision(to))
 		after = revisionValues{revision: to, values: to.Exact()}
 	} else {
 		masker.Learn(func(known *mask.Known) { known.AddValues(given) })
-		presenter.ReadBySecrets = append(presenter.ReadBySecrets, values.SubchartsWithSecrets(fromObjects)...)
+		presenter.ReadBySecrets = append(presenter.ReadBySecrets, present.SubchartsWithSecrets(fromObjects)...)
 	}
 
 	if o.All {
@@ -104,7 +105,7 @@ func (r *revisionValues) mergeDefaults() {
 }
 
 // changedValues returns the keys in which a presenter's two sides differ. The result is never nil.
-func changedValues(differ values.Differ, p values.Presenter) []result.Change {
+func changedValues(differ values.Differ, p present.Presenter) []result.Change {
 	changes := []result.Change{}
 	for _, change := range differ.Compare(p.Before, p.After) {
 		changes = append(changes, objectdiff.ResultChange(change, p.Show(change), p.Before, p.After, p.View))

@@ -31,11 +31,11 @@ import (
 
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/helmfile"
+	"github.com/driftscan/driftscan/scanner/internal/present"
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/desired"
-	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
 // Outcome is what became of one finding.
@@ -156,7 +156,7 @@ type adopter struct {
 	release *desired.Release
 	// entryIndex is the place of the release's entry in the desired state, and in every draft of it.
 	entryIndex int
-	presenter  values.Presenter
+	presenter  present.Presenter
 	// draft holds all that has been adopted so far, for earlier releases too. start is what it held before this release.
 	start, draft parsedDraft
 	// adoptedKeys holds the keys of the values that were changed for each adopted outcome.

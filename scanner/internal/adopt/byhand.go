@@ -48,7 +48,7 @@ func (a *adopter) leaveToUser(files unpatchable, presenters entryPresenters) {
 // wording tells a user how to make a release's edits by hand.
 type wording struct {
 	// presenter is the release's. Its Before and After are the release's values without and with all of its edits.
-	presenter values.Presenter
+	presenter present.Presenter
 	// others can know further secrets of a file that several releases share.
 	others entryPresenters
 }

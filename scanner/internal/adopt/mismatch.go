@@ -9,7 +9,7 @@ import (
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
-	"github.com/driftscan/driftscan/scanner/internal/present"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
@@ -52,7 +52,7 @@ func (m mismatches) add(path field.Path, rendered, live any) {
 
 	// What could not be split is a scalar, or a change of order.
 	if len(m) == countBefore {
-		id := fmt.Sprintf("%s %s %s", path, present.JSON(rendered), present.JSON(live))
+		id := fmt.Sprintf("%s %s %s", path, object.JSON(rendered), object.JSON(live))
 		m[id] = path
 	}
 }
@@ -75,7 +75,7 @@ func (m mismatches) addKeys(path field.Path, rendered, live any) {
 // so that it stays the same when other items come and go.
 func (m mismatches) addItems(list, path field.Path, rendered, live []any) {
 	addItem := func(sign string, item any) {
-		id := fmt.Sprintf("%s %s%s", list, sign, present.JSON(item))
+		id := fmt.Sprintf("%s %s%s", list, sign, object.JSON(item))
 		for m[id] != nil {
 			id += " again"
 		}

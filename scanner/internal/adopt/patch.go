@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/driftscan/driftscan/scanner/internal/desired"
+	"github.com/driftscan/driftscan/scanner/internal/present"
 
 	"github.com/aymanbagabas/go-udiff"
 	"go.yaml.in/yaml/v3"
@@ -20,7 +21,7 @@ import (
 )
 
 // entryPresenters holds the presenter of each entry whose release had findings. A presenter knows that release's secrets.
-type entryPresenters map[*desired.Entry]values.Presenter
+type entryPresenters map[*desired.Entry]present.Presenter
 
 // patchOf returns the patch from the saved files to a draft. It quotes no line that may hold a secret, and leaves out the
 // files that git could not patch without one.

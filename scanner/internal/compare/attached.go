@@ -10,7 +10,6 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/present"
 )
 
 const hookAnnotation = "helm.sh/hook"
@@ -66,5 +65,5 @@ func (c *comparison) digestOfContent(mode mask.Mode) string {
 			content[key], _ = view.Value(c.live, field.Keys(key), value)
 		}
 	}
-	return digest.Of(nil, present.JSON(content))
+	return digest.Of(nil, object.JSON(content))
 }

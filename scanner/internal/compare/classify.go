@@ -9,7 +9,7 @@ import (
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
-	"github.com/driftscan/driftscan/scanner/internal/present"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 )
 
 // candidate is a change on its way to becoming a finding. Its maker sets change, attribution, and what is special about
@@ -161,7 +161,7 @@ func (c *comparison) subject(cand *candidate) policy.Subject {
 // siblingsThatNameIt returns the release's other custom resources that hold the object's name anywhere. One of them may
 // ask a controller to write to the object.
 func (c *comparison) siblingsThatNameIt() []policy.Sibling {
-	quotedName := present.JSON(c.object.Resource.Name)
+	quotedName := object.JSON(c.object.Resource.Name)
 
 	var siblings []policy.Sibling
 	for _, sibling := range c.declaration.Siblings {

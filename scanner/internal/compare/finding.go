@@ -8,6 +8,7 @@ import (
 	"github.com/driftscan/driftscan/internal/phrase"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/present"
 )
 
@@ -148,8 +149,8 @@ func (c *comparison) describeField(f *report.Finding, cand *candidate) {
 	}
 
 	if cand.isSummary {
-		f.Expected = present.JSON(cand.change.Expected)
-		f.Actual = present.JSON(cand.change.Actual)
+		f.Expected = object.JSON(cand.change.Expected)
+		f.Actual = object.JSON(cand.change.Actual)
 		f.ChangedKeys = cand.changedKeys
 		return
 	}

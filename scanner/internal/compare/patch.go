@@ -10,6 +10,7 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/immutable"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/present"
 	"github.com/driftscan/driftscan/scanner/internal/revert"
 )
@@ -185,7 +186,7 @@ func (c *comparison) obstacleTo(cand candidate, hasTooMany bool) (obstacle repor
 	if _, isMasked := c.view().Value(c.declared, change.Path.Declared(), change.Expected); isMasked {
 		return report.ObstacleMasked, 0
 	}
-	return "", len(present.JSON(change.Expected))
+	return "", len(object.JSON(change.Expected))
 }
 
 // blockedChanges holds the candidates that a patch cannot restore.

@@ -11,6 +11,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/effect"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/present"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
@@ -72,7 +73,7 @@ func valuesField(path field.Path) field.Path {
 }
 
 // valueDifference returns the difference for a changed value, without its effects.
-func (r *Release) valueDifference(change diff.Change, presenter values.Presenter) compare.Difference {
+func (r *Release) valueDifference(change diff.Change, presenter present.Presenter) compare.Difference {
 	difference := compare.Difference{
 		Change: change,
 		Source: r.Entry.Line(change.Path.Declared(), r.Deployed),
@@ -98,7 +99,7 @@ func (r *Release) valueDifference(change diff.Change, presenter values.Presenter
 }
 
 // chartDifference returns the difference for a change to the chart, without its effects.
-func (r *Release) chartDifference(change chartChange, presenter values.Presenter) compare.Difference {
+func (r *Release) chartDifference(change chartChange, presenter present.Presenter) compare.Difference {
 	return compare.Difference{
 		Change: change.Change,
 		Show:   func(mode mask.Mode) present.Values { return showChartChange(change, presenter.In(mode)) },
@@ -110,14 +111,14 @@ func (r *Release) chartDifference(change chartChange, presenter values.Presenter
 }
 
 // showChartChange returns the two sides of a change to the chart, masked for a report.
-func showChartChange(change chartChange, presenter values.Presenter) present.Values {
+func showChartChange(change chartChange, presenter present.Presenter) present.Values {
 	// Without its path, a file is masked for what it holds, whatever it is called.
 	content := change.Change
 	content.Path = nil
 
 	switch {
 	case !change.isFile():
-		return present.Values{Expected: present.JSON(change.Expected), Actual: present.JSON(change.Actual)}
+		return present.Values{Expected: object.JSON(change.Expected), Actual: object.JSON(change.Actual)}
 	case change.isDefaults():
 		presenter.Before = field.Get[values.Table](change.Expected)
 		presenter.After = field.Get[values.Table](change.Actual)
@@ -134,7 +135,7 @@ func showChartChange(change chartChange, presenter values.Presenter) present.Val
 
 // mayHoldSecrets reports whether a changed file is the template of a Secret, or is no template and so could hold anything.
 func mayHoldSecrets(change chartChange) bool {
-	return !change.isTemplate() || values.DeclaresSecret(fmt.Sprint(change.Expected, change.Actual))
+	return !change.isTemplate() || present.DeclaresSecret(fmt.Sprint(change.Expected, change.Actual))
 }
 
 // addEffects gives a difference its effects and the severity of the worst, and adds a sentence about them to its message. A

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/driftscan/driftscan/internal/policy"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
@@ -63,7 +64,7 @@ func presenceDifference(fieldName, message string) compare.Difference {
 	return compare.Difference{
 		Change: diff.Change{Path: field.Keys(fieldName), Expected: true, Actual: false},
 		Show: func(mask.Mode) present.Values {
-			return present.Values{Expected: present.JSON(true), Actual: present.JSON(false)}
+			return present.Values{Expected: object.JSON(true), Actual: object.JSON(false)}
 		},
 		Describe: func(string) string { return message },
 	}

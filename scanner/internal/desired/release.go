@@ -10,6 +10,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/effect"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/present"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
@@ -100,7 +101,7 @@ func (c *Cluster) Compare(
 		return nil, err
 	}
 	if len(r.valuesDiff.changes) > 0 {
-		r.record.readBySecrets = values.ReadBySecrets(revision)
+		r.record.readBySecrets = present.ReadBySecrets(revision)
 	}
 
 	installed.Entry.Coverage.Desired = true

@@ -13,23 +13,22 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/effect"
-	"github.com/driftscan/driftscan/scanner/internal/guess"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
 // maxProbes is the most values that are probed for all the drift of one release.
 const maxProbes = 40
 
-// valueTracer finds the value in an entry that sets a field. Package guess proposes some, and the tracer probes each: it
+// valueTracer finds the value in an entry that sets a field. likelySources proposes some, and the tracer probes each: it
 // alters the value, renders the chart again, and sees whether the field changes.
 type valueTracer struct {
 	chart *Chart
 	// given are the entry's values, leaves the scalars among them, and rendered what the chart makes of them.
 	given    values.Table
-	leaves   []*guess.Leaf
+	leaves   []*valueLeaf
 	rendered effect.Side
 	// probed holds what changed when each leaf was altered.
-	probed map[*guess.Leaf][]effect.ObjectChange
+	probed map[*valueLeaf][]effect.ObjectChange
 }
 
 // newValueTracer returns a tracer for the given values. It fails if the chart does not render with them.
@@ -39,10 +38,10 @@ func newValueTracer(ctx context.Context, chart *Chart, given values.Table) (*val
 		return nil, err
 	}
 
-	t := &valueTracer{chart: chart, given: given, rendered: rendered, probed: map[*guess.Leaf][]effect.ObjectChange{}}
+	t := &valueTracer{chart: chart, given: given, rendered: rendered, probed: map[*valueLeaf][]effect.ObjectChange{}}
 	field.Path{}.Walk(given, func(path field.Path, value any) {
 		if canAlter(value) {
-			t.leaves = append(t.leaves, guess.NewLeaf(path, value))
+			t.leaves = append(t.leaves, newLeaf(path, value))
 		}
 	})
 	return t, nil
@@ -55,7 +54,7 @@ func (t *valueTracer) valueBehind(ctx context.Context, drift compare.Drift) fiel
 		return nil
 	}
 
-	for _, leaf := range guess.LikelySources(t.leaves, drift.Change.Path.Last().Key, declaredTexts(drift)) {
+	for _, leaf := range likelySources(t.leaves, drift.Change.Path.Last().Key, declaredTexts(drift)) {
 		for _, change := range t.probe(ctx, leaf) {
 			if provesSource(leaf, change, drift) {
 				return leaf.Path
@@ -67,7 +66,7 @@ func (t *valueTracer) valueBehind(ctx context.Context, drift compare.Drift) fiel
 
 // probe returns what changes in the rendering when a leaf is altered. It returns nothing if the chart then fails, or if
 // maxProbes other leaves have been probed.
-func (t *valueTracer) probe(ctx context.Context, leaf *guess.Leaf) []effect.ObjectChange {
+func (t *valueTracer) probe(ctx context.Context, leaf *valueLeaf) []effect.ObjectChange {
 	changes, isProbed := t.probed[leaf]
 	if isProbed || len(t.probed) >= maxProbes {
 		return changes
@@ -130,7 +129,7 @@ func fieldText(drift compare.Drift, value any) string {
 
 // provesSource reports whether a change that the probe of a leaf caused shows that leaf to be behind a drift. Where several
 // values make up one field, as a repository and a tag do an image, the drift must be in the leaf's own part.
-func provesSource(leaf *guess.Leaf, probed effect.ObjectChange, drift compare.Drift) bool {
+func provesSource(leaf *valueLeaf, probed effect.ObjectChange, drift compare.Drift) bool {
 	isInDriftedField := probed.Key == effect.KeyOf(drift.Declared) && drift.Change.Path.Contains(probed.Path)
 	if !isInDriftedField || probed.Type == report.TypeAdded {
 		return false

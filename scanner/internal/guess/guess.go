@@ -15,7 +15,7 @@ import (
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
-	"github.com/driftscan/driftscan/scanner/internal/present"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
@@ -59,7 +59,7 @@ func withoutRepeats(guesses []Guess) []Guess {
 		var id strings.Builder
 		for _, setting := range g.Settings {
 			id.WriteString(setting.Path.Pointer())
-			id.Write(present.JSON(setting.Value))
+			id.Write(object.JSON(setting.Value))
 		}
 
 		isRepeat := seen[id.String()]

@@ -8,10 +8,9 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
-	"github.com/driftscan/driftscan/scanner/internal/present"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
@@ -32,22 +31,22 @@ type drift struct {
 // guesses returns the guesses for the drift, each in the form "path=JSON path=JSON".
 func (d drift) guesses(t *testing.T) []string {
 	t.Helper()
-	object := Object{
+	drifted := Object{
 		Resource: report.Resource{Kind: "Deployment", Name: "web", Template: topTemplate},
 		Fields:   parse(t, d.rendered),
 	}
 	if d.inSubchart {
-		object.Resource.Template = subchartTemplate
+		drifted.Resource.Template = subchartTemplate
 	}
 	templates := map[string][]byte{topTemplate: nil, subchartTemplate: nil}
-	templates[object.Resource.Template] = []byte(d.template)
+	templates[drifted.Resource.Template] = []byte(d.template)
 	changes := diff.Differ{}.Compare(parse(t, d.rendered), parse(t, d.live))
 
 	var described []string
-	for _, guess := range NewChart(parse(t, d.values), templates).Guesses(object, changes) {
+	for _, guess := range NewChart(parse(t, d.values), templates).Guesses(drifted, changes) {
 		var settings []string
 		for _, setting := range guess.Settings {
-			settings = append(settings, fmt.Sprintf("%s=%s", setting.Path, present.JSON(setting.Value)))
+			settings = append(settings, fmt.Sprintf("%s=%s", setting.Path, object.JSON(setting.Value)))
 		}
 		described = append(described, strings.Join(settings, " "))
 	}
@@ -242,24 +241,5 @@ func TestAValueTakesTheOldTypeIfThatLosesNothing(t *testing.T) {
 		if got := withTypeOf(test.old, test.value); got != test.want {
 			t.Errorf("%#v in place of %#v: got %#v, want %#v", test.value, test.old, got, test.want)
 		}
-	}
-}
-
-func TestLikelySources(t *testing.T) {
-	leaves := []*Leaf{
-		NewLeaf(field.Keys("similarName", "maxBytes"), "other"),
-		NewLeaf(field.Keys("partOfValue"), "2000"),
-		NewLeaf(field.Keys("sameValue"), 2e6),
-		NewLeaf(field.Keys("sameName", "bytes"), "other"),
-		NewLeaf(field.Keys("both", "Bytes"), int64(2000000)),
-		NewLeaf(field.Keys("empty"), ""),
-	}
-
-	var got []string
-	for _, leaf := range LikelySources(leaves, "bytes", []string{"2000000"}) {
-		got = append(got, leaf.Path[0].Key)
-	}
-	if want := []string{"both", "sameValue", "sameName", "partOfValue"}; !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
 	}
 }

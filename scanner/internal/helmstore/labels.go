@@ -11,7 +11,7 @@ import (
 )
 
 // helmLabels are those that Helm puts on each record.
-var helmLabels = []string{"name", ownerLabel, "status", "version", "createdAt", "modifiedAt"}
+var helmLabels = []string{"name", "owner", "status", "version", "createdAt", "modifiedAt"}
 
 // Selects reports whether a release matches the store's selector. The history must not be empty.
 func (s *Store) Selects(h History) bool {

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/parallel"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
@@ -35,7 +36,7 @@ func (s *Store) Load(ctx context.Context, r Record) (*Revision, error) {
 }
 
 func (s *Store) load(ctx context.Context, r Record) (*Revision, error) {
-	query := source.Query{Namespace: r.Release.Namespace, Name: r.Name, Selector: ownerSelector, ItemBytes: usualRecordBytes}
+	query := source.Query{Namespace: r.Release.Namespace, Name: r.Name, Selector: object.RecordSelector, ItemBytes: usualRecordBytes}
 
 	var found *source.Data
 	err := s.listerOf(r.Storage).ListData(ctx, Holder(r.Storage), query, contentKey, func(page []source.Data) {
@@ -167,7 +168,7 @@ func (s *Store) loadCurrent(ctx context.Context, l *location, waiting map[report
 	return s.listerOf(l.storage).ListData(ctx, holder, query, contentKey, func(page []source.Data) {
 		parallel.Each(s.options.Concurrency, len(page), func(i int) {
 			data := &page[i]
-			if !IsRecord(holder, &data.ObjectMeta) {
+			if !object.IsRecord(holder.Kind, &data.ObjectMeta) {
 				return
 			}
 			if r, claimed := claim(data); claimed {

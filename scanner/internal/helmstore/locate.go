@@ -39,7 +39,7 @@ func (s *Store) locateIn(ctx context.Context, storage report.Storage, names []st
 	query := source.Query{Selector: recordSelector(names...) + notSuperseded, ItemBytes: usualRecordBytes}
 	return s.listerOf(storage).ListData(ctx, holder, query, contentKey, func(page []source.Data) {
 		for _, data := range page {
-			if !IsRecord(holder, &data.ObjectMeta) {
+			if !object.IsRecord(holder.Kind, &data.ObjectMeta) {
 				continue
 			}
 			r := newRecord(storage, &data.ObjectMeta)

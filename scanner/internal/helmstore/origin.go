@@ -5,6 +5,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
@@ -22,7 +23,7 @@ func (s *Store) IsCopy(ctx context.Context, revision *Revision) (bool, error) {
 	var there History
 	err := s.listerOf(record.Storage).ListMetadata(ctx, holder, query, func(page []metav1.ObjectMeta) {
 		for i := range page {
-			if IsRecord(holder, &page[i]) {
+			if object.IsRecord(holder.Kind, &page[i]) {
 				there = there.with(newRecord(record.Storage, &page[i]))
 			}
 		}

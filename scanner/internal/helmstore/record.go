@@ -2,8 +2,6 @@ package helmstore
 
 import (
 	"errors"
-	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
@@ -15,14 +13,8 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
-const (
-	// contentKey is the key of a Secret or ConfigMap that holds a record's content.
-	contentKey = "release"
-	// Helm finds its records by the label owner=helm.
-	ownerLabel    = "owner"
-	ownerValue    = "helm"
-	ownerSelector = ownerLabel + "=" + ownerValue
-)
+// contentKey is the key of a Secret or ConfigMap that holds a record's content.
+const contentKey = "release"
 
 // Status is a revision's status, in Helm's words.
 type Status string
@@ -57,22 +49,13 @@ type Record struct {
 	keepsFiles bool
 }
 
-var recordName = regexp.MustCompile(`^sh\.helm\.release\.v1\.(.+)\.v(\d{1,9})$`)
-
-// IsRecord reports whether an object is one of Helm's records.
-func IsRecord(resource source.Resource, meta *metav1.ObjectMeta) bool {
-	isHolder := resource.Kind == source.Secrets.Kind || resource.Kind == source.ConfigMaps.Kind
-	return isHolder && meta.Labels[ownerLabel] == ownerValue && recordName.MatchString(meta.Name)
-}
-
-// newRecord reads the metadata of an object of which IsRecord is true. The release and the revision come from its
+// newRecord reads the metadata of an object of which object.IsRecord is true. The release and the revision come from its
 // name, so that a record with damaged labels is still seen.
 func newRecord(storage report.Storage, meta *metav1.ObjectMeta) Record {
-	parts := recordName.FindStringSubmatch(meta.Name)
-	revision, _ := strconv.Atoi(parts[2]) // the pattern admits only digits
+	release, revision := object.RevisionIn(meta.Name)
 	r := Record{
 		Storage:         storage,
-		Release:         report.ReleaseRef{Namespace: meta.Namespace, Name: parts[1]},
+		Release:         report.ReleaseRef{Namespace: meta.Namespace, Name: release},
 		Revision:        revision,
 		Status:          Status(meta.Labels["status"]),
 		Name:            meta.Name,

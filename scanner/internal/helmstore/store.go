@@ -20,6 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/parallel"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 	"github.com/driftscan/driftscan/scanner/internal/sqlstore"
@@ -175,9 +176,9 @@ func (s *Store) checkAnythingListed() error {
 // recordSelector returns the label selector for the records of the named releases, or of all.
 func recordSelector(names ...string) string {
 	if len(names) == 0 {
-		return ownerSelector
+		return object.RecordSelector
 	}
-	return ownerSelector + ",name in (" + strings.Join(names, ",") + ")"
+	return object.RecordSelector + ",name in (" + strings.Join(names, ",") + ")"
 }
 
 // listAll lists the records of each location, and sets its histories or its error. After ctx has ended, that is the error.
@@ -196,7 +197,7 @@ func (s *Store) list(ctx context.Context, l *location) (map[report.ReleaseRef]Hi
 	histories := map[report.ReleaseRef]History{}
 	err := s.listerOf(l.storage).ListMetadata(ctx, holder, query, func(page []metav1.ObjectMeta) {
 		for i := range page {
-			if !IsRecord(holder, &page[i]) {
+			if !object.IsRecord(holder.Kind, &page[i]) {
 				continue
 			}
 			r := newRecord(l.storage, &page[i])

@@ -3,6 +3,8 @@ package present
 import (
 	"encoding/json"
 	"strings"
+
+	"github.com/driftscan/driftscan/scanner/internal/object"
 )
 
 // The bounds on what one finding shows.
@@ -26,7 +28,7 @@ func cutValues(expected, actual any, expectedJSON, actualJSON json.RawMessage) (
 		if len(whole) <= maxValueBytes {
 			return whole
 		}
-		return JSON(cutText(text, start, maxValueBytes))
+		return object.JSON(cutText(text, start, maxValueBytes))
 	}
 	return cut(from, expectedJSON), cut(to, actualJSON)
 }

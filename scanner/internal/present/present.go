@@ -16,6 +16,7 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/textdiff"
 )
 
@@ -79,7 +80,7 @@ func Sizes(change diff.Change) Values {
 func sizeOf(value any) string {
 	text, isText := value.(string)
 	if !isText {
-		text = string(JSON(value))
+		text = string(object.JSON(value))
 	}
 	return placeholder.Sized(len(text))
 }
@@ -87,10 +88,10 @@ func sizeOf(value any) string {
 // Sides returns the values of a change as they are, whole and unmasked. A side that lacks the field is nil.
 func Sides(change diff.Change) (expected, actual json.RawMessage) {
 	if change.Type != report.TypeAdded {
-		expected = JSON(change.Expected)
+		expected = object.JSON(change.Expected)
 	}
 	if change.Type != report.TypeRemoved {
-		actual = JSON(change.Actual)
+		actual = object.JSON(change.Actual)
 	}
 	return expected, actual
 }
@@ -120,7 +121,7 @@ func (s side) asLines() (lines textdiff.Side, isText bool) {
 	}
 	if !isText {
 		var indented bytes.Buffer
-		_ = json.Indent(&indented, JSON(s.shown), "", " ") // it is JSON
+		_ = json.Indent(&indented, object.JSON(s.shown), "", " ") // it is JSON
 		shown = indented.String() + "\n"
 	}
 
@@ -184,13 +185,4 @@ func Place(change diff.Change, declared, live any, view *mask.View) (printed, po
 		shown[i].Index = change.Path[i].Index
 	}
 	return shown.String(), pointer, hidden
-}
-
-// JSON encodes a value that was decoded from JSON, leaving < and > as they are.
-func JSON(value any) json.RawMessage {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // what was decoded from JSON can be encoded
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
 }

@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
 	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
@@ -95,7 +94,7 @@ func (c *Cluster) add(o manifest.Object) error {
 	if len(meta.ManagedFields) > 0 {
 		c.hasManagedFields = true
 	}
-	if helmstore.IsRecord(source.Resource{Kind: o.Kind}, &meta) {
+	if object.IsRecord(o.Kind, &meta) {
 		c.hasRecords = true
 		return nil
 	}

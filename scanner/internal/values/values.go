@@ -1,6 +1,6 @@
-// Package values copies, edits, compares and shows a chart's values, which are untyped JSON as Helm holds them.
+// Package values copies, edits and compares a chart's values, which are untyped JSON as Helm holds them.
 //
-// [Merge], [Set], [Delete] and [Take] edit a [Table], [Differ] compares two, and [Presenter] masks a change for a report.
+// [Merge], [Set], [Delete] and [Take] edit a [Table], and [Differ] compares two.
 // A "key" is a path through maps only: Helm replaces a list as a whole, so a values file cannot set one item of it.
 //
 // The package reads no file and renders nothing, so it cannot tell whether a template uses a value.

@@ -11,7 +11,7 @@ import (
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/placeholder"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
-	"github.com/driftscan/driftscan/scanner/internal/present"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/textdiff"
 )
 
@@ -131,7 +131,7 @@ func formatScalar(value any) string {
 	if text, ok := value.(string); ok && (placeholder.IsWhole(text) || !needsQuotes(text)) {
 		return text
 	}
-	return string(present.JSON(value))
+	return string(object.JSON(value))
 }
 
 func needsQuotes(text string) bool {

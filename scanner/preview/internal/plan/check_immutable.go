@@ -11,7 +11,7 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/immutable"
-	"github.com/driftscan/driftscan/scanner/internal/present"
+	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/shape"
 	"github.com/driftscan/driftscan/scanner/preview/internal/objectdiff"
 	"github.com/driftscan/driftscan/scanner/preview/result"
@@ -26,7 +26,7 @@ func (c checker) checkImmutable(ctx context.Context, o *plannedObject, stored ma
 
 	s := shape.Of(o.kind())
 	live, errLive := objectdiff.Normalize(o.live, o.resource, s, false)
-	after, errAfter := objectdiff.Normalize(present.JSON(stored), o.resource, s, false)
+	after, errAfter := objectdiff.Normalize(object.JSON(stored), o.resource, s, false)
 	// Normalising drops the status, on which it can depend whether a field may change.
 	var observed struct{ Status map[string]any }
 	errStatus := json.Unmarshal(o.live, &observed)

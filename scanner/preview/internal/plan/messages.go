@@ -61,7 +61,7 @@ func (r Recorder) refusalCount() int {
 
 func (r Recorder) hasRefusalFor(resource report.Resource) bool {
 	return slices.ContainsFunc(r.Preview.Refusals, func(refusal result.Refusal) bool {
-		return refusal.Resource != nil && *refusal.Resource == resource
+		return refusal.Resource != nil && refusal.Resource.Key() == resource.Key()
 	})
 }
 

@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/managedfields"
 
 	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/present"
 	"github.com/driftscan/driftscan/scanner/preview/internal/apply"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
@@ -136,7 +135,7 @@ func (s simulator) mergeInputOf(o *plannedObject) (mergeInput, error) {
 		// Helm writes to the object only once the user has set its markers, so the simulation starts from there.
 		live.Mark(s.op.Owner())
 	}
-	return mergeInput{live: live, liveJSON: present.JSON(live.Fields), next: next, patchBase: base}, nil
+	return mergeInput{live: live, liveJSON: object.JSON(live.Fields), next: next, patchBase: base}, nil
 }
 
 // merge returns the updated object, and the conflicts on the way. An error is one that Helm or the server would have too.

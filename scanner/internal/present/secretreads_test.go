@@ -1,4 +1,4 @@
-package values
+package present
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package values
+package present
 
 import (
 	"slices"
@@ -6,16 +6,16 @@ import (
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
-	"github.com/driftscan/driftscan/scanner/internal/present"
+	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
 // Presenter prepares the changes between two sets of values for a report.
 type Presenter struct {
 	// Before and After are the values that the changes' paths lead into.
-	Before, After Table
+	Before, After values.Table
 	View          *mask.View
 	// Defaults are the chart's, and can be nil. If a default goes into a Secret, so does the value that replaces it.
-	Defaults Table
+	Defaults values.Table
 	// ReadBySecrets holds the keys that the chart may put into a Secret: see [ReadBySecrets].
 	ReadBySecrets []field.Path
 	// Context is the number of unchanged lines around each change in the diff of a text.
@@ -30,11 +30,11 @@ func (p Presenter) In(mode mask.Mode) Presenter {
 
 // Show returns the two sides of a change, masked and cut to a bounded length. Of a value that the chart puts into a Secret
 // it shows only the size, however harmless its key looks.
-func (p Presenter) Show(change diff.Change) present.Values {
+func (p Presenter) Show(change diff.Change) Values {
 	if p.View.Mode.Hides() && p.goesIntoSecret(change) {
-		return present.Sizes(change)
+		return Sizes(change)
 	}
-	return present.Change(change, p.Before, p.After, p.View, p.Context)
+	return Change(change, p.Before, p.After, p.View, p.Context)
 }
 
 // goesIntoSecret reports whether a key's value stands only in a Secret. If it stands nowhere as it is, because it is new or
