@@ -13,7 +13,7 @@ import (
 
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/internal/textfile"
-	"github.com/driftscan/driftscan/internal/yamlsize"
+	"github.com/driftscan/driftscan/internal/yamltext"
 )
 
 const (
@@ -78,7 +78,7 @@ func parse(name string, text []byte, from provenance) (ruleFile, error) {
 			return p.result, errors.Join(p.mistakes...)
 		case err != nil:
 			return ruleFile{}, syntaxError(name, text, err)
-		case yamlsize.Exceeds(&document, maxExpandedBytes):
+		case yamltext.ExpandsPast(&document, maxExpandedBytes):
 			return ruleFile{}, fmt.Errorf("%s: its aliases expand to more than %d MiB", name, maxExpandedBytes>>20)
 		}
 		p.document(document.Content[0])

@@ -7,7 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/driftscan/driftscan/internal/terminal"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 )
 
@@ -80,7 +80,7 @@ func (d *draft) comment() string {
 // quoteUnprintable puts double quotes around each text that escapeUnprintable will change. Only there does YAML read an
 // escape as the character that it stands for.
 func quoteUnprintable(n *yaml.Node) {
-	if terminal.Escape(n.Value) != n.Value {
+	if display.Escape(n.Value) != n.Value {
 		n.Style = yaml.DoubleQuotedStyle
 	}
 	for _, child := range n.Content {
@@ -92,7 +92,7 @@ func quoteUnprintable(n *yaml.Node) {
 func escapeUnprintable(text string) []byte {
 	var out bytes.Buffer
 	for line := range strings.Lines(text) {
-		out.WriteString(terminal.Escape(strings.TrimSuffix(line, "\n")))
+		out.WriteString(display.Escape(strings.TrimSuffix(line, "\n")))
 		out.WriteByte('\n')
 	}
 	return out.Bytes()

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/driftscan/driftscan/internal/terminal"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/view"
 )
@@ -42,7 +42,7 @@ type event struct {
 // escape makes every character of a text visible, so that none can hide or reorder its neighbours. It does not escape
 // HTML: the template does that, and the scripts put text only into text nodes.
 func escape[T ~string](text T) string {
-	return terminal.Escape(string(text))
+	return display.Escape(string(text))
 }
 
 func newData(r *report.Report) data {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/driftscan/driftscan/internal/terminal"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/view"
 )
@@ -150,7 +150,7 @@ func (b findingRows) commonRow(f *report.Finding) finding {
 		Field:      escape(view.Field(f)),
 		Source:     escape(view.Source(f)),
 		Effects:    escapeLines(strings.Join(view.Effects(f), "\n")),
-		Diff:       terminal.Painter{}.Diff(f.Diff),
+		Diff:       display.Painter{}.Diff(f.Diff),
 		Keys:       escape(strings.Join(f.ChangedKeys, ", ")),
 		Cause:      escape(f.Cause),
 		Author:     escape(view.Author(f)),

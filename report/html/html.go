@@ -13,7 +13,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/driftscan/driftscan/internal/terminal"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/view"
 )
@@ -52,7 +52,7 @@ type scan struct {
 // Write writes the report as an HTML page.
 func Write(w io.Writer, r *report.Report) error {
 	// html/template keeps text from being mark-up, and "escape" keeps it from hiding or reordering its neighbours.
-	functions := template.FuncMap{"escape": terminal.Escape, "time": view.Time, "waiver": view.Waiver}
+	functions := template.FuncMap{"escape": display.Escape, "time": view.Time, "waiver": view.Waiver}
 	t, err := template.New("page").Funcs(functions).Parse(layout)
 	if err != nil {
 		return err

@@ -11,7 +11,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/driftscan/driftscan/internal/terminal"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/fix"
 	"github.com/driftscan/driftscan/report/internal/scenario"
@@ -149,8 +149,8 @@ func hostileText(b browser) {
 	b.open(scenario.Hostile(scenario.Attack))
 	b.expect(elements, want)
 	b.expect("window.hit", "undefined")
-	b.expect(fields+"[0]", terminal.Escape(scenario.Attack))
-	b.expect(texts("#errors p"), terminal.Escape(scenario.Attack))
+	b.expect(fields+"[0]", display.Escape(scenario.Attack))
+	b.expect(texts("#errors p"), display.Escape(scenario.Attack))
 	b.expect(`/[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e\u2028]/.test(document.querySelector("main").textContent)`, false)
 	b.click("#worst .name")
 	b.expect(texts("#count"), "3 of 3 findings")

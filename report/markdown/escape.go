@@ -1,14 +1,14 @@
 package markdown
 
 import (
-	"github.com/driftscan/driftscan/internal/gfm"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report/internal/view"
 )
 
 // maxLineRunes is the length at which a name, a value or a line of a diff is cut.
 const maxLineRunes = 400
 
-var escaper = gfm.Escaper{
+var escaper = display.MarkdownEscaper{
 	Shorten: func(line string) string { return view.Clip(line, maxLineRunes) },
 }
 
@@ -19,7 +19,7 @@ func code(text string) string {
 
 // prose returns a sentence from a report as it is if that is safe, and otherwise as a code span.
 func prose(text string) string {
-	if len(text) <= maxLineRunes && gfm.IsPlain(text) {
+	if len(text) <= maxLineRunes && display.IsPlainMarkdown(text) {
 		return text
 	}
 	return code(text)
@@ -27,5 +27,5 @@ func prose(text string) string {
 
 // codeBlock returns escaped lines as a block of code, indented to belong to the list item before it.
 func codeBlock(language string, lines ...string) string {
-	return gfm.CodeBlock("  ", language, lines)
+	return display.CodeBlock("  ", language, lines)
 }

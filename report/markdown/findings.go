@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/driftscan/driftscan/internal/gfm"
+	"github.com/driftscan/driftscan/internal/display"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/fix"
@@ -13,7 +13,7 @@ import (
 
 const (
 	// maxFindings is more than fit a comment, since each takes over 20 bytes. It spares wording all of a large report.
-	maxFindings   = gfm.MaxCommentBytes / 20
+	maxFindings   = display.MaxCommentBytes / 20
 	maxDiffLines  = 40
 	maxUnrestored = 10
 	// maxCommandBytes keeps one patch from pushing other findings out of a comment.
@@ -31,7 +31,7 @@ var severityIcons = map[report.Severity]string{
 // worstFindings returns as many findings as fit into room bytes, and says so if those are not all.
 func worstFindings(r *report.Report, room int) string {
 	parts := findingParts(r)
-	text, omitted := gfm.Fit(parts, room)
+	text, omitted := display.FitMarkdown(parts, room)
 	if omitted == 0 {
 		return text
 	}
@@ -40,27 +40,27 @@ func worstFindings(r *report.Report, room int) string {
 		return fmt.Sprintf("**The worst %d findings are shown and %d left out.** The JSON and HTML reports have them all.\n\n",
 			shown, len(r.Findings)-shown)
 	}
-	text, omitted = gfm.Fit(parts, room-len(note(len(parts)-omitted)))
+	text, omitted = display.FitMarkdown(parts, room-len(note(len(parts)-omitted)))
 	return note(len(parts)-omitted) + text
 }
 
 // findingParts returns each finding under its release and object, ranked within the whole report. Cutting the groups short
 // instead would let one release's many labels push out another's critical finding.
-func findingParts(r *report.Report) []gfm.Part {
+func findingParts(r *report.Report) []display.MarkdownPart {
 	worstFirst := view.WorstFirst(r.Findings)
 	ranks := map[*report.Finding]int{}
 	for i, f := range worstFirst[:min(len(worstFirst), maxFindings)] {
 		ranks[f] = i
 	}
 
-	var parts []gfm.Part
+	var parts []display.MarkdownPart
 	for _, group := range view.Groups(r) {
-		ofRelease := &gfm.Section{Heading: fmt.Sprintf("### %s\n\nRelease: %s\n\n", code(group.Name), prose(group.About))}
+		ofRelease := &display.MarkdownSection{Heading: fmt.Sprintf("### %s\n\nRelease: %s\n\n", code(group.Name), prose(group.About))}
 		for _, object := range group.Objects {
-			ofObject := &gfm.Section{Parent: ofRelease, Heading: "#### " + code(object.Name) + "\n\n", Ending: adviceItems(object.Fix) + "\n"}
+			ofObject := &display.MarkdownSection{Parent: ofRelease, Heading: "#### " + code(object.Name) + "\n\n", Ending: adviceItems(object.Fix) + "\n"}
 			for _, f := range object.Findings {
 				if rank, mayFit := ranks[f]; mayFit {
-					parts = append(parts, gfm.Part{Rank: rank, Section: ofObject, Text: findingItem(f)})
+					parts = append(parts, display.MarkdownPart{Rank: rank, Section: ofObject, Text: findingItem(f)})
 				}
 			}
 		}

@@ -9,7 +9,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/driftscan/driftscan/internal/gfm"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/view"
 )
@@ -30,7 +30,7 @@ func Write(w io.Writer, r *report.Report) error {
 	head := summary(r) + list("Could not be checked", open, failureItem)
 	tail := closingLists(r, acknowledged)
 
-	document := head + worstFindings(r, gfm.MaxCommentBytes-len(head)-len(tail)) + tail
+	document := head + worstFindings(r, display.MaxCommentBytes-len(head)-len(tail)) + tail
 	_, err := io.WriteString(w, strings.TrimSuffix(document, "\n"))
 	return err
 }
@@ -83,5 +83,5 @@ func list[T any](title string, items []T, format func(T) string) string {
 	}
 
 	heading := "### " + title + "\n\n"
-	return heading + gfm.List(items, format, maxListBytes-len(heading+"- \n"), ", which the JSON report lists.")
+	return heading + display.MarkdownList(items, format, maxListBytes-len(heading+"- \n"), ", which the JSON report lists.")
 }

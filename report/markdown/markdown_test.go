@@ -13,7 +13,7 @@ import (
 	"github.com/yuin/goldmark/extension"
 	goldhtml "github.com/yuin/goldmark/renderer/html"
 
-	"github.com/driftscan/driftscan/internal/terminal"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/scenario"
 )
@@ -60,7 +60,7 @@ func TestClusterTextStaysText(t *testing.T) {
 			t.Errorf("%q changes the elements from %v to %v", text, want, got)
 		}
 
-		shown := terminal.Escape(text)
+		shown := display.Escape(text)
 		if !strings.Contains(html.UnescapeString(page), "<code>"+shown+"</code>") {
 			t.Errorf("%q is not shown as it is", text)
 		}

@@ -13,7 +13,7 @@ import (
 	client "github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/common/expfmt"
 
-	"github.com/driftscan/driftscan/internal/terminal"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 )
 
@@ -66,7 +66,7 @@ func newGauge(registry *client.Registry, name, help string, labels ...string) ga
 // the library panics on invalid UTF-8, and alerts end up in terminals and chat rooms.
 func (g gauge) add(n int64, labels ...string) {
 	for i, label := range labels {
-		labels[i] = terminal.Escape(label)
+		labels[i] = display.Escape(label)
 	}
 	g.WithLabelValues(labels...).Add(float64(n))
 }

@@ -7,7 +7,7 @@ import (
 
 	gosarif "github.com/owenrumney/go-sarif/v2/sarif"
 
-	"github.com/driftscan/driftscan/internal/terminal"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/fix"
 	"github.com/driftscan/driftscan/report/internal/view"
@@ -72,7 +72,7 @@ func findingProperties(f *report.Finding, advice fix.Advice) gosarif.Properties 
 	properties := gosarif.Properties{}
 	set := func(name, value string) {
 		if value != "" {
-			properties[name] = terminal.Escape(value)
+			properties[name] = display.Escape(value)
 		}
 	}
 

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/driftscan/driftscan/internal/terminal"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/fix"
 	"github.com/driftscan/driftscan/report/internal/view"
@@ -30,7 +30,7 @@ var (
 // In SARIF a brace opens a placeholder, and "[a](b)" is a link even in plain text. Brackets that make no link stay as they
 // are, since not every dashboard undoes the escape.
 func messageLine(text string) string {
-	text = terminal.Escape(text)
+	text = display.Escape(text)
 
 	// Cutting after escaping could split an escape. So the text is cut first, shorter each time, until it fits.
 	for limit := maxLine; ; limit -= limit / 10 {

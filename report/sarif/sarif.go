@@ -15,7 +15,7 @@ import (
 
 	gosarif "github.com/owenrumney/go-sarif/v2/sarif"
 
-	"github.com/driftscan/driftscan/internal/terminal"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/fix"
 )
@@ -96,7 +96,7 @@ func (s *scan) run(tool report.Tool, alerts []alert, b budget) *gosarif.Run {
 	// The lists are empty and not nil: go-sarif would write null, which SARIF's schema refuses.
 	driver := &gosarif.ToolComponent{
 		Name:           tool.Name,
-		Version:        new(terminal.Escape(tool.Version)),
+		Version:        new(display.Escape(tool.Version)),
 		InformationURI: new("https://github.com/driftscan/driftscan"),
 		Rules:          []*gosarif.ReportingDescriptor{},
 	}
@@ -106,7 +106,7 @@ func (s *scan) run(tool report.Tool, alerts []alert, b budget) *gosarif.Run {
 		Invocations:       []*gosarif.Invocation{s.invocation(len(kept), omitted)},
 		Results:           []*gosarif.Result{},
 	}
-	run.Properties = gosarif.Properties{"cluster": terminal.Escape(s.cluster.Name), "omittedResults": omitted}
+	run.Properties = gosarif.Properties{"cluster": display.Escape(s.cluster.Name), "omittedResults": omitted}
 
 	ruleIndex := map[string]uint{}
 	for _, a := range kept {

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/driftscan/driftscan/internal/terminal"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/view"
 )
@@ -108,5 +108,5 @@ var markup = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@", "ï
 
 // codeSpan returns text from a report as a code span, in which it has no formatting.
 func codeSpan(text string) string {
-	return "`" + markup.Replace(view.Clip(terminal.Escape(text), maxLineRunes)) + "`"
+	return "`" + markup.Replace(view.Clip(display.Escape(text), maxLineRunes)) + "`"
 }

@@ -3,25 +3,25 @@ package text
 import (
 	"strings"
 
-	"github.com/driftscan/driftscan/internal/terminal"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/fix"
 	"github.com/driftscan/driftscan/report/internal/view"
 )
 
-var severityStyles = map[report.Severity]terminal.Style{
-	report.Critical: terminal.BoldRed,
-	report.High:     terminal.Red,
-	report.Medium:   terminal.Yellow,
-	report.Low:      terminal.Cyan,
-	report.Info:     terminal.Faint,
+var severityStyles = map[report.Severity]display.Style{
+	report.Critical: display.BoldRed,
+	report.High:     display.Red,
+	report.Medium:   display.Yellow,
+	report.Low:      display.Cyan,
+	report.Info:     display.Faint,
 }
 
 // group prints a release's findings by object, each object followed by its fix.
 func (p printer) group(g view.Group) {
-	p.line(0, p.Paint(terminal.Bold, g.Name), p.Paint(terminal.Faint, g.About))
+	p.line(0, p.Paint(display.Bold, g.Name), p.Paint(display.Faint, g.About))
 	for _, object := range g.Objects {
-		p.line(itemIndent, p.Paint(terminal.Bold, object.Name))
+		p.line(itemIndent, p.Paint(display.Bold, object.Name))
 		for _, f := range object.Findings {
 			p.finding(f)
 		}
@@ -32,32 +32,32 @@ func (p printer) group(g view.Group) {
 
 func (p printer) finding(f *report.Finding) {
 	p.entry(severityStyles[f.Severity], string(f.Severity),
-		p.Paint(terminal.Plain, view.Headline(f)), p.Paint(terminal.Faint, "("+f.Check+")"))
+		p.Paint(display.Plain, view.Headline(f)), p.Paint(display.Faint, "("+f.Check+")"))
 
 	if expected, actual, ok := view.Values(f); ok {
-		p.detail("expected", terminal.Plain, expected)
-		p.detail("actual", terminal.Bold, actual)
+		p.detail("expected", display.Plain, expected)
+		p.detail("actual", display.Bold, actual)
 	}
-	p.detail("keys", terminal.Plain, strings.Join(f.ChangedKeys, ", "))
+	p.detail("keys", display.Plain, strings.Join(f.ChangedKeys, ", "))
 	for _, line := range p.Diff(f.Diff) {
 		p.line(detailIndent, line)
 	}
 
 	for _, effect := range view.Effects(f) {
-		p.detail("effect", terminal.Plain, effect)
+		p.detail("effect", display.Plain, effect)
 	}
-	p.detail("note", terminal.Plain, view.WhyNoEffects(f))
-	p.detail("source", terminal.Plain, view.Source(f))
-	p.detail("by", terminal.Plain, view.Author(f))
-	p.detail("via", terminal.Plain, strings.Join(f.AdmittedBy, ", "))
-	p.detail("because", terminal.Plain, view.Waiver(f.ExcusedBy))
-	p.detail("baseline", terminal.Plain, view.Novelty(f))
+	p.detail("note", display.Plain, view.WhyNoEffects(f))
+	p.detail("source", display.Plain, view.Source(f))
+	p.detail("by", display.Plain, view.Author(f))
+	p.detail("via", display.Plain, strings.Join(f.AdmittedBy, ", "))
+	p.detail("because", display.Plain, view.Waiver(f.ExcusedBy))
+	p.detail("baseline", display.Plain, view.Novelty(f))
 }
 
 // advice prints a fix, its parts, the fields that it leaves to be restored by hand, and a rollback as the alternative.
 func (p printer) advice(a fix.Advice) {
 	if a.Caution != "" {
-		p.entry(terminal.Yellow, "first", p.Paint(terminal.Plain, a.Caution))
+		p.entry(display.Yellow, "first", p.Paint(display.Plain, a.Caution))
 	}
 	p.remedy("fix", a)
 	if p.options.ShowCommands {
@@ -66,7 +66,7 @@ func (p printer) advice(a fix.Advice) {
 		}
 	}
 	for _, u := range a.Unrestored {
-		p.entry(terminal.Green, "by hand", p.Paint(terminal.Plain, u.Field+": "+u.Reason))
+		p.entry(display.Green, "by hand", p.Paint(display.Plain, u.Field+": "+u.Reason))
 	}
 
 	switch {
@@ -80,10 +80,10 @@ func (p printer) advice(a fix.Advice) {
 // remedy prints one way to fix an object: its text, what it covers, and on request its command.
 func (p printer) remedy(label string, a fix.Advice) {
 	if a.Text != "" {
-		p.entry(terminal.Green, label, p.Paint(terminal.Plain, a.Text))
+		p.entry(display.Green, label, p.Paint(display.Plain, a.Text))
 	}
-	p.detail("covers", terminal.Faint, view.Covers(a.Covers))
+	p.detail("covers", display.Faint, view.Covers(a.Covers))
 	if a.Command != "" && p.options.ShowCommands {
-		p.line(detailIndent, p.Paint(terminal.Faint, a.Command))
+		p.line(detailIndent, p.Paint(display.Faint, a.Command))
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/driftscan/driftscan/internal/terminal"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report/internal/view"
 )
 
@@ -26,14 +26,14 @@ const (
 // printer writes the lines of a report. Whatever comes from the report must pass through Paint, which escapes it.
 // Parameters named painted have done so.
 type printer struct {
-	terminal.Painter
+	display.Painter
 	out     *bufio.Writer
 	options Options
 	names   view.Names
 }
 
 // section prints a title over some items, or nothing if there are none.
-func section[T any](p printer, style terminal.Style, title string, items []T, printItem func(T)) {
+func section[T any](p printer, style display.Style, title string, items []T, printItem func(T)) {
 	if len(items) == 0 {
 		return
 	}
@@ -46,18 +46,18 @@ func section[T any](p printer, style terminal.Style, title string, items []T, pr
 }
 
 // entry prints a line that starts with a label, such as a severity or "fix".
-func (p printer) entry(style terminal.Style, label string, painted ...string) {
+func (p printer) entry(style display.Style, label string, painted ...string) {
 	p.line(entryIndent, append([]string{p.paddedLabel(style, label)}, painted...)...)
 }
 
 // detail prints a labelled line under an entry, or nothing if the text is empty.
-func (p printer) detail(label string, style terminal.Style, text string) {
+func (p printer) detail(label string, style display.Style, text string) {
 	if text != "" {
-		p.line(detailIndent, p.paddedLabel(terminal.Faint, label), p.Paint(style, text))
+		p.line(detailIndent, p.paddedLabel(display.Faint, label), p.Paint(style, text))
 	}
 }
 
-func (p printer) paddedLabel(style terminal.Style, label string) string {
+func (p printer) paddedLabel(style display.Style, label string) string {
 	return p.Paint(style, fmt.Sprintf("%-*s", labelWidth, label))
 }
 

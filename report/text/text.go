@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/driftscan/driftscan/internal/terminal"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/view"
 )
@@ -30,37 +30,37 @@ type Options struct {
 
 const maxIgnored = 20
 
-var outcomeStyles = map[view.Outcome]terminal.Style{
-	view.Clean:      terminal.Green,
-	view.Partial:    terminal.Bold,
-	view.Drift:      terminal.BoldRed,
-	view.Incomplete: terminal.BoldRed,
+var outcomeStyles = map[view.Outcome]display.Style{
+	view.Clean:      display.Green,
+	view.Partial:    display.Bold,
+	view.Drift:      display.BoldRed,
+	view.Incomplete: display.BoldRed,
 }
 
 // Write writes the report as text: what was scanned, the findings by release with the worst first, and what was not
 // checked. The last line sums up the report.
 func Write(w io.Writer, r *report.Report, opts Options) error {
 	p := printer{
-		Painter: terminal.Painter{Color: opts.Color},
+		Painter: display.Painter{Color: opts.Color},
 		out:     bufio.NewWriter(w),
 		options: opts,
 		names:   view.NewNames(r),
 	}
 
 	for _, scan := range view.Scans(r) {
-		p.line(0, p.Paint(terminal.Faint, scan))
+		p.line(0, p.Paint(display.Faint, scan))
 	}
 	p.blankLine()
 
 	p.findings(r)
-	section(p, terminal.Green, "Resolved since the baseline", r.Resolved, p.resolved)
-	section(p, terminal.Bold, "Helm since the baseline", r.Events, p.event)
+	section(p, display.Green, "Resolved since the baseline", r.Resolved, p.resolved)
+	section(p, display.Bold, "Helm since the baseline", r.Events, p.event)
 	p.ignored(r.Ignored)
-	section(p, terminal.Bold, "Notes", view.Notes(r), p.note)
+	section(p, display.Bold, "Notes", view.Notes(r), p.note)
 
 	open, acknowledged := view.Failures(r)
-	section(p, terminal.Bold, "Known gaps", acknowledged, p.failure)
-	section(p, terminal.BoldRed, "Could not be checked", open, p.failure)
+	section(p, display.Bold, "Known gaps", acknowledged, p.failure)
+	section(p, display.BoldRed, "Could not be checked", open, p.failure)
 
 	outcome, verdict := view.Verdict(r)
 	p.line(0, p.Paint(outcomeStyles[outcome], verdict+".")+" "+strings.Join(view.Counts(r), "; ")+".")
@@ -80,12 +80,12 @@ func (p printer) findings(r *report.Report) {
 		p.group(group)
 	}
 	if !p.options.ShowCommands && slices.ContainsFunc(groups, hasCommand) {
-		p.line(0, p.Paint(terminal.Faint, "--show-commands prints the command of each fix."))
+		p.line(0, p.Paint(display.Faint, "--show-commands prints the command of each fix."))
 		p.blankLine()
 	}
 
-	section(p, terminal.Bold, "For information, and no drift (--show-info lists each)", infoLines, func(line view.InfoLine) {
-		p.line(itemIndent, p.Paint(terminal.Plain, line.Author+":"), p.Paint(terminal.Faint, line.Summary))
+	section(p, display.Bold, "For information, and no drift (--show-info lists each)", infoLines, func(line view.InfoLine) {
+		p.line(itemIndent, p.Paint(display.Plain, line.Author+":"), p.Paint(display.Faint, line.Summary))
 	})
 }
 
@@ -100,28 +100,28 @@ func (p printer) ignored(findings []report.Finding) {
 		findings = findings[:maxIgnored]
 	}
 
-	section(p, terminal.Bold, title, findings, func(f report.Finding) {
-		p.entry(terminal.Faint, string(f.Severity), p.Paint(terminal.Plain, p.names.Finding(&f)))
-		p.detail("because", terminal.Plain, view.Acceptance(&f))
+	section(p, display.Bold, title, findings, func(f report.Finding) {
+		p.entry(display.Faint, string(f.Severity), p.Paint(display.Plain, p.names.Finding(&f)))
+		p.detail("because", display.Plain, view.Acceptance(&f))
 	})
 }
 
 func (p printer) resolved(f report.Finding) {
-	p.entry(terminal.Faint, string(f.Severity), p.Paint(terminal.Plain, p.names.Ended(&f)))
+	p.entry(display.Faint, string(f.Severity), p.Paint(display.Plain, p.names.Ended(&f)))
 }
 
 func (p printer) event(e report.Event) {
-	p.line(itemIndent, p.Paint(terminal.Plain, p.names.Event(e)))
+	p.line(itemIndent, p.Paint(display.Plain, p.names.Event(e)))
 }
 
 func (p printer) note(note string) {
-	p.line(itemIndent, p.Paint(terminal.Plain, note))
+	p.line(itemIndent, p.Paint(display.Plain, note))
 }
 
 func (p printer) failure(failure view.Failure) {
-	p.line(itemIndent, p.Paint(terminal.Bold, failure.Where), p.Paint(terminal.Faint, string(failure.Code)))
-	p.line(entryIndent, p.Paint(terminal.Plain, failure.Message))
+	p.line(itemIndent, p.Paint(display.Bold, failure.Where), p.Paint(display.Faint, string(failure.Code)))
+	p.line(entryIndent, p.Paint(display.Plain, failure.Message))
 	if failure.Acknowledged != nil {
-		p.line(entryIndent, p.Paint(terminal.Faint, "Acknowledged: "+view.Waiver(failure.Acknowledged)))
+		p.line(entryIndent, p.Paint(display.Faint, "Acknowledged: "+view.Waiver(failure.Acknowledged)))
 	}
 }

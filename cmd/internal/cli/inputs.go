@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftscan/driftscan/internal/dump"
+	"github.com/driftscan/driftscan/internal/textfile"
 )
 
 // input is a file or folder that a command reads, and that no output may replace.
@@ -81,5 +81,5 @@ func isReadFromFolder(folder, path string) bool {
 
 	realFolder, _ := realPath(folder) // it exists
 	relative, _ := filepath.Rel(realFolder, realFile)
-	return filepath.IsLocal(relative) && dump.Includes(relative)
+	return filepath.IsLocal(relative) && textfile.IsSavedOutput(relative)
 }

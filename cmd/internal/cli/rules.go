@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/internal/policy"
-	"github.com/driftscan/driftscan/internal/terminal"
 	"github.com/driftscan/driftscan/rules"
 	"github.com/driftscan/driftscan/scanner"
 )
@@ -73,7 +73,7 @@ func writeRuleTable(w io.Writer, entries []rules.Entry) error {
 			e.Summary += " (until " + e.Expires + ")"
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n",
-			e.Section, terminal.Escape(e.ID), terminal.Escape(e.Origin), e.Severity, terminal.Escape(e.Summary))
+			e.Section, display.Escape(e.ID), display.Escape(e.Origin), e.Severity, display.Escape(e.Summary))
 	}
 	return table.Flush()
 }

@@ -8,12 +8,12 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/driftscan/driftscan/internal/terminal"
+	"github.com/driftscan/driftscan/internal/display"
 )
 
 // say writes one line to standard error. It escapes the line, since what that quotes may come from a cluster or a file.
 func say(cmd *cobra.Command, format string, args ...any) {
-	cmd.PrintErrln("driftscan: " + terminal.Escape(fmt.Sprintf(format, args...)))
+	cmd.PrintErrln("driftscan: " + display.Escape(fmt.Sprintf(format, args...)))
 }
 
 // warn is say for a warning.

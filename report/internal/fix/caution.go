@@ -5,7 +5,7 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 
-	"github.com/driftscan/driftscan/internal/phrase"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 )
 
@@ -22,7 +22,7 @@ func (a *releaseAdvisor) cautionFor(f *report.Finding, rollsBack bool) string {
 		return ""
 	}
 
-	return "The live value in " + phrase.JoinFirst(slices.Compact(secrets), 3) + " may be a rotation, and exists nowhere else. " +
+	return "The live value in " + display.JoinFirst(slices.Compact(secrets), 3) + " may be a rotation, and exists nowhere else. " +
 		"Save it, and find out which value is in use, before anything overwrites it."
 }
 

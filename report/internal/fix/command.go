@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/driftscan/driftscan/internal/shell"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 )
 
@@ -20,7 +20,7 @@ func kubectl(kubeContext, verb string, object report.Resource, flags ...string) 
 	// https://github.com/kubernetes/apimachinery/blob/v0.37.1/pkg/runtime/schema/group_version.go#L24-L37
 	version := strings.TrimPrefix(object.APIVersion, object.Group()+"/")
 	kind := strings.ToLower(object.Kind) + "." + version + "." + object.Group()
-	return shell.Command(append(start, verb), []string{kind, object.Name}, flags...)
+	return display.ShellCommand(append(start, verb), []string{kind, object.Name}, flags...)
 }
 
 // kubectlInContext returns the first words of a kubectl command.
@@ -52,7 +52,7 @@ func helmFlags(kubeContext string, release report.Release, own ...string) []stri
 
 // releaseCommand returns a command line that reads a release's records. It sets HELM_DRIVER if they are not in Secrets.
 func releaseCommand(release report.Release, start, operands, flags []string) string {
-	line := shell.Command(start, operands, flags...)
+	line := display.ShellCommand(start, operands, flags...)
 	if release.Storage == report.StorageConfigMap || release.Storage == report.StorageSQL {
 		return "HELM_DRIVER=" + string(release.Storage) + " " + line
 	}
@@ -76,5 +76,5 @@ func guardRevision(kubeContext string, release report.Release, command string) s
 	refusal := fmt.Sprintf("Refused: this is not revision %d of %s in cluster %s, as it was scanned. Scan again.",
 		release.Revision, release.Ref(), release.Cluster)
 	return fmt.Sprintf(`if test "$(%s)" = %s; then %s; else echo %s >&2; false; fi`,
-		query, shell.Quote(scanned), command, shell.Quote(refusal))
+		query, display.ShellWord(scanned), command, display.ShellWord(refusal))
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/driftscan/driftscan/internal/terminal"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/scenario"
 )
@@ -155,7 +155,7 @@ func TestAPatchWarnsOfTheConflictsThatItCauses(t *testing.T) {
 // paste runs a command in a real shell and an empty folder. There kubectl prints its arguments, and then its input.
 func paste(t *testing.T, command string) (args []string, input string) {
 	t.Helper()
-	if terminal.Escape(command) != command {
+	if display.Escape(command) != command {
 		t.Fatalf("a terminal would not show %q as it is", command)
 	}
 	script := filepath.Join(t.TempDir(), "script")

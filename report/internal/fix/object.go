@@ -3,7 +3,7 @@ package fix
 import (
 	"strings"
 
-	"github.com/driftscan/driftscan/internal/shell"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 )
 
@@ -22,11 +22,11 @@ func adviseDefinition(kubeContext string, release report.Release, object report.
 	// kubectl cannot read a record from a database.
 	if release.Storage == report.StorageSQL {
 		text = lead + "apply the definitions, with the chart's address in place of its name."
-		read = shell.Command([]string{"helm", "show", "crds"}, []string{release.Chart}, "--version", release.ChartVersion)
+		read = display.ShellCommand([]string{"helm", "show", "crds"}, []string{release.Chart}, "--version", release.ChartVersion)
 	}
 
 	start := append(kubectlInContext(kubeContext), "apply")
-	apply := shell.Command(start, nil, "--server-side", "--force-conflicts", "-f", "-")
+	apply := display.ShellCommand(start, nil, "--server-side", "--force-conflicts", "-f", "-")
 	return Advice{Text: text, Command: guardRevision(kubeContext, release, read+" | "+apply)}
 }
 
@@ -44,7 +44,7 @@ func readFromRecord(kubeContext string, release report.Release, template string)
 
 	const filter = ".chart.files[] | select(.name == $file).data | @base64d"
 	_, file, _ := strings.Cut(template, "/")
-	steps = append(steps, "gunzip", shell.Command([]string{"jq"}, nil, "-r", "--arg", "file", file, filter))
+	steps = append(steps, "gunzip", display.ShellCommand([]string{"jq"}, nil, "-r", "--arg", "file", file, filter))
 	return strings.Join(steps, " | ")
 }
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
-	"github.com/driftscan/driftscan/internal/shell"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 )
 
@@ -39,7 +39,7 @@ func patchCommand(kubeContext string, object report.Resource, operations []repor
 	if len(patch) <= maxArgumentBytes {
 		return kubectl(kubeContext, "patch", object, "--type", "json", "-p", patch)
 	}
-	return "printf %s " + shell.Quote(patch) + " | " +
+	return "printf %s " + display.ShellWord(patch) + " | " +
 		kubectl(kubeContext, "patch", object, "--type", "json", "--patch-file", "/dev/stdin")
 }
 

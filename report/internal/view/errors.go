@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/driftscan/driftscan/internal/phrase"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 )
 
@@ -80,7 +80,7 @@ func newFailure(errors []report.Error, names Names) Failure {
 		subject = Count(objects, "object") + " of " + subject
 	}
 
-	failure.Where = phrase.JoinFirst(releases, maxNamed)
+	failure.Where = display.JoinFirst(releases, maxNamed)
 	failure.Message = fmt.Sprintf("%s could not be checked: %s The JSON report lists each.", subject, causeOf(first))
 	return failure
 }

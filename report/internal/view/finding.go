@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/driftscan/driftscan/internal/phrase"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 )
 
@@ -121,7 +121,7 @@ const maxCovered = 6
 
 // Covers joins the first few of the findings that a fix covers, and counts the rest.
 func Covers(names []string) string {
-	return phrase.JoinFirst(names, maxCovered)
+	return display.JoinFirst(names, maxCovered)
 }
 
 // Acceptance says which rule ignores a finding and why, and when the drift was first seen if that is known.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/driftscan/driftscan/internal/phrase"
+	"github.com/driftscan/driftscan/internal/display"
 )
 
 // maxNamed is how many releases, rules or objects a sentence names before it counts the rest.
@@ -37,7 +37,7 @@ func Clip(s string, limit int) string {
 
 // joinFewDistinct joins the first few distinct names, in alphabetical order, and counts the rest.
 func joinFewDistinct(names []string) string {
-	return phrase.JoinFirst(slices.Compact(slices.Sorted(slices.Values(names))), maxNamed)
+	return display.JoinFirst(slices.Compact(slices.Sorted(slices.Values(names))), maxNamed)
 }
 
 // timeClause returns a time to put at the end of a phrase, or "" if the time is not known.

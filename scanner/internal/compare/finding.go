@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/internal/helmpatch"
-	"github.com/driftscan/driftscan/internal/phrase"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/object"
@@ -145,7 +145,7 @@ func (c *comparison) describeField(f *report.Finding, cand *candidate) {
 	f.Op = operations[f.Type]
 	f.Message = c.messageFor(cand, f.Field)
 	if len(f.AdmittedBy) > 0 {
-		f.Message += " It passes through " + phrase.JoinFirst(f.AdmittedBy, 1) + "."
+		f.Message += " It passes through " + display.JoinFirst(f.AdmittedBy, 1) + "."
 	}
 
 	if cand.isSummary {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/internal/field"
-	"github.com/driftscan/driftscan/internal/phrase"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/values"
@@ -41,5 +41,5 @@ func describeKeys(names []string) string {
 	if len(names) == 0 {
 		return "any value that is set there"
 	}
-	return phrase.JoinFirst(names, maxKeysNamed)
+	return display.JoinFirst(names, maxKeysNamed)
 }

@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/driftscan/driftscan/scanner/internal/yamltext"
+	"github.com/driftscan/driftscan/internal/yamltext"
 )
 
 // document is one YAML document of a helmfile, and where it stands.

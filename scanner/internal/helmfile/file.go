@@ -11,8 +11,8 @@ import (
 	"sync"
 
 	"github.com/driftscan/driftscan/internal/textfile"
+	"github.com/driftscan/driftscan/internal/yamltext"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/yamltext"
 )
 
 const (

@@ -12,8 +12,8 @@ import (
 	kyaml "sigs.k8s.io/yaml"
 
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/yamltext"
 	"github.com/driftscan/driftscan/scanner/internal/values"
-	"github.com/driftscan/driftscan/scanner/internal/yamltext"
 )
 
 // Layer is one source of a release's values: a document of a values file, a map in the entry, or an item of its `set`.

@@ -8,9 +8,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/internal/field"
-	"github.com/driftscan/driftscan/internal/shell"
-	"github.com/driftscan/driftscan/scanner/internal/yamltext"
+	"github.com/driftscan/driftscan/internal/yamltext"
 )
 
 // This file refuses what only helmfile can read. Braces alone do not show that: helmfile passes those in the values of a
@@ -35,7 +35,7 @@ var templateKeys = []string{"inherit", "valuesTemplate", "setTemplate", "install
 func needsHelmfile(file *File, reason string) error {
 	command := "helmfile"
 	if !file.isStdin() && !builtMark.MatchString(file.Content) {
-		command += " -f " + shell.Quote(file.Path)
+		command += " -f " + display.ShellWord(file.Path)
 	}
 	return fmt.Errorf("%s needs helmfile's templating, since %s; "+
 		"give the output of `%s build --embed-values` to --desired -, with -e if you use an environment", file, reason, command)

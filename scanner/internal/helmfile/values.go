@@ -14,8 +14,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/yamltext"
 	"github.com/driftscan/driftscan/scanner/internal/values"
-	"github.com/driftscan/driftscan/scanner/internal/yamltext"
 )
 
 // addLayers gives a release the layers of its entry, in the order in which Helm applies them: `values`, `secrets`, and then

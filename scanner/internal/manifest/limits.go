@@ -6,7 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/driftscan/driftscan/internal/yamlsize"
+	"github.com/driftscan/driftscan/internal/yamltext"
 	"github.com/driftscan/driftscan/scanner/internal/object"
 )
 
@@ -97,7 +97,7 @@ func refuseOversize(document []byte, maxBytes int) error {
 	if err := yaml.Unmarshal(document, &tree); err != nil {
 		return syntaxError(err)
 	}
-	if yamlsize.Exceeds(&tree, maxBytes) {
+	if yamltext.ExpandsPast(&tree, maxBytes) {
 		return object.OverLimit("has aliases that expand to more than %d MiB", maxBytes>>20)
 	}
 	return nil

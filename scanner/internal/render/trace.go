@@ -13,7 +13,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 
 	"github.com/driftscan/driftscan/internal/field"
-	"github.com/driftscan/driftscan/scanner/internal/yamltext"
+	"github.com/driftscan/driftscan/internal/yamltext"
 )
 
 // To learn which line of a template wrote what, a copy of the template is rendered that prints a mark before all that it

@@ -16,8 +16,8 @@ import (
 	"helm.sh/helm/v3/pkg/strvals"
 
 	"github.com/driftscan/driftscan/internal/textfile"
+	"github.com/driftscan/driftscan/internal/yamltext"
 	"github.com/driftscan/driftscan/scanner/internal/values"
-	"github.com/driftscan/driftscan/scanner/internal/yamltext"
 )
 
 // ReadValues merges values files and --set flags in Helm's order. Helm 3 reads only the first document of a file. Helm 4

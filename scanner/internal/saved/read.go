@@ -16,7 +16,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/driftscan/driftscan/internal/dump"
 	"github.com/driftscan/driftscan/internal/textfile"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
 )
@@ -77,9 +76,9 @@ func (c *Cluster) readFolder(ctx context.Context, folder string) error {
 		switch {
 		case err != nil:
 			return fmt.Errorf("%s: %w", folder, err)
-		case entry.IsDir() && dump.IsHidden(name):
+		case entry.IsDir() && textfile.IsHidden(name):
 			return fs.SkipDir
-		case !entry.IsDir() && dump.Includes(name):
+		case !entry.IsDir() && textfile.IsSavedOutput(name):
 			return c.readFile(ctx, filepath.Join(folder, name))
 		default:
 			return nil

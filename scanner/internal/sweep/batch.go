@@ -4,9 +4,9 @@ import (
 	"context"
 	"sync"
 
+	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/scanner/internal/fetch"
 	"github.com/driftscan/driftscan/scanner/internal/manifest"
-	"github.com/driftscan/driftscan/scanner/internal/parallel"
 )
 
 // targetOverhead is roughly the memory that a target takes besides the JSON of its declaration.

@@ -14,7 +14,7 @@ import (
 	sigsyaml "sigs.k8s.io/yaml"
 
 	"github.com/driftscan/driftscan/internal/field"
-	"github.com/driftscan/driftscan/internal/yamlsize"
+	"github.com/driftscan/driftscan/internal/yamltext"
 )
 
 // maxExpandedBytes bounds a document with its aliases expanded.
@@ -56,7 +56,7 @@ func parse(text string) any {
 		if errors.Is(err, io.EOF) {
 			break
 		}
-		if err != nil || yamlsize.Exceeds(&node, maxExpandedBytes) || isPlainText(&node) {
+		if err != nil || yamltext.ExpandsPast(&node, maxExpandedBytes) || isPlainText(&node) {
 			return nil
 		}
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/driftscan/driftscan/internal/gfm"
+	"github.com/driftscan/driftscan/internal/display"
 )
 
 // The ranks of a comment's parts, the most important first. If not all parts fit, those of the last rank are left out.
@@ -30,14 +30,14 @@ func (all *Previews) Markdown() string {
 	notable := all.notable()
 	summary := headline(all.Releases, all.Complete) + all.counts() + "\n\n"
 	if len(notable) > 0 {
-		summary += gfm.List(notable, (*Preview).listItem, maxListBytes, "")
+		summary += display.MarkdownList(notable, (*Preview).listItem, maxListBytes, "")
 	}
 
 	c := &comment{}
 	c.add(rankSummary, summary)
 	c.addMessages(rankSummary, "### No preview", all.failureMessages())
 	for _, v := range notable {
-		c.section = &gfm.Section{Heading: "### " + escaper.Code(v.title()) + "\n\n"}
+		c.section = &display.MarkdownSection{Heading: "### " + escaper.Code(v.title()) + "\n\n"}
 		v.addTo(c, "####")
 	}
 

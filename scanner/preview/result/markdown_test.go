@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/driftscan/driftscan/internal/gfm"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 )
 
@@ -19,7 +19,7 @@ func TestARefusalSurvivesTheLimitOfAComment(t *testing.T) {
 	all.Releases = append(all.Releases, &Preview{Refusals: []Refusal{{Message: strings.Repeat("é", maxLineBytes)}}})
 
 	text := all.Markdown()
-	if len(text) > gfm.MaxCommentBytes {
+	if len(text) > display.MaxCommentBytes {
 		t.Errorf("the comment has %d bytes", len(text))
 	}
 	shown := strings.Count(text, "<details>")

@@ -4,33 +4,33 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/driftscan/driftscan/internal/terminal"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 )
 
 // printer builds text for a terminal. Its own methods escape what they print. The zero value prints without colour.
 type printer struct {
 	strings.Builder
-	terminal.Painter
+	display.Painter
 }
 
 func newPrinter(color bool) *printer {
-	return &printer{Painter: terminal.Painter{Color: color}}
+	return &printer{Painter: display.Painter{Color: color}}
 }
 
 // line prints one line, indented by a number of levels.
-func (p *printer) line(level int, style terminal.Style, format string, args ...any) {
+func (p *printer) line(level int, style display.Style, format string, args ...any) {
 	p.WriteString(strings.Repeat("  ", level) + p.Paint(style, fmt.Sprintf(format, args...)) + "\n")
 }
 
 // heading prints a blank line, and then a bold one.
 func (p *printer) heading(text string) {
 	p.WriteByte('\n')
-	p.line(0, terminal.Bold, "%s", text)
+	p.line(0, display.Bold, "%s", text)
 }
 
 // section prints a heading over some lines, or nothing if there are none.
-func (p *printer) section(title string, style terminal.Style, lines []string) {
+func (p *printer) section(title string, style display.Style, lines []string) {
 	if len(lines) == 0 {
 		return
 	}
@@ -53,14 +53,14 @@ func (p *printer) changes(changes []Change) {
 	for _, c := range changes {
 		switch {
 		case c.Type == report.TypeAdded:
-			p.line(1, terminal.Green, "+ %s: %s", c.Field, c.After)
+			p.line(1, display.Green, "+ %s: %s", c.Field, c.After)
 		case c.Type == report.TypeRemoved:
-			p.line(1, terminal.Red, "- %s: %s", c.Field, c.Before)
+			p.line(1, display.Red, "- %s: %s", c.Field, c.Before)
 		case c.Diff != "":
-			p.line(1, terminal.Yellow, "~ %s", c.place())
+			p.line(1, display.Yellow, "~ %s", c.place())
 			p.diff(3, c.Diff)
 		default:
-			p.line(1, terminal.Yellow, "~ %s: %s -> %s", c.place(), c.Before, c.After)
+			p.line(1, display.Yellow, "~ %s: %s -> %s", c.place(), c.Before, c.After)
 		}
 	}
 }
@@ -76,23 +76,23 @@ func (p *printer) objectBody(o Object) {
 func (p *printer) adoption(a *Adoption) {
 	switch {
 	case a.Taken && a.Owner != nil:
-		p.line(1, terminal.Yellow, "Helm takes it from release %s, which could still change or delete it.", a.Owner)
+		p.line(1, display.Yellow, "Helm takes it from release %s, which could still change or delete it.", a.Owner)
 	case a.Taken:
-		p.line(1, terminal.Plain, "Helm takes it, under --take-ownership.")
+		p.line(1, display.Plain, "Helm takes it, under --take-ownership.")
 	case a.Allowed:
-		p.line(1, terminal.Plain, "Its ownership markers let Helm take it.")
+		p.line(1, display.Plain, "Its ownership markers let Helm take it.")
 	default:
 		if a.Owner != nil {
-			p.line(1, terminal.Yellow, "It belongs to release %s, which could still change or delete it.", a.Owner)
+			p.line(1, display.Yellow, "It belongs to release %s, which could still change or delete it.", a.Owner)
 		}
-		p.line(1, terminal.Yellow, "Its ownership markers do not let Helm take it. These commands would:")
+		p.line(1, display.Yellow, "Its ownership markers do not let Helm take it. These commands would:")
 		for _, command := range a.Commands {
-			p.line(2, terminal.Plain, "%s", command)
+			p.line(2, display.Plain, "%s", command)
 		}
 	}
 }
 
-var fateStyles = map[Fate]terminal.Style{Overwritten: terminal.Yellow, Conflict: terminal.Red}
+var fateStyles = map[Fate]display.Style{Overwritten: display.Yellow, Conflict: display.Red}
 
 // drift prints each piece of drift under its object. The drift of one object must be adjacent.
 func (p *printer) drift(all []Drift) {
@@ -100,7 +100,7 @@ func (p *printer) drift(all []Drift) {
 	for _, d := range all {
 		if *d.Resource != object {
 			object = *d.Resource
-			p.line(1, terminal.Plain, "%s", object)
+			p.line(1, display.Plain, "%s", object)
 		}
 
 		p.line(2, fateStyles[d.Fate], "%s  %s", d.Fate.column(), d.describe())

@@ -3,13 +3,13 @@ package result
 import (
 	"strings"
 
-	"github.com/driftscan/driftscan/internal/terminal"
+	"github.com/driftscan/driftscan/internal/display"
 )
 
 // Text returns the preview for a terminal, with ANSI colours if color is set.
 func (v *Preview) Text(color bool) string {
 	p := newPrinter(color)
-	p.line(0, terminal.Bold, "%s", v.title())
+	p.line(0, display.Bold, "%s", v.title())
 
 	if len(v.Values) > 0 {
 		p.heading("Values")
@@ -43,18 +43,18 @@ func (v *Preview) Summary(color bool) string {
 	}
 
 	p := newPrinter(color)
-	p.line(0, terminal.Bold, "%s", v.title())
-	p.section("Objects", terminal.Plain, objects)
-	p.section("Drift", terminal.Yellow, drift)
+	p.line(0, display.Bold, "%s", v.title())
+	p.section("Objects", display.Plain, objects)
+	p.section("Drift", display.Yellow, drift)
 	v.printEnding(p)
 	return p.String()
 }
 
 // printEnding prints what follows the changes: refusals, errors, warnings and the counts.
 func (v *Preview) printEnding(p *printer) {
-	p.section("Helm would refuse this", terminal.Red, v.refusalMessages())
-	p.section("Not checked", terminal.Red, v.errorMessages())
-	p.section("Warnings", terminal.Yellow, v.Warnings)
+	p.section("Helm would refuse this", display.Red, v.refusalMessages())
+	p.section("Not checked", display.Red, v.errorMessages())
+	p.section("Warnings", display.Yellow, v.Warnings)
 	p.heading(v.counts())
 }
 
@@ -75,8 +75,8 @@ func (all *Previews) text(color bool, format func(*Preview, bool) string) string
 		p.WriteString("\n" + format(v, color))
 	}
 
-	p.section("No preview", terminal.Red, all.failureMessages())
-	p.section("Notes", terminal.Plain, all.Notes)
+	p.section("No preview", display.Red, all.failureMessages())
+	p.section("Notes", display.Plain, all.Notes)
 	p.heading(all.counts())
 	return strings.TrimPrefix(p.String(), "\n")
 }
@@ -89,10 +89,10 @@ func (v *Values) Text(color bool) string {
 	}
 
 	p := newPrinter(color)
-	p.line(0, terminal.Bold, "Values of release %s: %s -> %s", v.Release, v.From, other)
+	p.line(0, display.Bold, "Values of release %s: %s -> %s", v.Release, v.From, other)
 	p.changes(v.Values)
 	if !v.Changed {
-		p.line(0, terminal.Plain, "No difference.")
+		p.line(0, display.Plain, "No difference.")
 	}
 	return p.String()
 }

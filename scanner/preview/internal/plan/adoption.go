@@ -3,7 +3,7 @@ package plan
 import (
 	"slices"
 
-	"github.com/driftscan/driftscan/internal/shell"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/preview/result"
@@ -78,5 +78,5 @@ func (d describer) kubectl(verb string, o *plannedObject, markers ...string) str
 	command = append(command, verb)
 
 	arguments := append([]string{o.ref.Resource.String(), o.resource.Name}, markers...)
-	return shell.Command(command, arguments, "--overwrite")
+	return display.ShellCommand(command, arguments, "--overwrite")
 }

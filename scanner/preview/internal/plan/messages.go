@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/driftscan/driftscan/internal/phrase"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/source"
 	"github.com/driftscan/driftscan/scanner/preview/internal/validate"
@@ -144,5 +144,5 @@ func withoutValues(message string) string {
 // listNames joins the first few of some names with commas, and says how many more there are.
 func listNames(names []string) string {
 	const maxListed = 5
-	return phrase.JoinFirst(slices.Compact(names), maxListed)
+	return display.JoinFirst(slices.Compact(names), maxListed)
 }

@@ -3,13 +3,13 @@
 //
 // The YAML library limits how many nodes aliases may produce, but not how many bytes, so a few aliases of one long text
 // pass it. See allowedAliasRatio in https://github.com/yaml/go-yaml/blob/v3.0.5/decode.go.
-package yamlsize
+package yamltext
 
 import "go.yaml.in/yaml/v3"
 
-// Exceeds reports whether the document, with its aliases expanded, holds more than limit bytes. Each node counts as
+// ExpandsPast reports whether the document, with its aliases expanded, holds more than limit bytes. Each node counts as
 // its text and one byte more. A document in which a node contains an alias of itself exceeds any limit.
-func Exceeds(document *yaml.Node, limit int) bool {
+func ExpandsPast(document *yaml.Node, limit int) bool {
 	c := counter{tooLarge: limit + 1, anchored: map[*yaml.Node]int{}}
 	return c.size(document) > limit
 }

@@ -1,28 +1,26 @@
 // Package shell writes commands for a POSIX shell that are safe to paste, whatever their words hold.
 //
-// [Command] joins a command line, and [Quote] quotes one word. Nothing here runs a command, and the quoting is not valid
+// [ShellCommand] joins a command line, and [ShellWord] quotes one word. Nothing here runs a command, and the quoting is not valid
 // for PowerShell or cmd.exe.
-package shell
+package display
 
 import (
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/driftscan/driftscan/internal/terminal"
 )
 
 // bareWord matches a word that needs no quotes.
 var bareWord = regexp.MustCompile(`^[\w./:@-]+$`)
 
-// Quote returns a text as one word of a POSIX shell. The result is on one line, and has no character that a terminal
+// ShellWord returns a text as one word of a POSIX shell. The result is on one line, and has no character that a terminal
 // would act on. A text with such characters is written in the form $'…', which an old shell may lack.
-func Quote(word string) string {
+func ShellWord(word string) string {
 	if bareWord.MatchString(word) {
 		return word
 	}
-	if terminal.Escape(word) == word {
+	if Escape(word) == word {
 		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 	}
 
@@ -38,16 +36,16 @@ func Quote(word string) string {
 	return "$'" + b.String() + "'"
 }
 
-// Command returns a quoted command line: the words of start, then the operands, then the flags, as people write them.
+// ShellCommand returns a quoted command line: the words of start, then the operands, then the flags, as people write them.
 // If an operand would be taken for a flag, the operands go last, after "--".
-func Command(start, operands []string, flags ...string) string {
+func ShellCommand(start, operands []string, flags ...string) string {
 	words := slices.Concat(start, operands, flags)
 	if slices.ContainsFunc(operands, func(operand string) bool { return strings.HasPrefix(operand, "-") }) {
 		words = slices.Concat(start, flags, []string{"--"}, operands)
 	}
 
 	for i, word := range words {
-		words[i] = Quote(word)
+		words[i] = ShellWord(word)
 	}
 	return strings.Join(words, " ")
 }

@@ -9,22 +9,20 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 	yaml3 "go.yaml.in/yaml/v3"
-	"sigs.k8s.io/yaml"
-
-	"github.com/driftscan/driftscan/scanner/internal/values"
+	kyaml "k8s.io/apimachinery/pkg/util/yaml"
 )
 
-// decode reads a document as Helm does.
-func decode(t *testing.T, document string) (table values.Table) {
+// decode reads a document as Helm does, but with each whole number as an int64.
+func decode(t *testing.T, document string) (table map[string]any) {
 	t.Helper()
-	if err := yaml.Unmarshal([]byte(document), &table); err != nil {
-		t.Fatalf("%v in:\n%s", err, document)
+	if err := kyaml.Unmarshal([]byte(document), &table); err != nil {
+		t.Fatalf("%v in\n%s", err, document)
 	}
-	return values.Plain(table)
+	return table
 }
 
 // rewrite returns a text whose last document has been changed to hold after.
-func rewrite(t *testing.T, content string, after values.Table) string {
+func rewrite(t *testing.T, content string, after map[string]any) string {
 	t.Helper()
 	text, err := Parse(content)
 	if err != nil {
@@ -105,8 +103,8 @@ func randomValue(random *rand.Rand, depth int) any {
 	}
 }
 
-func randomTable(random *rand.Rand, depth int) values.Table {
-	table := values.Table{}
+func randomTable(random *rand.Rand, depth int) map[string]any {
+	table := map[string]any{}
 	for range random.IntN(5) {
 		table[fmt.Sprint("k", random.IntN(4))] = randomValue(random, depth)
 	}
@@ -133,7 +131,8 @@ func TestAnyValuesCanBeRewrittenToAnyOthers(t *testing.T) {
 			before = strings.ReplaceAll(before, "\n", "\r\n")
 		}
 
-		want := values.Merge(randomTable(random, 3), values.Table{"last": true})
+		want := randomTable(random, 3)
+		want["last"] = true
 		if edited := rewrite(t, before, want); !reflect.DeepEqual(decode(t, edited), want) {
 			t.Fatalf("want %#v from\n%s\ngot\n%s", want, before, edited)
 		}

@@ -1,17 +1,17 @@
-package gfm_test
+package display_test
 
 import (
 	"strings"
 	"testing"
 
-	"github.com/driftscan/driftscan/internal/gfm"
+	"github.com/driftscan/driftscan/internal/display"
 )
 
 func TestWhatMattersMostSurvivesTheLimit(t *testing.T) {
-	release := &gfm.Section{Heading: "(", Ending: ")"}
-	first := &gfm.Section{Parent: release, Heading: "[", Ending: "]"}
-	second := &gfm.Section{Parent: release, Heading: "{", Ending: "}"}
-	parts := []gfm.Part{
+	release := &display.MarkdownSection{Heading: "(", Ending: ")"}
+	first := &display.MarkdownSection{Parent: release, Heading: "[", Ending: "]"}
+	second := &display.MarkdownSection{Parent: release, Heading: "{", Ending: "}"}
+	parts := []display.MarkdownPart{
 		{Rank: 1, Section: first, Text: "large"},
 		{Rank: 2, Section: first, Text: "c"},
 		{Rank: 1, Section: second, Text: "b"},
@@ -30,14 +30,14 @@ func TestWhatMattersMostSurvivesTheLimit(t *testing.T) {
 		5: {"a", 3},
 		0: {"", 4},
 	} {
-		if text, omitted := gfm.Fit(parts, room); text != want.text || omitted != want.omitted {
+		if text, omitted := display.FitMarkdown(parts, room); text != want.text || omitted != want.omitted {
 			t.Errorf("in %d bytes: got %q and %d left out, want %+v", room, text, omitted, want)
 		}
 	}
 }
 
 func TestALongListCountsItsRest(t *testing.T) {
-	got := gfm.List([]string{"a", "b", "c", "d"}, escaper.Code, 10, ", elsewhere")
+	got := display.MarkdownList([]string{"a", "b", "c", "d"}, escaper.Code, 10, ", elsewhere")
 	if want := "- `a`\n- `b`\n- … and 2 more, elsewhere\n\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

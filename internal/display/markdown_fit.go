@@ -1,4 +1,4 @@
-package gfm
+package display
 
 import (
 	"cmp"
@@ -12,34 +12,34 @@ import (
 // https://github.com/telia-oss/github-pr-resource/issues/259
 const MaxCommentBytes = 65000
 
-// Part is a piece of Markdown that is shown whole or not at all.
-type Part struct {
+// MarkdownPart is a piece of Markdown that is shown whole or not at all.
+type MarkdownPart struct {
 	// Rank is lower for what is more important. It does not change the order of the parts.
 	Rank int
-	// Section can be nil.
-	Section *Section
+	// MarkdownSection can be nil.
+	Section *MarkdownSection
 	Text    string
 }
 
-// Section is the Markdown around some adjacent parts. It is shown only if one of them is.
-type Section struct {
+// MarkdownSection is the Markdown around some adjacent parts. It is shown only if one of them is.
+type MarkdownSection struct {
 	// Parent is the section that this one lies in, or nil.
-	Parent          *Section
+	Parent          *MarkdownSection
 	Heading, Ending string
 }
 
-// Fit joins the most important parts that fit into room bytes, and counts the others. A part that is too large keeps out
+// FitMarkdown joins the most important parts that fit into room bytes, and counts the others. A part that is too large keeps out
 // all that are less important, but not a smaller one of its own rank.
-func Fit(parts []Part, room int) (text string, omitted int) {
-	var byRank []*Part
+func FitMarkdown(parts []MarkdownPart, room int) (text string, omitted int) {
+	var byRank []*MarkdownPart
 	for i := range parts {
 		byRank = append(byRank, &parts[i])
 	}
-	slices.SortStableFunc(byRank, func(a, b *Part) int { return cmp.Compare(a.Rank, b.Rank) })
+	slices.SortStableFunc(byRank, func(a, b *MarkdownPart) int { return cmp.Compare(a.Rank, b.Rank) })
 
-	fits := map[*Part]bool{}
-	isShown := map[*Section]bool{}
-	var tooLarge *Part
+	fits := map[*MarkdownPart]bool{}
+	isShown := map[*MarkdownSection]bool{}
+	var tooLarge *MarkdownPart
 	for _, part := range byRank {
 		if tooLarge != nil && part.Rank > tooLarge.Rank {
 			break
@@ -75,11 +75,11 @@ func Fit(parts []Part, room int) (text string, omitted int) {
 // document is a text that is being written, inside the section current.
 type document struct {
 	strings.Builder
-	current *Section
+	current *MarkdownSection
 }
 
 // enter ends the open sections that another does not lie in, and begins those that it does.
-func (d *document) enter(section *Section) {
+func (d *document) enter(section *MarkdownSection) {
 	for ; !d.current.holds(section); d.current = d.current.Parent {
 		d.WriteString(d.current.Ending)
 	}
@@ -91,13 +91,13 @@ func (d *document) enter(section *Section) {
 }
 
 // holds reports whether inner is s, or lies in it. nil stands for the whole document.
-func (s *Section) holds(inner *Section) bool {
+func (s *MarkdownSection) holds(inner *MarkdownSection) bool {
 	return inner == s || (inner != nil && s.holds(inner.Parent))
 }
 
-// List returns a bulleted list of as many items as fit into about room bytes. One more line counts the rest, and ends in
+// MarkdownList returns a bulleted list of as many items as fit into about room bytes. One more line counts the rest, and ends in
 // afterCount. format returns an item as Markdown.
-func List[T any](items []T, format func(T) string, room int, afterCount string) string {
+func MarkdownList[T any](items []T, format func(T) string, room int, afterCount string) string {
 	var list strings.Builder
 	for i, item := range items {
 		text := format(item)
@@ -115,7 +115,7 @@ const maxFoldBytes = 16000
 
 // Fold returns the first lines of a text as a block of code that is collapsed under a title. Without text it returns only
 // the title. The title is HTML, and is not escaped.
-func (e Escaper) Fold(title, language, text string) string {
+func (e MarkdownEscaper) Fold(title, language, text string) string {
 	if text == "" {
 		return "<p>" + title + "</p>\n\n"
 	}

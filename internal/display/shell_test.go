@@ -1,9 +1,9 @@
-package shell_test
+package display_test
 
 import (
 	"testing"
 
-	"github.com/driftscan/driftscan/internal/shell"
+	"github.com/driftscan/driftscan/internal/display"
 )
 
 // The tests of report/internal/fix also paste such words into a real shell.
@@ -20,7 +20,7 @@ func TestQuote(t *testing.T) {
 		"\u202e":               `$'\342\200\256'`,
 		"\xff":                 `$'\377'`,
 	} {
-		if got := shell.Quote(word); got != want {
+		if got := display.ShellWord(word); got != want {
 			t.Errorf("%q: got %s, want %s", word, got, want)
 		}
 	}
@@ -31,7 +31,7 @@ func TestNoOperandIsTakenForAFlag(t *testing.T) {
 		"web":   "kubectl delete pod web -n 'my shop'",
 		"--all": "kubectl delete -n 'my shop' -- pod --all",
 	} {
-		if got := shell.Command([]string{"kubectl", "delete"}, []string{"pod", operand}, "-n", "my shop"); got != want {
+		if got := display.ShellCommand([]string{"kubectl", "delete"}, []string{"pod", operand}, "-n", "my shop"); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

@@ -1,6 +1,6 @@
 // Package dump says which files of a folder `driftscan scan --from` reads as saved output of kubectl. The scan uses it
 // to pick them, and the command line to keep an output from overwriting one. It goes by names alone, and opens no file.
-package dump
+package textfile
 
 import (
 	"path/filepath"
@@ -10,9 +10,9 @@ import (
 
 var extensions = []string{".yaml", ".yml", ".json"}
 
-// Includes reports whether a scan of a folder reads a file: one that is YAML or JSON, and not hidden. The path is
+// IsSavedOutput reports whether a scan of a folder reads a file: one that is YAML or JSON, and not hidden. The path is
 // relative to the folder.
-func Includes(path string) bool {
+func IsSavedOutput(path string) bool {
 	return !IsHidden(path) && slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
 }
 

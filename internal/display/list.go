@@ -1,5 +1,5 @@
 // Package phrase builds the phrases that the messages of several packages share. It neither escapes nor masks them.
-package phrase
+package display
 
 import (
 	"fmt"

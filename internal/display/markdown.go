@@ -3,31 +3,29 @@
 // It does so with code spans, and not with backslashes. GitHub looks for @mentions and #references after it has removed
 // the backslashes, everywhere but in code.
 //
-// [Escaper] handles single lines, and [CodeBlock] several. Their results are not safe in a table's cell, where a "|"
-// counts even inside code. [Fit] and [List] keep a document to a size, such as [MaxCommentBytes].
-package gfm
+// [MarkdownEscaper] handles single lines, and [CodeBlock] several. Their results are not safe in a table's cell, where a "|"
+// counts even inside code. [FitMarkdown] and [MarkdownList] keep a document to a size, such as [MaxCommentBytes].
+package display
 
 import (
 	"html"
 	"regexp"
 	"strings"
-
-	"github.com/driftscan/driftscan/internal/terminal"
 )
 
-// Escaper shows untrusted text on one line of bounded length.
-type Escaper struct {
+// MarkdownEscaper shows untrusted text on one line of bounded length.
+type MarkdownEscaper struct {
 	// Shorten cuts a line that is too long for the document, and returns any other as it is. It must be set.
 	Shorten func(line string) string
 }
 
 // Line returns a text as one line of a [CodeBlock]. Outside one, it would still be read as Markdown.
-func (e Escaper) Line(text string) string {
-	return e.Shorten(terminal.Escape(text))
+func (e MarkdownEscaper) Line(text string) string {
+	return e.Shorten(Escape(text))
 }
 
 // Code returns a text as a code span.
-func (e Escaper) Code(text string) string {
+func (e MarkdownEscaper) Code(text string) string {
 	text = e.Line(text)
 	fence := fenceFor(text, 1)
 
@@ -40,7 +38,7 @@ func (e Escaper) Code(text string) string {
 }
 
 // HTMLCode is Code for a place where HTML is read and Markdown is not, such as a <summary>.
-func (e Escaper) HTMLCode(text string) string {
+func (e MarkdownEscaper) HTMLCode(text string) string {
 	return "<code>" + html.EscapeString(e.Line(text)) + "</code>"
 }
 
@@ -48,13 +46,13 @@ func (e Escaper) HTMLCode(text string) string {
 // it lets through only those that begin with "www.".
 var plainSentence = regexp.MustCompile(`^[A-Za-z]([A-Za-z0-9 ,.;'"()/=·-]|:[ 0-9])*:?$`)
 
-// IsPlain reports whether a text is shown as it is without any escaping.
-func IsPlain(text string) bool {
+// IsPlainMarkdown reports whether a text is shown as it is without any escaping.
+func IsPlainMarkdown(text string) bool {
 	return plainSentence.MatchString(text) && !strings.Contains(strings.ToLower(text), "www.")
 }
 
 // CodeBlock returns a fenced block of code, with each of its lines indented. No line can close the fence. The lines must
-// have no control characters, as after [Escaper.Line]; they are not shortened, so that a command stays whole.
+// have no control characters, as after [MarkdownEscaper.Line]; they are not shortened, so that a command stays whole.
 func CodeBlock(indent, language string, lines []string) string {
 	fence := fenceFor(strings.Join(lines, "\n"), 3)
 

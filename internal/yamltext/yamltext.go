@@ -16,8 +16,6 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
-
-	"github.com/driftscan/driftscan/internal/yamlsize"
 )
 
 // MaxBytes bounds a document with its aliases expanded.
@@ -47,7 +45,7 @@ func Parse(content string) (*Text, error) {
 			return t, nil
 		case err != nil:
 			return nil, fmt.Errorf("is not valid YAML%s", Near(err))
-		case yamlsize.Exceeds(document, MaxBytes):
+		case ExpandsPast(document, MaxBytes):
 			return nil, fmt.Errorf("holds more than %d MiB with its aliases expanded", MaxBytes>>20)
 		}
 		t.Documents = append(t.Documents, document)

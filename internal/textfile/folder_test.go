@@ -1,4 +1,4 @@
-package dump
+package textfile
 
 import (
 	"path/filepath"
@@ -16,7 +16,7 @@ func TestIncludes(t *testing.T) {
 		"..data/all.yaml":      false,
 		"shop/.git/index.json": false,
 	} {
-		if got := Includes(filepath.FromSlash(path)); got != want {
+		if got := IsSavedOutput(filepath.FromSlash(path)); got != want {
 			t.Errorf("%s: got %v", path, got)
 		}
 	}

@@ -1,4 +1,4 @@
-package yamlsize
+package yamltext
 
 import (
 	"fmt"
@@ -34,7 +34,7 @@ func TestExceeds(t *testing.T) {
 		if err := yaml.Unmarshal([]byte(c.source), &document); err != nil {
 			t.Fatal(err)
 		}
-		if got := Exceeds(&document, limit); got != c.want {
+		if got := ExpandsPast(&document, limit); got != c.want {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}

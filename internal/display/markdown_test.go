@@ -1,12 +1,12 @@
-package gfm_test
+package display_test
 
 import (
 	"testing"
 
-	"github.com/driftscan/driftscan/internal/gfm"
+	"github.com/driftscan/driftscan/internal/display"
 )
 
-var escaper = gfm.Escaper{Shorten: func(line string) string { return line[:min(len(line), 12)] }}
+var escaper = display.MarkdownEscaper{Shorten: func(line string) string { return line[:min(len(line), 12)] }}
 
 func TestNoTextEndsItsCodeSpan(t *testing.T) {
 	for text, want := range map[string]string{
@@ -35,7 +35,7 @@ func TestNoLineEndsItsCodeBlock(t *testing.T) {
 		"b":    "  ```sh\n  a\n  b\n  ```\n",
 		"````": "  `````sh\n  a\n  ````\n  `````\n",
 	} {
-		if got := gfm.CodeBlock("  ", "sh", []string{"a", line}); got != want {
+		if got := display.CodeBlock("  ", "sh", []string{"a", line}); got != want {
 			t.Errorf("%q: got %q, want %q", line, got, want)
 		}
 	}
@@ -43,7 +43,7 @@ func TestNoLineEndsItsCodeBlock(t *testing.T) {
 
 func TestOnlyATextWithoutMarkUpIsPlain(t *testing.T) {
 	for _, text := range []string{"Service shop/web is gone.", "Revision 5 (failed): see line:3", "Run this:"} {
-		if !gfm.IsPlain(text) {
+		if !display.IsPlainMarkdown(text) {
 			t.Errorf("%q is not plain", text)
 		}
 	}
@@ -52,7 +52,7 @@ func TestOnlyATextWithoutMarkUpIsPlain(t *testing.T) {
 		"", "1. a", "- a", "a *b*", "a _b_", "a `b`", "a <b>", "a [b](c)", "a\nb", "a\n",
 		"hi @user", "see #1", "a :smile:", "see http://example.test", "see WWW.example.test",
 	} {
-		if gfm.IsPlain(text) {
+		if display.IsPlainMarkdown(text) {
 			t.Errorf("%q is plain", text)
 		}
 	}

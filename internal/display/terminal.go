@@ -3,7 +3,7 @@
 // [Escape] is the base of every output format's escaping, and [Painter] combines it with colour. Escape does not protect
 // against the mark-up of a format, such as Markdown or HTML. It leaves backslashes alone, so it cannot be reversed. The
 // package does not find out whether a writer is a terminal.
-package terminal
+package display
 
 import (
 	"fmt"
