@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/saved"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 // unlistedObjects returns the objects that a baseline found unlisted in a cluster, so that the scan looks for them again.
@@ -60,7 +60,7 @@ func comparedRevisions(baseline *report.Report, cluster string) map[report.Relea
 
 // unsavedNamespaces returns a note for each namespace in which a baseline has findings, and which the saved files leave
 // out. Without the notes, those findings would count as resolved.
-func unsavedNamespaces(baseline *report.Report, cluster string, files *saved.Cluster) []report.Note {
+func unsavedNamespaces(baseline *report.Report, cluster string, files *source.Saved) []report.Note {
 	var notes []report.Note
 	noteIfUnsaved := func(topic report.Topic, namespace, consequence string) {
 		if files.MayLack(namespace) {

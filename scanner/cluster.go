@@ -16,9 +16,7 @@ import (
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/desired"
-	"github.com/driftscan/driftscan/scanner/internal/live"
-	"github.com/driftscan/driftscan/scanner/internal/saved"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 	"github.com/driftscan/driftscan/scanner/internal/sweep"
 )
 
@@ -119,7 +117,7 @@ func (c *clusterScan) connect(ctx context.Context, options *Options, config *swe
 		return source.Errorf(report.CodeUnreachable, "%v", err)
 	}
 
-	client, err := live.New(restConfig, live.Options{
+	client, err := source.NewLive(restConfig, source.LiveOptions{
 		Concurrency: options.Concurrency,
 		QPS:         options.QPS,
 		PageBytes:   config.ManifestBytes / pagesPerBudget,
@@ -132,7 +130,7 @@ func (c *clusterScan) connect(ctx context.Context, options *Options, config *swe
 	c.server = restConfig
 
 	config.Cluster.ServerVersion, err = client.ServerVersion(ctx)
-	if errors.Is(err, source.ErrNotFound) || errors.Is(err, live.ErrNoRoute) {
+	if errors.Is(err, source.ErrNotFound) || errors.Is(err, source.ErrNoRoute) {
 		return source.Errorf(report.CodeUnreachable, "the address is not that of a Kubernetes API server; check the kubeconfig")
 	}
 	if err != nil {
@@ -202,12 +200,12 @@ func (c *clusterScan) open(ctx context.Context, options *Options, config *sweep.
 }
 
 // readFiles reads the cluster's Stream or Path.
-func (c *clusterScan) readFiles(ctx context.Context) (*saved.Cluster, error) {
+func (c *clusterScan) readFiles(ctx context.Context) (*source.Saved, error) {
 	switch {
 	case c.Stream != nil:
-		return saved.Read(ctx, "the input", c.Stream)
+		return source.ReadSaved(ctx, "the input", c.Stream)
 	case c.Path != "":
-		return saved.Open(ctx, c.Path)
+		return source.OpenSaved(ctx, c.Path)
 	default:
 		return nil, errors.New("a cluster needs a Config, a Path or a Stream")
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/driftscan/driftscan/scanner"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
-	"github.com/driftscan/driftscan/scanner/internal/live"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
@@ -22,14 +22,14 @@ type records struct {
 	// history is empty if the release was never installed.
 	history helmstore.History
 
-	client *live.Client
+	client *source.Live
 	store  *helmstore.Store
 }
 
 // openRecords connects to the cluster, and lists the records of the target's release. It fails on what a scan would report
 // as an error and pass over. The caller must close the store.
 func openRecords(ctx context.Context, t *Target) (*records, error) {
-	client, err := live.New(t.Config, live.Options{Concurrency: scanner.DefaultConcurrency, QPS: scanner.DefaultQPS, Log: t.Log})
+	client, err := source.NewLive(t.Config, source.LiveOptions{Concurrency: scanner.DefaultConcurrency, QPS: scanner.DefaultQPS, Log: t.Log})
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +68,7 @@ func (r *records) read(ctx context.Context, number int) (*helmstore.Revision, []
 	if err != nil {
 		return nil, nil, fmt.Errorf("release %s: %w", record.Release, err)
 	}
-	objects, err := declared.Manifest(revision, new(manifest.Parser))
+	objects, err := declared.Manifest(revision, new(object.ManifestParser))
 	if err != nil {
 		return nil, nil, fmt.Errorf("release %s: %w", record.Release, err)
 	}

@@ -9,8 +9,7 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/effect"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
-	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/present"
 	"github.com/driftscan/driftscan/scanner/internal/render"
 	"github.com/driftscan/driftscan/scanner/internal/values"
@@ -117,7 +116,7 @@ func (r *rendering) trialRenderer(owner object.Owner) func(given values.Table) (
 	job := r.job
 	job.SkipSchemaValidation = true
 	job.PostRenderer = ""
-	job.Parser = new(manifest.Parser)
+	job.Parser = new(object.ManifestParser)
 	if job.Helm4 != nil {
 		job.Helm4 = &render.Helm4{Deployed: job.Helm4.Deployed}
 	}
@@ -142,8 +141,8 @@ func (r *rendering) trialRenderer(owner object.Owner) func(given values.Table) (
 
 		// A value can switch on a subchart that holds only CRDs. An empty object for each file is enough to show that.
 		for _, crd := range prepared.CRDObjects() {
-			placeholder := manifest.Object{Name: crd.Filename, JSON: []byte("{}")}
-			objects = append(objects, declared.Object{Object: placeholder, Origin: report.OriginCRDs})
+			placeholder := object.Encoded{Name: crd.Filename, JSON: []byte("{}")}
+			objects = append(objects, declared.Object{Encoded: placeholder, Origin: report.OriginCRDs})
 		}
 		return effect.NewRendering(objects), nil
 	}

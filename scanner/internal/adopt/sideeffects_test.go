@@ -6,8 +6,8 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/effect"
+	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 )
 
 func TestChecksumIsADigestOnAPodWhoseConfigMapChanges(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/diff"
-	"github.com/driftscan/driftscan/scanner/internal/owners"
+	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 )
 
 // attribution says who or what made a change. It never decides whether there is a change: any client can write under
@@ -15,7 +15,7 @@ import (
 type attribution struct {
 	cause report.Cause
 	// owner is the entry of managedFields that the finding names in changedBy. It can be nil.
-	owner *owners.Entry
+	owner *object.FieldsEntry
 	// deployer takes the owner's place for a change to a release, which has no managedFields. It can be nil.
 	deployer *report.Author
 	// admittedBy names the mutating webhooks and policies that can be behind the cause admission.
@@ -59,7 +59,7 @@ func (a attribution) isWrittenByHelm() bool {
 func (c *comparison) attribute(change diff.Change) attribution {
 	// managedFields record neither who removed a field nor who reordered a list.
 	canHaveOwner := change.Type != report.TypeRemoved && change.Moved == nil
-	var entries []*owners.Entry
+	var entries []*object.FieldsEntry
 	var ownedDepth int
 	if canHaveOwner {
 		entries, ownedDepth = c.managedFields().Of(change.Path, c.live)
@@ -98,7 +98,7 @@ func (c *comparison) attribute(change diff.Change) attribution {
 		return attribution{cause: report.CauseController, owner: owner}
 
 	// Only admission is left, and that cannot be concluded while some of the evidence is lost.
-	case !c.older().isComplete || slices.ContainsFunc(entries, (*owners.Entry).IsAnonymous):
+	case !c.older().isComplete || slices.ContainsFunc(entries, (*object.FieldsEntry).IsAnonymous):
 		return attribution{cause: report.CauseUnknown, owner: owner}
 
 	case owner == nil:

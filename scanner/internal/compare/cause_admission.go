@@ -7,8 +7,8 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/diff"
-	"github.com/driftscan/driftscan/scanner/internal/owners"
+	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 )
 
 // This file decides whether the server, and not a client, made a change.
@@ -53,7 +53,7 @@ func (c *comparison) attributeUnowned(change diff.Change) attribution {
 // read at. That entry can own a field under another name.
 func (c *comparison) wasWrittenAtOtherVersion() bool {
 	readAt := c.fetched.Kind.GroupVersion().String()
-	return slices.ContainsFunc(c.managedFields(), func(e *owners.Entry) bool {
+	return slices.ContainsFunc(c.managedFields(), func(e *object.FieldsEntry) bool {
 		return e.APIVersion != readAt && e.Subresource == "" && !c.isApplier(e)
 	})
 }
@@ -62,7 +62,7 @@ func (c *comparison) wasWrittenAtOtherVersion() bool {
 // is the length of the path to what the applier owns.
 //
 // A client-side write, which is Helm 3's only way, owns the server's defaults too. A server-side apply does not.
-func (c *comparison) attributeApplierOwned(change diff.Change, applier *owners.Entry, ownedDepth int) attribution {
+func (c *comparison) attributeApplierOwned(change diff.Change, applier *object.FieldsEntry, ownedDepth int) attribution {
 	unknown := attribution{cause: report.CauseUnknown, owner: applier}
 	isClientSide := !applier.IsApply()
 	isAdded := change.Type == report.TypeAdded
@@ -101,7 +101,7 @@ func (c *comparison) attributeApplierOwned(change diff.Change, applier *owners.E
 
 // isAfterLastOperation reports whether an entry was written after Helm had ended its last recorded operation. It then
 // comes from a revision whose record was deleted, or from an edit under Helm's name.
-func (c *comparison) isAfterLastOperation(e *owners.Entry) bool {
+func (c *comparison) isAfterLastOperation(e *object.FieldsEntry) bool {
 	endedAt := c.release.EndedAt
 	return !endedAt.IsZero() && e.WrittenAt().After(endedAt)
 }
@@ -207,7 +207,7 @@ func (c *comparison) isAsInstalled(stored map[string]any) bool {
 
 	// An object restored from a backup is at generation 1 too. But it is younger than its entries, or has an entry of the
 	// tool that restored it. That tool may also have written the record, so only the listed appliers count as Helm.
-	return !slices.ContainsFunc(c.managedFields(), func(e *owners.Entry) bool {
+	return !slices.ContainsFunc(c.managedFields(), func(e *object.FieldsEntry) bool {
 		isOlderThanObject := createdAt.Sub(e.WrittenAt()) > time.Second
 		return e.Subresource == "" && (isOlderThanObject || !c.Rules.IsApplier(e.Manager))
 	})

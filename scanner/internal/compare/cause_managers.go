@@ -5,8 +5,8 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/diff"
-	"github.com/driftscan/driftscan/scanner/internal/owners"
+	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 )
 
 // This file reads causes from managedFields. A field manager whose name is known is one of three sorts:
@@ -19,18 +19,18 @@ import (
 
 // isApplier reports whether an entry is Helm's: that of a listed applier, or of whoever wrote the release's records.
 // A tool that wrote a record stays a tool.
-func (c *comparison) isApplier(e *owners.Entry) bool {
+func (c *comparison) isApplier(e *object.FieldsEntry) bool {
 	if c.Rules.IsApplier(e.Manager) {
 		return true
 	}
 	return slices.Contains(c.release.Writers, e.Manager) && !c.isTool(e)
 }
 
-func (c *comparison) isTool(e *owners.Entry) bool {
+func (c *comparison) isTool(e *object.FieldsEntry) bool {
 	return c.Rules.IsTool(e.Manager)
 }
 
-func (c *comparison) isController(e *owners.Entry) bool {
+func (c *comparison) isController(e *object.FieldsEntry) bool {
 	return !c.isTool(e) && !c.isApplier(e) && !e.IsAnonymous()
 }
 
@@ -41,7 +41,7 @@ func (c *comparison) hasApplierEntry() bool {
 }
 
 // ownersOf returns the entries that own a live field, or anything in it, or else an atomic list or map around it.
-func (c *comparison) ownersOf(path field.Path) []*owners.Entry {
+func (c *comparison) ownersOf(path field.Path) []*object.FieldsEntry {
 	entries, _ := c.managedFields().Of(path, c.live)
 	return entries
 }
@@ -54,7 +54,7 @@ func (c *comparison) isOwnedByApplier(path field.Path) bool {
 
 // attributeToOwners picks one of a field's owners: a tool before a controller, and a controller before an applier.
 // For an applier, or no owner, it leaves the cause empty, since that takes other evidence.
-func (c *comparison) attributeToOwners(entries []*owners.Entry) attribution {
+func (c *comparison) attributeToOwners(entries []*object.FieldsEntry) attribution {
 	if i := slices.IndexFunc(entries, c.isTool); i >= 0 {
 		return attribution{cause: report.CauseManual, owner: entries[i]}
 	}
@@ -71,7 +71,7 @@ func (c *comparison) attributeToOwners(entries []*owners.Entry) attribution {
 // manager comes to own even the values that it does not change.
 func (c *comparison) isSetByOthers(path field.Path) bool {
 	entries, depth := c.managedFields().Of(path, c.live)
-	updates := slices.DeleteFunc(entries, (*owners.Entry).IsApply)
+	updates := slices.DeleteFunc(entries, (*object.FieldsEntry).IsApply)
 	return depth == len(path) && c.hasApplierEntry() && c.attributeToOwners(updates).isByOthers()
 }
 
@@ -81,7 +81,7 @@ var (
 )
 
 // isAddedAsController reports whether an applier added metadata in another role than Helm's.
-func (c *comparison) isAddedAsController(applier *owners.Entry, change diff.Change) bool {
+func (c *comparison) isAddedAsController(applier *object.FieldsEntry, change diff.Change) bool {
 	if change.Type != report.TypeAdded {
 		return false
 	}

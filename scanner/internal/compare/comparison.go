@@ -9,10 +9,9 @@ import (
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
-	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/owners"
-	"github.com/driftscan/driftscan/scanner/internal/shape"
 )
 
 // comparison is the work on one object, or on a release as a whole. It is not safe for concurrent use.
@@ -44,7 +43,7 @@ type comparison struct {
 
 	// These are caches. Read them through declaredAsWritten, liveAsStored and managedFields.
 	cachedAsWritten, cachedAsStored map[string]any
-	cachedManagedFields             owners.Table
+	cachedManagedFields             object.ManagedFields
 	hasParsedManagedFields          bool
 
 	candidates []candidate
@@ -151,9 +150,9 @@ func (c *comparison) liveAsStored() (map[string]any, error) {
 }
 
 // managedFields returns the live object's entries. Unreadable ones count as none, which leaves a cause unknown.
-func (c *comparison) managedFields() owners.Table {
+func (c *comparison) managedFields() object.ManagedFields {
 	if !c.hasParsedManagedFields {
-		c.cachedManagedFields, _ = owners.Parse(c.fetched.ManagedFields)
+		c.cachedManagedFields, _ = object.ParseManagedFields(c.fetched.ManagedFields)
 		c.hasParsedManagedFields = true
 	}
 	return c.cachedManagedFields

@@ -5,9 +5,9 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/diff"
-	"github.com/driftscan/driftscan/scanner/internal/owners"
-	"github.com/driftscan/driftscan/scanner/internal/shape"
+	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
 )
 
 // This file holds the conditions on a round trip: a controller reads a custom resource into its Go type, and saves it
@@ -67,7 +67,7 @@ func (c *comparison) mayHaveMadeRoundTrip(path field.Path) bool {
 
 	// A write that only drops fields leaves no entry. So an entry for the status counts too: it shows that a controller
 	// is at work on the object.
-	return slices.ContainsFunc(c.managedFields(), func(e *owners.Entry) bool {
+	return slices.ContainsFunc(c.managedFields(), func(e *object.FieldsEntry) bool {
 		return e.Subresource != "scale" && c.isController(e)
 	})
 }

@@ -5,9 +5,8 @@ import (
 	"slices"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/defaults"
-	"github.com/driftscan/driftscan/scanner/internal/diff"
-	"github.com/driftscan/driftscan/scanner/internal/shape"
+	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
+	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
 )
 
 // findChanges returns how the live object differs from the declared one. It returns apart, as unstored, the declared
@@ -77,7 +76,7 @@ func (c *comparison) diffFrom(declared map[string]any) []diff.Change {
 
 // differFor returns a differ that knows the defaults of a built-in kind, or those of the pods in a custom resource.
 func (c *comparison) differFor(declared map[string]any) diff.Differ {
-	known := defaults.Recognizer{
+	known := diff.Defaults{
 		Rules:    c.Rules,
 		Object:   &c.object,
 		Declared: declared,

@@ -7,8 +7,8 @@ import (
 	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/internal/helmpatch"
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
-	"github.com/driftscan/driftscan/scanner/internal/object"
 	"github.com/driftscan/driftscan/scanner/internal/present"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/diff"
+	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 )
 
 // maxFindingsPerField keeps a rewritten list of thousands from flooding the report.

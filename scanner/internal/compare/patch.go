@@ -8,9 +8,9 @@ import (
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/placeholder"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/diff"
-	"github.com/driftscan/driftscan/scanner/internal/immutable"
-	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
 	"github.com/driftscan/driftscan/scanner/internal/present"
 	"github.com/driftscan/driftscan/scanner/internal/revert"
 )
@@ -163,7 +163,7 @@ func areAlternatives(a, b candidate) bool {
 func (c *comparison) obstacleTo(cand candidate, hasTooMany bool) (obstacle report.Obstacle, size int) {
 	change := cand.change
 	kind := schema.GroupKind{Group: c.object.Resource.Group(), Kind: c.object.Resource.Kind}
-	if immutable.Restricts(kind, change.Path, c.live) {
+	if shape.IsRestricted(kind, change.Path, c.live) {
 		return report.ObstacleImmutable, 0
 	}
 	if cause := cand.attribution().cause; cause == report.CauseController || cause == report.CauseAdmission {

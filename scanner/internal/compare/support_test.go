@@ -14,8 +14,7 @@ import (
 	"github.com/driftscan/driftscan/rules"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/fixture"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
-	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 )
 
 // newRelease returns the release shop/app, without look-ups, under the built-in rules and the given ones in YAML.
@@ -77,11 +76,11 @@ func edited(t testing.TB, live, patch []byte) []byte {
 // declare returns the one object of a document as the release app declares it.
 func declare(t testing.TB, document []byte) *declared.Object {
 	t.Helper()
-	objects, err := manifest.ParseDocument(document, 1<<30)
+	objects, err := object.ParseDocument(document, 1<<30)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &declared.Object{Object: objects[0], Owner: object.Owner{TargetNamespace: "shop", Name: "app"}}
+	return &declared.Object{Encoded: objects[0], Owner: object.Owner{TargetNamespace: "shop", Name: "app"}}
 }
 
 // run compares a declared object with a live one. Both are JSON.

@@ -10,9 +10,8 @@ import (
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/diff"
-	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/owners"
+	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 )
 
 // Related names the declared objects that an unlisted one has to do with. Either can be nil.
@@ -61,7 +60,7 @@ func (r *Comparer) Unlisted(resource report.Resource, live object.Object, relate
 }
 
 // markerOwners returns the entries of whoever put Helm's markers on the object.
-func (c *comparison) markerOwners() []*owners.Entry {
+func (c *comparison) markerOwners() []*object.FieldsEntry {
 	return c.ownersOf(field.Keys("metadata", "annotations", object.ReleaseNameAnnotation))
 }
 

@@ -6,11 +6,11 @@ import (
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 )
 
 // Definitions returns the objects in the crds folder of a revision's chart, and the files that cannot be read.
-func Definitions(revision *helmstore.Revision, parser *manifest.Parser) (objects []Object, skipped []report.Skipped) {
+func Definitions(revision *helmstore.Revision, parser *object.ManifestParser) (objects []Object, skipped []report.Skipped) {
 	for _, file := range revision.CRDs() {
 		path := revision.Chart.Metadata.Name + "/" + file.Name
 		parsed, err := parser.Parse(string(file.Data))

@@ -7,14 +7,13 @@ import (
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
-	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 // HookObjects returns a hook's object, or the items of its list.
 func HookObjects(hook helmstore.Hook, owner object.Owner) ([]Object, error) {
-	parsed, err := manifest.Parse(hook.Manifest)
+	parsed, err := object.ParseManifest(hook.Manifest)
 	if err != nil {
 		return nil, fmt.Errorf("the hook in %s is no Kubernetes object", hook.Path)
 	}

@@ -6,16 +6,14 @@ import (
 	"slices"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/fetch"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
-	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/shape"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 // Object is one object that a release should hold.
 type Object struct {
-	manifest.Object
+	object.Encoded
 	// Origin is empty for an object of the manifest.
 	Origin report.Origin
 	// IsUnverified is set for a hook's object if the revision in which the hook may have run is pruned. The object is
@@ -32,10 +30,10 @@ type Object struct {
 }
 
 // Objects gives parsed objects their origin and their release.
-func Objects(parsed []manifest.Object, origin report.Origin, owner object.Owner) []Object {
+func Objects(parsed []object.Encoded, origin report.Origin, owner object.Owner) []Object {
 	objects := make([]Object, len(parsed))
 	for i, o := range parsed {
-		objects[i] = Object{Object: o, Origin: origin, Owner: owner}
+		objects[i] = Object{Encoded: o, Origin: origin, Owner: owner}
 	}
 	return objects
 }
@@ -101,11 +99,11 @@ func (o Object) Resource(namespaced bool) report.Resource {
 
 // Locate returns how a report names the object, and where it is read. If its kind cannot be resolved, it returns
 // the error with a name for the report all the same, and guesses whether the kind has namespaces.
-func (o Object) Locate(ctx context.Context, from source.Source) (report.Resource, fetch.Ref, error) {
+func (o Object) Locate(ctx context.Context, from source.Source) (report.Resource, source.Ref, error) {
 	served, err := from.Resolve(ctx, o.Kind)
 	if err != nil {
-		return o.Resource(source.IsLikelyNamespaced(o.Kind.GroupKind())), fetch.Ref{}, err
+		return o.Resource(source.IsLikelyNamespaced(o.Kind.GroupKind())), source.Ref{}, err
 	}
 	resource := o.Resource(served.Namespaced)
-	return resource, fetch.Ref{Resource: served, Namespace: resource.Namespace, Name: o.Name}, nil
+	return resource, source.Ref{Resource: served, Namespace: resource.Namespace, Name: o.Name}, nil
 }

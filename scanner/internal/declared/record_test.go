@@ -8,7 +8,7 @@ import (
 	"github.com/driftscan/driftscan/internal/digest"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 )
 
 const recordedManifest = `
@@ -28,7 +28,7 @@ func recordFor(t *testing.T, text, deployedAt string) *report.Record {
 	t.Helper()
 	revision := &helmstore.Revision{Manifest: text}
 	revision.Info.LastDeployed = deployedAt
-	objects, err := Manifest(revision, new(manifest.Parser))
+	objects, err := Manifest(revision, new(object.ManifestParser))
 	if err != nil {
 		t.Fatal(err)
 	}

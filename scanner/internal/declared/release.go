@@ -13,8 +13,7 @@ import (
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
-	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 )
 
 const (
@@ -107,7 +106,7 @@ type Contents struct {
 
 // Read completes the release from the revision to compare with, and returns that revision with the objects of its manifest.
 // If the newest revision is another, Read loads that one too.
-func (r *Release) Read(ctx context.Context, store *helmstore.Store, base *helmstore.Revision, parser *manifest.Parser) (*Contents, error) {
+func (r *Release) Read(ctx context.Context, store *helmstore.Store, base *helmstore.Revision, parser *object.ManifestParser) (*Contents, error) {
 	objects, err := Manifest(base, parser)
 	if err != nil {
 		return nil, err
@@ -148,7 +147,7 @@ func (r *Release) Read(ctx context.Context, store *helmstore.Store, base *helmst
 }
 
 // ReadOutsideManifest adds the objects on which Helm puts no markers: those of the crds folder, and those that hooks have left.
-func (c *Contents) ReadOutsideManifest(ctx context.Context, store *helmstore.Store, parser *manifest.Parser) error {
+func (c *Contents) ReadOutsideManifest(ctx context.Context, store *helmstore.Store, parser *object.ManifestParser) error {
 	definitions, unreadable := Definitions(c.Revision, parser)
 	c.Skip(unreadable...)
 	c.Skip(subchartDefinitions(c.Revision, c.Objects)...)
@@ -186,11 +185,11 @@ func (r *Release) setStatus(newest *helmstore.Revision) {
 }
 
 // Manifest returns the objects of a revision's manifest in order.
-func Manifest(revision *helmstore.Revision, parser *manifest.Parser) ([]Object, error) {
+func Manifest(revision *helmstore.Revision, parser *object.ManifestParser) ([]Object, error) {
 	parsed, err := parser.Parse(revision.Manifest)
 	// A malformed Secret is an ordinary reason for a revision to fail, but cannot be in one that was deployed.
 	if err == nil && revision.Record.Status == helmstore.Deployed {
-		err = manifest.CheckSecrets(parsed)
+		err = object.CheckSecrets(parsed)
 	}
 	if err != nil {
 		return nil, revision.Record.Unreadable(err)

@@ -10,8 +10,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/driftscan/driftscan/scanner/internal/declared"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
-	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/render"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
@@ -27,7 +26,7 @@ type Renderer struct {
 	Helm4 *render.Helm4
 
 	// parser is shared, so that the documents which several renderings have in common are parsed once.
-	parser manifest.Parser
+	parser object.ManifestParser
 }
 
 // WithChart returns a renderer of another chart for the same release.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 // autoscalersByTarget holds autoscalers under the workload that they scale. They are decoded as autoscaling/v1 whatever

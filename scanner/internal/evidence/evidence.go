@@ -21,8 +21,8 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
-	"github.com/driftscan/driftscan/scanner/internal/shape"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 // Cluster remembers the look-ups of one pass over a cluster. It is safe for concurrent use.

@@ -13,7 +13,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/fixture"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 // listed is a source that can only list. It holds JSON by kind.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 // grantsAdmin reports whether a binding's role is cluster-admin or as powerful: it allows everything, or lets its holder

@@ -6,7 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 // namespaceLabels returns the labels of an object's namespace. If they cannot be read, complete is false and the set

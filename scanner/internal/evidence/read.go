@@ -7,9 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/fetch"
-	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 // get returns the fields of one live object, or source.ErrNotFound.
@@ -19,7 +18,7 @@ func (l lookups) get(named report.Resource) (map[string]any, error) {
 		return nil, err
 	}
 
-	answer := fetch.One(l.ctx, l.Source, fetch.Ref{Resource: resource, Namespace: named.Namespace, Name: named.Name})
+	answer := source.FetchOne(l.ctx, l.Source, source.Ref{Resource: resource, Namespace: named.Namespace, Name: named.Name})
 	if answer.JSON == nil {
 		return nil, cmp.Or(answer.Err, source.ErrNotFound)
 	}

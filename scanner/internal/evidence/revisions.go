@@ -7,7 +7,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 )
 
 // objectOverhead is roughly the memory that a declared object takes besides its JSON.
@@ -58,7 +58,7 @@ func (l lookups) declarationsIn(records helmstore.History, resource report.Resou
 func (l lookups) loadRevisions(records helmstore.History, origin report.Origin) (revisions, error) {
 	// Through one parser, an object that is the same in several revisions shares its JSON. That is counted once, by the
 	// address of its first byte.
-	var parser manifest.Parser
+	var parser object.ManifestParser
 	isCounted := map[*byte]bool{}
 
 	var loaded revisions
@@ -88,7 +88,7 @@ func (l lookups) loadRevisions(records helmstore.History, origin report.Origin) 
 }
 
 // objectsOf returns the objects of a revision's manifest, or the readable ones of its crds folder.
-func objectsOf(revision *helmstore.Revision, origin report.Origin, parser *manifest.Parser) ([]declared.Object, error) {
+func objectsOf(revision *helmstore.Revision, origin report.Origin, parser *object.ManifestParser) ([]declared.Object, error) {
 	if origin == report.OriginCRDs {
 		objects, _ := declared.Definitions(revision, parser)
 		return objects, nil

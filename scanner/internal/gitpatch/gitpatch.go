@@ -12,7 +12,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/driftscan/driftscan/scanner/internal/textdiff"
+	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 )
 
 // contextLines is the most unchanged lines that a hunk quotes on each side of a change.
@@ -46,26 +46,26 @@ func (c Change) Patch() ([]byte, error) {
 		return nil, ErrNotUTF8
 	}
 
-	lines := textdiff.Lines(string(c.Raw), string(byteOrderMark)+c.After)
+	lines := diff.Lines(string(c.Raw), string(byteOrderMark)+c.After)
 	for i, line := range lines {
-		lines[i].IsWithheld = line.Sign != textdiff.Added && c.Secret[line.From]
+		lines[i].IsWithheld = line.Sign != diff.LineAdded && c.Secret[line.From]
 	}
-	hunks := textdiff.Hunks(lines, contextLines)
+	hunks := diff.Hunks(lines, contextLines)
 	if needsWithheldLine(lines) || slices.ContainsFunc(hunks, lacksAnchor) {
 		return nil, ErrQuotesSecret
 	}
 
 	path := relativePath(c.Path)
-	return fmt.Appendf(nil, "--- %s\n+++ %s\n%s", quotePath("a/"+path), quotePath("b/"+path), textdiff.Format(hunks)), nil
+	return fmt.Appendf(nil, "--- %s\n+++ %s\n%s", quotePath("a/"+path), quotePath("b/"+path), diff.FormatHunks(hunks)), nil
 }
 
 // needsWithheldLine reports whether a withheld line is removed, or directly follows a change. That line cannot be left out,
 // because git applies a hunk without trailing context only at the end of the file: see match_end in
 // https://github.com/git/git/blob/87bed17907b2cb9a9581a5b8b16b8da264c2a2a8/apply.c.
-func needsWithheldLine(lines []textdiff.Line) bool {
+func needsWithheldLine(lines []diff.Line) bool {
 	for i, line := range lines {
-		followsChange := i > 0 && lines[i-1].Sign != textdiff.Unchanged
-		if line.IsWithheld && (line.Sign == textdiff.Removed || followsChange) {
+		followsChange := i > 0 && lines[i-1].Sign != diff.LineUnchanged
+		if line.IsWithheld && (line.Sign == diff.LineRemoved || followsChange) {
 			return true
 		}
 	}
@@ -74,7 +74,7 @@ func needsWithheldLine(lines []textdiff.Line) bool {
 
 // lacksAnchor reports whether a hunk only adds lines, with no context at all, to a file that is not empty. Git would have no
 // old line to place it by.
-func lacksAnchor(hunk textdiff.Hunk) bool {
-	isOld := func(line textdiff.Line) bool { return line.Sign != textdiff.Added }
+func lacksAnchor(hunk diff.Hunk) bool {
+	isOld := func(line diff.Line) bool { return line.Sign != diff.LineAdded }
 	return hunk[0].From > 0 && !slices.ContainsFunc(hunk, isOld)
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 )
 
 // MaxUnpackedBytes bounds a record's JSON. The largest seen among public charts has 5 MB.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 // History is the records of one release in one kind of storage, oldest first.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 )
 
 // Hook is an object that Helm creates around an operation, outside the manifest.
@@ -76,7 +76,7 @@ func (r *Revision) MatchingHook(hook Hook) (like Hook, found bool) {
 
 // namespaceOf returns where a hook's object goes, if its kind has namespaces.
 func (r *Revision) namespaceOf(h Hook) string {
-	objects, _ := manifest.Parse(h.Manifest) // a hook that is no object is reported where it is read
+	objects, _ := object.ParseManifest(h.Manifest) // a hook that is no object is reported where it is read
 	if len(objects) == 0 {
 		return ""
 	}

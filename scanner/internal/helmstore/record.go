@@ -8,9 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/owners"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 // contentKey is the key of a Secret or ConfigMap that holds a record's content.
@@ -64,7 +63,7 @@ func newRecord(storage report.Storage, meta *metav1.ObjectMeta) Record {
 		CreatedAt:       meta.CreationTimestamp.Time,
 		Labels:          meta.Labels,
 	}
-	r.Writer, r.WrittenAt = owners.LastWriter(meta.ManagedFields, contentKey)
+	r.Writer, r.WrittenAt = object.LastWriter(meta.ManagedFields, contentKey)
 	return r
 }
 

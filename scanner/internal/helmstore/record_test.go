@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 )
 
 func TestTheBaseIsTheLastDeployedRevisionOrElseTheNewest(t *testing.T) {

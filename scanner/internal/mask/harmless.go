@@ -9,7 +9,7 @@ import (
 	"github.com/distribution/reference"
 
 	"github.com/driftscan/driftscan/internal/field"
-	"github.com/driftscan/driftscan/scanner/internal/shape"
+	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
 )
 
 // This file decides which texts are shown whole, unless they hold a secret.

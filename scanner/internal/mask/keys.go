@@ -9,7 +9,7 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/placeholder"
-	"github.com/driftscan/driftscan/scanner/internal/shape"
+	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
 )
 
 // This file masks the keys of maps and of list items. The modes that hide anything hide the same keys, since the id of a

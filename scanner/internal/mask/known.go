@@ -16,7 +16,7 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
-	"github.com/driftscan/driftscan/scanner/internal/shape"
+	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
 )
 
 // Known collects the secret texts of a release, so that they can be hidden wherever they were copied: from a masked key of

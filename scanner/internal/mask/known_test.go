@@ -9,8 +9,7 @@ import (
 
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
-	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 )
 
 func parseValues(t *testing.T, text string) map[string]any {
@@ -24,7 +23,7 @@ func parseValues(t *testing.T, text string) map[string]any {
 
 func parseObjects(t *testing.T, text string) []declared.Object {
 	t.Helper()
-	parsed, err := manifest.Parse(text)
+	parsed, err := object.ParseManifest(text)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -26,7 +26,7 @@ import (
 	"github.com/driftscan/driftscan/internal/placeholder"
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/shape"
+	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
 )
 
 const redacted = placeholder.Mark

@@ -13,8 +13,7 @@ import (
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/fetch"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 // This file is about references to Secrets. What they lead to is secret, and they themselves are not.
@@ -126,7 +125,7 @@ func (m *Masker) ReadFrom(ctx context.Context, cluster source.Source, namespace 
 	m.referred.namespace = namespace
 	m.referred.warn = warn
 	m.referred.read = func(secret report.ObjectKey) ([]byte, error) {
-		answer := fetch.One(ctx, cluster, fetch.Ref{Resource: source.Secrets, Namespace: secret.Namespace, Name: secret.Name})
+		answer := source.FetchOne(ctx, cluster, source.Ref{Resource: source.Secrets, Namespace: secret.Namespace, Name: secret.Name})
 		return answer.JSON, answer.Err
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/placeholder"
-	"github.com/driftscan/driftscan/scanner/internal/shape"
+	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
 )
 
 // Value returns a masked copy of the value that stands at path in root, and whether any of it is hidden. root gives the

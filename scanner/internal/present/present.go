@@ -14,10 +14,9 @@ import (
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/placeholder"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/diff"
+	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
-	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/textdiff"
 )
 
 // Values is what a report shows of a change. Its fields are those of [report.Finding].
@@ -56,7 +55,7 @@ func Change(change diff.Change, declared, live any, view *mask.View, context int
 		}
 		areMultilineTexts := areTexts && (spansLines(from.Text) || spansLines(to.Text))
 		if areMultilineTexts || (areStructures && isLong) {
-			v.Diff, v.Truncated = cutDiff(textdiff.Unified(from, to, context))
+			v.Diff, v.Truncated = cutDiff(diff.Unified(from, to, context))
 		}
 	}
 
@@ -114,10 +113,10 @@ func maskSide(view *mask.View, root any, path field.Path, value any) side {
 }
 
 // asLines returns the value as a text to diff: a text as it is, nothing as an empty text, and anything else as indented JSON.
-func (s side) asLines() (lines textdiff.Side, isText bool) {
+func (s side) asLines() (lines diff.TextSide, isText bool) {
 	shown, isText := s.shown.(string)
 	if s.value == nil {
-		return textdiff.Side{Shown: shown}, true
+		return diff.TextSide{Shown: shown}, true
 	}
 	if !isText {
 		var indented bytes.Buffer
@@ -128,9 +127,9 @@ func (s side) asLines() (lines textdiff.Side, isText bool) {
 	// A masked text is compared by its real lines, so that a changed password shows as a changed line. Any other is
 	// compared as it is shown, which may be a Secret's value decoded.
 	if text, ok := s.value.(string); ok && s.isMasked {
-		return textdiff.Side{Text: text, Shown: shown}, isText
+		return diff.TextSide{Text: text, Shown: shown}, isText
 	}
-	return textdiff.Side{Text: shown, Shown: shown}, isText
+	return diff.TextSide{Text: shown, Shown: shown}, isText
 }
 
 // spansLines reports whether a text has more than one line.
@@ -141,7 +140,7 @@ func spansLines(text string) bool {
 // changedKeys names, masked, the keys that differ between two texts that hold YAML or JSON.
 func changedKeys(from, to string, view *mask.View) []string {
 	var names []string
-	for _, path := range textdiff.ChangedKeys(from, to) {
+	for _, path := range diff.ChangedKeys(from, to) {
 		if len(names) == maxChangedKeys {
 			return append(names, ellipsis)
 		}

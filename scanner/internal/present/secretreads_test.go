@@ -6,8 +6,7 @@ import (
 
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
-	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 )
 
 func TestWhichValuesTheSecretsRead(t *testing.T) {
@@ -32,7 +31,7 @@ func TestWhichValuesTheSecretsRead(t *testing.T) {
 }
 
 func TestASubchartWithASecretMayReadAnyOfItsValues(t *testing.T) {
-	parsed, err := manifest.Parse("---\n# Source: shop/charts/db/templates/s.yaml\napiVersion: v1\nkind: Secret\nmetadata: {name: s}\n" +
+	parsed, err := object.ParseManifest("---\n# Source: shop/charts/db/templates/s.yaml\napiVersion: v1\nkind: Secret\nmetadata: {name: s}\n" +
 		"---\n# Source: shop/charts/cache/templates/c.yaml\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\n")
 	if err != nil {
 		t.Fatal(err)

@@ -17,7 +17,7 @@ import (
 
 	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/internal/version"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 )
 
 // Cluster is what templates can learn of a cluster: its capabilities, and the objects that they look up.
@@ -113,7 +113,7 @@ func (c Cluster) ForRelease(onSecret func(encoded []byte)) Cluster {
 
 // reportSecrets calls onSecret for each Secret in a rendered document.
 func (c Cluster) reportSecrets(document string) {
-	objects, _ := manifest.Parse(document) // only what the post-renderer returns has to parse
+	objects, _ := object.ParseManifest(document) // only what the post-renderer returns has to parse
 	for _, o := range objects {
 		if o.Kind.Group == "" && o.Kind.Kind == "Secret" {
 			c.onSecret(o.JSON)

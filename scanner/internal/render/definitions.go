@@ -8,13 +8,13 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 )
 
 // Definition is an object in a chart's crds folder, usually a CustomResourceDefinition. An install writes it, and an
 // upgrade never does.
 type Definition struct {
-	manifest.Object
+	object.Encoded
 	// Kinds holds the defined kind in each version that is served.
 	Kinds []schema.GroupVersionKind
 	// Namespaced says that the objects of that kind live in namespaces.
@@ -25,7 +25,7 @@ type Definition struct {
 func Definitions(c *chart.Chart) ([]Definition, error) {
 	var all []Definition
 	for _, file := range c.CRDObjects() {
-		objects, err := manifest.Parse(string(file.File.Data))
+		objects, err := object.ParseManifest(string(file.File.Data))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Filename, err)
 		}
@@ -42,13 +42,13 @@ func Definitions(c *chart.Chart) ([]Definition, error) {
 	return all, nil
 }
 
-func newDefinition(o manifest.Object) (Definition, error) {
+func newDefinition(o object.Encoded) (Definition, error) {
 	var crd apiextensionsv1.CustomResourceDefinition
 	if err := json.Unmarshal(o.JSON, &crd); err != nil {
 		return Definition{}, err
 	}
 
-	definition := Definition{Object: o, Namespaced: crd.Spec.Scope == apiextensionsv1.NamespaceScoped}
+	definition := Definition{Encoded: o, Namespaced: crd.Spec.Scope == apiextensionsv1.NamespaceScoped}
 	kind := schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}
 	for _, version := range crd.Spec.Versions {
 		if version.Served {

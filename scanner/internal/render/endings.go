@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 )
 
 // The versions of Helm 4 differ in the white space that they leave at a document's end. That changes the value of a block of
@@ -88,7 +88,7 @@ func giveSameObjects(a, b string) bool {
 		return true
 	}
 
-	first, _ := manifest.Parse(a) // an error is reported when the whole manifest is parsed
-	second, _ := manifest.Parse(b)
-	return slices.EqualFunc(first, second, func(x, y manifest.Object) bool { return bytes.Equal(x.JSON, y.JSON) })
+	first, _ := object.ParseManifest(a) // an error is reported when the whole manifest is parsed
+	second, _ := object.ParseManifest(b)
+	return slices.EqualFunc(first, second, func(x, y object.Encoded) bool { return bytes.Equal(x.JSON, y.JSON) })
 }

@@ -23,7 +23,7 @@ import (
 	"helm.sh/helm/v3/pkg/postrender"
 
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/values"
 )
 
@@ -43,7 +43,7 @@ type Job struct {
 	PostRendererArgs     []string
 
 	// Parser parses the manifest. Renderings that share one parse their common documents only once. It can be nil.
-	Parser *manifest.Parser
+	Parser *object.ManifestParser
 	// Helm4 makes the job render as Helm 4 does. It is nil for Helm 3.
 	Helm4 *Helm4
 }
@@ -63,7 +63,7 @@ func (j Job) MatchesSchema() bool { return j.sdk().checkSchema(j) == nil }
 
 // Run renders the chart, and returns the objects and hooks that Helm would store. It follows Helm's own renderResources,
 // which is not exported: https://github.com/helm/helm/blob/v3.22.1/pkg/action/action.go
-func (j Job) Run(cluster Cluster) ([]manifest.Object, []helmstore.Hook, error) {
+func (j Job) Run(cluster Cluster) ([]object.Encoded, []helmstore.Hook, error) {
 	files, err := j.renderTemplates(cluster)
 	if err != nil {
 		return nil, nil, err
@@ -95,7 +95,7 @@ func (j Job) Run(cluster Cluster) ([]manifest.Object, []helmstore.Hook, error) {
 		}
 	}
 
-	objects, err := cmp.Or(j.Parser, new(manifest.Parser)).Parse(text.String())
+	objects, err := cmp.Or(j.Parser, new(object.ManifestParser)).Parse(text.String())
 	return objects, hooks, err
 }
 

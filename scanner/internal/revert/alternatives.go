@@ -3,7 +3,7 @@ package revert
 import (
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/diff"
+	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 )
 
 // alternatives matches the fields that exclude a sibling: a variable's valueFrom, and the handlers of a probe or a hook.

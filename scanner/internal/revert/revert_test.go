@@ -8,9 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftscan/driftscan/internal/field"
-	"github.com/driftscan/driftscan/scanner/internal/diff"
 	"github.com/driftscan/driftscan/scanner/internal/fixture"
-	"github.com/driftscan/driftscan/scanner/internal/shape"
+	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
+	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
 )
 
 // patchOfPod returns, an operation to a line, the patch from a Pod with one spec back to a Pod with another. No test

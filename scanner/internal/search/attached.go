@@ -15,9 +15,8 @@ import (
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/fetch"
-	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 // Declared is an object of a release.
@@ -38,7 +37,7 @@ type Releases interface {
 
 // Attachment is an object that no release declares, and that acts on a release's object by its field at Path.
 type Attachment struct {
-	fetch.Ref
+	source.Ref
 	// Object has only the metadata of a Secret.
 	Object object.Object
 	To     Declared
@@ -82,7 +81,7 @@ func (a *Attached) needsContent(resource source.Resource) bool {
 
 // considerSecret is consider for the metadata of a Secret.
 func (a *Attached) considerSecret(resource source.Resource, meta *metav1.ObjectMeta) {
-	ref := fetch.Ref{Resource: resource, Namespace: meta.Namespace, Name: meta.Name}
+	ref := source.Ref{Resource: resource, Namespace: meta.Namespace, Name: meta.Name}
 	if a == nil || len(meta.Annotations) == 0 || a.Releases.Declares(ref.Key()) {
 		return
 	}
@@ -98,7 +97,7 @@ func (a *Attached) consider(resource source.Resource, item []byte) error {
 		return nil
 	}
 
-	ref := fetch.RefOf(resource, item)
+	ref := source.RefOf(resource, item)
 	if a.Releases.Declares(ref.Key()) {
 		return nil
 	}

@@ -21,9 +21,8 @@ import (
 
 	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/fetch"
-	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 // Place is a kind in one namespace, or in all.
@@ -34,7 +33,7 @@ type Place struct {
 
 // Marked is an object with a release's markers that no controller owns.
 type Marked struct {
-	fetch.Ref
+	source.Ref
 	Owner object.Owner
 	// GenerateName is set if the server named the object.
 	GenerateName string
@@ -49,7 +48,7 @@ type Unlisted struct {
 	// Attached is shown every object that is listed. It can be nil.
 	Attached *Attached
 
-	fetcher fetch.Fetcher
+	fetcher source.Fetcher
 
 	mutex  sync.Mutex
 	found  map[report.ObjectKey]Marked
@@ -58,12 +57,12 @@ type Unlisted struct {
 
 // Filter says whether a marked object is worth keeping. Most are declared, and holding them all would take memory in
 // proportion to the cluster.
-type Filter func(ref fetch.Ref, owner object.Owner) bool
+type Filter func(ref source.Ref, owner object.Owner) bool
 
 // New returns a search that has looked nowhere yet.
 func New(from source.Source, concurrency int) *Unlisted {
 	return &Unlisted{
-		fetcher: fetch.Fetcher{Source: from, Concurrency: concurrency},
+		fetcher: source.Fetcher{Source: from, Concurrency: concurrency},
 		found:   map[report.ObjectKey]Marked{},
 		visits:  map[visitKey]visit{},
 	}
@@ -138,7 +137,7 @@ func (u *Unlisted) list(ctx context.Context, resource source.Resource, namespace
 	return cmp.Or(err, malformed)
 }
 
-// Join implements fetch.Search for the kinds whose objects are small. One list of them in full costs less than a list of
+// Join implements source.ListSharer for the kinds whose objects are small. One list of them in full costs less than a list of
 // Helm's and another of everyone's metadata. Others' Secrets, in particular, are never read.
 func (u *Unlisted) Join(resource source.Resource, namespace string) (other func([]byte), done func(error)) {
 	isSmall := slices.Contains(source.Common, resource) && resource != source.Secrets && resource != source.ConfigMaps
@@ -165,7 +164,7 @@ func (u *Unlisted) considerJSON(resource source.Resource, item []byte) error {
 
 	var live metav1.PartialObjectMetadata
 	if json.Unmarshal(item, &live) != nil {
-		return source.Errorf(report.CodeUnavailable, "the metadata of %s %s cannot be read", resource.Kind.Kind, fetch.RefOf(resource, item).Name)
+		return source.Errorf(report.CodeUnavailable, "the metadata of %s %s cannot be read", resource.Kind.Kind, source.RefOf(resource, item).Name)
 	}
 	u.consider(resource, &live.ObjectMeta)
 	return nil
@@ -177,7 +176,7 @@ func (u *Unlisted) consider(resource source.Resource, meta *metav1.ObjectMeta) {
 		u.Attached.considerSecret(resource, meta)
 	}
 
-	ref := fetch.Ref{Resource: resource, Namespace: meta.Namespace, Name: meta.Name}
+	ref := source.Ref{Resource: resource, Namespace: meta.Namespace, Name: meta.Name}
 	owner := object.Owner{
 		TargetNamespace: meta.Annotations[object.ReleaseNamespaceAnnotation],
 		Name:            meta.Annotations[object.ReleaseNameAnnotation],
@@ -217,8 +216,8 @@ func trimMetadata(meta *metav1.ObjectMeta) object.Object {
 
 // Recheck reads some objects again by name, in place of what was found of them. After Helm has changed a release, that
 // shows what it removed and what it left behind, without another search of every kind.
-func (u *Unlisted) Recheck(ctx context.Context, refs []fetch.Ref) {
-	wanted := fetch.Wanted{}
+func (u *Unlisted) Recheck(ctx context.Context, refs []source.Ref) {
+	wanted := source.Wanted{}
 	for _, ref := range refs {
 		u.Drop(ref)
 
@@ -232,7 +231,7 @@ func (u *Unlisted) Recheck(ctx context.Context, refs []fetch.Ref) {
 		}
 	}
 
-	u.fetcher.Fetch(ctx, wanted, func(ref fetch.Ref, answer fetch.Answer) {
+	u.fetcher.Fetch(ctx, wanted, func(ref source.Ref, answer source.Answer) {
 		if err := cmp.Or(answer.Err, u.considerJSON(ref.Resource, answer.JSON)); err != nil {
 			u.record(ref.Resource, ref.Namespace, err)
 		}
@@ -240,7 +239,7 @@ func (u *Unlisted) Recheck(ctx context.Context, refs []fetch.Ref) {
 }
 
 // Drop forgets an object that was found.
-func (u *Unlisted) Drop(ref fetch.Ref) {
+func (u *Unlisted) Drop(ref source.Ref) {
 	u.mutex.Lock()
 	defer u.mutex.Unlock()
 	delete(u.found, ref.Key())

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 // selectAccess returns a row for each of Helm's tables on which row-level security binds the role. Its columns are the

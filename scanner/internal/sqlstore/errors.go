@@ -8,7 +8,7 @@ import (
 	"github.com/lib/pq"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 // connectionVariable is where Helm, and so the user, gives the connection string.

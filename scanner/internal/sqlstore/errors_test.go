@@ -11,7 +11,7 @@ import (
 	"github.com/lib/pq"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 func TestAnErrorNamesTheNextStepAndQuotesNothing(t *testing.T) {

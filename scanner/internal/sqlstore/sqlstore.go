@@ -15,7 +15,7 @@ import (
 	"github.com/lib/pq"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 // Database lists Helm's records as a source.Lister. It is safe for concurrent use.

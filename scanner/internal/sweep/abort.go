@@ -2,7 +2,7 @@ package sweep
 
 import (
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 // Abort marks the report of one cluster as ended by an error.

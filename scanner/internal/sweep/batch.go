@@ -5,8 +5,8 @@ import (
 	"sync"
 
 	"github.com/driftscan/driftscan/internal/parallel"
-	"github.com/driftscan/driftscan/scanner/internal/fetch"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 // targetOverhead is roughly the memory that a target takes besides the JSON of its declaration.
@@ -19,13 +19,13 @@ type batch struct {
 	// isWholeCluster says that all of the cluster's releases will be added.
 	isWholeCluster bool
 	// fetched holds the live objects that need not be asked for.
-	fetched map[fetch.Ref]fetch.Answer
+	fetched map[source.Ref]source.Answer
 	// parser holds the same JSON as the targets, and so is emptied with them.
-	parser manifest.Parser
+	parser object.ManifestParser
 
 	mutex sync.Mutex
 	// targets can hold several for one object, since two releases can declare it.
-	targets  map[fetch.Ref][]*target
+	targets  map[source.Ref][]*target
 	bytes    int
 	readings []*reading
 	// namespaces holds the target namespaces of all releases so far.
@@ -35,7 +35,7 @@ type batch struct {
 }
 
 func newBatch(config *Config) *batch {
-	return &batch{config: config, targets: map[fetch.Ref][]*target{}, namespaces: map[string]bool{}}
+	return &batch{config: config, targets: map[source.Ref][]*target{}, namespaces: map[string]bool{}}
 }
 
 // add takes one release with its objects. If they fill the batch, it and every other caller wait until that is compared.
@@ -60,20 +60,20 @@ func (b *batch) add(ctx context.Context, r *reading, targets []*target) {
 
 // allNamespaces reports whether lists across the cluster are allowed, and cheaper than lists in each namespace.
 func (b *batch) allNamespaces() bool {
-	return len(b.config.Cluster.Scope.Namespaces) == 0 && (b.isWholeCluster || len(b.namespaces) > fetch.FewNamespaces)
+	return len(b.config.Cluster.Scope.Namespaces) == 0 && (b.isWholeCluster || len(b.namespaces) > source.FewNamespaces)
 }
 
 // flush fetches and compares all that the batch holds, and empties it. Its lists also serve search, if there is one.
 // No add may run beside it.
-func (b *batch) flush(ctx context.Context, search fetch.Search) {
-	compare := func(ref fetch.Ref, answer fetch.Answer) {
+func (b *batch) flush(ctx context.Context, search source.ListSharer) {
+	compare := func(ref source.Ref, answer source.Answer) {
 		for _, t := range b.targets[ref] {
 			t.check(ctx, answer)
 		}
 	}
 
-	secrets := fetch.Wanted{}
-	others := fetch.Wanted{}
+	secrets := source.Wanted{}
+	others := source.Wanted{}
 	for ref, targets := range b.targets {
 		if declaration := targets[0].declared; declaration.IsSecret() {
 			secrets[ref] = len(declaration.JSON)
@@ -82,7 +82,7 @@ func (b *batch) flush(ctx context.Context, search fetch.Search) {
 		}
 	}
 
-	fetcher := fetch.Fetcher{
+	fetcher := source.Fetcher{
 		Source:        b.config.Source,
 		Concurrency:   b.config.Concurrency,
 		AllNamespaces: b.allNamespaces(),

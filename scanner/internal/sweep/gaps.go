@@ -6,8 +6,8 @@ import (
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 	"github.com/driftscan/driftscan/scanner/internal/search"
-	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
 // storageRead returns the kinds of storage whose records were all listed.

@@ -6,8 +6,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/fetch"
-	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 	"github.com/driftscan/driftscan/scanner/internal/search"
 )
 
@@ -81,7 +81,7 @@ func (x *releaseIndex) Selected(namespace string, selector labels.Selector) []se
 
 // mayBeUnlisted reports whether an object with a release's markers can lead to a finding or a note. It is the
 // search.Filter of a scan.
-func (x *releaseIndex) mayBeUnlisted(ref fetch.Ref, owner object.Owner) bool {
+func (x *releaseIndex) mayBeUnlisted(ref source.Ref, owner object.Owner) bool {
 	switch {
 	case x.declared[ref.Key()]:
 		return false
@@ -116,7 +116,7 @@ func (x *releaseIndex) groupUnlisted(found []search.Marked) map[object.Owner][]s
 
 // possibleLeftovers returns the objects that Helm may have removed or left behind when it changed some releases: those
 // found with their markers, and those that they declared before. It leaves out what is declared now.
-func (x *releaseIndex) possibleLeftovers(changed []report.ReleaseRef, before outcomes, found []search.Marked) []fetch.Ref {
+func (x *releaseIndex) possibleLeftovers(changed []report.ReleaseRef, before outcomes, found []search.Marked) []source.Ref {
 	// A release can go by the namespace of its records or by that of its objects.
 	isChanged := map[report.ReleaseRef]bool{}
 	for _, ref := range changed {
@@ -126,7 +126,7 @@ func (x *releaseIndex) possibleLeftovers(changed []report.ReleaseRef, before out
 		isChanged[owner.Likely()] = isChanged[owner.Likely()] || isChanged[o.Entry.Ref()]
 	}
 
-	var refs []fetch.Ref
+	var refs []source.Ref
 	for _, o := range before {
 		isChanged[o.Owner().Likely()] = true
 		for _, ref := range o.declared {
@@ -140,5 +140,5 @@ func (x *releaseIndex) possibleLeftovers(changed []report.ReleaseRef, before out
 			refs = append(refs, marked.Ref)
 		}
 	}
-	return slices.DeleteFunc(refs, func(ref fetch.Ref) bool { return x.declared[ref.Key()] })
+	return slices.DeleteFunc(refs, func(ref source.Ref) bool { return x.declared[ref.Key()] })
 }

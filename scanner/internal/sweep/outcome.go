@@ -15,9 +15,8 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
-	"github.com/driftscan/driftscan/scanner/internal/fetch"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 // outcome is what one pass found about one release. It outlives the release's manifest, and holds none of it.
@@ -27,7 +26,7 @@ type outcome struct {
 	// These are set if the release's record could be read. A Ref is zero where its kind could not be resolved.
 	record   helmstore.Record
 	lookups  compare.Lookups
-	declared map[report.ObjectKey]fetch.Ref
+	declared map[report.ObjectKey]source.Ref
 	// origins holds the origin of each declared object outside the manifest.
 	origins   map[report.ObjectKey]report.Origin
 	workloads []workload

@@ -7,8 +7,7 @@ import (
 	"testing"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/saved"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 // panickingSource panics at the first list of autoscalers, which the comparison of one of the demo's objects asks for.
@@ -25,7 +24,7 @@ func (s panickingSource) List(ctx context.Context, resource source.Resource, que
 }
 
 func TestAPanicInOneComparisonCostsOnlyThatRelease(t *testing.T) {
-	files, err := saved.Open(t.Context(), "../../../testdata/demo")
+	files, err := source.OpenSaved(t.Context(), "../../../testdata/demo")
 	if err != nil {
 		t.Fatal(err)
 	}

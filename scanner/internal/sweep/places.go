@@ -7,8 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 	"github.com/driftscan/driftscan/scanner/internal/search"
-	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
 // places is a set of kinds, each in a namespace or in all.

@@ -10,8 +10,7 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
-	"github.com/driftscan/driftscan/scanner/internal/fetch"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 // reading is one release while its objects wait in a batch. It holds what is too large to keep for the whole scan: the
@@ -55,7 +54,7 @@ func (c *Config) comparerOf(o *outcome) *compare.Comparer {
 // or a note.
 func (r *reading) targets(ctx context.Context) []*target {
 	o, objects := r.outcome, r.contents.Objects
-	o.declared = make(map[report.ObjectKey]fetch.Ref, len(objects))
+	o.declared = make(map[report.ObjectKey]source.Ref, len(objects))
 	o.kinds = places{}
 	declared.LinkSiblings(objects)
 
@@ -90,7 +89,7 @@ func (r *reading) targets(ctx context.Context) []*target {
 		case errors.Is(err, source.ErrNotFound):
 			t.checkMissing(ctx, "does not exist, and neither does its kind")
 		case err != nil:
-			t.check(ctx, fetch.Answer{Err: err})
+			t.check(ctx, source.Answer{Err: err})
 		default:
 			targets = append(targets, t)
 		}

@@ -7,10 +7,9 @@ import (
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
-	"github.com/driftscan/driftscan/scanner/internal/fetch"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
-	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 // maxProbes is how many of a release's objects, of each sort, are looked for beside its record.
@@ -102,7 +101,7 @@ func (p *pass) anyExists(ctx context.Context, restored []declared.Object, isProp
 
 	for _, o := range probes {
 		_, ref, _ := o.Locate(ctx, p.Source)
-		answer := fetch.One(ctx, p.Source, ref)
+		answer := source.FetchOne(ctx, p.Source, ref)
 		if answer.Err != nil && !source.IsWithheld(answer.Err) {
 			return false, answer.Err
 		}

@@ -8,9 +8,8 @@ import (
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
-	"github.com/driftscan/driftscan/scanner/internal/fetch"
-	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 // maxReadings bounds how often one release is read.
@@ -66,7 +65,7 @@ type unconfirmed struct {
 	// orphans holds the release names on unlisted objects that no scanned release owns.
 	orphans map[string]bool
 	// orphaned holds those objects, if they would be findings.
-	orphaned []fetch.Ref
+	orphaned []source.Ref
 }
 
 // takeUnconfirmed returns the releases that were just read, and the owners of the unlisted objects that no look has

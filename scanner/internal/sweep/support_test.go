@@ -18,8 +18,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/fixture"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
-	"github.com/driftscan/driftscan/scanner/internal/live"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 func configMap(name, value string) string {
@@ -97,9 +96,9 @@ func (m inMemory) RoundTrip(r *http.Request) (*http.Response, error) {
 	return recorder.Result(), nil
 }
 
-func newClient(t *testing.T, address *rest.Config) *live.Client {
+func newClient(t *testing.T, address *rest.Config) *source.Live {
 	t.Helper()
-	client, err := live.New(address, live.Options{Concurrency: 2, QPS: 10_000, Log: slog.New(slog.DiscardHandler)})
+	client, err := source.NewLive(address, source.LiveOptions{Concurrency: 2, QPS: 10_000, Log: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		t.Fatal(err)
 	}

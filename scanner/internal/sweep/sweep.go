@@ -18,11 +18,10 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
-	"github.com/driftscan/driftscan/scanner/internal/fetch"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/search"
-	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
 // Config says what to scan.
@@ -36,7 +35,7 @@ type Config struct {
 	// Frozen says that the source cannot change during the scan, as saved files cannot.
 	Frozen bool
 	// Fetched holds live objects that the caller has read since the store was opened, which the first pass then does not.
-	Fetched map[fetch.Ref]fetch.Answer
+	Fetched map[source.Ref]source.Answer
 	// OnlyManifests compares just what Helm applies on an upgrade, where it would apply that. It leaves out the crds
 	// folder, the hooks and the attached objects.
 	OnlyManifests bool

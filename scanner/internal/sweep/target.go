@@ -11,9 +11,8 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
-	"github.com/driftscan/driftscan/scanner/internal/fetch"
-	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 // target is an object that a release declares, on its way to being compared.
@@ -21,11 +20,11 @@ type target struct {
 	*reading
 	declared *declared.Object
 	resource report.Resource
-	ref      fetch.Ref
+	ref      source.Ref
 }
 
 // check compares the target with what was fetched for it.
-func (t *target) check(ctx context.Context, answer fetch.Answer) {
+func (t *target) check(ctx context.Context, answer source.Answer) {
 	t.record(ctx, func() (compared, error) {
 		switch {
 		case answer.Err != nil:

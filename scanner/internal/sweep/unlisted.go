@@ -8,9 +8,9 @@ import (
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
-	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 	"github.com/driftscan/driftscan/scanner/internal/search"
-	"github.com/driftscan/driftscan/scanner/internal/source"
 )
 
 // addUnlistedFindings gives each unlisted object's finding to its release. It returns the findings and notes about the

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 
 	"github.com/driftscan/driftscan/internal/helmpatch"
-	"github.com/driftscan/driftscan/scanner/internal/shape"
+	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
 )
 
 // ClientSide returns the live object after Helm has patched it from the old manifest's object to the new one's. All

@@ -6,7 +6,7 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/typed"
 
-	"github.com/driftscan/driftscan/scanner/internal/owners"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 )
 
 // helmManager is the field manager under which the helm command writes objects.
@@ -23,7 +23,7 @@ type ownership struct {
 // Update entries are merged into its Apply entry. An entry that cannot be read is an error, since without it a conflict
 // would be missed.
 func ownershipOf(managedFields []byte, live *typed.TypedValue, migrate bool) (ownership, error) {
-	entries, err := owners.Parse(managedFields)
+	entries, err := object.ParseManagedFields(managedFields)
 	if err != nil {
 		return ownership{}, err
 	}
@@ -31,7 +31,7 @@ func ownershipOf(managedFields []byte, live *typed.TypedValue, migrate bool) (ow
 	owned := ownership{sets: fieldpath.ManagedFields{}, managers: map[string]string{}}
 	if len(entries) == 0 {
 		all, err := live.ToFieldSet()
-		owned.add(owners.BeforeFirstApply, owners.BeforeFirstApply, all, false)
+		owned.add(object.BeforeFirstApply, object.BeforeFirstApply, all, false)
 		return owned, err
 	}
 

@@ -10,9 +10,9 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/placeholder"
+	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
-	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/textdiff"
 )
 
 // line is one line of YAML.
@@ -144,7 +144,7 @@ func needsQuotes(text string) bool {
 
 // joinLines returns one side of a text diff, made of the lines that match no pattern of suppress. Patterns are matched
 // against what is shown, never against a secret.
-func joinLines(lines []line, suppress []*regexp.Regexp) textdiff.Side {
+func joinLines(lines []line, suppress []*regexp.Regexp) diff.TextSide {
 	var text, shown strings.Builder
 	for _, l := range lines {
 		isSuppressed := slices.ContainsFunc(suppress, func(pattern *regexp.Regexp) bool { return pattern.MatchString(l.shown) })
@@ -153,5 +153,5 @@ func joinLines(lines []line, suppress []*regexp.Regexp) textdiff.Side {
 			shown.WriteString(l.shown + "\n")
 		}
 	}
-	return textdiff.Side{Text: text.String(), Shown: shown.String()}
+	return diff.TextSide{Text: text.String(), Shown: shown.String()}
 }

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/shape"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
 )
 
 // Normalize decodes an object's JSON into the form in which it is compared and shown. Unlike a scan's normal form, that

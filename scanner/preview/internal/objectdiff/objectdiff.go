@@ -10,10 +10,9 @@ import (
 	"slices"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/diff"
+	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/present"
-	"github.com/driftscan/driftscan/scanner/internal/textdiff"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
@@ -48,7 +47,7 @@ func (p Pair) Show(context int, suppress []*regexp.Regexp) (fields []result.Chan
 		return fields, ""
 	}
 
-	return fields, textdiff.Unified(joinLines(before.lines, suppress), joinLines(after.lines, suppress), context)
+	return fields, diff.Unified(joinLines(before.lines, suppress), joinLines(after.lines, suppress), context)
 }
 
 // isSuppressed reports whether a changed field reads the same on both sides once the suppressed lines are left out.
@@ -79,8 +78,8 @@ func (p Pair) Distance() float64 {
 	before, after := p.alignedListings()
 
 	changed := 0
-	for _, line := range textdiff.Lines(joinLines(before.lines, nil).Text, joinLines(after.lines, nil).Text) {
-		if line.Sign != textdiff.Unchanged {
+	for _, line := range diff.Lines(joinLines(before.lines, nil).Text, joinLines(after.lines, nil).Text) {
+		if line.Sign != diff.LineUnchanged {
 			changed++
 		}
 	}

@@ -12,9 +12,9 @@ import (
 
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/rules"
-	"github.com/driftscan/driftscan/scanner/internal/diff"
+	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
+	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
-	"github.com/driftscan/driftscan/scanner/internal/shape"
 )
 
 func newView() *mask.View {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 

@@ -9,10 +9,9 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/diff"
-	"github.com/driftscan/driftscan/scanner/internal/immutable"
-	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/shape"
+	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
 	"github.com/driftscan/driftscan/scanner/preview/internal/objectdiff"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
@@ -20,7 +19,7 @@ import (
 // checkImmutable refuses a write that changes an immutable field of a live object. stored is the object after the write.
 func (c checker) checkImmutable(ctx context.Context, o *plannedObject, stored map[string]any) error {
 	kind := o.kind().GroupKind()
-	if !immutable.Knows(kind) {
+	if !shape.KnowsImmutableFields(kind) {
 		return nil
 	}
 
@@ -35,24 +34,24 @@ func (c checker) checkImmutable(ctx context.Context, o *plannedObject, stored ma
 	}
 	before := withStatus(live, observed.Status)
 
-	namesByVerdict := map[immutable.Verdict][]string{}
+	namesByVerdict := map[shape.Verdict][]string{}
 	for _, change := range c.storedChanges(o, s, live, after) {
-		update := immutable.Update{Before: before, After: after, Path: change.Path, From: change.Actual, To: change.Expected}
-		verdict := immutable.VerdictOn(kind, update)
+		update := shape.Update{Before: before, After: after, Path: change.Path, From: change.Actual, To: change.Expected}
+		verdict := shape.VerdictOnUpdate(kind, update)
 		switch {
-		case verdict != immutable.Allowed:
+		case verdict != shape.Allowed:
 			namesByVerdict[verdict] = append(namesByVerdict[verdict], c.out.maskPath(o, change.Path))
 		case isClaimResize(o, change):
 			c.checkExpansion(ctx, o, live)
 		}
 	}
 
-	if names := namesByVerdict[immutable.Refused]; len(names) > 0 {
+	if names := namesByVerdict[shape.Refused]; len(names) > 0 {
 		const advice = "Keep the live value in the chart, or delete the object so that Helm creates it anew."
 		c.out.refuseField(o, result.ReasonImmutable, names[0],
 			"%s: the server does not allow this change to %s. %s", o.resource, listNames(names), advice)
 	}
-	if names := namesByVerdict[immutable.Uncertain]; len(names) > 0 {
+	if names := namesByVerdict[shape.Uncertain]; len(names) > 0 {
 		c.out.Warn("%s: whether the server allows this change to %s depends on its version and feature gates.",
 			o.resource, listNames(names))
 	}
@@ -66,7 +65,7 @@ func (c checker) storedChanges(o *plannedObject, s *shape.Shape, live, after map
 	isDefault := differ.IsDefault
 	differ.IsDefault = func(undeclared diff.Undeclared) bool {
 		// The server does not put back a default that it sets only on creation.
-		return !immutable.IsDefaultedOnce(o.kind().GroupKind(), undeclared.Path) && isDefault(undeclared)
+		return !shape.IsDefaultedOnce(o.kind().GroupKind(), undeclared.Path) && isDefault(undeclared)
 	}
 
 	changes := slices.Concat(splitIntoLeaves(differ, differ.Compare(after, live)), reorderedLists(o.kind().Kind, live, after))

@@ -6,10 +6,9 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/policy"
-	"github.com/driftscan/driftscan/scanner/internal/defaults"
-	"github.com/driftscan/driftscan/scanner/internal/diff"
-	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/shape"
+	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
 	"github.com/driftscan/driftscan/scanner/preview/internal/objectdiff"
 	"github.com/driftscan/driftscan/scanner/preview/internal/predict"
 )
@@ -33,7 +32,7 @@ func (c comparer) differ(o *plannedObject, s *shape.Shape, from, to map[string]a
 	}
 
 	live, _ := object.Decode(o.live) // the simulator has decoded it
-	computed := &defaults.Recognizer{
+	computed := &diff.Defaults{
 		Rules:    c.rules,
 		Object:   c.op.ruleSubject(o, nil),
 		Declared: from,

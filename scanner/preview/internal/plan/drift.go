@@ -12,11 +12,10 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner"
 	"github.com/driftscan/driftscan/scanner/internal/compare"
-	"github.com/driftscan/driftscan/scanner/internal/diff"
-	"github.com/driftscan/driftscan/scanner/internal/fetch"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
-	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/shape"
+	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 	"github.com/driftscan/driftscan/scanner/internal/sweep"
 	"github.com/driftscan/driftscan/scanner/preview/internal/apply"
 	"github.com/driftscan/driftscan/scanner/preview/internal/predict"
@@ -41,7 +40,7 @@ func isDrift(finding report.Finding) bool {
 
 // scan runs a scan of the release, and gives each object its findings. Drift in anything that the operation does not
 // write is added to the preview as kept. fetched holds the live objects that have been read already.
-func (d driftPredictor) scan(ctx context.Context, objects []*plannedObject, fetched map[fetch.Ref]fetch.Answer) error {
+func (d driftPredictor) scan(ctx context.Context, objects []*plannedObject, fetched map[source.Ref]source.Answer) error {
 	if d.op.IsInstall() {
 		return nil
 	}
@@ -71,7 +70,7 @@ func (d driftPredictor) scan(ctx context.Context, objects []*plannedObject, fetc
 }
 
 // scanConfig returns the configuration for a scan of only this release.
-func (d driftPredictor) scanConfig(fetched map[fetch.Ref]fetch.Answer) sweep.Config {
+func (d driftPredictor) scanConfig(fetched map[source.Ref]source.Answer) sweep.Config {
 	settings := d.settings
 	settings.ShowIgnored = true
 	scope := report.Scope{Namespaces: []string{d.op.Release.Namespace}, Releases: []string{d.op.Release.Name}}
@@ -90,7 +89,7 @@ func (d driftPredictor) scanConfig(fetched map[fetch.Ref]fetch.Answer) sweep.Con
 		OnlyManifests: true,
 		Masker:        d.out.masker,
 		// All of the release is in memory already, so one batch may hold it.
-		ManifestBytes: 2 * manifest.MaxBytes,
+		ManifestBytes: 2 * object.MaxManifestBytes,
 	}
 }
 

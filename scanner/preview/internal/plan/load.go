@@ -10,12 +10,11 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
-	"github.com/driftscan/driftscan/scanner/internal/fetch"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 	"github.com/driftscan/driftscan/scanner/internal/mask"
 	"github.com/driftscan/driftscan/scanner/internal/render"
-	"github.com/driftscan/driftscan/scanner/internal/source"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
@@ -32,7 +31,7 @@ type loader struct {
 // leave the chart. It also returns the server's answers, so that the scan for drift need not ask again.
 func (l loader) load(
 	ctx context.Context, rendered Rendered, current []declared.Object,
-) ([]*plannedObject, map[fetch.Ref]fetch.Answer, error) {
+) ([]*plannedObject, map[source.Ref]source.Answer, error) {
 	next, err := l.resolveAll(ctx, l.chartObjects(rendered), rendered.Hooks, rendered.CRDs)
 	if err != nil {
 		return nil, nil, err
@@ -59,9 +58,9 @@ func (l loader) load(
 
 // chartObjects returns the objects of the crds folder, and then those of the new manifest.
 func (l loader) chartObjects(rendered Rendered) []declared.Object {
-	var crds []manifest.Object
+	var crds []object.Encoded
 	for _, crd := range rendered.CRDs {
-		crds = append(crds, crd.Object)
+		crds = append(crds, crd.Encoded)
 	}
 
 	owner := l.op.Owner()
@@ -199,9 +198,9 @@ func (l loader) dropSkippedHooks(objects []*plannedObject) []*plannedObject {
 
 // fetchLive sets the live version or the error of each object that Helm would look up, and returns the server's answers.
 // Helm patches no hook, and cannot find an object whose name the server generated.
-func (l loader) fetchLive(ctx context.Context, objects []*plannedObject) map[fetch.Ref]fetch.Answer {
+func (l loader) fetchLive(ctx context.Context, objects []*plannedObject) map[source.Ref]source.Answer {
 	var lookedUp []*plannedObject
-	wanted := fetch.Wanted{}
+	wanted := source.Wanted{}
 	for _, o := range objects {
 		if o.ref.Name != "" && !o.isHook() && !o.declaration().IsGenerated {
 			lookedUp = append(lookedUp, o)
@@ -221,12 +220,12 @@ func (l loader) fetchLive(ctx context.Context, objects []*plannedObject) map[fet
 }
 
 // fetchAll returns the server's answer for each wanted object.
-func fetchAll(ctx context.Context, client source.Source, wanted fetch.Wanted) map[fetch.Ref]fetch.Answer {
+func fetchAll(ctx context.Context, client source.Source, wanted source.Wanted) map[source.Ref]source.Answer {
 	var mutex sync.Mutex
-	answers := map[fetch.Ref]fetch.Answer{}
+	answers := map[source.Ref]source.Answer{}
 
-	fetcher := fetch.Fetcher{Source: client, Concurrency: scanner.DefaultConcurrency}
-	fetcher.Fetch(ctx, wanted, func(ref fetch.Ref, answer fetch.Answer) {
+	fetcher := source.Fetcher{Source: client, Concurrency: scanner.DefaultConcurrency}
+	fetcher.Fetch(ctx, wanted, func(ref source.Ref, answer source.Answer) {
 		mutex.Lock()
 		defer mutex.Unlock()
 		answers[ref] = answer

@@ -7,7 +7,7 @@ import (
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 )
 
 func TestObjectsArePairedByNameAndHooksByTheirOrder(t *testing.T) {
@@ -17,12 +17,12 @@ func TestObjectsArePairedByNameAndHooksByTheirOrder(t *testing.T) {
 	}
 	inChart := func(name, template string, events ...string) *plannedObject {
 		o := job(name, events)
-		o.next = &declared.Object{Object: manifest.Object{Template: template}}
+		o.next = &declared.Object{Encoded: object.Encoded{Template: template}}
 		return o
 	}
 	inRelease := func(name, template string, events ...string) *plannedObject {
 		o := job(name, events)
-		o.old = &declared.Object{Object: manifest.Object{Template: template}}
+		o.old = &declared.Object{Encoded: object.Encoded{Template: template}}
 		return o
 	}
 	templateOf := func(declaration *declared.Object) string {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 	"github.com/driftscan/driftscan/scanner/preview/internal/validate"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )

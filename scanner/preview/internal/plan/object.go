@@ -12,8 +12,8 @@ import (
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
-	"github.com/driftscan/driftscan/scanner/internal/fetch"
-	"github.com/driftscan/driftscan/scanner/internal/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
 // plannedObject is one Kubernetes object that the release declares, the new chart declares, or both, with all that the
@@ -29,7 +29,7 @@ type plannedObject struct {
 	fromCRDsFolder bool
 
 	// ref says where the live object is read. It is zero if the cluster does not have the kind.
-	ref fetch.Ref
+	ref source.Ref
 	// live is the JSON of the live object. It is nil for a hook, and for an object that is absent or could not be read.
 	live []byte
 	// err is why the object could not be read or planned.

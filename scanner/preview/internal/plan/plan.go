@@ -26,8 +26,8 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/helmstore"
-	"github.com/driftscan/driftscan/scanner/internal/live"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 	"github.com/driftscan/driftscan/scanner/internal/render"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
@@ -52,7 +52,7 @@ type Input struct {
 
 // Rendered is the output of the new chart.
 type Rendered struct {
-	Objects []manifest.Object
+	Objects []object.Encoded
 	Hooks   []helmstore.Hook
 	// CRDs holds what Helm installs from the crds folder. It is empty for an upgrade.
 	CRDs []render.Definition
@@ -60,7 +60,7 @@ type Rendered struct {
 
 // Cluster is where the live objects and the release's records are read.
 type Cluster struct {
-	Client *live.Client
+	Client *source.Live
 	Store  *helmstore.Store
 	Log    *slog.Logger
 }

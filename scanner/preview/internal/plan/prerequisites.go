@@ -4,9 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/driftscan/driftscan/scanner/internal/fetch"
-	"github.com/driftscan/driftscan/scanner/internal/manifest"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
@@ -56,8 +55,8 @@ func (p prerequisites) createdObjects() []*plannedObject {
 }
 
 // fetchNeeded fetches the namespaces that must exist for some new objects, and the hooks among them that must not.
-func (p prerequisites) fetchNeeded(ctx context.Context, created []*plannedObject) map[fetch.Ref]fetch.Answer {
-	wanted := fetch.Wanted{}
+func (p prerequisites) fetchNeeded(ctx context.Context, created []*plannedObject) map[source.Ref]source.Answer {
+	wanted := source.Wanted{}
 	for _, o := range created {
 		if ref, isRequired := p.requiredNamespace(o); isRequired {
 			wanted[ref] = 0
@@ -71,9 +70,9 @@ func (p prerequisites) fetchNeeded(ctx context.Context, created []*plannedObject
 
 // requiredNamespace returns an object's namespace, and whether that must exist beforehand. It need not if the chart
 // declares it, or if it is the release's own, which --create-namespace can make.
-func (p prerequisites) requiredNamespace(o *plannedObject) (ref fetch.Ref, isRequired bool) {
+func (p prerequisites) requiredNamespace(o *plannedObject) (ref source.Ref, isRequired bool) {
 	name := o.resource.Namespace
-	ref = fetch.Ref{Resource: source.Namespaces, Name: name}
+	ref = source.Ref{Resource: source.Namespaces, Name: name}
 	if name == "" || name == p.op.Namespace() {
 		return ref, false
 	}
@@ -132,7 +131,7 @@ func (p prerequisites) checkDuplicates(created []*plannedObject) {
 	}
 
 	for _, o := range created {
-		if !o.isHook() && p.countCopies(o.next.Object) > 1 {
+		if !o.isHook() && p.countCopies(o.next.Encoded) > 1 {
 			p.out.refuse(o, result.ReasonInvalid,
 				"The chart renders %s more than once, and an install creates each copy.", o.resource)
 		}
@@ -140,7 +139,7 @@ func (p prerequisites) checkDuplicates(created []*plannedObject) {
 }
 
 // countCopies returns how many objects of the new manifest have the kind, namespace and name of the given one.
-func (p prerequisites) countCopies(wanted manifest.Object) int {
+func (p prerequisites) countCopies(wanted object.Encoded) int {
 	count := 0
 	for _, o := range p.rendered.Objects {
 		hasSameName := !o.IsGenerated && o.Name == wanted.Name && o.Namespace == wanted.Namespace

@@ -9,7 +9,7 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/scanner/internal/declared"
-	"github.com/driftscan/driftscan/scanner/internal/diff"
+	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 )
 
 // restartsWithoutDiff reports whether a workload replaces its pods although none of its changes is in the pod template.

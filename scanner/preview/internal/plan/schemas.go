@@ -11,10 +11,9 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/parallel"
-	"github.com/driftscan/driftscan/scanner/internal/live"
-	"github.com/driftscan/driftscan/scanner/internal/object"
-	"github.com/driftscan/driftscan/scanner/internal/shape"
-	"github.com/driftscan/driftscan/scanner/internal/source"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 	"github.com/driftscan/driftscan/scanner/preview/internal/validate"
 )
 
@@ -27,7 +26,7 @@ var crdResource = source.Resource{
 // CRDs that the operation has written so far, since those apply to the custom resources that Helm writes after them.
 type schemas struct {
 	op     Operation
-	client *live.Client
+	client *source.Live
 
 	writtenCRDs map[schema.GroupKind]writtenCRD
 
@@ -51,7 +50,7 @@ type validatorKey struct {
 	isWritten bool
 }
 
-func newSchemas(op Operation, client *live.Client) *schemas {
+func newSchemas(op Operation, client *source.Live) *schemas {
 	return &schemas{op: op, client: client, writtenCRDs: map[schema.GroupKind]writtenCRD{}}
 }
 

@@ -1,0 +1,182 @@
+// Package fetch reads the live objects of given names in few requests, for a scan and for a preview.
+//
+// A [Fetcher] groups the objects by kind, lists each group, and asks by name for whatever the list did not bring. It
+// holds no object longer than its page, and compares nothing. It promises no order, and no snapshot across kinds.
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/driftscan/driftscan/internal/parallel"
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+)
+
+// Ref says where a live object is read. Namespace is empty for a cluster-scoped one.
+type Ref struct {
+	Resource        Resource
+	Namespace, Name string
+}
+
+// RefOf returns where an item of a list was read.
+func RefOf(resource Resource, item []byte) Ref {
+	namespace, name := object.Identify(item)
+	return Ref{Resource: resource, Namespace: namespace, Name: name}
+}
+
+// Named returns the form in which a report names the object.
+func (r Ref) Named() report.Resource { return r.Resource.Object(r.Namespace, r.Name) }
+
+// Key returns what identifies the object at every API version.
+func (r Ref) Key() report.ObjectKey { return r.Named().Key() }
+
+// Answer is the result of fetching one object. With neither JSON nor Err, the object does not exist.
+type Answer struct {
+	JSON []byte
+	Err  error
+}
+
+// Wanted holds objects to fetch, each with the size of its declaration in bytes.
+type Wanted map[Ref]int
+
+// Fetcher fetches from one source.
+type Fetcher struct {
+	Source      Source
+	Concurrency int
+	// AllNamespaces allows lists across the cluster.
+	AllNamespaces bool
+	// IsPartial says that the objects are only a share of those that will be fetched, so a list brings many others.
+	IsPartial bool
+	// Fetched holds answers that are at hand already. Their objects are not asked for.
+	Fetched map[Ref]Answer
+	// Search, unless it is nil, is offered each list, which then serves it too.
+	Search ListSharer
+}
+
+// ListSharer is a search for undeclared objects that shares a Fetcher's lists. It is given the objects of a list that are
+// not wanted by name.
+type ListSharer interface {
+	// Join returns what to do with each such object, and with the end of the list. It returns nil to decline.
+	Join(resource Resource, namespace string) (other func(item []byte), done func(error))
+}
+
+// Fetch calls deliver once for each wanted object, from several goroutines. It does so even after ctx has ended, with
+// that as the error, so that no object goes unanswered. It uses up wanted.
+func (f Fetcher) Fetch(ctx context.Context, wanted Wanted, deliver func(Ref, Answer)) {
+	for ref, answer := range f.Fetched {
+		if _, isWanted := wanted[ref]; isWanted {
+			delete(wanted, ref)
+			deliver(ref, answer)
+		}
+	}
+
+	groups := f.plan(wanted)
+	parallel.Each(f.Concurrency, len(groups), func(i int) {
+		f.fetchGroup(ctx, groups[i], deliver)
+	})
+}
+
+// FetchOne asks for a single object by name. The right to get it or the right to list its kind is enough.
+func FetchOne(ctx context.Context, from Source, ref Ref) Answer {
+	return Fetcher{Source: from}.get(ctx, ref, nil)
+}
+
+// fetchGroup delivers every object of a group.
+func (f Fetcher) fetchGroup(ctx context.Context, g *group, deliver func(Ref, Answer)) {
+	var listErr error
+	if !g.byName {
+		listErr = f.list(ctx, g, deliver)
+	}
+
+	// A list may hold only what has Helm's label, so the rest is asked for by name before it is called missing.
+	rest := slices.Collect(maps.Keys(g.wanted))
+	parallel.Each(f.Concurrency, len(rest), func(i int) {
+		deliver(rest[i], f.get(ctx, rest[i], listErr))
+	})
+}
+
+// list delivers the objects that a list brings, and takes them out of the group.
+func (f Fetcher) list(ctx context.Context, g *group, deliver func(Ref, Answer)) (err error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+
+	query := Query{
+		Namespace: g.namespace,
+		Selector:  object.ManagedByLabel + "=Helm",
+		// A live object has its defaults and its managedFields too.
+		ItemBytes: 2*g.bytes/len(g.wanted) + 2<<10,
+	}
+
+	other := func([]byte) {}
+	stopsEarly := true
+	if f.Search != nil {
+		if consider, done := f.Search.Join(g.resource, g.namespace); consider != nil {
+			// For the search, the list holds every object and goes on to its end.
+			query.Selector = ""
+			other = consider
+			stopsEarly = false
+			defer func() { done(err) }()
+		}
+	}
+
+	return f.Source.List(ctx, g.resource, query, func(items [][]byte) {
+		var deliveries []func()
+		for _, item := range items {
+			ref := RefOf(g.resource, item)
+			if _, isWanted := g.wanted[ref]; !isWanted {
+				other(item)
+				continue
+			}
+
+			delete(g.wanted, ref)
+			deliveries = append(deliveries, func() { deliver(ref, Answer{JSON: item}) })
+		}
+
+		if stopsEarly && len(g.wanted) == 0 {
+			stop()
+		}
+		parallel.Each(f.Concurrency, len(deliveries), func(i int) {
+			deliveries[i]()
+		})
+	})
+}
+
+// get asks for one object by name, and falls back on a list if the role may not get it. listErr is how the list of its
+// kind ended, if there was one: after an outage the object is not asked for again.
+func (f Fetcher) get(ctx context.Context, ref Ref, listErr error) Answer {
+	mayList := CodeOf(listErr) != report.CodeForbidden
+	if listErr != nil && mayList {
+		return Answer{Err: listErr}
+	}
+
+	data, err := f.Source.Get(ctx, ref.Resource, ref.Namespace, ref.Name)
+	switch {
+	case errors.Is(err, ErrNotFound):
+		return Answer{}
+	case CodeOf(err) != report.CodeForbidden:
+		return Answer{JSON: data, Err: err}
+	case mayList:
+		data, listErr = f.listOne(ctx, ref)
+	}
+
+	if CodeOf(listErr) == report.CodeForbidden {
+		return Answer{Err: fmt.Errorf("%w, or grant get on %s", listErr, ref.Resource)}
+	}
+	return Answer{JSON: data, Err: listErr}
+}
+
+// listOne returns an object through a list, or nil if it does not exist.
+func (f Fetcher) listOne(ctx context.Context, ref Ref) (found []byte, err error) {
+	err = f.Source.List(ctx, ref.Resource, Query{Namespace: ref.Namespace, Name: ref.Name}, func(items [][]byte) {
+		for _, item := range items {
+			if RefOf(ref.Resource, item).Name == ref.Name {
+				found = item
+			}
+		}
+	})
+	return found, err
+}

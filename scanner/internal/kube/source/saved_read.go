@@ -1,0 +1,137 @@
+// Package saved reads a cluster from what `kubectl get -o yaml` or `-o json` printed. [OpenSaved] reads files and [ReadSaved] a
+// stream. Both return a [Saved], which a scan reads in place of an API server.
+//
+// Files show less than a server does. A kind or a namespace of which they hold nothing is reported as not saved, but an
+// object that was filtered out from among others of its kind looks deleted. Objects are not converted between API
+// versions. Errors name files and objects, and quote no other content, which can be secret.
+package source
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/driftscan/driftscan/internal/textfile"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+)
+
+const (
+	// MaxFileBytes bounds one file or stream, since its objects are held in memory.
+	MaxFileBytes = 1 << 30
+	// smallDocumentBytes is how much of a document is looked at to tell JSON from YAML.
+	smallDocumentBytes = 64 << 10
+)
+
+// howToSave is the advice that ends an error about the input.
+const howToSave = "save it with `kubectl get KINDS -A -o yaml --show-managed-fields`"
+
+// OpenSaved reads a file, or every YAML and JSON file in and below a folder, hidden ones excepted. It fails if they hold no
+// object.
+func OpenSaved(ctx context.Context, path string) (*Saved, error) {
+	c := newCluster()
+	if err := c.readPath(ctx, path); err != nil {
+		return c, err
+	}
+	return c, c.checkNotEmpty(path)
+}
+
+// ReadSaved reads one stream, such as standard input, which its errors call by the given name. It fails if the stream holds no
+// object.
+func ReadSaved(ctx context.Context, name string, from io.Reader) (*Saved, error) {
+	c := newCluster()
+	if err := c.readStream(ctx, name, from); err != nil {
+		return c, err
+	}
+	return c, c.checkNotEmpty(name)
+}
+
+func (c *Saved) checkNotEmpty(name string) error {
+	if len(c.objects) == 0 {
+		return fmt.Errorf("%s holds no Kubernetes object; %s", name, howToSave)
+	}
+	return nil
+}
+
+func (c *Saved) readPath(ctx context.Context, path string) error {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("%s does not exist; %s", path, howToSave)
+	case err != nil:
+		return err
+	case info.IsDir():
+		return c.readFolder(ctx, path)
+	default:
+		return c.readFile(ctx, path)
+	}
+}
+
+func (c *Saved) readFolder(ctx context.Context, folder string) error {
+	return fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return fmt.Errorf("%s: %w", folder, err)
+		case entry.IsDir() && textfile.IsHidden(name):
+			return fs.SkipDir
+		case !entry.IsDir() && textfile.IsSavedOutput(name):
+			return c.readFile(ctx, filepath.Join(folder, name))
+		default:
+			return nil
+		}
+	})
+}
+
+func (c *Saved) readFile(ctx context.Context, name string) error {
+	file, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+
+	// readStream would find this too, but only after reading that much.
+	if info, err := file.Stat(); err == nil && info.Size() > MaxFileBytes {
+		return fileTooLarge(name)
+	}
+	return c.readStream(ctx, name, file)
+}
+
+func fileTooLarge(name string) error {
+	return fmt.Errorf("%s is larger than %d GiB; save each kind or namespace to a file of its own", name, MaxFileBytes>>30)
+}
+
+// readStream adds the objects of one stream, document by document and item by item.
+func (c *Saved) readStream(ctx context.Context, name string, from io.Reader) error {
+	limited := &io.LimitedReader{R: textfile.NewReader(from), N: MaxFileBytes + 1}
+	documents := &documentReader{ctx: ctx, from: bufio.NewReader(limited)}
+	document := bufio.NewReaderSize(documents, smallDocumentBytes)
+	add := func(o object.Encoded) error {
+		if err := c.add(o); err != nil {
+			return err
+		}
+		return ctx.Err()
+	}
+
+	for number := 1; ; number++ {
+		document.Reset(documents)
+		err := splitDocument(document, add)
+
+		// An ended context and the size limit cut the document short, and so explain any other error.
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case limited.N == 0:
+			return fileTooLarge(name)
+		case err != nil:
+			return fmt.Errorf("%s: document %d %w; %s", name, number, err, howToSave)
+		}
+
+		if !documents.next() {
+			return nil
+		}
+	}
+}
