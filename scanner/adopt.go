@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/adopt"
+	"github.com/driftscan/driftscan/scanner/internal/desired/adopt"
 )
 
 // Adoption is the result of [Adopt]: a change to the values in git, which makes them say what is live.

@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
 
 	"k8s.io/client-go/rest"
 

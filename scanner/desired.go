@@ -9,13 +9,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/driftscan/driftscan/scanner/internal/compare"
-	"github.com/driftscan/driftscan/scanner/internal/declared"
+	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
+	"github.com/driftscan/driftscan/scanner/internal/release/declared"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/desired"
-	"github.com/driftscan/driftscan/scanner/internal/helmfile"
-	"github.com/driftscan/driftscan/scanner/internal/render"
+	"github.com/driftscan/driftscan/scanner/internal/desired/helmfile"
+	"github.com/driftscan/driftscan/scanner/internal/release/render"
 	"github.com/driftscan/driftscan/scanner/internal/sweep"
 )
 

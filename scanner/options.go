@@ -9,7 +9,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/driftscan/driftscan/scanner/internal/mask"
+	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -17,7 +17,7 @@ import (
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/rules"
-	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
 )
 
 // The defaults of Options.Concurrency, Options.QPS and Options.DiffContext.

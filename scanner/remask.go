@@ -14,9 +14,9 @@ import (
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/rules"
+	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
-	"github.com/driftscan/driftscan/scanner/internal/mask"
 )
 
 // Mask masks a saved report, such as a baseline, by the given rules and mode. It never reveals a value, and changes no

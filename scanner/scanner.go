@@ -14,8 +14,8 @@ import (
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/internal/version"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/compare"
 	"github.com/driftscan/driftscan/scanner/internal/desired"
+	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 	"github.com/driftscan/driftscan/scanner/internal/sweep"
 )

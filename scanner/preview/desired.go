@@ -13,9 +13,9 @@ import (
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner"
-	"github.com/driftscan/driftscan/scanner/internal/mask"
-	"github.com/driftscan/driftscan/scanner/internal/render"
-	"github.com/driftscan/driftscan/scanner/internal/values"
+	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
+	"github.com/driftscan/driftscan/scanner/internal/release/render"
+	"github.com/driftscan/driftscan/scanner/internal/release/values"
 	"github.com/driftscan/driftscan/scanner/preview/internal/plan"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )

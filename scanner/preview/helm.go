@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 

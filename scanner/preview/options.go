@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/driftscan/driftscan/scanner/internal/render"
+	"github.com/driftscan/driftscan/scanner/internal/release/render"
 
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )

@@ -18,18 +18,16 @@ import (
 	"slices"
 
 	"github.com/driftscan/driftscan/scanner/internal/desired"
-	"github.com/driftscan/driftscan/scanner/internal/present"
+	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
 
 	"helm.sh/helm/v3/pkg/chart"
 	helmvalues "helm.sh/helm/v3/pkg/cli/values"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/compare"
-	"github.com/driftscan/driftscan/scanner/internal/declared"
-	"github.com/driftscan/driftscan/scanner/internal/mask"
-	"github.com/driftscan/driftscan/scanner/internal/render"
-	"github.com/driftscan/driftscan/scanner/internal/values"
-	"github.com/driftscan/driftscan/scanner/preview/internal/objectdiff"
+	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
+	"github.com/driftscan/driftscan/scanner/internal/release/declared"
+	"github.com/driftscan/driftscan/scanner/internal/release/render"
+	"github.com/driftscan/driftscan/scanner/internal/release/values"
 	"github.com/driftscan/driftscan/scanner/preview/internal/plan"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
@@ -209,17 +207,17 @@ func (u *upgrade) warnIfHelm3IsAssumed() {
 }
 
 // valuesPresenter returns the presenter of the values that the templates see before and after the upgrade.
-func (u *upgrade) valuesPresenter(rendered *rendering) present.Presenter {
-	presenter := present.Presenter{
+func (u *upgrade) valuesPresenter(rendered *rendering) mask.Presenter {
+	presenter := mask.Presenter{
 		Before:        values.Plain(rendered.before),
 		After:         values.Plain(rendered.after),
 		View:          u.masker.Values(),
-		ReadBySecrets: present.ReadBySecretsOf(rendered.chart),
+		ReadBySecrets: mask.ReadBySecretsOf(rendered.chart),
 		Context:       *u.DiffContext,
 	}
 	if u.StripTrailingCR {
-		objectdiff.StripCR(presenter.Before)
-		objectdiff.StripCR(presenter.After)
+		plan.StripCR(presenter.Before)
+		plan.StripCR(presenter.After)
 	}
 	return presenter
 }

@@ -7,10 +7,10 @@ import (
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner"
-	"github.com/driftscan/driftscan/scanner/internal/declared"
-	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
+	"github.com/driftscan/driftscan/scanner/internal/release/declared"
+	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 

@@ -4,9 +4,9 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 
-	"github.com/driftscan/driftscan/scanner/internal/mask"
-	"github.com/driftscan/driftscan/scanner/internal/render"
-	"github.com/driftscan/driftscan/scanner/internal/values"
+	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
+	"github.com/driftscan/driftscan/scanner/internal/release/render"
+	"github.com/driftscan/driftscan/scanner/internal/release/values"
 	"github.com/driftscan/driftscan/scanner/preview/internal/plan"
 )
 

@@ -16,8 +16,8 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/rules"
 	"github.com/driftscan/driftscan/scanner"
-	"github.com/driftscan/driftscan/scanner/internal/helmstore"
-	"github.com/driftscan/driftscan/scanner/internal/mask"
+	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
+	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
 )
 
 // Target names a release in a cluster, and says how much to show of it. Config and Release are required.

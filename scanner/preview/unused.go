@@ -7,12 +7,11 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/declared"
-	"github.com/driftscan/driftscan/scanner/internal/effect"
+	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
-	"github.com/driftscan/driftscan/scanner/internal/present"
-	"github.com/driftscan/driftscan/scanner/internal/render"
-	"github.com/driftscan/driftscan/scanner/internal/values"
+	"github.com/driftscan/driftscan/scanner/internal/release/declared"
+	"github.com/driftscan/driftscan/scanner/internal/release/render"
+	"github.com/driftscan/driftscan/scanner/internal/release/values"
 	"github.com/driftscan/driftscan/scanner/preview/internal/plan"
 )
 
@@ -21,7 +20,7 @@ const maxTriedKeys = 40
 
 // warnOfUnusedValues warns of each changed value that has no effect, such as one under a misspelt key. It finds them by
 // rendering the chart again with one change undone.
-func (u *upgrade) warnOfUnusedValues(ctx context.Context, r *rendering, presenter present.Presenter) error {
+func (u *upgrade) warnOfUnusedValues(ctx context.Context, r *rendering, presenter mask.Presenter) error {
 	keys := u.keysChangedByUser(r, presenter)
 	if len(keys) == 0 {
 		return nil
@@ -33,14 +32,14 @@ func (u *upgrade) warnOfUnusedValues(ctx context.Context, r *rendering, presente
 	}
 
 	renderWith := r.trialRenderer(u.op.Owner())
-	renderGiven := func() (effect.Rendering, error) { return renderWith(r.job.Given) }
+	renderGiven := func() (render.Rendering, error) { return renderWith(r.job.Given) }
 	withAllChanges, err := renderGiven()
 	if err != nil {
 		u.recorder.Warn("The chart failed to render a second time, " +
 			"so the values were not tried for whether they change any object.")
 		return ctx.Err()
 	}
-	expected := effect.Side{Rendering: withAllChanges, Again: sync.OnceValues(renderGiven)}
+	expected := render.Side{Rendering: withAllChanges, Again: sync.OnceValues(renderGiven)}
 
 	for _, key := range keys {
 		if ctx.Err() != nil {
@@ -50,7 +49,7 @@ func (u *upgrade) warnOfUnusedValues(ctx context.Context, r *rendering, presente
 		// A key that had no value is set to null, which also removes a new default.
 		oldValue, _ := key.Lookup(r.before)
 		undone := values.Set(r.job.Given, key, oldValue)
-		if rendersSame(expected, func() (effect.Rendering, error) { return renderWith(undone) }) {
+		if rendersSame(expected, func() (render.Rendering, error) { return renderWith(undone) }) {
 			shown, _ := presenter.View.Path(presenter.After, key)
 			u.recorder.Warn("The value %s changes no object and no hook. "+
 				"Check its spelling, and whether what reads it is switched on.", shown)
@@ -60,19 +59,19 @@ func (u *upgrade) warnOfUnusedValues(ctx context.Context, r *rendering, presente
 }
 
 // rendersSame reports whether renderOther succeeds and gives the expected objects, apart from what the chart randomises.
-func rendersSame(expected effect.Side, renderOther func() (effect.Rendering, error)) bool {
+func rendersSame(expected render.Side, renderOther func() (render.Rendering, error)) bool {
 	other, err := renderOther()
 	if err != nil {
 		return false
 	}
 
-	differences, err := effect.Between(expected, effect.Side{Rendering: other, Again: renderOther})
+	differences, err := render.ChangesBetween(expected, render.Side{Rendering: other, Again: renderOther})
 	return err == nil && len(differences) == 0
 }
 
 // keysChangedByUser returns the keys that get a new value from the user: through the given values, or through the defaults
 // of a chart whose version stays the same. Keys that the chart has no default for come first, as the likeliest mistakes.
-func (u *upgrade) keysChangedByUser(r *rendering, presenter present.Presenter) []field.Path {
+func (u *upgrade) keysChangedByUser(r *rendering, presenter mask.Presenter) []field.Path {
 	from := u.out.From
 	isSameChart := from != nil && from.Chart == u.out.To.Chart && from.ChartVersion == u.out.To.ChartVersion
 
@@ -112,7 +111,7 @@ func isSubchartGlobal(key field.Path) bool {
 
 // trialRenderer returns a function that renders the chart with other values. It skips the values' schema, which an undone
 // change can break, and the post-renderer, which sees no values. It repeats no warning.
-func (r *rendering) trialRenderer(owner object.Owner) func(given values.Table) (effect.Rendering, error) {
+func (r *rendering) trialRenderer(owner object.Owner) func(given values.Table) (render.Rendering, error) {
 	job := r.job
 	job.SkipSchemaValidation = true
 	job.PostRenderer = ""
@@ -121,7 +120,7 @@ func (r *rendering) trialRenderer(owner object.Owner) func(given values.Table) (
 		job.Helm4 = &render.Helm4{Deployed: job.Helm4.Deployed}
 	}
 
-	return func(given values.Table) (effect.Rendering, error) {
+	return func(given values.Table) (render.Rendering, error) {
 		prepared, err := render.Prepare(r.chart, given, job.Helm4 != nil)
 		if err != nil {
 			return nil, err
@@ -144,6 +143,6 @@ func (r *rendering) trialRenderer(owner object.Owner) func(given values.Table) (
 			placeholder := object.Encoded{Name: crd.Filename, JSON: []byte("{}")}
 			objects = append(objects, declared.Object{Encoded: placeholder, Origin: report.OriginCRDs})
 		}
-		return effect.NewRendering(objects), nil
+		return render.NewRendering(objects), nil
 	}
 }

@@ -7,12 +7,11 @@ import (
 
 	helmvalues "helm.sh/helm/v3/pkg/cli/values"
 
-	"github.com/driftscan/driftscan/scanner/internal/helmstore"
-	"github.com/driftscan/driftscan/scanner/internal/mask"
-	"github.com/driftscan/driftscan/scanner/internal/present"
-	"github.com/driftscan/driftscan/scanner/internal/render"
-	"github.com/driftscan/driftscan/scanner/internal/values"
-	"github.com/driftscan/driftscan/scanner/preview/internal/objectdiff"
+	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
+	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/release/render"
+	"github.com/driftscan/driftscan/scanner/internal/release/values"
+	"github.com/driftscan/driftscan/scanner/preview/internal/plan"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
@@ -62,8 +61,8 @@ func (o *ValuesOptions) compare(ctx context.Context, stored *records) (*result.V
 	out := &result.Values{SchemaVersion: result.SchemaVersion, Release: o.Release, From: describeRevision(from), All: o.All}
 	masker := o.newMasker(ctx, stored, from.Chart.Metadata.Name)
 	masker.Learn(func(known *mask.Known) { known.AddRevision(from, fromObjects) })
-	presenter := present.Presenter{View: masker.Values(), Defaults: from.Defaults(), Context: *o.DiffContext}
-	presenter.ReadBySecrets = present.ReadBySecrets(from)
+	presenter := mask.Presenter{View: masker.Values(), Defaults: from.Defaults(), Context: *o.DiffContext}
+	presenter.ReadBySecrets = mask.ReadBySecrets(from)
 
 	before := revisionValues{revision: from, values: from.Exact()}
 	after := revisionValues{revision: from, values: given}
@@ -73,12 +72,12 @@ func (o *ValuesOptions) compare(ctx context.Context, stored *records) (*result.V
 			return nil, err
 		}
 		masker.Learn(func(known *mask.Known) { known.AddRevision(to, toObjects) })
-		presenter.ReadBySecrets = append(presenter.ReadBySecrets, present.ReadBySecrets(to)...)
+		presenter.ReadBySecrets = append(presenter.ReadBySecrets, mask.ReadBySecrets(to)...)
 		out.To = new(describeRevision(to))
 		after = revisionValues{revision: to, values: to.Exact()}
 	} else {
 		masker.Learn(func(known *mask.Known) { known.AddValues(given) })
-		presenter.ReadBySecrets = append(presenter.ReadBySecrets, present.SubchartsWithSecrets(fromObjects)...)
+		presenter.ReadBySecrets = append(presenter.ReadBySecrets, mask.SubchartsWithSecrets(fromObjects)...)
 	}
 
 	if o.All {
@@ -105,10 +104,10 @@ func (r *revisionValues) mergeDefaults() {
 }
 
 // changedValues returns the keys in which a presenter's two sides differ. The result is never nil.
-func changedValues(differ values.Differ, p present.Presenter) []result.Change {
+func changedValues(differ values.Differ, p mask.Presenter) []result.Change {
 	changes := []result.Change{}
 	for _, change := range differ.Compare(p.Before, p.After) {
-		changes = append(changes, objectdiff.ResultChange(change, p.Show(change), p.Before, p.After, p.View))
+		changes = append(changes, plan.ResultChange(change, p.Show(change), p.Before, p.After, p.View))
 	}
 	return changes
 }

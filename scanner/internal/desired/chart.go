@@ -9,13 +9,12 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/driftscan/driftscan/scanner/internal/declared"
+	"github.com/driftscan/driftscan/scanner/internal/release/declared"
 
 	"helm.sh/helm/v3/pkg/chart"
 
-	"github.com/driftscan/driftscan/scanner/internal/effect"
-	"github.com/driftscan/driftscan/scanner/internal/render"
-	"github.com/driftscan/driftscan/scanner/internal/values"
+	"github.com/driftscan/driftscan/scanner/internal/release/render"
+	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
 
 // Chart loads the chart of one entry, and renders it for that entry's release. It loads nothing until it is asked to.
@@ -31,26 +30,26 @@ type Chart struct {
 	byHelm4          bool
 	deployedManifest string
 
-	renderer func() (*effect.Renderer, error)
+	renderer func() (*render.Renderer, error)
 }
 
 // newChart returns the chart of an entry. onSecret is given each Secret that its templates look up.
 func (c *Cluster) newChart(entry ChartSource, installed *declared.Release, byHelm4 bool, onSecret func([]byte)) *Chart {
 	created := &Chart{entry: entry, installed: installed, cluster: c, byHelm4: byHelm4}
-	created.renderer = sync.OnceValues(func() (*effect.Renderer, error) { return created.newRenderer(onSecret) })
+	created.renderer = sync.OnceValues(func() (*render.Renderer, error) { return created.newRenderer(onSecret) })
 	return created
 }
 
 // Renderer returns the chart's renderer, or the reason why the chart cannot be rendered.
-func (c *Chart) Renderer() (*effect.Renderer, error) {
+func (c *Chart) Renderer() (*render.Renderer, error) {
 	return c.renderer()
 }
 
 // Render renders the chart with the given values.
-func (c *Chart) Render(ctx context.Context, given values.Table) (effect.Side, error) {
+func (c *Chart) Render(ctx context.Context, given values.Table) (render.Side, error) {
 	renderer, err := c.Renderer()
 	if err != nil {
-		return effect.Side{}, err
+		return render.Side{}, err
 	}
 	return renderer.Render(ctx, given)
 }
@@ -70,7 +69,7 @@ func (c *Chart) load() (*chart.Chart, error) {
 }
 
 // newRenderer returns a renderer that renders as the major version of Helm which deployed the release.
-func (c *Chart) newRenderer(onSecret func([]byte)) (*effect.Renderer, error) {
+func (c *Chart) newRenderer(onSecret func([]byte)) (*render.Renderer, error) {
 	loaded, err := c.load()
 	if err != nil {
 		return nil, err
@@ -79,7 +78,7 @@ func (c *Chart) newRenderer(onSecret func([]byte)) (*effect.Renderer, error) {
 		return nil, helmError("the chart lacks a subchart", err)
 	}
 
-	renderer := &effect.Renderer{
+	renderer := &render.Renderer{
 		Chart:    loaded,
 		Cluster:  c.cluster.Templates.ForRelease(onSecret),
 		Release:  c.installed.Owner(),

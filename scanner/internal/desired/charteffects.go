@@ -9,8 +9,8 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/effect"
-	"github.com/driftscan/driftscan/scanner/internal/values"
+	"github.com/driftscan/driftscan/scanner/internal/release/render"
+	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
 
 // chartEffects returns the effects of each change to the chart, in order. It also returns what the desired chart renders with
@@ -18,7 +18,7 @@ import (
 //
 // The deployed chart cannot be rendered again, since a record has nothing of subcharts. So a change to the metadata is given
 // all that differs from the stored manifest. A deployed file can be put into the desired chart, and so is measured by itself.
-func (r *Release) chartEffects(ctx context.Context) ([]effects, effect.Rendering) {
+func (r *Release) chartEffects(ctx context.Context) ([]effects, render.Rendering) {
 	if len(r.chartChanges) == 0 {
 		return nil, nil
 	}
@@ -43,20 +43,20 @@ func (r *Release) chartEffects(ctx context.Context) ([]effects, effect.Rendering
 
 // combinedChartEffects renders the desired chart with the release's values. It returns that rendering, and how the stored
 // manifest differs from it.
-func (r *Release) combinedChartEffects(ctx context.Context) (effect.Side, effects) {
+func (r *Release) combinedChartEffects(ctx context.Context) (render.Side, effects) {
 	if err := r.Chart.CheckUnpatched(); err != nil {
-		return effect.Side{}, effects{err: err}
+		return render.Side{}, effects{err: err}
 	}
 	desired, err := r.Chart.Render(ctx, r.record.revision.Given())
 	if err != nil {
 		return desired, effects{err: err}
 	}
-	return desired, effectsBetween(desired, effect.Side{Rendering: r.Stored()})
+	return desired, effectsBetween(desired, render.Side{Rendering: r.Stored()})
 }
 
 // fileEffects returns the effects of the change to one file, which has the given index. Like a key, the file is measured as
 // the first to be changed in the desired chart, and as the last.
-func (r *Release) fileEffects(ctx context.Context, desired effect.Side, index int) effects {
+func (r *Release) fileEffects(ctx context.Context, desired render.Side, index int) effects {
 	asFirst := r.effectsOfFiles(ctx, desired, r.chartChanges[index:index+1])
 
 	others := slices.Delete(slices.Clone(r.chartChanges), index, index+1)
@@ -74,7 +74,7 @@ func (r *Release) fileEffects(ctx context.Context, desired effect.Side, index in
 
 // effectsOfFiles renders the desired chart with some files as they were deployed, and returns what changes from an earlier
 // rendering.
-func (r *Release) effectsOfFiles(ctx context.Context, before effect.Side, changes []chartChange) effects {
+func (r *Release) effectsOfFiles(ctx context.Context, before render.Side, changes []chartChange) effects {
 	after, err := r.renderWithDeployedFiles(ctx, changes)
 	if err != nil {
 		return effects{err: err}
@@ -83,10 +83,10 @@ func (r *Release) effectsOfFiles(ctx context.Context, before effect.Side, change
 }
 
 // renderWithDeployedFiles renders the desired chart, with the files of some changes as they were deployed.
-func (r *Release) renderWithDeployedFiles(ctx context.Context, changes []chartChange) (effect.Side, error) {
+func (r *Release) renderWithDeployedFiles(ctx context.Context, changes []chartChange) (render.Side, error) {
 	renderer, err := r.Chart.Renderer()
 	if err != nil {
-		return effect.Side{}, err
+		return render.Side{}, err
 	}
 
 	mixed := *renderer.Chart

@@ -11,8 +11,8 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 
 	"github.com/driftscan/driftscan/internal/parallel"
-	"github.com/driftscan/driftscan/scanner/internal/mask"
-	"github.com/driftscan/driftscan/scanner/internal/render"
+	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
+	"github.com/driftscan/driftscan/scanner/internal/release/render"
 )
 
 // Charts loads and caches the charts of a desired state, for all clusters. It is safe for concurrent use.

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/driftscan/driftscan/scanner/internal/compare"
-	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
+	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/render"
+	"github.com/driftscan/driftscan/scanner/internal/release/render"
 )
 
 // Cluster is the desired state of one cluster. It is safe for concurrent use.

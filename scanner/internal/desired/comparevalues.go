@@ -6,17 +6,17 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/driftscan/driftscan/scanner/internal/declared"
-	"github.com/driftscan/driftscan/scanner/internal/mask"
+	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
+	"github.com/driftscan/driftscan/scanner/internal/release/declared"
 
 	"helm.sh/helm/v3/pkg/chart"
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
-	"github.com/driftscan/driftscan/scanner/internal/render"
-	"github.com/driftscan/driftscan/scanner/internal/values"
+	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/release/render"
+	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
 
 // Computed returns the values that templates see: the given ones merged over a chart's defaults. The result is

@@ -9,18 +9,17 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/compare"
-	"github.com/driftscan/driftscan/scanner/internal/effect"
+	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
 	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
-	"github.com/driftscan/driftscan/scanner/internal/render"
-	"github.com/driftscan/driftscan/scanner/internal/values"
+	"github.com/driftscan/driftscan/scanner/internal/release/render"
+	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
 
 // chartWithData returns a chart that renders one ConfigMap. data is a template for the inside of a YAML flow map.
 func chartWithData(t *testing.T, data string) *Chart {
 	template := fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: app}\ndata: { %s }\n", data)
-	renderer := &effect.Renderer{
+	renderer := &render.Renderer{
 		Chart: &chart.Chart{
 			Metadata:  &chart.Metadata{APIVersion: chart.APIVersionV2, Name: "app", Version: "1.0.0"},
 			Templates: []*chart.File{{Name: "templates/app.yaml", Data: []byte(template)}},
@@ -28,7 +27,7 @@ func chartWithData(t *testing.T, data string) *Chart {
 		Cluster: render.NewCluster(t.Context(), nil, nil),
 		Release: object.Owner{TargetNamespace: "shop", Name: "app"},
 	}
-	return &Chart{renderer: func() (*effect.Renderer, error) { return renderer, nil }}
+	return &Chart{renderer: func() (*render.Renderer, error) { return renderer, nil }}
 }
 
 func TestAKeyHasTheEffectsThatNeedOrExcludeAnother(t *testing.T) {
@@ -62,7 +61,7 @@ func TestTheValueBehindAFieldIsTheOneWhosePartChanged(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	object := tracer.rendered.Rendering[effect.Key{ObjectKey: report.ObjectKey{Kind: "ConfigMap", Namespace: "shop", Name: "app"}}]
+	object := tracer.rendered.Rendering[render.Key{ObjectKey: report.ObjectKey{Kind: "ConfigMap", Namespace: "shop", Name: "app"}}]
 	change := diff.Change{Type: report.TypeChanged, Path: field.Keys("data", "image"), Expected: "nginx:stable-slim"}
 
 	for live, want := range map[string]string{

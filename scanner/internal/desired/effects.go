@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/driftscan/driftscan/internal/field"
-	"github.com/driftscan/driftscan/scanner/internal/effect"
-	"github.com/driftscan/driftscan/scanner/internal/values"
+	"github.com/driftscan/driftscan/scanner/internal/release/render"
+	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
 
 // maxRankedApart is the most keys, or changes to the chart, whose effects are found one by one. Each takes several
@@ -15,14 +15,14 @@ const maxRankedApart = 50
 
 // effects is what one difference does to the rendered objects.
 type effects struct {
-	changes []effect.ObjectChange
+	changes []render.ObjectChange
 	// err says why that is not known, in words that follow "since".
 	err error
 }
 
 // effectsBetween returns the changes between two renderings as effects.
-func effectsBetween(before, after effect.Side) effects {
-	changes, err := effect.Between(before, after)
+func effectsBetween(before, after render.Side) effects {
+	changes, err := render.ChangesBetween(before, after)
 	return effects{changes: changes, err: err}
 }
 
@@ -31,7 +31,7 @@ func effectsBetween(before, after effect.Side) effects {
 func union(a, b effects) effects {
 	changes := a.changes
 	for _, change := range b.changes {
-		isSameField := func(other effect.ObjectChange) bool {
+		isSameField := func(other render.ObjectChange) bool {
 			return other.Key == change.Key && other.Path.String() == change.Path.String()
 		}
 		if !slices.ContainsFunc(a.changes, isSameField) {
@@ -56,7 +56,7 @@ func union(a, b effects) effects {
 // only together with another, or only without it.
 func (c *Chart) valueEffects(
 	ctx context.Context, desired, deployed values.Table, keys []field.Path,
-) (map[string]effects, effect.Rendering) {
+) (map[string]effects, render.Rendering) {
 	if len(keys) == 0 {
 		return nil, nil
 	}
@@ -105,7 +105,7 @@ func (c *Chart) effectsBetweenValues(ctx context.Context, before, after values.T
 }
 
 // effectsFrom renders the chart with some values, and returns what changes from an earlier rendering.
-func (c *Chart) effectsFrom(ctx context.Context, before effect.Side, given values.Table) effects {
+func (c *Chart) effectsFrom(ctx context.Context, before render.Side, given values.Table) effects {
 	after, err := c.Render(ctx, given)
 	if err != nil {
 		return effects{err: err}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/render"
+	"github.com/driftscan/driftscan/scanner/internal/release/render"
 )
 
 // State is the releases that should be installed, whichever tool deploys them. A reader such as package helmfile makes it.

@@ -7,13 +7,12 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/compare"
-	"github.com/driftscan/driftscan/scanner/internal/effect"
+	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
+	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
 	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
-	"github.com/driftscan/driftscan/scanner/internal/mask"
-	"github.com/driftscan/driftscan/scanner/internal/present"
-	"github.com/driftscan/driftscan/scanner/internal/values"
+	"github.com/driftscan/driftscan/scanner/internal/release/render"
+	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
 
 // maxEffects is the most effects that one finding lists.
@@ -73,7 +72,7 @@ func valuesField(path field.Path) field.Path {
 }
 
 // valueDifference returns the difference for a changed value, without its effects.
-func (r *Release) valueDifference(change diff.Change, presenter present.Presenter) compare.Difference {
+func (r *Release) valueDifference(change diff.Change, presenter mask.Presenter) compare.Difference {
 	difference := compare.Difference{
 		Change: change,
 		Source: r.Entry.Line(change.Path.Declared(), r.Deployed),
@@ -81,10 +80,10 @@ func (r *Release) valueDifference(change diff.Change, presenter present.Presente
 	difference.Change.Path = valuesField(change.Path)
 
 	path := difference.Change.Path
-	difference.Show = func(mode mask.Mode) present.Values {
+	difference.Show = func(mode mask.Mode) mask.Shown {
 		// A rule can also mask the finding by its field, which begins with "values".
 		if mode.Hides() && presenter.View.IsSecretField(path) {
-			return present.Sizes(change)
+			return mask.ShowSizes(change)
 		}
 		return presenter.In(mode).Show(change)
 	}
@@ -99,10 +98,10 @@ func (r *Release) valueDifference(change diff.Change, presenter present.Presente
 }
 
 // chartDifference returns the difference for a change to the chart, without its effects.
-func (r *Release) chartDifference(change chartChange, presenter present.Presenter) compare.Difference {
+func (r *Release) chartDifference(change chartChange, presenter mask.Presenter) compare.Difference {
 	return compare.Difference{
 		Change: change.Change,
-		Show:   func(mode mask.Mode) present.Values { return showChartChange(change, presenter.In(mode)) },
+		Show:   func(mode mask.Mode) mask.Shown { return showChartChange(change, presenter.In(mode)) },
 		Source: r.Chart.lineOfChange(change),
 		Describe: func(at string) string {
 			return fmt.Sprintf("Release %s was deployed with another %s than is desired.", r.Entry.Name, at)
@@ -111,14 +110,14 @@ func (r *Release) chartDifference(change chartChange, presenter present.Presente
 }
 
 // showChartChange returns the two sides of a change to the chart, masked for a report.
-func showChartChange(change chartChange, presenter present.Presenter) present.Values {
+func showChartChange(change chartChange, presenter mask.Presenter) mask.Shown {
 	// Without its path, a file is masked for what it holds, whatever it is called.
 	content := change.Change
 	content.Path = nil
 
 	switch {
 	case !change.isFile():
-		return present.Values{Expected: object.JSON(change.Expected), Actual: object.JSON(change.Actual)}
+		return mask.Shown{Expected: object.JSON(change.Expected), Actual: object.JSON(change.Actual)}
 	case change.isDefaults():
 		presenter.Before = field.Get[values.Table](change.Expected)
 		presenter.After = field.Get[values.Table](change.Actual)
@@ -126,16 +125,16 @@ func showChartChange(change chartChange, presenter present.Presenter) present.Va
 		presenter.ReadBySecrets = nil
 		return presenter.Show(content)
 	case presenter.View.Mode.Hides() && mayHoldSecrets(change):
-		return present.Sizes(content)
+		return mask.ShowSizes(content)
 	default:
 		content.Path = field.Keys("template")
-		return present.Change(content, nil, nil, presenter.View, presenter.Context)
+		return mask.ShowChange(content, nil, nil, presenter.View, presenter.Context)
 	}
 }
 
 // mayHoldSecrets reports whether a changed file is the template of a Secret, or is no template and so could hold anything.
 func mayHoldSecrets(change chartChange) bool {
-	return !change.isTemplate() || present.DeclaresSecret(fmt.Sprint(change.Expected, change.Actual))
+	return !change.isTemplate() || mask.DeclaresSecret(fmt.Sprint(change.Expected, change.Actual))
 }
 
 // addEffects gives a difference its effects and the severity of the worst, and adds a sentence about them to its message. A
@@ -161,7 +160,7 @@ func (r *Release) addEffects(difference *compare.Difference, found effects) {
 }
 
 // rankEffects gives each change the check and the severity that it would have as drift, and returns the worst first.
-func (r *Release) rankEffects(changes []effect.ObjectChange) []report.Effect {
+func (r *Release) rankEffects(changes []render.ObjectChange) []report.Effect {
 	var ranked []report.Effect
 	for _, change := range changes {
 		before := fieldsOf(change.Before)
@@ -174,7 +173,7 @@ func (r *Release) rankEffects(changes []effect.ObjectChange) []report.Effect {
 }
 
 // fieldsOf returns the fields of an object that can be nil.
-func fieldsOf(o *effect.Object) map[string]any {
+func fieldsOf(o *render.Object) map[string]any {
 	if o == nil {
 		return nil
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/driftscan/driftscan/internal/field"
-	"github.com/driftscan/driftscan/scanner/internal/values"
+	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
 
 // valueLeaf is a string, number or boolean in the values that a user gave.

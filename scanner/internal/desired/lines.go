@@ -7,8 +7,8 @@ import (
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/yamltext"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/compare"
-	"github.com/driftscan/driftscan/scanner/internal/render"
+	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
+	"github.com/driftscan/driftscan/scanner/internal/release/render"
 )
 
 // driftLines returns the line in git behind each drifted field, by the id of its finding. That is the line of the value

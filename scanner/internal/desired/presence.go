@@ -8,10 +8,9 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
+	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
 	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
-	"github.com/driftscan/driftscan/scanner/internal/mask"
-	"github.com/driftscan/driftscan/scanner/internal/present"
 )
 
 // missing returns the finding for a release that has an entry and no record.
@@ -63,8 +62,8 @@ func (c *Cluster) usesNamespace(namespace string) bool {
 func presenceDifference(fieldName, message string) compare.Difference {
 	return compare.Difference{
 		Change: diff.Change{Path: field.Keys(fieldName), Expected: true, Actual: false},
-		Show: func(mask.Mode) present.Values {
-			return present.Values{Expected: object.JSON(true), Actual: object.JSON(false)}
+		Show: func(mask.Mode) mask.Shown {
+			return mask.Shown{Expected: object.JSON(true), Actual: object.JSON(false)}
 		},
 		Describe: func(string) string { return message },
 	}

@@ -6,13 +6,13 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/compare"
-	"github.com/driftscan/driftscan/scanner/internal/declared"
-	"github.com/driftscan/driftscan/scanner/internal/effect"
-	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
+	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
-	"github.com/driftscan/driftscan/scanner/internal/present"
-	"github.com/driftscan/driftscan/scanner/internal/values"
+	"github.com/driftscan/driftscan/scanner/internal/release/declared"
+	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/release/render"
+	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
 
 // Release is how one installed release differs from its entry. It is not safe for concurrent use.
@@ -89,7 +89,7 @@ func (c *Cluster) Compare(
 	r.chartChanges = charts.changes
 	if len(r.chartChanges) > 0 {
 		// Only the effects of a changed chart need these.
-		r.record.hooks = effect.HookObjects(revision.Hooks, installed.Owner())
+		r.record.hooks = render.HookObjects(revision.Hooks, installed.Owner())
 		r.Chart.deployedManifest = revision.Manifest
 	}
 
@@ -101,7 +101,7 @@ func (c *Cluster) Compare(
 		return nil, err
 	}
 	if len(r.valuesDiff.changes) > 0 {
-		r.record.readBySecrets = present.ReadBySecrets(revision)
+		r.record.readBySecrets = mask.ReadBySecrets(revision)
 	}
 
 	installed.Entry.Coverage.Desired = true
@@ -115,10 +115,10 @@ func (r *Release) Defaults() values.Table {
 }
 
 // Stored returns the objects of the compared revision's manifest. If the chart differs, it returns the hooks too.
-func (r *Release) Stored() effect.Rendering {
+func (r *Release) Stored() render.Rendering {
 	isOutsideManifest := func(o declared.Object) bool { return o.Origin != "" }
 	inManifest := slices.DeleteFunc(slices.Clone(r.record.objects), isOutsideManifest)
-	return effect.NewRendering(slices.Concat(inManifest, r.record.hooks))
+	return render.NewRendering(slices.Concat(inManifest, r.record.hooks))
 }
 
 // record is what is kept of Helm's record once Compare has returned.

@@ -3,11 +3,11 @@ package desired
 import (
 	"slices"
 
-	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/values"
+	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
 
 // Deployed is what must be known of an installed release to resolve its entry.

@@ -3,12 +3,11 @@ package desired
 import (
 	"slices"
 
-	"github.com/driftscan/driftscan/scanner/internal/helmstore"
-	"github.com/driftscan/driftscan/scanner/internal/present"
+	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
+	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/effect"
-	"github.com/driftscan/driftscan/scanner/internal/mask"
+	"github.com/driftscan/driftscan/scanner/internal/release/render"
 )
 
 // AddSecrets tells of the secrets in a release's entry. Where that has an encrypted value or a reference, what the revision
@@ -36,7 +35,7 @@ func (r *Release) LearnDrifted() {
 }
 
 // Presenter gives the release's masker some renderings of the chart, and returns a presenter for changes to the release's values.
-func (r *Release) Presenter(renderings ...effect.Rendering) present.Presenter {
+func (r *Release) Presenter(renderings ...render.Rendering) mask.Presenter {
 	r.Comparer.Masker.Learn(func(known *mask.Known) {
 		for _, rendering := range renderings {
 			for _, o := range rendering {
@@ -45,7 +44,7 @@ func (r *Release) Presenter(renderings ...effect.Rendering) present.Presenter {
 		}
 	})
 
-	presenter := present.Presenter{
+	presenter := mask.Presenter{
 		Before:   r.valuesDiff.desired,
 		After:    r.valuesDiff.deployed,
 		View:     r.Comparer.Masker.Values(),
@@ -53,9 +52,9 @@ func (r *Release) Presenter(renderings ...effect.Rendering) present.Presenter {
 		Context:  r.Comparer.DiffContext,
 	}
 	if renderer, err := r.Chart.Renderer(); err == nil {
-		presenter.ReadBySecrets = slices.Concat(r.record.readBySecrets, present.ReadBySecretsOf(renderer.Chart))
+		presenter.ReadBySecrets = slices.Concat(r.record.readBySecrets, mask.ReadBySecretsOf(renderer.Chart))
 	} else {
-		presenter.ReadBySecrets = slices.Concat(r.record.readBySecrets, present.SubchartsWithSecrets(r.record.objects))
+		presenter.ReadBySecrets = slices.Concat(r.record.readBySecrets, mask.SubchartsWithSecrets(r.record.objects))
 	}
 	return presenter
 }

@@ -3,13 +3,13 @@ package desired
 import (
 	"slices"
 
-	"github.com/driftscan/driftscan/scanner/internal/declared"
+	"github.com/driftscan/driftscan/scanner/internal/release/declared"
 
 	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/mask"
-	"github.com/driftscan/driftscan/scanner/internal/values"
+	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
+	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
 
 // maxKeysNamed is the most keys that the text about skipped values names. It counts the rest.

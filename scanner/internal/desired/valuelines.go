@@ -11,9 +11,9 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/compare"
-	"github.com/driftscan/driftscan/scanner/internal/effect"
-	"github.com/driftscan/driftscan/scanner/internal/values"
+	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
+	"github.com/driftscan/driftscan/scanner/internal/release/render"
+	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
 
 // maxProbes is the most values that are probed for all the drift of one release.
@@ -26,9 +26,9 @@ type valueTracer struct {
 	// given are the entry's values, leaves the scalars among them, and rendered what the chart makes of them.
 	given    values.Table
 	leaves   []*valueLeaf
-	rendered effect.Side
+	rendered render.Side
 	// probed holds what changed when each leaf was altered.
-	probed map[*valueLeaf][]effect.ObjectChange
+	probed map[*valueLeaf][]render.ObjectChange
 }
 
 // newValueTracer returns a tracer for the given values. It fails if the chart does not render with them.
@@ -38,7 +38,7 @@ func newValueTracer(ctx context.Context, chart *Chart, given values.Table) (*val
 		return nil, err
 	}
 
-	t := &valueTracer{chart: chart, given: given, rendered: rendered, probed: map[*valueLeaf][]effect.ObjectChange{}}
+	t := &valueTracer{chart: chart, given: given, rendered: rendered, probed: map[*valueLeaf][]render.ObjectChange{}}
 	field.Path{}.Walk(given, func(path field.Path, value any) {
 		if canAlter(value) {
 			t.leaves = append(t.leaves, newLeaf(path, value))
@@ -66,7 +66,7 @@ func (t *valueTracer) valueBehind(ctx context.Context, drift compare.Drift) fiel
 
 // probe returns what changes in the rendering when a leaf is altered. It returns nothing if the chart then fails, or if
 // maxProbes other leaves have been probed.
-func (t *valueTracer) probe(ctx context.Context, leaf *valueLeaf) []effect.ObjectChange {
+func (t *valueTracer) probe(ctx context.Context, leaf *valueLeaf) []render.ObjectChange {
 	changes, isProbed := t.probed[leaf]
 	if isProbed || len(t.probed) >= maxProbes {
 		return changes
@@ -129,8 +129,8 @@ func fieldText(drift compare.Drift, value any) string {
 
 // provesSource reports whether a change that the probe of a leaf caused shows that leaf to be behind a drift. Where several
 // values make up one field, as a repository and a tag do an image, the drift must be in the leaf's own part.
-func provesSource(leaf *valueLeaf, probed effect.ObjectChange, drift compare.Drift) bool {
-	isInDriftedField := probed.Key == effect.KeyOf(drift.Declared) && drift.Change.Path.Contains(probed.Path)
+func provesSource(leaf *valueLeaf, probed render.ObjectChange, drift compare.Drift) bool {
+	isInDriftedField := probed.Key == render.KeyOf(drift.Declared) && drift.Change.Path.Contains(probed.Path)
 	if !isInDriftedField || probed.Type == report.TypeAdded {
 		return false
 	}

@@ -5,9 +5,8 @@ import (
 	"slices"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
-	"github.com/driftscan/driftscan/scanner/internal/search"
+	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
 )
 
 // storageRead returns the kinds of storage whose records were all listed.
@@ -57,13 +56,13 @@ func (s *sweep) searchGaps() []report.Note {
 			}
 		}
 	}
-	return search.Notes(gaps)
+	return notesOnGaps(gaps)
 }
 
 // hasErrorFor reports whether the outage behind a gap is already an error of some declared object. A rule can
 // acknowledge that one, as for an API that is known to be down, and could not acknowledge a second of the whole cluster.
 // That does not hold for a common kind, which is searched on behalf of every release.
-func (s *sweep) hasErrorFor(gap search.Gap) bool {
+func (s *sweep) hasErrorFor(gap searchGap) bool {
 	if slices.Contains(source.Common, gap.Resource) {
 		return false
 	}

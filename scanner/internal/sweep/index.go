@@ -8,11 +8,10 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
-	"github.com/driftscan/driftscan/scanner/internal/search"
 )
 
 // releaseIndex finds the release that a live object belongs to or acts on, among the releases read so far. Each pass
-// builds a new one once it has read its manifests. It implements search.Releases.
+// builds a new one once it has read its manifests. It implements releaseFinder.
 type releaseIndex struct {
 	scope report.Scope
 	// declared holds every object of every release. Such an object is never unlisted, whatever its markers say.
@@ -46,33 +45,33 @@ func newReleaseIndex(scope report.Scope, releases outcomes) *releaseIndex {
 	return index
 }
 
-// Declares implements search.Releases.
+// Declares implements releaseFinder.
 func (x *releaseIndex) Declares(key report.ObjectKey) bool {
 	return x.declared[key]
 }
 
-// Named implements search.Releases. It ignores the API group, which a reference seldom gives.
-func (x *releaseIndex) Named(kind, namespace, name string) []search.Declared {
-	var found []search.Declared
+// Named implements releaseFinder. It ignores the API group, which a reference seldom gives.
+func (x *releaseIndex) Named(kind, namespace, name string) []releaseObject {
+	var found []releaseObject
 	for _, o := range slices.Concat(x.byNamespace[namespace], x.byNamespace[""]) {
 		for key, ref := range o.declared {
 			isInReach := key.Namespace == namespace || key.Namespace == ""
 			isResolved := ref.Name != ""
 			if key.Name == name && key.Kind == kind && isInReach && isResolved {
-				found = append(found, search.Declared{Release: o.Entry.Ref(), Resource: ref.Resource.Object(key.Namespace, name)})
+				found = append(found, releaseObject{Release: o.Entry.Ref(), Resource: ref.Resource.Object(key.Namespace, name)})
 			}
 		}
 	}
 	return found
 }
 
-// Selected implements search.Releases.
-func (x *releaseIndex) Selected(namespace string, selector labels.Selector) []search.Declared {
-	var found []search.Declared
+// Selected implements releaseFinder.
+func (x *releaseIndex) Selected(namespace string, selector labels.Selector) []releaseObject {
+	var found []releaseObject
 	for _, o := range x.byNamespace[namespace] {
 		for _, w := range o.workloads {
 			if w.resource.Namespace == namespace && selector.Matches(w.podLabels) {
-				found = append(found, search.Declared{Release: o.Entry.Ref(), Resource: w.resource})
+				found = append(found, releaseObject{Release: o.Entry.Ref(), Resource: w.resource})
 			}
 		}
 	}
@@ -80,7 +79,7 @@ func (x *releaseIndex) Selected(namespace string, selector labels.Selector) []se
 }
 
 // mayBeUnlisted reports whether an object with a release's markers can lead to a finding or a note. It is the
-// search.Filter of a scan.
+// markedFilter of a scan.
 func (x *releaseIndex) mayBeUnlisted(ref source.Ref, owner object.Owner) bool {
 	switch {
 	case x.declared[ref.Key()]:
@@ -101,8 +100,8 @@ func (x *releaseIndex) mayBeUnlisted(ref source.Ref, owner object.Owner) bool {
 
 // groupUnlisted groups the objects that a search found by the release that their markers name. It leaves out those that
 // a release has turned out to declare or to expect.
-func (x *releaseIndex) groupUnlisted(found []search.Marked) map[object.Owner][]search.Marked {
-	byOwner := map[object.Owner][]search.Marked{}
+func (x *releaseIndex) groupUnlisted(found []markedObject) map[object.Owner][]markedObject {
+	byOwner := map[object.Owner][]markedObject{}
 	for _, marked := range found {
 		release := x.byMarkers[marked.Owner]
 		resource := marked.Named()
@@ -116,7 +115,7 @@ func (x *releaseIndex) groupUnlisted(found []search.Marked) map[object.Owner][]s
 
 // possibleLeftovers returns the objects that Helm may have removed or left behind when it changed some releases: those
 // found with their markers, and those that they declared before. It leaves out what is declared now.
-func (x *releaseIndex) possibleLeftovers(changed []report.ReleaseRef, before outcomes, found []search.Marked) []source.Ref {
+func (x *releaseIndex) possibleLeftovers(changed []report.ReleaseRef, before outcomes, found []markedObject) []source.Ref {
 	// A release can go by the namespace of its records or by that of its objects.
 	isChanged := map[report.ReleaseRef]bool{}
 	for _, ref := range changed {

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
 )
 
 // compared is what was found about a declared object.

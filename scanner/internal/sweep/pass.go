@@ -5,9 +5,9 @@ import (
 
 	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/declared"
-	"github.com/driftscan/driftscan/scanner/internal/evidence"
-	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/drift/evidence"
+	"github.com/driftscan/driftscan/scanner/internal/release/declared"
+	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
 )
 
 // pass is one reading of some releases, from their records to their findings.

@@ -8,20 +8,19 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
-	"github.com/driftscan/driftscan/scanner/internal/search"
 )
 
 // places is a set of kinds, each in a namespace or in all.
-type places map[search.Place]bool
+type places map[place]bool
 
 func (p places) add(kind schema.GroupVersionKind, namespace string) {
-	p[search.Place{Kind: kind, Namespace: namespace}] = true
+	p[place{Kind: kind, Namespace: namespace}] = true
 }
 
 // places returns where to search for the unlisted objects of some releases: among the common kinds, and among those that
 // the releases hold. A narrowed scan searches the common kinds in the releases' namespaces, and any other kind only
 // where a release has it.
-func (s *sweep) places(releases outcomes) []search.Place {
+func (s *sweep) places(releases outcomes) []place {
 	all := places{}
 	add := func(kind schema.GroupVersionKind, namespace string) {
 		if s.searchesAllNamespaces {
@@ -56,7 +55,7 @@ func (s *sweep) places(releases outcomes) []search.Place {
 		add(schema.FromAPIVersionAndKind(earlier.APIVersion, earlier.Kind), earlier.Namespace)
 	}
 
-	return slices.SortedFunc(maps.Keys(all), func(a, b search.Place) int {
+	return slices.SortedFunc(maps.Keys(all), func(a, b place) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind.String(), b.Kind.String()))
 	})
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 

@@ -2,9 +2,9 @@ package sweep
 
 import (
 	"github.com/driftscan/driftscan/internal/field"
-	"github.com/driftscan/driftscan/scanner/internal/declared"
+	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
-	"github.com/driftscan/driftscan/scanner/internal/mask"
+	"github.com/driftscan/driftscan/scanner/internal/release/declared"
 )
 
 // learnRecords gives the release's masker the compared revision, and what a failed or pending one holds.

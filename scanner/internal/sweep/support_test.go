@@ -15,10 +15,10 @@ import (
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/rules"
-	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
 	"github.com/driftscan/driftscan/scanner/internal/fixture"
-	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
+	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
 )
 
 func configMap(name, value string) string {

@@ -16,12 +16,11 @@ import (
 	"log/slog"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/compare"
-	"github.com/driftscan/driftscan/scanner/internal/declared"
-	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
+	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
-	"github.com/driftscan/driftscan/scanner/internal/mask"
-	"github.com/driftscan/driftscan/scanner/internal/search"
+	"github.com/driftscan/driftscan/scanner/internal/release/declared"
+	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
 )
 
 // Config says what to scan.
@@ -77,7 +76,7 @@ func (c *Config) picksReleases() bool {
 // sweep is the state of a scan that lasts from one pass to the next. Only Run's goroutine changes it.
 type sweep struct {
 	Config
-	unlisted *search.Unlisted
+	unlisted *search
 	// outcomes holds the latest reading of each installed release in scope.
 	outcomes outcomes
 	index    *releaseIndex
@@ -91,9 +90,9 @@ type sweep struct {
 // Run scans a cluster and returns its part of a report, on which the caller has yet to call Settle. Whatever fails is an
 // error in that report.
 func Run(ctx context.Context, config Config) *report.Report {
-	s := &sweep{Config: config, unlisted: search.New(config.Source, config.Concurrency), outcomes: outcomes{}}
+	s := &sweep{Config: config, unlisted: newSearch(config.Source, config.Concurrency), outcomes: outcomes{}}
 	if !config.OnlyManifests {
-		s.unlisted.Attached = &search.Attached{Relations: config.Rules.Relations()}
+		s.unlisted.Attached = &attachedSearch{Relations: config.Rules.Relations()}
 	}
 
 	releases := s.Store.Releases()

@@ -9,10 +9,10 @@ import (
 
 	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/compare"
-	"github.com/driftscan/driftscan/scanner/internal/declared"
+	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
+	"github.com/driftscan/driftscan/scanner/internal/release/declared"
 )
 
 // target is an object that a release declares, on its way to being compared.

@@ -7,10 +7,9 @@ import (
 
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
-	"github.com/driftscan/driftscan/scanner/internal/search"
 )
 
 // addUnlistedFindings gives each unlisted object's finding to its release. It returns the findings and notes about the
@@ -18,7 +17,7 @@ import (
 func (s *sweep) addUnlistedFindings(ctx context.Context) compare.Result {
 	var result compare.Result
 	targets := s.unlisted.Attached.Targets()
-	orphans := map[object.Owner][]search.Marked{}
+	orphans := map[object.Owner][]markedObject{}
 	for owner, objects := range s.index.groupUnlisted(s.unlisted.Found()) {
 		o := s.index.byMarkers[owner]
 		switch {
@@ -77,7 +76,7 @@ func storedElsewhere(owner object.Owner, why string) report.Note {
 
 // dropStoredElsewhere takes out the orphans whose release is, or may be, stored where the scan did not look, and returns
 // the notes that say so.
-func (s *sweep) dropStoredElsewhere(ctx context.Context, orphans map[object.Owner][]search.Marked) []report.Note {
+func (s *sweep) dropStoredElsewhere(ctx context.Context, orphans map[object.Owner][]markedObject) []report.Note {
 	scope := s.Cluster.Scope
 	sawAllRecords := len(scope.Namespaces)+len(scope.ExcludeNamespaces)+len(s.Store.Gaps()) == 0
 	if len(orphans) == 0 || sawAllRecords {

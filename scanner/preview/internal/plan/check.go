@@ -9,7 +9,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
-	"github.com/driftscan/driftscan/scanner/preview/internal/validate"
+	"github.com/driftscan/driftscan/scanner/preview/internal/server"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
@@ -48,7 +48,7 @@ func (c checker) check(ctx context.Context, o *plannedObject) error {
 
 // checkBuiltin records the refusals for an object of a built-in kind.
 func (c checker) checkBuiltin(ctx context.Context, o *plannedObject) error {
-	if problems := validate.Types(o.kind(), o.after); len(problems) > 0 {
+	if problems := server.CheckTypes(o.kind(), o.after); len(problems) > 0 {
 		c.out.refuseInvalid(o, problems)
 		return nil
 	}
@@ -107,7 +107,7 @@ func (c checker) checkExclusiveFields(o *plannedObject, fields map[string]any) {
 		advice = "Where the chart has only one, remove the other from the live object first."
 	}
 
-	for _, violation := range validate.ExclusiveFields(o.kind().Kind, fields) {
+	for _, violation := range server.CheckExclusiveFields(o.kind().Kind, fields) {
 		name := c.out.maskPath(o, violation.Path)
 		detail := c.out.maskText(o, violation.Detail)
 		c.out.refuseField(o, result.ReasonInvalid, name,

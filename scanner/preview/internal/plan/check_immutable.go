@@ -12,7 +12,6 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
-	"github.com/driftscan/driftscan/scanner/preview/internal/objectdiff"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
@@ -24,8 +23,8 @@ func (c checker) checkImmutable(ctx context.Context, o *plannedObject, stored ma
 	}
 
 	s := shape.Of(o.kind())
-	live, errLive := objectdiff.Normalize(o.live, o.resource, s, false)
-	after, errAfter := objectdiff.Normalize(object.JSON(stored), o.resource, s, false)
+	live, errLive := normalizeObject(o.live, o.resource, s, false)
+	after, errAfter := normalizeObject(object.JSON(stored), o.resource, s, false)
 	// Normalising drops the status, on which it can depend whether a field may change.
 	var observed struct{ Status map[string]any }
 	errStatus := json.Unmarshal(o.live, &observed)

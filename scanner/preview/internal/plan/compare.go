@@ -9,8 +9,6 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
-	"github.com/driftscan/driftscan/scanner/preview/internal/objectdiff"
-	"github.com/driftscan/driftscan/scanner/preview/internal/predict"
 )
 
 // comparer compares versions of an object that exists, where one version has the server's defaults and the other not.
@@ -45,18 +43,18 @@ func (c comparer) differ(o *plannedObject, s *shape.Shape, from, to map[string]a
 
 // versions returns the normalised versions of an object whose update has been simulated. Both declarations have the
 // ownership markers. An object that is new to the release gets the new declaration as its old one too.
-func (c comparer) versions(o *plannedObject, s *shape.Shape) (predict.Versions, error) {
+func (c comparer) versions(o *plannedObject, s *shape.Shape) (objectVersions, error) {
 	next, errNext := c.op.asSent(o, o.next)
 	old, errOld := c.op.asSent(o, cmp.Or(o.old, o.next))
 
 	errs := []error{errNext, errOld}
 	normalize := func(encoded []byte) map[string]any {
-		fields, err := objectdiff.Normalize(encoded, o.resource, s, false)
+		fields, err := normalizeObject(encoded, o.resource, s, false)
 		errs = append(errs, err)
 		return fields
 	}
 
-	versions := predict.Versions{
+	versions := objectVersions{
 		Old:   normalize(old),
 		Next:  normalize(next),
 		Live:  normalize(o.live),

@@ -6,10 +6,9 @@ import (
 	"fmt"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
-	"github.com/driftscan/driftscan/scanner/preview/internal/objectdiff"
+	"github.com/driftscan/driftscan/scanner/internal/release/declared"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
@@ -29,7 +28,7 @@ type describer struct {
 type description struct {
 	result.Object
 	planned *plannedObject
-	pair    objectdiff.Pair
+	pair    objectPair
 }
 
 // describe adds the objects that change, and counts those whose changes the filter leaves out.
@@ -94,25 +93,25 @@ func (d describer) describeObject(ctx context.Context, o *plannedObject) (*descr
 }
 
 // pairWithLive compares the live object with what Helm makes of it.
-func (d describer) pairWithLive(ctx context.Context, o *plannedObject) (objectdiff.Pair, error) {
+func (d describer) pairWithLive(ctx context.Context, o *plannedObject) (objectPair, error) {
 	s := d.schemas.shapeOf(ctx, o)
-	live, errLive := objectdiff.Normalize(o.live, o.resource, s, d.filter.StripCR)
-	after, errAfter := objectdiff.Normalize(o.after, o.resource, s, d.filter.StripCR)
+	live, errLive := normalizeObject(o.live, o.resource, s, d.filter.StripCR)
+	after, errAfter := normalizeObject(o.after, o.resource, s, d.filter.StripCR)
 	if err := errors.Join(errLive, errAfter); err != nil {
-		return objectdiff.Pair{}, err
+		return objectPair{}, err
 	}
 
 	// The comparison runs backwards, because only the live object has the defaults that the server will put back.
-	changes := objectdiff.Reverse(d.comparer.compare(o, s, after, live))
-	return objectdiff.Pair{Before: live, After: after, Changes: changes, View: d.out.view(o, live, after)}, nil
+	changes := reverseChanges(d.comparer.compare(o, s, after, live))
+	return objectPair{Before: live, After: after, Changes: changes, View: d.out.view(o, live, after)}, nil
 }
 
 // pairManifests compares the release's declaration of an object with the new chart's.
-func (d describer) pairManifests(o *plannedObject) (objectdiff.Pair, error) {
+func (d describer) pairManifests(o *plannedObject) (objectPair, error) {
 	before, errBefore := d.normalizeDeclaration(o.old, o.resource)
 	after, errAfter := d.normalizeDeclaration(o.next, o.resource)
 	if err := errors.Join(errBefore, errAfter); err != nil {
-		return objectdiff.Pair{}, err
+		return objectPair{}, err
 	}
 	return d.newPair(o, before, after), nil
 }
@@ -123,12 +122,12 @@ func (d describer) normalizeDeclaration(declaration *declared.Object, resource r
 		return map[string]any{}, nil
 	}
 	resource.APIVersion = declaration.Kind.GroupVersion().String()
-	return objectdiff.Normalize(declaration.JSON, resource, shape.Of(declaration.Kind), d.filter.StripCR)
+	return normalizeObject(declaration.JSON, resource, shape.Of(declaration.Kind), d.filter.StripCR)
 }
 
 // newPair compares two normalised declarations, which are masked by the rules for o.
-func (d describer) newPair(o *plannedObject, before, after map[string]any) objectdiff.Pair {
-	return objectdiff.Pair{
+func (d describer) newPair(o *plannedObject, before, after map[string]any) objectPair {
+	return objectPair{
 		Before:  before,
 		After:   after,
 		Changes: diff.Differ{Shape: shape.Of(o.kind())}.Compare(before, after),

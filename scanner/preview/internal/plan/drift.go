@@ -11,14 +11,13 @@ import (
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner"
-	"github.com/driftscan/driftscan/scanner/internal/compare"
+	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
 	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 	"github.com/driftscan/driftscan/scanner/internal/sweep"
-	"github.com/driftscan/driftscan/scanner/preview/internal/apply"
-	"github.com/driftscan/driftscan/scanner/preview/internal/predict"
+	"github.com/driftscan/driftscan/scanner/preview/internal/server"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
@@ -134,7 +133,7 @@ func (d driftPredictor) scanAdopted(ctx context.Context, o *plannedObject) error
 }
 
 // predict adds each finding of an updated object to the preview, with what the update does to it.
-func (d driftPredictor) predict(ctx context.Context, o *plannedObject, conflicts []apply.Conflict) error {
+func (d driftPredictor) predict(ctx context.Context, o *plannedObject, conflicts []server.Conflict) error {
 	if len(o.findings) == 0 {
 		return nil
 	}
@@ -153,7 +152,7 @@ func (d driftPredictor) predict(ctx context.Context, o *plannedObject, conflicts
 	if err != nil {
 		return err
 	}
-	predictor := predict.New(versions, conflicts, func(from, to map[string]any) []diff.Change {
+	predictor := newFatePredictor(versions, conflicts, func(from, to map[string]any) []diff.Change {
 		return d.comparer.compare(o, s, from, to)
 	})
 

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/release/declared"
 )
 
 func TestObjectsArePairedByNameAndHooksByTheirOrder(t *testing.T) {

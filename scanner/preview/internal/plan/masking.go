@@ -2,9 +2,9 @@ package plan
 
 import (
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
-	"github.com/driftscan/driftscan/scanner/internal/mask"
 )
 
 // masking hides secrets in what the preview says about objects.

@@ -10,7 +10,7 @@ import (
 	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
-	"github.com/driftscan/driftscan/scanner/preview/internal/validate"
+	"github.com/driftscan/driftscan/scanner/preview/internal/server"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
@@ -98,7 +98,7 @@ func (m messages) notChecked(o *plannedObject) {
 }
 
 // refuseInvalid adds a refusal for each problem that validation found in an object.
-func (m messages) refuseInvalid(o *plannedObject, problems []validate.Problem) {
+func (m messages) refuseInvalid(o *plannedObject, problems []server.Problem) {
 	for _, problem := range problems {
 		name := m.maskText(o, problem.Field)
 		detail := strings.TrimSuffix(m.maskText(o, problem.Detail), ".")

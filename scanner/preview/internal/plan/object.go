@@ -11,9 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
+	"github.com/driftscan/driftscan/scanner/internal/release/declared"
 )
 
 // plannedObject is one Kubernetes object that the release declares, the new chart declares, or both, with all that the

@@ -9,9 +9,9 @@ import (
 	"github.com/driftscan/driftscan/internal/helmpatch"
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/declared"
-	"github.com/driftscan/driftscan/scanner/internal/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/release/declared"
+	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 

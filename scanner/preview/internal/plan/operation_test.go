@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/driftscan/driftscan/scanner/internal/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
 )
 
 func TestEachOperationRunsItsOwnHooks(t *testing.T) {

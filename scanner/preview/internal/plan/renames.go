@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/driftscan/driftscan/scanner/preview/internal/objectdiff"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
@@ -12,7 +11,7 @@ import (
 type rename struct {
 	removed  *description
 	added    *description
-	pair     objectdiff.Pair
+	pair     objectPair
 	distance float64
 }
 

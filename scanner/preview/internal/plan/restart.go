@@ -8,8 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/driftscan/driftscan/internal/field"
-	"github.com/driftscan/driftscan/scanner/internal/declared"
 	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
+	"github.com/driftscan/driftscan/scanner/internal/release/declared"
 )
 
 // restartsWithoutDiff reports whether a workload replaces its pods although none of its changes is in the pod template.

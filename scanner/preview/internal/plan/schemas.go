@@ -14,7 +14,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
-	"github.com/driftscan/driftscan/scanner/preview/internal/validate"
+	"github.com/driftscan/driftscan/scanner/preview/internal/server"
 )
 
 var crdResource = source.Resource{
@@ -32,7 +32,7 @@ type schemas struct {
 
 	models     parallel.Memo[schema.GroupVersion, map[string]*spec.Schema]
 	converters parallel.Memo[schema.GroupVersion, managedfields.TypeConverter]
-	validators parallel.Memo[validatorKey, *validate.Schema]
+	validators parallel.Memo[validatorKey, *server.Schema]
 }
 
 // writtenCRD is a CRD that the operation writes.
@@ -107,11 +107,11 @@ func (s *schemas) writtenCRDFor(o *plannedObject) (crd writtenCRD, isWritten boo
 }
 
 // validatorFor returns the schema against which the server validates a custom resource when Helm writes it.
-func (s *schemas) validatorFor(ctx context.Context, o *plannedObject) (*validate.Schema, error) {
+func (s *schemas) validatorFor(ctx context.Context, o *plannedObject) (*server.Schema, error) {
 	crd, isWritten := s.writtenCRDFor(o)
-	return s.validators.Get(validatorKey{kind: o.kind(), isWritten: isWritten}, func() (*validate.Schema, error) {
+	return s.validators.Get(validatorKey{kind: o.kind(), isWritten: isWritten}, func() (*server.Schema, error) {
 		if isWritten {
-			return validate.FromCRD(crd.encoded, o.kind().Version)
+			return server.SchemaFromCRD(crd.encoded, o.kind().Version)
 		}
 		return s.readValidator(ctx, o)
 	})
@@ -119,11 +119,11 @@ func (s *schemas) validatorFor(ctx context.Context, o *plannedObject) (*validate
 
 // readValidator returns a custom resource's schema from the cluster's CRD. If that cannot be read, as by a user without
 // the right, it uses the published schema, which has the same rules.
-func (s *schemas) readValidator(ctx context.Context, o *plannedObject) (*validate.Schema, error) {
+func (s *schemas) readValidator(ctx context.Context, o *plannedObject) (*server.Schema, error) {
 	kind := o.kind()
 	encoded, err := s.client.Get(ctx, crdResource, "", o.ref.Resource.Plural+"."+kind.Group)
 	if err == nil {
-		return validate.FromCRD(encoded, kind.Version)
+		return server.SchemaFromCRD(encoded, kind.Version)
 	}
 	if errors.Is(err, source.ErrNotFound) {
 		return nil, errors.New("no CustomResourceDefinition describes the kind")
@@ -133,5 +133,5 @@ func (s *schemas) readValidator(ctx context.Context, o *plannedObject) (*validat
 	if err != nil {
 		return nil, err
 	}
-	return validate.FromOpenAPI(models, kind)
+	return server.SchemaFromOpenAPI(models, kind)
 }

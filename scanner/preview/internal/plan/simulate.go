@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/managedfields"
 
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
-	"github.com/driftscan/driftscan/scanner/preview/internal/apply"
+	"github.com/driftscan/driftscan/scanner/preview/internal/server"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
@@ -28,7 +28,7 @@ type write struct {
 	// reachesValidation is false if the write fails before the server has an object to validate.
 	reachesValidation bool
 	// conflicts holds the conflicts of server-side apply, unless they are forced.
-	conflicts []apply.Conflict
+	conflicts []server.Conflict
 }
 
 // create simulates the creation of an object.
@@ -54,7 +54,7 @@ func (s simulator) create(ctx context.Context, o *plannedObject) (write, error) 
 		return write{}, err
 	}
 	decoded, _ := object.Decode(sent) // asSent has encoded it
-	if rejection := apply.CheckAppliable(types, decoded.Fields); rejection != nil {
+	if rejection := server.CheckAppliable(types, decoded.Fields); rejection != nil {
 		s.out.refuseMergeError(o, rejection)
 		return write{}, nil
 	}
@@ -139,16 +139,16 @@ func (s simulator) mergeInputOf(o *plannedObject) (mergeInput, error) {
 }
 
 // merge returns the updated object, and the conflicts on the way. An error is one that Helm or the server would have too.
-func (s simulator) merge(o *plannedObject, in mergeInput) (after []byte, conflicts []apply.Conflict, err error) {
+func (s simulator) merge(o *plannedObject, in mergeInput) (after []byte, conflicts []server.Conflict, err error) {
 	if s.op.isClientSide() {
-		after, err = apply.ClientSide(o.kind(), in.patchBase, in.next, in.liveJSON, s.op.alwaysMergesThreeWays())
+		after, err = server.ApplyClientSide(o.kind(), in.patchBase, in.next, in.liveJSON, s.op.alwaysMergesThreeWays())
 	} else {
 		next, _ := object.Decode(in.next) // asSent has encoded it
-		after, conflicts, err = apply.ServerSide(in.types, next.Fields, in.live, s.migratesOwnership(o))
+		after, conflicts, err = server.ApplyServerSide(in.types, next.Fields, in.live, s.migratesOwnership(o))
 	}
 
 	if err == nil && o.kind() == serviceKind {
-		after, err = apply.KeepAllocations(in.liveJSON, after)
+		after, err = server.KeepAllocations(in.liveJSON, after)
 	}
 	return after, conflicts, err
 }
@@ -160,7 +160,7 @@ func (s simulator) migratesOwnership(o *plannedObject) bool {
 	return !s.op.Current.IsServerSide() && !o.fromCRDsFolder
 }
 
-func (s simulator) refuseConflicts(o *plannedObject, conflicts []apply.Conflict) {
+func (s simulator) refuseConflicts(o *plannedObject, conflicts []server.Conflict) {
 	for _, conflict := range conflicts {
 		name := s.out.maskPath(o, conflict.Path)
 		s.out.addRefusal(result.Refusal{

@@ -1,0 +1,173 @@
+// Package adopt finds the change to a release's values in git that makes the chart render what is live. [Run] returns that
+// change as a patch, and writes no file.
+//
+// For each release it first adopts the values that only Helm's record has, such as a --set (values.go). It then adopts the
+// drift of the release's objects (drift.go), one field at a time:
+//
+//  1. Package guess proposes changes to the values, and each is rendered and compared with the live objects (search.go).
+//  2. A guess is accepted if it removes mismatches from the field, and has no side effect (sideeffects.go).
+//  3. The accepted values are written into the draft, which is then parsed and rendered again (write.go). An alias, a shared
+//     file or the types of `set` can make the text mean something other than was intended.
+//
+// A file that no patch can change without quoting a secret is left to the user, who is told what to set (byhand.go).
+//
+// Two words have a meaning of their own here:
+//
+//   - A mismatch is the smallest difference between a rendered object and the live one that a value can fix: one field, one
+//     item of a list, or one line of a text. A finding can consist of several.
+//   - The draft is the files of the desired state, with all edits so far. It exists only in memory.
+//
+// Most errors below Run are the reason why one finding is not adopted, and are written to follow the word "since".
+//
+// The package does not promise to find every change that exists, since it tries a bounded number of guesses for each field.
+// It never edits a template.
+package adopt
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/driftscan/driftscan/scanner/internal/desired/helmfile"
+	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
+	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
+
+	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/desired"
+)
+
+// Outcome is what became of one finding.
+type Outcome struct {
+	// Finding is the drift. If no value gives its field, its Source is the line of a local chart's template.
+	Finding report.Finding
+	// IsAdopted says that the patch holds the finding's live value.
+	IsAdopted bool
+	// Keys names the values that the patch changes for this finding.
+	Keys []string
+	// Remark tells a person why the finding was not adopted, or what else follows from adopting it.
+	Remark string
+	// NeedsEdit says that the values were found, but their file cannot be patched: the patch would quote a secret, or the
+	// file is UTF-16. Remark then says which key to set at which line.
+	NeedsEdit bool
+}
+
+// Releases keeps the releases of one cluster's scan that have an entry, with all their values and objects. The zero value
+// is ready, and it is safe for concurrent use.
+type Releases struct {
+	mutex sync.Mutex
+	byRef map[report.ReleaseRef]*desired.Release
+}
+
+// Keep keeps a release, in place of any earlier reading of it, and returns its findings.
+func (all *Releases) Keep(ctx context.Context, release *desired.Release) compare.Result {
+	if release.Entry != nil {
+		release.LearnDrifted()
+
+		all.mutex.Lock()
+		if all.byRef == nil {
+			all.byRef = map[report.ReleaseRef]*desired.Release{}
+		}
+		all.byRef[release.Ref] = release
+		all.mutex.Unlock()
+	}
+	return release.Findings(ctx)
+}
+
+// Run adopts what it can of the scan's findings into the files of a state, and returns the patch and an outcome for each
+// finding that it considered. Those are the findings whose ids are named, or if none are, all above info.
+func Run(ctx context.Context, state *helmfile.State, releases *Releases, findings []report.Finding, named []string) ([]byte, []Outcome, error) {
+	if err := checkNamed(findings, named); err != nil {
+		return nil, nil, err
+	}
+
+	var outcomes []*Outcome
+	var adopters []*adopter
+	draft := parsedDraft{edits: state.Draft(), state: state}
+	presenters := entryPresenters{}
+	for _, releaseFindings := range groupByRelease(findings) {
+		release := releases.byRef[releaseFindings[0].Release]
+		selected := selectFindings(releaseFindings, named, release != nil)
+
+		if release != nil {
+			a := &adopter{
+				selection:   selected,
+				release:     release,
+				entryIndex:  slices.Index(state.Entries, release.Entry),
+				presenter:   release.Presenter(),
+				start:       draft,
+				draft:       draft,
+				adoptedKeys: map[*Outcome][]field.Path{},
+			}
+			a.run(ctx)
+			adopters = append(adopters, a)
+			draft = a.draft
+			presenters[release.Entry] = a.presenter
+		}
+		outcomes = append(outcomes, selected.outcomes...)
+	}
+	if ctx.Err() != nil {
+		return nil, nil, fmt.Errorf("the search was cut short: %w", ctx.Err())
+	}
+
+	patch, leftOut, err := patchOf(draft.edits, presenters)
+	for _, a := range adopters {
+		a.leaveToUser(leftOut, presenters)
+	}
+
+	final := make([]Outcome, len(outcomes))
+	for i, outcome := range outcomes {
+		final[i] = *outcome
+	}
+	return patch, final, err
+}
+
+// checkNamed returns an error if any of the named ids is not that of a finding.
+func checkNamed(findings []report.Finding, named []string) error {
+	for _, id := range named {
+		if !slices.ContainsFunc(findings, func(f report.Finding) bool { return f.ID == id }) {
+			const hint = "an id holds the cluster's name, so give --cluster-name as the scan had it"
+			return fmt.Errorf("there is no finding %s now; %s", id, hint)
+		}
+	}
+	return nil
+}
+
+// groupByRelease returns the findings of each release, in the order in which the releases first appear.
+func groupByRelease(findings []report.Finding) [][]report.Finding {
+	var groups [][]report.Finding
+	indexOf := map[report.ReleaseRef]int{}
+	for _, f := range findings {
+		i, ok := indexOf[f.Release]
+		if !ok {
+			i = len(groups)
+			indexOf[f.Release] = i
+			groups = append(groups, nil)
+		}
+		groups[i] = append(groups[i], f)
+	}
+	return groups
+}
+
+// adopter adopts the selected findings of one release, and records the result in their outcomes.
+type adopter struct {
+	selection
+	release *desired.Release
+	// entryIndex is the place of the release's entry in the desired state, and in every draft of it.
+	entryIndex int
+	presenter  mask.Presenter
+	// draft holds all that has been adopted so far, for earlier releases too. start is what it held before this release.
+	start, draft parsedDraft
+	// adoptedKeys holds the keys of the values that were changed for each adopted outcome.
+	adoptedKeys map[*Outcome][]field.Path
+}
+
+func (a *adopter) run(ctx context.Context) {
+	a.adoptValues(ctx)
+	afterValues := a.draft
+
+	a.adoptDrift(ctx)
+	a.remarkOnSupersededValues(afterValues)
+	a.addTemplateLines(ctx)
+}

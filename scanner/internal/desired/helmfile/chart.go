@@ -1,0 +1,128 @@
+package helmfile
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/driftscan/driftscan/scanner/internal/desired"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/driftscan/driftscan/scanner/internal/release/render"
+)
+
+// ociSuffix matches what can follow a chart's name in a registry, as in `:1.2.3@sha256:abc`, and captures the tag. Both
+// parts are optional, so it matches every reference.
+var ociSuffix = regexp.MustCompile(`(?::([^:/@]+))?(?:@[^/]+)?$`)
+
+// chart returns where the entry's chart is: in a registry, at a URL, on disk, or in a repository.
+func (e *entry) chart() desired.ChartSource {
+	d := e.document
+	reference := cmp.Or(e.Chart, e.Directory)
+	chart := desired.ChartSource{Source: render.Source{Reference: reference, Version: e.Version, Devel: e.Devel, PlainHTTP: e.PlainHTTP}}
+	if e.isRebuilt() {
+		chart.RebuiltBy = "helmfile"
+	}
+	if e.PostRenderer != "" || d.HelmDefaults.PostRenderer != "" {
+		chart.PostRenderedBy = "helmfile"
+	}
+
+	switch {
+	case strings.HasPrefix(reference, "oci://"):
+		suffix := ociSuffix.FindStringSubmatch(reference)
+		chart.Name = path.Base(strings.TrimSuffix(reference, suffix[0]))
+		// A tag cannot hold the plus sign of a version, and has an underscore in its place.
+		chart.Version = cmp.Or(e.Version, strings.ReplaceAll(suffix[1], "_", "+"))
+	case reference == "" || isRemote(reference):
+		// Only the chart itself could tell its name.
+	case d.isLocalChart(reference):
+		chart.IsLocal = true
+		chart.Source = render.Source{Reference: Relative(d.resolvePath(reference))}
+	default:
+		repositoryName, name, _ := strings.Cut(reference, "/")
+		chart.Name = path.Base(name)
+		if repository := d.repository(repositoryName); repository != nil {
+			d.useRepository(&chart.Source, repository, name)
+		}
+	}
+	return chart
+}
+
+// isRebuilt reports whether the entry has any key that makes helmfile build a chart of its own.
+func (e *entry) isRebuilt() bool {
+	patches := len(e.JSONPatches) + len(e.StrategicMergePatches) + len(e.Transformers)
+	return patches > 0 || len(e.Dependencies) > 0 || e.ForceNamespace != ""
+}
+
+// checkVersion returns an error if a chart from a repository has a version that Helm could not match against any.
+func checkVersion(c desired.ChartSource) error {
+	if c.Version == "" || c.IsLocal || c.Name == "" {
+		return nil
+	}
+	if _, err := semver.NewConstraint(c.Version); err != nil {
+		return fmt.Errorf("%q is neither a version nor a range of versions", c.Version)
+	}
+	return nil
+}
+
+// isRemote reports whether helmfile downloads a chart or a values file, as it does for https://host/x and git::host/x:
+// https://github.com/helmfile/helmfile/blob/v1.5.2/pkg/remote/remote.go
+func isRemote(path string) bool { return strings.Contains(path, "://") || strings.Contains(path, "::") }
+
+// isLocalChart reports whether a reference is a path, as opposed to REPOSITORY/NAME. As for helmfile and Helm, one that
+// could be either is a path if it exists.
+func (d *document) isLocalChart(reference string) bool {
+	if _, err := os.Stat(d.resolvePath(reference)); err == nil {
+		return true
+	}
+
+	first, rest, _ := strings.Cut(reference, "/")
+	if rest == "" || slices.Contains([]string{"", ".", ".."}, first) {
+		return true
+	}
+	if d.repository(first) != nil {
+		return false
+	}
+
+	// If charts/ is a folder, charts/typo is more likely a path with a mistake than a chart in a repository.
+	info, err := os.Stat(d.resolvePath(first))
+	return err == nil && info.IsDir()
+}
+
+// repository returns the document's repository of a name, or nil.
+func (d *document) repository(name string) *repositorySpec {
+	i := slices.IndexFunc(d.Repositories, func(r repositorySpec) bool { return r.Name == name })
+	if i < 0 {
+		return nil
+	}
+	return &d.Repositories[i]
+}
+
+// useRepository points a source at the chart of a name in one of the document's repositories.
+func (d *document) useRepository(source *render.Source, repository *repositorySpec, name string) {
+	if repository.OCI {
+		registry := strings.TrimSuffix(strings.TrimPrefix(repository.URL, "oci://"), "/")
+		source.Reference = "oci://" + registry + "/" + name
+	} else {
+		source.Reference = name
+		source.Repository = repository.URL
+	}
+
+	// helmfile takes the login that the file leaves out from variables that are named after the repository. See
+	// gatherUsernamePassword in https://github.com/helmfile/helmfile/blob/v1.5.2/pkg/state/state.go
+	prefix := strings.ToUpper(strings.ReplaceAll(repository.Name, "-", "_"))
+	source.Username = cmp.Or(repository.Username, os.Getenv(prefix+"_USERNAME"))
+	source.Password = cmp.Or(repository.Password, os.Getenv(prefix+"_PASSWORD"))
+	source.PassCredentials = repository.PassCredentials
+
+	source.CAFile = d.resolvePath(repository.CAFile)
+	source.CertFile = d.resolvePath(repository.CertFile)
+	source.KeyFile = d.resolvePath(repository.KeyFile)
+	source.InsecureSkipTLSVerify = repository.SkipTLSVerify
+	source.PlainHTTP = source.PlainHTTP || repository.PlainHTTP
+}

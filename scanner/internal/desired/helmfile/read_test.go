@@ -1,0 +1,187 @@
+package helmfile
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/driftscan/driftscan/scanner/internal/desired"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/release/render"
+)
+
+// files holds the content of files by their paths.
+type files map[string]string
+
+// enter writes the files into a new folder, and makes that the working directory.
+func (f files) enter(t *testing.T) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for path, content := range f {
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// read returns the state of a helmfile.yaml with the given content, beside some other files.
+func read(t *testing.T, helmfile string, others files) *State {
+	t.Helper()
+	others.enter(t)
+	if err := os.WriteFile("helmfile.yaml", []byte(helmfile), 0o600); err != nil {
+		t.Fatal(err)
+	}
+
+	state, err := Read(nil, "helmfile.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return state
+}
+
+// cart returns a helmfile with one release, whose entry has further keys from line 3 on.
+func cart(lines ...string) string {
+	return "releases:\n- name: cart\n  " + strings.Join(lines, "\n  ") + "\n"
+}
+
+// built is the key that makes a document the output of `helmfile build`.
+const built = "filepath: helmfile.yaml\n"
+
+func TestWhatCannotBeReadIsRefused(t *testing.T) {
+	for _, c := range []struct{ name, helmfile, want string }{
+		{"no output", "", "has no `releases:` list"},
+		{"no YAML", "releases: [canary", "is not valid YAML"},
+		{"a wrong type", cart("values: canary"), "helmfile.yaml:3: helmfile expects a list here"},
+		{"a repeated key", cart("name: canary"), "helmfile.yaml:3: this key is given twice"},
+		{"a bad name", "releases: [{name: Canary}]", "no name that Helm takes"},
+		{"a bad version", cart("chart: repo/cart", "version: newest"), "neither a version nor a range"},
+		{"a missing file", cart("values: [absent.yaml]"), "release cart: cannot read absent.yaml"},
+		{"values that are no map", cart("values: [list.yaml]"), "document 1 of list.yaml is not a map"},
+		{"a nameless set", cart("set: [{value: canary}]"), "item 1 of its set has no name"},
+		{"a release twice", "releases:\n- name: a\n- name: a\n", "in helmfile.yaml:2 and in helmfile.yaml:3"},
+
+		{"bases", "bases: [a.yaml]\n" + cart(), "since it has bases"},
+		{"inherit", cart("inherit: [{template: a}]"), "since line 3 has inherit"},
+		{"an unquoted template", cart("version: {{ .Values.v }}"), "since line 3 holds a template"},
+		{"helmfile's own action", cart(`values: [{a: '{{ env "A" }}'}]`), "since line 3 holds a template"},
+		{"a template in a path", cart(`values: ['{{ .Release.Name }}.yaml']`), "a template in a name or a path"},
+		{"templated values", cart("values: [a.yaml.gotmpl]"), "since a.yaml.gotmpl is a template"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			files{"helmfile.yaml": c.helmfile, "list.yaml": "- canary", "a.yaml.gotmpl": "a: {{ 1 }}"}.enter(t)
+
+			_, err := Read(nil, "helmfile.yaml")
+			if err == nil || !strings.Contains(err.Error(), c.want) {
+				t.Fatalf("got the error %v, want one with %q", err, c.want)
+			}
+			if strings.Contains(strings.ToLower(err.Error()), "canary") {
+				t.Errorf("the error quotes a value: %v", err)
+			}
+		})
+	}
+}
+
+func TestPresence(t *testing.T) {
+	const environment = built + "renderedvalues: {a: {enabled: true}, b: {enabled: false}}\n"
+	for _, c := range []struct {
+		name     string
+		helmfile string
+		want     desired.Presence
+	}{
+		{"by default", cart(), desired.Installed},
+		{"installed: false", cart("installed: false", "values: [absent.yaml]"), desired.Uninstalled},
+		{"a condition", cart("condition: a.enabled"), desired.Undecided},
+		{"a built condition that holds", environment + cart("condition: a.enabled"), desired.Installed},
+		{"a built condition that fails", environment + cart("condition: b.enabled"), desired.Disabled},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			state := read(t, c.helmfile, nil)
+			release := state.Releases[0]
+			if release.Presence != c.want {
+				t.Errorf("got the presence %d, want %d", release.Presence, c.want)
+			}
+		})
+	}
+}
+
+func TestWhereAChartIs(t *testing.T) {
+	const repositories = `repositories:
+- {name: my-repo, url: https://charts.test}
+- {name: registry, url: registry.test/charts/, oci: true}
+`
+	t.Setenv("MY_REPO_USERNAME", "robot")
+
+	for reference, want := range map[string]desired.ChartSource{
+		"./absent":     {IsLocal: true, Source: render.Source{Reference: "absent"}},
+		"charts/cart":  {IsLocal: true, Source: render.Source{Reference: "charts/cart"}},
+		"charts/typo":  {IsLocal: true, Source: render.Source{Reference: "charts/typo"}},
+		"unlisted/app": {Name: "app", Source: render.Source{Reference: "unlisted/app"}},
+		"registry/app": {Name: "app", Source: render.Source{Reference: "oci://registry.test/charts/app"}},
+		"my-repo/app": {
+			Name:   "app",
+			Source: render.Source{Reference: "app", Repository: "https://charts.test", Username: "robot"},
+		},
+		"oci://registry.test/app:1.0.0_a": {
+			Name:   "app",
+			Source: render.Source{Reference: "oci://registry.test/app:1.0.0_a", Version: "1.0.0+a"},
+		},
+		"https://charts.test/app.tgz": {Source: render.Source{Reference: "https://charts.test/app.tgz"}},
+	} {
+		state := read(t, repositories+cart("chart: "+reference), files{"charts/cart/Chart.yaml": ""})
+		if got := state.Releases[0].Chart; got != want {
+			t.Errorf("%s: got %+v, want %+v", reference, got, want)
+		}
+	}
+}
+
+func TestTheDocumentsOfAHelmfileShareTheirSettings(t *testing.T) {
+	const settings = "---\nnamespace: shop\nhelmDefaults: {kubeContext: prod}\ncommonLabels: {team: a}\n"
+	release := read(t, cart("namespace: own", "labels: {tier: web}")+settings, nil).Releases[0]
+
+	if release.Namespace != "shop" || release.Context != "prod" {
+		t.Errorf("got the namespace %q and the context %q", release.Namespace, release.Context)
+	}
+	if want := map[string]string{"team": "a", "tier": "web"}; !reflect.DeepEqual(release.Labels, want) {
+		t.Errorf("got the labels %v, want %v", release.Labels, want)
+	}
+}
+
+func TestWhichEntryAppliesToACluster(t *testing.T) {
+	state := read(t, `releases:
+- {name: cart, installed: false}
+- {name: cart}
+- {name: cart, kubeContext: prod, installed: false}
+- {name: other, kubeContext: test}
+`, nil)
+
+	for cluster, wantLine := range map[string]int{"dev": 3, "prod": 4} {
+		entries := state.For("shop", cluster)
+		entry := entries[report.ReleaseRef{Namespace: "shop", Name: "cart"}]
+		if len(entries) != 1 || entry == nil || entry.Source.Line != wantLine {
+			t.Errorf("%s: got %d entries with %+v, want only that of line %d", cluster, len(entries), entry, wantLine)
+		}
+	}
+}
+
+func TestBuiltOutputPointsAtTheNestedHelmfileThatItCameFrom(t *testing.T) {
+	files{"shop/helmfile.yaml": "# {{ a template }}\n" + cart(), "shop/cart.yaml": "a: 1"}.enter(t)
+	output := "---\n#  Source: /elsewhere/shop/helmfile.yaml\n" + built + cart("values: [cart.yaml]") +
+		"---\n#  Source: /elsewhere/helmfile.yaml\n" + built
+
+	state, err := Read(strings.NewReader(output), "-")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := state.Releases[0].location(), "shop/helmfile.yaml:3"; got != want {
+		t.Errorf("the entry is at %s, want %s", got, want)
+	}
+	if got, want := state.Paths(), []string{"-", "shop/cart.yaml", "shop/helmfile.yaml"}; !reflect.DeepEqual(got, want) {
+		t.Errorf("read %q, want %q", got, want)
+	}
+}

@@ -1,0 +1,173 @@
+package helmfile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/driftscan/driftscan/scanner/internal/desired"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/yamltext"
+	"github.com/driftscan/driftscan/scanner/internal/release/values"
+)
+
+// addLayers gives a release the layers of its entry, in the order in which Helm applies them: `values`, `secrets`, and then
+// what becomes a --set flag.
+func (r *reader) addLayers(release *Release, e *entry) error {
+	release.newInline = new(e.layerAt("values", len(e.Values)))
+
+	for index := range e.Values {
+		layers, err := r.readValuesItem(e, &e.Values[index], e.layerAt("values", index))
+		if err != nil {
+			return err
+		}
+		release.layers = append(release.layers, layers...)
+	}
+
+	for index := range e.Secrets {
+		layers := r.readSecretsItem(e, &e.Secrets[index], e.layerAt("secrets", index))
+		release.layers = append(release.layers, layers...)
+	}
+
+	layers, err := r.readSetItems(e)
+	release.layers = append(release.layers, layers...)
+	return err
+}
+
+// layerAt returns a layer without values that stands at an index of one of the entry's lists.
+func (e *entry) layerAt(list string, index int) Layer {
+	return Layer{
+		file:     e.document.file,
+		document: e.document.index,
+		path:     field.Path{{Key: "releases"}, {IsItem: true, Index: e.index}, {Key: list}, {IsItem: true, Index: index}},
+		isBuilt:  e.document.isBuilt(),
+	}
+}
+
+// readValuesItem reads an item of `values`, which is a map or a path. inline is the layer to fill if it is a map.
+func (r *reader) readValuesItem(e *entry, item *yaml.Node, inline Layer) ([]Layer, error) {
+	node := yamltext.Resolve(item)
+	switch {
+	case node.Kind == yaml.MappingNode:
+		table, err := parseInlineValues(inline.file, node)
+		if err != nil {
+			return nil, err
+		}
+		inline.setTable(table)
+		if inline.isBuilt {
+			inline.Apply = func(before, deployed values.Table) (values.Table, error) {
+				return mergeEmbedded(before, table, deployed), nil
+			}
+		}
+		return []Layer{inline}, nil
+	case node.Tag != "!!str":
+		return nil, fmt.Errorf("line %d is neither the path of a values file nor a map of values", item.Line)
+	case isRemote(node.Value):
+		return []Layer{{Layer: desired.Layer{Reason: reasonRemote}}}, nil
+	default:
+		return r.readListedFile(e, node.Value)
+	}
+}
+
+// readListedFile reads a local values file that an entry names.
+func (r *reader) readListedFile(e *entry, name string) ([]Layer, error) {
+	path := e.document.resolvePath(e.ValuesPathPrefix + name)
+
+	// helmfile takes a pattern if it matches only one file:
+	// https://github.com/helmfile/helmfile/blob/v1.5.2/pkg/state/state.go#L4330
+	if matches, _ := filepath.Glob(path); len(matches) == 1 {
+		path = matches[0]
+	}
+
+	file, err := r.open(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && e.skipsMissingFiles():
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case strings.HasSuffix(path, ".gotmpl") && strings.Contains(file.Content, openTemplate):
+		return nil, needsHelmfile(e.document.file, file.Path+" is a template")
+	default:
+		return r.readValuesFile(path)
+	}
+}
+
+// skipsMissingFiles reports whether helmfile only logs that one of the entry's values files is missing.
+func (e *entry) skipsMissingFiles() bool {
+	handler := cmp.Or(e.MissingFileHandler, e.document.MissingFileHandler)
+	return slices.Contains([]string{"Warn", "Info", "Debug"}, handler)
+}
+
+// readValuesFile returns a layer for each document of a file. An empty file has one too, so that a draft can write to it.
+func (r *reader) readValuesFile(path string) ([]Layer, error) {
+	file, err := r.open(path)
+	if err != nil {
+		return nil, err
+	}
+	if file.layers != nil {
+		return file.layers, nil
+	}
+	text, err := file.parse()
+	if err != nil {
+		return nil, err
+	}
+
+	layers := make([]Layer, max(1, len(text.Documents)))
+	for index := range layers {
+		table, err := parseValues([]byte(text.Document(index)))
+		if err != nil {
+			return nil, fmt.Errorf("document %d of %s is not a map of values", index+1, file)
+		}
+		layers[index] = Layer{Layer: desired.Layer{NeedsHelm4: index > 0}, file: file, document: index}
+		layers[index].setTable(table)
+	}
+
+	file.layers = layers
+	return layers, nil
+}
+
+// readSecretsItem reads an item of `secrets`. One that cannot be read at all is no error, but a layer that may set any key.
+func (r *reader) readSecretsItem(e *entry, item *yaml.Node, inline Layer) []Layer {
+	layers, err := r.readValuesItem(e, item, inline)
+	if err != nil {
+		return []Layer{asEncrypted(Layer{})}
+	}
+
+	var encrypted []Layer
+	for _, layer := range layers {
+		encrypted = append(encrypted, asEncrypted(layer))
+	}
+	return encrypted
+}
+
+// asEncrypted returns a layer with all of its values marked as unread. SOPS leaves the keys in the clear, and adds its own
+// data under `sops`.
+func asEncrypted(layer Layer) Layer {
+	layer.Table = values.Delete(layer.Table, field.Keys("sops"))
+	layer.Reason = reasonEncrypted
+	layer.IsSecret = true
+	layer.Apply = nil
+
+	layer.Unread = nil
+	field.Path{}.Walk(layer.Table, func(path field.Path, value any) {
+		_, isTable := value.(values.Table)
+		if !isTable && !values.LeadsIntoList(path) {
+			layer.Unread = append(layer.Unread, slices.Clone(path))
+		}
+	})
+
+	// SOPS keeps a file that it took for binary under the one key `data`, which hides the real keys.
+	isBinary := len(layer.Unread) == 1 && layer.Unread[0].String() == "data"
+	if len(layer.Unread) == 0 || isBinary {
+		layer.Table = nil
+		layer.Unread = nil
+	}
+	return layer
+}

@@ -1,0 +1,92 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
+	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
+	"github.com/driftscan/driftscan/scanner/internal/release/declared"
+)
+
+// This file makes the findings about a release as a whole.
+
+// Unsettled returns the finding for a release whose newest revision failed or is pending. why is Helm's reason, masked,
+// and can be empty.
+func (r *Comparer) Unsettled(why string) Result {
+	entry := r.release.Entry
+	message := fmt.Sprintf("Revision %d of release %s is %s.", entry.Revision, entry.Name, entry.Status)
+	if entry.ComparedRevision != entry.Revision {
+		message += fmt.Sprintf(" Its objects were compared with revision %d.", entry.ComparedRevision)
+	}
+	if why != "" {
+		message += report.HelmSays + why
+	}
+
+	c := r.newComparison(report.Resource{}, schema.GroupVersionKind{})
+	c.add(candidate{change: diff.Change{Type: report.TypeRelease}, attribution: causedByHelm, message: message})
+	return c.finish()
+}
+
+// Difference is one way in which Helm's record of a release is not as desired.
+type Difference struct {
+	// Change has the finding's field as its path, and the values as rules see them.
+	Change diff.Change
+	// Show returns the values as a report in some mode shows them.
+	Show func(mask.Mode) mask.Shown
+	// Describe returns the finding's message, given its field with any secret masked.
+	Describe func(field string) string
+	// Source is the line of the desired state that the finding points to. It can be nil.
+	Source *report.Source
+
+	// Severity, unless it is empty, takes the place of a built-in check's.
+	Severity report.Severity
+	// Effects is what the difference does to the rendered objects.
+	Effects []report.Effect
+}
+
+// Differs returns the finding for a difference from the desired state. It also returns the finding's id, even if a rule
+// ignores it.
+func (r *Comparer) Differs(d Difference) (result Result, id string) {
+	c := r.newComparison(report.Resource{}, schema.GroupVersionKind{})
+
+	// Git may be what has moved, and not the record. The record's writer is named all the same: where a value is masked,
+	// a new time of writing is the only sign that it has changed again.
+	found := attribution{cause: report.CauseHelm, isUnfinished: true}
+	if writers := r.release.Writers; len(writers) > 0 {
+		found.deployer = &report.Author{Manager: writers[len(writers)-1], Time: r.release.Entry.DeployedAt.UTC()}
+	}
+
+	cand := candidate{change: d.Change, attribution: func() attribution { return found }, difference: &d}
+	cand.change.Type = report.TypeRelease
+	c.add(cand)
+	return c.finish(), c.identityOf(&cand).ID
+}
+
+// Rank returns a change between two renderings of an object as an effect, with the check and the severity that it would
+// have as drift. Severity rules count, and ignore and excuse rules do not. before and after are the object's normalised
+// fields, and either can be nil.
+func (r *Comparer) Rank(o declared.Object, before, after map[string]any, change diff.Change) report.Effect {
+	resource := o.Resource(source.IsLikelyNamespaced(o.Kind.GroupKind()))
+	c := r.newComparison(resource, o.Kind)
+	c.declared = before
+	c.live = after
+
+	cand := candidate{change: change, attribution: causedByHelm}
+	cand.check = c.Rules.Check(c.subject(&cand))
+	subject := c.subject(&cand)
+	deciding := cmp.Or(c.Rules.Reranking(&subject, cand.check, c.Used), cand.check)
+
+	printed, _, _ := mask.ShowPlace(change, before, after, c.view())
+	return report.Effect{
+		Resource: resource,
+		Type:     change.Type,
+		Field:    printed,
+		Check:    cand.check.ID,
+		Severity: deciding.Severity,
+	}
+}

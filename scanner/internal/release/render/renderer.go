@@ -1,0 +1,113 @@
+package render
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"regexp"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/release/declared"
+	"github.com/driftscan/driftscan/scanner/internal/release/values"
+)
+
+// Renderer renders one chart for one release, with any values. It is safe for concurrent use.
+type Renderer struct {
+	Chart   *chart.Chart
+	Cluster Cluster
+	Release object.Owner
+	// Revision is the number that templates see. Revision 1 is rendered as an install, and a later one as an upgrade.
+	Revision int
+	// Helm4 is nil to render as Helm 3 does. The chart must have been loaded as the same version does.
+	Helm4 *Helm4
+
+	// parser is shared, so that the documents which several renderings have in common are parsed once.
+	parser object.ManifestParser
+}
+
+// WithChart returns a renderer of another chart for the same release.
+func (r *Renderer) WithChart(other *chart.Chart) *Renderer {
+	return &Renderer{Chart: other, Cluster: r.Cluster, Release: r.Release, Revision: r.Revision, Helm4: r.Helm4}
+}
+
+// Render renders the chart with the given values. Its errors quote no value.
+func (r *Renderer) Render(ctx context.Context, given values.Table) (Side, error) {
+	renderOnce := func() (Rendering, error) { return r.renderOnce(ctx, given) }
+	rendering, err := renderOnce()
+	return Side{Rendering: rendering, Again: renderOnce}, err
+}
+
+func (r *Renderer) renderOnce(ctx context.Context, given values.Table) (Rendering, error) {
+	job, err := r.newJob(ctx, given)
+	if err != nil {
+		return nil, err
+	}
+	parsed, hooks, err := job.Run(r.Cluster)
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), maskedError(err))
+	}
+
+	objects := declared.Objects(parsed, "", r.Release)
+	objects = append(objects, HookObjects(hooks, r.Release)...)
+	return NewRendering(objects), nil
+}
+
+// Trace renders the chart, and returns for each of the named templates which of its lines wrote what.
+func (r *Renderer) Trace(ctx context.Context, given values.Table, templates []string) (map[string]*Trace, error) {
+	job, err := r.newJob(ctx, given)
+	if err != nil {
+		return nil, err
+	}
+	return job.Trace(r.Cluster, templates)
+}
+
+// MatchesSchema reports whether the given values are valid by the schemas of the chart and its subcharts.
+func (r *Renderer) MatchesSchema(given values.Table) bool {
+	prepared, err := r.Prepare(given)
+	return err == nil && Job{Chart: prepared, Given: given, Helm4: r.Helm4}.MatchesSchema()
+}
+
+// Prepare returns the chart with only the subcharts that the given values enable, and with their defaults merged into its own.
+func (r *Renderer) Prepare(given values.Table) (*chart.Chart, error) {
+	return Prepare(r.Chart, given, r.Helm4 != nil)
+}
+
+// newJob returns the job that renders the chart with the given values. It skips the chart's schema, which the values that
+// are only tried can break. MatchesSchema checks that.
+func (r *Renderer) newJob(ctx context.Context, given values.Table) (Job, error) {
+	if ctx.Err() != nil {
+		return Job{}, ctx.Err()
+	}
+	prepared, err := r.Prepare(given)
+	if err != nil {
+		return Job{}, maskedError(err)
+	}
+
+	return Job{
+		Chart: prepared,
+		Given: given,
+		Release: chartutil.ReleaseOptions{
+			Name:      r.Release.Name,
+			Namespace: r.Release.TargetNamespace,
+			Revision:  r.Revision,
+			IsInstall: r.Revision <= 1,
+			IsUpgrade: r.Revision > 1,
+		},
+		SkipSchemaValidation: true,
+		Parser:               &r.parser,
+		Helm4:                r.Helm4,
+	}, nil
+}
+
+var templateLine = regexp.MustCompile(`templates/[\w./-]+(?::\d+)?`)
+
+// maskedError replaces an error of Helm's with one that names only the template and line. Helm's text can quote any value.
+func maskedError(err error) error {
+	if at := templateLine.FindString(err.Error()); at != "" {
+		return errors.New("the chart fails to render at " + at)
+	}
+	return errors.New("the chart fails to render")
+}

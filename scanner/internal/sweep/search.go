@@ -1,0 +1,253 @@
+// Package search finds the live objects that no release declares, and keeps a record of where it looked.
+//
+// [search] lists kinds, and keeps the objects that carry a release's markers. It shows every object to [attachedSearch], which
+// keeps those that act on a release, by the relations that the rules define. The package makes no finding, and looks only
+// in the places that it is given.
+package sweep
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/driftscan/driftscan/internal/parallel"
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
+)
+
+// place is a kind in one namespace, or in all.
+type place struct {
+	Kind      schema.GroupVersionKind
+	Namespace string
+}
+
+// markedObject is an object with a release's markers that no controller owns.
+type markedObject struct {
+	source.Ref
+	Owner object.Owner
+	// GenerateName is set if the server named the object.
+	GenerateName string
+	// Object has only the labels, the annotations that Helm reads, and the managedFields.
+	Object object.Object
+}
+
+// search is the search of one cluster. It is safe for concurrent use.
+type search struct {
+	// Keep says which marked objects to keep. It may be changed while no search is under way.
+	Keep markedFilter
+	// attachedSearch is shown every object that is listed. It can be nil.
+	Attached *attachedSearch
+
+	fetcher source.Fetcher
+
+	mutex  sync.Mutex
+	found  map[report.ObjectKey]markedObject
+	visits map[visitKey]visit
+}
+
+// markedFilter says whether a marked object is worth keeping. Most are declared, and holding them all would take memory in
+// proportion to the cluster.
+type markedFilter func(ref source.Ref, owner object.Owner) bool
+
+// newSearch returns a search that has looked nowhere yet.
+func newSearch(from source.Source, concurrency int) *search {
+	return &search{
+		fetcher: source.Fetcher{Source: from, Concurrency: concurrency},
+		found:   map[report.ObjectKey]markedObject{},
+		visits:  map[visitKey]visit{},
+	}
+}
+
+// Search lists each of the places that has not been searched yet, and records how that ended, even after ctx has.
+func (u *search) Search(ctx context.Context, places []place) {
+	parallel.Each(u.fetcher.Concurrency, len(places), func(i int) {
+		place := places[i]
+		resource, err := u.fetcher.Source.Resolve(ctx, place.Kind)
+		if err != nil {
+			u.recordUnresolved(place, err)
+			return
+		}
+		if !resource.Namespaced {
+			place.Namespace = metav1.NamespaceAll
+		}
+		if !u.reserve(resource, place.Namespace) {
+			return
+		}
+
+		err = parallel.Guard(func() error { return u.list(ctx, resource, place.Namespace) })
+		u.record(resource, place.Namespace, err)
+	})
+}
+
+// SearchEverywhere lists, in all namespaces, the kinds that can act on a release from any. It returns those for which
+// that failed, and keeps the record of the namespaces that were searched before.
+func (u *search) SearchEverywhere(ctx context.Context) []searchGap {
+	var gaps []searchGap
+	tried := map[schema.GroupKind]bool{}
+	for _, relation := range u.Attached.Relations {
+		kind := relation.Kind.GroupKind()
+		_, isDone := u.visits[visitKey{kind: kind}]
+		if isDone || tried[kind] || !relation.AnyNamespace {
+			continue
+		}
+		tried[kind] = true
+
+		// A kind that cannot be resolved is on record from the search of the releases' own namespaces.
+		resource, err := u.fetcher.Source.Resolve(ctx, relation.Kind)
+		if err != nil {
+			continue
+		}
+		if err := u.list(ctx, resource, metav1.NamespaceAll); err != nil {
+			gaps = append(gaps, searchGap{Resource: resource, Err: err})
+		} else {
+			u.record(resource, metav1.NamespaceAll, nil)
+		}
+	}
+	return gaps
+}
+
+// list considers every object of a kind in a namespace. There is no selector, since an object can have a release's
+// annotations under any labels.
+func (u *search) list(ctx context.Context, resource source.Resource, namespace string) error {
+	query := source.Query{Namespace: namespace}
+	if !u.Attached.needsContent(resource) {
+		return u.fetcher.Source.ListMetadata(ctx, resource, query, func(page []metav1.ObjectMeta) {
+			for i := range page {
+				u.consider(resource, &page[i])
+			}
+		})
+	}
+
+	var malformed error
+	err := u.fetcher.Source.List(ctx, resource, query, func(items [][]byte) {
+		for _, item := range items {
+			malformed = cmp.Or(malformed, u.considerJSON(resource, item))
+		}
+	})
+	return cmp.Or(err, malformed)
+}
+
+// Join implements source.ListSharer for the kinds whose objects are small. One list of them in full costs less than a list of
+// Helm's and another of everyone's metadata. Others' Secrets, in particular, are never read.
+func (u *search) Join(resource source.Resource, namespace string) (other func([]byte), done func(error)) {
+	isSmall := slices.Contains(source.Common, resource) && resource != source.Secrets && resource != source.ConfigMaps
+	if !isSmall || !u.reserve(resource, namespace) {
+		return nil, nil
+	}
+
+	var malformed error
+	other = func(item []byte) { malformed = cmp.Or(malformed, u.considerJSON(resource, item)) }
+	done = func(err error) { u.record(resource, namespace, cmp.Or(err, malformed)) }
+	return other, done
+}
+
+// considerJSON is consider for an object in full, which can be nil. It also shows the object to Attached.
+func (u *search) considerJSON(resource source.Resource, item []byte) error {
+	if item != nil && u.Attached.needsContent(resource) {
+		if err := u.Attached.consider(resource, item); err != nil {
+			return err
+		}
+	}
+	if !bytes.Contains(item, []byte(object.ReleaseNameAnnotation)) {
+		return nil
+	}
+
+	var live metav1.PartialObjectMetadata
+	if json.Unmarshal(item, &live) != nil {
+		return source.Errorf(report.CodeUnavailable, "the metadata of %s %s cannot be read", resource.Kind.Kind, source.RefOf(resource, item).Name)
+	}
+	u.consider(resource, &live.ObjectMeta)
+	return nil
+}
+
+// consider keeps an object if it is marked, and the filter wants it.
+func (u *search) consider(resource source.Resource, meta *metav1.ObjectMeta) {
+	if resource.Kind == source.Secrets.Kind {
+		u.Attached.considerSecret(resource, meta)
+	}
+
+	ref := source.Ref{Resource: resource, Namespace: meta.Namespace, Name: meta.Name}
+	owner := object.Owner{
+		TargetNamespace: meta.Annotations[object.ReleaseNamespaceAnnotation],
+		Name:            meta.Annotations[object.ReleaseNameAnnotation],
+	}
+	isOwnedOrDeleted := metav1.GetControllerOfNoCopy(meta) != nil || meta.DeletionTimestamp != nil
+	if owner.Name == "" || isOwnedOrDeleted || !u.Keep(ref, owner) {
+		return
+	}
+
+	// Markers that name no possible release are not Helm's, and on a Secret they could be anything.
+	if len(validation.IsDNS1123Subdomain(owner.Name))+len(validation.IsDNS1123Label(owner.TargetNamespace)) > 0 {
+		return
+	}
+
+	marked := markedObject{Ref: ref, Owner: owner, GenerateName: meta.GenerateName, Object: trimMetadata(meta)}
+	u.mutex.Lock()
+	defer u.mutex.Unlock()
+	u.found[ref.Key()] = marked
+}
+
+// trimMetadata returns the metadata that a finding needs. It leaves out other annotations, which can be large.
+func trimMetadata(meta *metav1.ObjectMeta) object.Object {
+	kept := metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{
+		Labels:        meta.Labels,
+		Annotations:   map[string]string{},
+		ManagedFields: meta.ManagedFields,
+	}}
+	for _, key := range []string{object.ReleaseNameAnnotation, object.ReleaseNamespaceAnnotation, object.ResourcePolicyAnnotation} {
+		kept.Annotations[key] = meta.Annotations[key]
+	}
+
+	// Neither step fails but for broken managedFields, and the object is then one without an author.
+	encoded, _ := json.Marshal(kept)
+	decoded, _ := object.Decode(encoded)
+	return decoded
+}
+
+// Recheck reads some objects again by name, in place of what was found of them. After Helm has changed a release, that
+// shows what it removed and what it left behind, without another search of every kind.
+func (u *search) Recheck(ctx context.Context, refs []source.Ref) {
+	wanted := source.Wanted{}
+	for _, ref := range refs {
+		u.Drop(ref)
+
+		// The change may have removed the kind itself.
+		_, err := u.fetcher.Source.Resolve(ctx, ref.Resource.Kind)
+		switch {
+		case err == nil:
+			wanted[ref] = 0
+		case !errors.Is(err, source.ErrNotFound):
+			u.record(ref.Resource, ref.Namespace, err)
+		}
+	}
+
+	u.fetcher.Fetch(ctx, wanted, func(ref source.Ref, answer source.Answer) {
+		if err := cmp.Or(answer.Err, u.considerJSON(ref.Resource, answer.JSON)); err != nil {
+			u.record(ref.Resource, ref.Namespace, err)
+		}
+	})
+}
+
+// Drop forgets an object that was found.
+func (u *search) Drop(ref source.Ref) {
+	u.mutex.Lock()
+	defer u.mutex.Unlock()
+	delete(u.found, ref.Key())
+}
+
+// Found returns the objects that were kept, in no particular order.
+func (u *search) Found() []markedObject {
+	u.mutex.Lock()
+	defer u.mutex.Unlock()
+	return slices.Collect(maps.Values(u.found))
+}

@@ -1,0 +1,196 @@
+package sweep
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/selection"
+
+	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/policy"
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
+)
+
+// releaseObject is an object of a release.
+type releaseObject struct {
+	Release  report.ReleaseRef
+	Resource report.Resource
+}
+
+// releaseFinder says what the scanned releases hold.
+type releaseFinder interface {
+	// Declares reports whether any of them declares an object.
+	Declares(report.ObjectKey) bool
+	// Named returns the objects of a name, in a namespace or in none.
+	Named(kind, namespace, name string) []releaseObject
+	// Selected returns the workloads of a namespace whose pods a selector matches.
+	Selected(namespace string, selector labels.Selector) []releaseObject
+}
+
+// attachment is an object that no release declares, and that acts on a release's object by its field at Path.
+type attachment struct {
+	source.Ref
+	// Object has only the metadata of a Secret.
+	Object object.Object
+	To     releaseObject
+	Path   field.Path
+}
+
+// attachedSearch picks the attached objects out of the lists of a search. It is safe for concurrent use, and a nil one picks none.
+type attachedSearch struct {
+	Relations []*policy.Relation
+	// releaseFinder may be changed while no search is under way.
+	Releases releaseFinder
+
+	mutex sync.Mutex
+	found map[attachmentKey]attachment
+}
+
+type attachmentKey struct {
+	object  report.ObjectKey
+	release report.ReleaseRef
+}
+
+// relationsOf returns the relations that the objects of a kind can have.
+func (a *attachedSearch) relationsOf(kind schema.GroupVersionKind) []*policy.Relation {
+	if a == nil {
+		return nil
+	}
+
+	var relations []*policy.Relation
+	for _, r := range a.Relations {
+		if r.Kind.GroupKind() == kind.GroupKind() {
+			relations = append(relations, r)
+		}
+	}
+	return relations
+}
+
+// needsContent reports whether the metadata of a kind's objects is not enough. Others' Secrets are never read.
+func (a *attachedSearch) needsContent(resource source.Resource) bool {
+	return resource.Kind != source.Secrets.Kind && len(a.relationsOf(resource.Kind)) > 0
+}
+
+// considerSecret is consider for the metadata of a Secret.
+func (a *attachedSearch) considerSecret(resource source.Resource, meta *metav1.ObjectMeta) {
+	ref := source.Ref{Resource: resource, Namespace: meta.Namespace, Name: meta.Name}
+	if a == nil || len(meta.Annotations) == 0 || a.Releases.Declares(ref.Key()) {
+		return
+	}
+	// Metadata is flat, and fails to encode only for broken managedFields, which no server holds.
+	item, _ := json.Marshal(metav1.PartialObjectMetadata{ObjectMeta: *meta})
+	_ = a.consider(resource, item)
+}
+
+// consider keeps an object for each release that it acts on, even one with Helm's markers: anyone can write those.
+func (a *attachedSearch) consider(resource source.Resource, item []byte) error {
+	relations := a.relationsOf(resource.Kind)
+	if len(relations) == 0 {
+		return nil
+	}
+
+	ref := source.RefOf(resource, item)
+	if a.Releases.Declares(ref.Key()) {
+		return nil
+	}
+
+	live, err := object.Decode(item)
+	if err != nil {
+		return source.Errorf(report.CodeUnavailable, "%s %s cannot be read", resource.Kind.Kind, ref.Name)
+	}
+	if live.IsBeingDeleted() {
+		return nil
+	}
+
+	for _, relation := range relations {
+		for _, reference := range relation.References(live.Fields, ref.Namespace) {
+			for _, target := range a.resolve(reference) {
+				a.keep(attachment{Ref: ref, Object: live, To: target, Path: reference.Path})
+			}
+		}
+	}
+	return nil
+}
+
+// resolve returns the declared objects that a reference names or selects.
+func (a *attachedSearch) resolve(reference policy.Reference) []releaseObject {
+	if reference.Selector == nil {
+		return a.Releases.Named(reference.Kind, reference.Namespace, reference.Name)
+	}
+	if selector, isParticular := selectorOf(reference.Selector); isParticular {
+		return a.Releases.Selected(reference.Namespace, selector)
+	}
+	return nil
+}
+
+// controllersLabels are on pods and not in their templates. `kubectl expose pod` copies them into a selector.
+var controllersLabels = []string{
+	"pod-template-hash", "controller-revision-hash", "pod-template-generation",
+	"statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index",
+}
+
+// selectorOf reads a label selector, or a Service's plain map. isParticular is false for one that asks for no label's
+// value: that is for a whole namespace, and so attached to no release.
+func selectorOf(fields map[string]any) (selector labels.Selector, isParticular bool) {
+	if fields["matchLabels"] == nil && fields["matchExpressions"] == nil {
+		fields = map[string]any{"matchLabels": fields}
+	}
+
+	var given metav1.LabelSelector
+	if runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &given) != nil {
+		return nil, false
+	}
+	for _, label := range controllersLabels {
+		delete(given.MatchLabels, label)
+	}
+	selector, err := metav1.LabelSelectorAsSelector(&given)
+	if err != nil {
+		return nil, false
+	}
+
+	requirements, _ := selector.Requirements()
+	return selector, slices.ContainsFunc(requirements, func(r labels.Requirement) bool {
+		return r.Operator() == selection.In || r.Operator() == selection.Equals
+	})
+}
+
+// keep records the first way in which an object acts on a release.
+func (a *attachedSearch) keep(found attachment) {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	if a.found == nil {
+		a.found = map[attachmentKey]attachment{}
+	}
+	key := attachmentKey{found.Key(), found.To.Release}
+	if _, isKnown := a.found[key]; !isKnown {
+		a.found[key] = found
+	}
+}
+
+// Targets returns, for each attached object, one of the objects that it acts on. It picks the same one in every scan.
+func (a *attachedSearch) Targets() map[report.ObjectKey]*report.Resource {
+	targets := map[report.ObjectKey]*report.Resource{}
+	for _, attachment := range a.Found() {
+		known := targets[attachment.Key()]
+		if known == nil || attachment.To.Resource.String() < known.String() {
+			targets[attachment.Key()] = &attachment.To.Resource
+		}
+	}
+	return targets
+}
+
+// Found returns the attachments, in no particular order.
+func (a *attachedSearch) Found() []attachment {
+	if a == nil {
+		return nil
+	}
+	return slices.Collect(maps.Values(a.found))
+}
