@@ -4,7 +4,7 @@
 # An entry in any defaults-*.yaml has an id, a reason, a group and usually a kind, a field, and one of:
 #   value      The field's default.
 #   values     A map from fields, written relative to `field`, to their defaults.
-#   computed   The name of a function in scanner/internal/defaults, for a default that follows from other fields or that
+#   computed   The name of a function in scanner/internal/kube/diff, for a default that follows from other fields or that
 #              the server allocates.
 #
 # Any entry that fits is enough, so neither the order nor the file matters.

@@ -1,4 +1,3 @@
-// Package phrase builds the phrases that the messages of several packages share. It neither escapes nor masks them.
 package display
 
 import (

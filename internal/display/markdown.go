@@ -1,10 +1,3 @@
-// Package gfm puts text from a cluster into GitHub-flavoured Markdown, so that it stays text.
-//
-// It does so with code spans, and not with backslashes. GitHub looks for @mentions and #references after it has removed
-// the backslashes, everywhere but in code.
-//
-// [MarkdownEscaper] handles single lines, and [CodeBlock] several. Their results are not safe in a table's cell, where a "|"
-// counts even inside code. [FitMarkdown] and [MarkdownList] keep a document to a size, such as [MaxCommentBytes].
 package display
 
 import (
@@ -12,6 +5,10 @@ import (
 	"regexp"
 	"strings"
 )
+
+// This file puts text into GitHub-flavoured Markdown, so that it stays text. It does so with code spans, and not with
+// backslashes. GitHub looks for @mentions and #references after it has removed the backslashes, everywhere but in code. The
+// results are not safe in a table's cell, where a "|" counts even inside code.
 
 // MarkdownEscaper shows untrusted text on one line of bounded length.
 type MarkdownEscaper struct {

@@ -1,7 +1,3 @@
-// Package shell writes commands for a POSIX shell that are safe to paste, whatever their words hold.
-//
-// [ShellCommand] joins a command line, and [ShellWord] quotes one word. Nothing here runs a command, and the quoting is not valid
-// for PowerShell or cmd.exe.
 package display
 
 import (
@@ -10,6 +6,8 @@ import (
 	"slices"
 	"strings"
 )
+
+// This file writes commands for a POSIX shell that are safe to paste. The quoting is not valid for PowerShell or cmd.exe.
 
 // bareWord matches a word that needs no quotes.
 var bareWord = regexp.MustCompile(`^[\w./:@-]+$`)

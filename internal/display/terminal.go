@@ -1,8 +1,10 @@
-// Package terminal makes text from a cluster safe to print, and adds colour.
+// Package display keeps text from a cluster from acting on what shows it: a terminal, a shell or Markdown. It masks nothing.
 //
 // [Escape] is the base of every output format's escaping, and [Painter] combines it with colour. Escape does not protect
-// against the mark-up of a format, such as Markdown or HTML. It leaves backslashes alone, so it cannot be reversed. The
-// package does not find out whether a writer is a terminal.
+// against the mark-up of a format. It leaves backslashes alone, so it cannot be reversed.
+//
+// [ShellCommand] and [ShellWord] quote for a shell. [MarkdownEscaper] and [CodeBlock] write Markdown, and [FitMarkdown]
+// keeps it to a size.
 package display
 
 import (

@@ -1,5 +1,3 @@
-// Package dump says which files of a folder `driftscan scan --from` reads as saved output of kubectl. The scan uses it
-// to pick them, and the command line to keep an output from overwriting one. It goes by names alone, and opens no file.
 package textfile
 
 import (
@@ -7,6 +5,9 @@ import (
 	"slices"
 	"strings"
 )
+
+// This file says which files of a folder `driftscan scan --from` reads. The scan uses it to pick them, and the command line
+// to keep an output from overwriting one. It goes by names alone.
 
 var extensions = []string{".yaml", ".yml", ".json"}
 

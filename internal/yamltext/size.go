@@ -1,11 +1,10 @@
-// Package yamlsize measures how large a YAML document becomes once its aliases are expanded, without expanding them.
-// The size is an estimate that serves to refuse a document, and is not the memory that decoding it takes.
-//
-// The YAML library limits how many nodes aliases may produce, but not how many bytes, so a few aliases of one long text
-// pass it. See allowedAliasRatio in https://github.com/yaml/go-yaml/blob/v3.0.5/decode.go.
 package yamltext
 
 import "go.yaml.in/yaml/v3"
+
+// This file estimates how large a document becomes once its aliases are expanded, without expanding them. The YAML library
+// limits how many nodes aliases may produce, but not how many bytes, so a few aliases of one long text pass it. See
+// allowedAliasRatio in https://github.com/yaml/go-yaml/blob/v3.0.5/decode.go.
 
 // ExpandsPast reports whether the document, with its aliases expanded, holds more than limit bytes. Each node counts as
 // its text and one byte more. A document in which a node contains an alias of itself exceeds any limit.

@@ -1,7 +1,7 @@
 // Package yamltext ties YAML's nodes to the text that they were read from.
 //
 // [Parse] reads a text. [Find] follows a field's path to its node, and so to its line. [Text.Rewrite] changes a document's
-// values by the least edit, and keeps its comments and style.
+// values by the least edit, and keeps its comments and style. [ExpandsPast] guards against aliases that make a text huge.
 //
 // It does not promise that an edit has no other effect, since an alias can repeat what was edited. A caller that needs
 // that must read the result again.

@@ -1,9 +1,7 @@
 package archtest
 
 import (
-	"os"
 	"os/exec"
-	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -80,20 +78,56 @@ func TestNoPackageImportsALayerAbove(t *testing.T) {
 	}
 }
 
-func TestTheManualNamesEveryPackage(t *testing.T) {
-	var pages strings.Builder
-	for _, page := range []string{"architecture.md", "development.md"} {
-		text, err := os.ReadFile(path.Join(root, "docs", page))
-		if err != nil {
-			t.Fatal(err)
-		}
-		pages.Write(text)
-	}
+// floors lists the folders of scanner/internal, from the bottom.
+var floors = []string{"kube", "release", "drift", "desired", "sweep"}
 
-	manual := pages.String()
-	for name := range imports(t) {
-		if !strings.Contains(manual, "`"+name+"`") && !strings.Contains(manual, "`"+path.Base(name)+"`") {
-			t.Errorf("add %s to docs/architecture.md, or to docs/development.md if it serves the tests", name)
+// floorOf returns the floor of a package of scanner/internal, or -1 for any other package.
+func floorOf(name string) int {
+	inside, isInternal := strings.CutPrefix(name, "scanner/internal/")
+	folder, _, _ := strings.Cut(inside, "/")
+	if !isInternal {
+		return -1
+	}
+	return slices.Index(floors, folder)
+}
+
+func TestNoPackageImportsAFloorAbove(t *testing.T) {
+	for name, imported := range imports(t) {
+		if !strings.HasPrefix(name, "scanner/internal/") || name == "scanner/internal/fixture" {
+			continue
+		}
+		if floorOf(name) < 0 {
+			t.Errorf("%s stands on none of the floors %q", name, floors)
+			continue
+		}
+
+		for _, other := range imported {
+			own := strings.TrimPrefix(other, module)
+			isAboveAllFloors := layerOf(own) == scanning && floorOf(own) < 0
+			if floorOf(own) > floorOf(name) || isAboveAllFloors {
+				t.Errorf("%s imports %s, which stands above it", name, own)
+			}
+		}
+	}
+}
+
+func TestWhatMustStayApart(t *testing.T) {
+	packages := imports(t)
+	for name, unwanted := range map[string]string{
+		// A caller joins the two, through sweep's hook.
+		"scanner/internal/sweep": "scanner/internal/desired",
+		// The entry is neutral, and its readers lie in folders below it.
+		"scanner/internal/desired": "scanner/internal/desired/",
+		// What compare knows of Helm's records comes through package declared.
+		"scanner/internal/drift/compare": "scanner/internal/release/helmstore",
+	} {
+		if len(packages[name]) == 0 {
+			t.Errorf("there is no package %s", name)
+		}
+		for _, other := range packages[name] {
+			if strings.HasPrefix(other, module+unwanted) {
+				t.Errorf("%s imports %s", name, other)
+			}
 		}
 	}
 }

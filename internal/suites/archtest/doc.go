@@ -1,3 +1,2 @@
-// Package archtest checks that docs/architecture.md is true of the code: imports keep to its layers, and it names every
-// package. It holds only tests.
+// Package archtest checks that imports keep to the layers and floors of docs/architecture.md. It holds only tests.
 package archtest

@@ -13,10 +13,10 @@ import (
 
 // searchOtherNamespaces completes a narrowed search with the kinds that can act on a release from any namespace.
 func (s *sweep) searchOtherNamespaces(ctx context.Context) {
-	if s.searchesAllNamespaces || s.unlisted.Attached == nil || len(s.outcomes) == 0 {
+	if s.searchesAllNamespaces || s.search.attached == nil || len(s.outcomes) == 0 {
 		return
 	}
-	for _, gap := range s.unlisted.SearchEverywhere(ctx) {
+	for _, gap := range s.search.searchEverywhere(ctx) {
 		kind := gap.Resource.Kind.Kind
 		cause := fmt.Errorf("objects of kind %s in other namespaces, which can act on a release too, were not searched: %w",
 			kind, gap.Err)
@@ -30,10 +30,10 @@ func (s *sweep) searchOtherNamespaces(ctx context.Context) {
 
 // addAttachedFindings gives each attached object's finding to the release that it acts on.
 func (s *sweep) addAttachedFindings() {
-	for _, a := range s.unlisted.Attached.Found() {
+	for _, a := range s.search.attached.all() {
 		o := s.outcomes[a.To.Release]
 		resource := a.Named()
-		if o == nil || !o.wasRead() || s.index.Declares(a.Key()) {
+		if o == nil || !o.wasRead() || s.index.declares(a.Key()) {
 			continue
 		}
 
@@ -47,7 +47,7 @@ func (s *sweep) addAttachedFindings() {
 // noteLateReleases records in the coverage of some releases that their attached objects were not sought. These are the
 // releases of which a later pass, when the search was over, read something that an object could act on.
 func (s *sweep) noteLateReleases(pass, earlier outcomes) {
-	if s.unlisted.Attached == nil {
+	if s.search.attached == nil {
 		return
 	}
 

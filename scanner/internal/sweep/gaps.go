@@ -38,7 +38,7 @@ func (s *sweep) storageGaps() []report.Note {
 
 // searchGaps returns the notes on where the search did not look, and records an error for each place where it failed.
 func (s *sweep) searchGaps() []report.Note {
-	gaps := s.unlisted.Gaps()
+	gaps := s.search.gaps()
 	for _, gap := range gaps {
 		if source.IsWithheld(gap.Err) || s.hasErrorFor(gap) {
 			continue

@@ -11,7 +11,7 @@ import (
 )
 
 // releaseIndex finds the release that a live object belongs to or acts on, among the releases read so far. Each pass
-// builds a new one once it has read its manifests. It implements releaseFinder.
+// builds a new one once it has read its manifests.
 type releaseIndex struct {
 	scope report.Scope
 	// declared holds every object of every release. Such an object is never unlisted, whatever its markers say.
@@ -45,13 +45,13 @@ func newReleaseIndex(scope report.Scope, releases outcomes) *releaseIndex {
 	return index
 }
 
-// Declares implements releaseFinder.
-func (x *releaseIndex) Declares(key report.ObjectKey) bool {
+// declares reports whether any release declares an object.
+func (x *releaseIndex) declares(key report.ObjectKey) bool {
 	return x.declared[key]
 }
 
-// Named implements releaseFinder. It ignores the API group, which a reference seldom gives.
-func (x *releaseIndex) Named(kind, namespace, name string) []releaseObject {
+// named returns the objects of a name, in a namespace or in none. It ignores the API group, which a reference seldom gives.
+func (x *releaseIndex) named(kind, namespace, name string) []releaseObject {
 	var found []releaseObject
 	for _, o := range slices.Concat(x.byNamespace[namespace], x.byNamespace[""]) {
 		for key, ref := range o.declared {
@@ -65,8 +65,8 @@ func (x *releaseIndex) Named(kind, namespace, name string) []releaseObject {
 	return found
 }
 
-// Selected implements releaseFinder.
-func (x *releaseIndex) Selected(namespace string, selector labels.Selector) []releaseObject {
+// selected returns the workloads of a namespace whose pods a selector matches.
+func (x *releaseIndex) selected(namespace string, selector labels.Selector) []releaseObject {
 	var found []releaseObject
 	for _, o := range x.byNamespace[namespace] {
 		for _, w := range o.workloads {
@@ -78,8 +78,7 @@ func (x *releaseIndex) Selected(namespace string, selector labels.Selector) []re
 	return found
 }
 
-// mayBeUnlisted reports whether an object with a release's markers can lead to a finding or a note. It is the
-// markedFilter of a scan.
+// mayBeUnlisted reports whether an object with a release's markers can lead to a finding or a note.
 func (x *releaseIndex) mayBeUnlisted(ref source.Ref, owner object.Owner) bool {
 	switch {
 	case x.declared[ref.Key()]:

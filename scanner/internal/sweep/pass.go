@@ -48,11 +48,8 @@ func (s *sweep) runPass(ctx context.Context, p *pass, releases []report.ReleaseR
 	// Once every manifest is read, it is known which objects are listed in none. So the last batch's lists serve the
 	// search too.
 	s.index = newReleaseIndex(s.Cluster.Scope, s.outcomes)
-	s.unlisted.Keep = s.index.mayBeUnlisted
-	if s.unlisted.Attached != nil {
-		s.unlisted.Attached.Releases = s.index
-	}
-	p.batch.flush(ctx, s.unlisted)
+	s.search.useIndex(s.index)
+	p.batch.flush(ctx, s.search)
 	s.addFindingsOutsideManifests(p.outcomes)
 	return replaced
 }

@@ -62,8 +62,8 @@ func (s *sweep) places(releases outcomes) []place {
 
 // addAttachable adds the kinds that can act on a release's objects in a namespace.
 func (s *sweep) addAttachable(add func(schema.GroupVersionKind, string), namespace string) {
-	if s.unlisted.Attached != nil {
-		for _, relation := range s.unlisted.Attached.Relations {
+	if s.search.attached != nil {
+		for _, relation := range s.search.attached.Relations {
 			add(relation.Kind, namespace)
 		}
 	}

@@ -54,7 +54,7 @@ func (s *sweep) report(ctx context.Context) *report.Report {
 	notes := slices.Concat(cluster.Scope.Notes, s.Store.Notes(), s.notes, total.Notes, s.storageGaps(), s.searchGaps())
 	cluster.Scope.Notes = distinct(notes)
 	cluster.Scope.Storage = s.storageRead()
-	cluster.Scope.Searched = s.unlisted.Searched()
+	cluster.Scope.Searched = s.search.searched()
 	out.Clusters = []report.Cluster{cluster}
 	out.Errors = append(out.Errors, s.errors...)
 

@@ -1,8 +1,3 @@
-// Package search finds the live objects that no release declares, and keeps a record of where it looked.
-//
-// [search] lists kinds, and keeps the objects that carry a release's markers. It shows every object to [attachedSearch], which
-// keeps those that act on a release, by the relations that the rules define. The package makes no finding, and looks only
-// in the places that it is given.
 package sweep
 
 import (
@@ -25,6 +20,9 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
+// The files search*.go find the live objects that no release declares, and keep a record of where they looked. They make no
+// finding, and look only in the places that they are given.
+
 // place is a kind in one namespace, or in all.
 type place struct {
 	Kind      schema.GroupVersionKind
@@ -43,10 +41,11 @@ type markedObject struct {
 
 // search is the search of one cluster. It is safe for concurrent use.
 type search struct {
-	// Keep says which marked objects to keep. It may be changed while no search is under way.
-	Keep markedFilter
-	// attachedSearch is shown every object that is listed. It can be nil.
-	Attached *attachedSearch
+	// index says which marked objects are worth keeping. Most are declared, and holding them all would take memory in
+	// proportion to the cluster.
+	index *releaseIndex
+	// attached is shown every object that is listed. It can be nil.
+	attached *attachedSearch
 
 	fetcher source.Fetcher
 
@@ -54,10 +53,6 @@ type search struct {
 	found  map[report.ObjectKey]markedObject
 	visits map[visitKey]visit
 }
-
-// markedFilter says whether a marked object is worth keeping. Most are declared, and holding them all would take memory in
-// proportion to the cluster.
-type markedFilter func(ref source.Ref, owner object.Owner) bool
 
 // newSearch returns a search that has looked nowhere yet.
 func newSearch(from source.Source, concurrency int) *search {
@@ -68,8 +63,16 @@ func newSearch(from source.Source, concurrency int) *search {
 	}
 }
 
-// Search lists each of the places that has not been searched yet, and records how that ended, even after ctx has.
-func (u *search) Search(ctx context.Context, places []place) {
+// useIndex tells the search what the releases hold. No search may be under way.
+func (u *search) useIndex(index *releaseIndex) {
+	u.index = index
+	if u.attached != nil {
+		u.attached.index = index
+	}
+}
+
+// searchIn lists each of the places that has not been searched yet, and records how that ended, even after ctx has.
+func (u *search) searchIn(ctx context.Context, places []place) {
 	parallel.Each(u.fetcher.Concurrency, len(places), func(i int) {
 		place := places[i]
 		resource, err := u.fetcher.Source.Resolve(ctx, place.Kind)
@@ -89,12 +92,12 @@ func (u *search) Search(ctx context.Context, places []place) {
 	})
 }
 
-// SearchEverywhere lists, in all namespaces, the kinds that can act on a release from any. It returns those for which
+// searchEverywhere lists, in all namespaces, the kinds that can act on a release from any. It returns those for which
 // that failed, and keeps the record of the namespaces that were searched before.
-func (u *search) SearchEverywhere(ctx context.Context) []searchGap {
+func (u *search) searchEverywhere(ctx context.Context) []searchGap {
 	var gaps []searchGap
 	tried := map[schema.GroupKind]bool{}
-	for _, relation := range u.Attached.Relations {
+	for _, relation := range u.attached.Relations {
 		kind := relation.Kind.GroupKind()
 		_, isDone := u.visits[visitKey{kind: kind}]
 		if isDone || tried[kind] || !relation.AnyNamespace {
@@ -120,7 +123,7 @@ func (u *search) SearchEverywhere(ctx context.Context) []searchGap {
 // annotations under any labels.
 func (u *search) list(ctx context.Context, resource source.Resource, namespace string) error {
 	query := source.Query{Namespace: namespace}
-	if !u.Attached.needsContent(resource) {
+	if !u.attached.needsContent(resource) {
 		return u.fetcher.Source.ListMetadata(ctx, resource, query, func(page []metav1.ObjectMeta) {
 			for i := range page {
 				u.consider(resource, &page[i])
@@ -151,10 +154,10 @@ func (u *search) Join(resource source.Resource, namespace string) (other func([]
 	return other, done
 }
 
-// considerJSON is consider for an object in full, which can be nil. It also shows the object to Attached.
+// considerJSON is consider for an object in full, which can be nil. It also shows the object to the search for attached ones.
 func (u *search) considerJSON(resource source.Resource, item []byte) error {
-	if item != nil && u.Attached.needsContent(resource) {
-		if err := u.Attached.consider(resource, item); err != nil {
+	if item != nil && u.attached.needsContent(resource) {
+		if err := u.attached.consider(resource, item); err != nil {
 			return err
 		}
 	}
@@ -173,7 +176,7 @@ func (u *search) considerJSON(resource source.Resource, item []byte) error {
 // consider keeps an object if it is marked, and the filter wants it.
 func (u *search) consider(resource source.Resource, meta *metav1.ObjectMeta) {
 	if resource.Kind == source.Secrets.Kind {
-		u.Attached.considerSecret(resource, meta)
+		u.attached.considerSecret(resource, meta)
 	}
 
 	ref := source.Ref{Resource: resource, Namespace: meta.Namespace, Name: meta.Name}
@@ -182,7 +185,7 @@ func (u *search) consider(resource source.Resource, meta *metav1.ObjectMeta) {
 		Name:            meta.Annotations[object.ReleaseNameAnnotation],
 	}
 	isOwnedOrDeleted := metav1.GetControllerOfNoCopy(meta) != nil || meta.DeletionTimestamp != nil
-	if owner.Name == "" || isOwnedOrDeleted || !u.Keep(ref, owner) {
+	if owner.Name == "" || isOwnedOrDeleted || !u.index.mayBeUnlisted(ref, owner) {
 		return
 	}
 
@@ -214,12 +217,12 @@ func trimMetadata(meta *metav1.ObjectMeta) object.Object {
 	return decoded
 }
 
-// Recheck reads some objects again by name, in place of what was found of them. After Helm has changed a release, that
+// recheck reads some objects again by name, in place of what was found of them. After Helm has changed a release, that
 // shows what it removed and what it left behind, without another search of every kind.
-func (u *search) Recheck(ctx context.Context, refs []source.Ref) {
+func (u *search) recheck(ctx context.Context, refs []source.Ref) {
 	wanted := source.Wanted{}
 	for _, ref := range refs {
-		u.Drop(ref)
+		u.drop(ref)
 
 		// The change may have removed the kind itself.
 		_, err := u.fetcher.Source.Resolve(ctx, ref.Resource.Kind)
@@ -238,15 +241,15 @@ func (u *search) Recheck(ctx context.Context, refs []source.Ref) {
 	})
 }
 
-// Drop forgets an object that was found.
-func (u *search) Drop(ref source.Ref) {
+// drop forgets an object that was found.
+func (u *search) drop(ref source.Ref) {
 	u.mutex.Lock()
 	defer u.mutex.Unlock()
 	delete(u.found, ref.Key())
 }
 
-// Found returns the objects that were kept, in no particular order.
-func (u *search) Found() []markedObject {
+// all returns the objects that were kept, in no particular order.
+func (u *search) all() []markedObject {
 	u.mutex.Lock()
 	defer u.mutex.Unlock()
 	return slices.Collect(maps.Values(u.found))

@@ -25,16 +25,6 @@ type releaseObject struct {
 	Resource report.Resource
 }
 
-// releaseFinder says what the scanned releases hold.
-type releaseFinder interface {
-	// Declares reports whether any of them declares an object.
-	Declares(report.ObjectKey) bool
-	// Named returns the objects of a name, in a namespace or in none.
-	Named(kind, namespace, name string) []releaseObject
-	// Selected returns the workloads of a namespace whose pods a selector matches.
-	Selected(namespace string, selector labels.Selector) []releaseObject
-}
-
 // attachment is an object that no release declares, and that acts on a release's object by its field at Path.
 type attachment struct {
 	source.Ref
@@ -47,8 +37,7 @@ type attachment struct {
 // attachedSearch picks the attached objects out of the lists of a search. It is safe for concurrent use, and a nil one picks none.
 type attachedSearch struct {
 	Relations []*policy.Relation
-	// releaseFinder may be changed while no search is under way.
-	Releases releaseFinder
+	index     *releaseIndex
 
 	mutex sync.Mutex
 	found map[attachmentKey]attachment
@@ -82,7 +71,7 @@ func (a *attachedSearch) needsContent(resource source.Resource) bool {
 // considerSecret is consider for the metadata of a Secret.
 func (a *attachedSearch) considerSecret(resource source.Resource, meta *metav1.ObjectMeta) {
 	ref := source.Ref{Resource: resource, Namespace: meta.Namespace, Name: meta.Name}
-	if a == nil || len(meta.Annotations) == 0 || a.Releases.Declares(ref.Key()) {
+	if a == nil || len(meta.Annotations) == 0 || a.index.declares(ref.Key()) {
 		return
 	}
 	// Metadata is flat, and fails to encode only for broken managedFields, which no server holds.
@@ -98,7 +87,7 @@ func (a *attachedSearch) consider(resource source.Resource, item []byte) error {
 	}
 
 	ref := source.RefOf(resource, item)
-	if a.Releases.Declares(ref.Key()) {
+	if a.index.declares(ref.Key()) {
 		return nil
 	}
 
@@ -123,10 +112,10 @@ func (a *attachedSearch) consider(resource source.Resource, item []byte) error {
 // resolve returns the declared objects that a reference names or selects.
 func (a *attachedSearch) resolve(reference policy.Reference) []releaseObject {
 	if reference.Selector == nil {
-		return a.Releases.Named(reference.Kind, reference.Namespace, reference.Name)
+		return a.index.named(reference.Kind, reference.Namespace, reference.Name)
 	}
 	if selector, isParticular := selectorOf(reference.Selector); isParticular {
-		return a.Releases.Selected(reference.Namespace, selector)
+		return a.index.selected(reference.Namespace, selector)
 	}
 	return nil
 }
@@ -175,10 +164,10 @@ func (a *attachedSearch) keep(found attachment) {
 	}
 }
 
-// Targets returns, for each attached object, one of the objects that it acts on. It picks the same one in every scan.
-func (a *attachedSearch) Targets() map[report.ObjectKey]*report.Resource {
+// targets returns, for each attached object, one of the objects that it acts on. It picks the same one in every scan.
+func (a *attachedSearch) targets() map[report.ObjectKey]*report.Resource {
 	targets := map[report.ObjectKey]*report.Resource{}
-	for _, attachment := range a.Found() {
+	for _, attachment := range a.all() {
 		known := targets[attachment.Key()]
 		if known == nil || attachment.To.Resource.String() < known.String() {
 			targets[attachment.Key()] = &attachment.To.Resource
@@ -187,8 +176,8 @@ func (a *attachedSearch) Targets() map[report.ObjectKey]*report.Resource {
 	return targets
 }
 
-// Found returns the attachments, in no particular order.
-func (a *attachedSearch) Found() []attachment {
+// all returns the attachments, in no particular order.
+func (a *attachedSearch) all() []attachment {
 	if a == nil {
 		return nil
 	}

@@ -62,8 +62,8 @@ func (u *search) recordUnresolved(place place, err error) {
 	}
 }
 
-// Searched returns the places that were searched to the end. Namespaces with the same kinds share an entry.
-func (u *search) Searched() []report.Search {
+// searched returns the places that were searched to the end. Namespaces with the same kinds share an entry.
+func (u *search) searched() []report.Search {
 	kinds := map[string][]string{}
 	for key, v := range u.visits {
 		if v.done {
@@ -98,8 +98,8 @@ type searchGap struct {
 	Err       error
 }
 
-// Gaps returns the places whose search failed, other than by the end of the scan.
-func (u *search) Gaps() []searchGap {
+// gaps returns the places whose search failed, other than by the end of the scan.
+func (u *search) gaps() []searchGap {
 	var gaps []searchGap
 	for key, v := range u.visits {
 		if v.err != nil && !source.IsCutShort(v.err) {

@@ -76,7 +76,7 @@ func (l *secondLook) takeUnconfirmed(read []report.ReleaseRef) unconfirmed {
 		found.releases[ref] = true
 	}
 
-	for owner, objects := range l.index.groupUnlisted(l.unlisted.Found()) {
+	for owner, objects := range l.index.groupUnlisted(l.search.all()) {
 		release := l.index.byMarkers[owner]
 		for _, marked := range objects {
 			switch {
@@ -113,7 +113,7 @@ func (l *secondLook) movedAmong(ctx context.Context, found unconfirmed) []report
 	}
 
 	// A release that came and went between two lists is in neither. Helm deletes its records last, so its objects are gone.
-	l.unlisted.Recheck(ctx, found.orphaned)
+	l.search.recheck(ctx, found.orphaned)
 
 	return slices.DeleteFunc(slices.Collect(maps.Keys(l.moved)), func(ref report.ReleaseRef) bool {
 		// A release that was installed during the scan can have its objects in any namespace, so only its name tells.
@@ -130,9 +130,9 @@ func (l *secondLook) giveUp(ref report.ReleaseRef) {
 	if o != nil {
 		owner = o.Owner()
 	}
-	unlisted := l.index.groupUnlisted(l.unlisted.Found())[owner]
+	unlisted := l.index.groupUnlisted(l.search.all())[owner]
 	for _, marked := range unlisted {
-		l.unlisted.Drop(marked.Ref)
+		l.search.drop(marked.Ref)
 	}
 
 	changing := source.Errorf(report.CodeReleaseChanging, "Helm kept changing it during the scan; scan it again when that has ended")

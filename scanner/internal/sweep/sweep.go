@@ -1,14 +1,15 @@
 // Package sweep scans one cluster, and returns what it found and where it looked. [Run] is the entry point.
 //
-// A scan is made of passes. A pass (pass.go) loads the releases' records, and collects their objects in a batch
-// (batch.go) that is bounded by a memory budget. Each object is then fetched and handed to package compare (target.go),
-// and the results are kept by release (outcome.go). A release whose objects are all compared goes to the [Hook]
-// (reading.go). With all manifests read, the pass searches for the objects that no
-// release declares (unlisted.go, attached.go). The second look (secondlook.go) then lists the records again, and the
-// releases that Helm changed in the meantime get another pass.
+// A scan is made of passes. A pass (pass.go) loads the releases' records, and collects their objects in a batch (batch.go)
+// that is bounded by a memory budget. Each object is then fetched and handed to package compare (target.go), and the results
+// are kept by release (outcome.go). A release whose objects are all compared goes to the [Hook] (reading.go).
 //
-// The package decides neither what a difference is nor how severe. Its result is no snapshot of the cluster: each
-// release's is true of some moment of the scan.
+// With all manifests read, the pass searches for the objects that no release declares (search.go), which are unlisted
+// (unlisted.go) or attached (attached.go). The second look (secondlook.go) then lists the records again, and the releases
+// that Helm changed in the meantime get another pass.
+//
+// The package decides neither what a difference is nor how severe. Its result is no snapshot of the cluster: each release's
+// is true of some moment of the scan.
 package sweep
 
 import (
@@ -76,7 +77,7 @@ func (c *Config) picksReleases() bool {
 // sweep is the state of a scan that lasts from one pass to the next. Only Run's goroutine changes it.
 type sweep struct {
 	Config
-	unlisted *search
+	search *search
 	// outcomes holds the latest reading of each installed release in scope.
 	outcomes outcomes
 	index    *releaseIndex
@@ -90,9 +91,9 @@ type sweep struct {
 // Run scans a cluster and returns its part of a report, on which the caller has yet to call Settle. Whatever fails is an
 // error in that report.
 func Run(ctx context.Context, config Config) *report.Report {
-	s := &sweep{Config: config, unlisted: newSearch(config.Source, config.Concurrency), outcomes: outcomes{}}
+	s := &sweep{Config: config, search: newSearch(config.Source, config.Concurrency), outcomes: outcomes{}}
 	if !config.OnlyManifests {
-		s.unlisted.Attached = &attachedSearch{Relations: config.Rules.Relations()}
+		s.search.attached = &attachedSearch{Relations: config.Rules.Relations()}
 	}
 
 	releases := s.Store.Releases()
@@ -118,7 +119,7 @@ func (s *sweep) readFirst(ctx context.Context, releases []report.ReleaseRef) {
 	s.runPass(ctx, p, releases)
 
 	s.searchesAllNamespaces = p.batch.allNamespaces()
-	s.unlisted.Search(ctx, s.places(p.outcomes))
+	s.search.searchIn(ctx, s.places(p.outcomes))
 	s.searchOtherNamespaces(ctx)
 }
 
@@ -130,6 +131,6 @@ func (s *sweep) readAgain(ctx context.Context, releases []report.ReleaseRef) {
 	replaced := s.runPass(ctx, p, releases)
 
 	s.noteLateReleases(p.outcomes, replaced)
-	s.unlisted.Recheck(ctx, s.index.possibleLeftovers(releases, replaced, s.unlisted.Found()))
-	s.unlisted.Search(ctx, s.places(p.outcomes))
+	s.search.recheck(ctx, s.index.possibleLeftovers(releases, replaced, s.search.all()))
+	s.search.searchIn(ctx, s.places(p.outcomes))
 }

@@ -16,9 +16,9 @@ import (
 // orphans: the objects whose release has no record.
 func (s *sweep) addUnlistedFindings(ctx context.Context) compare.Result {
 	var result compare.Result
-	targets := s.unlisted.Attached.Targets()
+	targets := s.search.attached.targets()
 	orphans := map[object.Owner][]markedObject{}
-	for owner, objects := range s.index.groupUnlisted(s.unlisted.Found()) {
+	for owner, objects := range s.index.groupUnlisted(s.search.all()) {
 		o := s.index.byMarkers[owner]
 		switch {
 		case o != nil && o.wasRead():

@@ -1,8 +1,3 @@
-// Package gitpatch writes the change to a text file as a patch for `git apply` in the working directory.
-//
-// Unlike a diff library, [fileChange.Patch] never quotes a line that the caller has marked as secret: it shortens the context
-// of a hunk, or gives no patch. It does not find secrets itself, and always writes added lines. It cannot create, delete or
-// rename a file.
 package adopt
 
 import (
@@ -14,6 +9,9 @@ import (
 
 	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 )
+
+// This file writes the change to a text file as a patch for `git apply` in the working directory. It never quotes a line
+// that is marked as secret: it shortens the context of a hunk, or gives no patch. It always writes added lines.
 
 // contextLines is the most unchanged lines that a hunk quotes on each side of a change.
 const contextLines = 3

@@ -1,10 +1,3 @@
-// Package guess guesses which keys of a chart's values lie behind a field of a rendered object.
-//
-// [keyIndex.Guesses] proposes changes to the values that might make the chart render a live field. [LikelySources] proposes
-// the given values that might have set a field.
-//
-// Both go by the likeness of names and values, and render nothing. Most guesses are wrong, and the right one may be
-// missing, so the caller must prove a guess by rendering it.
 package adopt
 
 import (
@@ -18,6 +11,9 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
+
+// The files guess*.go propose changes to the values that might make the chart render a live field. They go by the likeness
+// of names and values, and render nothing. Most guesses are wrong, and the right one may be missing.
 
 // guess is one proposed change to the values that templates see.
 type guess struct {

@@ -1,7 +1,3 @@
-// Package revert writes the JSON Patch (RFC 6902) that undoes changes to a live object.
-//
-// The entry point is [revertingPatch]. A patch begins with tests, so that it fails if the object has been edited again. The package
-// sends nothing, and undoes every change that it is given: the caller leaves out what is masked or immutable.
 package compare
 
 import (
@@ -11,6 +7,10 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 )
+
+// The files revert*.go write the JSON Patch (RFC 6902) that undoes changes to a live object. It begins with tests, so that
+// it fails if the object has been edited again. They undo every change that they are given: patch.go leaves out what must
+// stand.
 
 // revertingPatch returns the operations that undo the changes, tests first.
 //

@@ -2,7 +2,8 @@
 // that something changed. docs/masking.md says what users can rely on.
 //
 // Each release has one [Masker], which knows its secrets. That gives a [View] of an object or of the chart's values.
-// [View.Value] masks JSON, [View.Path] the keys of a field, and [View.Error] another program's message.
+// [View.Value] masks JSON, [View.Path] the keys of a field, and [View.Error] another program's message. [ShowChange] and
+// [ShowPlace] use a view to put a change into a report, and a [Presenter] does that for a change to the values.
 //
 // Masking asks three questions, in this order.
 //

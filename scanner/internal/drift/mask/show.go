@@ -1,7 +1,3 @@
-// Package present makes a change fit to be shown: masked, bounded, and as a diff where that reads better.
-//
-// [ShowChange] returns the values of a change, and [ShowPlace] its field. What is secret is decided by the view that the caller
-// gives. A value that was cut is no longer whole, so it is for people to read, and cannot be applied.
 package mask
 
 import (
@@ -17,6 +13,9 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 )
+
+// This file makes a change fit to be shown: masked, bounded, and as a diff where that reads better. A value that was cut is
+// no longer whole, so it is for people to read, and cannot be applied.
 
 // Shown is what a report shows of a change. Its fields are those of [report.Finding].
 type Shown struct {

@@ -1,19 +1,18 @@
-// Package defaults recognises the values that the API server fills into built-in kinds, so that they are not drift.
-//
-// Every default is a rule in rules/defaults-*.yaml, which names the kind and the field. A fixed default has its value
-// there. One that follows from other fields, or is allocated, names a function of this package with `computed`. To add
-// such a default, write the function, list it in computed, and name it in a rule.
-//
-// The entry point is [Defaults.IsDefault]. The package fills nothing in, and does not know the defaults of custom resources,
-// which come from their schemas. Kubernetes' own defaulting functions are in k8s.io/kubernetes, which is not meant to be
-// imported. Unless another link is given, a function here follows
-// https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/apis/core/v1/defaults.go.
 package diff
 
 import (
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/policy"
 )
+
+// The files defaults*.go recognise the values that the API server fills into built-in kinds, so that they are not drift. The
+// defaults of custom resources come from their schemas.
+//
+// Every default is a rule in rules/defaults-*.yaml, which names the kind and the field. A fixed default has its value there.
+// One that follows from other fields, or is allocated, names a function in the map computed.
+//
+// Kubernetes' own defaulting functions are in k8s.io/kubernetes, which is not meant to be imported. Unless another link is
+// given, a function here follows https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/apis/core/v1/defaults.go.
 
 // Defaults finds the defaults of one object.
 type Defaults struct {

@@ -1,8 +1,12 @@
-// Package diff finds the differences between a declared object and a live one: what was changed, what was removed, and
-// what was added. It leaves out additions that are the API server's defaults.
+// Package diff finds the differences between two objects, and between two texts.
 //
-// Both objects must have been normalised by package shape. The package does not say who made a change or whether it
-// matters, and it masks nothing: a [Change] holds the values as they are.
+// A [Differ] says what was changed, removed and added from a declared object to a live one. Both must have been normalised
+// by package shape. It leaves out the additions that [Defaults] knows to be the API server's.
+//
+// Texts differ by the keys of the YAML or JSON that they hold, which [ChangedKeys] finds, or by lines. A unified diff is
+// made in three steps: [Lines], [Hunks] and [FormatHunks]. [Unified] takes them for a diff that a person reads.
+//
+// The package does not say who made a change or whether it matters. It neither masks its results nor bounds their size.
 package diff
 
 import (

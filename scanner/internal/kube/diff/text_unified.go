@@ -1,7 +1,3 @@
-// Package textdiff says what differs between two texts: as lines, or as the keys of the YAML or JSON that they hold, with
-// [ChangedKeys]. It neither masks its result nor bounds its size.
-//
-// A unified diff is made in three steps: [Lines], [Hunks] and [FormatHunks]. [Unified] takes them for a diff that a person reads.
 package diff
 
 import (

@@ -1,5 +1,7 @@
-// Package object decodes Kubernetes objects into untyped JSON whose integers keep all 64 bits, and reads their metadata.
-// It validates nothing, and knows no kind.
+// Package object reads Kubernetes objects, within limits on their size. It does not validate one against its kind.
+//
+// [ParseManifest] splits a manifest into [Encoded] objects. [Decode] turns JSON into an [Object], whose integers keep all 64
+// bits. Of the metadata, the package knows Helm's markers ([Owner]), Helm's records ([IsRecord]) and [ManagedFields].
 package object
 
 import (

@@ -1,10 +1,3 @@
-// Package owners reads metadata.managedFields, to say which field managers own a field.
-//
-// [ParseManagedFields] decodes an object's entries, and [ManagedFields.Of] looks up one field in them. [LastWriter] is a short cut for
-// metadata that is decoded already.
-//
-// Ownership is a hint, not a proof. A client can choose any name for itself, a removal leaves no owner, and ownership
-// outlives the revert of a value. The package does not know which managers are Helm, people or controllers: rules say that.
 package object
 
 import (
@@ -17,6 +10,11 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/value"
 )
+
+// This file reads metadata.managedFields, to say which field managers own a field.
+//
+// Ownership is a hint, not a proof. A client can choose any name for itself, a removal leaves no owner, and ownership
+// outlives the revert of a value. Rules say which managers are Helm, people or controllers.
 
 // The managers under which the API server files writes whose author it does not know.
 const (

@@ -1,8 +1,3 @@
-// Package manifest splits a release's manifest into its objects, within limits on size.
-//
-// It reads a manifest as Helm does when it applies one, which is with Kubernetes' own YAML reader and with lists
-// flattened: see Client.Build in https://github.com/helm/helm/blob/v3.22.1/pkg/kube/client.go. Helm's SplitManifests
-// would differ, since it trims a last block scalar. The package does not validate an object against its kind.
 package object
 
 import (
@@ -22,6 +17,10 @@ import (
 	kyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
 )
+
+// This file reads a manifest as Helm does when it applies one, which is with Kubernetes' own YAML reader and with lists
+// flattened: see Client.Build in https://github.com/helm/helm/blob/v3.22.1/pkg/kube/client.go. Helm's SplitManifests would
+// differ, since it trims a last block scalar.
 
 // Encoded is one object of a manifest. It stays encoded, which takes a tenth of the memory, until it is compared.
 type Encoded struct {

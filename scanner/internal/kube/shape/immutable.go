@@ -1,9 +1,3 @@
-// Package immutable knows the fields of the built-in kinds that the API server does not let change. A preview refuses
-// such a change. A revert patch leaves it out, since it would make the server refuse the rest.
-//
-// [VerdictOnUpdate] answers for one update, and [IsRestricted] for any change to a field. Both read the table in table.go. The package
-// knows nothing of custom resources, of admission, or of the server's other validation, so an update that is [Allowed]
-// here can still be refused.
 package shape
 
 import (
@@ -11,6 +5,10 @@ import (
 
 	"github.com/driftscan/driftscan/internal/field"
 )
+
+// The files immutable*.go know the fields of the built-in kinds that the API server does not let change. A preview refuses
+// such a change. A revert patch leaves it out, since it would make the server refuse the rest. They know nothing of custom
+// resources, of admission, or of the server's other validation, so an update that is Allowed here can still be refused.
 
 // Verdict is what the server does with an update.
 type Verdict int

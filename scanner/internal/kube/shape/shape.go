@@ -3,10 +3,10 @@
 //
 // A [Shape] comes from one of two sources. [Of] reads the Go type of a built-in kind. [FromOpenAPI] and [FromSchema] read
 // the schema of any kind, from a server or from a CustomResourceDefinition. [Shape.Normalize] rewrites an object, and
-// [Shape.Prune] says what a server would drop of it.
+// [Shape.Prune] says what a server would drop of it. [VerdictOnUpdate] and [IsRestricted] say which fields cannot change.
 //
 // Normalising walks the JSON beside the shape. A round trip through the Go type would lose the fields that are newer
-// than the type. The package validates nothing, and does not know the defaults of built-in kinds: see package defaults.
+// than the type. The package validates nothing, and does not know the defaults of built-in kinds: see package diff.
 package shape
 
 import "github.com/driftscan/driftscan/internal/field"

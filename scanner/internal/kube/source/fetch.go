@@ -1,7 +1,3 @@
-// Package fetch reads the live objects of given names in few requests, for a scan and for a preview.
-//
-// A [Fetcher] groups the objects by kind, lists each group, and asks by name for whatever the list did not bring. It
-// holds no object longer than its page, and compares nothing. It promises no order, and no snapshot across kinds.
 package source
 
 import (
@@ -15,6 +11,10 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 )
+
+// This file reads the live objects of given names in few requests. It groups them by kind, lists each group, and asks by
+// name for whatever the list did not bring. It holds no object longer than its page, and promises no order, and no snapshot
+// across kinds.
 
 // Ref says where a live object is read. Namespace is empty for a cluster-scoped one.
 type Ref struct {

@@ -1,8 +1,3 @@
-// Package live reads from an API server. Its [Live] is the Source of a scan, and also serves a preview.
-//
-// All requests go through one function, exchange, which sends only GET. The client bounds how many are open and how fast
-// they begin, pages every list, and tries again after a passing fault. Its errors are fit for a report, and quote no reply.
-// It caches discovery and schemas, and no object.
 package source
 
 import (
@@ -25,6 +20,10 @@ import (
 
 	"github.com/driftscan/driftscan/internal/version"
 )
+
+// The files live*.go read from an API server. All requests go through one function, exchange, which sends only GET. The
+// client bounds how many are open and how fast they begin, pages every list, and tries again after a passing fault. It
+// caches discovery and schemas, and no object.
 
 // An API server gives up on a request after a minute.
 const requestTimeout = 70 * time.Second

@@ -1,9 +1,3 @@
-// Package saved reads a cluster from what `kubectl get -o yaml` or `-o json` printed. [OpenSaved] reads files and [ReadSaved] a
-// stream. Both return a [Saved], which a scan reads in place of an API server.
-//
-// Files show less than a server does. A kind or a namespace of which they hold nothing is reported as not saved, but an
-// object that was filtered out from among others of its kind looks deleted. Objects are not converted between API
-// versions. Errors name files and objects, and quote no other content, which can be secret.
 package source
 
 import (
@@ -19,6 +13,11 @@ import (
 	"github.com/driftscan/driftscan/internal/textfile"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 )
+
+// The files saved*.go read a cluster from what `kubectl get -o yaml` or `-o json` printed.
+//
+// Files show less than a server does. A kind or a namespace of which they hold nothing is reported as not saved, but an
+// object that was filtered out from among others of its kind looks deleted. Objects are not converted between API versions.
 
 const (
 	// MaxFileBytes bounds one file or stream, since its objects are held in memory.

@@ -1,5 +1,8 @@
-// Package source defines the interface that a scan reads through, and the errors of a read. Package live implements it
-// for an API server, and package saved for the output of kubectl. It offers no way to write, and knows nothing of Helm.
+// Package source reads a cluster, and offers no way to write to one.
+//
+// A [Source] is an API server ([Live]) or the saved output of kubectl ([Saved]). A [Fetcher] reads many named objects from
+// either in few requests. An [Error] is fit for a report: it names files and objects, and quotes no other content, which can
+// be secret.
 package source
 
 import (

@@ -81,7 +81,7 @@ func (r Record) version() recordVersion {
 // isSame reports whether two lists saw one record in the same state.
 func (r Record) isSame(other Record) bool { return r.version() == other.version() }
 
-// Holder returns the kind of object that holds the records of a storage. Package sqlstore presents rows as Secrets.
+// Holder returns the kind of object that holds the records of a storage. Rows of SQL are presented as Secrets.
 func Holder(storage report.Storage) source.Resource {
 	if storage == report.StorageConfigMap {
 		return source.ConfigMaps

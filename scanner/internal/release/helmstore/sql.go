@@ -1,11 +1,3 @@
-// Package sqlstore reads the records that Helm's SQL driver keeps in PostgreSQL, with plain SELECTs. [openDatabase] returns a
-// [database], which presents each row as the labelled object that Helm's other drivers would have written.
-//
-// It does not use Helm's driver, because opening that runs migrations, which write:
-// https://github.com/helm/helm/blob/v3.22.1/pkg/storage/driver/sql.go#L291
-//
-// The package does not decode a record. It uses no transaction, so a record can change or go between two queries. No error
-// quotes the connection string.
 package helmstore
 
 import (
@@ -17,6 +9,13 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
+
+// The files sql*.go read the records that Helm's SQL driver keeps in PostgreSQL, and present each row as the labelled object
+// that Helm's other drivers would have written. They send plain SELECTs, without a transaction, so a record can change or go
+// between two queries. No error quotes the connection string.
+//
+// Helm's driver is not used, because opening it runs migrations, which write:
+// https://github.com/helm/helm/blob/v3.22.1/pkg/storage/driver/sql.go#L291
 
 // database lists Helm's records as a source.Lister. It is safe for concurrent use.
 type database struct {

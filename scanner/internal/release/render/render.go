@@ -3,6 +3,10 @@
 // [Load] or [Open] reads a chart, [ReadValues] the user's values, and [Prepare] enables the subcharts for them. [Job.Run]
 // then renders the manifest against a [Cluster], and [Job.Trace] finds the line of a template behind each field.
 //
+// To learn what a change to the values or the chart does, a [Renderer] makes a [Rendering] with it and one without.
+// [ChangesBetween] returns how they differ. It leaves out what the chart randomises or takes from the clock, which it knows
+// only by two renderings of the same values that disagree.
+//
 // The SDKs of Helm 3 and Helm 4 are both linked. The caller says which of them loads, prepares and renders a chart, and
 // should say the same at each step. Helm 3's alone finds and downloads charts, and runs post-renderers.
 //

@@ -1,10 +1,3 @@
-// Package effect finds what a change to a release's values or chart does, by rendering the chart with and without it.
-//
-// A [Renderer] makes a [Rendering] from some values. [ChangesBetween] returns the changes from one rendering to another, leaving
-// out what the chart randomises or takes from the clock.
-//
-// The package gives no change a severity, and reads no live object except those that templates look up. It knows a field to
-// be random only if two renderings of the same values disagree about it.
 package render
 
 import (

@@ -1,7 +1,3 @@
-// Package predict says what an upgrade does to each drift of one object: whether it is kept, overwritten or in conflict.
-//
-// It merges nothing itself. The caller gives [newFatePredictor] the object as it will be, and then asks [fatePredictor.Drift] about each
-// finding. Only findings about a field are understood, not those about a whole object.
 package plan
 
 import (
@@ -13,6 +9,9 @@ import (
 	"github.com/driftscan/driftscan/scanner/preview/internal/server"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
+
+// This file says what an upgrade does to each drift in a field of one object: whether it is kept, overwritten or in
+// conflict. It merges nothing itself, and is given the object as it will be.
 
 // objectVersions holds four normalised versions of one object.
 type objectVersions struct {

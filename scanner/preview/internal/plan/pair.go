@@ -1,8 +1,3 @@
-// Package objectdiff shows how one version of an object differs from another: field by field, and as a unified diff of
-// YAML, both with secrets masked.
-//
-// The caller passes each version through [normalizeObject], compares them, and calls [objectPair.Show]. The package does not find
-// the changes itself. Its YAML is for reading, and does not keep the manifest's order, comments or quoting.
 package plan
 
 import (
@@ -14,6 +9,9 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
+
+// The files pair*.go show how one version of an object differs from another: field by field, and as a unified diff of YAML,
+// both with secrets masked. That YAML is for reading, and does not keep the manifest's order, comments or quoting.
 
 // objectPair is two normalised versions of an object. One of them is empty if the object is added or removed.
 type objectPair struct {

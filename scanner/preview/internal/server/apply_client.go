@@ -1,8 +1,12 @@
-// Package apply computes what a live object becomes when Helm writes it. It runs the libraries that Helm and the API
-// server use for that, and sends no request.
+// Package server says what an API server does with a write of Helm's: what the object becomes, and why it would be refused.
+// It runs the libraries that Helm and the server use for that, and sends no request. No text that it returns is masked.
 //
-// [ApplyClientSide] is the patch of Helm 3, and [ApplyServerSide] the apply of Helm 4. After either, a Service must also go through
-// [KeepAllocations]. The results lack the defaults and the webhooks' edits that a server would add, and are not validated.
+// [ApplyClientSide] is the patch of Helm 3, and [ApplyServerSide] the apply of Helm 4. After either, a Service must also go
+// through [KeepAllocations]. The results lack the defaults and the webhooks' edits that a server would add.
+//
+// For a custom resource, a [Schema] runs the server's own validation, CEL rules included. For a built-in kind, that code is
+// no library, so only two things are checked: [CheckTypes] and [CheckExclusiveFields]. A bad name, a number out of range or
+// a missing field goes unnoticed there.
 package server
 
 import (

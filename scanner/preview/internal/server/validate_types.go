@@ -1,8 +1,3 @@
-// Package validate says why an API server would refuse to store an object, without sending a request.
-//
-// For a custom resource, a [Schema] runs the server's own validation, CEL rules included. For a built-in kind, that code
-// is no library, so only two things are checked: [CheckTypes] and [CheckExclusiveFields]. A bad name, a number out of range
-// or a missing field goes unnoticed there. No text that this package returns is masked.
 package server
 
 import (

@@ -1,0 +1,107 @@
+package desired_test
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner"
+	"github.com/driftscan/driftscan/scanner/internal/desired"
+	"github.com/driftscan/driftscan/scanner/internal/fixture"
+)
+
+const (
+	isMissing    = "release-missing installed high at state:1"
+	isUndeclared = "release-undeclared declared medium at state:1"
+)
+
+func TestPresence(t *testing.T) {
+	installed := newServer(t)
+	deploy(t, installed, fixture.Record{}, pod("safe", false))
+
+	for presence, c := range map[desired.Presence]struct{ ifInstalled, ifNot []string }{
+		desired.Installed:   {nil, []string{isMissing}},
+		desired.Undecided:   {nil, nil},
+		desired.Uninstalled: {[]string{isUndeclared}, nil},
+		desired.Disabled:    {[]string{isUndeclared}, nil},
+	} {
+		e := entry(remoteChart("app", ""))
+		e.Presence = presence
+		want(t, scan(t, installed, scanner.Options{}, e), c.ifInstalled...)
+		want(t, scan(t, newServer(t), scanner.Options{}, e), c.ifNot...)
+	}
+}
+
+func TestAReleaseWithoutAnEntryCountsOnlyBesideOthers(t *testing.T) {
+	server := newServer(t)
+	deploy(t, server, fixture.Record{}, pod("safe", false))
+
+	for namespace, severity := range map[string]string{"shop": "medium", "elsewhere": "info"} {
+		other := &desired.Entry{Name: "other", Namespace: namespace, Presence: desired.Undecided}
+		want(t, scan(t, server, scanner.Options{}, other), "release-undeclared declared "+severity+" at <nil>")
+	}
+}
+
+func TestAReleaseIsMissingOnlyWhereTheScanLooked(t *testing.T) {
+	e := entry(remoteChart("app", ""))
+	e.Labels = map[string]string{"team": "shop"}
+
+	for name, c := range map[string]struct {
+		options scanner.Options
+		want    []string
+	}{
+		"its namespace":     {scanner.Options{Namespaces: []string{"shop"}}, []string{isMissing}},
+		"another namespace": {scanner.Options{Namespaces: []string{"other"}}, nil},
+		"its entry's label": {scanner.Options{Selector: "team=shop"}, []string{isMissing}},
+		"its name":          {scanner.Options{Selector: "name=app"}, []string{isMissing}},
+		"another label":     {scanner.Options{Selector: "team=other"}, nil},
+	} {
+		t.Run(name, func(t *testing.T) { want(t, scan(t, newServer(t), c.options, e), c.want...) })
+	}
+
+	t.Run("a namespace whose records cannot be listed", func(t *testing.T) {
+		server := newServer(t)
+		server.Before = func(w http.ResponseWriter, r *http.Request) bool {
+			isRefused := r.URL.Path == "/api/v1/namespaces/shop/secrets"
+			if isRefused {
+				w.WriteHeader(http.StatusForbidden)
+			}
+			return isRefused
+		}
+		want(t, scan(t, server, scanner.Options{Namespaces: []string{"other", "shop"}}, e), "error forbidden")
+	})
+}
+
+func TestWhichEntryIsForACluster(t *testing.T) {
+	everywhere := &desired.Entry{Name: "app"}
+	disabled := &desired.Entry{Name: "app", Presence: desired.Disabled}
+	removed := &desired.Entry{Name: "app", Presence: desired.Uninstalled}
+	removedHere := &desired.Entry{Name: "app", Context: "prod", Presence: desired.Uninstalled}
+	elsewhere := &desired.Entry{Name: "app", Context: "staging"}
+
+	for name, c := range map[string]struct{ winner, loser *desired.Entry }{
+		"one that installs":          {everywhere, removed},
+		"one that removes":           {removed, disabled},
+		"one that names the cluster": {removedHere, everywhere},
+		"none of another cluster":    {removed, elsewhere},
+	} {
+		for _, entries := range [][]*desired.Entry{{c.winner, c.loser}, {c.loser, c.winner}} {
+			state := desired.State{Entries: entries}
+			if got := state.For("", "prod")[report.ReleaseRef{Namespace: "default", Name: "app"}]; got != c.winner {
+				t.Errorf("%s: got %+v", name, got)
+			}
+		}
+	}
+}
+
+func TestAStateForOtherClustersIsNoted(t *testing.T) {
+	r := scan(t, newServer(t), scanner.Options{}, &desired.Entry{Name: "app", Context: "staging"})
+	isNoted := func(note report.Note) bool {
+		return note.Topic == report.TopicDesired && strings.Contains(note.Message, "staging")
+	}
+	if notes := r.Clusters[0].Scope.Notes; !slices.ContainsFunc(notes, isNoted) {
+		t.Errorf("got the notes %+v", notes)
+	}
+}
