@@ -5,6 +5,7 @@ import (
 	"regexp"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftscan/driftscan/internal/policy"
@@ -16,12 +17,17 @@ func (p *parser) attachmentEntry(n *yaml.Node, r *policy.Rule) []*policy.Rule {
 	var apiVersion string
 	var kinds []string
 	own := keyReaders{
-		"apiVersion":   p.textInto(&apiVersion),
-		"kind":         listInto(p, &kinds, exactKind),
-		"field":        p.fieldsInto(&relation.Field),
-		"to":           p.textInto(&relation.To),
-		"has":          p.fieldsInto(&relation.Has),
-		"anyNamespace": p.boolInto(&relation.AnyNamespace),
+		"apiVersion":    p.textInto(&apiVersion),
+		"kind":          listInto(p, &kinds, exactKind),
+		"field":         p.fieldsInto(&relation.Field),
+		"to":            p.textInto(&relation.To),
+		"has":           p.fieldsInto(&relation.Has),
+		"anyNamespace":  p.boolInto(&relation.AnyNamespace),
+		"onlyIf":        func(n *yaml.Node) { relation.OnlyIf = p.states(n) },
+		"fieldSelector": p.textInto(&relation.FieldSelector),
+		"needsGrant":    p.boolInto(&relation.NeedsGrant),
+		"roleAllows":    func(n *yaml.Node) { relation.RoleAllows = p.accesses(n) },
+		"usualRoles":    listInto(p, &relation.UsualRoles, plainGlob),
 	}
 	if !p.rule(n, r, own) {
 		return nil
@@ -31,6 +37,9 @@ func (p *parser) attachmentEntry(n *yaml.Node, r *policy.Rule) []*policy.Rule {
 	p.require(n, err == nil && groupVersion.Version != "", "an apiVersion, as an object gives it")
 	p.require(n, len(kinds) > 0 && len(relation.Field) > 0, "a kind and a field")
 	p.require(n, kindName.MatchString(relation.To), "to, with the kind that the field refers to")
+	p.require(n, len(relation.UsualRoles) == 0 || len(relation.RoleAllows) > 0, "roleAllows for usualRoles to apply to")
+	_, err = fields.ParseSelector(relation.FieldSelector)
+	p.require(n, err == nil, "a fieldSelector as kubectl takes it, such as type=Opaque")
 
 	var expanded []*policy.Rule
 	for _, kind := range kinds {
@@ -40,6 +49,46 @@ func (p *parser) attachmentEntry(n *yaml.Node, r *policy.Rule) []*policy.Rule {
 		expanded = append(expanded, &one)
 	}
 	return expanded
+}
+
+// states reads the entries under `onlyIf`.
+func (p *parser) states(n *yaml.Node) []policy.State {
+	p.require(n, len(items(n)) > 0, "at least one entry under onlyIf")
+
+	var states []policy.State
+	for _, item := range items(n) {
+		var s policy.State
+		if p.mapping(item, keyReaders{
+			"has":   p.fieldsInto(&s.Has),
+			"field": p.fieldsInto(&s.Field),
+			"value": listInto(p, &s.Value, valueGlob),
+		}) {
+			isPaired := (len(s.Field) > 0) == (len(s.Value) > 0)
+			p.require(item, isPaired && len(s.Has)+len(s.Field) > 0, "has, or a field and a value, in each entry under onlyIf")
+		}
+		states = append(states, s)
+	}
+	return states
+}
+
+// accesses reads the entries under `roleAllows`.
+func (p *parser) accesses(n *yaml.Node) []policy.Access {
+	p.require(n, len(items(n)) > 0, "at least one entry under roleAllows")
+
+	var accesses []policy.Access
+	for _, item := range items(n) {
+		var a policy.Access
+		if p.mapping(item, keyReaders{
+			"verbs":     listInto(p, &a.Verbs, plainGlob),
+			"group":     listInto(p, &a.Group, groupGlob),
+			"resources": listInto(p, &a.Resources, plainGlob),
+			"except":    listInto(p, &a.Except, plainGlob),
+		}) {
+			p.require(item, len(a.Verbs) > 0, "verbs in each entry under roleAllows")
+		}
+		accesses = append(accesses, a)
+	}
+	return accesses
 }
 
 var kindName = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*$`)

@@ -72,7 +72,7 @@ fleet:
 
 rbac:
   create: true
-  # With `namespaces`, list bindings and cluster roles everywhere. Without that, a binding to cluster-admin goes unseen.
+  # With `namespaces`, list bindings, roles and routes everywhere. Without that, a binding to cluster-admin goes unseen.
   listBindings: true
   # With `namespaces`, further cluster-scoped resources that may be read, as {apiGroups, resources}.
   clusterResources: []

@@ -7,15 +7,15 @@ import (
 )
 
 func TestReferences(t *testing.T) {
-	set := load(t, "attachments: {apiVersion: route.openshift.io/v1, kind: Route, field: spec.to, to: Service}")
+	set := load(t, "attachments: {apiVersion: example.test/v1, kind: Door, field: spec.to, to: Service}")
 
 	for _, c := range []struct {
 		kind, object string
 		want         []string
 	}{
-		{"Route", "spec: {to: web}", []string{"Service shop/web"}},
-		{"Route", "spec: {to: {name: web, kind: Other, namespace: far}}", []string{"Other far/web"}},
-		{"Route", "spec: {to: {kind: Service}}", nil},
+		{"Door", "spec: {to: web}", []string{"Service shop/web"}},
+		{"Door", "spec: {to: {name: web, kind: Other, namespace: far}}", []string{"Other far/web"}},
+		{"Door", "spec: {to: {kind: Service}}", nil},
 		{
 			"RoleBinding", "{subjects: [{kind: User, name: 'system:serviceaccount:ci:builder'}], roleRef: {name: view}}",
 			[]string{"ServiceAccount ci/builder", "Role shop/view"},
@@ -24,6 +24,11 @@ func TestReferences(t *testing.T) {
 		{"Service", "spec: {selector: {}}", nil},
 		{"NetworkPolicy", "spec: {podSelector: {a: b}, ingress: [{}]}", []string{"Pod shop/map[a:b]"}},
 		{"NetworkPolicy", "spec: {podSelector: {a: b}, ingress: []}", nil}, // it allows nothing
+		{"NetworkPolicy", "spec: {podSelector: {a: b}, ingress: [{}], policyTypes: [Egress]}", nil},
+		{
+			"RoleBinding", "subjects: [{kind: Group, name: 'system:serviceaccounts:ci'}]",
+			[]string{"Group shop/system:serviceaccounts:ci", "ServiceAccount ci/"},
+		},
 	} {
 		var got []string
 		for _, relation := range set.Relations() {

@@ -7,7 +7,7 @@
     k create rolebinding by-user --clusterrole edit --user system:serviceaccount:$NS:api
     kubectl create rolebinding from-afar --clusterrole view --serviceaccount $NS:api --namespace $NS-b
     k create rolebinding lent --role api --user visitor
-    k create rolebinding unrelated --clusterrole edit --group system:serviceaccounts:$NS --serviceaccount $NS-b:api
+    k create rolebinding unrelated --clusterrole edit --group system:serviceaccounts:$NS-b --serviceaccount $NS-b:api
   findings:
   - attached RoleBinding/by-user - high manual kubectl-create
   - attached RoleBinding/from-afar - high manual kubectl-create
@@ -30,6 +30,45 @@
   - attached RoleBinding/owned-cluster-admin - critical controller operator
   checks: [admin-binding-attached, object-attached]
 
+# A binding that lets system:serviceaccounts or system:authenticated write would be attached to the releases of all other
+# cases too, so the tests of package sweep have those.
+- name: account-bound-through-a-group
+  install: [account]
+  then: |
+    group=system:serviceaccounts:$NS
+    bind() { k create role $1 "${@:3}" && k create rolebinding $1 --role $1 --group $2; }
+    bind writes $group --verb patch --resource deployments
+    bind reads-secrets $group --verb list --resource secrets
+    bind reads $group --verb get,list,watch --resource pods,configmaps
+    bind reviews $group --verb create --resource localsubjectaccessreviews
+    bind all-accounts-read system:serviceaccounts --verb get --resource configmaps
+    bind everyone-reads system:authenticated --verb get --resource configmaps
+    k create rolebinding no-such-role --role absent --group $group
+    k create rolebinding user-of-that-name --role writes --user $group
+    kubectl create clusterrolebinding $NS --clusterrole cluster-admin --group $group
+  findings:
+  - attached RoleBinding/writes - high manual kubectl-create
+  - attached RoleBinding/reads-secrets - high manual kubectl-create
+  - attached ClusterRoleBinding/$NS - critical manual kubectl-create
+
+- name: account-may-bind-by-name
+  install: [account]
+  then: |
+    grant() { # NAME VERB ROLE
+      kubectl create clusterrole $NS-$1 --verb $2 --resource clusterroles --resource-name $3
+      kubectl create clusterrolebinding $NS-$1 --clusterrole $NS-$1 --serviceaccount $NS:api
+    }
+    kubectl create clusterrole $NS-all --verb '*' --resource '*'
+    grant admin bind cluster-admin
+    grant its-like escalate $NS-all
+    grant viewer bind view
+    k create rolebinding here --clusterrole $NS-admin --serviceaccount $NS:api
+  findings:
+  - attached ClusterRoleBinding/$NS-admin - critical manual
+  - attached ClusterRoleBinding/$NS-its-like - critical manual
+  - attached ClusterRoleBinding/$NS-viewer - high manual
+  - attached RoleBinding/here - critical manual
+
 - name: token-issued-by-hand
   needs: [controllers]
   install: [account]
@@ -37,6 +76,8 @@
     k create -f - <<<'{"apiVersion": "v1", "kind": "Secret", "type": "kubernetes.io/service-account-token",
       "metadata": {"name": "forever", "annotations": {"kubernetes.io/service-account.name": "api"}}}'
     await secret/forever .data.token
+    k create secret generic plain
+    k annotate secret/plain kubernetes.io/service-account.name=api
   findings:
   - attached Secret/forever - high manual kubectl-create
 
@@ -48,10 +89,34 @@
     policy denies 'podSelector: {matchLabels: {app: api}}'
     policy others 'podSelector: {matchLabels: {app: other}}, ingress: [{}]'
     policy all 'podSelector: {}, ingress: [{}]'
-    policy platform 'podSelector: {matchExpressions: [{key: app, operator: Exists}]}, egress: [{}]'
+    policy all-spelled-out 'podSelector: {matchLabels: {}, matchExpressions: []}, ingress: [{}]'
+    policy exists 'podSelector: {matchExpressions: [{key: app, operator: Exists}]}, egress: [{}]'
     policy nearly-all 'podSelector: {matchExpressions: [{key: quarantined, operator: DoesNotExist}]}, ingress: [{}]'
+    policy not-in 'podSelector: {matchExpressions: [{key: app, operator: NotIn, values: [other]}]}, ingress: [{}]'
+    policy all-others 'podSelector: {matchExpressions: [{key: app, operator: NotIn, values: [api]}]}, ingress: [{}]'
+    policy hashed 'podSelector: {matchLabels: {app: api}, matchExpressions: [{key: pod-template-hash, operator: Exists}]}, ingress: [{}]'
+    policy egress-off 'podSelector: {matchLabels: {app: api}}, policyTypes: [Ingress], egress: [{}]'
+    policy ingress-off 'podSelector: {matchLabels: {app: api}}, policyTypes: [Egress], ingress: [{}]'
+    policy egress-on 'podSelector: {matchLabels: {app: api}}, policyTypes: [Egress], ingress: [{}], egress: [{}]'
   findings:
   - attached NetworkPolicy/allows - high manual
+  - attached NetworkPolicy/exists - high manual
+  - attached NetworkPolicy/nearly-all - high manual
+  - attached NetworkPolicy/not-in - high manual
+  - attached NetworkPolicy/hashed - high manual
+  - attached NetworkPolicy/egress-on - high manual
+
+- name: policy-for-pods-without-labels
+  install: [job]
+  then: |
+    k create -f - <<YAML
+    apiVersion: networking.k8s.io/v1
+    kind: NetworkPolicy
+    metadata: {name: unlabelled}
+    spec: {podSelector: {matchExpressions: [{key: app, operator: DoesNotExist}]}, egress: [{}]}
+    YAML
+  findings:
+  - attached NetworkPolicy/unlabelled - high manual
 
 - name: published-by-hand
   install: [deployment, service]
@@ -59,18 +124,57 @@
     k expose deploy/api --name back-door --type NodePort --port 9000 --selector app=api,pod-template-hash=5d8f7c9b
     k create ingress fallback --default-backend api:8000
     k create ingress others --default-backend other:8000
-    kubectl create namespace $NS-b
-    kubectl create --namespace $NS-b -f - <<YAML
-    apiVersion: gateway.networking.k8s.io/v1
-    kind: HTTPRoute
-    metadata: {name: from-afar}
-    spec: {rules: [{backendRefs: [{name: api, namespace: $NS}]}]}
-    YAML
   findings:
   - attached Service/back-door - high manual kubectl-expose
   - attached Ingress/fallback - high manual
-  - attached HTTPRoute/from-afar - high manual
   says: acts on Deployment
+
+- name: routes-of-every-kind
+  install: [service]
+  then: |
+    route() { k create -f - <<<$'---\n'"{apiVersion: $1, kind: $2, metadata: {name: $3}, spec: {$4}}"; }
+    gateway=gateway.networking.k8s.io
+    route $gateway/v1 GRPCRoute grpc 'rules: [{backendRefs: [{name: api}]}]'
+    route $gateway/v1 GRPCRoute mirror 'rules: [{backendRefs: [{name: other, filters: [{requestMirror: {backendRef: {name: api}}}]}]}]'
+    route $gateway/v1alpha3 TLSRoute tls 'rules: [{backendRefs: [{name: api}]}]'
+    route $gateway/v1alpha2 TCPRoute tcp 'rules: [{backendRefs: [{name: api}]}]'
+    route $gateway/v1alpha2 UDPRoute udp 'rules: [{backendRefs: [{name: api}]}]'
+    route $gateway/v1 HTTPRoute core-group 'rules: [{backendRefs: [{group: "", kind: Service, name: api}]}]'
+    route $gateway/v1 HTTPRoute other-group 'rules: [{backendRefs: [{group: serving.knative.dev, kind: Service, name: api}]}]'
+    route route.openshift.io/v1 Route main 'to: {kind: Service, name: api}'
+    route route.openshift.io/v1 Route alternate 'to: {kind: Service, name: other}, alternateBackends: [{kind: Service, name: api}]'
+    route route.openshift.io/v1 Route others 'to: {kind: Service, name: other}'
+  findings:
+  - attached GRPCRoute/grpc - high manual
+  - attached GRPCRoute/mirror - high manual
+  - attached TLSRoute/tls - high manual
+  - attached TCPRoute/tcp - high manual
+  - attached UDPRoute/udp - high manual
+  - attached HTTPRoute/core-group - high manual
+  - attached Route/main - high manual
+  - attached Route/alternate - high manual
+
+- name: routes-from-other-namespaces
+  install: [service]
+  then: |
+    create() { kubectl create -f - <<<$'---\n'"{apiVersion: gateway.networking.k8s.io/$1, kind: $2, metadata: {namespace: $3, name: $4}, spec: {$5}}"; }
+    route() { create v1 $1 $2 $3 "rules: [{backendRefs: [{name: api, namespace: $NS}]}]"; }
+    grant() { # IN FROM [SERVICE]
+      create v1beta1 ReferenceGrant $1 $2 "from: [{group: gateway.networking.k8s.io, kind: HTTPRoute, namespace: $2}],
+        to: [{group: '', kind: Service${3:+, name: $3}}]"
+    }
+    for name in any named misnamed misplaced; do
+      kubectl create namespace $NS-$name
+      route HTTPRoute $NS-$name $name
+    done
+    route GRPCRoute $NS-any of-another-kind
+    grant $NS $NS-any
+    grant $NS $NS-named api
+    grant $NS $NS-misnamed other
+    grant $NS-misplaced $NS-misplaced
+  findings:
+  - attached HTTPRoute/any - high manual
+  - attached HTTPRoute/named - high manual
 
 - name: binding-of-a-hook-or-another-release
   install: [account]

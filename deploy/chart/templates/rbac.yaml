@@ -8,11 +8,14 @@
   verbs: [get]
 {{- end }}
 
-{{- /* A binding can give a release's ServiceAccount any power from outside its namespace. */}}
+{{- /* A binding can give a release's ServiceAccount any power from outside its namespace, and a route can publish its Service. */}}
 {{- define "driftscan.clusterRules" }}
 {{- if ne (toString .Values.rbac.listBindings) "false" }}
 - apiGroups: [rbac.authorization.k8s.io]
-  resources: [clusterrolebindings, clusterroles, rolebindings]
+  resources: [clusterrolebindings, clusterroles, rolebindings, roles]
+  verbs: [list]
+- apiGroups: [gateway.networking.k8s.io]
+  resources: [grpcroutes, httproutes, tcproutes, tlsroutes, udproutes]
   verbs: [list]
 {{- end }}
 {{- range .Values.rbac.clusterResources }}

@@ -19,7 +19,8 @@ func TestCases(t *testing.T) {
 	}
 
 	cluster.Shell(t, `kubectl create -f "$DIR/queue-definition.yaml" -f "$DIR/virtual-service-definition.yaml" -f "$DIR/operators.yaml"
-		eventually kubectl get queues,virtualservices,workers,scaledobjects,canaries,syncers,httproutes`, "DIR="+testdata(t, "cases", "manifests"))
+		eventually kubectl get queues,virtualservices,workers,scaledobjects,canaries,syncers
+		eventually kubectl get httproutes,grpcroutes,tlsroutes,tcproutes,udproutes,referencegrants,routes`, "DIR="+testdata(t, "cases", "manifests"))
 
 	played := eachCase(t, "play", cases, func(t *testing.T, c driftCase) { c.play(t, cluster) })
 	if len(played) == 0 {

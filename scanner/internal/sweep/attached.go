@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/drift/evidence"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
 
@@ -28,19 +29,49 @@ func (s *sweep) searchOtherNamespaces(ctx context.Context) {
 	}
 }
 
-// addAttachedFindings gives each attached object's finding to the release that it acts on.
-func (s *sweep) addAttachedFindings() {
-	for _, a := range s.search.attached.all() {
-		o := s.outcomes[a.To.Release]
-		resource := a.Named()
-		if o == nil || !o.wasRead() || s.index.declares(a.Key()) {
+// attachments returns, for each object and each release that it acts on, the first way in which it does. They are in no
+// particular order.
+func (s *sweep) attachments(ctx context.Context) []attachment {
+	if s.search.attached == nil {
+		return nil
+	}
+
+	var all []attachment
+	for key, ways := range s.search.attached.found {
+		o := s.outcomes[key.release]
+		if o == nil || !o.wasRead() || s.index.declares(key.object) {
 			continue
 		}
 
-		// A later pass can have found that the release no longer has the object.
-		if _, isStillDeclared := o.declared[a.To.Resource.Key()]; isStillDeclared {
-			o.add(s.comparerOf(o).Attached(resource, a.Object, a.To.Resource, a.Path))
+		i := slices.IndexFunc(ways, func(a attachment) bool {
+			// A later pass can have found that the release no longer has the object.
+			_, isStillDeclared := o.declared[a.To.Resource.Key()]
+			link := evidence.Link{Relation: a.Relation, From: a.Ref, Fields: a.Object.Fields, To: a.To.Resource}
+			return isStillDeclared && o.evidence.HasEffect(ctx, link, o)
+		})
+		if i >= 0 {
+			all = append(all, ways[i])
 		}
+	}
+	return all
+}
+
+// targetsOf returns, for each attached object, one of the objects that it acts on. It picks the same one in every scan.
+func targetsOf(attachments []attachment) map[report.ObjectKey]*report.Resource {
+	targets := map[report.ObjectKey]*report.Resource{}
+	for _, a := range attachments {
+		if known := targets[a.Key()]; known == nil || a.To.Resource.String() < known.String() {
+			targets[a.Key()] = &a.To.Resource
+		}
+	}
+	return targets
+}
+
+// addAttachedFindings gives each attached object's finding to the release that it acts on.
+func (s *sweep) addAttachedFindings(attachments []attachment) {
+	for _, a := range attachments {
+		o := s.outcomes[a.To.Release]
+		o.add(s.comparerOf(o).Attached(a.Named(), a.Object, a.To.Resource, a.Path))
 	}
 }
 

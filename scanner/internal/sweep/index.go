@@ -1,10 +1,14 @@
 package sweep
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
@@ -14,6 +18,7 @@ import (
 // builds a new one once it has read its manifests.
 type releaseIndex struct {
 	scope report.Scope
+	all   []*outcome
 	// declared holds every object of every release. Such an object is never unlisted, whatever its markers say.
 	declared  map[report.ObjectKey]bool
 	byMarkers map[object.Owner]*outcome
@@ -24,6 +29,7 @@ type releaseIndex struct {
 func newReleaseIndex(scope report.Scope, releases outcomes) *releaseIndex {
 	index := &releaseIndex{
 		scope:       scope,
+		all:         slices.Collect(maps.Values(releases)),
 		declared:    map[report.ObjectKey]bool{},
 		byMarkers:   map[object.Owner]*outcome{},
 		byNamespace: map[string][]*outcome{},
@@ -50,16 +56,46 @@ func (x *releaseIndex) declares(key report.ObjectKey) bool {
 	return x.declared[key]
 }
 
-// named returns the objects of a name, in a namespace or in none. It ignores the API group, which a reference seldom gives.
-func (x *releaseIndex) named(kind, namespace, name string) []releaseObject {
+// named returns the objects of a reference's name, in its namespace or in none.
+func (x *releaseIndex) named(to policy.Reference) []releaseObject {
 	var found []releaseObject
-	for _, o := range slices.Concat(x.byNamespace[namespace], x.byNamespace[""]) {
+	for _, o := range slices.Concat(x.byNamespace[to.Namespace], x.byNamespace[""]) {
 		for key, ref := range o.declared {
-			isInReach := key.Namespace == namespace || key.Namespace == ""
+			isInReach := key.Namespace == to.Namespace || key.Namespace == ""
 			isResolved := ref.Name != ""
-			if key.Name == name && key.Kind == kind && isInReach && isResolved {
-				found = append(found, releaseObject{Release: o.Entry.Ref(), Resource: ref.Resource.Object(key.Namespace, name)})
+			if key.Name == to.Name && key.Kind == to.Kind && isInReach && isResolved && isInGroup(key, to.Group) {
+				found = append(found, releaseObject{Release: o.Entry.Ref(), Resource: ref.Resource.Object(key.Namespace, key.Name)})
 			}
+		}
+	}
+	return found
+}
+
+// isInGroup reports whether an object is in an API group, by its present or an earlier name. nil stands for any.
+func isInGroup(key report.ObjectKey, group *string) bool {
+	return group == nil || key.Group == source.CurrentGroup(schema.GroupVersionKind{Group: *group, Version: "v1", Kind: key.Kind})
+}
+
+// firstOfEach returns each release's first object of a kind, by name, in a namespace or in any.
+func (x *releaseIndex) firstOfEach(kind, namespace string) []releaseObject {
+	candidates := x.byNamespace[namespace]
+	if namespace == "" {
+		candidates = x.all
+	}
+
+	var found []releaseObject
+	for _, o := range candidates {
+		var objects []report.Resource
+		for key, ref := range o.declared {
+			if key.Kind == kind && (namespace == "" || key.Namespace == namespace) && ref.Name != "" {
+				objects = append(objects, ref.Resource.Object(key.Namespace, key.Name))
+			}
+		}
+		if len(objects) > 0 {
+			first := slices.MinFunc(objects, func(a, b report.Resource) int {
+				return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Namespace, b.Namespace))
+			})
+			found = append(found, releaseObject{Release: o.Entry.Ref(), Resource: first})
 		}
 	}
 	return found

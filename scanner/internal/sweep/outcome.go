@@ -14,6 +14,7 @@ import (
 	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
+	"github.com/driftscan/driftscan/scanner/internal/drift/evidence"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 	"github.com/driftscan/driftscan/scanner/internal/release/declared"
 	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
@@ -25,6 +26,7 @@ type outcome struct {
 
 	// These are set if the release's record could be read. A Ref is zero where its kind could not be resolved.
 	record   helmstore.Record
+	evidence *evidence.Cluster
 	lookups  compare.Lookups
 	declared map[report.ObjectKey]source.Ref
 	// origins holds the origin of each declared object outside the manifest.
@@ -53,6 +55,9 @@ type workload struct {
 	podLabels labels.Set
 }
 
+// mayLackPodLabels holds the workloads whose pods need no labels. A selector with NotIn or DoesNotExist matches those too.
+var mayLackPodLabels = []schema.GroupKind{{Kind: "Pod"}, {Group: "batch", Kind: "Job"}, {Group: "batch", Kind: "CronJob"}}
+
 // wasRead reports whether the release's manifest is known.
 func (o *outcome) wasRead() bool { return o.declared != nil }
 
@@ -70,7 +75,7 @@ func (o *outcome) addDeclared(t *target) {
 
 	o.Entry.Resources++
 	o.kinds.add(t.declared.Kind, t.resource.Namespace)
-	if podLabels := t.declared.PodLabels(); len(podLabels) > 0 {
+	if podLabels := t.declared.PodLabels(); len(podLabels) > 0 || slices.Contains(mayLackPodLabels, t.declared.Kind.GroupKind()) {
 		o.workloads = append(o.workloads, workload{resource: t.resource, podLabels: podLabels})
 	}
 }

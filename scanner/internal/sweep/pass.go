@@ -25,6 +25,7 @@ func (s *sweep) newPass() *pass {
 		evidence: &evidence.Cluster{
 			Source:        s.Source,
 			Store:         s.Store,
+			ServerVersion: s.Cluster.ServerVersion,
 			AllNamespaces: len(scope.Namespaces)+len(scope.Releases) == 0,
 			RevisionBytes: s.ManifestBytes / 3,
 		},
@@ -99,6 +100,7 @@ func (p *pass) addRelease(ctx context.Context, o *outcome, base *helmstore.Revis
 	}
 
 	o.record = base.Record
+	o.evidence = p.evidence
 	o.lookups = p.evidence.For(ctx, o.Release, o)
 	if seen, isKnown := p.RevisionsSeen[base.Record.Release]; isKnown {
 		o.guard(ctx, func() error { return o.ReadDeploysAfter(ctx, p.Store, seen) })

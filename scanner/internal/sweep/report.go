@@ -28,8 +28,9 @@ func (s *sweep) report(ctx context.Context) *report.Report {
 	var total compare.Result
 	// Without the second look, an unlisted object may be one that Helm was just installing.
 	if ctx.Err() == nil {
-		total = s.addUnlistedFindings(ctx)
-		s.addAttachedFindings()
+		attachments := s.attachments(ctx)
+		total = s.addUnlistedFindings(ctx, targetsOf(attachments))
+		s.addAttachedFindings(attachments)
 	}
 
 	out := &report.Report{}

@@ -2,7 +2,6 @@ package sweep
 
 import (
 	"encoding/json"
-	"maps"
 	"slices"
 	"sync"
 
@@ -10,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/selection"
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/policy"
@@ -25,13 +23,14 @@ type releaseObject struct {
 	Resource report.Resource
 }
 
-// attachment is an object that no release declares, and that acts on a release's object by its field at Path.
+// attachment is an object that no release declares, and that refers to a release's object by its field at Path.
 type attachment struct {
 	source.Ref
 	// Object has only the metadata of a Secret.
-	Object object.Object
-	To     releaseObject
-	Path   field.Path
+	Object   object.Object
+	To       releaseObject
+	Path     field.Path
+	Relation *policy.Relation
 }
 
 // attachedSearch picks the attached objects out of the lists of a search. It is safe for concurrent use, and a nil one picks none.
@@ -40,7 +39,8 @@ type attachedSearch struct {
 	index     *releaseIndex
 
 	mutex sync.Mutex
-	found map[attachmentKey]attachment
+	// found holds each way in which an object refers to a release, since some can turn out to have no effect.
+	found map[attachmentKey][]attachment
 }
 
 type attachmentKey struct {
@@ -102,7 +102,7 @@ func (a *attachedSearch) consider(resource source.Resource, item []byte) error {
 	for _, relation := range relations {
 		for _, reference := range relation.References(live.Fields, ref.Namespace) {
 			for _, target := range a.resolve(reference) {
-				a.keep(attachment{Ref: ref, Object: live, To: target, Path: reference.Path})
+				a.keep(attachment{Ref: ref, Object: live, To: target, Path: reference.Path, Relation: relation})
 			}
 		}
 	}
@@ -111,8 +111,11 @@ func (a *attachedSearch) consider(resource source.Resource, item []byte) error {
 
 // resolve returns the declared objects that a reference names or selects.
 func (a *attachedSearch) resolve(reference policy.Reference) []releaseObject {
+	if reference.IsToAll {
+		return a.index.firstOfEach(reference.Kind, reference.Namespace)
+	}
 	if reference.Selector == nil {
-		return a.index.named(reference.Kind, reference.Namespace, reference.Name)
+		return a.index.named(reference)
 	}
 	if selector, isParticular := selectorOf(reference.Selector); isParticular {
 		return a.index.selected(reference.Namespace, selector)
@@ -126,8 +129,8 @@ var controllersLabels = []string{
 	"statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index",
 }
 
-// selectorOf reads a label selector, or a Service's plain map. isParticular is false for one that asks for no label's
-// value: that is for a whole namespace, and so attached to no release.
+// selectorOf reads a label selector, or a Service's plain map. isParticular is false for the empty one, which is for a
+// whole namespace and so attached to no release, and for one that asks only for labels that no template shows.
 func selectorOf(fields map[string]any) (selector labels.Selector, isParticular bool) {
 	if fields["matchLabels"] == nil && fields["matchExpressions"] == nil {
 		fields = map[string]any{"matchLabels": fields}
@@ -140,46 +143,22 @@ func selectorOf(fields map[string]any) (selector labels.Selector, isParticular b
 	for _, label := range controllersLabels {
 		delete(given.MatchLabels, label)
 	}
-	selector, err := metav1.LabelSelectorAsSelector(&given)
-	if err != nil {
-		return nil, false
-	}
-
-	requirements, _ := selector.Requirements()
-	return selector, slices.ContainsFunc(requirements, func(r labels.Requirement) bool {
-		return r.Operator() == selection.In || r.Operator() == selection.Equals
+	given.MatchExpressions = slices.DeleteFunc(given.MatchExpressions, func(r metav1.LabelSelectorRequirement) bool {
+		needsLabel := r.Operator == metav1.LabelSelectorOpIn || r.Operator == metav1.LabelSelectorOpExists
+		return needsLabel && slices.Contains(controllersLabels, r.Key)
 	})
+
+	selector, err := metav1.LabelSelectorAsSelector(&given)
+	return selector, err == nil && !selector.Empty()
 }
 
-// keep records the first way in which an object acts on a release.
+// keep records a way in which an object refers to a release.
 func (a *attachedSearch) keep(found attachment) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	if a.found == nil {
-		a.found = map[attachmentKey]attachment{}
+		a.found = map[attachmentKey][]attachment{}
 	}
 	key := attachmentKey{found.Key(), found.To.Release}
-	if _, isKnown := a.found[key]; !isKnown {
-		a.found[key] = found
-	}
-}
-
-// targets returns, for each attached object, one of the objects that it acts on. It picks the same one in every scan.
-func (a *attachedSearch) targets() map[report.ObjectKey]*report.Resource {
-	targets := map[report.ObjectKey]*report.Resource{}
-	for _, attachment := range a.all() {
-		known := targets[attachment.Key()]
-		if known == nil || attachment.To.Resource.String() < known.String() {
-			targets[attachment.Key()] = &attachment.To.Resource
-		}
-	}
-	return targets
-}
-
-// all returns the attachments, in no particular order.
-func (a *attachedSearch) all() []attachment {
-	if a == nil {
-		return nil
-	}
-	return slices.Collect(maps.Values(a.found))
+	a.found[key] = append(a.found[key], found)
 }

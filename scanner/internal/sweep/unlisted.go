@@ -13,10 +13,9 @@ import (
 )
 
 // addUnlistedFindings gives each unlisted object's finding to its release. It returns the findings and notes about the
-// orphans: the objects whose release has no record.
-func (s *sweep) addUnlistedFindings(ctx context.Context) compare.Result {
+// orphans: the objects whose release has no record. targets holds what the attached ones act on.
+func (s *sweep) addUnlistedFindings(ctx context.Context, targets map[report.ObjectKey]*report.Resource) compare.Result {
 	var result compare.Result
-	targets := s.search.attached.targets()
 	orphans := map[object.Owner][]markedObject{}
 	for owner, objects := range s.index.groupUnlisted(s.search.all()) {
 		o := s.index.byMarkers[owner]

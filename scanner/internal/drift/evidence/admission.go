@@ -56,19 +56,19 @@ func (l lookups) resourceOf(kind schema.GroupVersionKind) schema.GroupVersionRes
 	return guessed
 }
 
+// matchesAll reports whether a create, or an update, passes all the filters. Each is judged on its own, since an exclusion
+// holds only for its operations, and a policy and its binding must agree on one. See Matches in
+// https://github.com/kubernetes/apiserver/blob/v0.37.1/pkg/admission/plugin/policy/matching/matching.go.
 func (r request) matchesAll(filters []admissionv1.MatchResources) bool {
-	for _, filter := range filters {
-		if !r.matches(filter) {
-			return false
-		}
-	}
-	return true
+	return slices.ContainsFunc([]admission.Operation{admission.Create, admission.Update}, func(operation admission.Operation) bool {
+		return !slices.ContainsFunc(filters, func(filter admissionv1.MatchResources) bool { return !r.matches(filter, operation) })
+	})
 }
 
 // matches reports whether a filter lets the request in. One without rules, as a binding's can be, lets in every kind.
-func (r request) matches(filter admissionv1.MatchResources) bool {
+func (r request) matches(filter admissionv1.MatchResources, operation admission.Operation) bool {
 	isExact := ptr.Deref(filter.MatchPolicy, admissionv1.Equivalent) == admissionv1.Exact
-	matchesRule := func(rule admissionv1.NamedRuleWithOperations) bool { return r.matchesRule(rule, isExact) }
+	matchesRule := func(rule admissionv1.NamedRuleWithOperations) bool { return r.matchesRule(rule, operation, isExact) }
 
 	if len(filter.ResourceRules) > 0 && !slices.ContainsFunc(filter.ResourceRules, matchesRule) {
 		return false
@@ -80,19 +80,17 @@ func (r request) matches(filter admissionv1.MatchResources) bool {
 	return r.matchesObjectSelector(filter.ObjectSelector) && r.matchesNamespaceSelector(filter.NamespaceSelector)
 }
 
-// matchesRule reports whether a rule covers a create or an update of the object. The version counts only if isExact.
-func (r request) matchesRule(rule admissionv1.NamedRuleWithOperations, isExact bool) bool {
+// matchesRule reports whether a rule covers an operation on the object. The version counts only if isExact.
+func (r request) matchesRule(rule admissionv1.NamedRuleWithOperations, operation admission.Operation, isExact bool) bool {
 	if len(rule.ResourceNames) > 0 && !slices.Contains(rule.ResourceNames, r.object.Name) {
 		return false
 	}
 	if !isExact {
 		rule.APIVersions = []string{"*"}
 	}
-	return slices.ContainsFunc([]admission.Operation{admission.Create, admission.Update}, func(operation admission.Operation) bool {
-		write := admission.NewAttributesRecord(
-			nil, nil, schema.GroupVersionKind{}, r.object.Namespace, r.object.Name, r.resource, "", operation, nil, false, nil)
-		return (&rules.Matcher{Rule: rule.RuleWithOperations, Attr: write}).Matches()
-	})
+	write := admission.NewAttributesRecord(
+		nil, nil, schema.GroupVersionKind{}, r.object.Namespace, r.object.Name, r.resource, "", operation, nil, false, nil)
+	return (&rules.Matcher{Rule: rule.RuleWithOperations, Attr: write}).Matches()
 }
 
 func (r request) matchesObjectSelector(given *metav1.LabelSelector) bool {

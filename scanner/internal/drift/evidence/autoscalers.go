@@ -21,11 +21,7 @@ type autoscalersByTarget map[report.ObjectKey][]*autoscalingv1.HorizontalPodAuto
 // isAutoscaled reports whether an autoscaler could have given a workload this many replicas. known is false if
 // autoscalers cannot be listed.
 func (l lookups) isAutoscaled(workload report.Resource, replicas int64) (scaled, known bool) {
-	namespace := workload.Namespace
-	if l.AllNamespaces {
-		namespace = metav1.NamespaceAll
-	}
-
+	namespace := l.listedIn(workload.Namespace)
 	byTarget, err := l.autoscalers.Get(namespace, func() (autoscalersByTarget, error) { return l.listAutoscalers(namespace) })
 	if err != nil {
 		l.reportGap(workload, err, report.Note{

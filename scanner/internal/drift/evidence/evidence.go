@@ -1,8 +1,9 @@
 // Package evidence answers the questions of a comparison that cost requests: a kind's schema, a workload's autoscalers,
 // aggregated and powerful roles, mutating admission, and a release's other revisions.
 //
-// [Cluster.For] returns them as [compare.Lookups]. Nothing is read before a comparison asks, and what is listed is
-// remembered for one pass over the cluster. So an answer can be older than the object that it is about.
+// [Cluster.For] returns them as [compare.Lookups]. [Cluster.HasEffect] answers the one question of the search for attached
+// objects. Nothing is read before it is asked for, and what is listed is remembered for one pass over the cluster. So an
+// answer can be older than the object that it is about.
 //
 // A look-up that fails returns a fallback and no error. It tells [Gaps], so that the report shows what was assumed.
 package evidence
@@ -15,6 +16,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/report"
@@ -29,15 +31,20 @@ import (
 type Cluster struct {
 	Source source.Source
 	Store  *helmstore.Store
+	// ServerVersion is empty if it is not known.
+	ServerVersion string
 	// AllNamespaces lets a look-up list across the cluster, and so serve every release at once.
 	AllNamespaces bool
 	// RevisionBytes bounds the memory that other revisions take. Those loaded last are kept whatever their size.
 	RevisionBytes int
 
-	// These two are keyed by the namespace that was asked for, which is "" under AllNamespaces.
-	autoscalers parallel.Memo[string, autoscalersByTarget]
-	namespaces  parallel.Memo[string, map[string]labels.Set]
+	// These are keyed by the namespace that was asked for, which is "" under AllNamespaces.
+	autoscalers     parallel.Memo[string, autoscalersByTarget]
+	namespaces      parallel.Memo[string, map[string]labels.Set]
+	referenceGrants parallel.Memo[string, []referenceGrant]
 
+	selected  parallel.Memo[selection, map[types.NamespacedName]bool]
+	roleRules parallel.Memo[report.Resource, []rbacv1.PolicyRule]
 	roles     parallel.Memo[struct{}, []rbacv1.ClusterRole]
 	mutators  parallel.Memo[struct{}, []mutator]
 	revisions revisionCache

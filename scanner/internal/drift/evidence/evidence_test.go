@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -92,6 +93,25 @@ func TestMutatorsAreThoseWhoseFiltersAllMatch(t *testing.T) {
 	}
 }
 
+// notedGaps keeps the notes that it is given.
+type notedGaps struct {
+	noGaps
+	notes []report.Note
+}
+
+func (g *notedGaps) Note(note report.Note) { g.notes = append(g.notes, note) }
+
+func TestStaticMutatorsAreNotedAndNotAssumed(t *testing.T) {
+	for server, want := range map[string]int{"": 0, "v1.36.4": 0, "v1.37.0-gke.1": 1} {
+		gaps := &notedGaps{noGaps: noGaps{t}}
+		cluster := &Cluster{Source: listed{}, ServerVersion: server}
+		names, known := cluster.For(t.Context(), &declared.Release{}, gaps).Mutators(api, nil)
+		if len(names) > 0 || !known || len(gaps.notes) != want {
+			t.Errorf("%q: got %q, known %t, and the notes %+v", server, names, known, gaps.notes)
+		}
+	}
+}
+
 func TestAggregation(t *testing.T) {
 	const aggregated = "{kind: ClusterRole, metadata: {name: all}, rules: RULES, " +
 		"aggregationRule: {clusterRoleSelectors: [{matchLabels: {part: 'yes'}}]}}"
@@ -120,6 +140,7 @@ func TestAggregation(t *testing.T) {
 
 func TestGrantsAdmin(t *testing.T) {
 	const impersonate = "{apiGroups: [''], resources: [serviceaccounts], verbs: [impersonate]}"
+	const onAdmin = "{apiGroups: ['*'], resources: [clusterroles], verbs: [%s], resourceNames: [a, cluster-admin]}"
 	for name, c := range map[string]struct {
 		rule, namespace string
 		want            bool
@@ -130,6 +151,12 @@ func TestGrantsAdmin(t *testing.T) {
 		"impersonating in a namespace": {rule: impersonate, namespace: "shop"},
 		"binding any role":             {rule: "{apiGroups: ['*'], resources: [clusterroles], verbs: [bind]}", want: true},
 		"binding one role":             {rule: "{apiGroups: ['*'], resources: [clusterroles], verbs: [bind], resourceNames: [a]}"},
+		"binding itself":               {rule: "{apiGroups: ['*'], resources: [clusterroles], verbs: [bind], resourceNames: [r]}"},
+		"binding an admin role":        {rule: fmt.Sprintf(onAdmin, "bind"), want: true},
+		"binding it in a namespace":    {rule: fmt.Sprintf(onAdmin, "bind"), namespace: "shop", want: true},
+		"escalating it":                {rule: fmt.Sprintf(onAdmin, "escalate"), want: true},
+		"escalating it in a namespace": {rule: fmt.Sprintf(onAdmin, "escalate"), namespace: "shop"},
+		"reading it":                   {rule: fmt.Sprintf(onAdmin, "get")},
 	} {
 		lookups := lookupsIn(t, "{kind: ClusterRole, metadata: {name: r}, rules: ["+c.rule+"]}")
 		binding := fixture.Fields(t, "roleRef: {kind: ClusterRole, name: r}")

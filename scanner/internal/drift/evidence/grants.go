@@ -15,17 +15,36 @@ import (
 // grantsAdmin reports whether a binding's role is cluster-admin or as powerful: it allows everything, or lets its holder
 // obtain everything.
 func (l lookups) grantsAdmin(binding report.Resource, fields map[string]any) bool {
-	role := report.Resource{
-		APIVersion: rbacv1.SchemeGroupVersion.String(),
-		Kind:       field.Get[string](fields, "roleRef", "kind"),
-		Name:       field.Get[string](fields, "roleRef", "name"),
+	return l.isAdminRole(binding, roleOf(binding.Namespace, fields), map[report.Resource]bool{})
+}
+
+// roleOf returns the role that a binding in a namespace, or in none, grants.
+func roleOf(namespace string, binding map[string]any) report.Resource {
+	return roleNamed(field.Get[string](binding, "roleRef", "kind"), namespace, field.Get[string](binding, "roleRef", "name"))
+}
+
+// roleNamed returns the Role or ClusterRole that a name means in a namespace.
+func roleNamed(kind, namespace, name string) report.Resource {
+	if kind != "Role" {
+		namespace = ""
 	}
-	if role.Kind == "ClusterRole" && role.Name == "cluster-admin" {
+	return report.Resource{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: kind, Namespace: namespace, Name: name}
+}
+
+func isClusterAdmin(role report.Resource) bool {
+	return role.Kind == "ClusterRole" && role.Name == "cluster-admin"
+}
+
+// isAdminRole reports whether a role makes an administrator of its holder, where a binding applies. seen holds the roles
+// that were asked about before, since roles can name each other.
+func (l lookups) isAdminRole(binding, role report.Resource, seen map[report.Resource]bool) bool {
+	if isClusterAdmin(role) {
 		return true
 	}
-	if role.Kind == "Role" {
-		role.Namespace = binding.Namespace
+	if seen[role] {
+		return false
 	}
+	seen[role] = true
 
 	rules, err := l.rulesOf(role)
 	if err != nil && !errors.Is(err, source.ErrNotFound) {
@@ -36,9 +55,28 @@ func (l lookups) grantsAdmin(binding report.Resource, fields map[string]any) boo
 		})
 	}
 
-	// Escalation counts only across the cluster. Within a namespace, even the role edit may impersonate service accounts.
 	isClusterWide := binding.Namespace == ""
-	return slices.ContainsFunc(rules, allowsAll) || (isClusterWide && slices.ContainsFunc(rules, allowsEscalation))
+	return slices.ContainsFunc(rules, func(rule rbacv1.PolicyRule) bool {
+		namesAdmin := func(kind string) bool {
+			return slices.ContainsFunc(rule.ResourceNames, func(name string) bool {
+				return l.isAdminRole(binding, roleNamed(kind, binding.Namespace, name), seen)
+			})
+		}
+
+		// A ClusterRole can be bound within a namespace, but changed only by a right across the cluster.
+		takesClusterRoles := allowsOnRoles(rule, "clusterroles", "bind") || (isClusterWide && allowsOnRoles(rule, "clusterroles", "escalate"))
+		switch {
+		case allowsAll(rule):
+			return true
+		case isClusterWide && allowsImpersonation(rule):
+			// Within a namespace, even the role edit may impersonate service accounts.
+			return true
+		case takesClusterRoles && (len(rule.ResourceNames) == 0 || namesAdmin("ClusterRole")):
+			return true
+		default:
+			return !isClusterWide && allowsOnRoles(rule, "roles", "bind", "escalate") && namesAdmin("Role")
+		}
+	})
 }
 
 // rulesOf returns the rules of a Role or ClusterRole.
@@ -53,13 +91,15 @@ func (l lookups) rulesOf(role report.Resource) ([]rbacv1.PolicyRule, error) {
 		return nil, err
 	}
 
-	fields, err := l.get(role)
-	if err != nil {
-		return nil, err
-	}
-	var decoded rbacv1.Role
-	err = runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &decoded)
-	return decoded.Rules, err
+	return l.roleRules.Get(role, func() ([]rbacv1.PolicyRule, error) {
+		fields, err := l.get(role)
+		if err != nil {
+			return nil, err
+		}
+		var decoded rbacv1.Role
+		err = runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &decoded)
+		return decoded.Rules, err
+	})
 }
 
 // allowsAll reports whether a rule allows writing to every kind of the core group or of RBAC.
@@ -70,19 +110,17 @@ func allowsAll(rule rbacv1.PolicyRule) bool {
 	return mayWrite && hasPowerfulGroup && hasEveryObject
 }
 
-// allowsEscalation reports whether a rule lets its holder grant itself any role, or act as anyone.
-func allowsEscalation(rule rbacv1.PolicyRule) bool {
-	if len(rule.ResourceNames) > 0 {
-		return false
-	}
+// allowsOnRoles reports whether a rule allows any of the verbs on roles or on clusterroles, be it only on some.
+func allowsOnRoles(rule rbacv1.PolicyRule, resource string, verbs ...string) bool {
+	return includes(rule.APIGroups, rbacv1.GroupName) && includes(rule.Resources, resource) && includes(rule.Verbs, verbs...)
+}
 
-	mayGrant := includes(rule.APIGroups, rbacv1.GroupName) &&
-		includes(rule.Resources, "clusterroles") &&
-		includes(rule.Verbs, "bind", "escalate")
-	mayImpersonate := includes(rule.APIGroups, "") &&
+// allowsImpersonation reports whether a rule lets its holder act as anyone.
+func allowsImpersonation(rule rbacv1.PolicyRule) bool {
+	return len(rule.ResourceNames) == 0 &&
+		includes(rule.APIGroups, "") &&
 		includes(rule.Resources, "users", "groups", "serviceaccounts") &&
 		includes(rule.Verbs, "impersonate")
-	return mayGrant || mayImpersonate
 }
 
 // includes reports whether a list in a rule has the wildcard, or any of the wanted values.

@@ -3,9 +3,11 @@ package evidence
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/utils/ptr"
 
 	"github.com/driftscan/driftscan/report"
@@ -15,7 +17,8 @@ import (
 // mutator is a mutating webhook, or a mutating policy with one of its bindings.
 type mutator struct {
 	// name is how a finding lists it in admittedBy.
-	name string
+	name      string
+	isWebhook bool
 	// filters must all match a request. A webhook has one, and a policy has its own and its binding's.
 	filters []admissionv1.MatchResources
 }
@@ -23,6 +26,15 @@ type mutator struct {
 // matchingMutators names the mutating webhooks and policies whose rules and selectors match an object, under any of the
 // given sets of labels. It does not evaluate matchConditions. known is false if they could not be listed.
 func (l lookups) matchingMutators(object report.Resource, labelSets ...map[string]any) (names []string, known bool) {
+	// No webhook in the API sees admission's own configuration. A policy sees that of webhooks, but not that of policies. See
+	// IsExemptAdmissionConfigurationResource and admissionResources in
+	// https://github.com/kubernetes/apiserver/tree/v0.37.1/pkg/admission/plugin.
+	isConfiguration := object.Group() == admissionv1.GroupName
+	if isConfiguration && !strings.HasSuffix(object.Kind, "WebhookConfiguration") {
+		l.noteStaticMutators()
+		return nil, true
+	}
+
 	mutators, err := l.mutators.Get(struct{}{}, l.listMutators)
 	if err != nil {
 		l.reportGap(object, err, report.Note{
@@ -32,20 +44,33 @@ func (l lookups) matchingMutators(object report.Resource, labelSets ...map[strin
 		return nil, false
 	}
 
-	// The server never sends its own admission configuration to admission. See IsExemptAdmissionConfigurationResource in
-	// https://github.com/kubernetes/apiserver/blob/v0.37.1/pkg/admission/plugin/webhook/predicates/rules/rules.go.
-	if object.Group() == admissionv1.GroupName {
-		return nil, true
-	}
-
 	request := l.requestFor(object, labelSets)
 	for _, m := range mutators {
-		if request.matchesAll(m.filters) {
+		isExempt := isConfiguration && m.isWebhook
+		if !isExempt && request.matchesAll(m.filters) {
 			names = append(names, m.name)
 		}
 	}
+	if len(names) == 0 {
+		l.noteStaticMutators()
+	}
 	slices.Sort(names)
 	return slices.Compact(names), true
+}
+
+// staticSince is the first version of Kubernetes that can, by default, read webhooks and policies from files.
+var staticSince = version.MajorMinor(1, 37)
+
+// noteStaticMutators says, of a server that can have them, that static webhooks and policies were not seen. They are not
+// assumed to match: every such cluster would then excuse any edit that leaves no author, or is made under Helm's name.
+func (l lookups) noteStaticMutators() {
+	if server, err := version.ParseGeneric(l.ServerVersion); err == nil && server.AtLeast(staticSince) {
+		l.gaps.Note(report.Note{
+			Topic: report.TopicAdmission,
+			Message: "No webhook or policy in the API matches an object that has a change without a known author. This server " +
+				"can also have static ones, which the API does not show. What they change is reported with the cause unknown.",
+		})
+	}
 }
 
 // listMutators returns the cluster's mutating webhooks, and its mutating policies that are bound.
@@ -74,8 +99,9 @@ func (l lookups) listWebhooks() ([]mutator, error) {
 				continue
 			}
 			webhooks = append(webhooks, mutator{
-				name:    kind.Kind + "/" + config.Name + "/" + webhook.Name,
-				filters: []admissionv1.MatchResources{filterOf(webhook)},
+				name:      kind.Kind + "/" + config.Name + "/" + webhook.Name,
+				isWebhook: true,
+				filters:   []admissionv1.MatchResources{filterOf(webhook)},
 			})
 		}
 	})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftscan/driftscan/report"
@@ -50,4 +51,12 @@ func listAs[T any](l lookups, kind schema.GroupVersionKind, namespace string, ha
 		}
 	})
 	return cmp.Or(err, malformed)
+}
+
+// listedIn returns the namespace to list in for an answer about one: that one, or all if a list may serve every release.
+func (l lookups) listedIn(namespace string) string {
+	if l.AllNamespaces {
+		return metav1.NamespaceAll
+	}
+	return namespace
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"strconv"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
@@ -52,8 +53,15 @@ func listPages[T any](ctx context.Context, c *Live, r request, query Query,
 	if query.Selector != "" {
 		r.query.Set("labelSelector", query.Selector)
 	}
+	var terms []string
 	if query.Name != "" {
-		r.query.Set("fieldSelector", fields.OneTermEqualSelector(metav1.ObjectNameField, query.Name).String())
+		terms = append(terms, fields.OneTermEqualSelector(metav1.ObjectNameField, query.Name).String())
+	}
+	if query.Fields != "" {
+		terms = append(terms, query.Fields)
+	}
+	if len(terms) > 0 {
+		r.query.Set("fieldSelector", strings.Join(terms, ","))
 	}
 
 	r.maxBytes = max(pageOverrun*c.pageBytes, minReplyBytes)

@@ -3,13 +3,17 @@ package source
 import (
 	"context"
 	"encoding/base64"
+	"fmt"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
@@ -77,12 +81,16 @@ func (c *Saved) List(ctx context.Context, resource Resource, query Query, page f
 	if err != nil {
 		return err
 	}
+	byFields, err := fields.ParseSelector(query.Fields)
+	if err != nil {
+		return err
+	}
 
 	var items [][]byte
 	size := 0
 	for key, o := range c.candidates(resource, query) {
 		isInNamespace := query.Namespace == "" || query.Namespace == key.Namespace
-		if !isInNamespace || !selector.Matches(o.labels) {
+		if !isInNamespace || !selector.Matches(o.labels) || !o.matchesFields(byFields) {
 			continue
 		}
 
@@ -102,6 +110,23 @@ func (c *Saved) List(ctx context.Context, resource Resource, query Query, page f
 
 	page(items)
 	return nil
+}
+
+// matchesFields reports whether an object matches a field selector. As on a server, an absent field equals "".
+func (s storedObject) matchesFields(selector fields.Selector) bool {
+	if selector.Empty() {
+		return true
+	}
+
+	var decoded any
+	_ = json.Unmarshal(s.json(), &decoded, object.Lenient...) // add has decoded it
+	values := fields.Set{}
+	for _, term := range selector.Requirements() {
+		if value := field.Get[any](decoded, strings.Split(term.Field, ".")...); value != nil {
+			values[term.Field] = fmt.Sprint(value)
+		}
+	}
+	return selector.Matches(values)
 }
 
 // candidates returns all objects of a kind, or, if the query gives a name, only the one with that name.

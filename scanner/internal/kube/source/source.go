@@ -48,6 +48,8 @@ type Query struct {
 	Name string
 	// Selector is a label selector.
 	Selector string
+	// Fields is a field selector.
+	Fields string
 	// ItemBytes is the likely size of an item, by which the first page is sized. Zero stands for a small one.
 	ItemBytes int
 }

@@ -1,0 +1,144 @@
+package sweep
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/fixture"
+)
+
+const service = "{apiVersion: v1, kind: Service, metadata: {name: web}}"
+
+// putUnmarked stores objects that belong to no release.
+func putUnmarked(t *testing.T, server *fixture.Server, documents ...string) {
+	t.Helper()
+	for _, document := range documents {
+		server.Put(&unstructured.Unstructured{Object: fixture.Fields(t, document)})
+	}
+}
+
+// bindGroup stores a ClusterRole with one rule, and a binding of the same name that grants it to a group.
+func bindGroup(t *testing.T, server *fixture.Server, name, group, rule string) {
+	t.Helper()
+	const head = "{apiVersion: rbac.authorization.k8s.io/v1, metadata: {name: %[1]q}, "
+	putUnmarked(t, server,
+		fmt.Sprintf(head+"kind: ClusterRole, rules: [%[2]s]}", name, rule),
+		fmt.Sprintf(head+"kind: ClusterRoleBinding, roleRef: {kind: ClusterRole, name: %[1]q}, subjects: [{kind: Group, name: %[2]q}]}", name, group))
+}
+
+// route returns an HTTPRoute in a namespace, to the Service of the release in namespace a.
+func route(namespace string) string {
+	return "{apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, metadata: {name: route, namespace: " + namespace + "}, " +
+		"spec: {rules: [{backendRefs: [{name: web, namespace: a}]}]}}"
+}
+
+// emptyGrant makes the server serve ReferenceGrants, and allows nothing.
+const emptyGrant = "{apiVersion: gateway.networking.k8s.io/v1beta1, kind: ReferenceGrant, metadata: {name: g, namespace: a}}"
+
+func hasNoteOnContents(r *report.Report) bool {
+	return slices.ContainsFunc(r.Clusters[0].Scope.Notes, func(n report.Note) bool { return n.Topic == report.TopicContents })
+}
+
+func TestAGroupOfAllAccountsIsAttachedByWhatItsRoleAllows(t *testing.T) {
+	const accounts, everyone = "system:serviceaccounts", "system:authenticated"
+	for _, c := range []struct {
+		group, rule string
+		isAttached  bool
+	}{
+		{accounts, "{verbs: [get], nonResourceURLs: ['*']}", false},
+		{accounts, "{verbs: [get], apiGroups: ['', image.openshift.io], resources: [imagestreams/layers]}", false},
+		{accounts, "{verbs: [delete], apiGroups: [example.test], resources: [things]}", true},
+		{accounts, "{verbs: [get], apiGroups: [example.test], resources: [secrets]}", false},
+		{accounts, "{verbs: [watch], apiGroups: ['*'], resources: ['*']}", true},
+		{everyone, "{verbs: [create], apiGroups: [authorization.k8s.io], resources: [selfsubjectaccessreviews]}", false},
+		{everyone, "{verbs: [create], apiGroups: ['', build.openshift.io], resources: [builds/docker]}", false},
+		{everyone, "{verbs: [create], apiGroups: [''], resources: [pods/exec]}", true},
+		{everyone, "{verbs: [patch], apiGroups: [apps], resources: [deployments]}", true},
+		{everyone, "{verbs: [get], apiGroups: [''], resources: [secrets]}", true},
+		{"system:unauthenticated", "{verbs: ['*'], apiGroups: ['*'], resources: ['*']}", false},
+	} {
+		t.Run(c.group+" "+c.rule, func(t *testing.T) {
+			server := fixture.NewServer(t)
+			install(t, server, "a", fmt.Sprintf(account, "one"), fmt.Sprintf(account, "two"))
+			install(t, server, "b", configMap("c", "1"))
+			bindGroup(t, server, "binding", c.group, c.rule)
+
+			if c.isAttached {
+				want(t, scan(t, server), "a attached binding", "b in-sync")
+			} else {
+				want(t, scan(t, server), "a in-sync", "b in-sync")
+			}
+		})
+	}
+}
+
+func TestARoleThatIsWithheldCountsUnlessItIsAUsualOne(t *testing.T) {
+	const reads = "{verbs: [get], apiGroups: [''], resources: [pods]}"
+	server := fixture.NewServer(t)
+	install(t, server, "a", fmt.Sprintf(account, "one"))
+	refuse(t, server, http.StatusForbidden, asksFor("/clusterroles"))
+
+	bindGroup(t, server, "system:image-puller", "system:serviceaccounts:a", reads)
+	bindGroup(t, server, "system:basic-user", "system:authenticated", reads)
+	want(t, scan(t, server), "a in-sync")
+
+	bindGroup(t, server, "other", "system:serviceaccounts:a", reads)
+	want(t, scan(t, server), "a attached other")
+}
+
+func TestALookUpOfAnEffectThatFailsIsAnErrorAndOneThatIsForbiddenANote(t *testing.T) {
+	const plainSecret = "{apiVersion: v1, kind: Secret, type: Opaque, " +
+		"metadata: {name: plain, namespace: a, annotations: {kubernetes.io/service-account.name: one}}}"
+	isLookUp := func(r *http.Request) bool {
+		return asksFor("/referencegrants")(r) || strings.HasPrefix(r.URL.Query().Get("fieldSelector"), "type=")
+	}
+
+	for status, lines := range map[int][]string{
+		http.StatusOK:         {"a in-sync"},
+		http.StatusForbidden:  {"a attached route", "a attached plain"},
+		http.StatusBadRequest: {"a incomplete", "a error unavailable", "a error unavailable"},
+	} {
+		t.Run(fmt.Sprint(status), func(t *testing.T) {
+			server := fixture.NewServer(t)
+			install(t, server, "a", service, fmt.Sprintf(account, "one"))
+			putUnmarked(t, server, route("b"), emptyGrant, plainSecret)
+			if status != http.StatusOK {
+				refuse(t, server, status, isLookUp)
+			}
+
+			r := scan(t, server, "a")
+			want(t, r, lines...)
+			if hasNoteOnContents(r) != (status == http.StatusForbidden) {
+				t.Errorf("got the notes %+v", r.Clusters[0].Scope.Notes)
+			}
+		})
+	}
+}
+
+func TestARouteFromAfarHasNoEffectWhereGrantsAreNotServed(t *testing.T) {
+	server := fixture.NewServer(t)
+	install(t, server, "a", service)
+	putUnmarked(t, server, route("b"))
+	want(t, scan(t, server), "a in-sync")
+}
+
+func TestEffectsAreLookedUpOnlyWhenNeeded(t *testing.T) {
+	server := fixture.NewServer(t)
+	install(t, server, "a", service, fmt.Sprintf(account, "one"))
+	putUnmarked(t, server, route("a"), emptyGrant)
+	want(t, scan(t, server), "a attached route")
+
+	discovered := map[string]bool{}
+	for _, uri := range server.Requests() {
+		if strings.Contains(uri, "referencegrants") || strings.Contains(uri, "fieldSelector=type") || discovered[uri] {
+			t.Errorf("asked for %s", uri)
+		}
+		discovered[uri] = !strings.Contains(uri, "?")
+	}
+}
