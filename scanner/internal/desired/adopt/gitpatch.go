@@ -34,7 +34,7 @@ type fileChange struct {
 	Secret map[int]bool
 }
 
-// Patch returns the change as a unified diff, or nil if nothing has changed. Its error is ErrQuotesSecret or ErrNotUTF8.
+// Patch returns the change as a unified diff, or nil if nothing has changed. Its error is errQuotesSecret or errNotUTF8.
 func (c fileChange) Patch() ([]byte, error) {
 	if c.Before == c.After {
 		return nil, nil
