@@ -231,7 +231,7 @@ func testAdoptBesideAnother(t *testing.T, cluster *testcluster.Cluster) {
 	r.write("helmfile.yaml", r.inNamespace(lines[0]+lines[2]+lines[1]))
 	result := r.adopt("web", "--desired", "helmfile.yaml")
 	wantNoSecret(t, result)
-	expect.Contains(t, result.Stderr, "set replicaCount to 5 at helmfile.yaml:2")
+	expect.Contains(t, result.Stderr, "set releases[name=web].values[0].replicaCount to 5 at helmfile.yaml:2")
 }
 
 // testAdoptHoweverSaved checks that a patch keeps a file's encoding, line ends and documents.

@@ -9,7 +9,8 @@
 //  3. The accepted values are written into the draft, which is then parsed and rendered again (write.go). An alias, a shared
 //     file or the types of `set` can make the text mean something other than was intended.
 //
-// A file that no patch can change without quoting a secret is left to the user, who is told what to set (byhand.go).
+// An edit that no patch can make without quoting a secret (patch.go) never enters the draft, so the patch is proved by itself.
+// What is left for that reason is adopted once more, into the patched files, and the user is told what to edit (byhand.go).
 //
 // Two words have a meaning of their own here:
 //
@@ -49,7 +50,7 @@ type Outcome struct {
 	// Remark tells a person why the finding was not adopted, or what else follows from adopting it.
 	Remark string
 	// NeedsEdit says that the values were found, but their file cannot be patched: the patch would quote a secret, or the
-	// file is UTF-16. Remark then says which key to set at which line.
+	// file is UTF-16. Remark then says what to edit once the patch is applied, and at which line.
 	NeedsEdit bool
 }
 
@@ -85,36 +86,46 @@ func Run(ctx context.Context, state *helmfile.State, releases *Releases, finding
 	var outcomes []*Outcome
 	var adopters []*adopter
 	draft := parsedDraft{edits: state.Draft(), state: state}
-	presenters := entryPresenters{}
+	secrets := newSecrets(state, releases)
 	for _, releaseFindings := range groupByRelease(findings) {
 		release := releases.byRef[releaseFindings[0].Release]
 		selected := selectFindings(releaseFindings, named, release != nil)
-
-		if release != nil {
-			a := &adopter{
-				selection:   selected,
-				release:     release,
-				entryIndex:  slices.Index(state.Entries, release.Entry),
-				presenter:   release.Presenter(),
-				start:       draft,
-				draft:       draft,
-				adoptedKeys: map[*Outcome][]field.Path{},
-			}
-			a.run(ctx)
-			adopters = append(adopters, a)
-			draft = a.draft
-			presenters[release.Entry] = a.presenter
-		}
 		outcomes = append(outcomes, selected.outcomes...)
+		if release == nil {
+			continue
+		}
+
+		a := &adopter{
+			selection:    selected,
+			release:      release,
+			entryIndex:   slices.Index(state.Entries, release.Entry),
+			presenter:    release.Presenter(),
+			secrets:      secrets,
+			draft:        draft,
+			changedPaths: map[*Outcome][]field.Path{},
+		}
+		// One release's edit can stand beside another's secret, so all secrets must be known before the first edit.
+		a.learnSecrets(ctx)
+		secrets.drifted[release.Entry] = true
+		adopters = append(adopters, a)
+	}
+
+	for _, a := range adopters {
+		a.draft = draft
+		a.run(ctx)
+		draft = a.draft
+	}
+	for _, a := range adopters {
+		a.leaveToUser(ctx, draft.state)
+		a.addTemplateLines(ctx)
 	}
 	if ctx.Err() != nil {
 		return nil, nil, fmt.Errorf("the search was cut short: %w", ctx.Err())
 	}
 
-	patch, leftOut, err := patchOf(draft.edits, presenters)
-	for _, a := range adopters {
-		a.leaveToUser(leftOut, presenters)
-	}
+	// The maskers have seen more renderings by now, so the patch goes by their last word.
+	secrets.forget()
+	patch, err := secrets.patchOf(draft.edits)
 
 	final := make([]Outcome, len(outcomes))
 	for i, outcome := range outcomes {
@@ -157,10 +168,13 @@ type adopter struct {
 	// entryIndex is the place of the release's entry in the desired state, and in every draft of it.
 	entryIndex int
 	presenter  mask.Presenter
-	// draft holds all that has been adopted so far, for earlier releases too. start is what it held before this release.
-	start, draft parsedDraft
-	// adoptedKeys holds the keys of the values that were changed for each adopted outcome.
-	adoptedKeys map[*Outcome][]field.Path
+	secrets    *secrets
+	// draft holds all that has been adopted so far, for earlier releases too.
+	draft parsedDraft
+	// changedPaths holds the paths of the values that were changed for each adopted outcome. They can lead into lists.
+	changedPaths map[*Outcome][]field.Path
+	// needsHand says that an edit was refused only because it cannot be patched. isByHand says that none is refused for that.
+	needsHand, isByHand bool
 }
 
 func (a *adopter) run(ctx context.Context) {
@@ -169,5 +183,4 @@ func (a *adopter) run(ctx context.Context) {
 
 	a.adoptDrift(ctx)
 	a.remarkOnSupersededValues(afterValues)
-	a.addTemplateLines(ctx)
 }

@@ -1,139 +1,111 @@
 package adopt
 
 import (
-	"fmt"
+	"context"
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/driftscan/driftscan/internal/field"
-	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/desired/helmfile"
-	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
-	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
-	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
 
-// unpatchable holds the files that the patch leaves out, each with the reason. The user must edit them by hand.
-type unpatchable map[*helmfile.File]error
-
-// leaveToUser takes back each adopted outcome that needs an edit to an unpatchable file. Its remark then says which key to
-// set at which line.
-func (a *adopter) leaveToUser(files unpatchable, presenters entryPresenters) {
-	if len(files) == 0 {
+// leaveToUser adds instructions to each outcome that needs an edit which cannot be patched. patched is the state that the
+// whole patch gives.
+//
+// It adopts the release once more, into that state and without asking for a patch, so the instructions are proved as the patch
+// is. No release builds on the instructions for another, since the user may not follow those.
+func (a *adopter) leaveToUser(ctx context.Context, patched *helmfile.State) {
+	if !a.needsHand {
 		return
 	}
+	hand := a.byHand(patched)
+	hand.run(ctx)
 
-	// If anything was adopted, both drafts have been resolved before.
-	before, _ := a.valuesIn(a.start)
-	after, _ := a.valuesIn(a.draft)
-	words := wording{presenter: a.presenter, others: presenters}
-	words.presenter.Before, words.presenter.After = values.Plain(before), values.Plain(after)
-	steps := a.draft.steps[len(a.start.steps):]
+	var instructions []instruction
+	for _, document := range hand.draft.edits.Documents() {
+		instructions = append(instructions, instructionsFor(document, a.secrets.witnessesOf(document.File))...)
+	}
+
+	pending := map[*Outcome][]field.Path{}
+	for id, outcome := range a.wanted {
+		switch again := hand.wanted[id]; {
+		case outcome.IsAdopted:
+		case again.IsAdopted:
+			pending[outcome] = hand.changedPaths[again]
+		default:
+			outcome.Remark = again.Remark
+		}
+	}
+	handOut(instructions, pending)
+}
+
+// byHand returns an adopter that does the release's work again in a state, with outcomes of its own. It leaves out the values
+// that the patch holds. It does seek all drift, since taking a value from Helm's record can undo what was adopted of that.
+func (a *adopter) byHand(patched *helmfile.State) *adopter {
+	hand := *a
+	hand.isByHand = true
+	hand.draft = parsedDraft{edits: patched.Draft(), state: patched}
+	hand.changedPaths = map[*Outcome][]field.Path{}
+	hand.outcomes, hand.wanted = nil, map[string]*Outcome{}
 
 	for _, outcome := range a.outcomes {
-		if !outcome.IsAdopted {
-			continue
-		}
-		own := slices.DeleteFunc(slices.Clone(steps), func(s step) bool {
-			return !slices.ContainsFunc(a.adoptedKeys[outcome], s.key.Overlaps)
-		})
-		if remark := words.remark(own, files); remark != "" {
-			*outcome = Outcome{Finding: outcome.Finding, Remark: remark, NeedsEdit: true}
+		if id := outcome.Finding.ID; a.wanted[id] != nil {
+			hand.wanted[id] = &Outcome{Finding: outcome.Finding, IsAdopted: outcome.IsAdopted && a.release.ValuePaths[id] != nil}
+			hand.outcomes = append(hand.outcomes, hand.wanted[id])
 		}
 	}
+	return &hand
 }
 
-// wording tells a user how to make a release's edits by hand.
-type wording struct {
-	// presenter is the release's. Its Before and After are the release's values without and with all of its edits.
-	presenter mask.Presenter
-	// others can know further secrets of a file that several releases share.
-	others entryPresenters
-}
-
-// remark returns why and how the user must take some steps, or "" if the patch holds them all.
-func (w wording) remark(steps []step, files unpatchable) string {
-	var reasons, instructions []string
-	for _, s := range steps {
-		for file, reason := range files {
-			line, isEdited := s.lineIn(file)
-			if !isEdited || (s.isRemoval && isSetAgain(s.key, steps, file, line)) {
-				continue
-			}
-			for _, action := range w.actions(s) {
-				reasons = append(reasons, fmt.Sprintf("%s %v", file.Path, reason))
-				instructions = append(instructions, fmt.Sprintf("%s at %s", action, report.Source{File: file.Path, Line: line}))
+// handOut gives each pending outcome the instructions that concern the paths which were changed for it. An instruction that
+// concerns no outcome goes to all, since the result is proved only with it.
+func handOut(instructions []instruction, pending map[*Outcome][]field.Path) {
+	texts := map[*Outcome][]string{}
+	for _, each := range instructions {
+		var all, owners []*Outcome
+		for outcome, paths := range pending {
+			all = append(all, outcome)
+			if slices.ContainsFunc(paths, each.concerns) {
+				owners = append(owners, outcome)
 			}
 		}
-	}
-	if len(instructions) == 0 {
-		return ""
-	}
-
-	join := func(texts []string) string {
-		return strings.Join(slices.Compact(slices.Sorted(slices.Values(texts))), ", and ")
-	}
-	return join(reasons) + "; " + join(instructions)
-}
-
-// isSetAgain reports whether a step gives a key a value in a line. That then needs no removal from it first.
-func isSetAgain(key field.Path, steps []step, file *helmfile.File, line int) bool {
-	return slices.ContainsFunc(steps, func(s step) bool {
-		own, _ := s.lineIn(file)
-		return !s.isRemoval && own == line && s.key.Contains(key)
-	})
-}
-
-// actions returns what to do for a step, such as "set replicas to 5". It gives the key's last value, since a later step can
-// have changed it again. Of a list it names only the parts that change, since the rest can be secret.
-func (w wording) actions(s step) []string {
-	p := w.presenter
-	if s.isRemoval {
-		key, _ := p.View.Path(p.Before, s.key)
-		return []string{"remove " + key.String()}
-	}
-
-	var actions []string
-	for _, change := range (values.Differ{}).Compare(p.Before, p.After) {
-		if !s.key.Overlaps(change.Path) {
-			continue
+		if len(owners) == 0 {
+			owners = all
 		}
-		key, _, _ := mask.ShowPlace(change, p.Before, p.After, p.View)
-		if change.Type == report.TypeRemoved {
-			actions = append(actions, "remove "+key)
+		for _, outcome := range owners {
+			texts[outcome] = append(texts[outcome], each.text)
+		}
+	}
+
+	for outcome := range pending {
+		if outcome.NeedsEdit = len(texts[outcome]) > 0; outcome.NeedsEdit {
+			outcome.Remark += "; " + strings.Join(texts[outcome], ", and ")
 		} else {
-			actions = append(actions, "set "+key+" to "+w.newValue(change))
+			// A value of Helm's record was changed back in the cluster.
+			outcome.Remark = remarkAlreadyInGit
 		}
 	}
-	return actions
 }
 
-// newValue returns the value that a change gives as JSON, which is also YAML, unless a report would not show it whole.
-func (w wording) newValue(change diff.Change) string {
-	shown := w.presenter.Show(diff.Change{Type: report.TypeAdded, Path: change.Path, Actual: change.Actual})
-	if shown.Redacted || shown.Truncated || change.Moved != nil || w.others.masksText(string(shown.Actual)) {
-		return "what is live"
+// instruction is one edit that the user is to make.
+type instruction struct {
+	// text is such as "set replicas to 5 at values.yaml:1".
+	text string
+	// paths are those among the release's values that the edit changes.
+	paths []field.Path
+}
+
+// concerns reports whether the instruction changes anything at a path of the release's values.
+func (i instruction) concerns(path field.Path) bool {
+	return slices.ContainsFunc(i.paths, func(own field.Path) bool { return stablePart(own).Overlaps(stablePart(path)) })
+}
+
+// stablePart returns a path up to its first list item that has no name, since other edits can shift such an item.
+func stablePart(path field.Path) field.Path {
+	for i, step := range path {
+		if step.IsItem && (len(step.Selector) != 1 || step.Selector[0].Key != "name") {
+			return path[:i]
+		}
 	}
-	return string(shown.Actual)
-}
-
-// step is one edit to the draft: it sets one key of a release's values in one place, or removes it from all.
-type step struct {
-	key           field.Path
-	isRemoval     bool
-	before, after helmfile.Draft
-}
-
-// lineIn returns the first line of a saved file that the step edits, if it edits any.
-func (s step) lineIn(file *helmfile.File) (line int, isEdited bool) {
-	earlier := s.before.Edits()[file]
-	own := slices.DeleteFunc(s.after.Edits()[file], func(edit udiff.Edit) bool { return slices.Contains(earlier, edit) })
-	if len(own) == 0 {
-		return 0, false
-	}
-
-	udiff.SortEdits(own)
-	return 1 + strings.Count(file.Content[:own[0].Start], "\n"), true
+	return path
 }

@@ -11,7 +11,10 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
 	"github.com/driftscan/driftscan/scanner/internal/release/render"
+	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
+
+const remarkAlreadyInGit = "git already gives what is live; deploy it"
 
 // adoptDrift edits the draft so that the chart renders what was changed in the release's objects.
 func (a *adopter) adoptDrift(ctx context.Context) {
@@ -35,7 +38,7 @@ func (a *adopter) adoptDrift(ctx context.Context) {
 			continue // the change for an earlier finding gave this one too
 		}
 		if current.mismatchCount(drift) == 0 {
-			outcome.Remark = "git already gives what is live; deploy it"
+			outcome.Remark = remarkAlreadyInGit
 			continue
 		}
 
@@ -46,6 +49,16 @@ func (a *adopter) adoptDrift(ctx context.Context) {
 		}
 		a.markAdopted(drifts, current, next, restarts)
 		current = next
+	}
+}
+
+// learnSecrets tells the release's masker what the draft renders, if a change will be sought for any drift.
+func (a *adopter) learnSecrets(ctx context.Context) {
+	if len(a.wantedDrift()) == 0 {
+		return
+	}
+	if current, err := a.compareDraft(ctx, a.draft, nil); err == nil { // adoptDrift reports the error
+		a.presenter = a.release.Presenter(current.rendered.Rendering)
 	}
 }
 
@@ -101,7 +114,9 @@ func (a *adopter) markAdopted(drifts []compare.Drift, before, after *comparison,
 		if before.mismatchCount(drift) > 0 && after.mismatchCount(drift) == 0 {
 			outcome := a.wanted[drift.ID]
 			outcome.IsAdopted = true
-			a.adoptedKeys[outcome] = changedKeys(before.given, after.given)
+			for _, change := range (values.Differ{}).Compare(values.Plain(before.given), values.Plain(after.given)) {
+				a.changedPaths[outcome] = append(a.changedPaths[outcome], change.Path)
+			}
 			outcome.Keys = a.changedKeyNames(before.given, after.given)
 			outcome.Remark = describeRestarts(restarts)
 		}

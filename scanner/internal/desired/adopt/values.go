@@ -20,7 +20,7 @@ func (a *adopter) adoptValues(ctx context.Context) {
 	var outcomes []*Outcome
 	for _, outcome := range a.outcomes {
 		id := outcome.Finding.ID
-		if a.wanted[id] != nil && a.release.ValuePaths[id] != nil {
+		if a.wanted[id] != nil && a.release.ValuePaths[id] != nil && !outcome.IsAdopted {
 			outcomes = append(outcomes, outcome)
 		}
 	}
@@ -71,7 +71,7 @@ func (a *adopter) recordValue(outcome *Outcome, draft parsedDraft, err error) {
 	}
 
 	a.draft = draft
-	a.adoptedKeys[outcome] = []field.Path{a.keyOf(outcome)}
+	a.changedPaths[outcome] = []field.Path{a.release.ValuePaths[outcome.Finding.ID]}
 	masked, _ := a.presenter.View.Path(a.release.Deployed.Values, a.keyOf(outcome))
 	*outcome = Outcome{Finding: outcome.Finding, IsAdopted: true, Keys: []string{masked.String()}}
 	if _, err := a.release.Chart.Renderer(); err != nil {

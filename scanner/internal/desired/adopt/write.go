@@ -13,14 +13,6 @@ import (
 type parsedDraft struct {
 	edits helmfile.Draft
 	state *helmfile.State
-	// steps lead from the saved files to the edits.
-	steps []step
-}
-
-// then returns the draft after one more step, which ends in the given edits. It is not parsed yet.
-func (d parsedDraft) then(edits helmfile.Draft, key field.Path, isRemoval bool) parsedDraft {
-	next := step{key: key, isRemoval: isRemoval, before: d.edits, after: edits}
-	return parsedDraft{edits: edits, steps: append(slices.Clip(d.steps), next)}
 }
 
 // entryIn returns the release's entry in a draft.
@@ -53,29 +45,38 @@ func (a *adopter) write(draft parsedDraft, target, defaults values.Table) (parse
 }
 
 // writeKey returns a draft that gives the target values, which differ from the old draft's in one key. It takes the smallest
-// edit that passes verify. If none does, it returns the error of the smallest.
+// edit that passes verify and can be patched. If there is none, it says why the smallest that passes cannot be patched, or
+// else why the smallest of all fails.
 func (a *adopter) writeKey(draft parsedDraft, key field.Path, target, defaults values.Table) (parsedDraft, error) {
-	var firstErr error
+	var firstErr, patchErr error
 	for _, way := range a.waysToWrite(draft, key, target, defaults) {
-		next, err := a.verify(draft, way.edits, target, defaults)
+		next, err := a.verify(draft, way, target, defaults)
+		if err != nil {
+			firstErr = cmp.Or(firstErr, err)
+			continue
+		}
+		if !a.isByHand {
+			_, err = a.secrets.patchOf(way)
+		}
 		if err == nil {
-			next.steps = way.steps
 			return next, nil
 		}
-		firstErr = cmp.Or(firstErr, err)
+		patchErr = cmp.Or(patchErr, err)
 	}
-	return parsedDraft{}, cmp.Or(firstErr, errNoFile)
+
+	a.needsHand = a.needsHand || patchErr != nil
+	return parsedDraft{}, cmp.Or(patchErr, firstErr, errNoFile)
 }
 
 // waysToWrite returns the drafts that might give a key its target value or remove it, the smallest first.
-func (a *adopter) waysToWrite(draft parsedDraft, key field.Path, target, defaults values.Table) []parsedDraft {
-	var ways []parsedDraft
+func (a *adopter) waysToWrite(draft parsedDraft, key field.Path, target, defaults values.Table) []helmfile.Draft {
+	var ways []helmfile.Draft
 	withoutKey, canRemove := a.removeKey(draft, key)
 
 	value, isSet := key.Lookup(target)
 	if !isSet {
 		if canRemove {
-			ways = append(ways, withoutKey)
+			ways = append(ways, withoutKey.edits)
 		}
 		// Where the key cannot be taken out of a file, a later file can set it back to its default.
 		value, _ = key.Lookup(defaults)
@@ -90,10 +91,10 @@ func (a *adopter) waysToWrite(draft parsedDraft, key field.Path, target, default
 }
 
 // waysToSet returns a draft for each place in which a key can be given a value.
-func (a *adopter) waysToSet(draft parsedDraft, key field.Path, value any) []parsedDraft {
-	var ways []parsedDraft
+func (a *adopter) waysToSet(draft parsedDraft, key field.Path, value any) []helmfile.Draft {
+	var ways []helmfile.Draft
 	for _, layer := range a.entryIn(draft).Places(key, a.release.Deployed) {
-		ways = append(ways, draft.then(draft.edits.With(layer, key, value), key, false))
+		ways = append(ways, draft.edits.With(layer, key, value))
 	}
 	return ways
 }
@@ -113,9 +114,7 @@ func (a *adopter) removeKey(draft parsedDraft, key field.Path) (result parsedDra
 		edits = edits.Without(layer, key)
 	}
 	state, err := edits.Read()
-	result = draft.then(edits, key, true)
-	result.state = state
-	return result, err == nil
+	return parsedDraft{edits: edits, state: state}, err == nil
 }
 
 // changedKeys returns the keys to set or to remove, so that one set of values becomes another.

@@ -1,6 +1,7 @@
 package helmfile
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/yamltext"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 	"github.com/driftscan/driftscan/scanner/internal/release/values"
@@ -41,6 +43,11 @@ func (s *State) Draft() Draft { return Draft{origin: s} }
 // layersFor returns, in a new slice, the layers that the release's Helm reads.
 func (r *Release) layersFor(deployed desired.Deployed) []Layer {
 	return slices.DeleteFunc(slices.Clone(r.layers), func(l Layer) bool { return !l.CountsFor(deployed) })
+}
+
+// Reads reports whether any of the release's values are written in the file at a path.
+func (r *Release) Reads(path string) bool {
+	return slices.ContainsFunc(r.layers, func(l Layer) bool { return l.file != nil && l.file.Path == path })
 }
 
 // Setting returns the layers that set a key, beginning with the one that wins.
@@ -160,12 +167,35 @@ func (d Draft) Written(earlier Draft) []Writing {
 	return written
 }
 
+// Document is one document of a file, with what it holds without a draft and with it.
+type Document struct {
+	File *File
+	// Text is the file's YAML, and Index the document's place in it. An empty file has no document at that place.
+	Text          *yamltext.Text
+	Index         int
+	IsValuesFile  bool
+	Before, After values.Table
+}
+
+// Documents returns the documents that the draft changes, by file and place.
+func (d Draft) Documents() []Document {
+	var documents []Document
+	for ref, content := range d.changed {
+		file := d.origin.files[ref.path]
+		documents = append(documents, Document{
+			File: file, Text: file.parsed(), Index: ref.index, IsValuesFile: ref.isValuesFile,
+			Before: d.savedContent(ref), After: content,
+		})
+	}
+	slices.SortFunc(documents, func(a, b Document) int { return cmp.Or(cmp.Compare(a.File.Path, b.File.Path), a.Index-b.Index) })
+	return documents
+}
+
 // Edits returns the edits to the Content of each file that the draft changes.
 func (d Draft) Edits() map[*File][]udiff.Edit {
 	edits := map[*File][]udiff.Edit{}
-	for ref, content := range d.changed {
-		file := d.origin.files[ref.path]
-		edits[file] = append(edits[file], file.parsed().Rewrite(ref.index, d.savedContent(ref), content)...)
+	for _, doc := range d.Documents() {
+		edits[doc.File] = append(edits[doc.File], doc.Text.Rewrite(doc.Index, doc.Before, doc.After)...)
 	}
 	return edits
 }
