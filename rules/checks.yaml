@@ -128,7 +128,7 @@ checks:
   description: The code that runs is not the code that was released, and may not have been reviewed or scanned.
   help: Check where the image came from. If it is a hotfix, release it through Helm before the next upgrade undoes it; otherwise revert it.
   anyOf:
-  - field: ['**.{containers,initContainers,ephemeralContainers}[*].image', spec.image]
+  - field: ['**.{containers,initContainers,ephemeralContainers}[*].image', 'spec.{image,*Image,imageName}', 'spec.*.{image,*Image}']
   - {field: '**.volumes[*].image.reference', type: [added, changed]}
 
 - id: command-changed
@@ -254,8 +254,9 @@ checks:
   safer:
   - {field: &levels 'metadata.labels["pod-security.kubernetes.io/*"]', type: [added, changed], value: [restricted, latest]}
   - {field: *levels, type: changed, expected: privileged, value: baseline}
+  # Without a label, a namespace has the cluster's default level, which is privileged unless it was configured.
+  - {field: *levels, type: added, value: baseline}
   # These only warn and log, so a new one lets no pod in.
-  - {field: ['metadata.labels["pod-security.kubernetes.io/audit"]', 'metadata.labels["pod-security.kubernetes.io/warn"]'], type: added, value: baseline}
   - {field: ['metadata.labels["pod-security.kubernetes.io/audit-version"]', 'metadata.labels["pod-security.kubernetes.io/warn-version"]'], type: added}
 
 - id: object-missing

@@ -3,7 +3,7 @@
 #
 # An entry has an id, a reason, and the keys that match, which docs/rules.md lists under "Matching". It lowers a high or
 # firm check only if its `check` key matches that. No entry applies to a critical finding, a person's edit, or a value
-# that Helm wrote.
+# that Helm wrote. Only those that are about pauses apply to one.
 #
 # Order: the entries are grouped by their ground. The first that matches is the one that the finding names in excusedBy.
 excuse:
@@ -46,12 +46,15 @@ excuse:
   reason: The chart leaves this blank, for a controller to fill
   type: [added, changed]
   when: declared-blank
+  # A blank that was filled with no author may have been filled by anyone.
+  anyOf: &filler [{cause: [controller, admission]}, {when: annotated}]
 
 - id: filled-secrets
   reason: The chart leaves this blank, for a controller to fill
   check: secret-changed
   type: [added, changed]
   when: declared-blank
+  anyOf: *filler
 
 - id: generated-keys
   reason: An annotation in the chart asks for this key to be generated
@@ -68,7 +71,7 @@ excuse:
   field: '**.caBundle'
   type: [added, changed]
   anyOf:
-  - when: declared-blank
+  - {when: declared-blank, anyOf: *filler}
   - annotations: {'*/inject-{ca,apiserver-ca}*': ['true', '*/*']}
 
 - id: requested-config-keys
@@ -80,10 +83,24 @@ excuse:
   - {field: 'data["ca-bundle.crt"]', labels: {config.openshift.io/inject-trusted-cabundle: "true"}}
 
 - id: requested-pauses
-  reason: An annotation in the chart asks for a pause after each reload
-  field: spec.paused
-  cause: controller
-  annotations: {'*/pause-period': '?*'}
+  reason: The chart asks for a pause after each reload, or for a place in a queue
+  when: pauses
+  anyOf:
+  - {field: spec.paused, cause: controller, annotations: {'*/pause-period': '?*'}}
+  - {field: spec.suspend, cause: [controller, admission], labels: {kueue.x-k8s.io/queue-name: '?*'}}
+
+- id: scheduled-sleep
+  reason: The release declares a schedule, on which a controller has put this workload to sleep
+  check: [replicas-changed, metadata-changed, other-drift]
+  type: [added, changed]
+  when: asleep
+
+- id: triggered-images
+  reason: The chart has a trigger that keeps this image at the digest of an image stream
+  check: image-changed
+  value: '*@sha256:*'
+  cause: [controller, admission]
+  when: triggered
 
 - id: targeted-secrets
   reason: Another object of the release names this Secret as its target
@@ -102,6 +119,7 @@ excuse:
   - type: [added, changed]
     field: ['data["tls*.*"]', 'data["ca.crt"]', 'data["key.der"]', 'data["*store.jks"]', 'data["*store.p12"]']
     targetOf: {kind: Certificate, field: spec.secretName}
+  - {type: added, targetOf: {field: 'spec.{target,destination,output}.secret', keys: &target-keys 'spec.{target,destination,output}.**.key'}}
   - {type: [added, changed], targetOf: {kind: SealedSecret, field: metadata.name, keys: spec.encryptedData.*}}
 
 - id: targeted-config-maps
@@ -110,6 +128,7 @@ excuse:
   type: added
   anyOf:
   - targetOf: {field: 'spec.{target,destination,output,write*}ConfigMap*'}
+  - targetOf: {field: 'spec.{target,destination,output}.configMap', keys: *target-keys}
   - targetOf: {field: 'spec.{target,targetRef,destination,output}', has: 'spec.{target,targetRef,destination,output}.**.kind', value: ConfigMap}
 
 - id: targeted-replicas
@@ -179,13 +198,22 @@ excuse:
   check: replicas-changed
   type: added
   value: '[1-9]*'
-  cause: controller
+  anyOf: [{cause: controller}, {when: by-operator, anyOf: [{when: outside-pods}]}]
 
 - id: late-initialised-fields
   reason: A controller filled a field that the chart leaves open
   type: added
   cause: controller
   when: custom-field
+  anyOf: [{when: grants-nothing}]
+
+- id: operators-defaults
+  reason: The resource's operator, or a webhook, filled a field that the chart leaves open
+  check: [image-changed, service-account-changed, security-context-changed, other-drift]
+  when: outside-pods
+  anyOf:
+  - {type: added, when: by-operator}
+  - {type: changed, expected: '', when: by-operator}
 
 - id: copied-objects
   reason: A controller copied Helm's markers onto an object of its own
@@ -198,9 +226,21 @@ excuse:
   check: '*' # also a check that is added for another kind; a critical one is never excused
   type: attached
   cause: controller
+  # Any client can pick any name, so where the object grants something, an unknown one is not enough.
+  anyOf:
+  - when: owned
+  - manager: [argocd-controller, argocd-application-controller, kustomize-controller, fleetagent, fleet-agent, configsync.gke.io, kapp]
+  - when: grants-nothing
 
 # Admission did it, and the finding names the webhook or policy.
 
 - id: admitted-changes
   reason: The server changed this as Helm sent it
   cause: admission
+
+- id: servers-defaults
+  reason: No client wrote this field, so the server that serves the kind did
+  type: added
+  value: '*[!0-9]*' # a person's `kubectl scale` can leave a number without an owner
+  when: unowned
+  anyOf: [{when: outside-pods}]

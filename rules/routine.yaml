@@ -27,6 +27,21 @@ ignore:
   - '**.metadata.annotations["reloader.stakater.com/last-reloaded-from"]'
   - spec.template.metadata.annotations["cattle.io/timestamp"]
 
+- id: deployers-notes
+  reason: The deployer puts this on each object, and keeps it in the record beside the manifest
+  field: metadata.annotations
+  check: metadata-changed
+  type: added
+  when: recorded-note
+
+- id: console-fields
+  reason: Consoles write this, and it has no effect
+  group: [apps, batch]
+  type: added
+  anyOf:
+  - field: ['**.template.metadata.{name,namespace}', 'spec.jobTemplate.metadata.{name,namespace}']
+  - {field: '**.securityContext.readOnlyRootFilesystem', value: "false"}
+
 - id: reloader-variables
   reason: Reloader restarts pods by setting a variable to a hash
   field: '**.env[name=STAKATER_*]'

@@ -122,7 +122,7 @@ func TestExcusing(t *testing.T) {
 
 func TestAControllersAttachedObjectIsExcusedUnderANewCheck(t *testing.T) {
 	set := load(t, "checks: {id: budget-attached, severity: high, title: t, type: attached, kind: PodDisruptionBudget}")
-	subject := change{typ: report.TypeAttached}.by(report.CauseController, "gitops").subject(t)
+	subject := change{typ: report.TypeAttached}.by(report.CauseController, "gitops").when(policy.GrantsNothing).subject(t)
 	subject.Resource = report.Resource{APIVersion: "policy/v1", Kind: "PodDisruptionBudget", Name: "web"}
 
 	check := set.Check(*subject)

@@ -2,7 +2,7 @@ package policy
 
 // Condition is a value of a rule's `when` key: a fact about a subject that takes code, and not a pattern, to establish.
 //
-// To add one, declare it here and list it in [Conditions], decide it in scanner/internal/compare, and add it to
+// To add one, declare it here and list it in [Conditions], decide it in scanner/internal/drift/compare, and add it to
 // schemas/rules.schema.json and docs/rules.md.
 type Condition string
 
@@ -21,12 +21,16 @@ const (
 	Copy Condition = "copy"
 	// GrantsAdmin holds for a binding whose role is cluster-admin or its like.
 	GrantsAdmin Condition = "grants-admin"
+	// GrantsNothing holds for an object that is no binding, role, Secret, Service, route or policy, by the name of its kind.
+	GrantsNothing Condition = "grants-nothing"
 	// InProgress holds for a release whose pending operation began recently.
 	InProgress Condition = "in-progress"
 	// Kept holds for an object under helm.sh/resource-policy: keep, unless a person marked it and Helm never wrote to it.
 	Kept Condition = "kept"
 	// Outdated holds for a definition that is another version than the chart's, as when an upgrade has left it behind.
 	Outdated Condition = "outdated"
+	// Owned holds for a live object with an owner reference.
+	Owned Condition = "owned"
 	// SelfRemoving holds for a Job that declares ttlSecondsAfterFinished.
 	SelfRemoving Condition = "self-removing"
 	// TokenSecret holds for a Secret that the manifest declares as a service account's token.
@@ -39,10 +43,17 @@ const (
 const (
 	// Aggregating holds for a label by which some aggregated ClusterRole selects the roles that it is made of.
 	Aggregating Condition = "aggregating"
+	// Annotated holds for a field of an object with an annotation that asks a controller to fill it, or says that one did.
+	Annotated Condition = "annotated"
+	// Asleep holds when a controller has stopped a workload, and the release declares a schedule for that.
+	Asleep Condition = "asleep"
 	// Autoscaled holds when an autoscaler accounts for the object's replicas.
 	Autoscaled Condition = "autoscaled"
 	// BesideController holds for an entry of a map or list that a controller has written to, and no person's tool.
 	BesideController Condition = "beside-controller"
+	// ByOperator holds for a field that a matching webhook wrote, or a controller that also keeps the object's status or one
+	// of its finalizers.
+	ByOperator Condition = "by-operator"
 	// CustomField holds for a field of a custom resource's own, outside its metadata and any embedded pod.
 	CustomField Condition = "custom-field"
 	// DeclaredBlank holds when the manifest declares the field as "" or {}, or its Secret or ConfigMap with no data.
@@ -53,11 +64,20 @@ const (
 	NamedByAnnotation Condition = "named-by-annotation"
 	// NotStored holds for a declared field that the server's schema does not know.
 	NotStored Condition = "not-stored"
+	// OutsidePods holds for a field of a custom resource outside any embedded pod. Unlike CustomField, it holds for metadata,
+	// and for what the resource only passes on to a pod.
+	OutsidePods Condition = "outside-pods"
+	// Pauses holds for a change that pauses or suspends the object.
+	Pauses Condition = "pauses"
 	// Placeholder holds when the manifest leaves the field out or blank. For a new key of a Secret, all its declared
 	// keys must be blank.
 	Placeholder Condition = "placeholder"
+	// RecordedNote holds for an annotation that Helm's record has beside the manifest, with the same value.
+	RecordedNote Condition = "recorded-note"
 	// Tightens holds when all of the change goes in a direction that its check lists as safer.
 	Tightens Condition = "tightens"
+	// Triggered holds for the image of a container for which the manifest has an image trigger.
+	Triggered Condition = "triggered"
 	// Unowned holds for a field that no manager owns, on an object that Helm has written. Ownership is recorded before
 	// admission runs, so that is what a field looks like that a webhook added.
 	Unowned Condition = "unowned"
@@ -77,11 +97,11 @@ const (
 // Conditions returns every condition.
 func Conditions() []Condition {
 	return []Condition{
-		Aggregated, AggregatedRules, Ahead, AllAbsent, Copy, GrantsAdmin, InProgress, Kept, Outdated,
+		Aggregated, AggregatedRules, Ahead, AllAbsent, Copy, GrantsAdmin, GrantsNothing, InProgress, Kept, Outdated, Owned,
 		SelfRemoving, TokenSecret, Unverified,
 
-		Aggregating, Autoscaled, BesideController, CustomField, DeclaredBlank, InStatus, NamedByAnnotation,
-		NotStored, Placeholder, Tightens, Unowned,
+		Aggregating, Annotated, Asleep, Autoscaled, BesideController, ByOperator, CustomField, DeclaredBlank, InStatus,
+		NamedByAnnotation, NotStored, OutsidePods, Pauses, Placeholder, RecordedNote, Tightens, Triggered, Unowned,
 
 		Respelled, EmptyValue, ZeroValue,
 	}

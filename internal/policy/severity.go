@@ -1,6 +1,10 @@
 package policy
 
-import "github.com/driftscan/driftscan/report"
+import (
+	"slices"
+
+	"github.com/driftscan/driftscan/report"
+)
 
 // This file holds the two ways in which a finding comes by another severity than its check's.
 
@@ -16,7 +20,7 @@ func (s *Set) Reranking(subject *Subject, check *Rule, used Usage) *Rule {
 // Excusing returns the first excuse rule that lowers a subject with the given check to info, or nil.
 //
 // No rule excuses a critical check, or an edit that a person made. A firm check is excused only by a rule whose `check`
-// key matches it.
+// key matches it. Pausing is never a default, so a built-in rule excuses that only if its `when` is about pauses.
 func (s *Set) Excusing(subject *Subject, check *Rule, used Usage) *Rule {
 	if check.Severity == report.Critical || check.Severity == report.Info {
 		return nil
@@ -29,7 +33,8 @@ func (s *Set) Excusing(subject *Subject, check *Rule, used Usage) *Rule {
 		if check.IsFirm() && len(r.Match.Check) == 0 {
 			return false
 		}
-		return r.Match.matches(subject)
+		isForPauses := slices.Contains(r.Match.When, Pauses) || slices.Contains(r.Match.When, Asleep)
+		return r.Match.matches(subject) && (!r.Builtin || isForPauses || !subject.Holds(Pauses))
 	})
 }
 

@@ -57,10 +57,10 @@ func (t *TargetMatch) targets(sibling Sibling, object report.Resource) bool {
 	return slices.ContainsFunc(findFields(sibling.Fields, t.Field), func(found fieldValue) bool {
 		target := Reference{Kind: object.Kind, Namespace: sibling.Resource.Namespace}
 
-		// A map without a name stands for the sibling's own name, but only if the sibling's kind is named after the
-		// object's, as ExternalSecret is after Secret.
+		// A map without a name stands for the sibling's own name, but only if the sibling's kind or the map's key is named
+		// after the object's kind, as ExternalSecret is after Secret.
 		_, isMap := found.value.(map[string]any)
-		if isMap && strings.Contains(sibling.Resource.Kind, object.Kind) {
+		if isMap && (strings.Contains(sibling.Resource.Kind, object.Kind) || strings.EqualFold(found.path.Last().Key, object.Kind)) {
 			target.Name = sibling.Resource.Name
 		}
 		target.fillFrom(found.value)

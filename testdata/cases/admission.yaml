@@ -86,3 +86,13 @@
     k delete secret/sh.helm.release.v1.app.v2
   findings:
   - changed ConfigMap/settings /data/theme medium unknown helm
+
+- name: removed-then-defaulted # Helm 3 is left owning an empty map, which is no claim to what is put into it
+  install: [deployment]
+  then: |
+    match_everything_at_admission
+    remove deploy/api $MAIN/resources
+    add deploy/api $MAIN/resources/limits '{cpu: 100m, memory: 128Mi}' --field-manager defaulter
+    forget deploy/api defaulter
+  findings:
+  - changed Deployment/api $MAIN/resources/limits/cpu medium unknown - = "250m" -> "100m"

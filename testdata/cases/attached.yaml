@@ -18,7 +18,8 @@
   then: |
     kubectl create clusterrole $NS --verb '*' --resource '*'
     kubectl create clusterrolebinding $NS-all --clusterrole $NS --serviceaccount $NS:api --field-manager gitops
-    kubectl create clusterrolebinding $NS-view --clusterrole view --serviceaccount $NS:api --field-manager gitops
+    kubectl create clusterrolebinding $NS-view --clusterrole view --serviceaccount $NS:api --field-manager argocd-controller
+    kubectl create clusterrolebinding $NS-other --clusterrole view --serviceaccount $NS:api --field-manager gitops
     owner="[{apiVersion: v1, kind: ServiceAccount, name: api, uid: '$(k get sa/api -o 'jsonpath={.metadata.uid}')', controller: true}]"
     for role in view cluster-admin; do
       k create rolebinding owned-$role --clusterrole $role --serviceaccount $NS:api --field-manager operator
@@ -26,7 +27,8 @@
     done
   findings:
   - attached ClusterRoleBinding/$NS-all - critical controller gitops
-  - attached ClusterRoleBinding/$NS-view - info controller gitops
+  - attached ClusterRoleBinding/$NS-view - info controller argocd-controller
+  - attached ClusterRoleBinding/$NS-other - high controller gitops
   - attached RoleBinding/owned-cluster-admin - critical controller operator
   checks: [admin-binding-attached, object-attached]
 

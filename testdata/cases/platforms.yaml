@@ -89,3 +89,57 @@
       {op: replace, path: /spec/http/0/route/1/weight, value: 20}' --field-manager rollouts-controller
   findings:
   - changed VirtualService/api /spec/http/0/route/1/destination/host medium|high
+
+- name: image-under-a-trigger
+  install: [deployment]
+  before: |
+    trigger='[{"from":{"name":"api:latest"},"fieldPath":"spec.template.spec.containers[?(@.name==\"api\")].image"}]'
+    trigger=$trigger perl -pi -e 's|example.test/owner: library|image.openshift.io/triggers: \x27$ENV{trigger}\x27|' "$TEMPLATE"
+  then: |
+    digest=sha256:$(printf %064d 7)
+    k set image deploy/api api=images.test/api@$digest proxy=images.test/proxy@$digest --field-manager openshift-controller-manager
+  findings:
+  - changed Deployment/api $MAIN/image info controller
+  - changed Deployment/api $POD/containers/1/image high controller
+
+- name: notes-beside-the-manifest
+  install: [service]
+  then: |
+    read_record 1 | jq -c '.info.annotations = {"deployer.test/commit": "abc", "deployer.test/env": "test"}' | gzip | write_record 1
+    k annotate service/api deployer.test/commit=abc deployer.test/env=production deployer.test/other=abc --field-manager helm
+  findings:
+  - added Service/api /metadata/annotations/deployer.test~1env low|medium
+  - added Service/api /metadata/annotations/deployer.test~1other low|medium
+
+- name: saved-from-a-console
+  install: [deployment]
+  then: |
+    resave deploy/api Mozilla '.spec.template.metadata.namespace = env.NS |
+      .spec.template.spec.containers[].securityContext.readOnlyRootFilesystem = false'
+  findings:
+  - changed Deployment/api $MAIN/securityContext/readOnlyRootFilesystem high|medium manual
+
+- name: baseline-enforced
+  manifest: |
+    {apiVersion: v1, kind: Namespace, metadata: {name: "{{ .Release.Namespace }}-a"}}
+    ---
+    {apiVersion: v1, kind: Namespace, metadata: {name: "{{ .Release.Namespace }}-b"}}
+  then: |
+    kubectl label ns/$NS-a pod-security.kubernetes.io/enforce=baseline --field-manager tenants
+    kubectl label ns/$NS-b pod-security.kubernetes.io/enforce=privileged --field-manager tenants
+  findings:
+  - added Namespace/$NS-a /metadata/labels/*enforce info controller
+  - added Namespace/$NS-b /metadata/labels/*enforce high|critical controller
+
+- name: fields-of-an-extension-server # it records no owner for them, and is no webhook
+  install: [worker]
+  then: |
+    merge workers/mailer 'spec: {host: mailer.apps.test, replicas: 9, image: "images.test/mail:5", suspend: true}' --field-manager server
+    forget workers/mailer server
+    merge workers/mailer 'spec: {alias: elsewhere.test}'
+  findings:
+  - added Worker/mailer /spec/host info unknown
+  - added Worker/mailer /spec/replicas medium unknown
+  - added Worker/mailer /spec/image high unknown
+  - added Worker/mailer /spec/suspend medium unknown
+  - added Worker/mailer /spec/alias medium manual kubectl-patch

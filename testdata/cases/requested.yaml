@@ -13,11 +13,30 @@
   then: |
     merge secret/state 'stringData: {session: filled-session-4471}' --field-manager portal
     merge cm/settings 'data: {endpoint: db.test}' --field-manager portal
-    replace cm/settings /metadata/managedFields '[{}]'
   findings:
   - added Secret/state /data/session info controller
-  - changed ConfigMap/settings /data/endpoint info unknown
+  - changed ConfigMap/settings /data/endpoint info controller
   hidden: [filled-session-4471]
+
+- name: blanks-filled-without-an-author
+  unpatchable: the annotation that records the fill has no author either, so the patch removes it
+  manifest: |
+    {apiVersion: v1, kind: ConfigMap, metadata: {name: plain}, data: {endpoint: ""}}
+    ---
+    {apiVersion: v1, kind: ConfigMap, metadata: {name: asks, annotations: {mirror.test/replicate-from: a/b}}, data: {endpoint: ""}}
+    ---
+    {apiVersion: v1, kind: ConfigMap, metadata: {name: records}, data: {endpoint: ""}}
+  then: |
+    k annotate cm/records mirror.test/replicated-at=today
+    for name in plain asks records; do
+      merge cm/$name 'data: {endpoint: db.test}'
+      replace cm/$name /metadata/managedFields '[{}]'
+    done
+  findings:
+  - changed ConfigMap/plain /data/endpoint medium unknown
+  - changed ConfigMap/asks /data/endpoint info unknown
+  - changed ConfigMap/records /data/endpoint info unknown
+  - added ConfigMap/records /metadata/annotations/* info|low unknown
 
 - name: empty-json-filled
   manifest: |

@@ -96,6 +96,11 @@ match_everything_at_admission() { # [JQ_PROGRAM]
 # Updates a whole object as an operator does, after a jq program has changed it.
 resave() { k get "$1" -o json | jq "$3" | k replace -f - --field-manager "$2"; } # OBJECT MANAGER JQ_PROGRAM
 
+# Deletes a manager's entry of managedFields, so that its fields have no owner, as those of a webhook have none.
+forget() { # OBJECT MANAGER
+  replace "$1" /metadata/managedFields "$(k get "$1" -o json --show-managed-fields | jq -c --arg name "$2" '[.metadata.managedFields[] | select(.manager != $name)]')"
+}
+
 # Copies objects, with their labels and annotations, from one namespace into another.
 copy() { # FROM TO MANAGER OBJECT...
   kubectl get --namespace "$1" -o json "${@:4}" | jq '(.items[]? // .) | .metadata |= {name, labels, annotations}' |

@@ -48,6 +48,11 @@ func (a attribution) isByOthers() bool {
 	return a.cause == report.CauseManual || a.cause == report.CauseController
 }
 
+// isAutomatic reports whether a controller or admission made the change.
+func (a attribution) isAutomatic() bool {
+	return a.cause == report.CauseController || a.cause == report.CauseAdmission
+}
+
 // isWrittenByHelm reports whether the value was written under Helm's name, and is not put down to admission. An owner
 // whose change has an unknown cause is always an applier.
 func (a attribution) isWrittenByHelm() bool {
@@ -62,7 +67,7 @@ func (c *comparison) attribute(change diff.Change) attribution {
 	var entries []*object.FieldsEntry
 	var ownedDepth int
 	if canHaveOwner {
-		entries, ownedDepth = c.managedFields().Of(change.Path, c.live)
+		entries, ownedDepth = c.ownership(change.Path)
 	}
 	byOwners := c.attributeToOwners(entries)
 	owner := byOwners.owner
@@ -71,6 +76,14 @@ func (c *comparison) attribute(change diff.Change) attribution {
 	// A failed or pending revision wrote the value.
 	case c.newer().anyMatchesLive(change):
 		return attribution{cause: report.CauseHelm, owner: owner, isUnfinished: true}
+
+	// A person who edits one item of an atomic list comes to own all of it, with the empty structs that an operator left.
+	case byOwners.cause == report.CauseManual && ownedDepth < len(change.Path) && c.isEmptyStructOfOperator(change):
+		mutators, _ := c.mutators()
+		if len(mutators) == 0 {
+			return attribution{cause: report.CauseController}
+		}
+		return attribution{cause: report.CauseAdmission, admittedBy: mutators}
 
 	// A person's tool or a controller owns the field. In the cases below, the owner is an applier or nil.
 	case byOwners.isByOthers():

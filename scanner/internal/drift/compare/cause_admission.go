@@ -143,9 +143,14 @@ func (c *comparison) isStructField(change diff.Change) bool {
 	return c.shape.IsBuiltin() && c.shape.At(change.Path.Parent()).IsStruct()
 }
 
-// isUnknownField reports whether a field of a built-in kind is newer than the Go types that driftscan was built with.
+// isUnknownField reports whether a change is to or in a field of a built-in kind that is newer than the Go types that
+// driftscan was built with.
 func (c *comparison) isUnknownField(change diff.Change) bool {
-	return c.isStructField(change) && c.shape.At(change.Path) == nil
+	known := change.Path
+	for len(known) > 0 && c.shape.At(known) == nil {
+		known = known.Parent()
+	}
+	return c.shape.IsBuiltin() && len(known) < len(change.Path) && c.shape.At(known).IsStruct()
 }
 
 var enumValue = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*$`)

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/driftscan/driftscan/internal/field"
@@ -40,15 +41,36 @@ func (c *comparison) hasApplierEntry() bool {
 	return slices.ContainsFunc(c.managedFields(), c.isApplier)
 }
 
+// atomicKey matches the keys of the built-in maps and structs that are owned as a whole: selectors and references.
+var atomicKey = regexp.MustCompile(`(?:[sS]elector|Ref|DuringExecution)$`)
+
+// ownership is [object.ManagedFields.Of] for the live object.
+//
+// An entry that once wrote an empty map, or whose fields in one were all removed, owns that map just as if it were atomic.
+// It has no claim to what others have put there since.
+func (c *comparison) ownership(path field.Path) (entries []*object.FieldsEntry, depth int) {
+	entries, depth = c.managedFields().Of(path, c.live)
+	if depth == 0 || depth == len(path) {
+		return entries, depth
+	}
+
+	around := path[:depth]
+	isMapField := !around.Last().IsItem && !path[depth].IsItem
+	if isMapField && c.shape.At(around).IsBuiltin() && !atomicKey.MatchString(around.Last().Key) {
+		return nil, 0
+	}
+	return entries, depth
+}
+
 // ownersOf returns the entries that own a live field, or anything in it, or else an atomic list or map around it.
 func (c *comparison) ownersOf(path field.Path) []*object.FieldsEntry {
-	entries, _ := c.managedFields().Of(path, c.live)
+	entries, _ := c.ownership(path)
 	return entries
 }
 
 // isOwnedByApplier reports whether an applier owns this very field, and not just an atomic list or map around it.
 func (c *comparison) isOwnedByApplier(path field.Path) bool {
-	entries, depth := c.managedFields().Of(path, c.live)
+	entries, depth := c.ownership(path)
 	return depth == len(path) && slices.ContainsFunc(entries, c.isApplier)
 }
 
@@ -70,7 +92,7 @@ func (c *comparison) attributeToOwners(entries []*object.FieldsEntry) attributio
 // isSetByOthers reports whether a person or a controller set a field. Server-side applies do not count, since by one a
 // manager comes to own even the values that it does not change.
 func (c *comparison) isSetByOthers(path field.Path) bool {
-	entries, depth := c.managedFields().Of(path, c.live)
+	entries, depth := c.ownership(path)
 	updates := slices.DeleteFunc(entries, (*object.FieldsEntry).IsApply)
 	return depth == len(path) && c.hasApplierEntry() && c.attributeToOwners(updates).isByOthers()
 }

@@ -73,14 +73,16 @@ func (c *comparison) addUnstored(change diff.Change) {
 	}
 }
 
-// candidatesFor returns the one candidate for a change. But if a map or list was added or removed, and rules ignore only
-// some of it, it returns a candidate for each part.
+// candidatesFor returns the one candidate for a change. But if a map or list was added or removed, and its parts are not all
+// to be treated alike, it returns a candidate for each part.
 func (c *comparison) candidatesFor(change diff.Change) []candidate {
 	whole := c.classify(candidate{
 		change:      change,
 		attribution: func() attribution { return c.attribute(change) },
 	})
-	if whole.isIgnored() || !c.mayBeIgnoredInPart(change) {
+	_, isMap := change.Actual.(map[string]any)
+	isNewSection := isMap && change.Type == report.TypeAdded && len(c.managedFields()) > 0
+	if whole.isIgnored() || (!isNewSection && !c.mayBeIgnoredInPart(change)) {
 		return []candidate{whole}
 	}
 
@@ -88,7 +90,8 @@ func (c *comparison) candidatesFor(change diff.Change) []candidate {
 	for _, part := range c.differFor(c.declared).Split(change) {
 		parts = append(parts, c.candidatesFor(part)...)
 	}
-	if !slices.ContainsFunc(parts, candidate.isIgnored) {
+	standsOut := func(part candidate) bool { return part.isIgnored() || (isNewSection && c.isJudgedApart(part, whole)) }
+	if !slices.ContainsFunc(parts, standsOut) {
 		return []candidate{whole}
 	}
 
@@ -97,6 +100,16 @@ func (c *comparison) candidatesFor(change diff.Change) []candidate {
 		return []candidate{whole}
 	}
 	return parts
+}
+
+// isJudgedApart reports whether a part of an added section needs a finding of its own. That is so if only one of the two is
+// a controller's or admission's doing, since a fix must leave that alone. In a custom resource it is also so if only one of
+// them is drift, which an operator's defaults would otherwise bury.
+func (c *comparison) isJudgedApart(part, whole candidate) bool {
+	if part.attribution().isAutomatic() != whole.attribution().isAutomatic() {
+		return true
+	}
+	return !c.shape.IsBuiltin() && (part.severity() == report.Info) != (whole.severity() == report.Info)
 }
 
 func (cand candidate) isCritical() bool { return cand.severity() == report.Critical }

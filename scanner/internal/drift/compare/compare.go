@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
@@ -32,7 +33,7 @@ func (s Settings) NewMasker(release policy.Object) *mask.Masker {
 	return mask.New(s.Rules, s.Secrets, release)
 }
 
-// Comparer makes the findings of one release. It does not change, and is safe for concurrent use.
+// Comparer makes the findings of one release. It is safe for concurrent use.
 type Comparer struct {
 	Settings
 	// Masker masks all that is shown of the release.
@@ -44,6 +45,8 @@ type Comparer struct {
 	// release is what Helm's records say of it. Without a record it is zero: Helm has done nothing, and is doing nothing.
 	release   *declared.Release
 	hasRecord bool
+	// operators remembers who keeps those of the release's custom resources that have been asked about.
+	operators parallel.Memo[report.ObjectKey, []string]
 }
 
 // For returns the comparer of an installed release.

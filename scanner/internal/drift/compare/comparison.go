@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
@@ -17,8 +18,9 @@ import (
 // comparison is the work on one object, or on a release as a whole. It is not safe for concurrent use.
 type comparison struct {
 	*Settings
-	lookups *Lookups
-	release *declared.Release
+	lookups   *Lookups
+	release   *declared.Release
+	operators *parallel.Memo[report.ObjectKey, []string]
 
 	// object names what is compared, in the form that rules see.
 	object policy.Object
@@ -52,7 +54,7 @@ type comparison struct {
 
 // newComparison returns a comparison that has neither side yet. For the release as a whole, both arguments are zero.
 func (r *Comparer) newComparison(resource report.Resource, kind schema.GroupVersionKind) *comparison {
-	c := &comparison{Settings: &r.Settings, lookups: &r.lookups, release: r.release, shape: shape.Of(kind), object: r.subject}
+	c := &comparison{Settings: &r.Settings, lookups: &r.lookups, release: r.release, operators: &r.operators, shape: shape.Of(kind), object: r.subject}
 	c.object.Resource = resource
 
 	builtinShape := c.shape

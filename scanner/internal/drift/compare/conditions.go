@@ -27,10 +27,14 @@ func (c *comparison) holds(condition policy.Condition, cand *candidate) bool {
 	case policy.GrantsAdmin:
 		lookUp := c.lookups.GrantsAdmin
 		return c.live["roleRef"] != nil && lookUp != nil && lookUp(resource, c.live)
+	case policy.GrantsNothing:
+		return !mayGrant(resource)
 	case policy.InProgress:
 		return c.release.IsInProgress && cand.change.Type == report.TypeRelease
 	case policy.Kept:
 		return c.isKept()
+	case policy.Owned:
+		return c.hasOwner()
 	case policy.Placeholder:
 		return c.isPlaceholder(cand.change)
 	case policy.SelfRemoving:
@@ -49,12 +53,18 @@ func (c *comparison) holdsForField(condition policy.Condition, cand *candidate) 
 	switch condition {
 	case policy.Aggregating:
 		return c.isAggregatingLabel(change)
+	case policy.Annotated:
+		return c.isAnnotatedAsFilled(change)
+	case policy.Asleep:
+		return c.isAsleep(cand)
 	case policy.Autoscaled:
 		return c.isAutoscaled(cand)
 	case policy.BesideController:
 		return c.attributeToOwners(c.ownersOf(change.Path.Parent())).cause == report.CauseController
+	case policy.ByOperator:
+		return c.isByOperator(cand.attribution())
 	case policy.CustomField:
-		return c.isCustomField(change)
+		return change.Path[0].Key != "metadata" && c.isCustomFieldOutside(change, podParts)
 	case policy.DeclaredBlank:
 		return c.isDeclaredBlank(change)
 	case policy.EmptyValue:
@@ -65,10 +75,18 @@ func (c *comparison) holdsForField(condition policy.Condition, cand *candidate) 
 		return c.isNamedByAnnotation(change)
 	case policy.NotStored:
 		return cand.isUnstored
+	case policy.OutsidePods:
+		return c.isCustomFieldOutside(change, pods)
+	case policy.Pauses:
+		return pauses(change)
+	case policy.RecordedNote:
+		return c.isRecordedNote(change)
 	case policy.Respelled:
 		return c.isReformattedByRoundTrip(change)
 	case policy.Tightens:
 		return cand.check != nil && cand.check.Tightens(c.subject(cand), c.inheritedFromPod)
+	case policy.Triggered:
+		return c.isTriggered(change.Path)
 	case policy.Unowned:
 		return cand.attribution().isUnowned
 	case policy.ZeroValue:
@@ -115,33 +133,6 @@ func (c *comparison) isAggregatingLabel(change diff.Change) bool {
 		return false
 	}
 	return c.lookups.IsAggregating(c.object.Resource, change.Path.Last().Key, change.Expected, change.Actual)
-}
-
-// podParts matches what a custom resource passes on to a pod, even where it embeds no whole one, and how it selects pods.
-var podParts = field.MustParse(
-	"**.{containers,initContainers,sidecars,volumes,volumeMounts,podSpec,podTemplate}",
-	"**.{env,envFrom,envs,envVars,extraEnv*,extraVolume*,command,args}",
-	"**.{selector,podSelector,namespaceSelector,workloadSelector}",
-)
-
-// isCustomField reports whether a change is to a custom resource's own field, with no part of a pod in it or around it.
-func (c *comparison) isCustomField(change diff.Change) bool {
-	path := change.Path
-	if c.shape.IsBuiltin() || path[0].Key == "metadata" || c.shape.IsEmbeddedAt(path) {
-		return false
-	}
-
-	// An item that was added to a declared list is no field: it changes that list.
-	declaredParent, _ := path.Parent().Declared().Lookup(c.declared)
-	if path.Last().IsItem && declaredParent != nil {
-		return false
-	}
-
-	hasPodPart := podParts.Cover(path)
-	path.Walk(change.Value(), func(inner field.Path, _ any) {
-		hasPodPart = hasPodPart || podParts.Match(inner)
-	})
-	return !hasPodPart
 }
 
 // isInStatus reports whether the live object's status shows a text, or each text of a list.

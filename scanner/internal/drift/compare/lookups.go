@@ -4,6 +4,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
 	"github.com/driftscan/driftscan/scanner/internal/release/declared"
 )
@@ -32,8 +33,8 @@ type Lookups struct {
 	// GrantsAdmin reports whether a binding's role is cluster-admin, or as powerful.
 	GrantsAdmin func(binding report.Resource, fields map[string]any) bool
 
-	// Content returns the fields of a live object, or nil if they cannot be read.
-	Content func(report.Resource) map[string]any
+	// Content returns a live object, which is zero if it cannot be read.
+	Content func(report.Resource) object.Object
 
 	// InNewerRevisions looks in the failed and pending revisions after the compared one.
 	InNewerRevisions RevisionLookup

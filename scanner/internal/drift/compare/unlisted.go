@@ -42,15 +42,15 @@ func (r *Comparer) Unlisted(resource report.Resource, live object.Object, relate
 
 	case r.lookups.Content != nil && c.attributeToOwners(c.markerOwners()).isByOthers():
 		// What Helm left behind was once part of the release. What others have marked never was, and can hold anything.
-		content := r.lookups.Content(resource)
+		content := r.lookups.Content(resource).Fields
 		cand.check = c.criticalCheckFor(content)
 		if content != nil && related.Namesake != nil && r.isHarmlessCopy(c, content, *related.Namesake) {
 			cand.conditions = []policy.Condition{policy.Copy}
 		}
 	}
 
-	// An object that a person copied from one of Helm's has its markers too. They must not make it less severe.
-	if related.Target != nil && c.isOnlyMarkedAsHelms() {
+	// An object that was copied from one of Helm's has its markers too. They must not make it less severe.
+	if related.Target != nil && c.attributeToOwners(c.markerOwners()).isByOthers() && !c.hasApplierEntry() {
 		cand.check = c.worseOfCheckAsAttached(cand)
 		cand.message += fmt.Sprintf(" It acts on %s.", related.Target)
 	}
@@ -117,7 +117,7 @@ func (r *Comparer) isHarmlessCopy(unlisted *comparison, content map[string]any, 
 	resource := unlisted.object.Resource
 	original := map[string]any{}
 	if namesake.Kind == resource.Kind {
-		original = r.lookups.Content(namesake)
+		original = r.lookups.Content(namesake).Fields
 	}
 
 	c := r.newComparison(resource, schema.FromAPIVersionAndKind(resource.APIVersion, resource.Kind))

@@ -21,6 +21,7 @@ import (
 	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 	"github.com/driftscan/driftscan/scanner/internal/release/declared"
@@ -92,17 +93,17 @@ func (l lookups) reportGap(about report.Resource, err error, ifWithheld report.N
 	l.gaps.Note(ifWithheld)
 }
 
-// content returns the fields of a live object, or nil.
-func (l lookups) content(resource report.Resource) map[string]any {
-	fields, err := l.get(resource)
+// content returns a live object, or the zero value.
+func (l lookups) content(resource report.Resource) object.Object {
+	live, err := l.getObject(resource)
 	if err != nil && !errors.Is(err, source.ErrNotFound) {
 		l.reportGap(resource, err, report.Note{
 			Topic:   report.TopicContents,
 			Kinds:   []string{resource.Kind},
-			Message: fmt.Sprintf("unlisted objects of kind %s were ranked without a look at what they hold", resource.Kind),
+			Message: fmt.Sprintf("findings were ranked without a look at what objects of kind %s hold", resource.Kind),
 		})
 	}
-	return fields
+	return live
 }
 
 // schema returns the shape in which the server stores a kind, or nil. A failure is only a note, since without a schema a

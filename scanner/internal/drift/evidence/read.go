@@ -14,21 +14,27 @@ import (
 
 // get returns the fields of one live object, or source.ErrNotFound.
 func (l lookups) get(named report.Resource) (map[string]any, error) {
+	live, err := l.getObject(named)
+	return live.Fields, err
+}
+
+// getObject returns one live object, or source.ErrNotFound.
+func (l lookups) getObject(named report.Resource) (object.Object, error) {
 	resource, err := l.Source.Resolve(l.ctx, schema.FromAPIVersionAndKind(named.APIVersion, named.Kind))
 	if err != nil {
-		return nil, err
+		return object.Object{}, err
 	}
 
 	answer := source.FetchOne(l.ctx, l.Source, source.Ref{Resource: resource, Namespace: named.Namespace, Name: named.Name})
 	if answer.JSON == nil {
-		return nil, cmp.Or(answer.Err, source.ErrNotFound)
+		return object.Object{}, cmp.Or(answer.Err, source.ErrNotFound)
 	}
 
 	decoded, err := object.Decode(answer.JSON)
 	if err != nil {
-		return nil, source.Errorf(report.CodeNotChecked, "%s cannot be read: %v", named, err)
+		return object.Object{}, source.Errorf(report.CodeNotChecked, "%s cannot be read: %v", named, err)
 	}
-	return decoded.Fields, nil
+	return decoded, nil
 }
 
 // listAs hands each object of a kind to handle, decoded into T. One that does not fit T is skipped, and fails the list.

@@ -1,9 +1,10 @@
 package diff
 
 import (
-	"reflect"
+	"slices"
 
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
 )
 
@@ -21,7 +22,7 @@ func (d Differ) withoutDefaults(u Undeclared) (any, bool) {
 	}
 
 	schemaDefault := u.Shape.Default()
-	if schemaDefault != nil && reflect.DeepEqual(rest, d.withoutInnerDefaults(u.Path, u.Shape, schemaDefault)) {
+	if schemaDefault != nil && isSavedFormOf(d.withoutInnerDefaults(u.Path, u.Shape, schemaDefault), rest, u.Shape) {
 		return nil, false
 	}
 
@@ -29,6 +30,15 @@ func (d Differ) withoutDefaults(u Undeclared) (any, bool) {
 	// held only defaults.
 	wasEmptied := isEmpty(rest) && !isEmpty(u.Value)
 	return rest, !wasEmptied || !u.Shape.IsBuiltin()
+}
+
+// isSavedFormOf reports whether a live value is a schema's default, as it is or as an operator's Go type spells it.
+func isSavedFormOf(schemaDefault, live any, s *shape.Shape) bool {
+	w := walker{}
+	w.compareValues(field.Keys("default"), s, schemaDefault, live)
+	return !slices.ContainsFunc(w.changes, func(c Change) bool {
+		return c.Type != report.TypeChanged || !shape.IsReformatted(c.Expected, c.Actual)
+	})
 }
 
 // withoutInnerDefaults returns a copy of a map or list that lacks the defaults inside it. It returns a scalar as it is.

@@ -21,7 +21,7 @@ type Object struct {
 	IsUnverified bool
 	Owner        object.Owner
 
-	// Siblings holds the release's custom resources, one of which can ask a controller to write to this object.
+	// Siblings holds the release's custom resources and Namespaces, one of which can ask a controller to write to this object.
 	Siblings []Object
 	// Definitions holds the objects of the release's crds folder.
 	Definitions []Object
@@ -59,7 +59,7 @@ func LinkSiblings(objects []Object) {
 		switch {
 		case o.Origin == report.OriginCRDs:
 			definitions = append(definitions, o)
-		case o.Origin == "" && shape.GoType(o.Kind) == nil:
+		case o.Origin == "" && (shape.GoType(o.Kind) == nil || o.Kind == source.Namespaces.Kind):
 			custom = append(custom, o)
 		}
 	}

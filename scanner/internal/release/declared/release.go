@@ -47,6 +47,9 @@ type Release struct {
 	// RestoredFrom is the namespace that the release was installed into, if it has since been restored into another.
 	RestoredFrom string
 
+	// Notes holds the annotations that the deployer puts on each object, beyond those of the manifest.
+	Notes map[string]string
+
 	// ChecksumKeys holds secrets under which a finding's hidden values can be hashed. The first is the current one.
 	ChecksumKeys []string
 
@@ -118,6 +121,7 @@ func (r *Release) Read(ctx context.Context, store *helmstore.Store, base *helmst
 	r.Entry.DeployedAt = base.DeployedAt()
 	r.Entry.ServerSide = base.IsServerSide()
 	r.Entry.Record = recordOf(base, objects)
+	r.Notes = base.Info.Annotations
 	r.ChecksumKeys = checksumKeys(base, r.Older)
 
 	newest := base

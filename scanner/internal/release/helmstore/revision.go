@@ -27,6 +27,8 @@ type Revision struct {
 		FirstDeployed string `json:"first_deployed"`
 		LastDeployed  string `json:"last_deployed"`
 		Deleted       string `json:"deleted"`
+		// Annotations are what some deployers, such as werf, put on each object and keep out of the manifest.
+		Annotations map[string]string `json:"annotations"`
 	} `json:"info"`
 	Chart struct {
 		Metadata struct {
