@@ -24,8 +24,8 @@ func (g Glob) Match(text string) bool {
 	return g.pattern.Match(text)
 }
 
-// Spells reports whether a text matches without a wildcard: it is the pattern, or one of its alternatives.
-func (g Glob) Spells(text string) bool {
+// spells reports whether a text matches without a wildcard: it is the pattern, or one of its alternatives.
+func (g Glob) spells(text string) bool {
 	return !strings.ContainsAny(g.Source, "*?[") && g.Match(text)
 }
 

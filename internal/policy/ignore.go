@@ -35,7 +35,7 @@ func (s *Set) Ignoring(subject *Subject, isCritical func() bool, used Usage) *Ru
 // names reports whether a match that selects a subject spells out its check or its field. A glob does not name a check, and
 // neither a wildcard nor a field further out names a field.
 func (m *Match) names(s *Subject) bool {
-	if slices.ContainsFunc(m.Check, func(g Glob) bool { return g.Spells(s.Check) }) || m.Field.Name(s.Path) {
+	if slices.ContainsFunc(m.Check, func(g Glob) bool { return g.spells(s.Check) }) || m.Field.Name(s.Path) {
 		return true
 	}
 	return slices.ContainsFunc(m.AnyOf, func(other Match) bool { return other.names(s) && other.matches(s) })

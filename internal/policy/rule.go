@@ -40,14 +40,14 @@ type Rule struct {
 
 	// Default is the value that a defaults rule gives its field.
 	Default any
-	// Computed stands in for Default where the value is not fixed. It names a function in scanner/internal/defaults.
+	// Computed stands in for Default where the value is not fixed. It names a function in scanner/internal/kube/diff.
 	Computed string
 
 	// Severity is what a check or a severity rule gives to a finding.
 	Severity report.Severity
 	// Check holds a check's id and texts, as a report lists them.
 	Check report.Check
-	// Firm is a check's `firm` key. See [Rule.IsFirm].
+	// Firm is a check's `firm` key. See [Rule.isFirm].
 	Firm bool
 	// Safer lists the changes to single values that tighten what a check guards. See [Rule.Tightens].
 	Safer []Match

@@ -30,7 +30,7 @@ func (s *Set) Excusing(subject *Subject, check *Rule, used Usage) *Rule {
 	}
 
 	return s.firstRule(SectionExcuse, used, func(r *Rule) bool {
-		if check.IsFirm() && len(r.Match.Check) == 0 {
+		if check.isFirm() && len(r.Match.Check) == 0 {
 			return false
 		}
 		isForPauses := slices.Contains(r.Match.When, Pauses) || slices.Contains(r.Match.When, Asleep)
@@ -38,8 +38,8 @@ func (s *Set) Excusing(subject *Subject, check *Rule, used Usage) *Rule {
 	})
 }
 
-// IsFirm reports whether the check r is out of reach of the excuse rules that have no `check` key. Every high or
+// isFirm reports whether the check r is out of reach of the excuse rules that have no `check` key. Every high or
 // critical check is, and any other that says `firm: true`.
-func (r *Rule) IsFirm() bool {
+func (r *Rule) isFirm() bool {
 	return r.Firm || r.isHighOrCritical()
 }

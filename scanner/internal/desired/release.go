@@ -70,7 +70,7 @@ func (c *Cluster) Compare(
 		Comparer: comparer,
 		Drift:    drift,
 		Entry:    entry,
-		Deployed: DeployedIn(revision),
+		Deployed: deployedIn(revision),
 		Chart:    c.newChart(entry.Chart, installed.Release, revision.IsHelm4(), comparer.Masker.LearnSecret),
 		record:   record{revision: revision.WithOnlySecrets(), objects: installed.Objects},
 	}

@@ -18,8 +18,8 @@ type Deployed struct {
 	ByHelm4 bool
 }
 
-// DeployedIn returns what a revision says of its release.
-func DeployedIn(revision *helmstore.Revision) Deployed {
+// deployedIn returns what a revision says of its release.
+func deployedIn(revision *helmstore.Revision) Deployed {
 	return Deployed{Values: revision.Exact(), ByHelm4: revision.IsHelm4()}
 }
 

@@ -14,7 +14,7 @@ import (
 // has in its place is secret.
 func (c *Cluster) AddSecrets(revision *helmstore.Revision, known *mask.Known) {
 	if entry := c.Entries[revision.Record.Release]; entry != nil {
-		resolved, _ := entry.Resolve(DeployedIn(revision)) // Compare reports the error
+		resolved, _ := entry.Resolve(deployedIn(revision)) // Compare reports the error
 		known.AddValues(resolved.Values)
 		known.AddSecretValues(resolved.Secrets)
 	}

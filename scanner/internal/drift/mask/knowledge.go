@@ -134,16 +134,16 @@ func (v *View) isPublicRun(run string) bool {
 	return v.known.isInName(run) || (isValues && v.known.any(func(a *answers) bool { return a.runsInHarmlessFields()[run] }))
 }
 
-// GoesIntoSecret reports whether any line of the texts inside a value stands in a Secret and in no other object.
-func (v *View) GoesIntoSecret(value any) bool {
+// goesIntoSecret reports whether any line of the texts inside a value stands in a Secret and in no other object.
+func (v *View) goesIntoSecret(value any) bool {
 	recorded := v.known.masker.recorded.ask()
 	return slices.ContainsFunc(Lines(value), func(line string) bool {
 		return isInAny(recorded.fromSecrets, line) && !strings.Contains(recorded.publicText(), line)
 	})
 }
 
-// IsInPlainView reports whether a value holds text, all of which stands in objects that are no Secrets.
-func (v *View) IsInPlainView(value any) bool {
+// isInPlainView reports whether a value holds text, all of which stands in objects that are no Secrets.
+func (v *View) isInPlainView(value any) bool {
 	lines := Lines(value)
 	return len(lines) > 0 && !slices.ContainsFunc(lines, func(line string) bool {
 		return !strings.Contains(v.known.masker.recorded.ask().publicText(), line)

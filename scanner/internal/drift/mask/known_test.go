@@ -158,7 +158,7 @@ func TestGoesIntoSecret(t *testing.T) {
 		{"too short", "app", false},
 		{"in no object", "other", false},
 	} {
-		if got := view.GoesIntoSecret(c.value); got != c.want {
+		if got := view.goesIntoSecret(c.value); got != c.want {
 			t.Errorf("%s: got %t, want %t", c.name, got, c.want)
 		}
 	}

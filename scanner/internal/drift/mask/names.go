@@ -4,8 +4,8 @@ import (
 	"strings"
 )
 
-// HidesName reports whether the mode and the rules hide what stands under a name, such as dbPassword.
-func (v *View) HidesName(name string) bool { return v.Mode.Hides() && v.isSecretName(name) }
+// hidesName reports whether the mode and the rules hide what stands under a name, such as dbPassword.
+func (v *View) hidesName(name string) bool { return v.Mode.Hides() && v.isSecretName(name) }
 
 // isSecretName reports whether a rule takes a name for that of a credential.
 func (v *View) isSecretName(name string) bool {

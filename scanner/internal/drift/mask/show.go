@@ -156,7 +156,7 @@ func changedKeys(from, to string, view *View) []string {
 func maskKeys(path field.Path, view *View) field.Path {
 	for i := range path {
 		path[i].Key = view.Text(path[i].Key)
-		if view.HidesName(path[i].Key) {
+		if view.hidesName(path[i].Key) {
 			path = path[:i+1]
 			break
 		}

@@ -41,10 +41,10 @@ func (p Presenter) Show(change diff.Change) Shown {
 func (p Presenter) goesIntoSecret(change diff.Change) bool {
 	replaced, _ := change.Path.Lookup(p.Defaults)
 	sides := []any{change.Expected, change.Actual, replaced}
-	if p.View.GoesIntoSecret(sides) {
+	if p.View.goesIntoSecret(sides) {
 		return true
 	}
 
 	isRead := slices.ContainsFunc(p.ReadBySecrets, change.Path.Overlaps)
-	return isRead && len(Lines(sides)) > 0 && !slices.ContainsFunc(sides, p.View.IsInPlainView)
+	return isRead && len(Lines(sides)) > 0 && !slices.ContainsFunc(sides, p.View.isInPlainView)
 }

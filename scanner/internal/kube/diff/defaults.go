@@ -34,7 +34,7 @@ func (r *Defaults) IsDefault(u Undeclared) bool {
 // computed holds the functions that rules name. Each is asked only about the fields that its rule matches, and reports
 // whether the undeclared value is the default there.
 var computed = map[string]func(*Defaults, Undeclared) bool{
-	// pods.go
+	// defaults_pods.go
 	"pull-policy":         isDefaultPullPolicy,
 	"host-port":           isDefaultHostPort,
 	"request-from-limit":  isRequestFromLimit,
@@ -42,18 +42,18 @@ var computed = map[string]func(*Defaults, Undeclared) bool{
 	"app-armor":           isAppArmorFromAnnotation,
 	"token-volume":        isTokenVolume,
 
-	// workloads.go
+	// defaults_workloads.go
 	"template-label": isSelectorFromTemplate,
 	"job-retries":    isDefaultJobRetries,
 	"job-identity":   isJobIdentityLabel,
 
-	// network.go
+	// defaults_network.go
 	"target-port":     isDefaultTargetPort,
 	"service-address": isAllocatedAddress,
 	"node-port":       isAllocatedNodePort,
 	"policy-types":    isDefaultPolicyTypes,
 
-	// cluster.go
+	// defaults_cluster.go
 	"own-name":      isOwnName,
 	"limit-range":   isDefaultLimit,
 	"data-source":   isMirroredDataSource,

@@ -14,11 +14,11 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// MaxDepth bounds the nesting of an object. The deepest public schemas reach about 60.
-const MaxDepth = 200
+// maxDepth bounds the nesting of an object. The deepest public schemas reach about 60.
+const maxDepth = 200
 
-// ErrTooDeep is returned for an object nested beyond MaxDepth.
-var ErrTooDeep = OverLimit("an object is nested more than %d levels deep", MaxDepth)
+// ErrTooDeep is returned for an object nested beyond maxDepth.
+var ErrTooDeep = OverLimit("an object is nested more than %d levels deep", maxDepth)
 
 // Lenient makes the decoder take what Kubernetes takes: of two equal keys the last wins, and bad UTF-8 is replaced.
 var Lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
@@ -54,7 +54,7 @@ type decoder struct {
 
 // value reads the next value, which stands under the given key.
 func (d *decoder) value(key string) (any, error) {
-	if d.tokens.StackDepth() > MaxDepth {
+	if d.tokens.StackDepth() > maxDepth {
 		return nil, ErrTooDeep
 	}
 	switch d.tokens.PeekKind() {

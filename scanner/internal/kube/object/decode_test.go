@@ -22,7 +22,7 @@ func TestIntegersKeepTheirBitsAndOnlyTheTopStatusIsSkipped(t *testing.T) {
 }
 
 func TestDeepNestingIsRefused(t *testing.T) {
-	deep := `{"a":` + strings.Repeat("[", MaxDepth+1) + strings.Repeat("]", MaxDepth+1) + "}"
+	deep := `{"a":` + strings.Repeat("[", maxDepth+1) + strings.Repeat("]", maxDepth+1) + "}"
 	if _, err := Decode([]byte(deep)); !errors.Is(err, ErrTooDeep) {
 		t.Errorf("got %v", err)
 	}

@@ -47,7 +47,7 @@ type ManifestParser struct {
 	parsed sync.Map
 }
 
-// parsedDocument is what a Parser keeps of one document: its objects, and what countValues gave for it.
+// parsedDocument is what a ManifestParser keeps of one document: its objects, and what countValues gave for it.
 type parsedDocument struct {
 	objects []Encoded
 	values  int
@@ -56,7 +56,7 @@ type parsedDocument struct {
 // Reset lets go of all that was parsed.
 func (p *ManifestParser) Reset() { p.parsed.Clear() }
 
-// Parse returns a manifest's objects in order, as the package's Parse does.
+// Parse returns a manifest's objects in order, as ParseManifest does.
 func (p *ManifestParser) Parse(text string) ([]Encoded, error) {
 	if len(text) > MaxManifestBytes {
 		return nil, OverLimit("its manifest is larger than %d MiB", MaxManifestBytes>>20)

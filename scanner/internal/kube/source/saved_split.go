@@ -15,7 +15,7 @@ import (
 )
 
 // kubectl prints all objects as one list, and a YAML parser needs thirty times the size of its input in memory. So this
-// file, json.go and yaml.go cut a document into the list's items without parsing it, and parse one item at a time.
+// file, saved_json.go and saved_yaml.go cut a document into the list's items without parsing it, and parse one at a time.
 
 // maxParseBytes bounds what is parsed at once: an item, or a document that is no list in kubectl's layout.
 const maxParseBytes = 16 << 20

@@ -14,8 +14,8 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 )
 
-// MaxUnpackedBytes bounds a record's JSON. The largest seen among public charts has 5 MB.
-const MaxUnpackedBytes = 64 << 20
+// maxUnpackedBytes bounds a record's JSON. The largest seen among public charts has 5 MB.
+const maxUnpackedBytes = 64 << 20
 
 // scratch holds the buffers of one decoding, which the next one reuses.
 type scratch struct {
@@ -109,18 +109,18 @@ func (s *scratch) unpack(content []byte) ([]byte, error) {
 	}
 	switch {
 	case errors.Is(err, io.ErrShortBuffer):
-		return nil, object.OverLimit("it unpacks to more than %d MiB", MaxUnpackedBytes>>20)
+		return nil, object.OverLimit("it unpacks to more than %d MiB", maxUnpackedBytes>>20)
 	case err != nil:
 		return nil, errors.New("its gzip data is cut short or corrupt")
 	}
 	return s.unpacked.Bytes(), nil
 }
 
-// boundedBuffer refuses to grow past MaxUnpackedBytes.
+// boundedBuffer refuses to grow past maxUnpackedBytes.
 type boundedBuffer struct{ buffer *bytes.Buffer }
 
 func (b boundedBuffer) Write(data []byte) (int, error) {
-	if b.buffer.Len()+len(data) > MaxUnpackedBytes {
+	if b.buffer.Len()+len(data) > maxUnpackedBytes {
 		return 0, io.ErrShortBuffer
 	}
 	return b.buffer.Write(data)

@@ -31,7 +31,7 @@ func TestADamagedRecordIsRefusedWithoutBeingQuoted(t *testing.T) {
 		"cut short":        whole[:len(whole)/8*4],
 		"names no release": fixture.Pack(t, []byte("{}")),
 		"not the JSON":     fixture.Pack(t, []byte(`{"name": ["canary"]}`)),
-		"more than 64 MiB": fixture.Pack(t, bytes.Repeat([]byte(" "), MaxUnpackedBytes+1)),
+		"more than 64 MiB": fixture.Pack(t, bytes.Repeat([]byte(" "), maxUnpackedBytes+1)),
 	} {
 		_, err := decode(content, false)
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "canary") {

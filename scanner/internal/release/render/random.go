@@ -12,12 +12,12 @@ import (
 type Side struct {
 	Rendering
 	// Again renders the same chart with the same values once more. It is nil for a manifest that Helm stored, which can
-	// only be the second side of Between.
+	// only be the second side of ChangesBetween.
 	Again func() (Rendering, error)
 }
 
-// ChangesBetween returns the changes from one side to another, leaving out what the chart randomises or takes from the clock. The
-// side before must be the one that was rendered first.
+// ChangesBetween returns the changes from one side to another, leaving out what the chart randomises or takes from the
+// clock. The side before must be the one that was rendered first.
 //
 // To find the random fields, it renders the sides again in the same order, so that a tick of the clock between the first two
 // renderings also shows between the two of one side. A field that only one side randomises counts as changed: that is how
