@@ -46,6 +46,7 @@ func (c baselineDiff) dateAccepted(open *matching) []*Finding {
 		if before != nil {
 			now.FirstSeen = cmp.Or(before.FirstSeen, c.baseline.StartedAt)
 			now.inheritUser(before)
+			now.inheritRevocation(before)
 		}
 		c.narrowWindow(now, before)
 	}

@@ -111,6 +111,7 @@ func (c baselineDiff) markFindings(matches *matching) {
 		}
 
 		now.ID = before.ID
+		now.inheritRevocation(before)
 		now.FirstSeen = cmp.Or(before.FirstSeen, c.baseline.StartedAt)
 		switch {
 		case c.wasLeftUntold(before):

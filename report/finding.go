@@ -63,6 +63,10 @@ type Finding struct {
 	AdmittedBy []string `json:"admittedBy,omitempty"`
 	// ExcusedBy is the rule that lowered the finding to info.
 	ExcusedBy *Waiver `json:"excusedBy,omitempty"`
+	// UnexcusedSeverity is the severity that the finding has without that rule.
+	UnexcusedSeverity Severity `json:"unexcusedSeverity,omitempty"`
+	// RevokedExcuse takes the place of both once an audit log has given the change to a person.
+	RevokedExcuse *RevokedExcuse `json:"revokedExcuse,omitempty"`
 	// Baseline and FirstSeen are set by [Report.ApplyBaseline].
 	Baseline  Novelty   `json:"baseline,omitempty"`
 	FirstSeen time.Time `json:"firstSeen,omitzero"`

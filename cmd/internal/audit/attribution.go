@@ -8,6 +8,7 @@ import (
 	"github.com/driftscan/driftscan/internal/digest"
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/rules"
 )
 
 // attribution collects the writes that may have caused one finding.
@@ -23,9 +24,12 @@ type attribution struct {
 	// manager is the field manager that owns the field. It is empty if managedFields name nobody.
 	manager string
 	window  window
+	rules   *rules.Set
 
 	// writes holds the first and the last time of each actor's writes with each effect.
 	writes map[writeKey]span
+	// people holds the person behind each of those actors who made an edit, and did not just run Helm.
+	people map[actor]string
 	// undoneAt is the last moment at which the change is known to have been absent.
 	undoneAt time.Time
 	// existedAt is the time of the last update to an object that is now missing.
@@ -67,7 +71,7 @@ func addSpan[Key comparable](spans map[Key]span, key Key, added span) {
 }
 
 // newAttributions returns an attribution for each open or ignored finding that a write can have caused.
-func newAttributions(r, baseline *report.Report) []*attribution {
+func newAttributions(r, baseline *report.Report, set *rules.Set) []*attribution {
 	releases := map[report.ReleaseRef]report.Release{}
 	for _, release := range r.Releases {
 		releases[release.Ref()] = release
@@ -93,6 +97,7 @@ func newAttributions(r, baseline *report.Report) []*attribution {
 				continue
 			}
 
+			a.rules = set
 			a.setWindow(r.ScanWindow(f), release, wasDeployed[f.Release])
 
 			// A masked value counts as changed after any write by its field manager, which may have been to another field.
@@ -107,11 +112,11 @@ func newAttributions(r, baseline *report.Report) []*attribution {
 
 // newAttribution returns the attribution of a finding, or nil if the log cannot hold a user's write that caused it.
 func newAttribution(f *report.Finding, release report.Release) *attribution {
-	if f.Baseline == report.Stale || f.Cause == report.CauseAdmission {
+	if f.Baseline == report.Stale || (f.Cause == report.CauseAdmission && !mayHideEdit(f)) {
 		return nil
 	}
 
-	a := &attribution{finding: new(*f), target: f, writes: map[writeKey]span{}, earlier: usersOf(f)}
+	a := &attribution{finding: new(*f), target: f, writes: map[writeKey]span{}, people: map[actor]string{}, earlier: usersOf(f)}
 	switch {
 	case f.Resource != nil:
 		a.object = *f.Resource
@@ -164,5 +169,8 @@ func (a *attribution) addWrite(e *event) {
 
 	if effect != noEffect && effect != undoesChange {
 		addSpan(a.writes, writeKey{actor: e.actor(), effect: effect}, span{first: at, last: at})
+		if person := a.personBehind(e); person != "" {
+			a.people[e.actor()] = person
+		}
 	}
 }

@@ -7,6 +7,8 @@
 //
 // One user is named only if the log covers the whole window (extent.go). Otherwise the edit may be missing from it, and
 // even a single writer is only a candidate. All times are the API server's.
+//
+// A person among the candidates takes the finding's excuse back (excuses.go).
 package audit
 
 import (
@@ -16,6 +18,7 @@ import (
 	"slices"
 
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/rules"
 )
 
 // Coverage says how much of the logs could be read.
@@ -28,17 +31,18 @@ type Coverage struct {
 	Unread []string
 }
 
-// Attribute sets the user, or else the candidates, of each current finding in a report of one cluster. Call it after
-// ApplyBaseline, with the same baseline, which may be nil. Each path is a file, a folder, or - for stdin.
+// Attribute sets the user, or else the candidates, of each current finding in a report of one cluster, and revokes the
+// excuses of people's edits. Call it after ApplyBaseline, with the same baseline, which may be nil. Each path is a file,
+// a folder, or - for stdin.
 //
 // If it fails, or ctx ends first, it leaves the report as it was.
-func Attribute(ctx context.Context, r, baseline *report.Report, stdin io.Reader, paths []string) (Coverage, error) {
+func Attribute(ctx context.Context, r, baseline *report.Report, set *rules.Set, stdin io.Reader, paths []string) (Coverage, error) {
 	if slices.ContainsFunc(r.Clusters, func(c report.Cluster) bool { return c.Name != r.Clusters[0].Name }) {
 		return Coverage{}, fmt.Errorf("an audit log is that of one cluster, and the report has %d; "+
 			"scan each with its own log, and merge the reports", len(r.Clusters))
 	}
 
-	attributions := newAttributions(r, baseline)
+	attributions := newAttributions(r, baseline, set)
 	logs := reader{stdin: stdin, onWrite: newIndex(attributions).dispatch}
 
 	// The reading has a goroutine of its own, since a pipe can block it for any time. It reads only copies of the findings.
@@ -56,5 +60,6 @@ func Attribute(ctx context.Context, r, baseline *report.Report, stdin io.Reader,
 	for _, a := range attributions {
 		a.updateFinding(logs.extent.covers)
 	}
+	r.Settle()
 	return logs.Coverage, nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/driftscan/driftscan/cmd/internal/audit"
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/rules"
 )
 
 // history is a log, and whom a finding should name after it.
@@ -364,7 +365,7 @@ func TestAReportOfTwoClustersIsRefused(t *testing.T) {
 	r := scanWith(editedImage())
 	r.Clusters = append(r.Clusters, report.Cluster{Name: "test"})
 
-	_, err := audit.Attribute(t.Context(), r, nil, strings.NewReader(""), []string{"-"})
+	_, err := audit.Attribute(t.Context(), r, nil, rules.Builtin(), strings.NewReader(""), []string{"-"})
 	if err == nil || !strings.Contains(err.Error(), "scan each with its own log") {
 		t.Errorf("got %v", err)
 	}

@@ -14,10 +14,8 @@ import (
 // effectOfBody classifies a write by what its body does to the finding's field. The body is an object, a merge patch or
 // a JSON Patch. A write whose body was not logged may have done anything.
 func (a *attribution) effectOfBody(e *event) effect {
-	var body any
-	decoder := json.NewDecoder(bytes.NewReader(e.RequestObject))
-	decoder.UseNumber()
-	if len(a.path) == 0 || decoder.Decode(&body) != nil {
+	body := e.body()
+	if len(a.path) == 0 || body == nil {
 		return possibleCause
 	}
 
@@ -43,6 +41,16 @@ func (a *attribution) effectOfBody(e *event) effect {
 		return possibleCause
 	}
 	return noEffect
+}
+
+// body returns the request's body, or nil if it was not logged.
+func (e *event) body() (body any) {
+	decoder := json.NewDecoder(bytes.NewReader(e.RequestObject))
+	decoder.UseNumber()
+	if decoder.Decode(&body) != nil {
+		return nil
+	}
+	return body
 }
 
 // lookUp follows a path through a body as far as it leads. It returns the value there, and the number of steps taken.

@@ -17,6 +17,7 @@ func (a *attribution) updateFinding(covers func(from, to time.Time) bool) {
 
 	// What the baseline says is about an earlier edit if that was undone since.
 	wasMadeAgain := a.wasRedeployed || (!a.undoneAt.IsZero() && a.undoneAt.After(cmp.Or(w.seenAt, f.Author().Time)))
+	hasEndedSinceBaseline := wasMadeAgain && !w.seenAt.IsZero()
 	if wasMadeAgain {
 		clearUser(f)
 		a.earlier = nil
@@ -29,6 +30,7 @@ func (a *attribution) updateFinding(covers func(from, to time.Time) bool) {
 
 	candidates := a.candidates()
 	isCovered := covers(cmp.Or(a.undoneAt, w.notBefore), w.needsLogUntil)
+	a.reviewExcuse(candidates, hasEndedSinceBaseline || (isCovered && len(candidates) > 0))
 	if len(candidates) == 0 || confirms(candidates, f.Author(), isCovered) {
 		return
 	}

@@ -36,6 +36,8 @@ func (a *attribution) effectOf(e *event) effect {
 		return a.effectOnRecord(e)
 	case a.finding.Field == "":
 		return a.effectOnWholeObject(e)
+	case a.finding.Cause == report.CauseAdmission:
+		return a.effectOnAdmittedField(e)
 	default:
 		return a.effectOnField(e)
 	}
@@ -106,7 +108,7 @@ func (a *attribution) effectOnField(e *event) effect {
 		return effect
 	}
 
-	if strings.EqualFold(manager, "helm") && f.Cause != report.CauseHelm {
+	if a.isHelm(e) && f.Cause != report.CauseHelm {
 		return noEffect
 	}
 
@@ -116,6 +118,12 @@ func (a *attribution) effectOnField(e *event) effect {
 		return unlikelyCause
 	}
 	return effect
+}
+
+// isHelm reports whether Helm, or a program that embeds it, sent a write. Helm's user agent tells even under another name.
+func (a *attribution) isHelm(e *event) bool {
+	manager := e.manager()
+	return strings.EqualFold(manager, "helm") || a.rules.IsApplier(manager) || strings.HasPrefix(e.UserAgent, "Helm/")
 }
 
 // writableBy holds all that some of kubectl's commands can write, by the field manager that each sends by default.

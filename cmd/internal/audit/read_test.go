@@ -13,6 +13,7 @@ import (
 	"testing/fstest"
 
 	"github.com/driftscan/driftscan/cmd/internal/audit"
+	"github.com/driftscan/driftscan/rules"
 )
 
 // aliceEdits is an edit of the Deployment web, spelled out as the API server logs it at the level Metadata.
@@ -70,7 +71,7 @@ func TestALogIsReadHoweverItWasSaved(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := scanWith(editedImage())
-			got, err := audit.Attribute(t.Context(), r, nil, strings.NewReader(c.log), []string{"-"})
+			got, err := audit.Attribute(t.Context(), r, nil, rules.Builtin(), strings.NewReader(c.log), []string{"-"})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -94,7 +95,7 @@ func TestAFolderIsReadWholeAndItsBadFilesAreListed(t *testing.T) {
 	})
 
 	r := scanWith(editedImage())
-	got, err := audit.Attribute(t.Context(), r, nil, nil, []string{folder})
+	got, err := audit.Attribute(t.Context(), r, nil, rules.Builtin(), nil, []string{folder})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -121,7 +122,7 @@ func TestANamedFileThatIsNoLogIsAnError(t *testing.T) {
 	} {
 		r := scanWith(editedImage())
 		paths := []string{filepath.Join(folder, "audit.log"), filepath.Join(folder, name)}
-		_, err := audit.Attribute(t.Context(), r, nil, nil, paths)
+		_, err := audit.Attribute(t.Context(), r, nil, rules.Builtin(), nil, paths)
 		if err == nil || !strings.Contains(err.Error(), name) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want an error with %q", name, err, want)
 		}
@@ -145,7 +146,7 @@ func TestAMissingFileIsAGapInTheLog(t *testing.T) {
 			"quiet.log": logOf(t, look(-30), look(0)), // a long pause elsewhere excuses no gap
 		})
 		r := scanWith(editedImage())
-		if _, err := audit.Attribute(t.Context(), r, nil, nil, []string{folder}); err != nil || named(r.Findings[0]) != want {
+		if _, err := audit.Attribute(t.Context(), r, nil, rules.Builtin(), nil, []string{folder}); err != nil || named(r.Findings[0]) != want {
 			t.Errorf("got %s, %v; want %s", named(r.Findings[0]), err, want)
 		}
 	}
@@ -161,7 +162,7 @@ func TestAReadThatBlocksEndsWithItsContext(t *testing.T) {
 	}()
 
 	r := scanWith(editedImage())
-	if _, err := audit.Attribute(ctx, r, nil, log, []string{"-"}); !errors.Is(err, context.Canceled) || named(r.Findings[0]) != "nobody" {
+	if _, err := audit.Attribute(ctx, r, nil, rules.Builtin(), log, []string{"-"}); !errors.Is(err, context.Canceled) || named(r.Findings[0]) != "nobody" {
 		t.Errorf("got %s, %v", named(r.Findings[0]), err)
 	}
 }

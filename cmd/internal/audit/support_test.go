@@ -9,6 +9,7 @@ import (
 
 	"github.com/driftscan/driftscan/cmd/internal/audit"
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/rules"
 )
 
 // at returns a time of the day on which the release was deployed at 08:00 and scanned at 20:00.
@@ -213,7 +214,7 @@ func attribute(t *testing.T, r, baseline *report.Report, requests ...request) re
 // attributeFromPart is attribute for a log that holds nothing but the requests.
 func attributeFromPart(t *testing.T, r, baseline *report.Report, requests ...request) report.Finding {
 	t.Helper()
-	coverage, err := audit.Attribute(t.Context(), r, baseline, strings.NewReader(logOf(t, requests...)), []string{"-"})
+	coverage, err := audit.Attribute(t.Context(), r, baseline, rules.Builtin(), strings.NewReader(logOf(t, requests...)), []string{"-"})
 	if err != nil || coverage.Events != len(requests) {
 		t.Fatalf("read %+v of %d events: %v", coverage, len(requests), err)
 	}

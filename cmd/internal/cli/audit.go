@@ -12,6 +12,7 @@ import (
 
 	"github.com/driftscan/driftscan/cmd/internal/audit"
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/rules"
 )
 
 // auditFlag is the value of --audit-log.
@@ -55,7 +56,7 @@ func probeReadable(path string) error {
 
 // attribute adds to a report's findings the users that the logs name. What it could not read becomes a warning, and a
 // note in the report. If the command's time ends first, the report gets an error in place of the users.
-func (f *auditFlag) attribute(cmd *cobra.Command, r, baseline *report.Report) error {
+func (f *auditFlag) attribute(cmd *cobra.Command, r, baseline *report.Report, set *rules.Set) error {
 	if len(f.paths) == 0 || len(r.Clusters) == 0 {
 		return nil
 	}
@@ -64,7 +65,7 @@ func (f *auditFlag) attribute(cmd *cobra.Command, r, baseline *report.Report) er
 	if slices.Contains(f.paths, "-") {
 		stdin = cmd.InOrStdin()
 	}
-	read, err := audit.Attribute(cmd.Context(), r, baseline, stdin, f.paths)
+	read, err := audit.Attribute(cmd.Context(), r, baseline, set, stdin, f.paths)
 	if ended := cmd.Context().Err(); err != nil && ended != nil {
 		addUnreadLogError(r, ended)
 		return nil

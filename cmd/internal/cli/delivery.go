@@ -148,11 +148,15 @@ func (d *delivery) deliver(cmd *cobra.Command, r *report.Report) error {
 	d.applyBaseline(cmd, r)
 	d.warnOfUnusedRules(cmd, r)
 	d.narrow(cmd, r)
-	if err := d.flags.audit.attribute(cmd, r, d.baseline); err != nil {
+	if err := d.flags.audit.attribute(cmd, r, d.baseline, d.rules); err != nil {
 		return err
 	}
 
+	// Severities come last, since the audit log can raise one.
 	narrowing := *cmp.Or(d.narrowing, &report.Narrowing{})
+	if narrowing.MinSeverity != "" {
+		r.Narrow(report.Narrowing{MinSeverity: narrowing.MinSeverity})
+	}
 	if d.flags.gate.failOnEmpty {
 		markEmptyScopes(r, narrowing)
 	}
@@ -201,12 +205,14 @@ func (d *delivery) warnOfUnusedRules(cmd *cobra.Command, r *report.Report) {
 	}
 }
 
-// narrow cuts the report down to the part that was asked for, if any, and warns if that is empty and may be.
+// narrow cuts the report down to the releases that were asked for, if any, and warns if that is empty and may be.
 func (d *delivery) narrow(cmd *cobra.Command, r *report.Report) {
 	if d.narrowing == nil {
 		return
 	}
-	r.Narrow(*d.narrowing)
+	ofReleases := *d.narrowing
+	ofReleases.MinSeverity = ""
+	r.Narrow(ofReleases)
 
 	empty := emptyScopes(r, *d.narrowing)
 	if len(empty) > 0 && !d.flags.gate.failOnEmpty {

@@ -114,6 +114,7 @@ func (c *comparison) findingFor(cand *candidate) report.Finding {
 	f.Check = cand.check.ID
 	f.Severity = cand.severity()
 	f.ExcusedBy = cand.rating().excusedBy
+	f.UnexcusedSeverity = cand.unexcusedSeverity()
 	f.IgnoredBy = cand.ignoredBy
 	f.Message = cand.message
 	f.AttachedTo = cand.attachedTo
