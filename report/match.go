@@ -75,6 +75,11 @@ func matchFindings(baseline, current []Finding) *matching {
 	m.matchBy((*Finding).Identity, always)
 	m.matchBy(func(f *Finding) string { return f.ID }, func(before, now *Finding) bool { return before.Redacted || now.Redacted })
 	m.matchBy(place, always)
+	m.matchBy(func(f *Finding) string {
+		untyped := *f
+		untyped.Type = ""
+		return untyped.Identity()
+	}, isRemovalRetold)
 	return m
 }
 

@@ -43,6 +43,9 @@ func sameValues(before, now *Finding) bool {
 
 // compareValues reports whether two findings can have the same values, and whether that rests on the real ones.
 func compareValues(before, now *Finding) (same, isCertain bool) {
+	if isSameFalse(before, now) {
+		return true, true
+	}
 	if checksum := cmp.Or(now.Real.ChecksumLike(before.Checksum), now.Checksum); digest.HaveSameKey(checksum, before.Checksum) {
 		return checksum == before.Checksum, true
 	}

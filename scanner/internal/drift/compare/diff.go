@@ -63,7 +63,7 @@ func separateUnstored(changes []diff.Change, served *shape.Shape) (remaining, un
 
 // diffFrom returns the changes that lead from one normalised declaration of the object to the live object.
 func (c *comparison) diffFrom(declared map[string]any) []diff.Change {
-	changes := c.differFor(declared).Compare(declared, c.live)
+	changes := c.withOverwrites(c.differFor(declared).Compare(declared, c.live))
 	if c.release.RestoredFrom == "" {
 		return changes
 	}

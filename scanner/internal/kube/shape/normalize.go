@@ -32,7 +32,7 @@ func (s *Shape) normalizeFields(fields map[string]any) {
 	isBuiltinMap := s.IsBuiltin() && s.valueType == typeMap
 	for key, value := range fields {
 		inner := s.Field(key)
-		isFreeForm := !s.IsBuiltin() && inner == nil
+		isFreeForm := !s.IsBuiltin() && (inner == nil || (inner == s.elem && inner.isFreeForm))
 
 		normal, isPresent := inner.normalize(value)
 		if isPresent || isBuiltinMap || isFreeForm {

@@ -117,7 +117,7 @@ func (r schemaReader) shapeOf(s *Schema) *Shape {
 		return r.shapeOfReference(ref)
 	}
 
-	out := &Shape{fields: map[string]*Shape{}, defaultValue: decodeDefault(s.Default)}
+	out := &Shape{fields: map[string]*Shape{}, defaultValue: decodeDefault(s.Default), isFreeForm: s.PreserveUnknown}
 	r.done[s] = out
 	for name, property := range s.Properties {
 		out.fields[name] = r.shapeOf(property)
@@ -133,7 +133,9 @@ func (r schemaReader) shapeOf(s *Schema) *Shape {
 		}
 	case len(s.AdditionalProperties) > 0:
 		var values *Schema
-		_ = json.Unmarshal(s.AdditionalProperties, &values) // it can also be true, which leaves the values untyped
+		if json.Unmarshal(s.AdditionalProperties, &values) != nil {
+			values = nil // it can also be true, which leaves the values untyped
+		}
 		out.valueType = typeMap
 		out.elem = r.shapeOf(values)
 	case strings.Contains(s.Pattern, quantitySuffixes):

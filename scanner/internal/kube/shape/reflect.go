@@ -91,7 +91,7 @@ func (r reflector) shapeOf(fieldType reflect.Type) *Shape {
 // addFields adds the fields of a struct to its shape under their JSON names, with those of the structs that it inlines.
 func (r reflector) addFields(s *Shape, t reflect.Type) {
 	for f := range t.Fields() {
-		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+		name, options, _ := strings.Cut(f.Tag.Get("json"), ",")
 		switch {
 		case f.Anonymous && name == "":
 			r.addFields(s, f.Type)
@@ -99,6 +99,9 @@ func (r reflector) addFields(s *Shape, t reflect.Type) {
 			child := r.shapeOf(f.Type)
 			if child.valueType == typeList {
 				describeList(child, name, f)
+			}
+			if child.valueType == typeScalar || child.valueType == typeString {
+				child.storesZero = child.zeroIsAbsent && !strings.Contains(options, "omit")
 			}
 			s.fields[name] = child
 		}

@@ -62,6 +62,10 @@ type Shape struct {
 	isEmbedded bool
 	// zeroIsAbsent is set for a Go field that is no pointer: the server cannot tell its zero from its absence.
 	zeroIsAbsent bool
+	// storesZero is set for such a field that has no omitempty: the server stores its zero, and somebody owns that.
+	storesZero bool
+	// isFreeForm is set where a schema lets a custom resource hold fields that it does not name.
+	isFreeForm bool
 	// keepsEmpty is set where an empty value says something that an absent one does not.
 	keepsEmpty bool
 	// dropsUnknown is set where the server drops the fields that it does not know.
@@ -153,6 +157,12 @@ func (s *Shape) Names(key string) bool { return s.IsBuiltin() && s.fields[key] !
 
 // EmptyIsAbsent reports whether an empty map or list says no more than an absent one.
 func (s *Shape) EmptyIsAbsent() bool { return s.IsBuiltin() && !s.keepsEmpty }
+
+// StoresZero reports whether a value is a zero that the server keeps, such as a definition's `served: false`. Normalising
+// removes it all the same, since the server also fills it in where a manifest says nothing.
+func (s *Shape) StoresZero(value any) bool {
+	return s != nil && s.storesZero && !s.isEmbedded && s.isZero(value)
+}
 
 // Default returns what a custom resource's schema fills in for a field that is left out, or nil.
 func (s *Shape) Default() any {
