@@ -41,7 +41,7 @@ type Unrestored struct {
 type Obstacle string
 
 // The obstacles: the declared value is masked, it is too large for a report, the server lets nobody change the field, or
-// a controller or admission wrote it. A field that took the place of another has that one's obstacle too.
+// a controller, admission or another release wrote it. A field that took the place of another has that one's obstacle too.
 const (
 	ObstacleMasked    Obstacle = "masked"
 	ObstacleTooLarge  Obstacle = "too-large"

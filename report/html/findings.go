@@ -151,7 +151,7 @@ func (b findingRows) commonRow(f *report.Finding) finding {
 		Source:     escape(view.Source(f)),
 		Effects:    escapeLines(strings.Join(view.Effects(f), "\n")),
 		Diff:       display.Painter{}.Diff(f.Diff),
-		Keys:       escape(strings.Join(f.ChangedKeys, ", ")),
+		Keys:       escape(view.Keys(f)),
 		Cause:      escape(f.Cause),
 		Author:     escape(view.Author(f)),
 		AdmittedBy: escape(strings.Join(f.AdmittedBy, ", ")),

@@ -13,8 +13,9 @@ type advice struct {
 	// Command is not escaped again: it must run as it is, and its quoting leaves no invisible character.
 	Command string `json:"command,omitempty"`
 	Covers  string `json:"covers,omitempty"`
-	// ByHand names each field that the patch leaves alone, and why.
+	// ByHand names each field that the patch cannot restore, and why. Leave names those that nothing should.
 	ByHand   []string `json:"byHand,omitempty"`
+	Leave    []string `json:"leave,omitempty"`
 	Rollback *advice  `json:"rollback,omitempty"`
 }
 
@@ -57,7 +58,11 @@ func (t *fixTable) addTo(row *finding, f *report.Finding) {
 func newAdvice(a fix.Advice) advice {
 	row := advice{Caution: escape(a.Caution), Text: escape(a.Text), Command: a.Command, Covers: escape(view.Covers(a.Covers))}
 	for _, u := range a.Unrestored {
-		row.ByHand = append(row.ByHand, escape(u.Field+": "+u.Reason))
+		list := &row.ByHand
+		if u.Obstacle == report.ObstacleAutomatic {
+			list = &row.Leave
+		}
+		*list = append(*list, escape(u.Field+": "+u.Reason))
 	}
 	if a.Rollback != nil {
 		row.Rollback = new(newAdvice(*a.Rollback))

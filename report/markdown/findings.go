@@ -85,13 +85,14 @@ func findingItem(f *report.Finding) string {
 		addDetail("Expected", code, expected)
 		addDetail("Actual", code, actual)
 	}
-	addDetail("Keys", code, strings.Join(f.ChangedKeys, ", "))
+	addDetail("Keys", code, view.Keys(f))
 	for _, effect := range view.Effects(f) {
 		addDetail("Effect", prose, effect)
 	}
 	addDetail("Note", prose, view.WhyNoEffects(f))
 	addDetail("Source", code, view.Source(f))
 	addDetail("By", prose, view.Author(f))
+	addDetail("Because", prose, view.Excuse(f))
 	addDetail("Baseline", prose, view.Novelty(f))
 
 	if f.Diff != "" {
@@ -138,10 +139,10 @@ func adviceItems(a fix.Advice) string {
 	}
 
 	for _, u := range a.Unrestored[:min(len(a.Unrestored), maxUnrestored)] {
-		text += "- **By hand.** " + code(u.Field) + ": " + prose(u.Reason) + "\n"
+		text += "- **" + fix.Label(u) + ".** " + code(u.Field) + ": " + prose(u.Reason) + "\n"
 	}
 	if more := len(a.Unrestored) - maxUnrestored; more > 0 {
-		text += "- **By hand.** " + view.Count(more, "more field") + ", which the JSON report lists.\n"
+		text += "- **Not patched.** " + view.Count(more, "more field") + ", which the JSON report lists.\n"
 	}
 
 	if a.Rollback != nil {

@@ -84,13 +84,13 @@ func detailLines(f *report.Finding, advice fix.Advice, byHand string) []string {
 
 	add("First: ", advice.Caution)
 	add("By: ", view.Author(f))
-	add("Restore it by hand: ", byHand)
+	add("", byHand)
 	if expected, actual, ok := view.Values(f); ok {
 		add("Expected: ", view.Clip(expected, maxValue))
 		add("Actual: ", view.Clip(actual, maxValue))
 	}
 	add("Effects: ", strings.Join(view.Effects(f), "; "))
-	add("Keys: ", strings.Join(f.ChangedKeys, ", "))
+	add("Keys: ", view.Keys(f))
 	for line := range strings.Lines(f.Diff) {
 		add("", strings.TrimSuffix(line, "\n"))
 	}

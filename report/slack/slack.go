@@ -75,11 +75,17 @@ func notChecked(r *report.Report) []string {
 	return lines
 }
 
-// describe names a finding by its severity, check, release and object.
+// describe names a finding by its severity, check, release and object, and says who wrote it if that decides what to do.
 func describe(f *report.Finding, names view.Names) string {
 	text := fmt.Sprintf("%s %s in %s", f.Severity, f.Check, names.Release(f.Cluster, f.Release))
 	if f.Resource != nil {
 		text += ", " + f.Resource.Kind + " " + f.Resource.Name
+	}
+	if writer := f.Writer(); writer != "" {
+		text += ", written by " + writer + ": change it there"
+	}
+	if f.RevokedExcuse != nil {
+		text += ", which the audit log gives to a person"
 	}
 	return text
 }

@@ -38,7 +38,7 @@ func (p printer) finding(f *report.Finding) {
 		p.detail("expected", display.Plain, expected)
 		p.detail("actual", display.Bold, actual)
 	}
-	p.detail("keys", display.Plain, strings.Join(f.ChangedKeys, ", "))
+	p.detail("keys", display.Plain, view.Keys(f))
 	for _, line := range p.Diff(f.Diff) {
 		p.line(detailIndent, line)
 	}
@@ -49,8 +49,10 @@ func (p printer) finding(f *report.Finding) {
 	p.detail("note", display.Plain, view.WhyNoEffects(f))
 	p.detail("source", display.Plain, view.Source(f))
 	p.detail("by", display.Plain, view.Author(f))
-	p.detail("via", display.Plain, strings.Join(f.AdmittedBy, ", "))
-	p.detail("because", display.Plain, view.Waiver(f.ExcusedBy))
+	if f.Writer() == "" || len(f.AdmittedBy) > 2 { // otherwise the author names them all
+		p.detail("via", display.Plain, strings.Join(f.AdmittedBy, ", "))
+	}
+	p.detail("because", display.Plain, view.Excuse(f))
 	p.detail("baseline", display.Plain, view.Novelty(f))
 }
 
@@ -66,7 +68,7 @@ func (p printer) advice(a fix.Advice) {
 		}
 	}
 	for _, u := range a.Unrestored {
-		p.entry(display.Green, "by hand", p.Paint(display.Plain, u.Field+": "+u.Reason))
+		p.entry(display.Green, strings.ToLower(fix.Label(u)), p.Paint(display.Plain, u.Field+": "+u.Reason))
 	}
 
 	switch {

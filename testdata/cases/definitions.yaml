@@ -115,3 +115,25 @@
   - removed Queue/orders /spec/colour info helm
   says: older than the one in the chart's crds folder
   unpatchable: the fix is to apply the definition
+
+- name: definition-no-longer-served
+  install: [configmap]
+  before: ship_queues
+  then: replace crd/queues.$NS.test /spec/versions/0/served false
+  findings:
+  - changed CustomResourceDefinition/queues.$NS.test /spec/versions/0/served * manual kubectl-patch = true -> false
+
+- name: definition-of-another-chart
+  install: [configmap]
+  before: |
+    ship_queues
+    cp -r "$CHART" first && rm first/templates/* && mv first/crds/* first/templates
+    helm install first ./first --namespace $NS-b --create-namespace
+    ship_queues '' "$WITH_COLOUR"
+    sed 's/cases.test/'$NS'.test/; $a\  colour: red' "$CASES/manifests/queue.yaml" >"$CHART/templates/queue.yaml"
+  helm: helm3 # server-side apply refuses the new field
+  findings:
+  - changed CustomResourceDefinition/queues.$NS.test /spec medium helm
+  - removed Queue/orders /spec/colour info helm
+  says: -b/first installed it
+  unpatchable: the fix is to upgrade the other release

@@ -84,6 +84,19 @@ var auditCases = map[string]struct {
 		as bob delete configmap web --dry-run=server; as ops patch configmap web -p '{"metadata": {"finalizers": null}}'`,
 		[]string{"missing alice|bob"},
 	},
+	"a person's own program": {
+		"as alice label deployment/web hot=yes --field-manager my-script", []string{"metadata.labels.hot alice, no longer excused"},
+	},
+	"a controller, and a person's edit of another field": {
+		`as ops label configmap web tuned=yes --field-manager tuner --as system:serviceaccount:ops:tuner --as-group system:masters
+		data carol colour '"red"' --field-manager tuner`,
+		[]string{"data.colour carol|system:serviceaccount:ops:tuner", "metadata.labels.tuned system:serviceaccount:ops:tuner as ops, excused"},
+	},
+	"a person as one candidate": {
+		`as ops label configmap web tuned=yes --field-manager tuner --as system:serviceaccount:ops:tuner --as-group system:masters
+		data alice colour '"blue"' --field-manager tuner`,
+		[]string{"metadata.labels.tuned alice|system:serviceaccount:ops:tuner, no longer excused"},
+	},
 	"an edit that a deploy has ended": {
 		`data alice colour '"red"'; sleep 1; helm3 upgrade app "$CHART" -n $NS; data bob colour '"red"'`,
 		[]string{"data.colour bob"},
@@ -154,6 +167,27 @@ func testUsersFromTheAuditLog(t *testing.T, cluster *testcluster.Cluster) {
 		night(`helm3 upgrade app "$CHART" -n $NS; data bob password null; data bob mode null`, "data.mode bob")
 	})
 
+	t.Run("an excuse that is taken back", func(t *testing.T) {
+		t.Parallel()
+		const history = `helm3 install app "$CHART" -n $NS --create-namespace; as alice label deployment/web hot=yes --field-manager my-script`
+		cluster.Shell(t, asPeople+history, append(env, "NS=revoked")...)
+
+		saved := filepath.Join(t.TempDir(), "drift.json")
+		run := func(wantCode int, want string, args ...string) {
+			t.Helper()
+			result := testcluster.Run(t, testcluster.Driftscan(t, cluster.Reader, append(args, "-o", "json")...))
+			if got := usersIn(result.Report(t), "revoked"); result.Code != wantCode || !slices.Equal(got, []string{want}) {
+				t.Errorf("%v: got %q and exit code %d, want %q and %d", args, got, result.Code, want, wantCode)
+			}
+		}
+		const revoked = "metadata.labels.hot alice, no longer excused"
+		nightly := []string{"scan", "-n", "revoked", "--baseline", saved, "-o", "json=" + saved}
+		run(0, "metadata.labels.hot, excused", nightly...)
+		run(2, revoked, "report", saved, "--min-severity", "low", "--audit-log", cluster.AuditLog())
+		run(2, revoked, append(nightly, "--audit-log", cluster.AuditLog())...)
+		run(0, revoked, nightly...)
+	})
+
 	t.Run("true time", func(t *testing.T) {
 		t.Parallel()
 		const history = `helm3 install app "$CHART" -n $NS --create-namespace
@@ -167,7 +201,7 @@ func testUsersFromTheAuditLog(t *testing.T, cluster *testcluster.Cluster) {
 	})
 }
 
-// usersIn describes each finding of a namespace by its field or type, and its user or candidates.
+// usersIn describes each finding of a namespace by its field or type, its user or candidates, and its excuse.
 func usersIn(r *report.Report, namespace string) []string {
 	var lines []string
 	for _, f := range filter(r.Findings, func(f report.Finding) bool { return f.Release.Namespace == namespace }) {
@@ -176,7 +210,14 @@ func usersIn(r *report.Report, namespace string) []string {
 		if by.Impersonator != "" {
 			line += " as " + by.Impersonator
 		}
-		lines = append(lines, strings.TrimSpace(line))
+		line = strings.TrimSpace(line)
+		switch {
+		case f.ExcusedBy != nil:
+			line += ", excused"
+		case f.RevokedExcuse != nil && f.IsDrift():
+			line += ", no longer excused"
+		}
+		lines = append(lines, line)
 	}
 	return lines
 }

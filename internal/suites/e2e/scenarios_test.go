@@ -12,6 +12,7 @@ func TestScenarios(t *testing.T) {
 	cluster := testcluster.Shared(t)
 	for name, test := range map[string]func(*testing.T, *testcluster.Cluster){
 		"audit log":            testUsersFromTheAuditLog,
+		"controllers' writes":  testFixesLeaveControllersWrites,
 		"outside the manifest": testOutsideTheManifest,
 		"later edits":          testPatchesYieldToLaterEdits,
 		"printed commands":     testPrintedCommands,

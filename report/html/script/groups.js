@@ -40,13 +40,14 @@ function drawStep(label, { text, covers, command }) {
     el("div", "", el("p", "", text), covers && el("p", "covers", `Covers ${covers}.`), command && drawCommand(command)));
 }
 
-// drawFix returns a fix, the fields that it leaves to be restored by hand, and a rollback as the alternative.
+// drawFix returns a fix, the fields that it leaves out, and a rollback as the alternative.
 function drawFix(fix) {
-  const byHand = fix.byHand && el("div", "step",
-    el("b", "", "By hand"),
-    el("div", "by-hand", fix.byHand.map((line) => el("p", "", line))));
+  const drawFields = (label, lines) => lines && el("div", "step",
+    el("b", "", label),
+    el("div", "by-hand", lines.map((line) => el("p", "", line))));
   const caution = fix.caution && drawStep("First", { text: fix.caution });
-  return el("div", "fix", caution, fix.text && drawStep("Fix", fix), byHand, fix.rollback && drawStep("Or", fix.rollback));
+  return el("div", "fix", caution, fix.text && drawStep("Fix", fix),
+    drawFields("By hand", fix.byHand), drawFields("Leave", fix.leave), fix.rollback && drawStep("Or", fix.rollback));
 }
 
 // drawRelease returns a release's card with only its heading. appendFinding adds the objects.

@@ -16,7 +16,7 @@ type Advice struct {
 	Command string
 	// Parts has a command for each finding by itself, if Command fixes several.
 	Parts []Part
-	// Unrestored lists the fields that the patch leaves to be restored by hand.
+	// Unrestored lists the fields that the patch leaves to be restored by hand, or to their controller: see [Label].
 	Unrestored []report.Unrestored
 	// Rollback is an alternative to the patch. It also restores the Unrestored fields, and causes no conflict in the next
 	// upgrade. It is nil if the patch is enough, or if Helm would not restore the object.
@@ -42,7 +42,7 @@ func (a Advice) PartFor(field string) (Part, bool) {
 }
 
 // ForField returns the part of an object's advice that fixes one finding. If the patch leaves that finding's field out,
-// it returns the rollback, if any, and in byHand the reason.
+// it returns the rollback, if any, and in byHand the reason, after its [Label].
 func (a Advice) ForField(f *report.Finding) (advice Advice, byHand string) {
 	if part, found := a.PartFor(f.Field); found {
 		a.Command = part.Command
@@ -50,7 +50,7 @@ func (a Advice) ForField(f *report.Finding) (advice Advice, byHand string) {
 		a.Parts = nil
 	}
 
-	reason, isLeftOut := whyUnrestored(a.Unrestored, f.Field)
+	left, isLeftOut := whyUnrestored(a.Unrestored, f.Field)
 	if !isLeftOut {
 		return a, ""
 	}
@@ -58,7 +58,7 @@ func (a Advice) ForField(f *report.Finding) (advice Advice, byHand string) {
 		advice = *a.Rollback
 	}
 	advice.Caution = a.Caution
-	return advice, reason
+	return advice, Label(left) + ": " + left.Reason
 }
 
 // inCluster returns the advice with the cluster named in each of its texts.
@@ -72,14 +72,14 @@ func (a Advice) inCluster(cluster string) Advice {
 	return a
 }
 
-// whyUnrestored returns the reason for which a patch leaves out a field, and reports whether it does.
-func whyUnrestored(unrestored []report.Unrestored, field string) (string, bool) {
+// whyUnrestored returns the entry by which a patch leaves out a field, and reports whether it does.
+func whyUnrestored(unrestored []report.Unrestored, field string) (report.Unrestored, bool) {
 	for _, u := range unrestored {
 		if u.Field == field {
-			return u.Reason, true
+			return u, true
 		}
 	}
-	return "", false
+	return report.Unrestored{}, false
 }
 
 // ifSeveral returns the names for Advice.Covers, or nil if there are fewer than two.

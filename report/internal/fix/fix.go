@@ -58,7 +58,7 @@ func NewAdvisor(r *report.Report) *Advisor {
 		if f.IsDrift() {
 			a.open = append(a.open, f)
 		}
-		if f.IsDrift() && (f.Cause == report.CauseController || f.Cause == report.CauseAdmission) {
+		if f.IsDrift() && f.Writer() != "" {
 			a.keep(f)
 		}
 	}
@@ -117,12 +117,13 @@ func (a *Advisor) For(f *report.Finding) Advice {
 
 	release := a.of(f.ReleaseKey())
 
-	// An outdated definition is applied as a whole, whichever of its fields differ.
-	if f.Resource == nil || f.Field == "" || f.Check == "definition-outdated" {
+	// An outdated definition is applied as a whole, whichever of its fields differ, unless its patch says why not.
+	key := f.ObjectKey()
+	_, isLeftOut := whyUnrestored(release.patches[key].Unrestored, f.Field)
+	if f.Resource == nil || f.Field == "" || (f.Check == "definition-outdated" && !isLeftOut) {
 		return release.forWhole(f).inCluster(f.Cluster)
 	}
 
-	key := f.ObjectKey()
 	advice, isCached := release.fieldAdvice[key]
 	if !isCached {
 		advice = release.forFields(f, release.patches[key]).inCluster(f.Cluster)
@@ -141,6 +142,8 @@ func (a *releaseAdvisor) forWhole(f *report.Finding) Advice {
 		return Advice{Text: "The saved files lack it, but a selector may have left it out. Scan the cluster itself for a fix."}
 	case f.IsAgainstDesired():
 		return adviseAgainstDesired(scan, release, f)
+	case f.Resource != nil && f.Writer() != "":
+		return adviseAutomatic(scan.Context, f)
 	case f.Type == report.TypeAttached:
 		return adviseAttached(scan.Context, *f.Resource)
 	case f.Type == report.TypeUnlisted:
@@ -179,12 +182,16 @@ func (a *releaseAdvisor) forWhole(f *report.Finding) Advice {
 
 // forFields advises on all the drifted fields of a finding's object: its patch, and a rollback if that would do better.
 func (a *releaseAdvisor) forFields(f *report.Finding, patch report.Patch) Advice {
+	patch, isWithheld := a.completePatch(f, patch)
 	advice := advisePatch(a.scan.Context, patch, a.release.ServerSide)
+	if isWithheld {
+		advice.Text = "Scan again for a patch. This report's would undo what a controller or admission wrote."
+	}
 	if advice.Command != "" {
 		advice.Covers = ifSeveral(a.patchedFields(f, patch))
 	}
 
-	needsHelm := func(u report.Unrestored) bool { return u.Obstacle != report.ObstacleAutomatic }
+	needsHelm := func(u report.Unrestored) bool { return !isAutomatic(u) && u.Obstacle != obstacleWasExcused }
 	patchFallsShort := slices.ContainsFunc(patch.Unrestored, needsHelm) || causesConflict(patch, a.release.ServerSide)
 	if patchFallsShort && a.rollbackRestores(*f.Resource) {
 		advice.Rollback = new(a.adviseRollback(report.TypeChanged))

@@ -15,7 +15,8 @@ import (
 //
 // The command takes the file from the release's record, since a report does not know where the chart came from.
 func adviseDefinition(kubeContext string, release report.Release, object report.Resource) Advice {
-	const lead = "Helm installs a chart's crds folder once, and never updates it. Read the chart's upgrade notes, then "
+	const lead = "Helm installs a chart's crds folder once, and never updates it. If another chart installed this one, " +
+		"upgrade it there. Otherwise read the chart's upgrade notes, then "
 	text := lead + "apply the definition from the release's record."
 	read := readFromRecord(kubeContext, release, object.Template)
 

@@ -10,7 +10,7 @@ import (
 var causeWords = map[report.Cause]string{
 	report.CauseManual:     "a person",
 	report.CauseController: "a controller",
-	report.CauseHelm:       "another revision of the release",
+	report.CauseHelm:       "Helm or the chart",
 	report.CauseAdmission:  "an admission webhook or a server default",
 	report.CauseUnknown:    "unknown",
 }
@@ -29,11 +29,29 @@ func Author(f *report.Finding) string {
 	case f.IsAgainstDesired():
 		// It may be git that has moved, so the deploy is not named as the cause.
 		return "last deployed with " + f.ChangedBy.Manager + ", " + Time(f.ChangedBy.Time)
+	case f.Cause == report.CauseAdmission:
+		// The field manager is whoever sent the object, and not who changed it.
+		return f.Writer()
+	case f.ChangedBy == nil && isOtherDefinition(f):
+		return "whatever installed it: another version of the chart, or another chart"
 	case f.ChangedBy == nil:
 		return causeWords[f.Cause]
 	default:
 		return describeManager(f)
 	}
+}
+
+// isOtherDefinition reports whether a finding stands for all that differs in another version of a definition.
+func isOtherDefinition(f *report.Finding) bool {
+	return f.Resource != nil && f.Resource.Origin == report.OriginCRDs && f.Field == "spec" && f.Cause == report.CauseHelm
+}
+
+// Excuse says which rule lowered a finding to info, or why it does not. It returns "" if no such rule matches.
+func Excuse(f *report.Finding) string {
+	if f.RevokedExcuse != nil {
+		return f.RevokedExcuse.String()
+	}
+	return Waiver(f.ExcusedBy)
 }
 
 // describeUser is Author for a change whose user an audit log has named.

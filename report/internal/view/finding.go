@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/driftscan/driftscan/internal/display"
@@ -44,6 +45,16 @@ func Source(f *report.Finding) string {
 		return ""
 	}
 	return f.Source.String()
+}
+
+// Keys joins a finding's changed keys. Those of a definition are long and only examples, so they are cut.
+func Keys(f *report.Finding) string {
+	const maxForDefinition = 320
+	keys := strings.Join(f.ChangedKeys, ", ")
+	if isOtherDefinition(f) {
+		return Clip(keys, maxForDefinition)
+	}
+	return keys
 }
 
 // maxEffects is how many effects are shown to people.

@@ -59,9 +59,7 @@ func infoAuthor(f *report.Finding) string {
 		return "the desired state"
 	case len(f.AdmittedBy) > 0:
 		return joinFewDistinct(f.AdmittedBy)
-	case f.Cause == report.CauseHelm:
-		return "Helm or the chart"
-	case f.ChangedBy != nil && f.Cause != report.CauseAdmission:
+	case f.ChangedBy != nil && f.Cause != report.CauseAdmission && f.Cause != report.CauseHelm:
 		return f.ChangedBy.Manager
 	case f.Cause == report.CauseUnknown, f.Cause == "":
 		return "no recorded author"

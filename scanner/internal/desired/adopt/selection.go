@@ -62,6 +62,8 @@ func whyNotAdoptable(f *report.Finding, isNamed, hasEntry bool) string {
 		return "the release does not declare the object; add it to the chart"
 	case f.Resource != nil && f.Resource.Origin == report.OriginCRDs:
 		return "no value reaches the crds folder"
+	case f.Check == "ownership-changed" && f.Writer() != "":
+		return "it was " + f.WhereConfigured()
 	case f.Check == "ownership-changed":
 		return "Helm sets its markers itself; deploy the release again"
 	case isMasked(f):

@@ -10,6 +10,7 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
 	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
 	"github.com/driftscan/driftscan/scanner/internal/release/declared"
 )
@@ -23,8 +24,8 @@ import (
 const (
 	// maxEdits is the most changes that are taken for edits, where no revision shows another version.
 	maxEdits = 10
-	// maxNamedFields is how many of the differing fields the finding about the version names.
-	maxNamedFields = 20
+	// maxNamedBytes bounds the differing fields that the finding about the version names. One can take a whole line.
+	maxNamedBytes = 300
 )
 
 var (
@@ -160,8 +161,12 @@ func (c *comparison) addOtherVersion(differences []diff.Change, direction policy
 		isSummary:   true,
 	}
 
-	for _, change := range differences[:min(len(differences), maxNamedFields)] {
+	bytesLeft := maxNamedBytes
+	for _, change := range differences {
 		printed, _, _ := mask.ShowPlace(change, c.declared, c.live, c.view())
+		if bytesLeft -= len(printed); bytesLeft < 0 {
+			break
+		}
 		cand.changedKeys = append(cand.changedKeys, printed)
 	}
 
@@ -171,7 +176,51 @@ func (c *comparison) addOtherVersion(differences []diff.Change, direction policy
 		cand.message = fmt.Sprintf("%s is not the version in the chart of release %s. "+
 			"Helm does not update a definition of the crds folder.", c.object.Resource, c.object.Release.Name)
 	}
+	if other := c.otherManagingRelease(); other != "" {
+		cand.message += " Release " + other + " installed it."
+	}
 	c.add(cand)
+}
+
+// otherManagingRelease names the release that has the definition in its manifest, going by Helm's markers, or returns "".
+func (c *comparison) otherManagingRelease() string {
+	owner := c.fetched.Owner()
+	if owner.Name == "" || owner == (object.Owner{TargetNamespace: c.release.Entry.TargetNamespace, Name: c.object.Release.Name}) {
+		return ""
+	}
+	return owner.String()
+}
+
+// unappliedVersion returns the entry for a patch that says why the chart's version of a definition must not be applied over
+// another. It returns nil if there is no other version, or nothing stands in the way.
+func (c *comparison) unappliedVersion() []report.Unrestored {
+	i := slices.IndexFunc(c.candidates, func(cand candidate) bool {
+		return cand.isSummary && !cand.isIgnored() && cand.severity() != report.Info
+	})
+	if i < 0 {
+		return nil
+	}
+	reason := c.obstacleToApply()
+	if reason == "" {
+		return nil
+	}
+	return []report.Unrestored{{Field: c.identityOf(&c.candidates[i]).Field, Obstacle: report.ObstacleAutomatic, Reason: reason}}
+}
+
+// obstacleToApply says whose work applying the chart's definition would undo, or returns "".
+func (c *comparison) obstacleToApply() string {
+	if other := c.otherManagingRelease(); other != "" {
+		return "installed by release " + other + "; change it by upgrading that release"
+	}
+	if writer := c.attributeToOwners(c.ownersOf(field.Keys("spec", "versions"))); writer.cause == report.CauseController {
+		return writer.whereConfigured()
+	}
+	for _, cand := range c.candidates {
+		if found := cand.attribution(); found.cause == report.CauseController && c.isResetByApply(cand, true) {
+			return "a part of it was " + found.whereConfigured()
+		}
+	}
+	return ""
 }
 
 // isDefinitionUsed reports whether the release's manifest has an object of the kind that the declared definition defines.

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/driftscan/driftscan/internal/display"
-	"github.com/driftscan/driftscan/internal/helmpatch"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
@@ -80,20 +79,6 @@ func (c *comparison) addAccepted(ignored []candidate) []candidate {
 		}
 	}
 	return accepted
-}
-
-// mustStand reports whether a rollback would undo a change that a rule ignores, such as an autoscaler's replicas, or that a
-// controller wrote. What admission wrote, it writes again.
-func (c *comparison) mustStand(cand candidate) bool {
-	object := c.object.Resource
-	isRestored := object.Origin == "" && (c.release.Entry.ServerSide || helmpatch.IsThreeWay(object.APIVersion, object.Kind))
-	isDeclared := cand.change.Type == report.TypeChanged || cand.change.Type == report.TypeRemoved
-	if !isRestored || !isDeclared || cand.isUnstored {
-		return false
-	}
-
-	cause := cand.attribution().cause
-	return cause == report.CauseController || (cand.isIgnored() && cause != report.CauseAdmission)
 }
 
 // isFilledKey reports whether a controller has replaced the value of a declared key in a Secret or ConfigMap, and a

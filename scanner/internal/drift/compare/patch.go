@@ -24,11 +24,21 @@ var obstacleReasons = map[report.Obstacle]string{
 	report.ObstacleMasked:    "the declared value is masked",
 	report.ObstacleTooLarge:  "the change is too large for a patch",
 	report.ObstacleImmutable: "the server does not let it change back; put it in the chart, or create the object anew",
-	report.ObstacleAutomatic: "a controller or admission wrote it, and may depend on it; change it where that is configured",
+	report.ObstacleAutomatic: "it goes with a field that a controller or admission wrote",
 }
 
-// reasonFor says why a patch leaves out the field at.
-func reasonFor(obstacle report.Obstacle, at string) string {
+// reasonFor says why a patch leaves out a candidate, whose field is at.
+func (c *comparison) reasonFor(cand candidate, obstacle report.Obstacle, at string) string {
+	if obstacle == report.ObstacleAutomatic {
+		for _, member := range cand.members() {
+			switch writer, isFound := c.automaticWriteIn(member); {
+			case isFound && cand.attribution().cause.IsAutomatic():
+				return writer.whereConfigured()
+			case isFound:
+				return "a part of it was " + writer.whereConfigured()
+			}
+		}
+	}
 	if obstacle == report.ObstacleMasked && placeholder.In(at) {
 		return "its key is masked; --show-secrets shows it, and gives the patch"
 	}
@@ -44,7 +54,8 @@ func (c *comparison) addPatch() error {
 			drifted = append(drifted, cand)
 		}
 	}
-	if len(drifted) == 0 {
+	unapplied := c.unappliedVersion()
+	if len(drifted) == 0 && unapplied == nil {
 		return nil
 	}
 
@@ -54,7 +65,7 @@ func (c *comparison) addPatch() error {
 	}
 	restorable, blocked := c.separateBlocked(drifted)
 
-	patch := report.Patch{Cluster: c.object.Cluster, Release: c.object.Release, Resource: c.object.Resource}
+	patch := report.Patch{Cluster: c.object.Cluster, Release: c.object.Release, Resource: c.object.Resource, Unrestored: unapplied}
 	patch.Resource.APIVersion = c.fetched.Kind.GroupVersion().String()
 	for _, cand := range c.fold(blocked.candidates) {
 		obstacle := blocked.obstacleOf(cand)
@@ -62,7 +73,7 @@ func (c *comparison) addPatch() error {
 		patch.Unrestored = append(patch.Unrestored, report.Unrestored{
 			Field:    at,
 			Obstacle: obstacle,
-			Reason:   reasonFor(obstacle, at),
+			Reason:   c.reasonFor(cand, obstacle, at),
 		})
 	}
 
@@ -165,7 +176,7 @@ func (c *comparison) obstacleTo(cand candidate, hasTooMany bool) (obstacle repor
 	if shape.IsRestricted(kind, change.Path, c.live) {
 		return report.ObstacleImmutable, 0
 	}
-	if cause := cand.attribution().cause; cause == report.CauseController || cause == report.CauseAdmission {
+	if _, isAutomatic := c.automaticWriteIn(cand); isAutomatic {
 		return report.ObstacleAutomatic, 0
 	}
 	if hasTooMany || len(change.Moved) > maxPatchChanges {

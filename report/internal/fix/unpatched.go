@@ -1,0 +1,60 @@
+package fix
+
+import (
+	"slices"
+
+	"github.com/driftscan/driftscan/report"
+)
+
+// This file advises on the fields that no command may touch, and on those for which the scan made no patch.
+
+// obstacleWasExcused stands for a finding that an audit log raised after the scan. No report holds it.
+const obstacleWasExcused report.Obstacle = "was-excused"
+
+// completePatch returns the patch of a finding's object, with an entry in Unrestored for each finding that has lost its
+// excuse or that is a controller's or admission's.
+//
+// The first release of driftscan put those fields into its patches. Such a patch loses its operations, and isWithheld says so.
+func (a *releaseAdvisor) completePatch(f *report.Finding, patch report.Patch) (_ report.Patch, isWithheld bool) {
+	patch.Unrestored = slices.Clone(patch.Unrestored)
+	for _, other := range a.open {
+		if other.Field == "" || other.ObjectKey() != f.ObjectKey() {
+			continue
+		}
+
+		entry := report.Unrestored{Field: other.Field, Obstacle: report.ObstacleAutomatic, Reason: other.WhereConfigured()}
+		if other.RevokedExcuse != nil {
+			entry.Obstacle, entry.Reason = obstacleWasExcused, "the scan made no patch, since only the audit log shows that this is drift"
+		}
+		if entry.Reason == "" {
+			continue
+		}
+
+		if i := slices.IndexFunc(patch.Unrestored, func(u report.Unrestored) bool { return u.Field == other.Field }); i >= 0 {
+			patch.Unrestored[i] = entry
+			continue
+		}
+		patch.Unrestored = append(patch.Unrestored, entry)
+		undoesIt := func(o report.Operation) bool { return o.Op != report.OpTest && o.Path == other.Path }
+		if isAutomatic(entry) && slices.ContainsFunc(patch.Patch, undoesIt) {
+			patch.Patch, patch.Parts, isWithheld = nil, nil, true
+		}
+	}
+	return patch, isWithheld
+}
+
+func isAutomatic(u report.Unrestored) bool { return u.Obstacle == report.ObstacleAutomatic }
+
+// Label returns the words that stand before a field which a patch leaves out. What a controller or admission wrote must
+// not be restored by hand either.
+func Label(u report.Unrestored) string {
+	if isAutomatic(u) {
+		return "Leave"
+	}
+	return "By hand"
+}
+
+// adviseAutomatic advises on a whole object that a controller made, and would make again.
+func adviseAutomatic(kubeContext string, f *report.Finding) Advice {
+	return Advice{Text: "It was " + f.WhereConfigured() + ".", Command: kubectl(kubeContext, "describe", *f.Resource)}
+}
