@@ -137,22 +137,22 @@ func (v *View) isPublicRun(run string) bool {
 // goesIntoSecret reports whether any line of the texts inside a value stands in a Secret and in no other object.
 func (v *View) goesIntoSecret(value any) bool {
 	recorded := v.known.masker.recorded.ask()
-	return slices.ContainsFunc(Lines(value), func(line string) bool {
+	return slices.ContainsFunc(linesOf(value), func(line string) bool {
 		return isInAny(recorded.fromSecrets, line) && !strings.Contains(recorded.publicText(), line)
 	})
 }
 
 // isInPlainView reports whether a value holds text, all of which stands in objects that are no Secrets.
 func (v *View) isInPlainView(value any) bool {
-	lines := Lines(value)
+	lines := linesOf(value)
 	return len(lines) > 0 && !slices.ContainsFunc(lines, func(line string) bool {
 		return !strings.Contains(v.known.masker.recorded.ask().publicText(), line)
 	})
 }
 
-// Lines returns the lines of the texts inside a value that are long enough to be a secret. A shorter one is found inside
+// linesOf returns the lines of the texts inside a value that are long enough to be a secret. A shorter one is found inside
 // some object by chance.
-func Lines(value any) (lines []string) {
+func linesOf(value any) (lines []string) {
 	field.Path{}.Walk([]any{value}, func(_ field.Path, leaf any) {
 		for line := range strings.Lines(leafText(leaf)) {
 			if line = strings.TrimSpace(line); len(line) >= minCopyBytes {

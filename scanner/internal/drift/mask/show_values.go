@@ -46,5 +46,5 @@ func (p Presenter) goesIntoSecret(change diff.Change) bool {
 	}
 
 	isRead := slices.ContainsFunc(p.ReadBySecrets, change.Path.Overlaps)
-	return isRead && len(Lines(sides)) > 0 && !slices.ContainsFunc(sides, p.View.isInPlainView)
+	return isRead && len(linesOf(sides)) > 0 && !slices.ContainsFunc(sides, p.View.isInPlainView)
 }
