@@ -10,13 +10,12 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
-
 	"k8s.io/client-go/rest"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
+	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/sweep"
 )
 

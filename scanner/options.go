@@ -9,14 +9,13 @@ import (
 	"math"
 	"slices"
 
-	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
-
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/rules"
+	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
 	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
 )
 

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/driftscan/driftscan/internal/display"
-
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/fix"
 	"github.com/driftscan/driftscan/report/internal/view"

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/driftscan/driftscan/scanner/internal/release/render"
-
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 

@@ -17,14 +17,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/driftscan/driftscan/scanner/internal/desired"
-	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
-
 	"helm.sh/helm/v3/pkg/chart"
 	helmvalues "helm.sh/helm/v3/pkg/cli/values"
 
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
+	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
 	"github.com/driftscan/driftscan/scanner/internal/release/declared"
 	"github.com/driftscan/driftscan/scanner/internal/release/render"
 	"github.com/driftscan/driftscan/scanner/internal/release/values"

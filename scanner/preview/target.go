@@ -7,12 +7,11 @@ import (
 	"fmt"
 	"log/slog"
 
-	"github.com/driftscan/driftscan/internal/policy"
-
 	"helm.sh/helm/v3/pkg/chartutil"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
 
+	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/rules"
 	"github.com/driftscan/driftscan/scanner"

@@ -3,9 +3,8 @@ package fix
 import (
 	"slices"
 
-	"github.com/driftscan/driftscan/internal/field"
-
 	"github.com/driftscan/driftscan/internal/display"
+	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
 )
 

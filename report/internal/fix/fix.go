@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/driftscan/driftscan/internal/field"
-
 	"github.com/driftscan/driftscan/report"
 )
 

@@ -9,10 +9,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/driftscan/driftscan/scanner/internal/release/declared"
-
 	"helm.sh/helm/v3/pkg/chart"
 
+	"github.com/driftscan/driftscan/scanner/internal/release/declared"
 	"github.com/driftscan/driftscan/scanner/internal/release/render"
 	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )

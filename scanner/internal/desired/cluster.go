@@ -8,10 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
 	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
-
-	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/release/render"
 )
 

@@ -3,14 +3,13 @@ package desired
 import (
 	"fmt"
 
-	"github.com/driftscan/driftscan/internal/policy"
-	"github.com/driftscan/driftscan/scanner/internal/kube/object"
-
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
 	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
 	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 )
 
 // missing returns the finding for a release that has an entry and no record.

@@ -3,10 +3,9 @@ package desired
 import (
 	"slices"
 
-	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
-
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
 

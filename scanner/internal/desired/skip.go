@@ -3,12 +3,11 @@ package desired
 import (
 	"slices"
 
-	"github.com/driftscan/driftscan/scanner/internal/release/declared"
-
 	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
+	"github.com/driftscan/driftscan/scanner/internal/release/declared"
 	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
 

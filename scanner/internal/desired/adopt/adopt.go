@@ -30,13 +30,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/driftscan/driftscan/scanner/internal/desired/helmfile"
-	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
-	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
-
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/desired"
+	"github.com/driftscan/driftscan/scanner/internal/desired/helmfile"
+	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
+	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
 )
 
 // Outcome is what became of one finding.

@@ -9,10 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/driftscan/driftscan/scanner/internal/desired"
-
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/release/render"
 )
 

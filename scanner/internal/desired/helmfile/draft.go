@@ -5,13 +5,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/driftscan/driftscan/scanner/internal/desired"
-
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/yamltext"
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )

@@ -4,9 +4,9 @@ import (
 	"maps"
 	"testing"
 
-	"github.com/driftscan/driftscan/scanner/internal/desired"
-
 	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/driftscan/driftscan/scanner/internal/desired"
 )
 
 // wantEdited compares the files that a draft changes, after its edits, with the wanted ones.

@@ -10,12 +10,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/driftscan/driftscan/scanner/internal/desired"
-
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/desired"
 )
 
 // entry is an item of a document's `releases`, while it is being read.

@@ -5,14 +5,13 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/desired"
-
 	"go.yaml.in/yaml/v3"
 	kyaml "sigs.k8s.io/yaml"
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/yamltext"
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
 

@@ -5,9 +5,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/driftscan/driftscan/scanner/internal/desired"
-
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/desired"
 )
 
 // Read reads helmfiles, or the output of `helmfile build`, with the values files that they name. The path - is stdin.

@@ -7,9 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/driftscan/driftscan/scanner/internal/desired"
-
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/release/render"
 )
 

@@ -6,9 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/driftscan/driftscan/scanner/internal/desired"
-
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
 

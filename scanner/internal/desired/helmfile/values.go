@@ -9,12 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/driftscan/driftscan/scanner/internal/desired"
-
 	"go.yaml.in/yaml/v3"
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/yamltext"
+	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
 

@@ -4,9 +4,8 @@ import (
 	"regexp"
 	"strings"
 
-	rbacv1 "k8s.io/api/rbac/v1"
-
 	"github.com/distribution/reference"
+	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/scanner/internal/kube/shape"

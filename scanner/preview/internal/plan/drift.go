@@ -5,10 +5,9 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/driftscan/driftscan/internal/policy"
-
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner"
 	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
