@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/driftscan/driftscan/internal/parallel"
-	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
 )
 
@@ -22,6 +21,7 @@ import (
 // so that one API that is down costs only the releases that use it.
 type discovery struct {
 	resources parallel.Memo[schema.GroupVersion, metav1.APIResourceList]
+	groups    parallel.Memo[string, metav1.APIGroup]
 	root      parallel.Memo[struct{}, metav1.APIGroupList]
 	schemas   parallel.Memo[schema.GroupVersion, map[schema.GroupVersionKind]*shape.Shape]
 }
@@ -86,40 +86,25 @@ func (c *Live) Resolve(ctx context.Context, kind schema.GroupVersionKind) (Resou
 	return c.servedAtAnyVersion(ctx, kind)
 }
 
-// servedAtAnyVersion returns a kind at the version that the server prefers for it, where the one asked for is not served.
+// servedAtAnyVersion returns a kind at the version that the server prefers for it, for a manifest whose own is gone.
 func (c *Live) servedAtAnyVersion(ctx context.Context, kind schema.GroupVersionKind) (Resource, error) {
-	versions, err := c.versionsOf(ctx, kind.Group)
+	group, err := c.discovery.groups.Get(kind.Group, func() (metav1.APIGroup, error) {
+		r := pathRequest("discover the API group "+kind.Group, "apis", kind.Group)
+		group, err := getJSON[metav1.APIGroup](ctx, c, r, "versions")
+		return group, c.confirmAbsence(ctx, schema.GroupVersion{Group: kind.Group}, err)
+	})
 	if err != nil {
 		return Resource{}, err
 	}
 
-	for _, kind.Version = range versions {
+	// The server lists its versions in order of preference.
+	for _, other := range group.Versions {
+		kind.Version = other.Version
 		if resource, err := c.served(ctx, kind); !errors.Is(err, ErrNotFound) {
 			return resource, err
 		}
 	}
 	return Resource{}, ErrNotFound
-}
-
-// versionsOf returns the versions of an API group, in the server's order of preference. One request serves all groups.
-func (c *Live) versionsOf(ctx context.Context, name string) ([]string, error) {
-	root, err := c.discovery.root.Get(struct{}{}, func() (metav1.APIGroupList, error) {
-		return getJSON[metav1.APIGroupList](ctx, c, pathRequest("list the API groups", "apis"), "groups")
-	})
-	if errors.Is(err, ErrNotFound) {
-		// Every API server has that list, so this does not show that the group is absent.
-		return nil, Errorf(report.CodeUnavailable, "could not list the API groups: the server says that it has no such list")
-	}
-
-	var versions []string
-	for _, group := range root.Groups {
-		if group.Name == name {
-			for _, served := range group.Versions {
-				versions = append(versions, served.Version)
-			}
-		}
-	}
-	return versions, err
 }
 
 // served returns a kind if the server has it at that very version.
@@ -143,21 +128,31 @@ func (c *Live) served(ctx context.Context, kind schema.GroupVersionKind) (Resour
 }
 
 // confirmAbsence turns a bare 404 from discovery into ErrNotFound if the server's list of groups lacks the API too.
-// An API server answers so for a group that it does not have, and so does a gateway that has lost its route.
+// An API server answers so for a group that it does not have, and so does a gateway that has lost its route. An empty
+// version stands for the whole group.
 func (c *Live) confirmAbsence(ctx context.Context, api schema.GroupVersion, cause error) error {
 	if !errors.Is(cause, ErrNoRoute) || api == corev1.SchemeGroupVersion {
 		return cause
 	}
 
-	versions, err := c.versionsOf(ctx, api.Group)
+	root, err := c.discovery.root.Get(struct{}{}, func() (metav1.APIGroupList, error) {
+		return getJSON[metav1.APIGroupList](ctx, c, pathRequest("list the API groups", "apis"), "groups")
+	})
 	switch {
+	case errors.Is(err, ErrNotFound):
+		return cause
 	case err != nil:
 		return err
-	case slices.Contains(versions, api.Version):
-		return cause
-	default:
-		return ErrNotFound
 	}
+
+	for _, group := range root.Groups {
+		for _, served := range group.Versions {
+			if group.Name == api.Group && (api.Version == "" || served.Version == api.Version) {
+				return cause
+			}
+		}
+	}
+	return ErrNotFound
 }
 
 // Forget implements Source.
