@@ -13,9 +13,9 @@ type advice struct {
 	// Command is not escaped again: it must run as it is, and its quoting leaves no invisible character.
 	Command string `json:"command,omitempty"`
 	Covers  string `json:"covers,omitempty"`
-	// ByHand names each field that the patch cannot restore, and why. Leave names those that nothing should.
+	// ByHand names each field that the patch cannot restore, and why. NoPatch names those that none should.
 	ByHand   []string `json:"byHand,omitempty"`
-	Leave    []string `json:"leave,omitempty"`
+	NoPatch  []string `json:"noPatch,omitempty"`
 	Rollback *advice  `json:"rollback,omitempty"`
 }
 
@@ -60,7 +60,7 @@ func newAdvice(a fix.Advice) advice {
 	for _, u := range a.Unrestored {
 		list := &row.ByHand
 		if u.Obstacle == report.ObstacleAutomatic {
-			list = &row.Leave
+			list = &row.NoPatch
 		}
 		*list = append(*list, escape(u.Field+": "+u.Reason))
 	}

@@ -124,3 +124,16 @@
   - added ConfigMap/roots /data/roots.pem info controller
   - added ConfigMap/roots /data/proxy medium controller
   - added ConfigMap/other /data/roots.pem medium controller
+
+- name: person-adds-a-section-with-required-fields
+  unpatchable: the server refuses the section without them, and an operator has written to it
+  manifest: '{apiVersion: "{{ .Release.Namespace }}.test/v1", kind: Queue, metadata: {name: orders}, spec: {replicas: 1}}'
+  before: |
+    define_queues $NS.test '.spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.expose =
+      {type: "object", required: ["host"], properties: {host: {type: "string"}, port: {type: "integer"}}}'
+  then: |
+    merge queues.$NS.test/orders 'spec: {expose: {host: elsewhere.test}}'
+    merge queues.$NS.test/orders 'spec: {expose: {port: 80}}' --field-manager queue-operator
+  findings:
+  - added Queue/orders /spec/expose/host medium manual kubectl-patch
+  - added Queue/orders /spec/expose/port info controller queue-operator

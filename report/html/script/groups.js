@@ -47,7 +47,7 @@ function drawFix(fix) {
     el("div", "by-hand", lines.map((line) => el("p", "", line))));
   const caution = fix.caution && drawStep("First", { text: fix.caution });
   return el("div", "fix", caution, fix.text && drawStep("Fix", fix),
-    drawFields("By hand", fix.byHand), drawFields("Leave", fix.leave), fix.rollback && drawStep("Or", fix.rollback));
+    drawFields("By hand", fix.byHand), drawFields("No patch", fix.noPatch), fix.rollback && drawStep("Or", fix.rollback));
 }
 
 // drawRelease returns a release's card with only its heading. appendFinding adds the objects.

@@ -45,11 +45,11 @@ func (a *releaseAdvisor) completePatch(f *report.Finding, patch report.Patch) (_
 
 func isAutomatic(u report.Unrestored) bool { return u.Obstacle == report.ObstacleAutomatic }
 
-// Label returns the words that stand before a field which a patch leaves out. What a controller or admission wrote must
-// not be restored by hand either.
+// Label returns the words that stand before a field which a patch leaves out. What a controller or admission wrote is not
+// to be restored by hand either, but where the reason says.
 func Label(u report.Unrestored) string {
 	if isAutomatic(u) {
-		return "Leave"
+		return "No patch"
 	}
 	return "By hand"
 }

@@ -213,11 +213,11 @@ func (c *comparison) obstacleToApply() string {
 		return "installed by release " + other + "; change it by upgrading that release"
 	}
 	if writer := c.attributeToOwners(c.ownersOf(field.Keys("spec", "versions"))); writer.cause == report.CauseController {
-		return writer.whereConfigured()
+		return writer.asFinding().WhereConfigured()
 	}
 	for _, cand := range c.candidates {
 		if found := cand.attribution(); found.cause == report.CauseController && c.isResetByApply(cand, true) {
-			return "a part of it was " + found.whereConfigured()
+			return "a part of it was " + found.asFinding().WhereConfigured()
 		}
 	}
 	return ""

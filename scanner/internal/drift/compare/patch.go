@@ -33,9 +33,9 @@ func (c *comparison) reasonFor(cand candidate, obstacle report.Obstacle, at stri
 		for _, member := range cand.members() {
 			switch writer, isFound := c.automaticWriteIn(member); {
 			case isFound && cand.attribution().cause.IsAutomatic():
-				return writer.whereConfigured()
+				return writer.asFinding().WhereConfigured()
 			case isFound:
-				return "a part of it was " + writer.whereConfigured()
+				return "undoing it also removes a value written by " + writer.asFinding().Writer() + "; do that by hand, if the value can go"
 			}
 		}
 	}

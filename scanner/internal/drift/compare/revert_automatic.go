@@ -21,8 +21,14 @@ func (c *comparison) automaticWriteIn(cand candidate) (found attribution, isFoun
 		return found, found.cause.IsAutomatic()
 	}
 
-	outer := cand.change.Path
-	outer.Walk(cand.change.Actual, func(path field.Path, value any) {
+	// A required field can be removed only with the section around it.
+	outer, undone := cand.change.Path, cand.change.Actual
+	for cand.change.Type == report.TypeAdded && len(outer) > 1 && c.shape.At(outer.Parent()).Requires(outer.Last().Key) {
+		outer = outer.Parent()
+		undone, _ = outer.Lookup(c.live)
+	}
+
+	outer.Walk(undone, func(path field.Path, value any) {
 		if isFound {
 			return
 		}
@@ -39,9 +45,9 @@ func (c *comparison) automaticWriteIn(cand candidate) (found attribution, isFoun
 	return found, isFound
 }
 
-// whereConfigured says who made an automatic write, and where to change it.
-func (a attribution) whereConfigured() string {
-	return (&report.Finding{Cause: a.cause, ChangedBy: a.author(), AdmittedBy: a.admittedBy}).WhereConfigured()
+// asFinding returns a finding with nothing but the attribution, which can put the writer into words.
+func (a attribution) asFinding() *report.Finding {
+	return &report.Finding{Cause: a.cause, ChangedBy: a.author(), AdmittedBy: a.admittedBy}
 }
 
 // mustStand reports whether a rollback would undo a change that no fix may.

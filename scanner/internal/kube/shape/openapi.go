@@ -23,6 +23,7 @@ type Schema struct {
 	Format               string             `json:"format"`
 	Pattern              string             `json:"pattern"`
 	Properties           map[string]*Schema `json:"properties"`
+	Required             []string           `json:"required"`
 	Items                *Schema            `json:"items"`
 	AdditionalProperties json.RawMessage    `json:"additionalProperties"`
 	Default              json.RawMessage    `json:"default"`
@@ -117,7 +118,7 @@ func (r schemaReader) shapeOf(s *Schema) *Shape {
 		return r.shapeOfReference(ref)
 	}
 
-	out := &Shape{fields: map[string]*Shape{}, defaultValue: decodeDefault(s.Default), isFreeForm: s.PreserveUnknown}
+	out := &Shape{fields: map[string]*Shape{}, required: s.Required, defaultValue: decodeDefault(s.Default), isFreeForm: s.PreserveUnknown}
 	r.done[s] = out
 	for name, property := range s.Properties {
 		out.fields[name] = r.shapeOf(property)

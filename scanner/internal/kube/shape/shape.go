@@ -9,7 +9,11 @@
 // than the type. The package validates nothing, and does not know the defaults of built-in kinds: see package diff.
 package shape
 
-import "github.com/driftscan/driftscan/internal/field"
+import (
+	"slices"
+
+	"github.com/driftscan/driftscan/internal/field"
+)
 
 // valueType says what a field holds.
 type valueType uint8
@@ -55,6 +59,8 @@ type Shape struct {
 	// fields describes the fields of a struct, and elem the values of a map or the items of a list.
 	fields map[string]*Shape
 	elem   *Shape
+	// required holds the fields without which a schema refuses the struct.
+	required []string
 
 	// isBuiltin is set where the shape comes from a Go type, whose rules for zero and empty values then hold.
 	isBuiltin bool
@@ -162,6 +168,11 @@ func (s *Shape) EmptyIsAbsent() bool { return s.IsBuiltin() && !s.keepsEmpty }
 // removes it all the same, since the server also fills it in where a manifest says nothing.
 func (s *Shape) StoresZero(value any) bool {
 	return s != nil && s.storesZero && !s.isEmbedded && s.isZero(value)
+}
+
+// Requires reports whether a custom resource's schema refuses a struct that lacks a field. One with a default is filled in.
+func (s *Shape) Requires(key string) bool {
+	return s != nil && slices.Contains(s.required, key) && s.Field(key).Default() == nil
 }
 
 // Default returns what a custom resource's schema fills in for a field that is left out, or nil.
