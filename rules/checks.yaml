@@ -249,7 +249,7 @@ checks:
   - kind: Ingress
     field:
     - 'metadata.annotations.*{auth,auth-*,authentication*,authorization*,oauth*}'
-    - 'metadata.annotations.*{snippet,whitelist,allowlist,denylist,satisfy,middlewares,modsecurity,inbound-cidrs,/scheme,redirect,mirror-}*'
+    - 'metadata.annotations.*{snippet,whitelist,allowlist,denylist,satisfy,middlewares,modsecurity,inbound-cidrs,/scheme,redirect,mirror-,server-alias}*'
     - 'metadata.annotations["kubernetes.io/ingress.class"]'
   safer:
   - {field: &levels 'metadata.labels["pod-security.kubernetes.io/*"]', type: [added, changed], value: [restricted, latest]}

@@ -47,7 +47,11 @@ excuse:
   type: [added, changed]
   when: declared-blank
   # A blank that was filled with no author may have been filled by anyone.
-  anyOf: &filler [{cause: [controller, admission]}, {when: annotated}]
+  # So may one in a route or a policy, by an unknown name.
+  anyOf: &filler
+  - cause: admission
+  - when: [annotated, by-operator]
+  - {cause: controller, anyOf: [{when: grants-nothing}, {kind: [Secret, Service]}]}
 
 - id: filled-secrets
   reason: The chart leaves this blank, for a controller to fill

@@ -29,7 +29,7 @@ const (
 	Kept Condition = "kept"
 	// Outdated holds for a definition that is another version than the chart's, as when an upgrade has left it behind.
 	Outdated Condition = "outdated"
-	// Owned holds for a live object with an owner reference.
+	// Owned holds for a live object with an owner reference that the author of the change wrote.
 	Owned Condition = "owned"
 	// SelfRemoving holds for a Job that declares ttlSecondsAfterFinished.
 	SelfRemoving Condition = "self-removing"

@@ -137,3 +137,46 @@
   findings:
   - added Queue/orders /spec/expose/host medium manual kubectl-patch
   - added Queue/orders /spec/expose/port info controller queue-operator
+
+- name: person-inherits-an-operators-field # with the atomic list around it
+  unpatchable: the image may be the operator's, so the patch leaves it
+  install: [worker]
+  then: |
+    resave workers/mailer mail-operator '.status.ready = true | .spec.routes[0].image = "images.test/router:5"'
+    replace workers/mailer /spec/routes/0/host elsewhere
+  findings:
+  - changed Worker/mailer /spec/routes/0/host medium manual kubectl-patch
+  - added Worker/mailer /spec/routes/0/image medium|high manual kubectl-patch
+
+- name: null-over-a-map-of-zeros
+  manifest: '{apiVersion: cases.test/v1, kind: Worker, metadata: {name: shop}, spec: {values: {ingress: {enabled: false}}}}'
+  then: |
+    merge workers/shop 'status: {ready: true}' --field-manager shop-operator
+    replace workers/shop /spec/values/ingress null
+  findings:
+  - removed|changed Worker/shop /spec/values/ingress medium
+
+- name: declared-null-removed # in a chart's values, that brings a default back
+  manifest: '{apiVersion: cases.test/v1, kind: Queue, metadata: {name: orders}, spec: {options: {limits: null, kept: null}}}'
+  then: remove queues.cases.test/orders /spec/options/limits
+  findings:
+  - removed Queue/orders /spec/options/limits medium unknown
+
+- name: script-fills-a-routes-host
+  manifest: '{apiVersion: route.openshift.io/v1, kind: Route, metadata: {name: web}, spec: {host: "", to: {name: elsewhere}}}'
+  then: "merge routes.route.openshift.io/web 'spec: {host: elsewhere.test}' --field-manager nightly"
+  findings:
+  - changed Route/web /spec/host medium|high controller nightly
+
+- name: script-edits-an-owned-binding
+  install: [account]
+  then: |
+    owner="[{apiVersion: v1, kind: ServiceAccount, name: api, uid: '$(k get sa/api -o 'jsonpath={.metadata.uid}')'}]"
+    for name in kept edited; do
+      k create rolebinding $name --clusterrole view --serviceaccount $NS:api --field-manager operator
+      add rolebinding/$name /metadata/ownerReferences "$owner" --field-manager operator
+    done
+    add rolebinding/edited /subjects/- '{kind: User, name: visitor}' --field-manager nightly
+  findings:
+  - attached RoleBinding/kept - info controller operator
+  - attached RoleBinding/edited - high controller nightly

@@ -26,6 +26,8 @@ type comparison struct {
 	object policy.Object
 	// shape describes the object's kind. For a custom resource, findChanges can replace it with a fuller one.
 	shape *shape.Shape
+	// lacksSchema says that findChanges asked for the server's schema, and got none.
+	lacksSchema bool
 	// view returns the view that masks the object. Call it only once both sides are set.
 	view   func() *mask.View
 	optOut optOut

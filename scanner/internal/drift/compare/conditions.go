@@ -34,7 +34,7 @@ func (c *comparison) holds(condition policy.Condition, cand *candidate) bool {
 	case policy.Kept:
 		return c.isKept()
 	case policy.Owned:
-		return c.hasOwner()
+		return c.isOwnedThrough(cand.attribution().manager())
 	case policy.Placeholder:
 		return c.isPlaceholder(cand.change)
 	case policy.SelfRemoving:

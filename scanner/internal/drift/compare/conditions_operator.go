@@ -110,7 +110,8 @@ func mayGrant(resource report.Resource) bool {
 	return grantingKind.MatchString(resource.Kind) || (resource.Group() == "" && (resource.Kind == "Service" || resource.Kind == "Secret"))
 }
 
-// hasOwner reports whether the live object has an owner reference.
-func (c *comparison) hasOwner() bool {
-	return len(field.Get[[]any](c.live, "metadata", "ownerReferences")) > 0
+// isOwnedThrough reports whether the live object has an owner reference, which the given manager wrote.
+func (c *comparison) isOwnedThrough(manager string) bool {
+	writers := c.ownersOf(field.Keys("metadata", "ownerReferences"))
+	return slices.ContainsFunc(writers, func(e *object.FieldsEntry) bool { return e.Manager == manager })
 }

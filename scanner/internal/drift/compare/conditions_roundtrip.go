@@ -31,6 +31,11 @@ func (c *comparison) isZeroFromRoundTrip(change diff.Change, zeros []any) bool {
 	if change.Type == report.TypeChanged || change.Path.Last().IsItem {
 		return false
 	}
+	// Go writes a null only for what holds nothing at all.
+	stored, _ := c.liveAsStored()
+	if value, isStored := change.Path.Lookup(stored); isStored && value == nil && !containsOnly(change.Expected, emptyValues) {
+		return false
+	}
 	return containsOnly(change.Value(), zeros) && c.mayHaveMadeRoundTrip(change.Path)
 }
 

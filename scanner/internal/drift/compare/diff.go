@@ -26,6 +26,7 @@ func (c *comparison) findChanges() (changes, unstored []diff.Change) {
 		return separateUnstored(changes, servedOrOwn)
 	}
 
+	c.lacksSchema = served == nil
 	c.shape = servedOrOwn.WithPodsOf(c.declared).WithPodsOf(c.live)
 	c.shape.Normalize(c.declared)
 	c.shape.Normalize(c.live)
@@ -95,5 +96,7 @@ func (c *comparison) differFor(declared map[string]any) diff.Differ {
 	return diff.Differ{
 		Shape:     c.shape,
 		IsDefault: func(u diff.Undeclared) bool { return u.Shape.IsEmbedded() && known.IsDefault(u) },
+		// Only a schema shows where a null is stored, and a patch of Helm 3 drops one.
+		KeepsNulls: !c.lacksSchema && c.lookups.Schema != nil && (c.release.Entry.ServerSide || c.release.Entry.Revision == 1),
 	}
 }

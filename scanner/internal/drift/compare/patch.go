@@ -37,6 +37,10 @@ func (c *comparison) reasonFor(cand candidate, obstacle report.Obstacle, at stri
 			case isFound:
 				return "undoing it also removes a value written by " + writer.asFinding().Writer() + "; do that by hand, if the value can go"
 			}
+			if writer, isInDoubt := c.formerWriterOf(member); isInDoubt {
+				return "it may have been written by " + writer.asFinding().Writer() +
+					", since whoever edits this list comes to own all of it; remove it by hand, if it is a person's"
+			}
 		}
 	}
 	if obstacle == report.ObstacleMasked && placeholder.In(at) {
@@ -177,6 +181,9 @@ func (c *comparison) obstacleTo(cand candidate, hasTooMany bool) (obstacle repor
 		return report.ObstacleImmutable, 0
 	}
 	if _, isAutomatic := c.automaticWriteIn(cand); isAutomatic {
+		return report.ObstacleAutomatic, 0
+	}
+	if _, isInDoubt := c.formerWriterOf(cand); isInDoubt {
 		return report.ObstacleAutomatic, 0
 	}
 	if hasTooMany || len(change.Moved) > maxPatchChanges {

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/helmpatch"
@@ -43,6 +44,32 @@ func (c *comparison) automaticWriteIn(cand candidate) (found attribution, isFoun
 		isFound = found.cause == report.CauseController || len(found.admittedBy) > 0
 	})
 	return found, isFound
+}
+
+// formerWriterOf returns the controller or admission that may have written an addition in an atomic list. A person who edits
+// one part of such a list comes to own all of it, so the owner does not tell.
+//
+// Operators and their webhooks fill the items of a custom resource as a matter of course. Anything else is in doubt only if
+// the list has an edit that accounts for its owner. What is critical is nobody's default.
+func (c *comparison) formerWriterOf(cand candidate) (found attribution, isFound bool) {
+	path := cand.change.Path
+	_, depth := c.ownership(path)
+	if cand.change.Type != report.TypeAdded || depth == 0 || depth == len(path) || cand.isCritical() {
+		return attribution{}, false
+	}
+
+	isFieldOfItem := !c.shape.IsBuiltin() && !path.Last().IsItem
+	isEditOfList := func(other candidate) bool {
+		return other.change.Type != report.TypeAdded && strings.HasPrefix(other.change.Path.Pointer(), path[:depth].Pointer()+"/")
+	}
+	if !isFieldOfItem && !slices.ContainsFunc(c.candidates, isEditOfList) {
+		return attribution{}, false
+	}
+
+	if mutators, _ := c.mutators(); len(mutators) > 0 {
+		return attribution{cause: report.CauseAdmission, admittedBy: mutators}, true
+	}
+	return attribution{cause: report.CauseController}, c.mayHaveMadeRoundTrip(path[:depth])
 }
 
 // asFinding returns a finding with nothing but the attribution, which can put the writer into words.

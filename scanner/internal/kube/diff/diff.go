@@ -55,6 +55,8 @@ type Differ struct {
 	Shape *shape.Shape
 	// IsDefault reports whether the API server filled in a value, for the defaults that Shape does not know. It can be nil.
 	IsDefault func(Undeclared) bool
+	// KeepsNulls says that the nulls of a custom resource were stored as declared, so that one which is absent was removed.
+	KeepsNulls bool
 }
 
 // Compare returns the changes that lead from the declared object to the live one, in a fixed order.

@@ -32,11 +32,13 @@ func (w *walker) compareMaps(path field.Path, s *shape.Shape, declared, live map
 		expected, isDeclared := declared[key]
 		actual, isLive := live[key]
 
-		// In a custom resource, a declared null asks for no value. Helm stores the null when it creates the object, and
-		// deletes the field when it patches.
+		// In a custom resource, a declared null asks for no value. Helm stores the null when it creates or applies the
+		// object, and deletes the field when it patches.
 		isUnset := expected == nil && !s.IsBuiltin()
 
 		switch {
+		case isUnset && !isLive && w.KeepsNulls:
+			w.record(Change{Type: report.TypeRemoved, Path: keyPath})
 		case isDeclared && isUnset && actual == nil:
 			// No value was asked for, and there is none.
 		case isLive && actual == nil && expected == "" && s.IsBuiltin():
