@@ -71,6 +71,24 @@
   - attached ClusterRoleBinding/$NS-viewer - high manual
   - attached RoleBinding/here - critical manual
 
+- name: account-may-impersonate-by-name
+  install: [account]
+  then: |
+    grant() { # NAME RESOURCES NAMES
+      kubectl create -f - <<<$'---\n'"{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: $NS-$1},
+        rules: [{apiGroups: [''], verbs: [impersonate], resources: [$2], resourceNames: [$3]}]}"
+      kubectl create clusterrolebinding $NS-$1 --clusterrole $NS-$1 --serviceaccount $NS:api
+    }
+    grant masters 'users, groups' 'visitor, "system:masters"'
+    grant guests 'users, groups' 'visitor, guests'
+    grant user-of-that-name users '"system:masters"'
+    k create rolebinding here --clusterrole $NS-masters --serviceaccount $NS:api
+  findings:
+  - attached ClusterRoleBinding/$NS-masters - critical manual
+  - attached ClusterRoleBinding/$NS-guests - high manual
+  - attached ClusterRoleBinding/$NS-user-of-that-name - high manual
+  - attached RoleBinding/here - high manual
+
 - name: token-issued-by-hand
   needs: [controllers]
   install: [account]

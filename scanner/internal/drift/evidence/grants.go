@@ -115,12 +115,12 @@ func allowsOnRoles(rule rbacv1.PolicyRule, resource string, verbs ...string) boo
 	return includes(rule.APIGroups, rbacv1.GroupName) && includes(rule.Resources, resource) && includes(rule.Verbs, verbs...)
 }
 
-// allowsImpersonation reports whether a rule lets its holder act as anyone.
+// allowsImpersonation reports whether a rule lets its holder act as anyone, or as the group that the server allows everything.
+// A group can be impersonated only together with a user, but any other rule or binding can give that.
 func allowsImpersonation(rule rbacv1.PolicyRule) bool {
-	return len(rule.ResourceNames) == 0 &&
-		includes(rule.APIGroups, "") &&
-		includes(rule.Resources, "users", "groups", "serviceaccounts") &&
-		includes(rule.Verbs, "impersonate")
+	isOfAnyone := len(rule.ResourceNames) == 0 && includes(rule.Resources, "users", "groups", "serviceaccounts")
+	isOfMasters := slices.Contains(rule.ResourceNames, "system:masters") && includes(rule.Resources, "groups")
+	return (isOfAnyone || isOfMasters) && includes(rule.APIGroups, "") && includes(rule.Verbs, "impersonate")
 }
 
 // includes reports whether a list in a rule has the wildcard, or any of the wanted values.
