@@ -79,10 +79,11 @@ func (p *parser) accesses(n *yaml.Node) []policy.Access {
 	for _, item := range items(n) {
 		var a policy.Access
 		if p.mapping(item, keyReaders{
-			"verbs":     listInto(p, &a.Verbs, plainGlob),
-			"group":     listInto(p, &a.Group, groupGlob),
-			"resources": listInto(p, &a.Resources, plainGlob),
-			"except":    listInto(p, &a.Except, plainGlob),
+			"verbs":       listInto(p, &a.Verbs, plainGlob),
+			"group":       listInto(p, &a.Group, groupGlob),
+			"resources":   listInto(p, &a.Resources, plainGlob),
+			"except":      listInto(p, &a.Except, plainGlob),
+			"exceptNames": listInto(p, &a.ExceptNames, plainGlob),
 		}) {
 			p.require(item, len(a.Verbs) > 0, "verbs in each entry under roleAllows")
 		}

@@ -18,7 +18,8 @@
 #   fieldSelector      One that the object must match, as in kubectl.
 #   needsGrant         true if a reference to another namespace needs a ReferenceGrant there.
 #   roleAllows         For a binding: requests of which its role must allow one. Each entry gives `verbs`, and perhaps `group`,
-#                      `resources`, and resources to `except`. With this key, the field can name a group of ServiceAccounts.
+#                      `resources`, resources to `except`, and `exceptNames` for objects that do not count. With this key, the
+#                      field can name a group of ServiceAccounts.
 #   usualRoles         The roles that are taken to allow none of those if they cannot be read.
 #
 # Of a Secret, only the metadata is read. Of the other kinds, a scan lists the whole objects.
@@ -39,7 +40,7 @@ attachments:
 
 # Kubernetes and platforms bind these groups too, to roles that only read. A review is created, but not stored.
 - id: bound-account-groups
-  reason: A binding lets a group that holds a ServiceAccount of the release write, or read Secrets
+  reason: A binding lets a group that holds a ServiceAccount of the release write, read Secrets, or run less restricted pods
   apiVersion: rbac.authorization.k8s.io/v1
   kind: [RoleBinding, ClusterRoleBinding]
   field: subjects[name=system:serviceaccounts*]
@@ -50,12 +51,18 @@ attachments:
     except: '*reviews'
   - &reads-secrets {verbs: [get, list, watch], group: core, resources: secrets}
   - &runs-commands {verbs: get, group: core, resources: [pods/exec, pods/attach, nodes/proxy]}
-  usualRoles: [view, system:service-account-issuer-discovery, system:cluster-trust-bundle-discovery, system:image-puller]
+  - &lifts-constraints
+    verbs: use
+    group: security.openshift.io
+    resources: securitycontextconstraints
+    exceptNames: [restricted, 'restricted-v[0-9]'] # OpenShift gives these to everyone
+  usualRoles: [view, system:service-account-issuer-discovery, system:cluster-trust-bundle-discovery, system:image-puller,
+    system:openshift:scc:restricted, 'system:openshift:scc:restricted-v[0-9]']
 
 # Platforms let every user write some things of their own, such as OpenShift's builds and tokens. So for this group, only
 # writes to what Kubernetes runs and guards workloads with count.
 - id: bound-everyone
-  reason: A binding lets everyone, and so a ServiceAccount of the release, change workloads or rights, or read Secrets
+  reason: A binding lets everyone, and so a ServiceAccount of the release, change workloads or rights, read Secrets, or run less restricted pods
   apiVersion: rbac.authorization.k8s.io/v1
   kind: [RoleBinding, ClusterRoleBinding]
   field: subjects[name=system:authenticated]
@@ -71,11 +78,13 @@ attachments:
       admissionregistration.k8s.io, apiextensions.k8s.io]
   - *reads-secrets
   - *runs-commands
+  - *lifts-constraints
   usualRoles: [view, system:basic-user, system:discovery, system:public-info-viewer,
     # OpenShift's
     basic-user, cluster-status, console-extensions-reader, helm-chartrepos-viewer, self-access-reviewer, shared-resource-viewer,
-    system:build-strategy-*, system:image-puller, system:oauth-token-deleter, system:openshift:*, system:scope-impersonation,
-    system:webhook]
+    system:build-strategy-*, system:image-puller, system:oauth-token-deleter, system:scope-impersonation, system:webhook,
+    # Of system:openshift:scc:*, only the restricted ones
+    'system:openshift:[!s]*', system:openshift:scc:restricted, 'system:openshift:scc:restricted-v[0-9]']
 
 - id: lent-roles
   reason: A binding lends a role of the release

@@ -8,10 +8,16 @@ type Access struct {
 	Verbs, Group, Resources Globs
 	// Except holds resources that do not count.
 	Except Globs
+	// ExceptNames holds the names of objects that do not count.
+	ExceptNames Globs
 }
 
-// IsAllowedBy reports whether a rule of a role, given by its three lists, allows some request of the class.
-func (a Access) IsAllowedBy(verbs, apiGroups, resources []string) bool {
+// IsAllowedBy reports whether a rule of a role, given by its four lists, allows some request of the class.
+func (a Access) IsAllowedBy(verbs, apiGroups, resources, names []string) bool {
+	if len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !a.ExceptNames.match(name) }) {
+		return false
+	}
+
 	isVerb := func(verb string) bool { return verb == "*" || a.Verbs.match(verb) }
 	isGroup := func(group string) bool {
 		return group == "*" || a.Group.allow(group) || (group == "" && a.Group.match("core"))

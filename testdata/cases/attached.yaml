@@ -53,6 +53,24 @@
   - attached RoleBinding/reads-secrets - high manual kubectl-create
   - attached ClusterRoleBinding/$NS - critical manual kubectl-create
 
+- name: group-may-use-security-constraints
+  install: [account]
+  then: |
+    bind() { # NAME GROUP CONSTRAINTS
+      k create -f - <<<$'---\n'"{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: $1},
+        rules: [{apiGroups: [security.openshift.io], verbs: [use], resources: [securitycontextconstraints], resourceNames: [$3]}]}"
+      k create rolebinding $1 --role $1 --group $2
+    }
+    bind privileged system:serviceaccounts:$NS privileged
+    bind also-anyuid system:serviceaccounts:$NS 'restricted-v2, anyuid'
+    bind any system:serviceaccounts:$NS ''
+    bind restricted system:serviceaccounts:$NS restricted-v2
+    bind everyone-restricted system:authenticated 'restricted, restricted-v2'
+  findings:
+  - attached RoleBinding/privileged - high manual kubectl-create
+  - attached RoleBinding/also-anyuid - high manual kubectl-create
+  - attached RoleBinding/any - high manual kubectl-create
+
 - name: account-may-bind-by-name
   install: [account]
   then: |

@@ -47,6 +47,7 @@ func hasNoteOnContents(r *report.Report) bool {
 
 func TestAGroupOfAllAccountsIsAttachedByWhatItsRoleAllows(t *testing.T) {
 	const accounts, everyone = "system:serviceaccounts", "system:authenticated"
+	const uses = "{verbs: [use], apiGroups: [security.openshift.io], resources: [securitycontextconstraints], resourceNames: "
 	for _, c := range []struct {
 		group, rule string
 		isAttached  bool
@@ -61,6 +62,10 @@ func TestAGroupOfAllAccountsIsAttachedByWhatItsRoleAllows(t *testing.T) {
 		{everyone, "{verbs: [create], apiGroups: [''], resources: [pods/exec]}", true},
 		{everyone, "{verbs: [patch], apiGroups: [apps], resources: [deployments]}", true},
 		{everyone, "{verbs: [get], apiGroups: [''], resources: [secrets]}", true},
+		{everyone, uses + "[restricted]}", false},
+		{everyone, uses + "[restricted-v2, restricted-v3]}", false},
+		{everyone, uses + "[restricted-v2, anyuid]}", true},
+		{everyone, uses + "[]}", true},
 		{"system:unauthenticated", "{verbs: ['*'], apiGroups: ['*'], resources: ['*']}", false},
 	} {
 		t.Run(c.group+" "+c.rule, func(t *testing.T) {
@@ -86,10 +91,15 @@ func TestARoleThatIsWithheldCountsUnlessItIsAUsualOne(t *testing.T) {
 
 	bindGroup(t, server, "system:image-puller", "system:serviceaccounts:a", reads)
 	bindGroup(t, server, "system:basic-user", "system:authenticated", reads)
+	bindGroup(t, server, "system:openshift:discovery", "system:authenticated", reads)
+	bindGroup(t, server, "system:openshift:scc:restricted-v2", "system:authenticated", reads)
 	want(t, scan(t, server), "a in-sync")
 
 	bindGroup(t, server, "other", "system:serviceaccounts:a", reads)
 	want(t, scan(t, server), "a attached other")
+
+	bindGroup(t, server, "system:openshift:scc:anyuid", "system:authenticated", reads)
+	want(t, scan(t, server), "a attached other", "a attached system:openshift:scc:anyuid")
 }
 
 func TestALookUpOfAnEffectThatFailsIsAnErrorAndOneThatIsForbiddenANote(t *testing.T) {

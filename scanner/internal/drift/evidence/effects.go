@@ -144,7 +144,7 @@ func (l lookups) hasRoleThatCounts(link Link) (bool, error) {
 	}
 	return slices.ContainsFunc(rules, func(rule rbacv1.PolicyRule) bool {
 		return slices.ContainsFunc(link.Relation.RoleAllows, func(access policy.Access) bool {
-			return access.IsAllowedBy(rule.Verbs, rule.APIGroups, rule.Resources)
+			return access.IsAllowedBy(rule.Verbs, rule.APIGroups, rule.Resources, rule.ResourceNames)
 		})
 	}), err
 }
