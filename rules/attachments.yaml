@@ -135,6 +135,15 @@ attachments:
   anyNamespace: true
   needsGrant: true
 
+# A parent in another namespace needs no ReferenceGrant. The route then redirects the clients in its own namespace.
+- id: mesh-route-parents
+  reason: A mesh route redirects the traffic of a Service of the release
+  apiVersion: gateway.networking.k8s.io/v1
+  kind: [HTTPRoute, GRPCRoute, TLSRoute, TCPRoute, UDPRoute]
+  field: spec.parentRefs[kind=Service]
+  to: Service
+  anyNamespace: true
+
 - id: openshift-route-backends
   reason: An OpenShift Route publishes a Service of the release
   apiVersion: route.openshift.io/v1

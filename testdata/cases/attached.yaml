@@ -192,6 +192,24 @@
   - attached Route/main - high manual
   - attached Route/alternate - high manual
 
+- name: mesh-routes
+  install: [service]
+  then: |
+    route() { # KIND NAMESPACE NAME PARENT
+      kubectl create -f - <<<$'---\n'"{apiVersion: gateway.networking.k8s.io/v1, kind: $1, metadata: {namespace: $2, name: $3},
+        spec: {parentRefs: [{$4}], rules: [{backendRefs: [{name: other}]}]}}"
+    }
+    kubectl create namespace $NS-b
+    route HTTPRoute $NS http 'group: "", kind: Service, name: api'
+    route GRPCRoute $NS grpc 'group: core, kind: Service, name: api'
+    route HTTPRoute $NS-b of-a-client "group: '', kind: Service, name: api, namespace: $NS"
+    route HTTPRoute $NS others 'group: "", kind: Service, name: other'
+    route HTTPRoute $NS gateway-of-that-name 'name: api'
+  findings:
+  - attached HTTPRoute/http - high manual
+  - attached GRPCRoute/grpc - high manual
+  - attached HTTPRoute/of-a-client - high manual
+
 - name: routes-from-other-namespaces
   install: [service]
   then: |
