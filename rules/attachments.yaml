@@ -118,6 +118,7 @@ attachments:
   kind: Service
   field: spec.selector
   to: Pod
+  onlyIf: {field: spec.type, value: [ClusterIP, NodePort, LoadBalancer]} # an ExternalName ignores its selector
 
 - id: ingress-backends
   reason: An Ingress publishes a Service of the release
@@ -133,6 +134,9 @@ attachments:
   field: ['spec.rules[*].backendRefs[*]', 'spec.**.requestMirror.backendRef']
   to: Service
   anyNamespace: true
+  onlyIf:
+  - has: spec.parentRefs[*]
+  - {has: spec.useDefaultGateways, field: spec.useDefaultGateways, value: All}
   needsGrant: true
 
 # A parent in another namespace needs no ReferenceGrant. The route then redirects the clients in its own namespace.

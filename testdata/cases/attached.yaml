@@ -172,13 +172,13 @@
   then: |
     route() { k create -f - <<<$'---\n'"{apiVersion: $1, kind: $2, metadata: {name: $3}, spec: {$4}}"; }
     gateway=gateway.networking.k8s.io
-    route $gateway/v1 GRPCRoute grpc 'rules: [{backendRefs: [{name: api}]}]'
-    route $gateway/v1 GRPCRoute mirror 'rules: [{backendRefs: [{name: other, filters: [{requestMirror: {backendRef: {name: api}}}]}]}]'
-    route $gateway/v1alpha3 TLSRoute tls 'rules: [{backendRefs: [{name: api}]}]'
-    route $gateway/v1alpha2 TCPRoute tcp 'rules: [{backendRefs: [{name: api}]}]'
-    route $gateway/v1alpha2 UDPRoute udp 'rules: [{backendRefs: [{name: api}]}]'
-    route $gateway/v1 HTTPRoute core-group 'rules: [{backendRefs: [{group: "", kind: Service, name: api}]}]'
-    route $gateway/v1 HTTPRoute other-group 'rules: [{backendRefs: [{group: serving.knative.dev, kind: Service, name: api}]}]'
+    route $gateway/v1 GRPCRoute grpc 'parentRefs: [{name: edge}], rules: [{backendRefs: [{name: api}]}]'
+    route $gateway/v1 GRPCRoute mirror 'parentRefs: [{name: edge}], rules: [{backendRefs: [{name: other, filters: [{requestMirror: {backendRef: {name: api}}}]}]}]'
+    route $gateway/v1alpha3 TLSRoute tls 'parentRefs: [{name: edge}], rules: [{backendRefs: [{name: api}]}]'
+    route $gateway/v1alpha2 TCPRoute tcp 'parentRefs: [{name: edge}], rules: [{backendRefs: [{name: api}]}]'
+    route $gateway/v1alpha2 UDPRoute udp 'parentRefs: [{name: edge}], rules: [{backendRefs: [{name: api}]}]'
+    route $gateway/v1 HTTPRoute core-group 'parentRefs: [{name: edge}], rules: [{backendRefs: [{group: "", kind: Service, name: api}]}]'
+    route $gateway/v1 HTTPRoute other-group 'parentRefs: [{name: edge}], rules: [{backendRefs: [{group: serving.knative.dev, kind: Service, name: api}]}]'
     route route.openshift.io/v1 Route main 'to: {kind: Service, name: api}'
     route route.openshift.io/v1 Route alternate 'to: {kind: Service, name: other}, alternateBackends: [{kind: Service, name: api}]'
     route route.openshift.io/v1 Route others 'to: {kind: Service, name: other}'
@@ -191,6 +191,20 @@
   - attached HTTPRoute/core-group - high manual
   - attached Route/main - high manual
   - attached Route/alternate - high manual
+
+- name: published-to-no-effect
+  install: [deployment, service]
+  then: |
+    create() { k create -f - <<<$'---\n'"{apiVersion: $1, kind: $2, metadata: {name: $3}, spec: {$4}}"; }
+    route() { create gateway.networking.k8s.io/v1 HTTPRoute $1 "$2 rules: [{backendRefs: [{name: api}]}]"; }
+    create v1 Service alias 'type: ExternalName, externalName: example.test, selector: {app: api}'
+    create v1 Service headless 'clusterIP: None, selector: {app: api}'
+    route no-parents ''
+    route empty-parents 'parentRefs: [], useDefaultGateways: None,'
+    route default-parents 'useDefaultGateways: All,'
+  findings:
+  - attached Service/headless - high manual
+  - attached HTTPRoute/default-parents - high manual
 
 - name: mesh-routes
   install: [service]
@@ -214,7 +228,7 @@
   install: [service]
   then: |
     create() { kubectl create -f - <<<$'---\n'"{apiVersion: gateway.networking.k8s.io/$1, kind: $2, metadata: {namespace: $3, name: $4}, spec: {$5}}"; }
-    route() { create v1 $1 $2 $3 "rules: [{backendRefs: [{name: api, namespace: $NS}]}]"; }
+    route() { create v1 $1 $2 $3 "parentRefs: [{name: edge}], rules: [{backendRefs: [{name: api, namespace: $NS}]}]"; }
     grant() { # IN FROM [SERVICE]
       create v1beta1 ReferenceGrant $1 $2 "from: [{group: gateway.networking.k8s.io, kind: HTTPRoute, namespace: $2}],
         to: [{group: '', kind: Service${3:+, name: $3}}]"

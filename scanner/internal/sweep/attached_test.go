@@ -35,7 +35,7 @@ func bindGroup(t *testing.T, server *fixture.Server, name, group, rule string) {
 // route returns an HTTPRoute in a namespace, to the Service of the release in namespace a.
 func route(namespace string) string {
 	return "{apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, metadata: {name: route, namespace: " + namespace + "}, " +
-		"spec: {rules: [{backendRefs: [{name: web, namespace: a}]}]}}"
+		"spec: {parentRefs: [{name: edge}], rules: [{backendRefs: [{name: web, namespace: a}]}]}}"
 }
 
 // emptyGrant makes the server serve ReferenceGrants, and allows nothing.
