@@ -30,6 +30,8 @@ type attribution struct {
 	writes map[writeKey]span
 	// people holds the person behind each of those actors who made an edit, and did not just run Helm.
 	people map[actor]string
+	// isOwnerLogged says that the log has a write by manager. An audit policy can leave out those of controllers.
+	isOwnerLogged bool
 	// undoneAt is the last moment at which the change is known to have been absent.
 	undoneAt time.Time
 	// existedAt is the time of the last update to an object that is now missing.
@@ -112,7 +114,7 @@ func newAttributions(r, baseline *report.Report, set *rules.Set) []*attribution 
 
 // newAttribution returns the attribution of a finding, or nil if the log cannot hold a user's write that caused it.
 func newAttribution(f *report.Finding, release report.Release) *attribution {
-	if f.Baseline == report.Stale || (f.Cause == report.CauseAdmission && !mayHideEdit(f)) {
+	if f.Baseline == report.Stale || (f.Cause == report.CauseAdmission && !hasExcuse(f)) {
 		return nil
 	}
 
@@ -155,6 +157,8 @@ func (a *attribution) addWrite(e *event) {
 	if !a.window.contains(at) {
 		return
 	}
+
+	a.isOwnerLogged = a.isOwnerLogged || e.manager() == a.manager
 
 	isUpdate := e.Verb == verbUpdate || e.Verb == verbPatch
 	if a.finding.Type == report.TypeMissing && isUpdate && at.After(a.existedAt) {

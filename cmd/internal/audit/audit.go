@@ -8,7 +8,7 @@
 // One user is named only if the log covers the whole window (extent.go). Otherwise the edit may be missing from it, and
 // even a single writer is only a candidate. All times are the API server's.
 //
-// A person among the candidates takes the finding's excuse back (excuses.go).
+// A person among the candidates takes the finding's excuse back (excuses.go), whoever owns the field now (setters.go).
 package audit
 
 import (

@@ -28,8 +28,8 @@ func (a *attribution) updateFinding(covers func(from, to time.Time) bool) {
 		w.needsLogUntil = w.seenAt
 	}
 
-	candidates := a.candidates()
 	isCovered := covers(cmp.Or(a.undoneAt, w.notBefore), w.needsLogUntil)
+	candidates := a.candidates(isCovered)
 	a.reviewExcuse(candidates, hasEndedSinceBaseline || (isCovered && len(candidates) > 0))
 	if len(candidates) == 0 || confirms(candidates, f.Author(), isCovered) {
 		return
@@ -98,8 +98,9 @@ func clearUser(f *report.Finding) {
 }
 
 // candidates returns the actors who can have made the change, each with the times of the writes in question.
-func (a *attribution) candidates() map[actor]span {
+func (a *attribution) candidates(isCovered bool) map[actor]span {
 	a.dropUndoneWrites()
+	a.dropRepeats(isCovered)
 	if a.finding.Type == report.TypeMissing {
 		a.keepLastDeletions()
 	}

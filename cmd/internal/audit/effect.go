@@ -18,6 +18,8 @@ const (
 	unlikelyCause
 	// possibleCause is one that may have made the change.
 	possibleCause
+	// carriesChange is one that holds the live value, and may only repeat it. See dropRepeats.
+	carriesChange
 	// makesChange is one after which the change certainly existed.
 	makesChange
 	// undoesChange is one after which the change certainly did not exist.
@@ -99,10 +101,10 @@ func (a *attribution) effectOnField(e *event) effect {
 		return effect
 	}
 
-	// If the field has an owner, only that field manager's writes count.
+	// If the field has an owner, another field manager's write counts only on the evidence of its body.
 	if a.manager != "" {
 		if manager != a.manager {
-			return noEffect
+			return a.effectDespiteOwner(e)
 		}
 		return effect
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 )
@@ -18,7 +17,7 @@ import (
 // An excuse that was revoked earlier comes back only if isSettled says that this log replaces what was known before.
 func (a *attribution) reviewExcuse(candidates map[actor]span, isSettled bool) {
 	f := a.target
-	if f.ExcusedBy == nil && f.RevokedExcuse == nil {
+	if !hasExcuse(f) {
 		return
 	}
 
@@ -86,19 +85,21 @@ func isPerson(user string) bool {
 	return user != "" && (!isMachine || slices.Contains(systemPeople, user))
 }
 
-// mayHideEdit reports whether a finding that is put down to admission can be a person's edit, whose entry in managedFields
-// is gone.
-func mayHideEdit(f *report.Finding) bool {
-	return (f.ExcusedBy != nil || f.RevokedExcuse != nil) && f.Author().Manager == ""
+// hasExcuse reports whether an excuse matches a finding, even if it has been revoked.
+func hasExcuse(f *report.Finding) bool {
+	return f.ExcusedBy != nil || f.RevokedExcuse != nil
 }
 
 // effectOnAdmittedField classifies a write to an object with a field that is put down to admission. A webhook can add that
 // field to anybody's write, and a whole object repeats what a webhook added before. So only a patch that sets it counts.
 func (a *attribution) effectOnAdmittedField(e *event) effect {
 	effect := a.effectOnField(e)
-	isWhole := e.Verb != verbPatch || field.Get[string](e.body(), "kind") != ""
-	if effect == undoesChange || (effect == makesChange && !isWhole) {
+	switch {
+	case effect == undoesChange, effect == makesChange && a.manager == "" && !e.isWholeObject():
 		return effect
+	case a.effectDespiteOwner(e) == possibleCause:
+		return possibleCause
+	default:
+		return noEffect
 	}
-	return noEffect
 }

@@ -147,3 +147,58 @@ func TestARevokedExcuseFromNightToNight(t *testing.T) {
 		t.Errorf("the operator has made the change again, and it is still %s's", got)
 	}
 }
+
+func TestAnEditInAListThatAnOperatorHasTakenOver(t *testing.T) {
+	const (
+		named  = `[{"op": "add", "path": "/spec/l/0/insecure", "value": true}]`
+		list   = `{"spec": {"l": [{"name": "a", "insecure": true}]}}`
+		object = `{"kind": "Database", "spec": {"l": [{"name": "a", "insecure": true}]}}`
+	)
+	alice := func(body string) request { return patchBy("alice", 10).withBody(body) }
+	replace := send("alice", 10, "update").to(database).withBody(object)
+	before, after := saveBy(operator, 9), saveBy(operator, 15)
+
+	for name, c := range map[string]struct {
+		isPartial, isAdmitted bool
+		log                   []request
+		want                  string
+	}{
+		"a patch that names it":      {log: []request{before, alice(named), after}, want: "alice"},
+		"that patch alone":           {isPartial: true, log: []request{alice(named)}, want: "alice"},
+		"that patch, as admission's": {isAdmitted: true, log: []request{alice(named), after}, want: "alice"},
+		"a new item": {
+			log: []request{before, alice(`[{"op": "add", "path": "/spec/l/-", "value": {"name": "a", "insecure": true}}]`)}, want: "alice",
+		},
+		"the first list to have it":   {log: []request{alice(list), after}, want: "alice"},
+		"the first object to have it": {log: []request{replace, after}, want: "alice"},
+
+		"another value":                   {log: []request{alice(strings.Replace(named, "true", "false", 1)), after}},
+		"a test":                          {log: []request{alice(strings.Replace(named, "add", "test", 1)), after}},
+		"no body":                         {log: []request{alice(""), after}},
+		"a list that repeats it":          {log: []request{before, alice(list), after}},
+		"a list that repeats admission's": {isAdmitted: true, log: []request{alice(list), after}},
+		"an object that repeats it":       {log: []request{before, replace, after}},
+		"an object, in a part of the log": {isPartial: true, log: []request{replace, after}},
+		"an object, and no operator":      {log: []request{replace}},
+	} {
+		for _, item := range []string{"0", "name=a"} {
+			t.Run(name+"/"+item, func(t *testing.T) {
+				r := scanWithExcuse(byAdmission, func(f *report.Finding) {
+					f.Field, f.Path = "spec.l["+item+"].insecure", "/spec/l/0/insecure"
+					f.ChangedBy = &report.Author{Manager: "db-operator", Time: at(15)}
+					if !c.isAdmitted {
+						f.Cause = report.CauseController
+					}
+				})
+				if c.isPartial {
+					attributeFromPart(t, r, nil, c.log...)
+				} else {
+					attribute(t, r, nil, c.log...)
+				}
+				if got := revokedFor(t, r); got != c.want {
+					t.Errorf("got %q, want %q", got, c.want)
+				}
+			})
+		}
+	}
+}

@@ -188,6 +188,24 @@ func testUsersFromTheAuditLog(t *testing.T, cluster *testcluster.Cluster) {
 		run(0, revoked, nightly...)
 	})
 
+	t.Run("an edit in a list that an operator takes over", func(t *testing.T) {
+		t.Parallel()
+		chart := testcluster.Chart(t, "{apiVersion: example.test/v1, kind: Ledger, metadata: {name: db}, spec: {l: [{name: a}]}}")
+		history := strings.NewReplacer("login", "ledger", "Login", "Ledger").Replace(defineLogins) + `
+			helm3 install app "$CHART" -n $NS --create-namespace
+			put() { as $1 patch ledger db --type json -p "[{\"op\": \"add\", \"path\": \"$2\", \"value\": $3}]" "${@:4}"; }
+			operator() { put ops "$@" --field-manager op --as system:serviceaccount:ops:op --as-group system:masters; }
+			put carol /spec/l/0/insecure true; operator /spec/l/0/size 1
+			as dave get ledger db -o json | as dave replace -f -; operator /status '{"ready": true}'`
+		cluster.Shell(t, asPeople+history, append(env, "NS=taken", "CHART="+chart)...)
+
+		found := testcluster.Scan(t, cluster.Reader, "-n", "taken", "--audit-log", cluster.AuditLog()).Report(t)
+		drift := filter(found.Findings, aboveInfo)
+		if len(drift) != 1 || drift[0].Path != "/spec/l/0/insecure" || !slices.Equal(drift[0].RevokedExcuse.People, []string{"carol"}) {
+			t.Errorf("want only carol's edit as drift, got %q", usersIn(found, "taken"))
+		}
+	})
+
 	t.Run("true time", func(t *testing.T) {
 		t.Parallel()
 		const history = `helm3 install app "$CHART" -n $NS --create-namespace
