@@ -13,7 +13,8 @@ func (f *Finding) Writer() string {
 	case !f.Cause.IsAutomatic() || f.RevokedExcuse != nil:
 		return ""
 	case f.Cause == CauseController && manager != "":
-		return "the controller " + manager
+		// Any unknown field manager has this cause, and so it may be a person's script.
+		return "the program " + manager
 	case f.Cause == CauseController:
 		return "a controller"
 	case len(f.AdmittedBy) > 0:
@@ -28,6 +29,8 @@ func (f *Finding) WhereConfigured() string {
 	switch writer := f.Writer(); {
 	case writer == "":
 		return ""
+	case f.Cause == CauseController && f.Author().Manager != "":
+		return "written by " + writer + "; change it in that program's settings or in what drives it, or by hand if it ran only once"
 	case f.Cause == CauseController:
 		return "written by " + writer + "; change it in that controller's settings, or in the resource that drives it"
 	case len(f.AdmittedBy) > 0:

@@ -54,7 +54,7 @@ func TestFormatsSayWhereAnAutomaticWriteIsConfigured(t *testing.T) {
 	admitted.AdmittedBy = []string{"MutatingAdmissionPolicy/retire"}
 
 	for want, f := range map[string]report.Finding{
-		"written by the controller migrator; change it in":                        servedFalse(report.CauseController, "migrator"),
+		"written by the program migrator; change it in":                           servedFalse(report.CauseController, "migrator"),
 		"written at admission, through MutatingAdmissionPolicy/retire; change it": admitted,
 	} {
 		// The first release of driftscan put such a field into its patch.
@@ -76,7 +76,7 @@ func TestFormatsSayWhyAnExcuseIsRevoked(t *testing.T) {
 	f.RevokeExcuse(report.High, []string{"alice"})
 
 	r := scanOfDefinition(f)
-	wantInFormats(t, r, "The rule ours does not excuse it, since the audit log points to alice.", "the controller my-script")
+	wantInFormats(t, r, "The rule ours does not excuse it, since the audit log points to alice.", "the program my-script")
 	wantInFormats(t, r, "the scan made no patch")
 }
 
@@ -87,11 +87,11 @@ func TestADefinitionOfAnotherChart(t *testing.T) {
 		ChangedKeys: slices.Repeat([]string{key}, 20),
 	}
 	r := scanOfDefinition(f, report.Patch{
-		Unrestored: []report.Unrestored{{Field: "spec", Obstacle: report.ObstacleAutomatic, Reason: "installed by release ops/first"}},
+		Unrestored: []report.Unrestored{{Field: "spec", Obstacle: report.ObstacleOtherRelease, Reason: "installed by release ops/first"}},
 	})
 
 	wantInFormats(t, r, "or another chart", "another revision", strings.Repeat(key+", ", 5))
-	wantInFormats(t, r, "installed by release ops/first", "--force-conflicts")
+	wantInFormats(t, r, "installed by release ops/first", "--force-conflicts", "by hand", `"byHand":`)
 }
 
 func TestAFalseThatTheBaselineHasAsARemoval(t *testing.T) {
@@ -103,5 +103,23 @@ func TestAFalseThatTheBaselineHasAsARemoval(t *testing.T) {
 	r.ApplyBaseline(baseline)
 	if f := r.Findings[0]; len(r.Findings) != 1 || len(r.Resolved) > 0 || f.Baseline != report.Unchanged || f.ID != baseline.Findings[0].ID {
 		t.Errorf("want the same finding, got %+v, and as resolved %+v", r.Findings, r.Resolved)
+	}
+}
+
+func TestAdviceOnAnObjectByAnUnknownProgram(t *testing.T) {
+	for _, kind := range []report.Type{report.TypeAttached, report.TypeUnlisted} {
+		r := scanOfDefinition(report.Finding{Type: kind, Cause: report.CauseController, ChangedBy: &report.Author{Manager: "grant-access"}})
+		wantInFormats(t, r, "written by the program grant-access", "the controller grant-access")
+		wantInFormats(t, r, "If not, add it to the chart, or delete it.")
+	}
+}
+
+func TestARevokedExcuseOfAnObjectIsExplainedOnce(t *testing.T) {
+	f := report.Finding{Type: report.TypeAttached, Message: "It is attached.", ExcusedBy: &report.Waiver{Rule: "ours"}}
+	f.RevokeExcuse(report.High, []string{"alice"})
+	for _, name := range []string{"txt", "md", "html"} {
+		if n := strings.Count(render(t, formats()[name], scanOfDefinition(f)), "does not excuse it"); n != 1 {
+			t.Errorf("%s says it %d times", name, n)
+		}
 	}
 }

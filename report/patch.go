@@ -40,11 +40,16 @@ type Unrestored struct {
 // Obstacle is the stable word for what keeps a field out of a patch.
 type Obstacle string
 
-// The obstacles: the declared value is masked, it is too large for a report, the server lets nobody change the field, or
-// a controller, admission or another release wrote it. A field that took the place of another has that one's obstacle too.
+// The obstacles: the declared value is masked, it is too large for a report, the server lets nobody change the field, a
+// controller or admission wrote it, or the definition is another release's. A field that took the place of another has that
+// one's obstacle too.
 const (
-	ObstacleMasked    Obstacle = "masked"
-	ObstacleTooLarge  Obstacle = "too-large"
-	ObstacleImmutable Obstacle = "immutable"
-	ObstacleAutomatic Obstacle = "automatic"
+	ObstacleMasked       Obstacle = "masked"
+	ObstacleTooLarge     Obstacle = "too-large"
+	ObstacleImmutable    Obstacle = "immutable"
+	ObstacleAutomatic    Obstacle = "automatic"
+	ObstacleOtherRelease Obstacle = "other-release"
 )
+
+// IsOthersWork reports whether the field must be left to whoever wrote it, and not be restored in some other way.
+func (o Obstacle) IsOthersWork() bool { return o == ObstacleAutomatic || o == ObstacleOtherRelease }

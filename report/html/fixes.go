@@ -59,7 +59,7 @@ func newAdvice(a fix.Advice) advice {
 	row := advice{Caution: escape(a.Caution), Text: escape(a.Text), Command: a.Command, Covers: escape(view.Covers(a.Covers))}
 	for _, u := range a.Unrestored {
 		list := &row.ByHand
-		if u.Obstacle == report.ObstacleAutomatic {
+		if u.Obstacle.IsOthersWork() {
 			list = &row.NoPatch
 		}
 		*list = append(*list, escape(u.Field+": "+u.Reason))

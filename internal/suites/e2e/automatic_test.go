@@ -44,7 +44,7 @@ func testFixesLeaveControllersWrites(t *testing.T, cluster *testcluster.Cluster)
 				cluster.Install(t, helm, a.namespace, "app", automatedManifest)
 				must(t, a.paste(t, edits+"k label deployment web hot=yes"))
 
-				if text := a.text(t); !strings.Contains(text, "written by the controller tuner") || strings.Contains(text, "helm rollback") {
+				if text := a.text(t); !strings.Contains(text, "written by the program tuner") || strings.Contains(text, "helm rollback") {
 					t.Errorf("want the controller named, and no rollback:\n%s", text)
 				}
 				must(t, a.paste(t, a.printed(t, "kubectl")[0]))

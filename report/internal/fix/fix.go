@@ -190,7 +190,7 @@ func (a *releaseAdvisor) forFields(f *report.Finding, patch report.Patch) Advice
 		advice.Covers = ifSeveral(a.patchedFields(f, patch))
 	}
 
-	needsHelm := func(u report.Unrestored) bool { return !isAutomatic(u) && u.Obstacle != obstacleWasExcused }
+	needsHelm := func(u report.Unrestored) bool { return !u.Obstacle.IsOthersWork() && u.Obstacle != obstacleWasExcused }
 	patchFallsShort := slices.ContainsFunc(patch.Unrestored, needsHelm) || causesConflict(patch, a.release.ServerSide)
 	if patchFallsShort && a.rollbackRestores(*f.Resource) {
 		advice.Rollback = new(a.adviseRollback(report.TypeChanged))

@@ -298,3 +298,29 @@ func TestNoRollbackIsOfferedIfTheScanSawSomethingThatMustStand(t *testing.T) {
 		}
 	}
 }
+
+func TestAStoredPatchThatOverwritesAControllersFieldIsWithheld(t *testing.T) {
+	for _, c := range []struct {
+		op         report.Op
+		path       string
+		isWithheld bool
+	}{
+		{report.OpRemove, "/spec/l/1/m", true},
+		{report.OpRemove, "/spec/l/1/m/key", true},
+		{report.OpRemove, "/spec/l/1", true},
+		{report.OpReplace, "/spec/l", true},
+		{report.OpAdd, "/spec/l", true},
+		{report.OpAdd, "/spec/l/1", false},
+		{report.OpTest, "/spec/l", false},
+		{report.OpRemove, "/spec/l/1/more", false},
+	} {
+		r := scenario.Scan("prod", "app")
+		f := scenario.Edit(r.Releases[0], report.High, "spec.l[1].m")
+		f.Cause, f.Path = report.CauseController, "/spec/l/1/m"
+		r.Findings = []report.Finding{f}
+		r.Patches = []report.Patch{{Cluster: "prod", Release: f.Release, Resource: *f.Resource, Patch: []report.Operation{{Op: c.op, Path: c.path}}}}
+		if got := NewAdvisor(r).For(&f); (got.Command == "") != c.isWithheld {
+			t.Errorf("%+v: got %+v", c, got)
+		}
+	}
+}

@@ -2,7 +2,9 @@ package fix
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
 )
 
@@ -35,26 +37,39 @@ func (a *releaseAdvisor) completePatch(f *report.Finding, patch report.Patch) (_
 			continue
 		}
 		patch.Unrestored = append(patch.Unrestored, entry)
-		undoesIt := func(o report.Operation) bool { return o.Op != report.OpTest && o.Path == other.Path }
-		if isAutomatic(entry) && slices.ContainsFunc(patch.Patch, undoesIt) {
+		undoesIt := func(o report.Operation) bool { return overwrites(o, other.Path) }
+		if entry.Obstacle.IsOthersWork() && slices.ContainsFunc(patch.Patch, undoesIt) {
 			patch.Patch, patch.Parts, isWithheld = nil, nil, true
 		}
 	}
 	return patch, isWithheld
 }
 
-func isAutomatic(u report.Unrestored) bool { return u.Obstacle == report.ObstacleAutomatic }
+// overwrites reports whether an operation writes at a JSON Pointer, inside it, or over a map or item around it.
+func overwrites(o report.Operation, pointer string) bool {
+	isAround := strings.HasPrefix(pointer, o.Path+"/")
+	if isAround && (o.Op == report.OpAdd || o.Op == report.OpMove) {
+		// Putting an item into a list only shifts the one that was there.
+		return !field.ParsePointer(o.Path).Last().IsItem
+	}
+	return o.Op != report.OpTest && (isAround || strings.HasPrefix(o.Path+"/", pointer+"/"))
+}
 
-// Label returns the words that stand before a field which a patch leaves out. What a controller or admission wrote is not
+// Label returns the words that stand before a field which a patch leaves out. The work of others is not
 // to be restored by hand either, but where the reason says.
 func Label(u report.Unrestored) string {
-	if isAutomatic(u) {
+	if u.Obstacle.IsOthersWork() {
 		return "No patch"
 	}
 	return "By hand"
 }
 
-// adviseAutomatic advises on a whole object that a controller made, and would make again.
+// adviseAutomatic advises on a whole object that a program made, and may make again.
 func adviseAutomatic(kubeContext string, f *report.Finding) Advice {
-	return Advice{Text: "It was " + f.WhereConfigured() + ".", Command: kubectl(kubeContext, "describe", *f.Resource)}
+	text := "It was " + f.WhereConfigured() + "."
+	if f.Type == report.TypeAttached || f.Type == report.TypeUnlisted {
+		text = "It was written by " + f.Writer() + ". If that is meant to manage it, change it there. " +
+			"If not, add it to the chart, or delete it. Look at it first."
+	}
+	return Advice{Text: text, Command: kubectl(kubeContext, "describe", *f.Resource)}
 }

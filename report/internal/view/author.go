@@ -46,9 +46,10 @@ func isOtherDefinition(f *report.Finding) bool {
 	return f.Resource != nil && f.Resource.Origin == report.OriginCRDs && f.Field == "spec" && f.Cause == report.CauseHelm
 }
 
-// Excuse says which rule lowered a finding to info, or why it does not. It returns "" if no such rule matches.
+// Excuse says which rule lowered a finding to info, or why it does not. It returns "" if no such rule matches, or
+// if the [Headline] is the message, which says so already.
 func Excuse(f *report.Finding) string {
-	if f.RevokedExcuse != nil {
+	if f.RevokedExcuse != nil && Field(f) != "" {
 		return f.RevokedExcuse.String()
 	}
 	return Waiver(f.ExcusedBy)
@@ -64,7 +65,12 @@ func describeUser(f *report.Finding) string {
 	if author.Impersonator != "" {
 		text += " (impersonated by " + author.Impersonator + ")"
 	}
-	if author.Manager != "" {
+	switch {
+	case author.Manager == "":
+	case f.RevokedExcuse != nil:
+		// The field may have passed to this manager after the edit.
+		text += " (field manager " + author.Manager + ")"
+	default:
 		text += " with " + author.Manager
 	}
 	return text + timeClause(author.Time)

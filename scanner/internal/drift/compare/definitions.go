@@ -200,18 +200,18 @@ func (c *comparison) unappliedVersion() []report.Unrestored {
 	if i < 0 {
 		return nil
 	}
-	reason := c.obstacleToApply()
+	obstacle, reason := report.ObstacleAutomatic, c.automaticWriteUnderApply()
+	if other := c.otherManagingRelease(); other != "" {
+		obstacle, reason = report.ObstacleOtherRelease, "installed by release "+other+"; change it by upgrading that release"
+	}
 	if reason == "" {
 		return nil
 	}
-	return []report.Unrestored{{Field: c.identityOf(&c.candidates[i]).Field, Obstacle: report.ObstacleAutomatic, Reason: reason}}
+	return []report.Unrestored{{Field: c.identityOf(&c.candidates[i]).Field, Obstacle: obstacle, Reason: reason}}
 }
 
-// obstacleToApply says whose work applying the chart's definition would undo, or returns "".
-func (c *comparison) obstacleToApply() string {
-	if other := c.otherManagingRelease(); other != "" {
-		return "installed by release " + other + "; change it by upgrading that release"
-	}
+// automaticWriteUnderApply says which controller's work applying the chart's definition would undo, or returns "".
+func (c *comparison) automaticWriteUnderApply() string {
 	if writer := c.attributeToOwners(c.ownersOf(field.Keys("spec", "versions"))); writer.cause == report.CauseController {
 		return writer.asFinding().WhereConfigured()
 	}
