@@ -137,3 +137,18 @@
   - removed Queue/orders /spec/colour info helm
   says: -b/first installed it
   unpatchable: the fix is to upgrade the other release
+
+- name: definition-as-another-ships-it
+  helm: helm3 # server-side apply refuses the new field
+  install: [own-queue]
+  before: |
+    ship_queues '' "${WITH_COLOUR/colour/shape}"
+    cp -r "$CHART" first && rm first/templates/*
+    helm install first ./first --namespace $NS-b --create-namespace
+    ship_queues '' "$WITH_COLOUR"
+    echo '  colour: red' >>"$TEMPLATE"
+  findings:
+  - changed CustomResourceDefinition/queues.$NS.test /spec medium helm
+  - removed Queue/orders /spec/colour info helm
+  says: -b/first ships it
+  unpatchable: the fix is a definition that serves both releases

@@ -217,3 +217,18 @@ func (a editedRelease) wantState(t *testing.T, want report.State) {
 		t.Fatalf("the release is %s and %s, want deployed and %s:\n%s", release.Status, release.State, want, a.text(t))
 	}
 }
+
+// testSharedDefinitionGetsNoCommand has two releases ship one definition, each with a field that the other lacks.
+func testSharedDefinitionGetsNoCommand(t *testing.T, cluster *testcluster.Cluster) {
+	c := driftCase{Name: "shared-definition", Helm: testcluster.Helm3, Install: []string{"own-queue"}, Before: `
+		ship_queues '' "${WITH_COLOUR/colour/shape}"
+		cp -r "$CHART" other && rm other/templates/* && helm install other ./other
+		ship_queues '' "$WITH_COLOUR"
+		echo '  colour: red' >>"$TEMPLATE"`}
+	c.play(t, cluster)
+
+	text := editedRelease{Cluster: cluster, helm: c.Helm, namespace: c.namespace()}.text(t)
+	if !strings.Contains(text, "/other ships") || strings.Contains(text, "kubectl") || strings.Contains(text, "rollback") {
+		t.Errorf("want the other release named, and no command:\n%s", text)
+	}
+}

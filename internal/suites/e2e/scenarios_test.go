@@ -16,6 +16,7 @@ func TestScenarios(t *testing.T) {
 		"outside the manifest": testOutsideTheManifest,
 		"later edits":          testPatchesYieldToLaterEdits,
 		"printed commands":     testPrintedCommands,
+		"shared definition":    testSharedDefinitionGetsNoCommand,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

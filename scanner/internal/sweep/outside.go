@@ -30,20 +30,25 @@ func (c compared) isAsDeclared() bool {
 // have been compared. An object is no drift for any of them if it is as one of them declares it, and it is left to a
 // release that has it in its manifest. But a release that loses a field to an old definition is told so.
 func (s *sweep) addFindingsOutsideManifests(pass outcomes) {
-	isAsSomeoneDeclares := map[report.ObjectKey]bool{}
-	for _, o := range s.outcomes {
+	asDeclaredBy := map[report.ObjectKey]string{}
+	for ref, o := range s.outcomes {
 		for key, found := range o.outsideManifest {
-			isAsSomeoneDeclares[key] = isAsSomeoneDeclares[key] || found.isAsDeclared()
+			if found.isAsDeclared() {
+				asDeclaredBy[key] = max(asDeclaredBy[key], ref.String()) // the same one in any order
+			}
 		}
 	}
 
 	for ref, o := range pass {
 		areAllAbsent := !s.HadDefinitions[ref] && o.Entry.Coverage.CRDs == 0
 		for key, found := range o.outsideManifest {
+			other, isNeeded := asDeclaredBy[key], slices.Contains(o.result.Needs, key.Name)
 			switch {
-			case found.isAsDeclared(), slices.Contains(o.result.Needs, key.Name):
+			case found.isAsDeclared(), isNeeded && other == "":
 				o.add(found.result)
-			case isAsSomeoneDeclares[key] || s.isInSomeManifest(key):
+			case isNeeded:
+				o.add(leftTo(other, found.result))
+			case other != "" || s.isInSomeManifest(key):
 				// The object is another release's concern.
 			case areAllAbsent && found.origin == report.OriginCRDs:
 				o.add(found.ifAllAbsent)
@@ -52,6 +57,29 @@ func (s *sweep) addFindingsOutsideManifests(pass outcomes) {
 			}
 		}
 	}
+}
+
+// leftTo returns the result for a definition that is as another release ships it. It names that release and has no fix,
+// since any would take away what only the other's version has.
+func leftTo(other string, result compare.Result) compare.Result {
+	result.Findings, result.Patches = slices.Clone(result.Findings), nil
+	for i := range result.Findings {
+		f := &result.Findings[i]
+		if !f.IsDrift() {
+			continue
+		}
+		if result.Patches == nil {
+			result.Patches = []report.Patch{{Cluster: f.Cluster, Release: f.Release, Resource: *f.Resource}}
+		}
+
+		f.Message += " It is as release " + other + " ships it."
+		result.Patches[0].Unrestored = append(result.Patches[0].Unrestored, report.Unrestored{
+			Field:    f.Field,
+			Obstacle: report.ObstacleOtherRelease,
+			Reason:   "release " + other + " ships the live version, and may need it; apply one that serves both charts",
+		})
+	}
+	return result
 }
 
 // isInSomeManifest reports whether any release has an object in its manifest, and not only in its crds folder or a hook.
