@@ -128,7 +128,7 @@ checks:
   description: The code that runs is not the code that was released, and may not have been reviewed or scanned.
   help: Check where the image came from. If it is a hotfix, release it through Helm before the next upgrade undoes it; otherwise revert it.
   anyOf:
-  - field: ['**.{containers,initContainers,ephemeralContainers}[*].image', 'spec.{image,*Image,imageName}', 'spec.*.{image,*Image}']
+  - field: ['**.{containers,initContainers,ephemeralContainers}[*].image', 'spec.{image,*Image,imageName}', 'spec.*.{image,*Image}', 'spec.*.*.{image,*Image}']
   - {field: '**.volumes[*].image.reference', type: [added, changed]}
 
 - id: command-changed

@@ -5,6 +5,8 @@
 # firm check only if its `check` key matches that. No entry applies to a critical finding, a person's edit, or a value
 # that Helm wrote. Only those that are about pauses apply to one.
 #
+# A list under `when` needs one of its conditions, so a second condition that must hold too stands under `anyOf`.
+#
 # Order: the entries are grouped by their ground. The first that matches is the one that the finding names in excusedBy.
 excuse:
 
@@ -98,13 +100,18 @@ excuse:
   check: [replicas-changed, metadata-changed, other-drift]
   type: [added, changed]
   when: asleep
+  anyOf:
+  - field: ['spec.{replicas,minReplicas,minAvailable,maxUnavailable,parallelism,instances,numberOfInstances}']
+  - {field: spec.suspend, value: "true"}
+  - {field: [metadata.annotations, 'spec.{hibernat*,shutdown,stopped}'], when: pauses}
+  - {kind: DaemonSet, field: spec.template.spec.nodeSelector, type: added, cause: controller}
 
 - id: triggered-images
   reason: The chart has a trigger that keeps this image at the digest of an image stream
   check: image-changed
   value: '*@sha256:*'
-  cause: [controller, admission]
   when: triggered
+  anyOf: [{cause: admission}, {manager: ['openshift*', microshift]}]
 
 - id: targeted-secrets
   reason: Another object of the release names this Secret as its target
@@ -151,6 +158,8 @@ excuse:
       field: spec.scaleTargetRef
       min: &resting [*paused, spec.idleReplicaCount, spec.minReplicaCount, 0]
       max: *resting
+  # A scaler that goes by the clock, and lists zero among its sizes.
+  - targetOf: {field: spec.scaleTargetRef, has: 'spec.*[*].{targetSize,targetReplicas,replicas}', value: 0, max: 0}
   # These run the pods from a copy, and scale the declared workload down to zero.
   - targetOf: {kind: Canary, field: spec.targetRef, max: 0}
   - targetOf: {field: spec.workloadRef, has: spec.workloadRef.scaleDown, value: onsuccess, max: 0}
@@ -209,7 +218,10 @@ excuse:
   type: added
   cause: controller
   when: custom-field
-  anyOf: [{when: grants-nothing}]
+  anyOf:
+  - when: grants-nothing
+  # Crossplane resolves references under a name that keeps no status, also in a cloud's Role or Route.
+  - {field: spec.forProvider, manager: 'managed.crossplane.io/*'}
 
 - id: operators-defaults
   reason: The resource's operator, or a webhook, filled a field that the chart leaves open

@@ -41,6 +41,7 @@ ignore:
   anyOf:
   - field: ['**.template.metadata.{name,namespace}', 'spec.jobTemplate.metadata.{name,namespace}']
   - {field: '**.securityContext.readOnlyRootFilesystem', value: "false"}
+  - {field: '**.securityContext.runAsNonRoot', value: "false", when: overrides-nothing}
 
 - id: reloader-variables
   reason: Reloader restarts pods by setting a variable to a hash

@@ -45,7 +45,7 @@ const (
 	Aggregating Condition = "aggregating"
 	// Annotated holds for a field of an object with an annotation that asks a controller to fill it, or says that one did.
 	Annotated Condition = "annotated"
-	// Asleep holds when a controller has stopped a workload, and the release declares a schedule for that.
+	// Asleep holds for a change by the controller of a schedule for sleep that the release declares.
 	Asleep Condition = "asleep"
 	// Autoscaled holds when an autoscaler accounts for the object's replicas.
 	Autoscaled Condition = "autoscaled"
@@ -67,6 +67,8 @@ const (
 	// OutsidePods holds for a field of a custom resource outside any embedded pod. Unlike CustomField, it holds for metadata,
 	// and for what the resource only passes on to a pod.
 	OutsidePods Condition = "outside-pods"
+	// OverridesNothing holds for a field unless it is in a container's securityContext, and the pod's declares it too.
+	OverridesNothing Condition = "overrides-nothing"
 	// Pauses holds for a change that pauses or suspends the object.
 	Pauses Condition = "pauses"
 	// Placeholder holds when the manifest leaves the field out or blank. For a new key of a Secret, all its declared
@@ -101,7 +103,8 @@ func Conditions() []Condition {
 		SelfRemoving, TokenSecret, Unverified,
 
 		Aggregating, Annotated, Asleep, Autoscaled, BesideController, ByOperator, CustomField, DeclaredBlank, InStatus,
-		NamedByAnnotation, NotStored, OutsidePods, Pauses, Placeholder, RecordedNote, Tightens, Triggered, Unowned,
+		NamedByAnnotation, NotStored, OutsidePods, OverridesNothing, Pauses, Placeholder, RecordedNote, Tightens,
+		Triggered, Unowned,
 
 		Respelled, EmptyValue, ZeroValue,
 	}

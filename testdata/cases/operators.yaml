@@ -82,14 +82,17 @@
     ---
     {apiVersion: cases.test/v1, kind: Worker, metadata: {name: three}, spec: {size: 1}}
   then: |
-    resave workers/one mail-operator '.status.ready = true | .spec.suspend = false | .spec.maintenance = {enabled: true}'
+    resave workers/one mail-operator '.status.ready = true | .spec.suspend = false | .spec.maintenanceMode = {enabled: true} | .spec.shutdown = true'
     resave workers/two mail-operator '.status.ready = true | .spec.managementState = "Unmanaged"'
-    k annotate workers/three mail.test/hibernation=on --field-manager mail-plugin
+    k annotate workers/three mail.test/hibernation=on mail.test/paused= mail.test/managed=false --field-manager mail-plugin
   findings:
   - added Worker/one /spec/suspend info controller
-  - added Worker/one /spec/maintenance medium controller
+  - added Worker/one /spec/maintenanceMode medium controller
+  - added Worker/one /spec/shutdown medium controller
   - added Worker/two /spec/managementState medium controller
   - added Worker/three /metadata/annotations/*hibernation low|medium controller
+  - added Worker/three /metadata/annotations/*paused low|medium controller
+  - added Worker/three /metadata/annotations/*managed low|medium controller
 
 - name: schema-default-respelled
   manifest: |
@@ -180,3 +183,27 @@
   findings:
   - attached RoleBinding/kept - info controller operator
   - attached RoleBinding/edited - high controller nightly
+
+- name: script-writes-into-a-filled-section
+  install: [worker]
+  then: |
+    resave workers/mailer mail-operator '.status.ready = true | .spec.agents = {relay: {port: 25}, size: 1}'
+    merge workers/mailer 'spec: {agents: {relay: {image: "elsewhere.test/relay:1"}, level: debug}}' --field-manager nightly
+  findings:
+  - added Worker/mailer /spec/agents/relay/image high controller nightly
+  - added Worker/mailer /spec/agents/level info controller nightly
+  - added Worker/mailer /spec/agents/relay/port info controller mail-operator
+  - added Worker/mailer /spec/agents/size info controller mail-operator
+
+- name: webhook-picks-one-replica # any other number without an owner can come from a scale
+  manifest: |
+    {apiVersion: cases.test/v1, kind: Worker, metadata: {name: one}, spec: {size: 1}}
+    ---
+    {apiVersion: cases.test/v1, kind: Worker, metadata: {name: nine}, spec: {size: 1}}
+  then: |
+    match_everything_at_admission
+    merge workers/one 'spec: {replicas: 1}' --field-manager webhook; forget workers/one webhook
+    merge workers/nine 'spec: {replicas: 9}' --field-manager webhook; forget workers/nine webhook
+  findings:
+  - added Worker/one /spec/replicas info admission
+  - added Worker/nine /spec/replicas medium unknown

@@ -92,7 +92,7 @@
 
 - name: image-under-a-trigger
   install: [deployment]
-  before: |
+  before: &trigger |
     trigger='[{"from":{"name":"api:latest"},"fieldPath":"spec.template.spec.containers[?(@.name==\"api\")].image"}]'
     trigger=$trigger perl -pi -e 's|example.test/owner: library|image.openshift.io/triggers: \x27$ENV{trigger}\x27|' "$TEMPLATE"
   then: |
@@ -101,6 +101,13 @@
   findings:
   - changed Deployment/api $MAIN/image info controller
   - changed Deployment/api $POD/containers/1/image high controller
+
+- name: script-under-a-trigger
+  install: [deployment]
+  before: *trigger
+  then: k set image deploy/api api=elsewhere.test/api@sha256:$(printf %064d 7) --field-manager nightly
+  findings:
+  - changed Deployment/api $MAIN/image high controller
 
 - name: notes-beside-the-manifest
   install: [service]
@@ -143,3 +150,12 @@
   - added Worker/mailer /spec/image high unknown
   - added Worker/mailer /spec/suspend medium unknown
   - added Worker/mailer /spec/alias medium manual kubectl-patch
+
+- name: console-says-that-root-is-allowed
+  install: [deployment, cron-job]
+  before: perl -pi -e 's/runAsUser. 1000/runAsNonRoot\x3a true/' "$TEMPLATE"
+  then: |
+    add deploy/api $MAIN/securityContext/runAsNonRoot false
+    add cronjob/remind /spec/jobTemplate$MAIN/securityContext '{runAsNonRoot: false}'
+  findings:
+  - added Deployment/api $MAIN/securityContext/runAsNonRoot high manual

@@ -21,7 +21,7 @@
 - name: blanks-filled-without-an-author
   unpatchable: the annotation that records the fill has no author either, so the patch removes it
   manifest: |
-    {apiVersion: v1, kind: ConfigMap, metadata: {name: plain}, data: {endpoint: ""}}
+    {apiVersion: v1, kind: ConfigMap, metadata: {name: plain, annotations: {mesh.test/inject: disabled}}, data: {endpoint: ""}}
     ---
     {apiVersion: v1, kind: ConfigMap, metadata: {name: asks, annotations: {mirror.test/replicate-from: a/b}}, data: {endpoint: ""}}
     ---

@@ -75,3 +75,75 @@
   findings:
   - changed Deployment/api /spec/replicas medium controller sandman
   - "* Deployment/api /metadata/annotations/* info controller sandman"
+
+- name: stopped-by-a-script-beside-an-annotation # it left no note, and its name is not the schedule's
+  install: [deployment]
+  before: *annotate
+  then: "merge deploy/api 'spec: {replicas: 0}' --field-manager nightly"
+  findings:
+  - changed Deployment/api /spec/replicas medium controller nightly
+
+- name: paused-by-the-schedules-controller # no schedule pauses rollouts
+  install: [deployment]
+  before: *annotate
+  then: "merge deploy/api 'spec: {paused: true}' --field-manager sandman"
+  findings:
+  - added|changed Deployment/api /spec/paused medium controller sandman
+
+- name: asleep-after-a-hand-edit # it will wake to the number in the note
+  install: [deployment]
+  before: *annotate
+  then: |
+    k scale deploy/api --replicas 1
+    merge deploy/api '{metadata: {annotations: {sandman.test/original-replicas: "1"}}, spec: {replicas: 0}}' --field-manager sandman
+  findings:
+  - changed Deployment/api /spec/replicas medium controller sandman
+  - added Deployment/api /metadata/annotations/*original-replicas info
+
+- name: asleep-in-other-fields
+  manifest: |
+    apiVersion: policy/v1
+    kind: PodDisruptionBudget
+    metadata: {name: api, annotations: {sandman.test/downtime: always}}
+    spec: {minAvailable: 3, selector: {matchLabels: {app: api}}}
+    ---
+    apiVersion: cases.test/v1
+    kind: Worker
+    metadata: {name: mailer, annotations: {sandman.test/downtime: 8pm-7am}}
+    spec: {instances: 3, retries: 3}
+  then: |
+    note='metadata: {annotations: {sandman.test/original-replicas: "3"}}'
+    merge pdb/api "{$note, spec: {minAvailable: 1}}" --field-manager client
+    merge workers/mailer "{$note, spec: {instances: 0, retries: 0}}" --field-manager client
+  findings:
+  - changed PodDisruptionBudget/api /spec/minAvailable info controller
+  - changed Worker/mailer /spec/instances info controller
+  - changed Worker/mailer /spec/retries medium controller
+  - "* * /metadata/annotations/*original-replicas info"
+
+- name: stopped-by-an-unnamed-controller # many operators go by this name, so it ties none to a schedule
+  install: [deployment, cron-job]
+  manifest: |
+    {apiVersion: cases.test/v1, kind: Syncer, metadata: {name: backup}, spec: {schedule: "0 3 * * *"}}
+    ---
+    {apiVersion: cases.test/v1, kind: Syncer, metadata: {name: unused}, spec: {sleepAt: "20:00", enabled: false}}
+    ---
+    {apiVersion: cases.test/v1, kind: Syncer, metadata: {name: nights}, spec: {sleepAt: "8:00pm", exclude: {matchLabels: {tier: backend}}}}
+  then: |
+    for name in backup unused nights; do merge syncers/$name 'status: {ready: true}' --field-manager manager; done
+    merge deploy/api 'spec: {replicas: 0}' --field-manager manager
+    merge cronjob/remind 'spec: {suspend: true}' --field-manager runner
+  findings:
+  - changed Deployment/api /spec/replicas medium controller manager
+  - added|changed CronJob/remind /spec/suspend info controller runner
+
+- name: asleep-by-a-scaler-with-a-clock
+  install: [deployment]
+  manifest: |
+    apiVersion: cases.test/v1
+    kind: Syncer
+    metadata: {name: clock}
+    spec: {scaleTargetRef: {kind: Deployment, name: api}, jobs: [{at: "0 20 * * *", targetSize: 0}]}
+  then: k scale deploy/api --replicas 0
+  findings:
+  - changed Deployment/api /spec/replicas info

@@ -32,8 +32,9 @@ var replicasField = field.MustParse("spec.replicas")
 // attributeUnowned finds the cause of a change to a field that no manager owns.
 func (c *comparison) attributeUnowned(change diff.Change) attribution {
 	// Admission leaves only additions without an owner. Replicas also have none after a scale to zero, or after a scale
-	// of a workload whose replicas nobody owned.
-	if change.Type != report.TypeAdded || replicasField.Match(change.Path) || c.wasWrittenAtOtherVersion() {
+	// of a workload whose replicas nobody owned. A single replica in a custom resource is what its webhook would choose.
+	mayBeScaled := replicasField.Match(change.Path) && (c.shape.IsBuiltin() || change.Actual != int64(1))
+	if change.Type != report.TypeAdded || mayBeScaled || c.wasWrittenAtOtherVersion() {
 		return attribution{cause: report.CauseUnknown}
 	}
 

@@ -104,12 +104,13 @@ func (c *comparison) candidatesFor(change diff.Change) []candidate {
 
 // isJudgedApart reports whether a part of an added section needs a finding of its own. That is so if only one of the two is
 // a controller's or admission's doing, since a fix must leave that alone. In a custom resource it is also so if only one of
-// them is drift, which an operator's defaults would otherwise bury.
+// them is drift, or if two writers share the section: an operator's defaults would otherwise bury the other's edit.
 func (c *comparison) isJudgedApart(part, whole candidate) bool {
 	if part.attribution().isAutomatic() != whole.attribution().isAutomatic() {
 		return true
 	}
-	return !c.shape.IsBuiltin() && (part.severity() == report.Info) != (whole.severity() == report.Info)
+	hasOtherWriter := part.attribution().owner != nil && part.attribution().manager() != whole.attribution().manager()
+	return !c.shape.IsBuiltin() && (hasOtherWriter || (part.severity() == report.Info) != (whole.severity() == report.Info))
 }
 
 func (cand candidate) isCritical() bool { return cand.severity() == report.Critical }

@@ -77,6 +77,8 @@ func (c *comparison) holdsForField(condition policy.Condition, cand *candidate) 
 		return cand.isUnstored
 	case policy.OutsidePods:
 		return c.isCustomFieldOutside(change, pods)
+	case policy.OverridesNothing:
+		return c.inheritedFromPod(change.Path) == nil
 	case policy.Pauses:
 		return pauses(change)
 	case policy.RecordedNote:

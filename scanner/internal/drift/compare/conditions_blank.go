@@ -86,17 +86,17 @@ func (c *comparison) isNamedByAnnotation(change diff.Change) bool {
 
 var (
 	// asksToFill matches the key of an annotation by which a chart has a controller fill an object.
-	asksToFill = regexp.MustCompile(`(?i)/.*(?:generat|inject|random|replicat.*from|reflects|sync.*from)|generat.*/`)
+	asksToFill = regexp.MustCompile(`(?i)/.*(?:generat|inject-|random|replicat.*from|reflects|sync.*from)|generat.*/`)
 	// recordsFill matches the key of one that such a controller leaves behind.
-	recordsFill = regexp.MustCompile(`(?i)/.*(?:generat|inject|replicat|reflect|sync|rotat|hash|certificate|issuer|managed|expir)`)
+	recordsFill = regexp.MustCompile(`(?i)/.*(?:generat|injected|replicated|reflected|synced|last-?sync|rotat|hash|certificate|issuer|expir)`)
 )
 
 // isAnnotatedAsFilled reports whether the manifest has an annotation that asks a controller to fill the object, or the live
 // object has gained one that says that a controller did.
 func (c *comparison) isAnnotatedAsFilled(change diff.Change) bool {
 	for key := range field.Get[map[string]any](c.live, "metadata", "annotations") {
-		_, isDeclared := c.object.Annotations[key]
-		if (isDeclared && asksToFill.MatchString(key)) || (!isDeclared && recordsFill.MatchString(key)) {
+		value, isDeclared := c.object.Annotations[key]
+		if (isDeclared && value != "false" && asksToFill.MatchString(key)) || (!isDeclared && recordsFill.MatchString(key)) {
 			return true
 		}
 	}
