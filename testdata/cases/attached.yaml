@@ -32,6 +32,27 @@
   - attached RoleBinding/owned-cluster-admin - critical controller operator
   checks: [admin-binding-attached, object-attached]
 
+- name: operators-objects-redirected-by-hand
+  install: [account, deployment]
+  then: |
+    owner="[{apiVersion: v1, kind: ServiceAccount, name: api, uid: '$(k get sa/api -o 'jsonpath={.metadata.uid}')', controller: true}]"
+    make() { # KIND NAME ARGUMENTS
+      k create $1 $2 "${@:3}" --field-manager operator
+      add $1/$2 /metadata/ownerReferences "$owner" --field-manager operator
+    }
+    make rolebinding widened --clusterrole edit --user visitor
+    make rolebinding marked --clusterrole edit --user visitor
+    mark rolebinding/marked
+    k set subject rolebinding widened marked --serviceaccount $NS:api
+    make rolebinding labelled --clusterrole edit --serviceaccount $NS:api
+    k label rolebinding/labelled team=shop
+    k expose deploy/api --name tuned --port 9000 --field-manager operator
+    add service/tuned /metadata/ownerReferences "$owner" --field-manager operator
+    merge service/tuned 'spec: {sessionAffinity: ClientIP}'
+  findings:
+  - attached RoleBinding/widened - high manual kubectl-set
+  - attached RoleBinding/marked - high manual kubectl-set
+
 # A binding that lets system:serviceaccounts or system:authenticated write would be attached to the releases of all other
 # cases too, so the tests of package sweep have those.
 - name: account-bound-through-a-group

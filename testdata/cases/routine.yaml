@@ -29,7 +29,7 @@
 - name: scaled-to-zero-by-keda
   install: [deployment]
   then: |
-    k create -f - <<YAML
+    k create --field-manager keda -f - <<YAML
     apiVersion: autoscaling/v2
     kind: HorizontalPodAutoscaler
     metadata:

@@ -18,7 +18,7 @@ const hookAnnotation = "helm.sh/hook"
 // path of the field in which it names or selects the target.
 //
 // There is no finding for an object that Helm made, nor for one that is reported as unlisted. One that has a controller
-// or Helm's markers gets a finding only if its check is critical.
+// or Helm's markers gets a finding only if its check is critical, or if it has a controller and a person wrote the reference.
 func (r *Comparer) Attached(resource report.Resource, live object.Object, target report.Resource, reference field.Path) Result {
 	c := r.newUndeclaredComparison(resource, live)
 
@@ -48,7 +48,8 @@ func (r *Comparer) Attached(resource report.Resource, live object.Object, target
 		attachedTo:  &target,
 		digest:      c.digestOfContent(c.hidingMode()),
 	})
-	if (live.HasController() || isMarked) && cand.check.Severity != report.Critical {
+	isRedirectedByHand := live.HasController() && slices.ContainsFunc(c.ownersOf(reference), c.isTool)
+	if (live.HasController() || isMarked) && !isRedirectedByHand && cand.check.Severity != report.Critical {
 		return Result{}
 	}
 	c.candidates = append(c.candidates, cand)
