@@ -134,9 +134,6 @@ attachments:
   field: ['spec.rules[*].backendRefs[*]', 'spec.**.requestMirror.backendRef']
   to: Service
   anyNamespace: true
-  onlyIf:
-  - has: spec.parentRefs[*]
-  - {has: spec.useDefaultGateways, field: spec.useDefaultGateways, value: All}
   needsGrant: true
 
 # A parent in another namespace needs no ReferenceGrant. The route then redirects the clients in its own namespace.

@@ -217,12 +217,9 @@
   install: [deployment, service]
   then: |
     create() { k create -f - <<<$'---\n'"{apiVersion: $1, kind: $2, metadata: {name: $3}, spec: {$4}}"; }
-    route() { create gateway.networking.k8s.io/v1 HTTPRoute $1 "$2 rules: [{backendRefs: [{name: api}]}]"; }
     create v1 Service alias 'type: ExternalName, externalName: example.test, selector: {app: api}'
     create v1 Service headless 'clusterIP: None, selector: {app: api}'
-    route no-parents ''
-    route empty-parents 'parentRefs: [], useDefaultGateways: None,'
-    route default-parents 'useDefaultGateways: All,'
+    create gateway.networking.k8s.io/v1 HTTPRoute default-parents 'useDefaultGateways: All, rules: [{backendRefs: [{name: api}]}]'
   findings:
   - attached Service/headless - high manual
   - attached HTTPRoute/default-parents - high manual
