@@ -121,7 +121,7 @@
 - name: saved-from-a-console
   install: [deployment]
   then: |
-    resave deploy/api Mozilla '.spec.template.metadata.namespace = env.NS |
+    eventually resave deploy/api Mozilla '.spec.template.metadata.namespace = env.NS |
       .spec.template.spec.containers[].securityContext.readOnlyRootFilesystem = false'
   findings:
   - changed Deployment/api $MAIN/securityContext/readOnlyRootFilesystem high|medium manual
