@@ -40,14 +40,11 @@ func isPauseAt(path field.Path, value any) bool {
 		path = path.Parent()
 	}
 
-	_, name := splitKey(path.Last().Key)
+	name := withoutPrefix(path.Last().Key)
 	return (pauseKey.MatchString(name) && isOn.MatchString(text)) ||
 		pausedState.MatchString(name+"="+text) ||
 		(path[0].Key == "metadata" && pausedMark.MatchString(name+"="+text))
 }
 
-// splitKey returns the parts of a label's or an annotation's key. The prefix is empty for any other key.
-func splitKey(key string) (prefix, name string) {
-	slash := strings.LastIndex(key, "/")
-	return key[:slash+1], key[slash+1:]
-}
+// withoutPrefix returns the name in a label's or an annotation's key.
+func withoutPrefix(key string) string { return key[strings.LastIndex(key, "/")+1:] }

@@ -59,7 +59,7 @@ type sleepNote struct {
 func (c *comparison) noteOfSleep() (note sleepNote, found bool) {
 	annotations := field.Get[map[string]any](c.live, "metadata", "annotations")
 	for _, key := range slices.Sorted(maps.Keys(annotations)) {
-		_, name := splitKey(key)
+		name := withoutPrefix(key)
 		if _, isDeclared := c.object.Annotations[key]; isDeclared || note.count > 0 || !aboutRestoring.MatchString(name) {
 			continue
 		}
