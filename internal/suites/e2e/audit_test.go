@@ -93,8 +93,8 @@ var auditCases = map[string]struct {
 		[]string{"data.colour carol|system:serviceaccount:ops:tuner", "metadata.labels.tuned system:serviceaccount:ops:tuner as ops, excused"},
 	},
 	"a person as one candidate": {
-		`as ops label configmap web tuned=yes --field-manager tuner --as system:serviceaccount:ops:tuner --as-group system:masters
-		data alice colour '"blue"' --field-manager tuner`,
+		`data alice colour '"blue"' --field-manager tuner
+		as ops label configmap web tuned=yes --field-manager tuner --as system:serviceaccount:ops:tuner --as-group system:masters`,
 		[]string{"metadata.labels.tuned alice|system:serviceaccount:ops:tuner, no longer excused"},
 	},
 	"an edit that a deploy has ended": {
