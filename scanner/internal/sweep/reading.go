@@ -113,8 +113,9 @@ func (r *reading) finish(ctx context.Context) {
 	if r.config.Hook == nil {
 		return
 	}
-	slices.SortFunc(r.drift, func(a, b compare.Drift) int {
-		return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), cmp.Compare(a.ID, b.ID))
+	// An object's changes keep the order of the diff, so that whoever repeats them adds a list's items in their live order.
+	slices.SortStableFunc(r.drift, func(a, b compare.Drift) int {
+		return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), cmp.Compare(a.Resource.String(), b.Resource.String()))
 	})
 
 	r.outcome.guard(ctx, func() error {
