@@ -7,6 +7,7 @@ import (
 	"io"
 	"log"
 	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/go-logr/logr"
@@ -38,13 +39,18 @@ const exitCodesHelp = `Exit codes:
   2  complete, with findings at or above --fail-on
   3  incomplete: the report is written, but something could not be checked, or no release was found`
 
-// Run runs the command that args name, and returns the exit code. args does not include the program's name.
-func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+// silenceLibraries turns off the logs of the libraries. It does so once, since klog's logger has no lock.
+var silenceLibraries = sync.OnceFunc(func() {
 	// client-go logs on its own, in a form that would break into our messages.
 	klog.SetLogger(logr.Discard())
 	// Helm's SDK logs warnings that quote values, which can be secrets. See coalesceTablesFullKey in
 	// https://github.com/helm/helm/blob/v3.22.1/pkg/chartutil/coalesce.go.
 	log.SetOutput(io.Discard)
+})
+
+// Run runs the command that args name, and returns the exit code. args does not include the program's name.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	silenceLibraries()
 
 	root := newRoot(stdout)
 	root.SetArgs(args)
