@@ -48,11 +48,6 @@ func (a attribution) isByOthers() bool {
 	return a.cause == report.CauseManual || a.cause == report.CauseController
 }
 
-// isAutomatic reports whether a controller or admission made the change.
-func (a attribution) isAutomatic() bool {
-	return a.cause == report.CauseController || a.cause == report.CauseAdmission
-}
-
 // isWrittenByHelm reports whether the value was written under Helm's name, and is not put down to admission. An owner
 // whose change has an unknown cause is always an applier.
 func (a attribution) isWrittenByHelm() bool {

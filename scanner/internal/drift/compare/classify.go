@@ -106,7 +106,7 @@ func (c *comparison) candidatesFor(change diff.Change) []candidate {
 // a controller's or admission's doing, since a fix must leave that alone. In a custom resource it is also so if only one of
 // them is drift, or if two writers share the section: an operator's defaults would otherwise bury the other's edit.
 func (c *comparison) isJudgedApart(part, whole candidate) bool {
-	if part.attribution().isAutomatic() != whole.attribution().isAutomatic() {
+	if part.attribution().cause.IsAutomatic() != whole.attribution().cause.IsAutomatic() {
 		return true
 	}
 	hasOtherWriter := part.attribution().owner != nil && part.attribution().manager() != whole.attribution().manager()

@@ -31,12 +31,14 @@ func (c *comparison) isZeroFromRoundTrip(change diff.Change, zeros []any) bool {
 	if change.Type == report.TypeChanged || change.Path.Last().IsItem {
 		return false
 	}
-	// Go writes a null only for what holds nothing at all.
-	stored, _ := c.liveAsStored()
-	if value, isStored := change.Path.Lookup(stored); isStored && value == nil && !containsOnly(change.Expected, emptyValues) {
+	if !containsOnly(change.Value(), zeros) || !c.mayHaveMadeRoundTrip(change.Path) {
 		return false
 	}
-	return containsOnly(change.Value(), zeros) && c.mayHaveMadeRoundTrip(change.Path)
+
+	// Go writes a null only for what holds nothing at all.
+	stored, _ := c.liveAsStored()
+	value, isStored := change.Path.Lookup(stored)
+	return !isStored || value != nil || containsOnly(change.Expected, emptyValues)
 }
 
 // containsOnly reports whether a value is one of the zeros, an empty list, or a map of nothing else. A list with any item
