@@ -22,16 +22,20 @@ func (r *Report) WriteJSON(w io.Writer) error {
 }
 
 const (
-	// MaxBytes is the size of the largest report that [Read] takes.
+	// MaxBytes is the size of the largest report that [Read] takes, once unpacked.
 	MaxBytes = 512 << 20
 	// headBytes is how much of a file is looked at before the rest is read.
 	headBytes = 64 << 10
 )
 
-// Read reads a report that was saved as JSON, in UTF-8 or with a byte order mark. It refuses a report with a newer
-// [SchemaVersion], migrates one of an earlier release, and ignores fields that it does not know.
+// Read reads a report that was saved as JSON, in UTF-8 or with a byte order mark, and gzipped or not. It refuses a report with
+// a newer [SchemaVersion], migrates one of an earlier release, and ignores fields that it does not know.
 func Read(from io.Reader) (*Report, error) {
-	text := bufio.NewReaderSize(textfile.NewReader(textfile.Limit(from, MaxBytes)), headBytes)
+	opened, err := textfile.Open(from, MaxBytes)
+	if err != nil {
+		return nil, err
+	}
+	text := bufio.NewReaderSize(opened, headBytes)
 	if head, _ := text.Peek(headBytes); len(head) == headBytes && !beginsAsReport(head) {
 		return nil, notAReport(nil, errors.New("it does not begin as one"))
 	}
@@ -86,8 +90,12 @@ func HoldsHistory(file io.Reader) bool {
 			Baseline *BaselineCounts `json:"baseline"`
 		} `json:"summary"`
 	}
+	unpacked, err := textfile.Unpack(file)
+	if err != nil {
+		return false
+	}
 	// This decoder streams, and keeps what it has read before a fault.
-	_ = jsonv2.UnmarshalRead(textfile.NewReader(file), &head)
+	_ = jsonv2.UnmarshalRead(textfile.NewReader(textfile.Limit(unpacked, MaxBytes)), &head)
 	return head.Summary.Baseline != nil && !head.Derived
 }
 

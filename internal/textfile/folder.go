@@ -11,10 +11,11 @@ import (
 
 var extensions = []string{".yaml", ".yml", ".json"}
 
-// IsSavedOutput reports whether a scan of a folder reads a file: one that is YAML or JSON, and not hidden. The path is
-// relative to the folder.
+// IsSavedOutput reports whether a scan of a folder reads a file: one that is YAML or JSON, gzipped or not, and not hidden. The
+// path is relative to the folder.
 func IsSavedOutput(path string) bool {
-	return !IsHidden(path) && slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
+	unpacked := strings.TrimSuffix(strings.ToLower(path), PackedSuffix)
+	return !IsHidden(path) && slices.Contains(extensions, filepath.Ext(unpacked))
 }
 
 // IsHidden reports whether any name in a relative path starts with a dot. Editors, git and mounted volumes keep copies

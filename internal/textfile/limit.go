@@ -1,10 +1,14 @@
 package textfile
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 )
+
+// ErrTooLarge is wrapped by the error for input past its limit.
+var ErrTooLarge = errors.New("it is larger")
 
 // Limit returns a reader that fails once r turns out to hold more than limit bytes, which is a whole number of MiB. For a
 // regular file that is at the first read.
@@ -29,7 +33,7 @@ func (l *limitedReader) Read(into []byte) (n int, err error) {
 		l.seen += int64(n)
 	}
 	if l.seen > l.limit {
-		return 0, fmt.Errorf("it is larger than %d MiB", l.limit>>20)
+		return 0, fmt.Errorf("%w than %d MiB", ErrTooLarge, l.limit>>20)
 	}
 	return n, err
 }

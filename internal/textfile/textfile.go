@@ -1,5 +1,5 @@
-// Package textfile bounds and decodes the files that users hand over, however an editor or a shell saved them. It goes by
-// the byte-order mark alone: it guesses no encoding, validates nothing, and leaves line endings as they are.
+// Package textfile unpacks, bounds and decodes the files that users hand over, however an editor or a shell saved them. It
+// goes by their first bytes alone: it guesses no encoding, validates no text, and leaves line endings as they are.
 package textfile
 
 import (

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/driftscan/driftscan/internal/textfile"
 )
 
 // output is one value of -o.
@@ -111,11 +116,15 @@ func (o output) probe() error {
 }
 
 // write sends what render writes to the output's file, or to stdout. A file is touched only once render has succeeded.
+// It is gzipped if its name says so, so that a gzipped baseline stays one.
 func (o output) write(stdout io.Writer, render func(io.Writer) error) error {
 	if o.isStdout() {
 		return render(stdout)
 	}
 
+	if strings.EqualFold(filepath.Ext(o.path), textfile.PackedSuffix) {
+		render = gzipped(render)
+	}
 	var content bytes.Buffer
 	if err := render(&content); err != nil {
 		return err
@@ -127,6 +136,14 @@ func (o output) write(stdout io.Writer, render func(io.Writer) error) error {
 		return err
 	}
 	return writeFile(o.path, content.Bytes(), o.readers)
+}
+
+// gzipped returns a function that writes what render does, packed.
+func gzipped(render func(io.Writer) error) func(io.Writer) error {
+	return func(w io.Writer) error {
+		packer := gzip.NewWriter(w)
+		return cmp.Or(render(packer), packer.Close())
+	}
 }
 
 // writeAll calls write for every output, even after a failure, and joins the errors. Files come before standard output,

@@ -20,7 +20,7 @@ import (
 // object that was filtered out from among others of its kind looks deleted. Objects are not converted between API versions.
 
 const (
-	// MaxFileBytes bounds one file or stream, since its objects are held in memory.
+	// MaxFileBytes bounds one file or stream, once unpacked, since its objects are held in memory.
 	MaxFileBytes = 1 << 30
 	// smallDocumentBytes is how much of a document is looked at to tell JSON from YAML.
 	smallDocumentBytes = 64 << 10
@@ -29,8 +29,8 @@ const (
 // howToSave is the advice that ends an error about the input.
 const howToSave = "save it with `kubectl get KINDS -A -o yaml --show-managed-fields`"
 
-// OpenSaved reads a file, or every YAML and JSON file in and below a folder, hidden ones excepted. It fails if they hold no
-// object.
+// OpenSaved reads a file, or every YAML and JSON file in and below a folder, hidden ones excepted. Each may be gzipped.
+// It fails if they hold no object.
 func OpenSaved(ctx context.Context, path string) (*Saved, error) {
 	c := newCluster()
 	if err := c.readPath(ctx, path); err != nil {
@@ -91,22 +91,32 @@ func (c *Saved) readFile(ctx context.Context, name string) error {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-
-	// readStream would find this too, but only after reading that much.
-	if info, err := file.Stat(); err == nil && info.Size() > MaxFileBytes {
-		return fileTooLarge(name)
-	}
 	return c.readStream(ctx, name, file)
 }
 
-func fileTooLarge(name string) error {
-	return fmt.Errorf("%s is larger than %d GiB; save each kind or namespace to a file of its own", name, MaxFileBytes>>30)
+// readStream adds the objects of one stream, which may be gzipped.
+func (c *Saved) readStream(ctx context.Context, name string, from io.Reader) error {
+	text, err := textfile.Open(from, MaxFileBytes)
+	if err == nil {
+		err = c.readDocuments(ctx, text)
+	}
+
+	// An ended context and the size limit cut a document short, and so explain any other error.
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.Is(err, textfile.ErrTooLarge):
+		return fmt.Errorf("%s is larger than %d GiB as text; save each kind or namespace to a file of its own", name, MaxFileBytes>>30)
+	case err != nil:
+		return fmt.Errorf("%s: %w", name, err)
+	default:
+		return nil
+	}
 }
 
-// readStream adds the objects of one stream, document by document and item by item.
-func (c *Saved) readStream(ctx context.Context, name string, from io.Reader) error {
-	limited := &io.LimitedReader{R: textfile.NewReader(from), N: MaxFileBytes + 1}
-	documents := &documentReader{ctx: ctx, from: bufio.NewReader(limited)}
+// readDocuments adds the objects of a text, document by document and item by item.
+func (c *Saved) readDocuments(ctx context.Context, text io.Reader) error {
+	documents := &documentReader{ctx: ctx, from: bufio.NewReader(text)}
 	document := bufio.NewReaderSize(documents, smallDocumentBytes)
 	add := func(o object.Encoded) error {
 		if err := c.add(o); err != nil {
@@ -117,18 +127,9 @@ func (c *Saved) readStream(ctx context.Context, name string, from io.Reader) err
 
 	for number := 1; ; number++ {
 		document.Reset(documents)
-		err := splitDocument(document, add)
-
-		// An ended context and the size limit cut the document short, and so explain any other error.
-		switch {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case limited.N == 0:
-			return fileTooLarge(name)
-		case err != nil:
-			return fmt.Errorf("%s: document %d %w; %s", name, number, err, howToSave)
+		if err := splitDocument(document, add); err != nil {
+			return fmt.Errorf("document %d %w; %s", number, err, howToSave)
 		}
-
 		if !documents.next() {
 			return nil
 		}
