@@ -25,7 +25,7 @@ func (f *narrowFlags) register(cmd *cobra.Command) {
 		"keep only the releases stored in this `namespace` (repeatable)")
 	flags.StringVarP(&f.Selector, "selector", "l", "", "keep only the releases whose labels match this `selector`")
 	flags.StringArrayVar(&f.Clusters, "cluster", nil, "keep only the cluster of this `name` (repeatable)")
-	flags.StringSliceVar(&f.Releases, "release", nil, "keep only the releases of this `name` (repeatable)")
+	flags.StringSliceVar(&f.Releases, "release", nil, "keep only the releases of this `name`, or namespace/name (repeatable)")
 	flags.StringVar(&f.minSeverity, "min-severity", "", "keep only the findings of this `severity` or above")
 }
 
@@ -45,6 +45,12 @@ func (f *narrowFlags) parse(cmd *cobra.Command) (*report.Narrowing, error) {
 	}
 	if !isGiven {
 		return nil, nil //nolint:nilnil // the whole report needs no narrowing
+	}
+
+	var err error
+	f.Releases, f.Namespaces, err = splitReleases(f.Releases, f.Namespaces...)
+	if err != nil {
+		return nil, err
 	}
 
 	f.MinSeverity = report.Severity(strings.ToLower(f.minSeverity))
