@@ -71,13 +71,15 @@ func (r *Report) acceptedFindings(accepted map[string]bool) []*Finding {
 
 // carryAccepted adds to the report the accepted drift that only the baseline has. It goes to History if it was checked.
 // Otherwise it stays in Ignored as stale, for as long as the baseline knows its release.
-func (c baselineDiff) carryAccepted(gone []*Finding) {
+func (c baselineDiff) carryAccepted(gone []*Finding, goesOn func(*Finding) bool) {
 	r := c.report
 	for _, before := range gone {
 		f := c.carry(before)
 		switch {
 		case c.coverage.coversFinding(&f):
-			r.addToHistory(c.resolve(f))
+			if !goesOn(before) {
+				r.addToHistory(c.resolve(f))
+			}
 		case c.before[f.ReleaseKey()] != nil:
 			f.Baseline = Stale
 			r.Ignored = append(r.Ignored, f)

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -14,10 +15,15 @@ import (
 // ApplyBaseline also fills Events and Unscanned, and adds a finding for each of Helm's records that was rewritten. A nil
 // baseline stands for the first scan, in which everything is new. A second call replaces the marks of the first.
 func (r *Report) ApplyBaseline(baseline *Report) {
-	baseline = cmp.Or(baseline, &Report{})
+	baseline = new(orZero(baseline)) // a copy, since it is split
 	r.clearBaseline()
 	r.inheritHistory(baseline)
 	r.inheritClusterIDs(baseline)
+	history := r.History
+	r.History = nil
+
+	ids, baselineIDs := r.split(), baseline.split()
+	maps.Copy(ids, baselineIDs)
 
 	// The releases come first, since a rewritten record is one of the current findings.
 	c := newBaselineDiff(baseline, r)
@@ -30,8 +36,13 @@ func (r *Report) ApplyBaseline(baseline *Report) {
 	goneAccepted := c.dateAccepted(matches)
 
 	// The baseline's findings are added last, so that no step above takes one of them for a current finding.
-	c.carryFindings(matches)
-	c.carryAccepted(goneAccepted)
+	goesOn := c.continuedFindings(baselineIDs)
+	c.carryFindings(matches, goesOn)
+	c.carryAccepted(goneAccepted, goesOn)
+
+	joiner := r.join(ids)
+	r.History = append(history, joiner.clone().join(r.History, nil)...)
+	r.Resolved = joiner.join(r.Resolved, nil)
 
 	r.Summary.Baseline = &BaselineCounts{}
 	r.Settle()
@@ -148,9 +159,23 @@ func (c baselineDiff) inheritLabels(now, before *Finding) {
 	}
 }
 
+// continuedFindings returns a function that reports whether a part of a baseline's finding has a sibling in this scan. An object
+// that has let go of one release, and still acts on another, is not resolved.
+func (c baselineDiff) continuedFindings(wholes wholeIDs) func(*Finding) bool {
+	goesOn := map[string]bool{}
+	for _, list := range [][]Finding{c.report.Findings, c.report.Ignored} {
+		for i := range list {
+			if whole := wholes[list[i].ID]; whole != "" {
+				goesOn[whole] = true
+			}
+		}
+	}
+	return func(part *Finding) bool { return goesOn[wholes[part.ID]] }
+}
+
 // carryFindings adds the baseline's unmatched findings to the report: to Resolved and History if they were checked, and
 // otherwise to Findings as stale.
-func (c baselineDiff) carryFindings(matches *matching) {
+func (c baselineDiff) carryFindings(matches *matching, goesOn func(*Finding) bool) {
 	r := c.report
 	accepted := r.acceptedIDs()
 
@@ -174,9 +199,11 @@ func (c baselineDiff) carryFindings(matches *matching) {
 			continue
 		}
 
-		f = c.resolve(f)
-		r.Resolved = append(r.Resolved, f)
-		r.addToHistory(f)
+		if !goesOn(gone) {
+			f = c.resolve(f)
+			r.Resolved = append(r.Resolved, f)
+			r.addToHistory(f)
+		}
 	}
 	r.Findings = append(r.Findings, stale...)
 }

@@ -44,7 +44,17 @@ func newCoverageIndex(r *Report) coverageIndex {
 
 // Coverage returns a function that reports whether the report would hold a finding if that drift had existed when it was
 // scanned. The report must not change while the function is in use.
-func (r *Report) Coverage() func(*Finding) bool { return newCoverageIndex(r).coversFinding }
+func (r *Report) Coverage() func(*Finding) bool {
+	index := newCoverageIndex(r)
+	return func(f *Finding) bool {
+		for part := range f.Parts() {
+			if !index.coversFinding(&part) {
+				return false
+			}
+		}
+		return true
+	}
+}
 
 // coversRelease reports whether the report would list a release, read without error, if it were installed.
 func (c coverageIndex) coversRelease(release *Release) bool {

@@ -30,6 +30,11 @@ func (f *Finding) RevokeExcuse(severity Severity, people []string) {
 	if f.ExcusedBy != nil && f.Baseline == Unchanged {
 		f.Baseline = Changed // the baseline had it as info, so no run has failed for it
 	}
+	for i, a := range f.Releases {
+		if f.ExcusedBy != nil && a.Baseline == Unchanged {
+			f.Releases[i].Baseline = ""
+		}
+	}
 	f.RestoreExcuse()
 	if f.ExcusedBy == nil {
 		return

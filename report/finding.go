@@ -21,6 +21,8 @@ type Finding struct {
 	Message  string     `json:"message"`
 	Cluster  string     `json:"cluster"`
 	Release  ReleaseRef `json:"release"`
+	// Releases is set for an attached object that acts on several, and lists them in order. Release is then the first.
+	Releases []Attachment `json:"releases,omitempty"`
 	// Resource is nil for TypeRelease.
 	Resource *Resource `json:"resource,omitempty"`
 	// AttachedTo is the release's object that Resource acts on, for TypeAttached.
@@ -101,12 +103,16 @@ type Finding struct {
 const HelmSays = " Helm says: "
 
 // Identity returns the value for ID: a hash of the cluster, the release, the type, the object and the field. It leaves
-// out values, API versions, revisions and times, so it stays the same when they change.
+// out values, API versions, revisions and times, so it stays the same when they change. With Releases, it leaves out the
+// release too.
 //
 // The ID is not always the Identity. [Report.ApplyBaseline] lets a finding that moved within a list keep its old ID, and an
 // unmasked finding has the ID of its masked form.
 func (f *Finding) Identity() string {
 	parts := []string{f.Cluster, f.Release.Namespace, f.Release.Name, string(f.Type), f.Field}
+	if len(f.Releases) > 0 {
+		parts[1], parts[2] = "", ""
+	}
 	if r := f.Resource; r != nil {
 		parts = append(parts, r.Group(), r.Kind, r.Namespace, r.Name)
 	}

@@ -41,7 +41,7 @@ func (r Release) Key() ReleaseKey {
 	return ReleaseKey{Cluster: r.Cluster, Release: r.Ref()}
 }
 
-// ReleaseKey returns the key of a finding's release.
+// ReleaseKey returns the key of a finding's release, or of the first of its [Finding.ReleaseKeys].
 func (f *Finding) ReleaseKey() ReleaseKey {
 	return ReleaseKey{Cluster: f.Cluster, Release: f.Release}
 }

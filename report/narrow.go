@@ -86,9 +86,14 @@ func (r *Report) Narrow(n Narrowing) {
 		*list = slices.DeleteFunc(*list, func(release Release) bool { return isUnwanted(release.Key(), nil) })
 	}
 	for _, list := range []*[]Finding{&r.Findings, &r.Resolved, &r.Ignored, &r.History} {
-		*list = slices.DeleteFunc(*list, func(f Finding) bool {
-			return isUnwanted(f.ReleaseKey(), f.Labels) || f.Severity.Rank() < n.MinSeverity.Rank()
-		})
+		kept := (*list)[:0]
+		for _, f := range *list {
+			f, isWanted := f.Only(func(key ReleaseKey, labels Labels) bool { return !isUnwanted(key, labels) })
+			if isWanted && f.Severity.Rank() >= n.MinSeverity.Rank() {
+				kept = append(kept, f)
+			}
+		}
+		*list = kept
 	}
 	r.Events = slices.DeleteFunc(r.Events, func(e Event) bool { return isUnwanted(e.ReleaseKey(), e.Labels) })
 

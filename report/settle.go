@@ -19,8 +19,8 @@ func (r *Report) Settle() {
 func (r *Report) setReleaseStates() {
 	hasDrift := map[ReleaseKey]bool{}
 	for _, f := range r.Findings {
-		if f.IsDrift() {
-			hasDrift[f.ReleaseKey()] = true
+		for _, key := range f.ReleaseKeys() {
+			hasDrift[key] = hasDrift[key] || f.IsDrift()
 		}
 	}
 
