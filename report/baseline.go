@@ -230,6 +230,7 @@ func (c baselineDiff) resolve(f Finding) Finding {
 	f.Window = Window{}
 	f.ResolvedAt = c.report.StartedAt
 	f.Resolution = c.resolutionOf(f.ReleaseKey())
+	f.Outcome = c.outcomeOf(&f)
 	return f
 }
 

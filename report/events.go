@@ -6,16 +6,88 @@ import (
 	"time"
 )
 
-// Event is something that Helm did to a release since the baseline.
+// MaxEvents is the largest number of events that a report holds.
+const MaxEvents = 100_000
+
+// Event is something that Helm did to a release. A report inherits its baseline's, and keeps them as long as its History.
 type Event struct {
 	Type    EventType  `json:"type"`
 	Cluster string     `json:"cluster"`
 	Release ReleaseRef `json:"release"`
 	// Revision is the revision that Helm made. For an uninstall it is the last one that was seen.
 	Revision int `json:"revision"`
-	// Time is zero if no record is left to tell it.
+	// Time is zero if neither a record nor an audit log tells it.
 	Time   time.Time `json:"time,omitzero"`
 	Labels Labels    `json:"labels,omitempty"`
+	// User is from an audit log: the impersonated user if there is one, and Impersonator then the real one.
+	User         string `json:"user,omitempty"`
+	Impersonator string `json:"impersonator,omitempty"`
+	// Window is when an uninstall can have happened.
+	Window Window `json:"window,omitzero"`
+	// FirstSeen is the start of the scan that noticed the event. Known says that the baseline had it already.
+	FirstSeen time.Time `json:"firstSeen,omitzero"`
+	Known     bool      `json:"known,omitempty"`
+}
+
+// NewEvents returns what Helm did since the baseline.
+func (r *Report) NewEvents() []Event {
+	return slices.DeleteFunc(slices.Clone(r.Events), func(e Event) bool { return e.Known })
+}
+
+// eventKey is the same for an event in every report that has it.
+type eventKey struct {
+	release  ReleaseKey
+	kind     EventType
+	revision int
+	// at tells apart the revisions that have one number, and is in Unix nanoseconds.
+	at int64
+}
+
+func (e Event) key() eventKey {
+	at := cmp.Or(e.Time, e.FirstSeen)
+	if e.Type == Uninstalled {
+		at = e.FirstSeen // only the reports that were given an audit log have its time
+	}
+	return eventKey{release: e.ReleaseKey(), kind: e.Type, revision: e.Revision, at: at.UnixNano()}
+}
+
+// settleEvents removes repeats, which a merge of reports with one baseline has, and the oldest events past MaxEvents.
+// The events of one release stay in their order.
+func (r *Report) settleEvents() {
+	slices.SortStableFunc(r.Events, func(a, b Event) int {
+		return cmp.Or(compareReleases(a.ReleaseKey(), b.ReleaseKey()), a.FirstSeen.Compare(b.FirstSeen))
+	})
+
+	places := make(map[eventKey]int, len(r.Events))
+	distinct := r.Events[:0]
+	for _, e := range r.Events {
+		i, isRepeat := places[e.key()]
+		if !isRepeat {
+			places[e.key()] = len(distinct)
+			distinct = append(distinct, e)
+			continue
+		}
+
+		first := &distinct[i]
+		first.Known = first.Known && e.Known
+		if first.User == "" {
+			first.User, first.Impersonator, first.Time = e.User, e.Impersonator, cmp.Or(e.Time, first.Time)
+		}
+	}
+	r.Events = distinct
+
+	if excess := len(r.Events) - MaxEvents; excess > 0 {
+		byAge := slices.SortedFunc(slices.Values(r.Events), func(a, b Event) int { return a.FirstSeen.Compare(b.FirstSeen) })
+		r.forgetEvents(byAge[excess-1].FirstSeen)
+	}
+}
+
+// forgetEvents drops the events of earlier scans up to a time, from which on the history is then whole.
+func (r *Report) forgetEvents(limit time.Time) {
+	r.Events = slices.DeleteFunc(r.Events, func(e Event) bool { return e.Known && !e.FirstSeen.After(limit) })
+	if !r.HistorySince.IsZero() && r.HistorySince.Before(limit) {
+		r.HistorySince = limit.Truncate(time.Second)
+	}
 }
 
 // EventType says what Helm did.
@@ -29,32 +101,64 @@ const (
 	Uninstalled EventType = "uninstalled"
 )
 
-// events returns what Helm did since the baseline. A first scan has none.
+// events returns the events that the baseline and the report have already, and then what Helm did since the baseline. A first
+// scan has none.
 func (c baselineDiff) events() []Event {
 	var events []Event
-	for _, before := range c.before {
+	for _, earlier := range []*Report{c.baseline, c.report} {
+		for _, e := range earlier.Events {
+			e.FirstSeen, e.Known = cmp.Or(e.FirstSeen, earlier.StartedAt), true
+			events = append(events, e)
+		}
+	}
+
+	// A report that was compared with a baseline before has dated its uninstalls then.
+	uninstalledAt := map[ReleaseKey]time.Time{}
+	for _, e := range c.report.Events {
+		if e.Type == Uninstalled && e.FirstSeen.After(c.baseline.StartedAt) {
+			uninstalledAt[e.ReleaseKey()] = e.FirstSeen
+		}
+	}
+
+	for key, before := range c.before {
 		if c.wasUninstalled(before) {
-			events = append(events, newEvent(before, Deploy{Type: Uninstalled, Revision: before.Revision}))
+			e := c.newEvent(before, Deploy{Type: Uninstalled, Revision: before.Revision})
+			e.FirstSeen, e.Window = cmp.Or(uninstalledAt[key], e.FirstSeen), c.uninstallWindow(before)
+			events = append(events, e)
 		}
 	}
 
 	for _, now := range c.coverage.releases {
 		for _, deploy := range c.deploysSinceBaseline(now) {
-			events = append(events, newEvent(now, deploy))
+			events = append(events, c.newEvent(now, deploy))
 		}
 	}
 	return events
 }
 
-func newEvent(release *Release, deploy Deploy) Event {
+func (c baselineDiff) newEvent(release *Release, deploy Deploy) Event {
 	return Event{
-		Type:     deploy.Type,
-		Cluster:  release.Cluster,
-		Release:  release.Ref(),
-		Revision: deploy.Revision,
-		Time:     deploy.Time,
-		Labels:   orZero(release.Labels),
+		Type:         deploy.Type,
+		Cluster:      release.Cluster,
+		Release:      release.Ref(),
+		Revision:     deploy.Revision,
+		Time:         deploy.Time,
+		Labels:       orZero(release.Labels),
+		User:         deploy.User,
+		Impersonator: deploy.Impersonator,
+		FirstSeen:    c.report.StartedAt,
 	}
+}
+
+// uninstallWindow returns when a release of the baseline can have been uninstalled: after it was last known to exist, and
+// before the end of this scan.
+func (c baselineDiff) uninstallWindow(before *Release) Window {
+	about := &Finding{Cluster: before.Cluster, Release: before.Ref()}
+	w := Window{NotBefore: cmp.Or(orZero(before.Record).CreatedAt, before.DeployedAt), NotAfter: c.report.ScanWindow(about).NotAfter}
+	if c.baselineCoverage.releases[before.Key()] != nil {
+		w.NotBefore = cmp.Or(c.baseline.ScanWindow(about).NotBefore, w.NotBefore)
+	}
+	return w
 }
 
 // wasUninstalled reports whether a release of the baseline has been uninstalled, even if it was then installed again.

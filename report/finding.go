@@ -89,6 +89,8 @@ type Finding struct {
 	// ResolvedAt is the start of the first scan that lacked the finding. It and Resolution are set once it has ended.
 	ResolvedAt time.Time  `json:"resolvedAt,omitzero"`
 	Resolution Resolution `json:"resolution,omitempty"`
+	// Outcome tells an ended finding whose change was adopted from one whose change a deploy wiped out.
+	Outcome Outcome `json:"outcome,omitempty"`
 	// Chart and Labels are set on a finding whose release the report may not list, such as a stale or ended one.
 	Chart  string `json:"chart,omitempty"`
 	Labels Labels `json:"labels,omitempty"`

@@ -19,6 +19,32 @@ const (
 	ResolvedByUninstall Resolution = "uninstalled"
 )
 
+// Outcome says what became of the change behind a finding that has ended.
+type Outcome string
+
+// The outcomes. A finding has none where nothing tells, or where someone undid the change without a deploy.
+const (
+	// Adopted says that the change still stands, and is now what the release or the desired state declares.
+	Adopted Outcome = "adopted"
+	// Overwritten says that the change was gone after a deploy.
+	Overwritten Outcome = "overwritten"
+)
+
+// outcomeOf returns what became of the change behind a finding that has its Resolution.
+func (c baselineDiff) outcomeOf(f *Finding) Outcome {
+	now := c.coverage.releases[f.ReleaseKey()]
+	switch {
+	case now == nil || f.Resolution == ResolvedByUninstall || f.Moved == SideDesired:
+		return "" // a change in git that waited for its deploy was no drift of the release
+	case f.Resolution == ResolvedByDeploy:
+		return orZero(now.Coverage).Outcomes[f.ID]
+	case f.IsAgainstDesired() && f.Field != FieldInstalled && c.before[f.ReleaseKey()] != nil:
+		return Adopted // the release is as it was, so the desired state has come to it
+	default:
+		return ""
+	}
+}
+
 // The bounds of a report's History.
 const (
 	// DefaultRetention is how long ended findings are kept by default. See [Report.Forget].
@@ -55,14 +81,12 @@ func (r *Report) inheritCheck(baseline *Report, id string) {
 	}
 }
 
-// Forget drops from History the findings that ended longer than retention before the scan. It also drops from Unscanned
-// the releases that no scan has read for that long, or for [DefaultRetention] if that is longer.
+// Forget drops from History the findings that ended longer than retention before the scan, and the Events of that time. It also
+// drops from Unscanned the releases that no scan has read for that long, or for [DefaultRetention] if that is longer.
 func (r *Report) Forget(retention time.Duration) {
 	limit := r.StartedAt.Add(-retention)
 	r.History = slices.DeleteFunc(r.History, func(f Finding) bool { return !f.ResolvedAt.After(limit) })
-	if !r.HistorySince.IsZero() && r.HistorySince.Before(limit) {
-		r.HistorySince = limit.Truncate(time.Second)
-	}
+	r.forgetEvents(limit)
 
 	// A release's record must outlast a short retention, or one failed scan would hide that it was rewritten.
 	limit = r.StartedAt.Add(-max(retention, DefaultRetention))

@@ -148,6 +148,10 @@ func TestNights(t *testing.T) {
 			[]night{drifted, deployed(report.Installed, 1)},
 			"spec.replicas uninstalled 0-1; uninstalled 4; installed 1",
 		},
+		"events outlast their night, and a lost one": {
+			[]night{quiet, deployed(report.Upgraded, 5), unreachable, uninstalled, uninstalled, deployed(report.Installed, 1), uninstalled},
+			"upgraded 5; uninstalled 5; installed 1; uninstalled 1",
+		},
 		"a restore of an older one":      {[]night{quiet, deployed(report.Upgraded, 2)}, "rolled-back 2"},
 		"a revision's number used again": {[]night{quiet, deployed(report.Upgraded, 4)}, "upgraded 4"},
 		"acceptance keeps the age":       {[]night{drifted, accepted, unreachable, accepted}, "spec.replicas accepted since 0"},
@@ -241,6 +245,70 @@ func TestHistoryIsBounded(t *testing.T) {
 	if len(r.History) != report.MaxHistory || r.History[0].Severity != report.Low ||
 		r.StartedAt.Sub(r.HistorySince) != (report.MaxHistory+2)*time.Minute {
 		t.Errorf("got %d since %s", len(r.History), r.HistorySince)
+	}
+}
+
+func TestEventsLastAsLongAsTheHistory(t *testing.T) {
+	n := calendar{t: t}
+	n.scan()
+	byAlice := func(r *report.Report) { r.Releases[0].Record.Deploys[0].User = "alice" }
+	if r := n.scan(deployed(report.Upgraded, 5), byAlice); len(r.NewEvents()) != 1 {
+		t.Errorf("got the new events %+v", r.NewEvents())
+	}
+	n.day = 100
+	baseline := n.last
+	r := n.scan(uninstalled)
+	if story(r) != "upgraded 5; uninstalled 5" || r.Events[0].User != "alice" || len(r.NewEvents()) != 1 {
+		t.Errorf("got %+v", r.Events)
+	}
+
+	// Each part of a fleet inherits the baseline's events, and the merge is compared with it once more.
+	other := scenario.Scan("test")
+	other.ApplyBaseline(baseline)
+	merged, err := report.Merge(r, other)
+	if err != nil {
+		t.Fatal(err)
+	}
+	merged.ApplyBaseline(baseline)
+	if story(merged) != story(r) || len(merged.NewEvents()) != 1 {
+		t.Errorf("merged, got %+v", merged.Events)
+	}
+
+	r = n.scan(uninstalled)
+	r.Forget(30 * 24 * time.Hour)
+	if story(r) != "uninstalled 5" || len(r.NewEvents()) != 0 {
+		t.Errorf("got %+v", r.Events)
+	}
+
+	for i := range report.MaxEvents {
+		r.Events = append(r.Events, report.Event{Type: report.Upgraded, Revision: i, FirstSeen: r.StartedAt, Known: true})
+	}
+	r.Settle()
+	if len(r.Events) != report.MaxEvents || !r.HistorySince.Equal(r.StartedAt.AddDate(0, 0, -1)) {
+		t.Errorf("got %d events since %s", len(r.Events), r.HistorySince)
+	}
+}
+
+func TestAHotfixThatGitTakesOverIsAdopted(t *testing.T) {
+	for moved, want := range map[report.Side]report.Outcome{report.SideRelease: report.Adopted, report.SideDesired: ""} {
+		againstGit := func(r *report.Report) {
+			r.Clusters[0].Scope.Desired = []string{"helmfile.yaml"}
+			r.Releases[0].Coverage = &report.Coverage{Desired: true}
+		}
+		n := calendar{t: t}
+		n.scan(againstGit, drifted, func(r *report.Report) {
+			f := &r.Findings[0]
+			f.Type, f.Resource, f.Field, f.Moved = report.TypeRelease, nil, "values.replicas", moved
+		})
+		if got := n.scan(againstGit).History[0].Outcome; got != want {
+			t.Errorf("%s moved: got %q, want %q", moved, got, want)
+		}
+	}
+
+	n := calendar{t: t}
+	n.scan(drifted)
+	if got := n.scan(deployed(report.Upgraded, 5)).History[0].Outcome; got != "" {
+		t.Errorf("got %q from a scan that did not look", got)
 	}
 }
 

@@ -34,11 +34,6 @@ func (r *Report) sort() {
 	slices.SortFunc(r.Errors, compareErrors)
 	slices.SortFunc(r.Patches, comparePatches)
 
-	// The events of one release are in order already, and a stable sort keeps them so.
-	slices.SortStableFunc(r.Events, func(a, b Event) int {
-		return compareReleases(a.ReleaseKey(), b.ReleaseKey())
-	})
-
 	slices.SortStableFunc(r.Checks, func(a, b Check) int { return cmp.Compare(a.ID, b.ID) })
 	r.Checks = slices.CompactFunc(r.Checks, func(a, b Check) bool { return a.ID == b.ID })
 	slices.Sort(r.Rules.Accepted)

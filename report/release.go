@@ -142,6 +142,9 @@ type Deploy struct {
 	Type     EventType `json:"type"`
 	Revision int       `json:"revision"`
 	Time     time.Time `json:"time,omitzero"`
+	// User and Impersonator are as in an [Event].
+	User         string `json:"user,omitempty"`
+	Impersonator string `json:"impersonator,omitempty"`
 }
 
 // Coverage says how much of a release was compared.
@@ -154,6 +157,8 @@ type Coverage struct {
 	Desired bool `json:"desired,omitempty"`
 	// Objects is set for an Application.
 	Objects []SyncedObject `json:"objects,omitempty"`
+	// Outcomes holds, by id, what the scan saw of the changes behind its baseline's findings. It is never written.
+	Outcomes map[string]Outcome `json:"-"`
 
 	Skipped []Skipped `json:"skipped"`
 }

@@ -39,7 +39,7 @@ type Report struct {
 	// History holds the findings that have ended since HistorySince, newest first. A report inherits its baseline's.
 	History      []Finding `json:"history,omitzero"`
 	HistorySince time.Time `json:"historySince,omitzero"`
-	// Events holds what Helm did since the baseline.
+	// Events holds what Helm did since HistorySince, by release and oldest first. See [Report.NewEvents].
 	Events []Event `json:"events,omitzero"`
 	// Unscanned holds the releases that this scan did not read, as the baseline last knew them.
 	Unscanned []Release `json:"unscanned,omitzero"`

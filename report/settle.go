@@ -9,6 +9,7 @@ func (r *Report) Settle() {
 	r.sort()
 	r.sortHistory()
 	r.trimHistory()
+	r.settleEvents()
 	r.setReleaseStates()
 	r.setComplete()
 	r.setSummary()

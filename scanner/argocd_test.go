@@ -247,7 +247,7 @@ func TestSyncsAndADeletionAreEvents(t *testing.T) {
 		t.Helper()
 		r := scanOf(t, server, scanner.Options{Baseline: last})
 		r.ApplyBaseline(last)
-		if !slices.EqualFunc(r.Events, want, func(e report.Event, w report.EventType) bool { return e.Type == w }) || len(r.Findings) > 0 {
+		if !slices.EqualFunc(r.NewEvents(), want, func(e report.Event, w report.EventType) bool { return e.Type == w }) || len(r.Findings) > 0 {
 			t.Errorf("got %+v and %+v, want %v", r.Events, r.Findings, want)
 		}
 		last = r

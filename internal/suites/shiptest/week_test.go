@@ -108,7 +108,7 @@ func testWeek(t *testing.T, cluster *testcluster.Cluster) {
 	found = w.play(`helm3 upgrade web "$CHART" -n store; helm3 rollback web 1 -n store
 		helm3 uninstall ledger -n bank; helm4 install audit "$CHART" -n bank`, 0)
 	var events []string
-	for _, e := range found.Events {
+	for _, e := range found.NewEvents() {
 		events = append(events, fmt.Sprint(e.Release, " ", e.Type, " ", e.Revision))
 	}
 
