@@ -42,7 +42,7 @@ func NewBaseline(earlier *report.Report, scan report.Cluster) *Baseline {
 			b.releases[release.Ref()], b.wasInstalled[release.Ref()] = release, true
 		}
 	}
-	for _, event := range earlier.Events {
+	for _, event := range earlier.NewEvents() {
 		b.wasInstalled[event.Release] = b.wasInstalled[event.Release] || event.Cluster == scan.Name
 	}
 	for _, f := range slices.Concat(earlier.Ignored, earlier.Findings) {

@@ -58,6 +58,9 @@ func (c *Cluster) newChart(entry ChartSource, installed *declared.Release, store
 		templates: c.Templates.ForRelease(onSecret),
 	}
 	created.load = sync.OnceValues(func() (*chart.Chart, error) {
+		if c.Loaded != nil {
+			return c.Loaded, nil
+		}
 		return c.Charts.load(entry, installed.Entry.ChartVersion, created.byHelm4)
 	})
 	created.own = sync.OnceValues(created.newRenderer)

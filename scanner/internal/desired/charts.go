@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"strings"
-	"sync"
 
 	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v3/pkg/chart"
@@ -27,8 +26,6 @@ type Charts struct {
 	loaded     parallel.Memo[chartKey, *chart.Chart]
 	// archives holds each download, which takes a small part of the memory that the loaded chart does.
 	archives parallel.Memo[render.Source, []byte]
-	// downloading allows one download at a time, since all go into the same folder of Helm's cache.
-	downloading sync.Mutex
 	// sameDefaults remembers whether the defaults in a record are those of a local chart.
 	sameDefaults parallel.Memo[defaultsKey, bool]
 }
@@ -76,11 +73,7 @@ func (c *Charts) download(source render.Source, asHelm4 bool) (*chart.Chart, err
 	if !c.mayDownload {
 		return nil, cmp.Or(c.refusal, errNotDownloaded)
 	}
-	archive, err := c.archives.Get(source, func() ([]byte, error) {
-		c.downloading.Lock()
-		defer c.downloading.Unlock()
-		return render.Download(source)
-	})
+	archive, err := c.archives.Get(source, func() ([]byte, error) { return render.Download(source) })
 	if err != nil {
 		return nil, helmError("the chart cannot be downloaded", err)
 	}

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"helm.sh/helm/v3/pkg/chart"
+
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
@@ -22,6 +24,8 @@ type Cluster struct {
 	// Entries holds the entries of State that apply to this cluster.
 	Entries map[report.ReleaseRef]*Entry
 	Charts  *Charts
+	// Loaded, unless it is nil, stands for what Charts would load. It is for a caller that compares one release, and has its chart already.
+	Loaded *chart.Chart
 	// Templates is what a chart's templates see of the cluster.
 	Templates render.Cluster
 	// Store holds the cluster's records. It must have been opened with Labels and HasEntry.

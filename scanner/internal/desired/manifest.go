@@ -30,6 +30,14 @@ var manifestField = field.Keys(report.FieldChart, "manifest")
 // The chart is rendered with the release's own values, and with its appVersion and the files that differ as they were deployed. So a
 // difference in those is not reported twice, and hides nothing.
 func (r *Release) manifestChanges(ctx context.Context) ([]render.ObjectChange, render.Rendering) {
+	if r.manifest == nil {
+		r.manifest = &render.StoredComparison{}
+		r.manifest.Changes, r.manifest.Rendering = r.compareManifest(ctx)
+	}
+	return r.manifest.Changes, r.manifest.Rendering
+}
+
+func (r *Release) compareManifest(ctx context.Context) ([]render.ObjectChange, render.Rendering) {
 	if r.Entry.Reconciled != nil {
 		return r.changesSinceReconciled(ctx)
 	}

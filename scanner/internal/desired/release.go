@@ -46,6 +46,8 @@ type Release struct {
 	// valuesDiff and chartChanges are how they differ.
 	valuesDiff   valuesDiff
 	chartChanges []chartChange
+	// manifest is set by manifestChanges.
+	manifest *render.StoredComparison
 	// desiredSide is set by renderDesired.
 	desiredSide func() (render.Side, error)
 	// unknownEffects holds the ids of the findings whose differences could not be rendered.

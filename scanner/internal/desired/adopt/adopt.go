@@ -183,6 +183,8 @@ type adopter struct {
 	secrets    *secrets
 	// draft holds all that has been adopted so far, for earlier releases too.
 	draft parsedDraft
+	// step is the last one of the search.
+	step *step
 	// changedPaths holds the paths of the values that were changed for each adopted outcome. They can lead into lists.
 	changedPaths map[*Outcome][]field.Path
 	// needsHand says that an edit was refused only because it cannot be patched. isByHand says that none is refused for that.

@@ -23,6 +23,8 @@ func (a *adopter) adoptDrift(ctx context.Context) {
 		return
 	}
 
+	defer func() { a.step = nil }()
+
 	current, err := a.compareDraft(ctx, a.draft, nil)
 	if err != nil {
 		for _, drift := range drifts {
@@ -81,6 +83,10 @@ func (a *adopter) adoptField(
 	if err := a.release.Chart.CheckUnpatched(); err != nil {
 		return nil, nil, fmt.Errorf("%w, so no value can be proved", err)
 	}
+	from, err := a.stepFrom(current)
+	if err != nil {
+		return nil, nil, err
+	}
 	found, restarts, err := a.search(ctx, current, drift)
 	if err == nil {
 		err = a.checkKeepsCommits(current.given, found.given, drift.ID)
@@ -89,11 +95,7 @@ func (a *adopter) adoptField(
 		return nil, nil, err
 	}
 
-	prepared, err := a.prepareChart(current.given)
-	if err != nil {
-		return nil, nil, err
-	}
-	draft, err := a.write(a.draft, found.given, prepared.Values)
+	draft, err := a.write(a.draft, found.given, from.prepared.Values)
 	if err != nil {
 		return nil, nil, err
 	}

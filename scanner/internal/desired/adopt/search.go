@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/chart"
-
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
@@ -73,11 +71,11 @@ func (a *adopter) search(
 // bestCandidate returns the best guess that brings a drifted field nearer to what is live, and has no side effect. If there
 // is none, its error names the first guess that gave the whole field, and what spoke against that one.
 func (a *adopter) bestCandidate(ctx context.Context, current *comparison, drift compare.Drift) (*candidate, error) {
-	prepared, err := a.prepareChart(current.given)
+	from, err := a.stepFrom(current)
 	if err != nil {
 		return nil, err
 	}
-	guesses, err := guessesFor(prepared, current, drift)
+	guesses, err := guessesFor(from.index, current, drift)
 	if err != nil {
 		return nil, err
 	}
@@ -85,12 +83,8 @@ func (a *adopter) bestCandidate(ctx context.Context, current *comparison, drift 
 	var best *candidate
 	var nearMiss error
 	limit := min(len(guesses), maxGuesses)
-	for i := 0; i < limit; i++ {
-		given := applyGuess(current.given, prepared.Values, guesses[i])
+	for i, given := range a.promising(ctx, from, guesses, &limit, drift) {
 		tried := a.tryValues(ctx, given, current, drift)
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
 		if tried == nil {
 			continue
 		}
@@ -112,24 +106,14 @@ func (a *adopter) bestCandidate(ctx context.Context, current *comparison, drift 
 		}
 	}
 
-	if best == nil {
-		return nil, cmp.Or(nearMiss, errNoValue)
+	if best == nil || ctx.Err() != nil {
+		return nil, cmp.Or(ctx.Err(), nearMiss, errNoValue)
 	}
 	return best, nil
 }
 
-// prepareChart returns the release's chart with only the subcharts that the given values enable, and with their defaults
-// merged into its own.
-func (a *adopter) prepareChart(given values.Table) (*chart.Chart, error) {
-	renderer, err := a.release.Chart.Renderer()
-	if err != nil {
-		return nil, err
-	}
-	return renderer.Prepare(given)
-}
-
 // guessesFor returns the guesses for what is left of a drifted field, the likeliest first.
-func guessesFor(prepared *chart.Chart, current *comparison, drift compare.Drift) ([]guess, error) {
+func guessesFor(index *keyIndex, current *comparison, drift compare.Drift) ([]guess, error) {
 	key := render.KeyOf(drift.Declared)
 	rendered := current.rendered.Rendering[key]
 	if rendered == nil {
@@ -150,7 +134,6 @@ func guessesFor(prepared *chart.Chart, current *comparison, drift compare.Drift)
 		changes = append(changes, drift.Change)
 	}
 
-	index := newKeyIndex(desired.Computed(prepared.Values, current.given), render.Templates(prepared))
 	object := renderedObject{Resource: rendered.Resource(true), Fields: rendered.Fields()}
 	return index.Guesses(object, changes), nil
 }

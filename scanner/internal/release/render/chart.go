@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
@@ -37,6 +40,36 @@ func Prepare(c *chart.Chart, given values.Table, asHelm4 bool) (*chart.Chart, er
 	return sdkOf(asHelm4).prepare(c, given)
 }
 
+// switchNames returns the keys that can stand in the path of a value which switches a subchart on or off.
+func switchNames(c *chart.Chart) sets.Set[string] {
+	names := sets.New("tags", chartutil.GlobalKey)
+	for _, each := range withSubcharts(c) {
+		names.Insert(strings.Split(each.Name(), ".")...).Insert(each.Name())
+		for _, dependency := range each.Metadata.Dependencies {
+			names.Insert(dependency.Alias).Insert(dependency.Tags...)
+			for key := range strings.FieldsFuncSeq(dependency.Condition, func(r rune) bool { return r == ',' || r == '.' }) {
+				names.Insert(key, strings.TrimSpace(key))
+			}
+		}
+	}
+	return names
+}
+
+// withOnlyKeys returns a copy of some values without the keys, at any depth of maps, that have none of some names.
+func withOnlyKeys(table values.Table, names sets.Set[string]) values.Table {
+	kept := values.Table{}
+	for key, value := range table {
+		if !names.Has(key) {
+			continue
+		}
+		if inner, isTable := value.(values.Table); isTable {
+			value = withOnlyKeys(inner, names)
+		}
+		kept[key] = value
+	}
+	return kept
+}
+
 // clone returns a copy of a chart whose metadata and subcharts can be changed. It shares the
 // content of the files, and the map of default values.
 func clone(c *chart.Chart) *chart.Chart {
@@ -52,6 +85,17 @@ func clone(c *chart.Chart) *chart.Chart {
 		copied.AddDependency(clone(subchart))
 	}
 	return &copied
+}
+
+// withTemplates returns a copy of a chart in which each template has the text that edit gives for its full name.
+func withTemplates(c *chart.Chart, edit func(name string, file *chart.File) []byte) *chart.Chart {
+	copied := clone(c)
+	for _, owner := range withSubcharts(copied) {
+		owner.Templates = convertAll(owner.Templates, func(file *chart.File) *chart.File {
+			return &chart.File{Name: file.Name, Data: edit(fullName(owner, file), file)}
+		})
+	}
+	return copied
 }
 
 // Templates returns the templates of a chart and its subcharts, under the names that a manifest gives them.

@@ -25,6 +25,8 @@ type Cluster struct {
 	// config is nil if there is no cluster.
 	config       *rest.Config
 	capabilities func() (*chartutil.Capabilities, error)
+	// discovered holds the resources of each API, which `lookup` asks for before every object.
+	discovered *parallel.Memo[string, cachedResponse]
 	// onSecret is set by ForRelease.
 	onSecret func(encoded []byte)
 }
@@ -52,9 +54,13 @@ func NewCluster(ctx context.Context, config *rest.Config, log *slog.Logger) Clus
 
 	return Cluster{
 		config:       config,
+		discovered:   new(parallel.Memo[string, cachedResponse]),
 		capabilities: sync.OnceValues(func() (*chartutil.Capabilities, error) { return fetchCapabilities(config) }),
 	}
 }
+
+// Prefetch asks for the capabilities, so that the first rendering need not wait for them. That rendering reports any failure.
+func (c Cluster) Prefetch() { _, _ = c.capabilities() }
 
 // fetchCapabilities asks the server for its version and its APIs.
 func fetchCapabilities(config *rest.Config) (*chartutil.Capabilities, error) {
@@ -62,13 +68,15 @@ func fetchCapabilities(config *rest.Config) (*chartutil.Capabilities, error) {
 	if err != nil {
 		return nil, err
 	}
-	server, err := client.ServerVersion()
+	askVersion := sync.OnceValues(client.ServerVersion)
+	go askVersion() //nolint:errcheck // the call below gives the result
+	apis, apisErr := action.GetVersionSet(client)
+	server, err := askVersion()
 	if err != nil {
 		return nil, fmt.Errorf("could not read the server's version: %w", err)
 	}
-	apis, err := action.GetVersionSet(client)
-	if err != nil {
-		return nil, err
+	if apisErr != nil {
+		return nil, apisErr
 	}
 
 	return &chartutil.Capabilities{
@@ -81,6 +89,9 @@ func fetchCapabilities(config *rest.Config) (*chartutil.Capabilities, error) {
 // secretsPath matches the path of a Secret or of a list of Secrets, such as /api/v1/namespaces/shop/secrets/db.
 var secretsPath = regexp.MustCompile(`/api/v1/(namespaces/[^/]+/)?secrets(/[^/]+)?$`)
 
+// discoveryPath matches the path of an API's list of resources, such as /api/v1 or /apis/apps/v1.
+var discoveryPath = regexp.MustCompile(`/(?:api/v1|apis/[^/]+/v\d\w*)$`)
+
 // ForRelease returns the cluster for the renderings of one release. They share a cache, so each look-up is sent once.
 //
 // onSecret is given the JSON of each Secret, or list of Secrets, that a template looks up or that goes to a post-renderer,
@@ -91,10 +102,14 @@ func (c Cluster) ForRelease(onSecret func(encoded []byte)) Cluster {
 		return c
 	}
 
-	var cache parallel.Memo[string, cachedResponse]
+	var own parallel.Memo[string, cachedResponse]
 	c.config = rest.CopyConfig(c.config)
 	c.config.Wrap(func(next http.RoundTripper) http.RoundTripper {
 		return roundTripFunc(func(request *http.Request) (*http.Response, error) {
+			cache := &own
+			if discoveryPath.MatchString(request.URL.Path) && !secretsPath.MatchString(request.URL.Path) {
+				cache = c.discovered
+			}
 			cached, err := cache.Get(request.URL.String(), func() (cachedResponse, error) {
 				fresh, err := send(next, request)
 				if err == nil && secretsPath.MatchString(request.URL.Path) {

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"sync"
 
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/chart"
@@ -90,8 +91,14 @@ func (s Source) open(asHelm4 bool) (*chart.Chart, error) {
 	return OpenArchive(archive, asHelm4)
 }
 
+// downloading allows one download at a time, since all go into the same folder of Helm's cache.
+var downloading sync.Mutex
+
 // Download returns the archive of a chart that is not on disk.
 func Download(s Source) ([]byte, error) {
+	downloading.Lock()
+	defer downloading.Unlock()
+
 	settings := cli.New()
 	client, err := s.registryClient(settings)
 	if err != nil {

@@ -28,6 +28,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/postrender"
 
+	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/release/values"
@@ -57,6 +58,42 @@ type Job struct {
 	pretended    *chartutil.Capabilities
 	stubs        stubs
 	findsNothing bool
+	// hasCheapKeys is for a rendering that is only compared: see keys.go.
+	hasCheapKeys bool
+	// splits, unless it is nil, is shared by renderings whose documents may come in any order.
+	splits *splits
+}
+
+// splits remembers the documents and hooks in each output of a template, since few outputs differ from one rendering to the next.
+type splits = parallel.Memo[output, splitOutput]
+
+type (
+	output struct {
+		document
+		asHelm4 bool
+	}
+	splitOutput struct {
+		documents []document
+		hooks     []helmstore.Hook
+	}
+)
+
+// split cuts the output of the templates into documents and hooks.
+func (j Job) split(files map[string]string) (documents []document, hooks []helmstore.Hook, err error) {
+	if j.splits == nil {
+		return j.sdk().split(files)
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		own, err := j.splits.Get(output{document{name, files[name]}, j.Helm4 != nil}, func() (own splitOutput, err error) {
+			own.documents, own.hooks, err = j.sdk().split(map[string]string{name: files[name]})
+			return own, err
+		})
+		if err != nil {
+			return nil, nil, err
+		}
+		documents, hooks = append(documents, own.documents...), append(hooks, own.hooks...)
+	}
+	return documents, hooks, nil
 }
 
 // Helm4 is what a job needs to render as Helm 4 does.
@@ -81,7 +118,7 @@ func (j Job) Run(cluster Cluster) ([]object.Encoded, []helmstore.Hook, error) {
 	}
 	maps.DeleteFunc(files, func(name, _ string) bool { return strings.HasSuffix(name, "NOTES.txt") })
 
-	documents, hooks, err := j.sdk().split(files)
+	documents, hooks, err := j.split(files)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -161,6 +198,9 @@ func (j Job) renderTemplates(cluster Cluster) (map[string]string, error) {
 	config := cluster.config
 	if j.findsNothing {
 		config = nil
+	}
+	if j.hasCheapKeys {
+		j.Chart = withCheapKeys(j.Chart)
 	}
 	return sdkOf(j.Helm4 != nil || j.stubs != stubs{}).render(j, capabilities, config)
 }

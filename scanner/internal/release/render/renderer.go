@@ -8,14 +8,17 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
+	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/release/declared"
 	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
 
-// Renderer renders one chart for one release, with any values. It is safe for concurrent use.
+// Renderer renders one chart for one release, with any values. Its renderings are only for comparing. It is safe for concurrent use.
 type Renderer struct {
+	// Chart must not change once the renderer has been used.
 	Chart   *chart.Chart
 	Cluster Cluster
 	Release object.Owner
@@ -26,8 +29,13 @@ type Renderer struct {
 	// Sandbox, unless it is nil, does the rendering. Templates then learn of the cluster only its capabilities.
 	Sandbox *Sandbox
 
-	// parser is shared, so that the documents which several renderings have in common are parsed once.
+	// blanked holds the templates that are rendered as if they were empty: see Only.
+	blanked sets.Set[string]
+	// parser and splits are shared, so that the documents which several renderings have in common are read once.
 	parser object.ManifestParser
+	splits splits
+	// prepared holds the results of Prepare, by the values that decide them.
+	prepared parallel.Memo[string, *chart.Chart]
 }
 
 // WithChart returns a renderer of another chart for the same release.
@@ -114,8 +122,16 @@ func (r *Renderer) MatchesSchema(given values.Table) bool {
 }
 
 // Prepare returns the chart with only the subcharts that the given values enable, and with their defaults merged into its own.
+// That copies all values several times, so it is done once for all that agree on the switches of the subcharts.
 func (r *Renderer) Prepare(given values.Table) (*chart.Chart, error) {
-	return Prepare(r.Chart, given, r.Helm4 != nil)
+	switches := withOnlyKeys(given, switchNames(r.Chart))
+	prepared, err := r.prepared.Get(string(object.JSON(switches)), func() (*chart.Chart, error) {
+		return Prepare(r.Chart, switches, r.Helm4 != nil)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return clone(prepared), nil
 }
 
 // newJob returns the job that renders the chart with the given values. It skips the chart's schema, which the values that
@@ -127,6 +143,14 @@ func (r *Renderer) newJob(ctx context.Context, given values.Table) (Job, error) 
 	prepared, err := r.Prepare(given)
 	if err != nil {
 		return Job{}, maskedError(err)
+	}
+	if r.blanked != nil {
+		prepared = withTemplates(prepared, func(name string, file *chart.File) []byte {
+			if r.blanked.Has(name) {
+				return nil
+			}
+			return file.Data
+		})
 	}
 
 	return Job{
@@ -142,6 +166,8 @@ func (r *Renderer) newJob(ctx context.Context, given values.Table) (Job, error) 
 		SkipSchemaValidation: true,
 		Parser:               &r.parser,
 		Helm4:                r.Helm4,
+		hasCheapKeys:         true,
+		splits:               &r.splits,
 	}, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"helm.sh/helm/v3/pkg/chart"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/driftscan/driftscan/scanner/internal/release/values"
@@ -60,7 +61,18 @@ func (r *Renderer) CompareStoredInSameEnvironment(ctx context.Context, deploy De
 	return r.compareStored(ctx, deploy, slices.Values(repeatVariations(deploy.Values)))
 }
 
-func (r *Renderer) compareStored(ctx context.Context, deploy Deploy, variations iter.Seq[variation]) (StoredComparison, error) {
+func (r *Renderer) compareStored(ctx context.Context, deploy Deploy, given iter.Seq[variation]) (StoredComparison, error) {
+	// A template can take a key apart, and so show its type. Real keys are slow, and come last.
+	variations := func(yield func(variation) bool) {
+		for v := range given {
+			if !yield(v) {
+				return
+			}
+		}
+		if slices.ContainsFunc(withSubcharts(r.Chart), func(c *chart.Chart) bool { return slices.ContainsFunc(c.Templates, mayGenerateKeys) }) {
+			yield(variation{apply: func(j *Job) { j.hasCheapKeys = false }})
+		}
+	}
 	job, base, err := r.firstRendering(ctx, deploy.Values[0], variations)
 	if err != nil {
 		return StoredComparison{}, err

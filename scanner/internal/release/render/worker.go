@@ -39,6 +39,7 @@ type sentJob struct {
 	Release      chartutil.ReleaseOptions
 	Capabilities *chartutil.Capabilities
 	Stubs        stubs
+	HasCheapKeys bool
 	AsHelm4      bool
 	Deployed     string
 	// ChecksSchema asks only whether the values match the chart's schema.
@@ -60,6 +61,7 @@ type answer struct {
 func sendJob(j Job, owner object.Owner) sentJob {
 	sent := sentJob{
 		Chart: sendChart(j.Chart), Given: sendValues(j.Given), Owner: owner, Release: j.Release, Capabilities: j.pretended, Stubs: j.stubs,
+		HasCheapKeys: j.hasCheapKeys,
 	}
 	if j.Helm4 != nil {
 		sent.AsHelm4, sent.Deployed = true, j.Helm4.Deployed
@@ -69,6 +71,7 @@ func sendJob(j Job, owner object.Owner) sentJob {
 
 func (s sentJob) job() Job {
 	j := Job{Chart: s.Chart.chart(), Given: s.Given, Release: s.Release, pretended: s.Capabilities, stubs: s.Stubs, SkipSchemaValidation: true}
+	j.hasCheapKeys = s.HasCheapKeys
 	if s.AsHelm4 {
 		j.Helm4 = &Helm4{Deployed: s.Deployed}
 	}
