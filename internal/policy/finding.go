@@ -3,7 +3,6 @@ package policy
 import (
 	"cmp"
 	"encoding/json"
-	"slices"
 
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
@@ -13,11 +12,25 @@ import (
 
 // This file recovers what rules match on from a finding in a report, which may have been read from a file.
 
-// SubjectOf returns what a rule can see of one of the report's findings. No condition holds for it. It has no values if the
-// finding is masked or truncated, since the report then does not hold the real ones.
-func SubjectOf(f *report.Finding, r *report.Report) *Subject {
+// SubjectOf is [SubjectsOf] for one finding.
+func SubjectOf(f *report.Finding, r *report.Report) *Subject { return SubjectsOf(r)(f) }
+
+// SubjectsOf returns a function that gives what a rule can see of one of the report's findings. No condition holds for it. It
+// has no values if the finding is masked or truncated, since the report then does not hold the real ones.
+func SubjectsOf(r *report.Report) func(*report.Finding) *Subject {
+	releases := r.ReleasesByKey()
+	return func(f *report.Finding) *Subject { return subjectOf(f, releases[f.ReleaseKey()]) }
+}
+
+// subjectOf takes a zero release if the report does not list the finding's.
+func subjectOf(f *report.Finding, release report.Release) *Subject {
+	object := &Object{Cluster: f.Cluster, Release: f.Release, Chart: cmp.Or(release.Chart, f.Chart), Revision: release.Revision}
+	if f.Resource != nil {
+		object.Resource = *f.Resource
+	}
+
 	subject := &Subject{
-		Object:   objectOf(f, r),
+		Object:   object,
 		Type:     f.Type,
 		Path:     field.Reread(f.Field, f.Path),
 		Check:    f.Check,
@@ -30,21 +43,6 @@ func SubjectOf(f *report.Finding, r *report.Report) *Subject {
 		subject.Expected = decode(f.Expected)
 	}
 	return subject
-}
-
-// objectOf returns the release and the object of a finding. The revision is known only if the report has the release.
-func objectOf(f *report.Finding, r *report.Report) *Object {
-	object := &Object{Cluster: f.Cluster, Release: f.Release, Chart: f.Chart}
-	if f.Resource != nil {
-		object.Resource = *f.Resource
-	}
-
-	i := slices.IndexFunc(r.Releases, func(release report.Release) bool { return release.Key() == f.ReleaseKey() })
-	if i >= 0 {
-		object.Chart = cmp.Or(r.Releases[i].Chart, f.Chart)
-		object.Revision = r.Releases[i].Revision
-	}
-	return object
 }
 
 // ShownValue returns the side of a finding that a rule's `value` means: the live one, or for a removal the declared one.

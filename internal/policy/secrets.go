@@ -79,3 +79,15 @@ func snakeCase(name string) string {
 	joined := separators.ReplaceAllString(strings.ToLower(separated), "_")
 	return strings.Trim(joined, "_")
 }
+
+// OwnMasking names the user's rules on masking that apply to an object. Where it is the same, the object is masked alike.
+func (s *Set) OwnMasking(o *Object) (ids string) {
+	for _, section := range []Section{SectionSecrets, SectionHarmless} {
+		for _, r := range s.sections[section] {
+			if !r.Builtin && r.Match.matchesObject(o) {
+				ids += r.Origin + "\n"
+			}
+		}
+	}
+	return ids
+}

@@ -13,22 +13,39 @@ import (
 // A finding does not hold all that a scan knows, so a rule with `labels`, `annotations`, `targetOf` or `when` matches none.
 func (s *Set) IgnoreStale(r *report.Report, list bool) {
 	used := NewUsage()
-
-	r.Findings = slices.DeleteFunc(r.Findings, func(f report.Finding) bool {
+	subjectOf := SubjectsOf(r)
+	wasScanned := map[string]bool{}
+	for _, c := range r.Clusters {
+		wasScanned[c.Name] = true
+	}
+	ruleFor := func(f *report.Finding) *Rule {
 		if f.Baseline != report.Stale && !f.IsRecordRewritten() {
-			return false
+			return nil
 		}
-		rule := s.ignoringStale(&f, r, used)
-		if rule == nil {
-			return false
-		}
+		return s.ignoringStale(f, subjectOf(f), wasScanned[f.Cluster], used)
+	}
 
-		r.Summary.Ignored++
-		if list {
-			listAsIgnored(r, f, rule)
-		}
-		return true
-	})
+	ignore := func() {
+		r.Findings = slices.DeleteFunc(r.Findings, func(f report.Finding) bool {
+			rule := ruleFor(&f)
+			if rule == nil {
+				return false
+			}
+
+			r.Summary.Ignored++
+			if list {
+				listAsIgnored(r, f, rule)
+			}
+			return true
+		})
+	}
+
+	// A rule that names one of a finding's releases leaves the others as they are.
+	if slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Baseline == report.Stale && len(f.Releases) > 0 }) {
+		r.ByRelease(ignore)
+	} else {
+		ignore()
+	}
 
 	r.Rules.Unused = slices.DeleteFunc(r.Rules.Unused, used.Has)
 	r.Settle()
@@ -36,14 +53,12 @@ func (s *Set) IgnoreStale(r *report.Report, list bool) {
 
 // ignoringStale returns the rule that ignores a finding which no scan has seen, or nil. A rule that names a cluster which the
 // run did not scan retires even its critical findings: nothing else can, and the next scan of it would report them again.
-func (s *Set) ignoringStale(f *report.Finding, r *report.Report, used Usage) *Rule {
-	subject := SubjectOf(f, r)
+func (s *Set) ignoringStale(f *report.Finding, subject *Subject, wasScanned bool, used Usage) *Rule {
 	if rule := s.Ignoring(subject, func() bool { return f.Severity == report.Critical }, used); rule != nil {
 		return rule
 	}
 
 	rule := s.Ignoring(subject, func() bool { return false }, used)
-	wasScanned := slices.ContainsFunc(r.Clusters, func(c report.Cluster) bool { return c.Name == f.Cluster })
 	if rule == nil || wasScanned || len(rule.Match.Cluster) == 0 {
 		return nil
 	}

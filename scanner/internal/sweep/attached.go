@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
 	"github.com/driftscan/driftscan/scanner/internal/drift/evidence"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
@@ -29,50 +31,66 @@ func (s *sweep) searchOtherNamespaces(ctx context.Context) {
 	}
 }
 
-// attachments returns, for each object and each release that it acts on, the first way in which it does. They are in no
-// particular order.
-func (s *sweep) attachments(ctx context.Context) []attachment {
+// attachedObjects returns the objects that act on a release, in no particular order. Each has, for each of its releases, the
+// first way in which it does.
+func (s *sweep) attachedObjects(ctx context.Context) []attachedObject {
 	if s.search.attached == nil {
 		return nil
 	}
 
-	var all []attachment
-	for key, ways := range s.search.attached.found {
-		o := s.outcomes[key.release]
-		if o == nil || !o.wasRead() || s.index.declares(key.object) {
+	var all []attachedObject
+	for key, found := range s.search.attached.found {
+		if s.index.declares(key) {
 			continue
 		}
 
-		i := slices.IndexFunc(ways, func(a attachment) bool {
+		actsOn := map[report.ReleaseRef]bool{}
+		found.Ways = slices.DeleteFunc(found.Ways, func(way attachment) bool {
+			o := s.outcomes[way.To.Release]
+			if o == nil || actsOn[way.To.Release] {
+				return true
+			}
 			// A later pass can have found that the release no longer has the object.
-			_, isStillDeclared := o.declared[a.To.Resource.Key()]
-			link := evidence.Link{Relation: a.Relation, From: a.Ref, Fields: a.Object.Fields, To: a.To.Resource}
-			return isStillDeclared && o.evidence.HasEffect(ctx, link, o)
+			_, isStillDeclared := o.declared[way.To.Resource.Key()]
+			link := evidence.Link{Relation: way.Relation, From: found.Ref, Fields: found.Object.Fields, To: way.To.Resource}
+			actsOn[way.To.Release] = isStillDeclared && o.evidence.HasEffect(ctx, link, o)
+			return !actsOn[way.To.Release]
 		})
-		if i >= 0 {
-			all = append(all, ways[i])
+		if len(found.Ways) > 0 {
+			all = append(all, found)
 		}
 	}
 	return all
 }
 
 // targetsOf returns, for each attached object, one of the objects that it acts on. It picks the same one in every scan.
-func targetsOf(attachments []attachment) map[report.ObjectKey]*report.Resource {
+func targetsOf(attached []attachedObject) map[report.ObjectKey]*report.Resource {
 	targets := map[report.ObjectKey]*report.Resource{}
-	for _, a := range attachments {
-		if known := targets[a.Key()]; known == nil || a.To.Resource.String() < known.String() {
-			targets[a.Key()] = &a.To.Resource
-		}
+	for _, a := range attached {
+		first := slices.MinFunc(a.Ways, func(a, b attachment) int { return cmp.Compare(a.To.Resource.String(), b.To.Resource.String()) })
+		targets[a.Key()] = &first.To.Resource
 	}
 	return targets
 }
 
-// addAttachedFindings gives each attached object's finding to the release that it acts on.
-func (s *sweep) addAttachedFindings(attachments []attachment) {
-	for _, a := range attachments {
-		o := s.outcomes[a.To.Release]
-		o.add(s.comparerOf(o).Attached(a.Named(), a.Object, a.To.Resource, a.Path))
+// attachedFindings judges each attached object for each release that it acts on, since a rule can name one. The releases
+// that fare alike share a finding.
+func (s *sweep) attachedFindings(attached []attachedObject) (total compare.Result) {
+	comparers := map[report.ReleaseRef]*compare.Comparer{}
+	for _, a := range attached {
+		undeclared := compare.NewUndeclared(a.Named(), a.Object)
+		var result compare.Result
+		for _, way := range a.Ways {
+			release := way.To.Release
+			if comparers[release] == nil {
+				comparers[release] = s.comparerOf(s.outcomes[release])
+			}
+			result.Add(comparers[release].Attached(undeclared, way.To.Resource, way.Path))
+		}
+		result.JoinReleases()
+		total.Add(result)
 	}
+	return total
 }
 
 // noteLateReleases records in the coverage of some releases that their attached objects were not sought. These are the

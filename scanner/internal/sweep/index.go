@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
@@ -22,18 +25,36 @@ type releaseIndex struct {
 	// declared holds every object of every release. Such an object is never unlisted, whatever its markers say.
 	declared  map[report.ObjectKey]bool
 	byMarkers map[object.Owner]*outcome
-	// byNamespace holds the releases that have an object in a namespace. Those with a cluster-scoped one are under "".
-	byNamespace map[string][]*outcome
+
+	// These are built when an object first refers to something.
+	byKind parallel.Memo[string, *kindIndex]
+	// byPodLabel holds the workloads under each label of their pods, and under the empty one.
+	byPodLabel func() map[podLabel][]selectable
+}
+
+// kindIndex holds the declared objects of one kind.
+type kindIndex struct {
+	byName map[types.NamespacedName][]*releaseObject
+	// first holds each release's first object, by name, in each namespace, and under "" in any.
+	first map[string][]*releaseObject
+}
+
+type podLabel struct{ namespace, key, value string }
+
+// selectable is a workload as a selector sees it.
+type selectable struct {
+	object    *releaseObject
+	podLabels labels.Set
 }
 
 func newReleaseIndex(scope report.Scope, releases outcomes) *releaseIndex {
 	index := &releaseIndex{
-		scope:       scope,
-		all:         slices.Collect(maps.Values(releases)),
-		declared:    map[report.ObjectKey]bool{},
-		byMarkers:   map[object.Owner]*outcome{},
-		byNamespace: map[string][]*outcome{},
+		scope:     scope,
+		all:       slices.Collect(maps.Values(releases)),
+		declared:  map[report.ObjectKey]bool{},
+		byMarkers: map[object.Owner]*outcome{},
 	}
+	index.byPodLabel = sync.OnceValue(index.indexPodLabels)
 
 	for ref, o := range releases {
 		for _, key := range o.superseded {
@@ -41,9 +62,6 @@ func newReleaseIndex(scope report.Scope, releases outcomes) *releaseIndex {
 		}
 		for key := range o.declared {
 			index.declared[key] = true
-			if listed := index.byNamespace[key.Namespace]; len(listed) == 0 || listed[len(listed)-1] != o {
-				index.byNamespace[key.Namespace] = append(listed, o)
-			}
 		}
 
 		// Of two releases with the same markers, the one stored in its target namespace is the likelier owner.
@@ -59,19 +77,45 @@ func (x *releaseIndex) declares(key report.ObjectKey) bool {
 	return x.declared[key]
 }
 
-// named returns the objects of a reference's name, in its namespace or in none.
-func (x *releaseIndex) named(to policy.Reference) []releaseObject {
-	var found []releaseObject
-	for _, o := range slices.Concat(x.byNamespace[to.Namespace], x.byNamespace[""]) {
-		for key, ref := range o.declared {
-			isInReach := key.Namespace == to.Namespace || key.Namespace == ""
-			isResolved := ref.Name != ""
-			if key.Name == to.Name && key.Kind == to.Kind && isInReach && isResolved && isInGroup(key, to.Group) {
-				found = append(found, releaseObject{Release: o.Entry.Ref(), Resource: ref.Resource.Object(key.Namespace, key.Name)})
+// ofKind returns the index of a kind's objects, in any API group.
+func (x *releaseIndex) ofKind(kind string) *kindIndex {
+	index, _ := x.byKind.Get(kind, func() (*kindIndex, error) {
+		index := &kindIndex{byName: map[types.NamespacedName][]*releaseObject{}, first: map[string][]*releaseObject{}}
+		for _, o := range x.all {
+			var objects []*releaseObject
+			for key, ref := range o.declared {
+				if isResolved := ref.Name != ""; key.Kind == kind && isResolved {
+					objects = append(objects, &releaseObject{Release: o.Entry.Ref(), Resource: ref.Resource.Object(key.Namespace, key.Name)})
+				}
+			}
+			index.addRelease(objects)
+		}
+		return index, nil
+	})
+	return index
+}
+
+// addRelease adds the objects of one release.
+func (k *kindIndex) addRelease(objects []*releaseObject) {
+	slices.SortFunc(objects, func(a, b *releaseObject) int {
+		return cmp.Or(cmp.Compare(a.Resource.Name, b.Resource.Name), cmp.Compare(a.Resource.Namespace, b.Resource.Namespace))
+	})
+	for _, o := range objects {
+		name := types.NamespacedName{Namespace: o.Resource.Namespace, Name: o.Resource.Name}
+		k.byName[name] = append(k.byName[name], o)
+		for _, namespace := range []string{name.Namespace, ""} {
+			if listed := k.first[namespace]; len(listed) == 0 || listed[len(listed)-1].Release != o.Release {
+				k.first[namespace] = append(listed, o)
 			}
 		}
 	}
-	return found
+}
+
+// named returns the objects of a reference's name, in its namespace or in none.
+func (x *releaseIndex) named(to policy.Reference) []*releaseObject {
+	byName := x.ofKind(to.Kind).byName
+	found := slices.Concat(byName[types.NamespacedName{Namespace: to.Namespace, Name: to.Name}], byName[types.NamespacedName{Name: to.Name}])
+	return slices.DeleteFunc(found, func(o *releaseObject) bool { return !isInGroup(o.Resource.Key(), to.Group) })
 }
 
 // isInGroup reports whether an object is in an API group, by its present or an earlier name. nil stands for any.
@@ -80,38 +124,43 @@ func isInGroup(key report.ObjectKey, group *string) bool {
 }
 
 // firstOfEach returns each release's first object of a kind, by name, in a namespace or in any.
-func (x *releaseIndex) firstOfEach(kind, namespace string) []releaseObject {
-	candidates := x.byNamespace[namespace]
-	if namespace == "" {
-		candidates = x.all
-	}
-
-	var found []releaseObject
-	for _, o := range candidates {
-		var objects []report.Resource
-		for key, ref := range o.declared {
-			if key.Kind == kind && (namespace == "" || key.Namespace == namespace) && ref.Name != "" {
-				objects = append(objects, ref.Resource.Object(key.Namespace, key.Name))
-			}
-		}
-		if len(objects) > 0 {
-			first := slices.MinFunc(objects, func(a, b report.Resource) int {
-				return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Namespace, b.Namespace))
-			})
-			found = append(found, releaseObject{Release: o.Entry.Ref(), Resource: first})
-		}
-	}
-	return found
+func (x *releaseIndex) firstOfEach(kind, namespace string) []*releaseObject {
+	return x.ofKind(kind).first[namespace]
 }
 
-// selected returns the workloads of a namespace whose pods a selector matches.
-func (x *releaseIndex) selected(namespace string, selector labels.Selector) []releaseObject {
-	var found []releaseObject
-	for _, o := range x.byNamespace[namespace] {
+func (x *releaseIndex) indexPodLabels() map[podLabel][]selectable {
+	index := map[podLabel][]selectable{}
+	for _, o := range x.all {
 		for _, w := range o.workloads {
-			if w.resource.Namespace == namespace && selector.Matches(w.podLabels) {
-				found = append(found, releaseObject{Release: o.Entry.Ref(), Resource: w.resource})
+			entry := selectable{object: &releaseObject{Release: o.Entry.Ref(), Resource: w.resource}, podLabels: w.podLabels}
+			all := podLabel{namespace: w.resource.Namespace}
+			index[all] = append(index[all], entry)
+			for key, value := range w.podLabels {
+				label := podLabel{namespace: all.namespace, key: key, value: value}
+				index[label] = append(index[label], entry)
 			}
+		}
+	}
+	return index
+}
+
+// selected returns the workloads of a namespace whose pods a selector matches. It tries only those with the rarest label
+// that the selector requires.
+func (x *releaseIndex) selected(namespace string, selector labels.Selector) []*releaseObject {
+	index := x.byPodLabel()
+	candidates := index[podLabel{namespace: namespace}]
+	requirements, _ := selector.Requirements()
+	for _, requirement := range requirements {
+		value, isRequired := selector.RequiresExactMatch(requirement.Key())
+		if labelled := index[podLabel{namespace, requirement.Key(), value}]; isRequired && len(labelled) < len(candidates) {
+			candidates = labelled
+		}
+	}
+
+	var found []*releaseObject
+	for _, w := range candidates {
+		if selector.Matches(w.podLabels) {
+			found = append(found, w.object)
 		}
 	}
 	return found

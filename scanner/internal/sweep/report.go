@@ -28,18 +28,25 @@ func (s *sweep) report(ctx context.Context) *report.Report {
 	var total compare.Result
 	// Without the second look, an unlisted object may be one that Helm was just installing.
 	if ctx.Err() == nil {
-		attachments := s.attachments(ctx)
-		total = s.addUnlistedFindings(ctx, targetsOf(attachments))
-		s.addAttachedFindings(attachments)
+		attached := s.attachedObjects(ctx)
+		total = s.addUnlistedFindings(ctx, targetsOf(attached))
+		total.Add(s.attachedFindings(attached))
+	}
+	isActedOn := map[report.ReleaseKey]bool{}
+	for i := range total.Findings {
+		for _, key := range total.Findings[i].ReleaseKeys() {
+			isActedOn[key] = isActedOn[key] || total.Findings[i].IsDrift()
+		}
 	}
 
 	out := &report.Report{}
 	for _, o := range s.outcomes {
-		if o.cutShort || (ctx.Err() != nil && o.isClean()) {
+		isClean := o.isClean() && !isActedOn[o.Entry.Key()]
+		if o.cutShort || (ctx.Err() != nil && isClean) {
 			o.Entry.State = report.Incomplete
 		}
 		o.Entry.HasFilledKeys = o.result.HasFilledKeys
-		if !o.isClean() {
+		if !isClean {
 			o.Entry.MustStand = o.result.MustStand
 		}
 		out.Releases = append(out.Releases, o.Entry)

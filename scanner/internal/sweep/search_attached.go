@@ -23,12 +23,18 @@ type releaseObject struct {
 	Resource report.Resource
 }
 
-// attachment is an object that no release declares, and that refers to a release's object by its field at Path.
-type attachment struct {
+// attachedObject is an object that no release declares, and that refers to those of some releases.
+type attachedObject struct {
 	source.Ref
 	// Object has only the metadata of a Secret.
-	Object   object.Object
-	To       releaseObject
+	Object object.Object
+	// Ways holds each way in which it does, since some can turn out to have no effect.
+	Ways []attachment
+}
+
+// attachment is a reference to a release's object, by the field at Path.
+type attachment struct {
+	To       *releaseObject
 	Path     field.Path
 	Relation *policy.Relation
 }
@@ -39,13 +45,7 @@ type attachedSearch struct {
 	index     *releaseIndex
 
 	mutex sync.Mutex
-	// found holds each way in which an object refers to a release, since some can turn out to have no effect.
-	found map[attachmentKey][]attachment
-}
-
-type attachmentKey struct {
-	object  report.ObjectKey
-	release report.ReleaseRef
+	found map[report.ObjectKey]attachedObject
 }
 
 // relationsOf returns the relations that the objects of a kind can have.
@@ -79,7 +79,7 @@ func (a *attachedSearch) considerSecret(resource source.Resource, meta *metav1.O
 	_ = a.consider(resource, item)
 }
 
-// consider keeps an object for each release that it acts on, even one with Helm's markers: anyone can write those.
+// consider keeps an object that refers to a release, even one with Helm's markers: anyone can write those.
 func (a *attachedSearch) consider(resource source.Resource, item []byte) error {
 	relations := a.relationsOf(resource.Kind)
 	if len(relations) == 0 {
@@ -99,18 +99,22 @@ func (a *attachedSearch) consider(resource source.Resource, item []byte) error {
 		return nil
 	}
 
+	found := attachedObject{Ref: ref, Object: live}
 	for _, relation := range relations {
 		for _, reference := range relation.References(live.Fields, ref.Namespace) {
 			for _, target := range a.resolve(reference) {
-				a.keep(attachment{Ref: ref, Object: live, To: target, Path: reference.Path, Relation: relation})
+				found.Ways = append(found.Ways, attachment{To: target, Path: reference.Path, Relation: relation})
 			}
 		}
+	}
+	if len(found.Ways) > 0 {
+		a.keep(found)
 	}
 	return nil
 }
 
 // resolve returns the declared objects that a reference names or selects.
-func (a *attachedSearch) resolve(reference policy.Reference) []releaseObject {
+func (a *attachedSearch) resolve(reference policy.Reference) []*releaseObject {
 	if reference.IsToAll {
 		return a.index.firstOfEach(reference.Kind, reference.Namespace)
 	}
@@ -152,13 +156,13 @@ func selectorOf(fields map[string]any) (selector labels.Selector, isParticular b
 	return selector, err == nil && !selector.Empty()
 }
 
-// keep records a way in which an object refers to a release.
-func (a *attachedSearch) keep(found attachment) {
+// keep records an object. One that is listed again, as in all namespaces after its own, keeps the ways that were found before.
+func (a *attachedSearch) keep(found attachedObject) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	if a.found == nil {
-		a.found = map[attachmentKey][]attachment{}
+		a.found = map[report.ObjectKey]attachedObject{}
 	}
-	key := attachmentKey{found.Key(), found.To.Release}
-	a.found[key] = append(a.found[key], found)
+	found.Ways = append(found.Ways, a.found[found.Key()].Ways...)
+	a.found[found.Key()] = found
 }

@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/driftscan/driftscan/internal/digest"
@@ -14,13 +13,36 @@ import (
 
 const hookAnnotation = "helm.sh/hook"
 
+// Undeclared is a live object that no release declares. It keeps what is the same for all the releases that the object acts
+// on, and is not safe for concurrent use.
+type Undeclared struct {
+	resource      report.Resource
+	live          object.Object
+	managedFields object.ManagedFields
+	digests       map[masking]string
+}
+
+// masking is all that decides how an undeclared object is masked.
+type masking struct {
+	mode     mask.Mode
+	ownRules string
+}
+
+// NewUndeclared returns an object for [Comparer.Attached].
+func NewUndeclared(resource report.Resource, live object.Object) *Undeclared {
+	managedFields, _ := object.ParseManagedFields(live.ManagedFields)
+	return &Undeclared{resource: resource, live: live, managedFields: managedFields, digests: map[masking]string{}}
+}
+
 // Attached returns the finding for an undeclared object that acts on target, an object of the release. reference is the
 // path of the field in which it names or selects the target.
 //
 // There is no finding for an object that Helm made, nor for one that is reported as unlisted. One that has a controller
 // or Helm's markers gets a finding only if its check is critical, or if it has a controller and a person wrote the reference.
-func (r *Comparer) Attached(resource report.Resource, live object.Object, target report.Resource, reference field.Path) Result {
+func (r *Comparer) Attached(attached *Undeclared, target report.Resource, reference field.Path) Result {
+	resource, live := attached.resource, attached.live
 	c := r.newUndeclaredComparison(resource, live)
+	c.cachedManagedFields, c.hasParsedManagedFields, c.cachedDigests = attached.managedFields, true, attached.digests
 
 	// Whoever wrote the reference, or any other part of the spec, has had a hand in what the object does.
 	found := c.attributeToOwners(slices.Concat(c.ownersOf(reference), c.ownersOf(field.Keys("spec"))))
@@ -44,7 +66,7 @@ func (r *Comparer) Attached(resource report.Resource, live object.Object, target
 	cand := c.classify(candidate{
 		change:      diff.Change{Type: report.TypeAttached},
 		attribution: func() attribution { return found },
-		message:     fmt.Sprintf("%s acts on %s of release %s, and no release declares it.", resource, target, r.subject.Release.Name),
+		message:     report.AttachedMessage(resource, target, r.subject.Release),
 		attachedTo:  &target,
 		digest:      c.digestOfContent(c.hidingMode()),
 	})
@@ -59,6 +81,11 @@ func (r *Comparer) Attached(resource report.Resource, live object.Object, target
 // digestOfContent hashes the masked object without its metadata. A baseline or a rule that accepts the object then stops
 // doing so when its content changes.
 func (c *comparison) digestOfContent(mode mask.Mode) string {
+	key := masking{mode: mode, ownRules: c.Rules.OwnMasking(&c.object)}
+	if known := c.cachedDigests[key]; known != "" {
+		return known
+	}
+
 	view := c.view().In(mode)
 	content := map[string]any{}
 	for key, value := range c.live {
@@ -66,5 +93,9 @@ func (c *comparison) digestOfContent(mode mask.Mode) string {
 			content[key], _ = view.Value(c.live, field.Keys(key), value)
 		}
 	}
-	return digest.Of(nil, object.JSON(content))
+	sum := digest.Of(nil, object.JSON(content))
+	if c.cachedDigests != nil {
+		c.cachedDigests[key] = sum
+	}
+	return sum
 }

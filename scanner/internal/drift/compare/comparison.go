@@ -51,6 +51,8 @@ type comparison struct {
 	cachedAsWritten, cachedAsStored map[string]any
 	cachedManagedFields             object.ManagedFields
 	hasParsedManagedFields          bool
+	// cachedDigests is set for an attached object, whose comparisons share it.
+	cachedDigests map[masking]string
 
 	candidates []candidate
 	result     Result

@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"maps"
+	"slices"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
@@ -55,6 +56,18 @@ func (r *Result) Add(other Result) {
 		r.Sources = map[string]*report.Source{}
 	}
 	maps.Copy(r.Sources, other.Sources)
+}
+
+// JoinReleases makes one finding of those about an attached object that are alike but for their release. The result must be
+// about that object alone.
+func (r *Result) JoinReleases() {
+	var joined report.Report
+	joined.ByRelease(func() { r.AddTo(&joined) })
+
+	// The count is the same whether or not what built-in rules ignore is listed.
+	r.IgnoredCount = len(joined.Ignored) + min(1, r.IgnoredCount-len(r.Ignored))
+	r.Findings, r.Ignored, r.Accepted = joined.Findings, joined.Ignored, joined.Rules.Accepted
+	r.Checks = slices.Clone(slices.Compact(r.Checks))
 }
 
 // AddTo puts the findings into a report, with their patches, checks and sources. The notes are left to the caller.
