@@ -8,7 +8,8 @@ import (
 // from a report is gone, or was only not checked. Baselines, events and merging all ask it, through coversRelease and
 // coversFinding.
 type coverageIndex struct {
-	scans []Cluster
+	// scans holds the scans of each cluster.
+	scans map[string][]Cluster
 	// releases points into the report's Releases.
 	releases map[ReleaseKey]*Release
 	// errors holds the errors of each release. Those of a whole cluster are under a key with an empty Release.
@@ -21,10 +22,13 @@ type coverageIndex struct {
 
 func newCoverageIndex(r *Report) coverageIndex {
 	c := coverageIndex{
-		scans:        r.Clusters,
+		scans:        map[string][]Cluster{},
 		releases:     map[ReleaseKey]*Release{},
 		errors:       map[ReleaseKey][]Error{},
 		lacksDesired: map[ReleaseKey]bool{},
+	}
+	for _, scan := range r.Clusters {
+		c.scans[scan.Name] = append(c.scans[scan.Name], scan)
 	}
 	for i, release := range r.Releases {
 		c.releases[release.Key()] = &r.Releases[i]
@@ -44,17 +48,7 @@ func newCoverageIndex(r *Report) coverageIndex {
 
 // Coverage returns a function that reports whether the report would hold a finding if that drift had existed when it was
 // scanned. The report must not change while the function is in use.
-func (r *Report) Coverage() func(*Finding) bool {
-	index := newCoverageIndex(r)
-	return func(f *Finding) bool {
-		for part := range f.Parts() {
-			if !index.coversFinding(&part) {
-				return false
-			}
-		}
-		return true
-	}
-}
+func (r *Report) Coverage() func(*Finding) bool { return newCoverageIndex(r).coversFinding }
 
 // coversRelease reports whether the report would list a release, read without error, if it were installed.
 func (c coverageIndex) coversRelease(release *Release) bool {
@@ -62,7 +56,7 @@ func (c coverageIndex) coversRelease(release *Release) bool {
 	if c.hasErrorOn(key, nil) {
 		return false
 	}
-	return slices.ContainsFunc(c.scans, func(scan Cluster) bool {
+	return slices.ContainsFunc(c.scans[key.Cluster], func(scan Cluster) bool {
 		return c.scanCoversRelease(scan, key, release.optionalStorage())
 	})
 }
@@ -74,6 +68,10 @@ func (c coverageIndex) isUninstalled(release *Release) bool {
 
 // coversFinding reports whether the report would hold a finding of an earlier report if that drift still existed.
 func (c coverageIndex) coversFinding(f *Finding) bool {
+	if len(f.Releases) > 0 {
+		return !slices.ContainsFunc(slices.Collect(f.Parts()), func(part Finding) bool { return !c.coversFinding(&part) })
+	}
+
 	key := f.ReleaseKey()
 	lacksDesired := c.lacksDesired[key] || c.lacksDesired[ReleaseKey{Cluster: key.Cluster}]
 	if c.hasErrorOn(key, f.Resource) || (lacksDesired && (f.IsAgainstDesired() || f.Controller != nil)) {
@@ -85,7 +83,7 @@ func (c coverageIndex) coversFinding(f *Finding) bool {
 		return false
 	}
 
-	return slices.ContainsFunc(c.scans, func(scan Cluster) bool {
+	return slices.ContainsFunc(c.scans[key.Cluster], func(scan Cluster) bool {
 		return c.scanCoversRelease(scan, key, f.Storage) && scan.Scope.coversFinding(f, release)
 	})
 }

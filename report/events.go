@@ -224,8 +224,8 @@ func (c baselineDiff) isAfterBaseline(release *Release, at time.Time) bool {
 
 // baselineTime returns when the baseline's scan of a release's cluster began, by the server's clock if it has that.
 func (c baselineDiff) baselineTime(release *Release) time.Time {
-	for _, scan := range c.baseline.Clusters {
-		if scan.Name == release.Cluster && scan.ServerClock {
+	for _, scan := range c.baseline.scansOf(release.Cluster) {
+		if scan.ServerClock {
 			return scan.ScannedAt
 		}
 	}

@@ -1,6 +1,9 @@
 package report
 
-import "cmp"
+import (
+	"cmp"
+	"sort"
+)
 
 // ObjectKey identifies an object within a cluster, in any version of its API. It is for comparing objects and for maps;
 // a report names an object by its [Resource].
@@ -72,12 +75,19 @@ func (r *Report) ReleasesByKey() map[ReleaseKey]Release {
 
 // ScanOf returns the first scan whose filters include a release, or the zero value. That scan need not have read it.
 func (r *Report) ScanOf(release ReleaseKey) Cluster {
-	for _, scan := range r.Clusters {
+	for _, scan := range r.scansOf(release.Cluster) {
 		if scan.includes(release) {
 			return scan
 		}
 	}
 	return Cluster{}
+}
+
+// scansOf returns the scans of a cluster. It relies on the order of a settled report.
+func (r *Report) scansOf(cluster string) []Cluster {
+	start := sort.Search(len(r.Clusters), func(i int) bool { return r.Clusters[i].Name >= cluster })
+	end := sort.Search(len(r.Clusters), func(i int) bool { return r.Clusters[i].Name > cluster })
+	return r.Clusters[start:end]
 }
 
 // ReleaseObject is an object as one release has it. Several releases can declare the same object.

@@ -1,9 +1,11 @@
 package report
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -26,8 +28,9 @@ func Merge(reports ...*Report) (*Report, error) {
 		Rules:     mergeRules(reports),
 	}
 	var endedAt time.Time
+	seen := scanned{scopes: map[string][]Scope{}, releases: map[ReleaseKey]bool{}, hasFindings: map[string]bool{}}
 	for _, r := range reports {
-		if err := merged.refuseOverlap(r); err != nil {
+		if err := cmp.Or(merged.refuseOverlap(r), seen.add(r)); err != nil {
 			return nil, err
 		}
 		merged.add(r)
@@ -40,7 +43,11 @@ func Merge(reports ...*Report) (*Report, error) {
 	merged.DurationSeconds = endedAt.Sub(merged.StartedAt).Round(time.Millisecond).Seconds()
 
 	coverage := newCoverageIndex(merged)
-	merged.dropSupersededFindings(coverage)
+	if seen.sharesCluster {
+		merged.ByRelease(func() { merged.dropSupersededFindings(coverage) })
+	} else {
+		merged.dropSupersededFindings(coverage)
+	}
 	merged.dropSupersededReleases(coverage)
 	merged.addMissingShardErrors()
 	merged.Settle()
@@ -78,7 +85,7 @@ func (r *Report) add(other *Report) {
 	}
 }
 
-// refuseOverlap returns an error if another report has a shard, a name, a scope or a release that the report has already.
+// refuseOverlap returns an error if another report has a shard or a name that the report has already.
 func (r *Report) refuseOverlap(other *Report) error {
 	for _, a := range r.Shards {
 		for _, b := range other.Shards {
@@ -91,25 +98,49 @@ func (r *Report) refuseOverlap(other *Report) error {
 		}
 	}
 
-	if names := r.OtherClusters(other); len(names) > 0 {
+	if names := other.OtherClusters(r); len(names) > 0 {
 		return fmt.Errorf("two different clusters were scanned as %q; name them apart with --cluster-name", names[0])
 	}
-	for _, a := range r.Clusters {
-		for _, b := range other.Clusters {
-			if a.Name == b.Name && a.Scope.SameFilters(b.Scope) {
-				return fmt.Errorf("cluster %q was scanned twice over the same scope; leave one report out, or name "+
-					"different clusters apart with --cluster-name", a.Name)
-			}
+	return nil
+}
+
+// scanned is what the reports that were merged so far hold.
+type scanned struct {
+	scopes      map[string][]Scope
+	releases    map[ReleaseKey]bool
+	hasFindings map[string]bool
+	// sharesCluster says that two of them have findings in one cluster, and so may each have a part of the same one.
+	sharesCluster bool
+}
+
+// add records another report. It returns an error if that has a scope or a release that an earlier one has.
+func (s *scanned) add(r *Report) error {
+	for _, scan := range r.Clusters {
+		if slices.ContainsFunc(s.scopes[scan.Name], scan.Scope.SameFilters) {
+			return fmt.Errorf("cluster %q was scanned twice over the same scope; leave one report out, or name "+
+				"different clusters apart with --cluster-name", scan.Name)
 		}
 	}
+	for _, scan := range r.Clusters {
+		s.scopes[scan.Name] = append(s.scopes[scan.Name], scan.Scope)
+	}
 
-	scanned := newCoverageIndex(r).releases
-	for _, release := range other.Releases {
-		if scanned[release.Key()] != nil {
+	for _, release := range r.Releases {
+		if s.releases[release.Key()] {
 			return fmt.Errorf("release %s of cluster %q was scanned twice; merge reports whose scopes do not overlap",
 				release.Ref(), release.Cluster)
 		}
+		s.releases[release.Key()] = true
 	}
+
+	hasFindings := map[string]bool{}
+	for _, list := range [][]Finding{r.Findings, r.Ignored} {
+		for i := range list {
+			hasFindings[list[i].Cluster] = true
+			s.sharesCluster = s.sharesCluster || s.hasFindings[list[i].Cluster]
+		}
+	}
+	maps.Copy(s.hasFindings, hasFindings)
 	return nil
 }
 

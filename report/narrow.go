@@ -97,14 +97,15 @@ func (r *Report) Narrow(n Narrowing) {
 	}
 	r.Events = slices.DeleteFunc(r.Events, func(e Event) bool { return isUnwanted(e.ReleaseKey(), e.Labels) })
 
-	r.narrowClusters(n)
+	concerns := r.concerns(n)
+	r.narrowClusters(n, concerns)
 	r.Errors = slices.DeleteFunc(r.Errors, func(e Error) bool {
 		if e.Release != nil {
 			// A release that could not even be listed may have any labels.
 			key := e.ReleaseKey()
 			return !n.keepsName(key) || (labelsOf[key] != nil && isUnwanted(key, nil))
 		}
-		return e.Cluster != "" && (r.lacksCluster(e.Cluster) || !r.concerns(n, e.Topic, e.Namespace))
+		return e.Cluster != "" && (r.lacksCluster(e.Cluster) || !concerns(e.Topic, e.Namespace))
 	})
 	maps.DeleteFunc(r.ClusterIDs, func(name string, _ ClusterID) bool { return !allows(n.Clusters, name) })
 
@@ -123,30 +124,36 @@ func (r *Report) LabelsByRelease() map[ReleaseKey]Labels {
 }
 
 func (r *Report) lacksCluster(name string) bool {
-	return !slices.ContainsFunc(r.Clusters, func(c Cluster) bool { return c.Name == name })
+	return len(r.scansOf(name)) == 0
 }
 
-// concerns reports whether a note or an error about a namespace matters to a report whose releases and findings have been
-// narrowed. The empty namespace stands for all, and always matters.
-func (r *Report) concerns(n Narrowing, topic Topic, namespace string) bool {
-	keepsAllReleases := len(n.Namespaces) == 0 && len(n.Releases) == 0 && n.Selects == nil
-	// Records that were not read can be those of a release with any name and labels.
-	mayHideRelease := topic == TopicRecords && len(n.Namespaces) == 0
-	if namespace == "" || keepsAllReleases || mayHideRelease || slices.Contains(n.Namespaces, namespace) {
-		return true
+// concerns returns a function that reports whether a note or an error about a namespace matters to a report whose releases and
+// findings have been narrowed. The empty namespace stands for all, and always matters.
+func (r *Report) concerns(n Narrowing) func(topic Topic, namespace string) bool {
+	matters := map[string]bool{"": true}
+	for _, namespace := range n.Namespaces {
+		matters[namespace] = true
+	}
+	for _, release := range r.Releases {
+		matters[release.Namespace], matters[release.TargetNamespace] = true, true
+	}
+	for _, f := range r.Findings {
+		matters[f.ObjectKey().Namespace] = true
+		for _, key := range f.ReleaseKeys() {
+			matters[key.Release.Namespace] = true
+		}
 	}
 
-	holdsRelease := func(release Release) bool {
-		return release.Namespace == namespace || release.TargetNamespace == namespace
+	keepsAllReleases := len(n.Namespaces) == 0 && len(n.Releases) == 0 && n.Selects == nil
+	return func(topic Topic, namespace string) bool {
+		// Records that were not read can be those of a release with any name and labels.
+		mayHideRelease := topic == TopicRecords && len(n.Namespaces) == 0
+		return keepsAllReleases || mayHideRelease || matters[namespace]
 	}
-	holdsFinding := func(f Finding) bool {
-		return f.Release.Namespace == namespace || orZero(f.Resource).Namespace == namespace
-	}
-	return slices.ContainsFunc(r.Releases, holdsRelease) || slices.ContainsFunc(r.Findings, holdsFinding)
 }
 
 // narrowClusters records the filters in each scope, and drops the scans of which nothing is left.
-func (r *Report) narrowClusters(n Narrowing) {
+func (r *Report) narrowClusters(n Narrowing, concerns func(Topic, string) bool) {
 	var kept []Cluster
 	for _, c := range r.Clusters {
 		scope := &c.Scope
@@ -164,7 +171,7 @@ func (r *Report) narrowClusters(n Narrowing) {
 		if n.raisesMinSeverity(*scope) {
 			scope.MinSeverity = n.MinSeverity
 		}
-		scope.Notes = slices.DeleteFunc(scope.Notes, func(note Note) bool { return !r.concerns(n, note.Topic, note.Namespace) })
+		scope.Notes = slices.DeleteFunc(scope.Notes, func(note Note) bool { return !concerns(note.Topic, note.Namespace) })
 		kept = append(kept, c)
 	}
 	r.Clusters = kept

@@ -26,12 +26,14 @@ func (r *Report) setReleaseStates() {
 	}
 
 	hasError := map[ReleaseKey]bool{}
-	var failedSearches []Error
+	// A search that failed might have found an unlisted object of any release in its namespace, or in all.
+	type place struct{ cluster, namespace string }
+	isUnsearched := map[place]bool{}
 	for _, e := range r.Errors {
 		if e.Release != nil {
 			hasError[e.ReleaseKey()] = true
 		} else if e.Topic == TopicUnlisted {
-			failedSearches = append(failedSearches, e)
+			isUnsearched[place{e.Cluster, e.Namespace}] = true
 		}
 	}
 
@@ -49,7 +51,7 @@ func (r *Report) setReleaseStates() {
 			release.State = Incomplete
 		case hasDrift[key] || hasHiddenDrift:
 			release.State = Drifted
-		case slices.ContainsFunc(failedSearches, release.isAffectedBySearch):
+		case isUnsearched[place{release.Cluster, ""}] || isUnsearched[place{release.Cluster, release.TargetNamespace}]:
 			release.State = Incomplete
 		default:
 			release.State = InSync
@@ -59,29 +61,32 @@ func (r *Report) setReleaseStates() {
 
 // wasAborted reports whether a scan that includes a release ended early.
 func (r *Report) wasAborted(release ReleaseKey) bool {
-	return slices.ContainsFunc(r.Clusters, func(c Cluster) bool { return c.Aborted && c.includes(release) })
+	return slices.ContainsFunc(r.scansOf(release.Cluster), func(c Cluster) bool { return c.Aborted && c.includes(release) })
 }
 
 // isNarrowedBySeverity reports whether a scan of a cluster has lost its lesser findings to Narrow.
 func (r *Report) isNarrowedBySeverity(cluster string) bool {
-	return slices.ContainsFunc(r.Clusters, func(c Cluster) bool { return c.Name == cluster && c.Scope.MinSeverity != "" })
-}
-
-// isAffectedBySearch reports whether a search that failed might have found an unlisted object of the release.
-func (r Release) isAffectedBySearch(failed Error) bool {
-	return failed.Cluster == r.Cluster && (failed.Namespace == "" || failed.Namespace == r.TargetNamespace)
+	return slices.ContainsFunc(r.scansOf(cluster), func(c Cluster) bool { return c.Scope.MinSeverity != "" })
 }
 
 // setComplete marks the report, and each of its scans, as complete unless it has an error that is not acknowledged.
 func (r *Report) setComplete() {
-	r.Complete = !slices.ContainsFunc(r.Errors, func(e Error) bool { return e.Acknowledged == nil })
-
+	r.Complete = true
 	for i := range r.Clusters {
-		c := &r.Clusters[i]
-		c.Complete = !slices.ContainsFunc(r.Errors, func(e Error) bool {
-			isInScope := e.Release == nil || c.Scope.Includes(*e.Release)
-			return e.Acknowledged == nil && e.Cluster == c.Name && isInScope
-		})
+		r.Clusters[i].Complete = true
+	}
+
+	for _, e := range r.Errors {
+		if e.Acknowledged != nil {
+			continue
+		}
+		r.Complete = false
+		scans := r.scansOf(e.Cluster)
+		for i := range scans {
+			if e.Release == nil || scans[i].Scope.Includes(*e.Release) {
+				scans[i].Complete = false
+			}
+		}
 	}
 }
 

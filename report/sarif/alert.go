@@ -26,10 +26,11 @@ type alert struct {
 	properties gosarif.Properties
 }
 
-// The properties of a result that hold commands.
+// The properties of a result that can be long.
 const (
 	fixProperty      = "fix"
 	rollbackProperty = "rollback"
+	releasesProperty = "releases"
 )
 
 const howToFix = "If the change is wanted, put it in the release's values or chart, or accept it with an ignore rule. " +
@@ -78,6 +79,13 @@ func findingProperties(f *report.Finding, advice fix.Advice) gosarif.Properties 
 	}
 
 	set("release", f.Release.String())
+	var releases []string
+	for _, a := range f.Releases {
+		releases = append(releases, display.Escape(a.Ref().String()))
+	}
+	if releases != nil {
+		properties[releasesProperty] = releases
+	}
 	set("type", string(f.Type))
 	set("field", f.Field)
 	set("cause", string(f.Cause))

@@ -58,6 +58,10 @@ func emptyCategory(shards []report.Shard) string {
 // location returns the URI and the line of a finding's source. If it has none, it returns a made-up place. So it does for a
 // file outside the working directory, which is in no repository that a dashboard could show.
 func location(f *report.Finding) (uri string, line int) {
+	if len(f.Releases) > 0 {
+		// The place names no release, so that the alert outlasts each of them.
+		return syntheticURI(f.Cluster, report.ReleaseRef{}, f.Resource, f.ID), 1
+	}
 	if f.Source == nil || !fs.ValidPath(f.Source.File) {
 		return syntheticURI(f.Cluster, f.Release, f.Resource, f.ID), 1
 	}

@@ -1,7 +1,7 @@
 // Package sarif writes a report as SARIF 2.1.0, in the form that GitHub code scanning, GitLab and DefectDojo all accept.
 //
-// [Write] makes one run of each scan of a cluster, and one result of each finding and each error. [WriteCluster] writes
-// the runs of only one cluster. Ignored findings are not written, since GitHub opens an alert even for a suppressed result.
+// [Write] makes one run of each scan of a cluster, and one result of each finding and each error. [ByCluster] gives
+// a log for each cluster. Ignored findings are not written, since GitHub opens an alert even for a suppressed result.
 //
 // A result's location is a real file only if the finding has a [report.Source]. A log that would be too large for a
 // dashboard loses details and then results, the least severe first, so only the JSON form is sure to be whole.
@@ -11,6 +11,8 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"iter"
+	"maps"
 	"slices"
 
 	gosarif "github.com/owenrumney/go-sarif/v2/sarif"
@@ -23,7 +25,7 @@ import (
 // Write writes the report as a SARIF log, with one run for each scan of a cluster.
 func Write(w io.Writer, r *report.Report) error {
 	if len(r.Clusters) > 0 {
-		return write(w, r, split(r))
+		return write(w, r, fix.NewAdvisor(r), split(r))
 	}
 
 	// Dashboards refuse a log with no run.
@@ -32,21 +34,38 @@ func Write(w io.Writer, r *report.Report) error {
 		category: emptyCategory(r.Shards),
 		errors:   r.Errors,
 	}
-	return write(w, r, []*scan{empty})
+	return write(w, r, fix.NewAdvisor(r), []*scan{empty})
 }
 
-// WriteCluster is like [Write] for the runs of one cluster, since GitHub takes at most 20 runs in one upload. It is an
-// error if the report has no such cluster.
-func WriteCluster(w io.Writer, r *report.Report, clusterName string) error {
-	scans := slices.DeleteFunc(split(r), func(s *scan) bool { return s.cluster.Name != clusterName })
-	if len(scans) == 0 {
-		return fmt.Errorf("the report has no cluster %q", clusterName)
+// ByCluster returns each cluster's name, with a function that is like [Write] for the runs of that cluster. GitHub takes at
+// most 20 runs in one upload. The functions are not safe for concurrent use.
+func ByCluster(r *report.Report) iter.Seq2[string, func(io.Writer) error] {
+	return func(yield func(string, func(io.Writer) error) bool) {
+		byName := map[string][]*scan{}
+		for _, s := range split(r) {
+			byName[s.cluster.Name] = append(byName[s.cluster.Name], s)
+		}
+
+		advisor := fix.NewAdvisor(r)
+		for _, name := range slices.Sorted(maps.Keys(byName)) {
+			if !yield(name, func(w io.Writer) error { return write(w, r, advisor, byName[name]) }) {
+				return
+			}
+		}
 	}
-	return write(w, r, scans)
 }
 
-func write(w io.Writer, r *report.Report, scans []*scan) error {
-	advisor := fix.NewAdvisor(r)
+// WriteCluster writes the log of one of [ByCluster]'s clusters. It is an error if the report has no such cluster.
+func WriteCluster(w io.Writer, r *report.Report, clusterName string) error {
+	for name, write := range ByCluster(r) {
+		if name == clusterName {
+			return write(w)
+		}
+	}
+	return fmt.Errorf("the report has no cluster %q", clusterName)
+}
+
+func write(w io.Writer, r *report.Report, advisor *fix.Advisor, scans []*scan) error {
 	alerts := map[*scan][]alert{}
 	for _, s := range scans {
 		alerts[s] = s.alerts(r.Checks, advisor)

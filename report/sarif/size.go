@@ -63,7 +63,7 @@ func (b budget) smaller(size int) budget {
 	return b
 }
 
-// withoutDetails returns the alert with only the first line of its message, and without its commands.
+// withoutDetails returns the alert with only the first line of its message, and without its long properties.
 func (a alert) withoutDetails() alert {
 	firstLine, _, _ := strings.Cut(a.message, "\n")
 	a.message = firstLine + "\n" + severityLine(a.severity) + "\nThe JSON report has the details."
@@ -71,5 +71,6 @@ func (a alert) withoutDetails() alert {
 	a.properties = maps.Clone(a.properties)
 	delete(a.properties, fixProperty)
 	delete(a.properties, rollbackProperty)
+	delete(a.properties, releasesProperty)
 	return a
 }

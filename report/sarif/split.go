@@ -28,16 +28,24 @@ func split(r *report.Report) []*scan {
 	seen := seenReleases(r)
 	for i := range r.Findings {
 		f := &r.Findings[i]
-		candidates := byCluster[f.Cluster]
-		if f.Baseline == report.Stale {
-			// In the run of another scope, the finding would duplicate the alert that a wider scan opened.
-			isOtherScope := func(s *scan) bool { return !s.mayInclude(f.Release, seen) }
-			candidates = slices.DeleteFunc(slices.Clone(candidates), isOtherScope)
-		}
 
-		if len(candidates) > 0 {
-			s := bestScanFor(candidates, f.Release)
-			s.findings = append(s.findings, f)
+		// A finding about several releases is in the run of each, or the dashboard would close an alert that still stands.
+		runOf := map[report.ReleaseKey]*scan{}
+		var runs []*scan
+		for _, key := range f.ReleaseKeys() {
+			s := scanFor(byCluster[f.Cluster], key.Release, f.Baseline == report.Stale, seen)
+			runOf[key] = s
+			if s != nil && !slices.Contains(runs, s) {
+				runs = append(runs, s)
+			}
+		}
+		for _, s := range runs {
+			part := f
+			if len(f.Releases) > 0 {
+				only, _ := f.Only(func(key report.ReleaseKey, _ report.Labels) bool { return runOf[key] == s })
+				part = &only
+			}
+			s.findings = append(s.findings, part)
 		}
 	}
 
@@ -56,6 +64,18 @@ func split(r *report.Report) []*scan {
 		}
 	}
 	return scans
+}
+
+// scanFor returns the scan whose run gets a finding about a release, or nil.
+func scanFor(scans []*scan, release report.ReleaseRef, isStale bool, seen map[report.ReleaseKey]bool) *scan {
+	if isStale {
+		// In the run of another scope, the finding would duplicate the alert that a wider scan opened.
+		scans = slices.DeleteFunc(slices.Clone(scans), func(s *scan) bool { return !s.mayInclude(release, seen) })
+	}
+	if len(scans) == 0 {
+		return nil
+	}
+	return bestScanFor(scans, release)
 }
 
 // seenReleases returns the releases that were scanned or have an error. The error of a whole cluster is under a key with

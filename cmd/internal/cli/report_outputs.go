@@ -30,11 +30,10 @@ func writeReport(stdout io.Writer, o output, r *report.Report, layout *layoutFla
 // writeSARIFFolder writes a file for each of the report's clusters, even after a failure.
 func writeSARIFFolder(folder output, r *report.Report) error {
 	var failures []error
-	for _, cluster := range r.Clusters {
+	for cluster, write := range sarif.ByCluster(r) {
 		file := folder
-		file.path = filepath.Join(folder.path, clusterFileName(cluster.Name)+".sarif")
-		err := file.write(nil, func(w io.Writer) error { return sarif.WriteCluster(w, r, cluster.Name) })
-		failures = append(failures, err)
+		file.path = filepath.Join(folder.path, clusterFileName(cluster)+".sarif")
+		failures = append(failures, file.write(nil, write))
 	}
 	return errors.Join(failures...)
 }

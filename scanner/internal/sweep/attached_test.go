@@ -2,15 +2,19 @@ package sweep
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"slices"
 	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/rules"
 	"github.com/driftscan/driftscan/scanner/internal/fixture"
+	"github.com/driftscan/driftscan/scanner/internal/release/declared"
 )
 
 const service = "{apiVersion: v1, kind: Service, metadata: {name: web}}"
@@ -150,5 +154,62 @@ func TestEffectsAreLookedUpOnlyWhenNeeded(t *testing.T) {
 			t.Errorf("asked for %s", uri)
 		}
 		discovered[uri] = !strings.Contains(uri, "?")
+	}
+}
+
+func TestReleasesThatFareAlikeShareAnAttachedObjectsFinding(t *testing.T) {
+	server := fixture.NewServer(t)
+	for _, namespace := range []string{"a", "b", "c", "d", "e"} {
+		install(t, server, namespace, fmt.Sprintf(account, "one"))
+	}
+	bindGroup(t, server, "binding", "system:serviceaccounts", "{verbs: [get], apiGroups: [''], resources: [secrets]}")
+
+	set, err := rules.Parse("rules.yaml", []byte(`
+ignore: [{namespace: a, type: attached, reason: wanted}]
+severity: [{namespace: d, type: attached, severity: info, reason: known}]
+`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := scanWith(t, server, func(c *Config) { c.Rules = set })
+
+	want(t, r, "a in-sync", "b attached binding", "d in-sync", "d attached binding (info)")
+	if got := len(r.Findings[0].Releases); got != 3 || len(r.Accepted()) != 1 || r.Summary.Ignored != 1 {
+		t.Errorf("the finding lists %d releases; accepted are %+v, and the summary is %+v", got, r.Accepted(), r.Summary)
+	}
+}
+
+func TestTheIndexSelectsWhatTryingEveryWorkloadWould(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	one := func(of ...string) string { return of[random.IntN(len(of))] }
+	releases := outcomes{}
+	for i := range 60 {
+		o := &outcome{Release: &declared.Release{Entry: report.Release{Name: fmt.Sprint(i)}}}
+		podLabels := labels.Set{one("a", "b"): one("x", "y", ""), one("b", "c"): one("x", "z")}
+		o.workloads = []workload{{resource: report.Resource{Namespace: one("n", "m"), Name: fmt.Sprint(i)}, podLabels: podLabels}}
+		releases[o.Entry.Ref()] = o
+	}
+	index := newReleaseIndex(report.Scope{}, releases)
+
+	for range 200 {
+		term := func() string {
+			return one("a", "b", "c") + one("=x", "=", "!=y", "", " in (x)", " in (x,y)", " notin (z)")
+		}
+		selector, err := labels.Parse(term() + "," + term())
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got, want []string
+		for _, found := range index.selected("n", selector) {
+			got = append(got, found.Resource.Name)
+		}
+		for _, o := range index.all {
+			if w := o.workloads[0]; w.resource.Namespace == "n" && selector.Matches(w.podLabels) {
+				want = append(want, w.resource.Name)
+			}
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s selects %v, not %v", selector, got, want)
+		}
 	}
 }
