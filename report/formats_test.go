@@ -20,6 +20,7 @@ import (
 	"github.com/driftscan/driftscan/report/html"
 	"github.com/driftscan/driftscan/report/internal/scenario"
 	"github.com/driftscan/driftscan/report/markdown"
+	"github.com/driftscan/driftscan/report/openreports"
 	"github.com/driftscan/driftscan/report/prometheus"
 	"github.com/driftscan/driftscan/report/sarif"
 	"github.com/driftscan/driftscan/report/text"
@@ -39,6 +40,7 @@ var forPeople = map[string]format{
 func formats() map[string]format {
 	all := map[string]format{
 		"sarif": sarif.Write,
+		"yaml":  openreports.Write,
 		"prom":  func(w io.Writer, r *report.Report) error { return prometheus.Write(w, r) },
 	}
 	maps.Copy(all, forPeople)
@@ -169,7 +171,7 @@ func TestEveryFormatOffersARollbackForAMaskedValue(t *testing.T) {
 	r := scenario.Drifted()
 	r.Findings = slices.DeleteFunc(r.Findings, func(f report.Finding) bool { return !f.Redacted })
 	for extension, write := range formats() {
-		if extension != "prom" && !strings.Contains(render(t, write, r), "helm rollback app 4 -n shop") {
+		if extension != "prom" && extension != "yaml" && !strings.Contains(render(t, write, r), "helm rollback app 4 -n shop") {
 			t.Errorf("%s offers none", extension)
 		}
 	}
