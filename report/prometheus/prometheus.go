@@ -138,9 +138,10 @@ func countFindings(registry *client.Registry, r *report.Report, releases release
 	}
 
 	for _, f := range r.Findings {
-		state := string(cmp.Or(f.Baseline, noBaseline))
-		findings.add(1, f.Cluster, string(f.Severity), state)
-		byRelease.add(1, append(releases.values(&f), string(f.Severity), state)...)
+		findings.add(1, f.Cluster, string(f.Severity), string(cmp.Or(f.Baseline, noBaseline)))
+		for part := range f.Parts() {
+			byRelease.add(1, append(releases.values(&part), string(f.Severity), string(cmp.Or(part.Baseline, noBaseline)))...)
+		}
 	}
 	for _, f := range r.Resolved {
 		resolved.add(1, f.Cluster)
@@ -159,14 +160,11 @@ func measureAges(registry *client.Registry, r *report.Report, releases releaseLa
 	}
 	oldest := map[group]*report.Finding{}
 	for i := range r.Findings {
-		f := &r.Findings[i]
-		if f.FirstSeen.IsZero() {
-			continue
-		}
-
-		key := group{release: f.ReleaseKey(), severity: f.Severity}
-		if oldest[key] == nil || f.FirstSeen.Before(oldest[key].FirstSeen) {
-			oldest[key] = f
+		for f := range r.Findings[i].Parts() {
+			key := group{release: f.ReleaseKey(), severity: f.Severity}
+			if !f.FirstSeen.IsZero() && (oldest[key] == nil || f.FirstSeen.Before(oldest[key].FirstSeen)) {
+				oldest[key] = &f
+			}
 		}
 	}
 

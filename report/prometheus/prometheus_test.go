@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/prometheus/common/expfmt"
@@ -71,5 +72,25 @@ func TestTheSampleAlertsFireWhenTheyShould(t *testing.T) {
 	promtool := exec.Command(scenario.Program(t, "promtool"), "test", "rules", "testdata/alerts_test.yaml")
 	if out, err := promtool.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)
+	}
+}
+
+func TestAnObjectThatActsOnSeveralReleasesCountsForEachAndOnceInAll(t *testing.T) {
+	r := scenario.Clean()
+	r.Findings = []report.Finding{scenario.Edit(r.Releases[0], report.High, "")}
+	r.Findings[0].Releases = []report.Attachment{{Namespace: "shop", Name: "app"}, {Namespace: "shop", Name: "db"}}
+
+	var out strings.Builder
+	if err := Write(&out, r); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{
+		`driftscan_findings{baseline="none",cluster="prod",severity="high"} 1`,
+		`release="app",release_namespace="shop",severity="high"} 1`,
+		`release="db",release_namespace="shop",severity="high"} 1`,
+	} {
+		if !strings.Contains(out.String(), want) {
+			t.Errorf("no %s in\n%s", want, out.String())
+		}
 	}
 }
