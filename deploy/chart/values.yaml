@@ -47,6 +47,8 @@ desired:
 # Where each report is delivered, with the URL from a Secret of the release's namespace (docs/nights.md), such as
 #   - {format: slack, secretName: driftscan-urls, key: slack}
 send: []
+# Where you serve the report. A message to slack links there.
+reportURL: ""
 # Keys of the releases' labels to put on their metrics.
 metricLabels: []
 # Paths of the API server's audit log, which name the user of each change. docs/deploy.md shows how to mount them.
@@ -55,7 +57,7 @@ auditLog: []
 # A volume for the latest reports. Its drift.json is the next night's baseline. Helm never deletes it.
 persistence:
   enabled: false
-  # Written beside drift.json.
+  # Written beside drift.json: any of text, sarif, html, markdown, prometheus and openreports.
   formats: [sarif, html, prometheus]
   # How long drift.json keeps the findings that have ended.
   keepHistory: 400d

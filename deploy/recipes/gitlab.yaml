@@ -1,4 +1,5 @@
 # Include in .gitlab-ci.yml, and add a pipeline schedule. KUBECONFIG is a CI/CD variable of the type File.
+# With the masked variable SLACK_WEBHOOK, chat hears of new drift and of a run that fails.
 #
 # A helmfile with templates goes through `helmfile build`. For that, install helmfile and Helm as your deploy job does, and set the
 # variable HELMFILE_ENVIRONMENT to the cluster's environment, or to "default".
@@ -38,11 +39,20 @@ driftscan:
     elif [ -e helmfile.yaml ]; then
       set -- --desired helmfile.yaml
     fi
+    if [ -n "${SLACK_WEBHOOK:-}" ]; then
+      set -- "$@" --send slack="$SLACK_WEBHOOK" --report-url "$CI_JOB_URL"
+    fi
+    touch .driftscan-started
   - >-
     driftscan scan "$@" --cluster-name prod --redact strict --fail-on none --baseline drift.json --sarif-locations id
     -o text -o json=drift.json -o sarif=drift.sarif -o html=drift.html <"$desired" || [ $? -eq 3 ]
   - >-
     if grep -q '"code": "no-release"' drift.json; then exit 3; fi
+  # driftscan tells of its own failures, but not of one before it has started.
+  after_script:
+  - |
+    [ -e .driftscan-started ] || [ -z "${SLACK_WEBHOOK:-}" ] || curl --fail --silent --header "Content-Type: application/json" \
+      "$SLACK_WEBHOOK" --data "{\"text\": \"*driftscan* did not start: <$CI_JOB_URL>\"}"
   artifacts:
     access: developer
     paths: [drift.json, drift.html]

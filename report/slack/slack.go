@@ -1,118 +1,142 @@
-// Package slack writes what has changed since a report's baseline, as a message for an incoming webhook of Slack or of
-// any chat that takes the same JSON.
+// Package slack writes what a team must hear of a run, as a message for an incoming webhook of Slack or of any chat that
+// takes the same JSON. If there is no message, all is well.
 //
-// The message holds no value, field or user, and mentions nobody. It lists only the first few changes of each kind.
-// [Write] does not send it.
+// A message names fields and authors, but holds no value and mentions nobody. It lists only the first few lines of each
+// kind. The package sends nothing.
 package slack
 
 import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
+	"regexp"
 	"strings"
+	"time"
 
 	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/view"
 )
 
-// With these bounds a message stays under the 4,000 characters at which Slack splits one.
 const (
+	// maxBytes keeps a message under the 4,000 characters at which Slack splits one.
+	maxBytes     = 3900
 	maxLines     = 8
-	maxLineRunes = 140
+	maxLineRunes = 400
 )
 
-// Write writes the message as JSON. It writes nothing if there is no news: no finding above info is new, changed or
-// resolved, and every error is acknowledged. Without a baseline, every finding counts as new.
+// Options say what else is worth a message, and where it leads. The zero value is ready to use.
+type Options struct {
+	// Link is the address of the whole report, or of the job that keeps it.
+	Link string
+	// FailOn is the least severity that fails the run, if any does. With report.Info, info findings are news too.
+	FailOn report.Severity
+	// FailAfter is the age at which a known finding at or above FailOn is overdue. With nil, none ever is.
+	FailAfter *time.Duration
+}
+
+// Write is [Options.Write] with no options.
 func Write(w io.Writer, r *report.Report) error {
-	sections := section("New or changed", newOrChanged(r)) +
-		section("Resolved", resolved(r)) +
-		section("Not checked", notChecked(r))
-	if sections == "" {
+	return Options{}.Write(w, r)
+}
+
+// Write writes a report's message as JSON. It writes nothing if all is well: no finding above info is new, changed, resolved,
+// critical or overdue, and every error is acknowledged. Without a baseline, every finding counts as new.
+func (o Options) Write(w io.Writer, r *report.Report) error {
+	news, standing := o.open(r)
+	describe := newDescriber(r)
+	sections := withLines(
+		section{"New or changed", describe.findings(news)},
+		section{"Still standing", describe.findings(standing)},
+		section{"Not checked", notChecked(r)},
+		section{"Resolved", describe.findings(o.resolved(r))},
+	)
+	outcome, verdict := view.Verdict(r)
+	if len(sections) == 0 && outcome != view.Incomplete {
 		return nil
 	}
 
-	_, verdict := view.Verdict(r)
-	clusters := codeSpan(strings.Join(view.Clusters(r), ", "))
-	return json.NewEncoder(w).Encode(message{Text: "*driftscan* " + clusters + ": " + verdict + "." + sections})
+	next := ""
+	if open := append(news, standing...); len(open) > 0 {
+		next = "\nTo see the first with its fix: " + codeSpan(view.Rescan(r, open[0].ReleaseKey()))
+	}
+	return o.encode(w, heading(view.Clusters(r), verdict), sections, next)
 }
 
-// message is the body of a request to an incoming webhook.
-type message struct {
-	Text string `json:"text"`
+// WriteFailure writes the message for a run that failed. subjects name what it was to check, and host is where its log is. The
+// reason has a line for each cause, and is shown as it is: the caller must have masked it.
+func (o Options) WriteFailure(w io.Writer, subjects []string, host, reason string) error {
+	why := section{title: "Errors"}
+	for line := range strings.Lines(reason) {
+		why.lines = append(why.lines, codeSpan(strings.TrimSpace(line)))
+	}
+
+	next := ""
+	if host != "" {
+		next = "\nIt ran on " + codeSpan(host) + "."
+	}
+	return o.encode(w, heading(subjects, "The run failed, so drift may go unseen"), []section{why}, next)
 }
 
-func newOrChanged(r *report.Report) []string {
-	names := view.NewNames(r)
-	var lines []string
-	for _, f := range view.WorstFirst(r.Findings) {
-		if f.Severity != report.Info && !f.Baseline.IsKnown() {
-			lines = append(lines, describe(f, names))
+func heading(subjects []string, sentence string) string {
+	if len(subjects) == 0 {
+		return "*driftscan*: " + sentence + "."
+	}
+	return "*driftscan* " + codeSpan(display.JoinFirst(subjects, maxLines)) + ": " + sentence + "."
+}
+
+// encode writes the body of a request to an incoming webhook. The sections share the room that the rest leaves.
+func (o Options) encode(w io.Writer, heading string, sections []section, next string) error {
+	if o.Link != "" {
+		next += "\nReport: <" + linkEscaper.Replace(o.Link) + ">"
+	}
+
+	text := heading
+	for i, s := range sections {
+		text += s.fit((maxBytes - len(text) - len(next)) / (len(sections) - i))
+	}
+	return json.NewEncoder(w).Encode(map[string]string{"text": text + next})
+}
+
+// section is a title over some lines, which are escaped already.
+type section struct {
+	title string
+	lines []string
+}
+
+func withLines(sections ...section) (kept []section) {
+	for _, s := range sections {
+		if len(s.lines) > 0 {
+			kept = append(kept, s)
 		}
 	}
-	return lines
+	return kept
 }
 
-func resolved(r *report.Report) []string {
-	names := view.NewNames(r)
-	var lines []string
-	for _, f := range view.WorstFirst(r.Resolved) {
-		if f.Severity != report.Info {
-			lines = append(lines, describe(f, names))
+// fit returns the title with a count, and the first lines that fit into some bytes.
+func (s section) fit(room int) string {
+	const bullet = "\n• "
+	text := fmt.Sprintf("\n*%s: %d*", s.title, len(s.lines))
+	for i, line := range s.lines {
+		more := fmt.Sprintf("%sand %d more", bullet, len(s.lines)-i)
+		if i == maxLines || len(text+bullet+line+more) > room {
+			return text + more
 		}
-	}
-	return lines
-}
-
-// notChecked returns the place and the code of each error. It leaves out the message, which can quote the server.
-func notChecked(r *report.Report) []string {
-	open, _ := view.Failures(r)
-	var lines []string
-	for _, failure := range open {
-		lines = append(lines, failure.Where+": "+string(failure.Code))
-	}
-	return lines
-}
-
-// describe names a finding by its severity, check, release and object, and says who wrote it if that decides what to do.
-func describe(f *report.Finding, names view.Names) string {
-	text := fmt.Sprintf("%s %s in %s", f.Severity, f.Check, names.Release(f.Cluster, f.Release))
-	if f.Resource != nil {
-		text += ", " + f.Resource.Kind + " " + f.Resource.Name
-	}
-	if writer := f.Writer(); writer != "" {
-		text += ", written by " + writer + ": change it there"
-	}
-	if f.RevokedExcuse != nil {
-		text += ", which the audit log gives to a person"
+		text += bullet + line
 	}
 	return text
 }
 
-// section returns a title with a count over the first few lines, or "" if there are none. Equal lines in a row, as for
-// several fields of one object, are shown once.
-func section(title string, lines []string) string {
-	if len(lines) == 0 {
-		return ""
-	}
-
-	shown := []string{fmt.Sprintf("\n*%s: %d*", title, len(lines))}
-	distinct := slices.Compact(lines)
-	for _, line := range distinct[:min(len(distinct), maxLines)] {
-		shown = append(shown, codeSpan(line))
-	}
-	if len(distinct) > maxLines {
-		shown = append(shown, "and more, which the report lists")
-	}
-	return strings.Join(shown, "\n• ")
-}
-
-// markup escapes what Slack reads as a link or a mention. It also replaces "@", which is a mention in other chats, and
-// the backtick, which would end a code span.
-var markup = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@", "＠", "`", "'")
+var (
+	// markup escapes what Slack reads as a link or a mention, and replaces the backtick, which would end a code span.
+	markup      = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "`", "'")
+	linkEscaper = strings.NewReplacer("&", "&amp;", "<", "%3C", ">", "%3E", "|", "%7C", " ", "%20")
+	// mention matches an "@" that other chats take for one. That inside a user's or a context's name is none.
+	mention = regexp.MustCompile(`\B@|@((?i:all|channel|everyone|here)\b)`)
+)
 
 // codeSpan returns text from a report as a code span, in which it has no formatting.
 func codeSpan(text string) string {
-	return "`" + markup.Replace(view.Clip(display.Escape(text), maxLineRunes)) + "`"
+	shown := view.Clip(display.Escape(text), maxLineRunes)
+	return "`" + markup.Replace(mention.ReplaceAllString(shown, "＠$1")) + "`"
 }

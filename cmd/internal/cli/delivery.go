@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/report/slack"
 	"github.com/driftscan/driftscan/rules"
 	"github.com/driftscan/driftscan/scanner"
 )
@@ -21,6 +23,7 @@ import (
 type deliveryFlags struct {
 	outputs     []string
 	receivers   []string
+	reportURL   string
 	layout      layoutFlags
 	gate        gateFlags
 	baseline    string
@@ -38,7 +41,8 @@ func (f *deliveryFlags) register(cmd *cobra.Command) {
 		"`FORMAT[=FILE]` to write (repeatable): "+strings.Join(formats, ", ")+"; sarif=FOLDER/ writes a file for each cluster")
 	completeWith(cmd, "output", formats...)
 	flags.StringArrayVar(&f.receivers, "send", nil,
-		"deliver `FORMAT=URL` over HTTP (repeatable): prometheus by PUT, and the others by POST")
+		"deliver `FORMAT=URL` over HTTP (repeatable); slack is silent only if all is well")
+	flags.StringVar(&f.reportURL, "report-url", "", "the `URL` of the report or its job, to which slack's message links")
 	f.gate.register(cmd)
 
 	flags.StringVar(&f.baseline, "baseline", "",
@@ -85,11 +89,20 @@ func (f *deliveryFlags) prepare(cmd *cobra.Command, set *rules.Set, inputs []inp
 		f.layout.showInfo = true
 	}
 
-	receivers, err := parseReceivers(f.receivers)
+	var err error
+	f.layout.chat, err = f.chatOptions(cmd.Flags().Changed("fail-after"))
 	if err != nil {
 		return nil, err
 	}
-	d := &delivery{flags: f, rules: set, receivers: receivers, guard: historyGuard{mayMaskMore: f.maskHistory}}
+
+	d := &delivery{flags: f, rules: set, guard: historyGuard{mayMaskMore: f.maskHistory}}
+	for i, value := range f.receivers {
+		to, err := parseReceiver(i, value)
+		if err != nil {
+			return nil, err
+		}
+		d.receivers = append(d.receivers, to)
+	}
 	if err := d.prepareOutputs(cmd, inputs); err != nil {
 		return nil, err
 	}
@@ -103,6 +116,22 @@ func (f *deliveryFlags) prepare(cmd *cobra.Command, set *rules.Set, inputs []inp
 		warn(cmd, "--fail-after does nothing without --baseline, where every finding counts")
 	}
 	return d, nil
+}
+
+// chatOptions returns the options by which chat hears of all that fails the run.
+func (f *deliveryFlags) chatOptions(failsWhenOld bool) (slack.Options, error) {
+	const maxLinkBytes = 1000
+	link, err := url.Parse(strings.TrimSpace(f.reportURL))
+	isLink := err == nil && link.Host != "" && link.User == nil && (link.Scheme == "http" || link.Scheme == "https")
+	if f.reportURL != "" && (!isLink || len(f.reportURL) > maxLinkBytes) {
+		return slack.Options{}, fmt.Errorf("--report-url takes an http or https URL of up to %d bytes, with no user or password", maxLinkBytes)
+	}
+
+	options := slack.Options{Link: link.String(), FailOn: f.gate.threshold()}
+	if failsWhenOld {
+		options.FailAfter = new(time.Duration(f.gate.failAfter))
+	}
+	return options, nil
 }
 
 // prepareOutputs parses the values of -o, and sorts them into outputs and replacements.
@@ -224,12 +253,20 @@ func (d *delivery) narrow(cmd *cobra.Command, r *report.Report) {
 // run would count as known the drift that this one failed to deliver.
 func (d *delivery) write(ctx context.Context, cmd *cobra.Command, r *report.Report) error {
 	layout := &d.flags.layout
-	write := func(o output) error { return writeReport(cmd.OutOrStdout(), o, r, layout) }
+	write := func(o output) error {
+		if !o.isStdout() && !isInDev(o.path) {
+			defer showProgress(cmd, "Writing %s", o.path).end()
+		}
+		return writeReport(cmd.OutOrStdout(), o, r, layout)
+	}
 
 	failures := []error{writeAll(d.outputs, write)}
 	for _, to := range d.receivers {
-		if err := to.send(ctx, r, layout); err != nil {
-			failures = append(failures, fmt.Errorf("%s was not delivered: %w", to.label, err))
+		line := showProgress(cmd, "Delivering %s", to.label)
+		err := to.send(ctx, r, layout)
+		line.end()
+		if err != nil {
+			failures = append(failures, fmt.Errorf("%w: %w", undeliveredError(to.label), err))
 		}
 	}
 

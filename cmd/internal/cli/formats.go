@@ -7,9 +7,9 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/html"
 	"github.com/driftscan/driftscan/report/markdown"
+	"github.com/driftscan/driftscan/report/openreports"
 	"github.com/driftscan/driftscan/report/prometheus"
 	"github.com/driftscan/driftscan/report/sarif"
-	"github.com/driftscan/driftscan/report/slack"
 	"github.com/driftscan/driftscan/report/text"
 )
 
@@ -26,8 +26,8 @@ type reportFormat struct {
 	omitsValues bool
 	// sendByPut makes the request a PUT, and not a POST.
 	sendByPut bool
-	// skipIfEmpty says that the format writes nothing when it has nothing to say, and that nothing is then sent.
-	skipIfEmpty bool
+	// isChat says that nothing is sent if the format has nothing to say, and that the receiver is told if the run fails.
+	isChat bool
 }
 
 // reportFormats holds every format, in the order in which the help lists them. To add one, write a package under report
@@ -81,12 +81,19 @@ var reportFormats = []reportFormat{
 		},
 	},
 	{
+		name:        "openreports",
+		contentType: "application/yaml",
+		write: func(w io.Writer, r *report.Report, _ *layoutFlags) error {
+			return openreports.Write(w, r)
+		},
+	},
+	{
 		name:        "slack",
 		contentType: "application/json",
 		omitsValues: true,
-		skipIfEmpty: true,
-		write: func(w io.Writer, r *report.Report, _ *layoutFlags) error {
-			return slack.Write(w, r)
+		isChat:      true,
+		write: func(w io.Writer, r *report.Report, layout *layoutFlags) error {
+			return layout.chat.Write(w, r)
 		},
 	},
 }

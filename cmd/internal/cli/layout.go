@@ -9,6 +9,7 @@ import (
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/prometheus"
+	"github.com/driftscan/driftscan/report/slack"
 	"github.com/driftscan/driftscan/report/text"
 )
 
@@ -21,6 +22,8 @@ type layoutFlags struct {
 
 	sarifLocations string
 	metricLabels   []string
+	// chat has no flags here either: deliveryFlags fill it in.
+	chat slack.Options
 }
 
 // The values of --sarif-locations.

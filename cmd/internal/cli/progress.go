@@ -168,13 +168,3 @@ func (c *byteCount) Write(data []byte) (int, error) {
 	}
 	return len(data), nil
 }
-
-// startProgress is the line of a scan, for a caller that has only a writer.
-func startProgress(w io.Writer) *progress {
-	cmd := &cobra.Command{}
-	cmd.SetErr(w)
-	return showProgress(cmd, "Finding releases")
-}
-
-func (p *progress) show(checked, found int) { p.set("Checked %d of %d objects", checked, found) }
-func (p *progress) clear()                  { p.end() }

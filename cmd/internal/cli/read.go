@@ -44,7 +44,9 @@ func readReport(cmd *cobra.Command, path string, seen io.Writer) (*report.Report
 		from = textfile.Limit(file, report.MaxBytes) // which refuses a large file unread
 	}
 
-	r, err := report.Read(io.TeeReader(from, seen))
+	line := showProgress(cmd, "Reading %s", path)
+	defer line.end()
+	r, err := report.Read(io.TeeReader(line.reading(path, from), seen))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -38,6 +38,7 @@ were judged when they were scanned.
 	f.delivery.register(cmd)
 	f.rules.register(cmd)
 	f.redact.register(cmd)
+	f.delivery.announceFailures(cmd, func() []string { return f.narrow.Clusters })
 	return cmd
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -50,6 +49,7 @@ HelmRelease, or with those in git if --desired names them.
 		RunE:              f.run,
 	}
 	f.register(cmd)
+	f.delivery.announceFailures(cmd, f.subjects)
 	return cmd
 }
 
@@ -119,6 +119,29 @@ func (f *scanFlags) run(cmd *cobra.Command, releases []string) error {
 	return delivery.deliver(cmd, result)
 }
 
+// subjects names the clusters that the scan is for, as far as the flags and the kubeconfig tell.
+func (f *scanFlags) subjects() []string {
+	flags := &f.clusters
+	switch {
+	case flags.name != "":
+		return []string{flags.name}
+	case flags.from != "":
+		return nil
+	}
+
+	clusters, err := flags.liveClusters()
+	if err != nil {
+		return flags.contexts
+	}
+	var names []string
+	for _, cluster := range clusters {
+		if cluster.Name != "" && flags.shard.includes(cluster.Context) {
+			names = append(names, cluster.Name)
+		}
+	}
+	return names
+}
+
 // inputs returns the files that the scan reads, apart from those that deliveryFlags name.
 func (f *scanFlags) inputs(desired *scanner.Desired) []input {
 	return slices.Concat(
@@ -134,7 +157,6 @@ func (f *scanFlags) inputs(desired *scanner.Desired) []input {
 // the kubeconfig.
 func (f *scanFlags) scannerOptions(cmd *cobra.Command, releases []string) (scanner.Options, error) {
 	options := f.options
-	options.Releases = releases
 	options.DiffContext = &f.display.context
 	options.DownloadCharts = f.desired.download
 
@@ -144,13 +166,17 @@ func (f *scanFlags) scannerOptions(cmd *cobra.Command, releases []string) (scann
 		return options, err
 	}
 
-	if err := f.validate(cmd, releases); err != nil {
+	if err := f.validate(cmd); err != nil {
+		return options, err
+	}
+	options.Releases, options.Namespaces, err = splitReleases(releases, f.options.Namespaces...)
+	if err != nil {
 		return options, err
 	}
 
 	// Helm's variables are about a live cluster, and say nothing of saved files.
 	if f.clusters.from == "" {
-		options.Namespaces = f.liveNamespaces(cmd)
+		options.Namespaces = f.liveNamespaces(cmd, options.Namespaces)
 		options.Storage, err = helmStorage()
 		if err != nil {
 			return options, err
@@ -184,14 +210,9 @@ func (f *scanFlags) scannerOptions(cmd *cobra.Command, releases []string) (scann
 	return options, nil
 }
 
-// validate returns an error for arguments and flags that make no sense, alone or together.
-func (f *scanFlags) validate(cmd *cobra.Command, releases []string) error {
-	// An address can be a credential, and as a release's name it would be written into the report.
-	isAddress := func(name string) bool { return strings.Contains(name, "://") }
-
+// validate returns an error for flags that make no sense, alone or together.
+func (f *scanFlags) validate(cmd *cobra.Command) error {
 	switch {
-	case slices.ContainsFunc(releases, isAddress):
-		return errors.New("an address stands where a release should; give each address a --send of its own")
 	case f.options.Concurrency < 1 || f.options.QPS <= 0 || f.timeout < 0:
 		return errors.New("--concurrency and --qps must be above 0, and --timeout cannot be negative")
 	case cmd.Flags().Changed("namespace") && len(f.options.Namespaces) == 0:
@@ -205,10 +226,10 @@ func (f *scanFlags) validate(cmd *cobra.Command, releases []string) error {
 
 // liveNamespaces returns the namespaces to scan in a live cluster, or none for all. As Helm's plugin and without -A,
 // that is Helm's current namespace, which it then says.
-func (f *scanFlags) liveNamespaces(cmd *cobra.Command) []string {
+func (f *scanFlags) liveNamespaces(cmd *cobra.Command, given []string) []string {
 	namespace := pluginNamespace()
-	if namespace == "" || f.allNamespaces || len(f.options.Namespaces) > 0 {
-		return f.options.Namespaces
+	if namespace == "" || f.allNamespaces || len(given) > 0 {
+		return given
 	}
 
 	say(cmd, "scanning namespace %s; add -A for all", namespace)
@@ -222,11 +243,9 @@ func (f *scanFlags) scan(cmd *cobra.Command, options scanner.Options) (*report.R
 	}
 
 	options.Log = f.verbose.logger(cmd)
-	if options.Log == nil {
-		progress := startProgress(cmd.ErrOrStderr())
-		defer progress.clear()
-		options.Progress = progress.show
-	}
+	line := showProgress(cmd, "Finding releases")
+	defer line.end()
+	options.Progress = line.count("Checked %d of %d objects")
 	return scanner.Scan(cmd.Context(), options)
 }
 

@@ -20,25 +20,28 @@ type receiver struct {
 	target send.Target
 }
 
-// parseReceivers reads the values of --send. Its errors quote no part of a value, since any part may be the address.
-func parseReceivers(values []string) ([]receiver, error) {
-	var receivers []receiver
-	for i, value := range values {
-		name, address, _ := strings.Cut(value, "=")
-		format := reportFormatNamed(strings.ToLower(name))
-		if format == nil {
-			known := strings.Join(reportFormatNames(), ", ")
-			return nil, fmt.Errorf("--send number %d is not FORMAT=URL, with one of %s", i+1, known)
-		}
-
-		label := fmt.Sprintf("--send number %d (%s)", i+1, format.name)
-		target, err := send.Parse(address)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", label, err)
-		}
-		receivers = append(receivers, receiver{label: label, format: format, target: target})
+// parseReceiver reads the value of --send with the given index. Its errors quote no part of that, since any may be the address.
+func parseReceiver(index int, value string) (receiver, error) {
+	name, address, _ := strings.Cut(value, "=")
+	format := reportFormatNamed(strings.ToLower(name))
+	if format == nil {
+		known := strings.Join(reportFormatNames(), ", ")
+		return receiver{}, fmt.Errorf("--send number %d is not FORMAT=URL, with one of %s", index+1, known)
 	}
-	return receivers, nil
+
+	label := fmt.Sprintf("--send number %d (%s)", index+1, format.name)
+	target, err := send.Parse(address)
+	if err != nil {
+		return receiver{}, fmt.Errorf("%s: %w", label, err)
+	}
+	return receiver{label: label, format: format, target: target}, nil
+}
+
+// undeliveredError is the label of a receiver that did not get the report.
+type undeliveredError string
+
+func (label undeliveredError) Error() string {
+	return string(label) + " was not delivered"
 }
 
 // getsValues reports whether what the receiver is sent shows the values of fields.
@@ -55,11 +58,15 @@ func (to receiver) send(ctx context.Context, r *report.Report, layout *layoutFla
 	if r.Unmasked && to.getsValues() {
 		return errors.New("the report shows secrets")
 	}
-	if body.Len() == 0 && to.format.skipIfEmpty {
+	if body.Len() == 0 && to.format.isChat {
 		return nil
 	}
+	return to.post(ctx, body.Bytes())
+}
 
-	message := send.Message{Method: http.MethodPost, ContentType: to.format.contentType, Body: body.Bytes()}
+// post delivers a body in the receiver's format.
+func (to receiver) post(ctx context.Context, body []byte) error {
+	message := send.Message{Method: http.MethodPost, ContentType: to.format.contentType, Body: body}
 	if to.format.sendByPut {
 		message.Method = http.MethodPut
 	}

@@ -40,6 +40,9 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- if eq (toString .Values.failOnEmpty) "false" }}
 - --fail-on-empty=false
 {{- end }}
+{{- with .Values.reportURL }}
+- {{ printf "--report-url=%s" . | quote }}
+{{- end }}
 {{- range .Values.metricLabels }}
 - {{ printf "--metric-label=%s" . | quote }}
 {{- end }}
@@ -63,7 +66,7 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end }}
 - --baseline=/reports/drift.json
 - --output=json=/reports/drift.json
-{{- $files := dict "text" "drift.txt" "sarif" "drift.sarif" "html" "drift.html" "markdown" "drift.md" "prometheus" "drift.prom" }}
+{{- $files := dict "text" "drift.txt" "sarif" "drift.sarif" "html" "drift.html" "markdown" "drift.md" "prometheus" "drift.prom" "openreports" "openreports.yaml" }}
 {{- if .Values.fleet.kubeconfigSecret }}
 {{- $_ := set $files "sarif" "sarif/" }}
 {{- end }}

@@ -23,7 +23,8 @@ spec:
           initContainers:
           {{- /*
           A shard that failed tonight leaves last night's file, which must not pass for a scan. Which files are left is
-          known only at run time, so the merge also borrows a shell: driftscan's image has none.
+          known only at run time, so the merge also borrows a shell: driftscan's image has none. With no file left it is
+          driftscan that fails, so that chat is told.
           */}}
           - name: collect
             image: {{ $merge.image | quote }}
@@ -36,7 +37,6 @@ spec:
               for file in $(find /reports/shard-*-of-{{ int .Values.fleet.shards }}.json -mmin -{{ mul $merge.maxAgeHours 60 }}); do
                 cp "$file" /tonight/
               done
-              ls /tonight/*.json || { echo "No shard has a recent report; see the scan's Job." >&2; exit 1; }
             volumeMounts:
             - {name: reports, mountPath: /reports}
             - {name: tonight, mountPath: /tonight}
@@ -44,7 +44,17 @@ spec:
           - name: driftscan
             image: {{ include "driftscan.image" . | quote }}
             {{- include "driftscan.container" . | nindent 12 }}
-            command: [/tonight/sh, -c, 'exec driftscan report /tonight/*.json "$@"', sh]
+            command:
+            - /tonight/sh
+            - -c
+            - |
+              for file in /tonight/*.json; do
+                [ -e "$file" ] && break
+                echo "No shard has a recent report; see the scan's Job." >&2
+                exec driftscan report no-shard-has-a-recent-report "$@"
+              done
+              exec driftscan report /tonight/*.json "$@"
+            - sh
             args:
             {{- if .Values.rules }}
             - --rules=/etc/driftscan/rules/rules.yaml

@@ -98,7 +98,7 @@ func testTokensAreInNoOutput(t *testing.T, cluster *testcluster.Cluster) {
 		}
 		inEveryFormat := func(args ...string) {
 			t.Helper()
-			formats := []string{"json", "sarif", "html", "markdown", "prometheus", "slack"}
+			formats := []string{"json", "sarif", "html", "markdown", "prometheus", "openreports", "slack"}
 			for _, format := range formats {
 				args = append(args, "-o", format+"=out."+format)
 			}

@@ -173,7 +173,7 @@ rbac:
 // testNights checks that the volume carries the baseline from one night to the next.
 func testNights(t *testing.T, cluster *testcluster.Cluster) {
 	r := install(t, cluster, testcluster.Helm3, "nights", `
-persistence: {enabled: true, formats: [text, sarif, html, markdown, prometheus]}
+persistence: {enabled: true, formats: [text, sarif, html, markdown, prometheus, openreports]}
 rules:
   ignore:
   - {namespace: billing, field: data.colour, reason: 'set by "finance": {{ weekly }}', expires: 2999-01-01}
@@ -182,7 +182,7 @@ rules:
 	wantDrift(t, r.savedReport(t), shopDrift+" new")
 	r.wantInSync(t, r.savedReport(t))
 	expect.SameItems(t, "files", fileNames(t, r.disk), "drift.json", "drift.txt", "drift.sarif", "drift.html", "drift.md",
-		"drift.prom")
+		"drift.prom", "openreports.yaml")
 
 	expect.Contains(t, wantExit(t, r.runCronJob(t, "driftscan"), 0).Stdout, "known drift still stands")
 	expect.Contains(t, r.Helm(t, testcluster.Helm3, "get", "notes", "driftscan", "-n", r.namespace), "known drift still stands")

@@ -115,6 +115,39 @@ func testPipelines(t *testing.T, cluster *testcluster.Cluster) {
 	wantExit(t, shell(t, t.TempDir(), strings.Replace(script, " scan ", " scan -n shpo ", 1), "KUBECONFIG="+cluster.Reader), 3)
 }
 
+// TestRecipesTellChatOfAFailure runs each CI recipe with no kubeconfig, and as if driftscan had not started.
+func TestRecipesTellChatOfAFailure(t *testing.T) {
+	testcluster.Program(t, "curl")
+	room := &chat{}
+	webhook := httptest.NewServer(room)
+	defer webhook.Close()
+	env := []string{
+		"SLACK_WEBHOOK=" + webhook.URL, "KUBECONFIG_CONTENT=", "RUNNER_TEMP=" + t.TempDir(), "GITHUB_STEP_SUMMARY=summary",
+		"GITHUB_SERVER_URL=https://ci.test", "GITHUB_REPOSITORY=a/b", "GITHUB_RUN_ID=7", "CI_JOB_URL=https://ci.test/a/b/actions/runs/7",
+	}
+	var gitlab struct {
+		Driftscan struct {
+			Script      []string
+			AfterScript []string `json:"after_script"`
+		}
+	}
+	must(t, yaml.Unmarshal([]byte(read(t, inRepository(t, "deploy/recipes/gitlab.yaml"))), &gitlab))
+	afterScript := gitlab.Driftscan.AfterScript[0]
+
+	for _, test := range []struct{ script, want string }{
+		{workflowStep(t, "deploy/recipes/github.yaml", "Scan"), "The run failed"},
+		{workflowStep(t, "deploy/recipes/github.yaml", "Tell chat"), "did not start"},
+		{"(" + strings.Join(gitlab.Driftscan.Script, "\n") + ") || true\n" + afterScript, "The run failed"},
+		{afterScript, "did not start"},
+	} {
+		result := shell(t, t.TempDir(), test.script, env...)
+		got := room.take()
+		if len(got) != 1 || !strings.Contains(got[0], test.want) || !strings.Contains(got[0], "<https://ci.test/a/b/actions/runs/7>") {
+			t.Errorf("want one message with %q and the link, got %q after %v", test.want, got, result)
+		}
+	}
+}
+
 func TestDefectDojoScript(t *testing.T) {
 	testcluster.Program(t, "curl")
 	const sarif = `{"version": "2.1.0"}`

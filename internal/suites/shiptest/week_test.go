@@ -62,7 +62,7 @@ func testWeek(t *testing.T, cluster *testcluster.Cluster) {
 	first := found.Findings[0]
 	expect.SameItems(t, "user", []string{first.ChangedBy.User}, "alice")
 	expect.Contains(t, w.metrics(), `label_team="store",release="web",release_namespace="store",severity="medium"} 1`)
-	w.wantMessages("New or changed: 1")
+	w.wantMessages("ConfigMap settings: data.mode, by alice")
 
 	t.Log("Known drift keeps its user after the log has rotated, and fails again once it is old.")
 	must(t, os.Truncate(w.AuditLog(), 0))
@@ -71,7 +71,7 @@ func testWeek(t *testing.T, cluster *testcluster.Cluster) {
 	found = w.play("true", 2)
 	expect.SameItems(t, "user", []string{found.Findings[0].ChangedBy.User}, "alice")
 	expect.Contains(t, w.metrics(), "driftscan_release_finding_age_seconds{")
-	w.wantMessages()
+	w.wantMessages("Still standing: 1")
 
 	t.Log("Accepted drift keeps its age.")
 	w.upgrade(t, testcluster.Helm3, weekValues+"rules: {ignore: [{field: data.mode, reason: for the sale}]}")
@@ -103,6 +103,7 @@ func testWeek(t *testing.T, cluster *testcluster.Cluster) {
 
 	w.wantMessages("critical record-rewritten in bank/ledger")
 	wantDrift(t, w.play("helm3 test ledger -n bank", 2), "store/web data.mode unchanged", "bank/ledger manifest unchanged")
+	w.wantMessages("Still standing: 1")
 
 	t.Log("Helm's work shows as events, and ends findings.")
 	found = w.play(`helm3 upgrade web "$CHART" -n store; helm3 rollback web 1 -n store
@@ -131,7 +132,14 @@ func testWeek(t *testing.T, cluster *testcluster.Cluster) {
 	expect.SameItems(t, "the bank's history", historyLines(team), "bank/ledger record-rewritten uninstalled")
 
 	t.Log("A namespace with no release fails the night.")
+	w.chat.take()
 	w.play("helm4 uninstall audit -n bank", 3)
+	w.wantMessages("no-release")
+
+	t.Log("So does a mistake in the rules, and chat is told.")
+	w.upgrade(t, testcluster.Helm3, weekValues+"rules: {ignroe: []}\nreportURL: https://reports.test/prod")
+	w.play("true", 1)
+	w.wantMessages("Report: <https://reports.test/prod>")
 }
 
 // startWeek installs the two releases and the chart, and starts what the chart delivers to.

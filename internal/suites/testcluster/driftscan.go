@@ -77,4 +77,4 @@ func (r Result) Report(t testing.TB) *report.Report {
 }
 
 // OtherFormats names every format of a report besides JSON, for the tests that search all outputs for a secret.
-var OtherFormats = []string{"text", "sarif", "html", "markdown", "prometheus", "slack"}
+var OtherFormats = []string{"text", "sarif", "html", "markdown", "prometheus", "openreports", "slack"}
