@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,11 +10,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner"
 	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
-	"github.com/driftscan/driftscan/scanner/internal/release/render"
 	"github.com/driftscan/driftscan/scanner/internal/release/values"
 	"github.com/driftscan/driftscan/scanner/preview/internal/plan"
 	"github.com/driftscan/driftscan/scanner/preview/result"
@@ -42,39 +43,90 @@ func UpgradeAll(ctx context.Context, o Options, state *scanner.Desired, names ..
 	}
 
 	all := newPreviews(state.State, o.Context)
-	cluster := desired.Cluster{
+	var tasks []*task
+	for _, release := range releases {
+		if entry := entries[release]; entry.Presence == desired.Disabled {
+			all.Notes = append(all.Notes, fmt.Sprintf("Release %s is left out, since its condition is false.", release))
+		} else {
+			tasks = append(tasks, &task{release: release, err: cmp.Or(entry.Err, checkRelease(release))})
+		}
+	}
+
+	wanted := desired.Cluster{
 		State:     state.State,
 		Entries:   entries,
 		Charts:    desired.NewCharts(state.State, true),
-		Templates: render.NewCluster(ctx, o.Config, o.Log),
 		Namespace: o.Release.Namespace,
 		Names:     []string{o.Context},
 		Git:       new(desired.Git),
 		Now:       time.Now(),
 	}
-	for _, release := range releases {
-		entry := entries[release]
-		if entry.Presence == desired.Disabled {
-			all.Notes = append(all.Notes, fmt.Sprintf("Release %s is left out, since its condition is false.", release))
-			continue
-		}
+	o.runTasks(ctx, wanted, endedWith(nil, tasks))
+	// All records are listed at the start, so the more releases there are, the likelier it is that Helm deploys one meanwhile.
+	o.runTasks(ctx, wanted, endedWith(plan.ErrChanged, tasks))
+	if ctx.Err() != nil {
+		return nil, plan.ErrInterrupted
+	}
 
-		u := &upgrade{Options: o, cluster: cluster.Templates, entry: entry}
-		u.Release = release
-		preview, err := u.previewEntry(ctx, cluster)
+	for _, t := range tasks {
 		switch {
-		case ctx.Err() != nil:
-			return nil, plan.ErrInterrupted
-		case err != nil:
-			all.Failures = append(all.Failures, result.Failure{Release: release, Message: err.Error()})
+		case t.err != nil:
+			all.Failures = append(all.Failures, result.Failure{Release: t.release, Message: t.err.Error()})
 			all.Complete = false
-		case preview != nil:
-			all.Releases = append(all.Releases, preview)
-			all.Changed = all.Changed || preview.Changes()
-			all.Complete = all.Complete && preview.Complete
+		case t.preview != nil:
+			all.Releases = append(all.Releases, t.preview)
+			all.Changed = all.Changed || t.preview.Changes()
+			all.Complete = all.Complete && t.preview.Complete
 		}
 	}
 	return all, nil
+}
+
+// task is the preview of one entry. It has neither a preview nor an error if its release is not installed, and is not meant to be.
+type task struct {
+	release report.ReleaseRef
+	preview *result.Preview
+	err     error
+}
+
+// endedWith returns the tasks that have a certain error, or with nil those that have none.
+func endedWith(err error, tasks []*task) []*task {
+	return slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool { return !errors.Is(t.err, err) })
+}
+
+// maxAtOnce bounds the releases that are under way, each of which holds its record and its chart.
+const maxAtOnce = 32
+
+// runTasks previews some entries side by side, and gives each task its result.
+func (o *Options) runTasks(ctx context.Context, wanted desired.Cluster, tasks []*task) {
+	if len(tasks) == 0 {
+		return
+	}
+
+	shop := newWorkshop(o.Progress, len(tasks))
+	var releases []report.ReleaseRef
+	for _, t := range tasks {
+		releases = append(releases, t.release)
+		shop.uses[wanted.Entries[t.release].Chart.Located()]++
+	}
+
+	err := o.withCluster(ctx, releases, true, func(ctx context.Context, c *cluster) error {
+		wanted.Templates = c.templates
+		parallel.Each(min(o.Concurrency, maxAtOnce), len(tasks), func(i int) {
+			t := tasks[i]
+			u := &upgrade{Options: *o, cluster: c, workshop: shop, entry: wanted.Entries[t.release]}
+			u.Release = t.release
+			if t.err = ctx.Err(); t.err == nil {
+				t.preview, t.err = u.previewEntry(ctx, wanted)
+			}
+			shop.room.Release(u.weight)
+			shop.advance(func(p *Progress) { p.Done++ })
+		})
+		return nil
+	})
+	for _, t := range tasks {
+		t.err = cmp.Or(err, t.err)
+	}
 }
 
 // selectReleases returns the releases that have one of the names, or all if there are no names, in order. It fails if a
@@ -85,8 +137,8 @@ func selectReleases(
 	var selected []report.ReleaseRef
 	isListed := map[string]bool{}
 	for release := range entries {
-		isListed[release.Name] = true
-		if len(names) == 0 || slices.Contains(names, release.Name) {
+		isListed[release.Name], isListed[release.String()] = true, true
+		if len(names) == 0 || release.IsAmong(names...) {
 			selected = append(selected, release)
 		}
 	}
@@ -130,14 +182,10 @@ func newPreviews(state *desired.State, kubeContext string) *result.Previews {
 
 // previewEntry returns the preview of the entry's release, or nil if that is not installed and is not meant to be.
 func (u *upgrade) previewEntry(ctx context.Context, cluster desired.Cluster) (*result.Preview, error) {
-	if u.entry.Err != nil {
-		return nil, u.entry.Err
-	}
-	stored, err := u.open(ctx)
+	stored, err := u.cluster.recordsOf(ctx, u.Release)
 	if err != nil {
 		return nil, err
 	}
-	defer stored.store.Close()
 	u.records = stored
 
 	if u.entry.Presence == desired.Uninstalled {
@@ -238,7 +286,7 @@ func (u *upgrade) desiredValues(ctx context.Context) (values.Table, error) {
 	deployed := desired.Deployed{Values: values.Table{}, ByHelm4: u.isHelm4()}
 	treatment := "left out"
 	if current := u.op.Current; current != nil {
-		stored, err := u.entry.DeployedIn(ctx, u.records.store, current, u.records.history)
+		stored, err := u.entry.DeployedIn(ctx, u.records.Store, current, u.records.history)
 		if err != nil {
 			return nil, err
 		}

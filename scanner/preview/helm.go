@@ -71,7 +71,7 @@ func (u *upgrade) newestRevision(ctx context.Context) *helmstore.Revision {
 		return current
 	}
 
-	newest, err := u.records.store.Load(ctx, record)
+	newest, err := u.records.Store.Load(ctx, record)
 	if err != nil {
 		u.recorder.Warn("Revision %d cannot be read, so it is not known which Helm wrote last, and how.", record.Revision)
 		return current

@@ -17,7 +17,10 @@ import (
 // addHotfixes adds to the preview's drift what was changed with Helm, and what the deploy of the entry takes back. It warns where
 // it is not known whether the release or the desired state has moved.
 func (u *upgrade) addHotfixes(ctx context.Context, cluster desired.Cluster) error {
-	cluster.Store = u.records.store
+	cluster.Store = u.records.Store
+	if u.isDeployedChart() {
+		cluster.Loaded = u.next
+	}
 	installed, err := declared.New(report.Cluster{Name: u.Context, ScannedAt: cluster.Now}, u.records.history).
 		Read(ctx, cluster.Store, u.op.Current, new(object.ManifestParser))
 	if err != nil {
@@ -43,6 +46,14 @@ func (u *upgrade) addHotfixes(ctx context.Context, cluster desired.Cluster) erro
 	}
 	u.out.Drift = slices.Insert(u.out.Drift, 0, hotfixes...)
 	return ctx.Err()
+}
+
+// isDeployedChart reports whether the new chart is also the one to compare the current revision with. That is loaded as by the
+// Helm that deployed it, and of a range of versions it is the deployed one.
+func (u *upgrade) isDeployedChart() bool {
+	version := u.next.Metadata.Version
+	isSameVersion := u.entry.Chart.IsLocal || version == u.out.From.ChartVersion || version == u.Chart.Version
+	return isSameVersion && u.isHelm4() == u.op.Current.IsHelm4()
 }
 
 // showAsReplacement turns the preview of an upgrade into that of an uninstall and an install. Objects that are made anew keep no

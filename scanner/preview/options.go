@@ -48,6 +48,16 @@ type Options struct {
 	IncludeTests bool
 	// FindRenames shows a removed and an added object of one kind as one, if at most this share of the diff's lines differs.
 	FindRenames float64
+
+	// Progress, which can be nil, is told how far the work is. It is never called concurrently.
+	Progress func(Progress)
+}
+
+// Progress is how far the previews of some releases are.
+type Progress struct {
+	Done, Total int
+	// Loading counts the charts that are being read or downloaded.
+	Loading int
 }
 
 // Chart says where a chart is, as the argument and the flags of `helm upgrade` do.

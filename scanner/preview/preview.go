@@ -39,22 +39,21 @@ func Upgrade(ctx context.Context, o Options) (*result.Preview, error) {
 		return nil, err
 	}
 
-	stored, err := o.open(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer stored.store.Close()
-
-	u := &upgrade{Options: o, records: stored, cluster: render.NewCluster(ctx, o.Config, o.Log)}
-	return u.preview(ctx)
+	var out *result.Preview
+	err := o.withRelease(ctx, true, func(ctx context.Context, c *cluster, stored *records) (err error) {
+		u := &upgrade{Options: o, cluster: c, workshop: newWorkshop(o.Progress, 1), records: stored}
+		out, err = u.preview(ctx)
+		return err
+	})
+	return out, err
 }
 
 // upgrade holds the state of the preview of one release.
 type upgrade struct {
 	Options
-	records *records
-	// cluster answers the templates' lookups, and gives their capabilities.
-	cluster render.Cluster
+	records  *records
+	cluster  *cluster
+	workshop *workshop
 	// entry is the release's entry in a desired state, which gives the values. It is nil if the options give them.
 	entry *desired.Entry
 	// secretKeys holds the keys that the entry marks as secret.
@@ -68,7 +67,13 @@ type upgrade struct {
 	currentObjects []declared.Object
 	masker         *mask.Masker
 
-	// rendersAsStored says that the new chart gives the objects and hooks of the current revision. It is set by preview.
+	// These are set by preview.
+
+	// next is the new chart, which other previews may share.
+	next *chart.Chart
+	// weight is what the preview has taken of the workshop's room.
+	weight int64
+	// rendersAsStored says that the new chart gives the objects and hooks of the current revision.
 	rendersAsStored bool
 }
 
@@ -77,9 +82,13 @@ func (u *upgrade) preview(ctx context.Context) (*result.Preview, error) {
 	if err := u.start(ctx, newPreview(u.Release)); err != nil {
 		return nil, err
 	}
-	next, err := render.Load(u.Chart, u.isHelm4())
+	next, err := u.workshop.load(u.Chart, u.isHelm4())
 	if err != nil {
 		return nil, errors.New("cannot load the chart: " + mask.Error(err.Error(), u.Chart.Reference))
+	}
+	u.next = next
+	if u.weight, err = u.workshop.enter(ctx, next, u.op.Current); err != nil {
+		return nil, plan.ErrInterrupted
 	}
 	u.describeChart(next)
 	u.startMasking(ctx)
@@ -125,6 +134,8 @@ func (u *upgrade) start(ctx context.Context, out *result.Preview) error {
 		out.To.Revision = history.Newest().Revision + 1
 	}
 	if history.IsInstalled() {
+		u.records.readAhead(ctx, history.Newest().Revision)
+		u.records.SearchAhead(ctx, u.Release.Namespace)
 		if err := u.readCurrent(ctx); err != nil {
 			return err
 		}
@@ -151,6 +162,7 @@ func (u *upgrade) readCurrent(ctx context.Context) error {
 	}
 	u.op.Current = current
 	u.currentObjects = objects
+	u.records.FetchAhead(ctx, objects)
 	u.out.From = new(describeRevision(current))
 
 	newest := u.records.history.Newest()
@@ -182,7 +194,7 @@ func (u *upgrade) planObjects(ctx context.Context, rendered plan.Rendered) error
 		Operation:      u.op,
 		CurrentObjects: u.currentObjects,
 		Rendered:       rendered,
-		Cluster:        plan.Cluster{Client: u.records.client, Store: u.records.store, Log: u.Log},
+		Cluster:        u.records.Cluster,
 		Settings: compare.Settings{
 			Rules:       u.Rules,
 			Secrets:     u.Secrets,

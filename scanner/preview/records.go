@@ -7,22 +7,17 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"slices"
-	"sync"
 
 	"helm.sh/helm/v3/pkg/release"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner"
-	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/desired/flux"
-	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
 	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
-	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 	"github.com/driftscan/driftscan/scanner/internal/release/declared"
 	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
+	"github.com/driftscan/driftscan/scanner/preview/internal/plan"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
@@ -31,50 +26,12 @@ const deployedRevision = 0
 
 // records holds the history of one release, and the connections through which its revisions are read.
 type records struct {
+	plan.Cluster
 	// history is empty if the release was never installed.
 	history helmstore.History
 
-	client *source.Live
-	store  *helmstore.Store
 	// helmReleases reads the release's HelmRelease, if it has one, on first use.
 	helmReleases func() *flux.Releases
-}
-
-// openRecords connects to the cluster, and lists the records of the target's release. It fails on what a scan would report
-// as an error and pass over. The caller must close the store.
-func openRecords(ctx context.Context, t *Target) (*records, error) {
-	client, err := source.NewLive(t.Config, source.LiveOptions{Concurrency: scanner.DefaultConcurrency, QPS: scanner.DefaultQPS, Log: t.Log})
-	if err != nil {
-		return nil, err
-	}
-	scope := report.Scope{Namespaces: []string{t.Release.Namespace}, Releases: []string{t.Release.Name}}
-	store, err := helmstore.Open(ctx, client, helmstore.Options{
-		Scope:          scope,
-		Essential:      t.Storage,
-		SQLConnection:  t.SQLConnection,
-		Concurrency:    scanner.DefaultConcurrency,
-		KeepsFiles:     func(report.ReleaseRef) bool { return true },
-		KeepsRevisions: true,
-	})
-	if err != nil {
-		return nil, err
-	}
-
-	history, err := store.History(ctx, t.Release)
-	if i := slices.IndexFunc(store.Gaps(), func(gap helmstore.Gap) bool { return !gap.IsTolerable }); i >= 0 {
-		err = store.Gaps()[i].Err
-	}
-	if err != nil {
-		store.Close()
-		return nil, err
-	}
-
-	helmReleases := sync.OnceValue(func() *flux.Releases {
-		releases := &flux.Releases{Source: client, Scope: scope, Settings: compare.Settings{Rules: t.Rules}, Cluster: desired.Cluster{Store: store}}
-		releases.Read(ctx)
-		return releases
-	})
-	return &records{history: history, client: client, store: store, helmReleases: helmReleases}, nil
 }
 
 // teach gives a masker the secrets of a revision, with those that Flux took from Secrets.
@@ -93,7 +50,7 @@ func (r *records) read(ctx context.Context, number int) (*helmstore.Revision, []
 		return nil, nil, err
 	}
 
-	revision, err := r.store.Load(ctx, record)
+	revision, err := r.Store.Load(ctx, record)
 	if err != nil {
 		return nil, nil, fmt.Errorf("release %s: %w", record.Release, err)
 	}
@@ -102,6 +59,13 @@ func (r *records) read(ctx context.Context, number int) (*helmstore.Revision, []
 		return nil, nil, fmt.Errorf("release %s: %w", record.Release, err)
 	}
 	return revision, objects, nil
+}
+
+// readAhead starts to load the revision with a number, or deployedRevision, if there is one.
+func (r *records) readAhead(ctx context.Context, number int) {
+	if record, err := r.find(number); err == nil {
+		r.Client.Ahead(func() { _, _ = r.Store.Load(ctx, record) })
+	}
 }
 
 // find returns the record of the revision with a number, or of deployedRevision.

@@ -37,7 +37,8 @@ type rendering struct {
 // render renders the new chart as Helm would for this operation. It notes the secrets among the values, and the Secrets
 // that the templates look up.
 func (u *upgrade) render(next *chart.Chart, given values.Table) (*rendering, error) {
-	r := &rendering{chart: next, job: u.newJob(), cluster: u.cluster.ForRelease(u.masker.LearnSecret)}
+	next, given = new(*next), values.Clone(given) // reuseValues changes both, and other releases may share them
+	r := &rendering{chart: next, job: u.newJob(), cluster: u.cluster.templates.ForRelease(u.masker.LearnSecret)}
 
 	if current := u.op.Current; current != nil {
 		r.before = render.Computed(current.Defaults(), current.Exact())
@@ -61,6 +62,10 @@ func (u *upgrade) render(next *chart.Chart, given values.Table) (*rendering, err
 	r.job.Chart = prepared
 	r.job.Given = given
 	r.job.Definitions = r.output.CRDs
+	if u.PostRenderer != "" {
+		u.workshop.postRendering.Lock()
+		defer u.workshop.postRendering.Unlock()
+	}
 	r.output.Objects, r.output.Hooks, err = r.job.Run(r.cluster)
 	r.prepareTrials(u.op.Owner())
 	return r, err

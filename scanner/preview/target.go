@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 
 	"helm.sh/helm/v3/pkg/chartutil"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -38,6 +39,9 @@ type Target struct {
 	Secrets scanner.Secrets
 	// DiffContext is the number of unchanged lines around each change. It defaults to scanner.DefaultDiffContext.
 	DiffContext *int
+	// Concurrency and QPS bound the requests, as in scanner.Options.
+	Concurrency int
+	QPS         float64
 	// Log can be nil, for no log.
 	Log *slog.Logger
 }
@@ -46,6 +50,8 @@ type Target struct {
 func (t *Target) complete() error {
 	t.Storage = cmp.Or(t.Storage, report.StorageSecret)
 	t.DiffContext = cmp.Or(t.DiffContext, new(scanner.DefaultDiffContext))
+	t.Concurrency = cmp.Or(t.Concurrency, scanner.DefaultConcurrency)
+	t.QPS = cmp.Or(t.QPS, scanner.DefaultQPS)
 	t.Log = cmp.Or(t.Log, slog.New(slog.DiscardHandler))
 	if t.Rules == nil {
 		t.Rules = rules.Builtin()
@@ -56,31 +62,41 @@ func (t *Target) complete() error {
 		return errors.New("the target names no server")
 	case *t.DiffContext < 0:
 		return errors.New("the lines of context cannot be negative")
+	case t.Concurrency < 0 || t.QPS < 0 || math.IsNaN(t.QPS):
+		return errors.New("the concurrency and the requests a second cannot be negative")
 	default:
 		return helmstore.CheckStorage(t.Storage)
 	}
 }
 
-// open completes and checks the target, and lists its release's records, which may be none. The caller must close their store.
-func (t *Target) open(ctx context.Context) (*records, error) {
-	if err := t.complete(); err != nil {
-		return nil, err
+// checkRelease returns an error if no release can have that name and namespace.
+func checkRelease(release report.ReleaseRef) error {
+	if chartutil.ValidateReleaseName(release.Name) != nil {
+		return fmt.Errorf("%q cannot be the name of a release; give its name first and alone, and its namespace with -n", release.Name)
 	}
+	if len(validation.IsDNS1123Label(release.Namespace)) > 0 {
+		return fmt.Errorf("%q cannot be the name of a namespace; give a whole name, in lower case", release.Namespace)
+	}
+	return nil
+}
 
-	if chartutil.ValidateReleaseName(t.Release.Name) != nil {
-		return nil, fmt.Errorf("%q cannot be the name of a release; give its name first and alone, and its namespace with -n",
-			t.Release.Name)
+// withRelease completes and checks the target, and calls do with its release's records, which may be none.
+func (t *Target) withRelease(ctx context.Context, willRender bool, do func(context.Context, *cluster, *records) error) error {
+	if err := cmp.Or(t.complete(), checkRelease(t.Release)); err != nil {
+		return err
 	}
-	if len(validation.IsDNS1123Label(t.Release.Namespace)) > 0 {
-		return nil, fmt.Errorf("%q cannot be the name of a namespace; give a whole name, in lower case", t.Release.Namespace)
-	}
-
-	return openRecords(ctx, t)
+	return t.withCluster(ctx, []report.ReleaseRef{t.Release}, willRender, func(ctx context.Context, c *cluster) error {
+		stored, err := c.recordsOf(ctx, t.Release)
+		if err != nil {
+			return err
+		}
+		return do(ctx, c, stored)
+	})
 }
 
 // newMasker returns the release's masker, under the rules for a chart of the given name.
 func (t *Target) newMasker(ctx context.Context, stored *records, chartName string) *mask.Masker {
 	masker := mask.New(t.Rules, t.Secrets, policy.Object{Cluster: t.Context, Release: t.Release, Chart: chartName})
-	masker.ReadFrom(ctx, stored.client, t.Release.Namespace, func(message string) { t.Log.Warn(message) })
+	masker.ReadFrom(ctx, stored.Client, t.Release.Namespace, func(message string) { t.Log.Warn(message) })
 	return masker
 }

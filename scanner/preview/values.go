@@ -33,21 +33,24 @@ func CompareValues(ctx context.Context, o ValuesOptions) (*result.Values, error)
 		return nil, errors.New("two revisions and given values are three sides; leave one out")
 	}
 
-	stored, err := o.open(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer stored.store.Close()
-
-	if len(stored.history) == 0 {
-		return nil, fmt.Errorf("namespace %s has no release named %q; `helm list --all-namespaces` shows those that exist",
-			o.Release.Namespace, o.Release.Name)
-	}
-	return o.compare(ctx, stored)
+	var out *result.Values
+	err := o.withRelease(ctx, false, func(ctx context.Context, _ *cluster, stored *records) (err error) {
+		out, err = o.compare(ctx, stored)
+		return err
+	})
+	return out, err
 }
 
 // compare reads both sides of the comparison, and compares them.
 func (o *ValuesOptions) compare(ctx context.Context, stored *records) (*result.Values, error) {
+	if len(stored.history) == 0 {
+		return nil, fmt.Errorf("namespace %s has no release named %q; `helm list --all-namespaces` shows those that exist",
+			o.Release.Namespace, o.Release.Name)
+	}
+	if o.Values.IsEmpty() {
+		stored.readAhead(ctx, o.To)
+	}
+
 	from, fromObjects, err := stored.read(ctx, o.From)
 	if err != nil {
 		return nil, err

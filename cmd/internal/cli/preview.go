@@ -124,7 +124,16 @@ func (f *previewFlags) runOne(cmd *cobra.Command, options preview.Options, relea
 	options.Target = target
 	options.Chart.Reference = chart
 
+	line := showProgress(cmd, "Reading release %s", release)
+	options.Progress = func(p preview.Progress) {
+		if p.Loading > 0 {
+			line.set("Fetching the chart of release %s", release)
+		} else {
+			line.set("Previewing release %s", release)
+		}
+	}
 	upgrade, err := preview.Upgrade(cmd.Context(), options)
+	line.end()
 	if err != nil {
 		return err
 	}

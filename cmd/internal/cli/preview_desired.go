@@ -25,6 +25,10 @@ func (f *previewFlags) runDesired(cmd *cobra.Command, options preview.Options, n
 		}
 	}
 
+	if _, _, err := splitReleases(names, f.target.namespace); err != nil {
+		return err
+	}
+
 	var otherPaths []string
 	for _, in := range f.target.inputs() {
 		otherPaths = append(otherPaths, in.path)
@@ -40,7 +44,16 @@ func (f *previewFlags) runDesired(cmd *cobra.Command, options preview.Options, n
 	}
 	options.Target = target
 
+	line := showProgress(cmd, "Finding releases")
+	options.Progress = func(p preview.Progress) {
+		if p.Loading > 0 {
+			line.set("Previewed %d of %d releases, and fetching charts", p.Done, p.Total)
+		} else {
+			line.set("Previewed %d of %d releases", p.Done, p.Total)
+		}
+	}
 	upgrades, err := preview.UpgradeAll(cmd.Context(), options, desired, names...)
+	line.end()
 	if err != nil {
 		return err
 	}

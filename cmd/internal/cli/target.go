@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner"
 	"github.com/driftscan/driftscan/scanner/preview"
 )
 
@@ -23,6 +23,9 @@ type targetFlags struct {
 	rules      ruleFlags
 	display    displayFlags
 	verbose    verboseFlag
+
+	concurrency int
+	qps         float64
 
 	// formats holds those that the command has.
 	formats []string
@@ -50,6 +53,8 @@ func (f *targetFlags) register(cmd *cobra.Command, formats []string) {
 
 	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "kubeconfig `file`, in place of KUBECONFIG")
 	flags.StringVar(&f.context, "kube-context", "", "kubeconfig `context` to use")
+	flags.IntVar(&f.concurrency, "concurrency", scanner.DefaultConcurrency, "most requests open at once")
+	flags.Float64Var(&f.qps, "qps", scanner.DefaultQPS, "most requests a second")
 	f.verbose.register(cmd)
 }
 
@@ -70,11 +75,20 @@ func (f *targetFlags) inputs() []input {
 // resolve checks the flags, and returns the release to work on and the outputs to write. moreInputs holds the files that
 // the command reads besides those that these flags name.
 func (f *targetFlags) resolve(cmd *cobra.Command, release string, moreInputs ...input) (preview.Target, []output, error) {
+	ref, err := oneRelease(release, f.namespace)
+	if err != nil {
+		return preview.Target{}, nil, err
+	}
 	target := preview.Target{
-		Release:       report.ReleaseRef{Name: release},
+		Release:       ref,
 		DiffContext:   &f.display.context,
 		SQLConnection: helmSQLConnection(),
+		Concurrency:   f.concurrency,
+		QPS:           f.qps,
 		Log:           f.verbose.logger(cmd),
+	}
+	if f.concurrency < 1 || f.qps <= 0 {
+		return target, nil, errors.New("--concurrency and --qps must be above 0")
 	}
 
 	// An unset shell variable must not send the command to whichever namespace is current. refuseEmptyFlags has seen
@@ -83,7 +97,6 @@ func (f *targetFlags) resolve(cmd *cobra.Command, release string, moreInputs ...
 		return target, nil, emptyFlagError("namespace")
 	}
 
-	var err error
 	target.Secrets, err = f.display.secrets()
 	if err != nil {
 		return target, nil, err
@@ -135,7 +148,7 @@ func (f *targetFlags) setCluster(target *preview.Target) error {
 		return err
 	}
 
-	target.Release.Namespace = cmp.Or(f.namespace, helmNamespace())
+	target.Release.Namespace = cmp.Or(target.Release.Namespace, helmNamespace())
 	if target.Release.Namespace == "" {
 		target.Release.Namespace, _, err = config.clientConfig(target.Context).Namespace()
 	}

@@ -59,7 +59,9 @@ func (f *valuesFlags) run(cmd *cobra.Command, args []string) error {
 		options.To = f.revisions[1]
 	}
 
+	line := showProgress(cmd, "Reading release %s", args[0])
 	comparison, err := preview.CompareValues(cmd.Context(), options)
+	line.end()
 	if err != nil {
 		return err
 	}

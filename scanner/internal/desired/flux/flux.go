@@ -96,6 +96,11 @@ func (r *Releases) Read(ctx context.Context) bool {
 	return len(r.byRelease) > 0
 }
 
+// IsWhole reports whether Read has seen every HelmRelease of the cluster, or that the server has none.
+func (r *Releases) IsWhole() bool {
+	return len(r.failures) == 0 && (r.listErr == nil || errors.Is(r.listErr, errUnserved))
+}
+
 // list adds the HelmReleases of a namespace, or of all, and reports whether it could.
 func (r *Releases) list(ctx context.Context, namespace string) bool {
 	const usualBytes = 8 << 10

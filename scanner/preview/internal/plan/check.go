@@ -58,7 +58,7 @@ func (c checker) checkBuiltin(ctx context.Context, o *plannedObject) error {
 	refusalsBefore := c.out.refusalCount()
 	errImmutable := c.checkImmutable(ctx, o, stored)
 	if c.out.refusalCount() == refusalsBefore {
-		c.checkRules(ctx, o, o.kind().Kind, stored)
+		c.checkRules(o, o.kind().Kind, stored)
 	}
 	return errors.Join(errPrune, errImmutable)
 }
@@ -85,9 +85,9 @@ func (c checker) pruneUnknown(ctx context.Context, o *plannedObject, fields map[
 }
 
 // checkRules refuses an object that breaks a rule of the server's.
-func (c checker) checkRules(ctx context.Context, o *plannedObject, kind string, fields map[string]any) {
+func (c checker) checkRules(o *plannedObject, kind string, fields map[string]any) {
 	serverVersion := func() string {
-		version, _ := c.client.ServerVersion(ctx) // without it, the more lenient rule holds
+		version, _ := c.client.ServerVersion() // without it, the more lenient rule holds
 		return version
 	}
 	live, _ := object.Decode(o.live) // a new object has none

@@ -48,7 +48,7 @@ func (c checker) checkCustom(ctx context.Context, o *plannedObject) error {
 		return nil
 	}
 
-	c.checkRules(ctx, o, "", map[string]any{"metadata": versions.after["metadata"]})
+	c.checkRules(o, "", map[string]any{"metadata": versions.after["metadata"]})
 
 	// The simulation leaves out the status, but a CEL rule can read it.
 	status := versions.live["status"]

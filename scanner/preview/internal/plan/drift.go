@@ -2,14 +2,12 @@ package plan
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner"
 	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
 	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
@@ -40,7 +38,7 @@ func (d driftPredictor) scan(ctx context.Context, fetched map[source.Ref]source.
 		return release.ComparedRevision == d.op.Current.Record.Revision
 	})
 	if !isSameRevision {
-		return errors.New("the release changed during the preview; run it again")
+		return ErrChanged
 	}
 
 	scanned.Settle()
@@ -71,7 +69,7 @@ func (d driftPredictor) scanConfig(fetched map[source.Ref]source.Answer) sweep.C
 		Settings:      settings,
 		Cluster:       scan,
 		Source:        d.client,
-		Concurrency:   scanner.DefaultConcurrency,
+		Concurrency:   d.Cluster.Concurrency,
 		Progress:      func(int, int) {},
 		Log:           d.Cluster.Log,
 		Store:         d.Cluster.Store,

@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner"
 	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 	"github.com/driftscan/driftscan/scanner/internal/release/declared"
@@ -27,6 +26,7 @@ func (l loader) load(ctx context.Context) ([]*plannedObject, map[source.Ref]sour
 		declarations = append(declarations, declared.Object{Encoded: crd.Encoded, Origin: report.OriginCRDs, Owner: l.op.Owner()})
 	}
 	declarations = append(declarations, declared.Objects(l.Rendered.Objects, "", l.op.Owner())...)
+	l.Cluster.discoverAhead(ctx, declarations)
 
 	next, err := l.resolveAll(ctx, declarations, l.Rendered.Hooks)
 	var old []*plannedObject
@@ -45,6 +45,7 @@ func (l loader) load(ctx context.Context) ([]*plannedObject, map[source.Ref]sour
 	}
 
 	objects := l.dropSkippedHooks(pairObjects(next, old))
+	l.readSchemasAhead(ctx, objects)
 	fetched := l.fetchLive(ctx, objects)
 
 	// Client-side, Helm skips a CRD of the crds folder that exists. Server-side, it applies over it. See
@@ -176,7 +177,7 @@ func (l loader) fetchLive(ctx context.Context, objects []*plannedObject) map[sou
 		}
 	}
 
-	answers := fetchAll(ctx, l.client, wanted)
+	answers := l.Cluster.fetchAll(ctx, wanted)
 	for _, o := range lookedUp {
 		o.live = answers[o.ref].JSON
 		o.err = answers[o.ref].Err
@@ -188,11 +189,11 @@ func (l loader) fetchLive(ctx context.Context, objects []*plannedObject) map[sou
 }
 
 // fetchAll returns the server's answer for each wanted object.
-func fetchAll(ctx context.Context, client source.Source, wanted source.Wanted) map[source.Ref]source.Answer {
+func (c Cluster) fetchAll(ctx context.Context, wanted source.Wanted) map[source.Ref]source.Answer {
 	var mutex sync.Mutex
 	answers := map[source.Ref]source.Answer{}
 
-	fetcher := source.Fetcher{Source: client, Concurrency: scanner.DefaultConcurrency}
+	fetcher := source.Fetcher{Source: c.Client, Concurrency: c.Concurrency}
 	fetcher.Fetch(ctx, wanted, func(ref source.Ref, answer source.Answer) {
 		mutex.Lock()
 		defer mutex.Unlock()

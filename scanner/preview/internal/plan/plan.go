@@ -24,15 +24,18 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
 	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
-	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 	"github.com/driftscan/driftscan/scanner/internal/release/declared"
 	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/release/render"
+	"github.com/driftscan/driftscan/scanner/preview/internal/readonce"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
 // ErrInterrupted is returned for a preview whose context has ended.
 var ErrInterrupted = errors.New("the preview was interrupted")
+
+// ErrChanged is returned if Helm has deployed the release since its records were listed.
+var ErrChanged = errors.New("the release changed during the preview; run it again")
 
 // Input is what [Run] works from.
 type Input struct {
@@ -61,9 +64,12 @@ type Rendered struct {
 
 // Cluster is where the live objects and the release's records are read.
 type Cluster struct {
-	Client *source.Live
+	Client *readonce.Reader
 	Store  *helmstore.Store
-	Log    *slog.Logger
+	// Published can serve the previews of several releases.
+	Published   *Published
+	Concurrency int
+	Log         *slog.Logger
 }
 
 // Run adds the objects, drift, refusals, warnings and errors to out, and sets its totals. An object that cannot be read
@@ -72,7 +78,7 @@ func Run(ctx context.Context, in Input, out *result.Preview) error {
 	op := in.Operation
 	r := &run{
 		Input: in, op: op, client: in.Cluster.Client,
-		schemas:  newSchemas(op, in.Cluster.Client),
+		schemas:  newSchemas(op, in.Cluster),
 		comparer: comparer{op: op, rules: in.Settings.Rules},
 		out:      messages{Recorder: Recorder{out}, masking: masking{op: op, masker: in.Masker}, filter: in.Filter},
 	}
@@ -111,7 +117,7 @@ func Run(ctx context.Context, in Input, out *result.Preview) error {
 type run struct {
 	Input
 	op       Operation
-	client   *source.Live
+	client   *readonce.Reader
 	schemas  *schemas
 	comparer comparer
 	// objects holds all objects of the operation. Those that Helm writes earlier get their after first.

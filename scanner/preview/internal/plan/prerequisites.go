@@ -60,7 +60,7 @@ func (p prerequisites) fetchNeeded(ctx context.Context, created []*plannedObject
 			wanted[o.ref] = len(o.next.JSON)
 		}
 	}
-	return fetchAll(ctx, p.client, wanted)
+	return p.Cluster.fetchAll(ctx, wanted)
 }
 
 // requiredNamespace returns an object's namespace, and whether that must exist beforehand. It need not if the chart

@@ -15,6 +15,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/kube/shape"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
+	"github.com/driftscan/driftscan/scanner/preview/internal/readonce"
 	"github.com/driftscan/driftscan/scanner/preview/internal/server"
 )
 
@@ -23,17 +24,22 @@ var crdResource = source.Resource{
 	Plural: "customresourcedefinitions",
 }
 
+// Published holds what has been made of the schemas that a server publishes. The zero value is ready, and it is safe for concurrent use.
+type Published struct {
+	models     parallel.Memo[schema.GroupVersion, map[string]*spec.Schema]
+	converters parallel.Memo[schema.GroupVersion, managedfields.TypeConverter]
+	validators parallel.Memo[schema.GroupVersionKind, *server.Schema]
+}
+
 // schemas looks up what the server knows of kinds, each thing once and only when it is asked for. It also remembers the
 // CRDs that the operation has written so far, since those apply to the custom resources that Helm writes after them.
 type schemas struct {
+	*Published
 	op     Operation
-	client *source.Live
+	client *readonce.Reader
 
-	writtenCRDs map[schema.GroupKind]writtenCRD
-
-	models     parallel.Memo[schema.GroupVersion, map[string]*spec.Schema]
-	converters parallel.Memo[schema.GroupVersion, managedfields.TypeConverter]
-	validators parallel.Memo[validatorKey, *server.Schema]
+	writtenCRDs       map[schema.GroupKind]writtenCRD
+	writtenValidators parallel.Memo[schema.GroupVersionKind, *server.Schema]
 }
 
 // writtenCRD is a CRD that the operation writes.
@@ -45,14 +51,8 @@ type writtenCRD struct {
 	isChanged bool
 }
 
-// validatorKey names the schema of a kind, before or after the operation has written its CRD.
-type validatorKey struct {
-	kind      schema.GroupVersionKind
-	isWritten bool
-}
-
-func newSchemas(op Operation, client *source.Live) *schemas {
-	return &schemas{op: op, client: client, writtenCRDs: map[schema.GroupKind]writtenCRD{}}
+func newSchemas(op Operation, cluster Cluster) *schemas {
+	return &schemas{Published: cluster.Published, op: op, client: cluster.Client, writtenCRDs: map[schema.GroupKind]writtenCRD{}}
 }
 
 // shapeOf returns the shape of an object's kind. For a custom resource it is the server's, which knows the defaults. If
@@ -83,9 +83,9 @@ func (s *schemas) modelsOf(ctx context.Context, api schema.GroupVersion) (map[st
 	})
 }
 
-// typeConverter returns what server-side apply needs to know of an object's kind.
-func (s *schemas) typeConverter(ctx context.Context, o *plannedObject) (managedfields.TypeConverter, error) {
-	api := o.kind().GroupVersion()
+// typeConverter returns what server-side apply needs to know of a kind.
+func (s *schemas) typeConverter(ctx context.Context, kind schema.GroupVersionKind) (managedfields.TypeConverter, error) {
+	api := kind.GroupVersion()
 	return s.converters.Get(api, func() (managedfields.TypeConverter, error) {
 		models, err := s.modelsOf(ctx, api)
 		if err != nil {
@@ -93,7 +93,7 @@ func (s *schemas) typeConverter(ctx context.Context, o *plannedObject) (managedf
 		}
 
 		// A custom resource may use fields that this very upgrade adds to its CRD. checkCustom finds those that it does not.
-		preserveUnknownFields := !shape.Of(o.kind()).IsBuiltin()
+		preserveUnknownFields := !shape.Of(kind).IsBuiltin()
 		return managedfields.NewTypeConverter(models, preserveUnknownFields)
 	})
 }
@@ -117,13 +117,10 @@ func (s *schemas) writtenCRDFor(o *plannedObject) (crd writtenCRD, isWritten boo
 
 // validatorFor returns the schema against which the server validates a custom resource when Helm writes it.
 func (s *schemas) validatorFor(ctx context.Context, o *plannedObject) (*server.Schema, error) {
-	crd, isWritten := s.writtenCRDFor(o)
-	return s.validators.Get(validatorKey{kind: o.kind(), isWritten: isWritten}, func() (*server.Schema, error) {
-		if isWritten {
-			return server.SchemaFromCRD(crd.encoded, o.kind().Version)
-		}
-		return s.readValidator(ctx, o)
-	})
+	if crd, isWritten := s.writtenCRDFor(o); isWritten {
+		return s.writtenValidators.Get(o.kind(), func() (*server.Schema, error) { return server.SchemaFromCRD(crd.encoded, o.kind().Version) })
+	}
+	return s.validators.Get(o.kind(), func() (*server.Schema, error) { return s.readValidator(ctx, o) })
 }
 
 // readValidator returns a custom resource's schema from the cluster's CRD. If that cannot be read, as by a user without

@@ -36,7 +36,7 @@ func (s simulator) create(ctx context.Context, o *plannedObject) (bool, error) {
 		return true, nil
 	}
 
-	types, err := s.schemas.typeConverter(ctx, o)
+	types, err := s.schemas.typeConverter(ctx, o.kind())
 	if err != nil {
 		return false, err
 	}
@@ -87,7 +87,7 @@ func (s simulator) update(ctx context.Context, o *plannedObject) (bool, error) {
 		o.after = before
 		return false, nil
 	case s.op.isServerSide():
-		types, err := s.schemas.typeConverter(ctx, o)
+		types, err := s.schemas.typeConverter(ctx, o.kind())
 		if err != nil {
 			return false, err
 		}
