@@ -110,7 +110,7 @@ func TestAdviceOnAnObjectByAnUnknownProgram(t *testing.T) {
 	for _, kind := range []report.Type{report.TypeAttached, report.TypeUnlisted} {
 		r := scanOfDefinition(report.Finding{Type: kind, Cause: report.CauseController, ChangedBy: &report.Author{Manager: "grant-access"}})
 		wantInFormats(t, r, "written by the program grant-access", "the controller grant-access")
-		wantInFormats(t, r, "If not, add it to the chart, or delete it.")
+		wantInFormats(t, r, "Add it to the chart, or delete it.")
 	}
 }
 

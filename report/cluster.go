@@ -58,7 +58,7 @@ type Search struct {
 // ReleaseRef has no labels.
 func (s Scope) Includes(release ReleaseRef) bool {
 	return passesFilter(s.Namespaces, s.ExcludeNamespaces, release.Namespace) &&
-		passesFilter(s.Releases, s.ExcludeReleases, release.Name)
+		allowsRelease(s.Releases, release) && !release.IsAmong(s.ExcludeReleases...)
 }
 
 // SameFilters reports whether two scans were asked for the same releases.

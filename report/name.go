@@ -26,6 +26,23 @@ func (r ReleaseRef) IsAmong(names ...string) bool {
 	})
 }
 
+// allowsRelease reports whether a filter lists a release. An empty filter allows every one.
+func allowsRelease(filter []string, release ReleaseRef) bool {
+	return len(filter) == 0 || release.IsAmong(filter...)
+}
+
+// intersectReleases is intersect for the names of releases. Of web and shop/web it keeps the narrower.
+func intersectReleases(only, except, wanted []string) ([]string, bool) {
+	if len(wanted) == 0 {
+		return only, true
+	}
+	names := slices.DeleteFunc(slices.Concat(only, wanted), func(name string) bool {
+		release := ParseRelease(name)
+		return !allowsRelease(only, release) || !release.IsAmong(wanted...) || release.IsAmong(except...)
+	})
+	return slices.Compact(slices.Sorted(slices.Values(names))), len(names) > 0
+}
+
 // ShortIDLength returns how many characters of an id tell a report's findings apart. It is at least 7.
 func (r *Report) ShortIDLength() int {
 	length := 7

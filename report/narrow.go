@@ -9,7 +9,8 @@ import (
 
 // Narrowing holds the filters for [Report.Narrow]. An empty field lets everything through.
 type Narrowing struct {
-	// Clusters, Namespaces and Releases list the names to keep. A release's namespace is where its records are.
+	// Clusters, Namespaces and Releases list the names to keep, of a release also as namespace/name. A
+	// release's namespace is where its records are.
 	Clusters, Namespaces, Releases []string
 	// Selector is the text of a label selector, which Narrow only records in each Scope. Selects applies that selector. It
 	// is given a release's labels, with the release's name under the key "name".
@@ -46,7 +47,7 @@ func (n Narrowing) raisesMinSeverity(s Scope) bool {
 
 // keepsName reports whether a release passes the filters that need no labels.
 func (n Narrowing) keepsName(key ReleaseKey) bool {
-	return allows(n.Clusters, key.Cluster) && allows(n.Namespaces, key.Release.Namespace) && allows(n.Releases, key.Release.Name)
+	return allows(n.Clusters, key.Cluster) && allows(n.Namespaces, key.Release.Namespace) && allowsRelease(n.Releases, key.Release)
 }
 
 // keepsRelease reports whether a release with the given labels passes the filters.
@@ -158,7 +159,7 @@ func (r *Report) narrowClusters(n Narrowing, concerns func(Topic, string) bool) 
 	for _, c := range r.Clusters {
 		scope := &c.Scope
 		namespaces, hasNamespaces := intersect(scope.Namespaces, scope.ExcludeNamespaces, n.Namespaces)
-		releases, hasReleases := intersect(scope.Releases, scope.ExcludeReleases, n.Releases)
+		releases, hasReleases := intersectReleases(scope.Releases, scope.ExcludeReleases, n.Releases)
 		if !hasNamespaces || !hasReleases || !allows(n.Clusters, c.Name) {
 			continue
 		}

@@ -23,9 +23,10 @@ const draftReason = "TODO say why this is accepted"
 func Suggest(r *report.Report) ([]byte, error) {
 	var drafts []*draft
 	byChange := map[draftChange]*draft{}
+	subjectOf := policy.SubjectsOf(r)
 	for i := range r.Findings {
 		f := &r.Findings[i]
-		change := changeOf(f, r)
+		change := changeOf(f, subjectOf(f), r)
 
 		d := byChange[change]
 		if d == nil {
@@ -81,6 +82,9 @@ func (d *draft) add(f *report.Finding) {
 		Kind:      resource.Kind,
 		Name:      glob.QuoteMeta(resource.Name),
 	}
+	if len(f.Releases) > 0 {
+		object.Namespace, object.Release = resource.Namespace, ""
+	}
 	if !slices.Contains(d.objects, object) {
 		d.objects = append(d.objects, object)
 	}
@@ -93,8 +97,7 @@ func (d *draft) add(f *report.Finding) {
 
 // changeOf returns the keys that match a finding's change and as little else as possible. A value that is masked as a
 // whole is left open, so that a Secret can be rotated.
-func changeOf(f *report.Finding, r *report.Report) draftChange {
-	subject := policy.SubjectOf(f, r)
+func changeOf(f *report.Finding, subject *policy.Subject, r *report.Report) draftChange {
 	change := draftChange{
 		Cluster: glob.QuoteMeta(f.Cluster),
 		Type:    string(f.Type),

@@ -41,7 +41,7 @@ func fixes(b browser) {
 
 	b.visit(r, "release=shop/app&q=spec.replicas")
 	b.expect(texts(".step > b"), "First,Fix,Or")
-	b.expect(texts(".step p:first-child")+`.map(text => text.slice(0, 15))`, "The live value ,In cluster prod,In cluster prod")
+	b.expect(texts(".step p:first-child")+`.map(text => text.slice(0, 15))`, "The live value ,Restore the man,Apply all of re")
 	b.expect(texts(".covers")+"[0]", "Covers spec.paused, spec.replicas.")
 	b.expect(texts(".command pre")+`.map(text => text.includes("helm rollback app 4"))`, "false,true")
 

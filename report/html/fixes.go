@@ -56,7 +56,7 @@ func (t *fixTable) addTo(row *finding, f *report.Finding) {
 }
 
 func newAdvice(a fix.Advice) advice {
-	row := advice{Caution: escape(a.Caution), Text: escape(a.Text), Command: a.Command, Covers: escape(view.Covers(a.Covers))}
+	row := advice{Caution: escape(a.Caution), Text: escape(a.Sentences()), Command: a.Command, Covers: escape(view.Covers(a.Covers))}
 	for _, u := range a.Unrestored {
 		list := &row.ByHand
 		if u.Obstacle.IsOthersWork() {

@@ -25,6 +25,10 @@ func prose(text string) string {
 	return code(text)
 }
 
+func words(line view.Line) string {
+	return line.Write(code, prose)
+}
+
 // codeBlock returns escaped lines as a block of code, indented to belong to the list item before it.
 func codeBlock(language string, lines ...string) string {
 	return display.CodeBlock("  ", language, lines)

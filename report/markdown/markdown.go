@@ -26,62 +26,34 @@ var outcomeIcons = map[view.Outcome]string{
 
 // Write writes the report as Markdown. If not all findings fit a comment, it keeps the worst and says how many it left out.
 func Write(w io.Writer, r *report.Report) error {
-	open, acknowledged := view.Failures(r)
-	head := summary(r) + list("Could not be checked", open, failureItem)
-	tail := closingLists(r, acknowledged)
+	lists, layout := view.NewLists(r), view.Arrange(r, view.Detail{Info: true, Commands: true})
+	head := summary(r) + list(lists.Failures)
+	tail := list(layout.Caveats, lists.Resolved, lists.Deploys, lists.Ignored, lists.Routine, lists.KnownGaps, lists.Notes)
 
-	document := head + worstFindings(r, display.MaxCommentBytes-len(head)-len(tail)) + tail
+	document := head + worstFindings(r, layout, display.MaxCommentBytes-len(head)-len(tail)) + tail
 	_, err := io.WriteString(w, strings.TrimSuffix(document, "\n"))
 	return err
 }
 
 // summary returns the heading with the verdict, the counts, and what was scanned when.
 func summary(r *report.Report) string {
-	clusters := view.Clusters(r)
-	scanned := view.Count(len(clusters), "cluster")
-	if len(clusters) == 1 {
-		scanned = "cluster " + code(clusters[0])
+	scanned := "Scanned "
+	if clusters := view.Clusters(r); len(clusters) != 1 {
+		scanned += view.Count(len(clusters), "cluster") + " at "
 	}
 
 	outcome, verdict := view.Verdict(r)
-	return fmt.Sprintf("## %s driftscan: %s\n\n%s.\n\nScanned %s at %s.\n\n",
+	return fmt.Sprintf("## %s driftscan: %s\n\n%s.\n\n%s%s.\n\n",
 		outcomeIcons[outcome], verdict, strings.Join(view.Counts(r), "; "), scanned, view.Time(r.StartedAt))
 }
 
-// closingLists returns the lists that follow the findings.
-func closingLists(r *report.Report, acknowledged []view.Failure) string {
-	names := view.NewNames(r)
-	resolvedItem := func(f report.Finding) string {
-		return prose(string(f.Severity)) + " " + code(names.Ended(&f))
+// list returns each list that has items: a heading over as many as fit maxListBytes, and a count of the rest.
+func list(lists ...view.List) string {
+	var text strings.Builder
+	for _, l := range lists {
+		if heading := "### " + l.Title + "\n\n"; len(l.Items) > 0 {
+			text.WriteString(heading + display.MarkdownList(l.Items, words, maxListBytes-len(heading+"- \n"), ", which the HTML report lists."))
+		}
 	}
-	eventItem := func(e report.Event) string {
-		return code(names.Event(e))
-	}
-	ignoredItem := func(f report.Finding) string {
-		return prose(string(f.Severity)) + " " + code(names.Finding(&f)) + ": " + prose(view.Acceptance(&f))
-	}
-
-	return list("Resolved since the baseline", r.Resolved, resolvedItem) +
-		list("Deploys since the baseline", r.Events, eventItem) +
-		list("Ignored", r.Ignored, ignoredItem) +
-		list("Known gaps", acknowledged, failureItem) +
-		list("Notes", view.Notes(r), prose)
-}
-
-func failureItem(failure view.Failure) string {
-	item := fmt.Sprintf("%s, %s: %s", code(failure.Where), code(string(failure.Code)), prose(failure.Message))
-	if failure.Acknowledged != nil {
-		item += " Acknowledged: " + prose(view.Waiver(failure.Acknowledged))
-	}
-	return item
-}
-
-// list returns a heading over as many items as fit maxListBytes, and counts the rest. It returns "" if there are none.
-func list[T any](title string, items []T, format func(T) string) string {
-	if len(items) == 0 {
-		return ""
-	}
-
-	heading := "### " + title + "\n\n"
-	return heading + display.MarkdownList(items, format, maxListBytes-len(heading+"- \n"), ", which the JSON report lists.")
+	return text.String()
 }

@@ -111,7 +111,7 @@ func TestAnyReportFitsAComment(t *testing.T) {
 	if got, want := strings.Count(out, "**critical**"), crowded.Summary.BySeverity.Critical; got != want {
 		t.Errorf("%d of %d critical findings are shown", got, want)
 	}
-	if got := strings.Count(out, " more, which the JSON report lists"); got != 5 || len(out) < 60000 {
+	if got := strings.Count(out, " more, which the HTML report lists"); got != 5 || len(out) < 60000 {
 		t.Errorf("%d of 5 lists say that they are cut, in %d bytes", got, len(out))
 	}
 }

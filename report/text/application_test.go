@@ -33,7 +33,7 @@ func TestAnApplicationIsSyncedFromACommit(t *testing.T) {
 	edit := scenario.Edit(*app, report.Low, "metadata.labels.team")
 	edit.Expected, edit.ExpectedUnknown = nil, true
 	r.Findings = append(r.Findings, edit)
-	wantParts(t, written(t, r), "drifted · chart cart at 0123456\n", "expected  (not known)")
+	wantParts(t, written(t, r), "drifted · chart cart at 0123456\n", "expected (not known), actual")
 }
 
 func TestNothingIsInSyncBesideUncheckedMarks(t *testing.T) {

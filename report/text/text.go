@@ -8,7 +8,6 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/driftscan/driftscan/internal/display"
@@ -22,7 +21,7 @@ type Options struct {
 	Color bool
 	// ShowInfo lists each info finding. Without it they are folded into a line for each author.
 	ShowInfo bool
-	// ShowCommands prints the command of each fix, which can be long.
+	// ShowCommands prints each command whole. Without it, a long one is only named.
 	ShowCommands bool
 	// ShowIgnored lists each ignored finding that the report holds. Without it, only the first 20 are listed.
 	ShowIgnored bool
@@ -37,91 +36,132 @@ var outcomeStyles = map[view.Outcome]display.Style{
 	view.Incomplete: display.BoldRed,
 }
 
-// Write writes the report as text: what was scanned, the findings by release with the worst first, and what was not
+var severityStyles = map[report.Severity]display.Style{
+	report.Critical: display.BoldRed,
+	report.High:     display.Red,
+	report.Medium:   display.Yellow,
+	report.Low:      display.Cyan,
+	report.Info:     display.Faint,
+}
+
+// The columns of the layout:
+//
+//	shop/web                             a heading
+//	  medium  3f9c2a7  Deployment web …  an item
+//	    expected 2, actual 5             a detail
+const (
+	itemIndent   = 2
+	detailIndent = 4
+)
+
+// Write writes the report as text: for each release its findings and then their fixes, worst first, and what was not
 // checked. The last line sums up the report.
 func Write(w io.Writer, r *report.Report, opts Options) error {
-	p := printer{
-		Painter: display.Painter{Color: opts.Color},
-		out:     bufio.NewWriter(w),
-		options: opts,
-		names:   view.NewNames(r),
-	}
-
+	p := &printer{Painter: display.Painter{Color: opts.Color}, out: bufio.NewWriter(w), showCommands: opts.ShowCommands}
 	for _, scan := range view.Scans(r) {
 		p.line(0, p.Paint(display.Faint, scan))
 	}
-	p.blankLine()
+	p.line(0)
 
-	p.findings(r)
-	section(p, display.Green, "Resolved since the baseline", r.Resolved, p.resolved)
-	section(p, display.Bold, "Deploys since the baseline", r.Events, p.event)
-	p.ignored(r.Ignored)
-	section(p, display.Bold, "Notes", view.Notes(r), p.note)
+	p.findings(view.Arrange(r, view.Detail{Info: opts.ShowInfo, Commands: opts.ShowCommands}))
+	if !opts.ShowInfo {
+		p.list(display.Bold, view.FoldInfo(r))
+	}
 
-	open, acknowledged := view.Failures(r)
-	section(p, display.Bold, "Known gaps", acknowledged, p.failure)
-	section(p, display.BoldRed, "Could not be checked", open, p.failure)
+	lists := view.NewLists(r)
+	for _, list := range []*view.List{&lists.Ignored, &lists.Routine} {
+		if len(list.Items) > maxIgnored && !opts.ShowIgnored {
+			list.Title += fmt.Sprintf(" (%d of %d; the JSON report lists each)", maxIgnored, len(list.Items))
+			list.Items = list.Items[:maxIgnored]
+		}
+	}
+	p.list(display.Green, lists.Resolved)
+	p.list(display.Bold, lists.Deploys, lists.Ignored, lists.Routine, lists.Notes, lists.KnownGaps)
+	p.list(display.BoldRed, lists.Failures)
 
 	outcome, verdict := view.Verdict(r)
 	p.line(0, p.Paint(outcomeStyles[outcome], verdict+".")+" "+strings.Join(view.Counts(r), "; ")+".")
 	return p.out.Flush()
 }
 
-// findings prints the open findings, and then the folded lines for those that are only info.
-func (p printer) findings(r *report.Report) {
-	groups := view.Groups(r)
-	var infoLines []view.InfoLine
-	if !p.options.ShowInfo {
-		groups = view.WithoutInfo(groups)
-		infoLines = view.FoldInfo(r)
+// printer writes the lines of a report. Whatever comes from the report must pass through Paint, which escapes it.
+type printer struct {
+	display.Painter
+	out          *bufio.Writer
+	showCommands bool
+	// hasCut says that a command was only named.
+	hasCut bool
+}
+
+func (p *printer) findings(layout view.Layout) {
+	for _, group := range layout.Groups {
+		p.line(0, p.Paint(display.Bold, group.Name), p.Paint(display.Faint, group.About))
+		for _, f := range group.Findings {
+			p.finding(f)
+		}
+		for _, f := range group.Fixes {
+			p.fix(f)
+		}
+		p.line(0)
 	}
 
-	for _, group := range groups {
-		p.group(group)
+	p.list(display.Bold, layout.Caveats)
+	if p.hasCut {
+		p.line(0, p.Paint(display.Faint, "--show-commands prints the commands in full. adopt --finding ID keeps a change."))
+		p.line(0)
 	}
-	if !p.options.ShowCommands && slices.ContainsFunc(groups, hasCommand) {
-		p.line(0, p.Paint(display.Faint, "--show-commands prints the command of each fix."))
-		p.blankLine()
+}
+
+func (p *printer) finding(f view.Finding) {
+	p.line(itemIndent, p.Paint(severityStyles[f.Severity], string(f.Severity)), p.Paint(display.Faint, f.ShortID),
+		p.Paint(display.Bold, p.words(f.Title)), p.Paint(display.Faint, "("+f.Check+")"))
+	for _, line := range p.Diff(f.Diff) {
+		p.line(detailIndent, line)
+	}
+	for _, line := range f.Lines {
+		p.line(detailIndent, p.words(line))
+	}
+}
+
+// fix prints a fix over its command. A command has a line to itself, so that it can be copied whole.
+func (p *printer) fix(f view.Fix) {
+	style := display.Green
+	if f.Label == "first" {
+		style = display.Yellow
+	}
+	p.line(itemIndent, p.Paint(style, f.Label)+p.words(f.Line))
+	if f.Command != "" {
+		p.line(detailIndent, p.Paint(display.Cyan, f.Command))
 	}
 
-	section(p, display.Bold, "For information, and no drift (--show-info lists each)", infoLines, func(line view.InfoLine) {
-		p.line(itemIndent, p.Paint(display.Plain, line.Author+":"), p.Paint(display.Faint, line.Summary))
-	})
-}
-
-func hasCommand(g view.Group) bool {
-	return slices.ContainsFunc(g.Objects, func(o view.Object) bool { return o.Fix.Command != "" || o.Fix.Rollback != nil })
-}
-
-func (p printer) ignored(findings []report.Finding) {
-	title := "Ignored"
-	if len(findings) > maxIgnored && !p.options.ShowIgnored {
-		title = fmt.Sprintf("Ignored (%d of %d; the JSON report lists each)", maxIgnored, len(findings))
-		findings = findings[:maxIgnored]
+	p.hasCut = p.hasCut || f.Command != f.Step.Command
+	if p.showCommands {
+		for _, part := range f.Step.Parts {
+			p.line(itemIndent, p.Paint(display.Green, "only")+" "+p.Paint(display.Plain, strings.Join(part.Fields, ", ")))
+			p.line(detailIndent, p.Paint(display.Cyan, part.Command))
+		}
 	}
-
-	section(p, display.Bold, title, findings, func(f report.Finding) {
-		p.entry(display.Faint, string(f.Severity), p.Paint(display.Plain, p.names.Finding(&f)))
-		p.detail("because", display.Plain, view.Acceptance(&f))
-	})
 }
 
-func (p printer) resolved(f report.Finding) {
-	p.entry(display.Faint, string(f.Severity), p.Paint(display.Plain, p.names.Ended(&f)))
-}
-
-func (p printer) event(e report.Event) {
-	p.line(itemIndent, p.Paint(display.Plain, p.names.Event(e)))
-}
-
-func (p printer) note(note string) {
-	p.line(itemIndent, p.Paint(display.Plain, note))
-}
-
-func (p printer) failure(failure view.Failure) {
-	p.line(itemIndent, p.Paint(display.Bold, failure.Where), p.Paint(display.Faint, string(failure.Code)))
-	p.line(entryIndent, p.Paint(display.Plain, failure.Message))
-	if failure.Acknowledged != nil {
-		p.line(entryIndent, p.Paint(display.Faint, "Acknowledged: "+view.Waiver(failure.Acknowledged)))
+// list prints each list that has items.
+func (p *printer) list(style display.Style, lists ...view.List) {
+	for _, list := range lists {
+		if len(list.Items) == 0 {
+			continue
+		}
+		p.line(0, p.Paint(style, list.Title))
+		for _, item := range list.Items {
+			p.line(itemIndent, p.words(item))
+		}
+		p.line(0)
 	}
+}
+
+func (p *printer) words(line view.Line) string {
+	return line.Write(display.Escape, display.Escape)
+}
+
+// line prints some escaped columns as one line.
+func (p *printer) line(indent int, columns ...string) {
+	_, _ = fmt.Fprintf(p.out, "%*s%s\n", indent, "", strings.Join(columns, "  ")) // Flush reports the first error
 }

@@ -54,8 +54,8 @@ func TestInfoIsFoldedIntoALineForEachAuthor(t *testing.T) {
 
 	for showInfo, want := range map[bool]map[string]int{
 		false: {
-			"Cluster prod, scanned 2026-":                 1,
-			"operator-0:  200 findings in shop/a, shop/c": 1,
+			"Scanned 2026-": 1,
+			"operator-0: 200 findings in shop/a, shop/c": 1,
 			"operator-1":  1,
 			"labels.note": 0,
 			"labels.team": 1,

@@ -69,7 +69,11 @@ func emptyScopes(r *report.Report, narrowing report.Narrowing) []string {
 	addEmpty("cluster", narrowing.Clusters, picked, clusterOf)
 	addEmpty("namespace", namespaces, r.Releases, namespaceOf)
 	addEmpty("namespace", narrowing.Namespaces, picked, namespaceOf)
-	addEmpty("the name", narrowing.Releases, picked, func(release report.Release) string { return release.Name })
+	for _, name := range narrowing.Releases {
+		if !slices.ContainsFunc(picked, func(release report.Release) bool { return release.Ref().IsAmong(name) }) {
+			empty = append(empty, "the name "+name)
+		}
+	}
 
 	// It is no mistake if no context falls to a shard.
 	isEmptyShard := len(r.Clusters) == 0 && len(r.Shards) == 1

@@ -66,7 +66,7 @@ func (f *gateFlags) outcome(cmd *cobra.Command, r *report.Report, narrowing repo
 			say(cmd, "no release was found in %s; check the context and the filters, or give --fail-on-empty=false",
 				strings.Join(emptyScopes(r, narrowing), ", "))
 		} else {
-			say(cmd, "the scan is incomplete; errors in the report: %d", len(r.Errors))
+			say(cmd, "the scan is incomplete; the report says what could not be checked")
 		}
 		return exitIncomplete
 	}

@@ -102,6 +102,11 @@ differs, who changed it and how much it matters. It only reads: get and list are
 	root.SetOut(stdout)
 	root.SetFlagErrorFunc(adviseOnFlagError)
 	root.AddCommand(newScan(), newAdopt(), newPreview(), newValues(), newReport(), newRules(), newVersion(root))
+	for _, cmd := range root.Commands() {
+		if commonFlags[cmd.Name()] != "" {
+			cmd.SetUsageFunc(groupedUsage)
+		}
+	}
 
 	// Cobra's own completion command cannot be run, so it answers an unknown shell with its help and exit code 0. See
 	// Command.execute in https://github.com/spf13/cobra/blob/v1.10.2/command.go.

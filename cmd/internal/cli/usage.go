@@ -3,13 +3,65 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
-// This file refuses wrong usage, in messages that name the next step.
+// This file lays out the help, and refuses wrong usage in messages that name the next step.
+
+// commonFlags holds, by command, the few flags that most users need. Its help lists them first, and the others by flagGroups.
+var commonFlags = map[string]string{
+	"scan":    "namespace kube-context desired output fail-on baseline show-commands",
+	"report":  "output namespace min-severity baseline send show-commands",
+	"adopt":   "namespace values desired finding kube-context",
+	"preview": "namespace values set desired output fail-on kube-context",
+	"values":  "namespace values revision all kube-context",
+}
+
+// flagGroups holds the title and the flags of each group. A flag that is in none is listed under "Other".
+var flagGroups = [][2]string{
+	{"Scope", "all-namespaces exclude-namespace exclude-release selector release cluster target"},
+	{"Cluster", "kubeconfig all-contexts shard cluster-name from argocd-context argocd-from argocd-destination"},
+	{"Values", "set set-string set-file set-json set-literal reuse-values reset-values reset-then-reuse-values"},
+	{"Upgrade", "helm-version server-side force force-replace force-conflicts take-ownership skip-crds skip-schema-validation " +
+		"post-renderer post-renderer-args"},
+	{"Output", "output send report-url show-info show-ignored context sarif-locations metric-label suppress " +
+		"suppress-output-line-regex strip-trailing-cr find-renames no-hooks include-tests"},
+	{"Exit code", "fail-on fail-after fail-on-empty detailed-exitcode"},
+	{"History", "audit-log keep-history mask-history rebuilt"},
+	{"Rule and secret", "rules redact show-secrets show-secrets-decoded"},
+	{"Chart", "download-charts version devel repo username password pass-credentials ca-file cert-file key-file " +
+		"insecure-skip-tls-verify plain-http"},
+	{"Request", "concurrency qps timeout"},
+}
+
+// groupedUsage is the usage function of a command in commonFlags.
+func groupedUsage(cmd *cobra.Command) error {
+	text := "Usage:\n  " + cmd.UseLine() + "\n\nExamples:\n" + cmd.Example + "\n"
+
+	var all []string
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { all = append(all, flag.Name) })
+	isListed := map[string]bool{}
+	for _, group := range slices.Concat([][2]string{{"Common", commonFlags[cmd.Name()]}}, flagGroups, [][2]string{{"Other", strings.Join(all, " ")}}) {
+		flags := &pflag.FlagSet{}
+		for name := range strings.FieldsSeq(group[1]) {
+			if flag := cmd.Flag(name); flag != nil && !isListed[name] {
+				flags.AddFlag(flag)
+				isListed[name] = true
+			}
+		}
+		if flags.HasAvailableFlags() {
+			text += "\n" + group[0] + " flags:\n" + flags.FlagUsages()
+		}
+	}
+
+	_, err := io.WriteString(cmd.OutOrStderr(), text)
+	return err
+}
 
 func showHelp(cmd *cobra.Command, _ []string) error {
 	return cmd.Help()

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -200,7 +199,7 @@ func (a editedRelease) printed(t *testing.T, program string) []string {
 	if len(commands) == 0 {
 		t.Fatalf("no %s command in\n%s", program, text)
 	}
-	return slices.Compact(commands)
+	return commands
 }
 
 // paste runs commands as a user's shell would. In them, k is kubectl in the release's namespace.

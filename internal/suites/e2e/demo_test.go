@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"flag"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/driftscan/driftscan/internal/suites/testcluster"
@@ -38,6 +40,28 @@ var demoFindings = map[string][]pattern{
 
 func TestDemoRecording(t *testing.T) {
 	checkDemo(t, testcluster.Scan(t, "", "--from", testdata(t, "demo")))
+}
+
+// TestTheDemoIsShort runs what `make demo` does.
+func TestTheDemoIsShort(t *testing.T) {
+	saved := filepath.Join(t.TempDir(), "demo.json")
+	cmd := testcluster.Driftscan(t, "", "scan", "--from", "-", "--desired", "testdata/demo-history/helmfile.yaml",
+		"--cluster-name", "demo", "-o", "text", "-o", "json="+saved)
+	cmd.Dir = filepath.Dir(filepath.Dir(testdata(t, "demo")))
+	files, _ := filepath.Glob(filepath.Join(cmd.Dir, "testdata", "demo*", "*.yaml"))
+	var input strings.Builder
+	for _, file := range files {
+		if !strings.Contains(file, "demo-history") {
+			input.WriteString(readFile(t, file))
+		}
+	}
+	cmd.Stdin = strings.NewReader(input.String())
+
+	text := testcluster.Run(t, cmd).Stdout
+	findings := len(testcluster.Result{Stdout: readFile(t, saved)}.Report(t).Findings)
+	if findings < 15 || len(text) > 400*findings {
+		t.Errorf("%d findings take %d bytes, and 400 each are plenty:\n%s", findings, len(text), text)
+	}
 }
 
 // TestDemoHistory keeps the recording's recipe working. With -record, it is what `make record-demo` runs.

@@ -133,8 +133,9 @@ func (w *walkthrough) writeBlock() {
 // wantOutputBlock checks that the next block is an excerpt of the output, in which "…" stands for lines left out.
 func (w *walkthrough) wantOutputBlock(output string) {
 	w.t.Helper()
-	for excerpt := range strings.SplitSeq(w.nextBlock("text"), "…\n") {
-		expect.Contains(w.t, output, strings.TrimSuffix(excerpt, "\n"))
+	ids := regexp.MustCompile(`\b[0-9a-f]{7}\b`) // these depend on the cluster's name
+	for _, excerpt := range regexp.MustCompile(`(?m)^…\n`).Split(ids.ReplaceAllString(w.nextBlock("text"), "ID"), -1) {
+		expect.Contains(w.t, ids.ReplaceAllString(output, "ID"), strings.TrimSuffix(excerpt, "\n"))
 	}
 }
 

@@ -1,8 +1,11 @@
 package fix
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 )
 
@@ -10,10 +13,16 @@ import (
 type Advice struct {
 	// Caution is what to know before all else. It also holds for Rollback and Parts.
 	Caution string
-	// Text is whole sentences that name the cluster, and make sense without Command.
+	// Text is one short sentence that says what to do.
 	Text string
+	// Caveats holds the sentences that go with Text. Many fixes share them, so that a format can say each once.
+	Caveats []string
 	// Command needs no file, so that it cannot pick up what another scan has left.
 	Command string
+	// Brief names a Command that is too long to read. Pasted, it fails, since it lacks that one's checks.
+	Brief string
+	// IsEvident says that Brief tells as much as Text does.
+	IsEvident bool
 	// Parts has a command for each finding by itself, if Command fixes several.
 	Parts []Part
 	// Unrestored lists the fields that the patch leaves to be restored by hand, or to their controller: see [Label].
@@ -24,6 +33,38 @@ type Advice struct {
 	Rollback *Advice
 	// Covers names the findings that Command fixes, if they are several.
 	Covers []string
+
+	// adopts says that Command is `driftscan adopt`, which can take several findings at once.
+	adopts bool
+}
+
+// say returns the advice of a text and its caveats.
+func say(text string, caveats ...string) Advice {
+	return Advice{Text: text}.but(caveats...)
+}
+
+// but returns the advice with those of the caveats that are new, and not empty.
+func (a Advice) but(caveats ...string) Advice {
+	for _, caveat := range caveats {
+		if caveat != "" && caveat != a.Text && !slices.Contains(a.Caveats, caveat) {
+			a.Caveats = append(slices.Clip(a.Caveats), caveat)
+		}
+	}
+	return a
+}
+
+// run returns the advice with a command, and with the name of that command if it needs one.
+func (a Advice) run(command string, name ...string) Advice {
+	a.Command = command
+	if command != "" && len(name) > 0 {
+		a.Brief = display.ShellCommand(name, nil) + " --…" // no program takes that flag
+	}
+	return a
+}
+
+// Sentences returns the text with its caveats, for a place where the advice stands alone.
+func (a Advice) Sentences() string {
+	return strings.Join(append([]string{a.Text}, a.Caveats...), " ")
 }
 
 // Part reverts one finding of an object, and leaves the others.
@@ -42,45 +83,30 @@ func (a Advice) PartFor(field string) (Part, bool) {
 	return a.Parts[i], true
 }
 
-// ForField returns the part of an object's advice that fixes one finding. If the patch leaves that finding's field out,
-// it returns the rollback, if any, and in byHand the reason, after its [Label].
+// ForField returns the part of an object's advice that fixes one finding, with a Text that stands alone. If the patch leaves
+// that finding's field out, it returns the rollback, if any, and in byHand the reason, after its [Label].
 func (a Advice) ForField(f *report.Finding) (advice Advice, byHand string) {
-	if part, found := a.PartFor(f.Field); found {
-		a.Command = part.Command
-		a.Covers = ifSeveral(part.Fields)
-		a.Parts = nil
+	advice = a
+	if left, isLeftOut := whyUnrestored(a.Unrestored, f.Field); isLeftOut {
+		advice, byHand = *cmp.Or(a.Rollback, &Advice{}), Label(left)+": "+left.Reason
+		advice.Caution = a.Caution
+	} else if part, found := a.PartFor(f.Field); found {
+		advice.Command, advice.Covers, advice.Parts = part.Command, ifSeveral(part.Fields), nil
 	}
 
-	left, isLeftOut := whyUnrestored(a.Unrestored, f.Field)
-	if !isLeftOut {
-		return a, ""
+	if advice.Text != "" {
+		advice.Text, advice.Caveats = "In cluster "+f.Cluster+": "+advice.Sentences(), nil
 	}
-	if a.Rollback != nil {
-		advice = *a.Rollback
-	}
-	advice.Caution = a.Caution
-	return advice, Label(left) + ": " + left.Reason
-}
-
-// inCluster returns the advice with the cluster named in each of its texts.
-func (a Advice) inCluster(cluster string) Advice {
-	if a.Text != "" {
-		a.Text = "In cluster " + cluster + ": " + a.Text
-	}
-	if a.Rollback != nil {
-		a.Rollback = new(a.Rollback.inCluster(cluster))
-	}
-	return a
+	return advice, byHand
 }
 
 // whyUnrestored returns the entry by which a patch leaves out a field, and reports whether it does.
 func whyUnrestored(unrestored []report.Unrestored, field string) (report.Unrestored, bool) {
-	for _, u := range unrestored {
-		if u.Field == field {
-			return u, true
-		}
+	i := slices.IndexFunc(unrestored, func(u report.Unrestored) bool { return u.Field == field })
+	if i < 0 {
+		return report.Unrestored{}, false
 	}
-	return report.Unrestored{}, false
+	return unrestored[i], true
 }
 
 // ifSeveral returns the names for Advice.Covers, or nil if there are fewer than two.

@@ -19,45 +19,48 @@ func argoReaction(c report.Controller) string {
 // argoRestore advises a sync of only the finding's object, which runs no hooks and touches nothing else.
 func argoRestore(a *releaseAdvisor, c report.Controller, f *report.Finding) Advice {
 	method := a.release.Synced(f.ObjectKey()).Method
-	text := "Sync the object. That restores what was overwritten, and keeps what was added."
+	text, effect := "Sync the object.", "A sync restores what was overwritten, and keeps what was added."
 	switch kept := cmp.Or(a.wanted[f.ObjectKey()], a.wouldReset()); {
 	case f.Type == report.TypeMissing:
-		text = "A sync of the object creates it again."
+		text, effect = "Sync the object, which creates it again.", ""
 	case kept != "" && method == report.Recreate:
-		return Advice{Text: "A sync deletes the object and creates it again, and so also resets " + kept + "."}
+		return say("", "A sync deletes the object and creates it again, and so also resets "+kept+".")
 	case kept != "":
-		return Advice{Text: "A sync restores what was overwritten, but may also reset " + kept + "."}
+		return say("", "A sync restores what was overwritten, but may also reset "+kept+".")
 	case slices.ContainsFunc(a.patches[f.ObjectKey()].Unrestored, isIgnoredInPart) && !c.KeepsIgnored:
-		return Advice{Text: "A sync would also reset the items that are ignored."}
+		return say("", "A sync would also reset the items that are ignored.")
 	case method == report.Recreate:
-		text = "Sync the object. With Replace and Force, that deletes it and creates it again: what was added goes, and so does " +
-			"what depends on it, such as its pods or its data."
+		text = "Sync the object, which deletes it first."
+		effect = "With Replace and Force, what was added goes, and so does what depends on the object, such as its pods or its data."
 	case method == report.Replace:
-		text = "Sync the object. That replaces it whole, and so also drops what was added."
+		effect = "A sync replaces the object whole, and so also drops what was added."
 	case a.patches[f.ObjectKey()].InDeclaredList:
-		text = "Sync the object. That restores what was overwritten, and any list that it writes whole. It keeps other additions."
+		effect = "A sync restores what was overwritten, and any list that it writes whole. It keeps other additions."
 	}
+
+	advice := say(text, effect, onHub(c))
 	if f.Type != report.TypeMissing && !method.Replaces() && slices.ContainsFunc(a.patches[f.ObjectKey()].Unrestored, isUnknown) {
-		text += " What is still there afterwards was added: remove that by hand."
+		advice = advice.but("What is still there after a sync was added: remove that by hand.")
 	}
 	if f.Resource.Kind == "Secret" && f.Resource.Group() == "" {
-		text += " A value that the chart generates comes out new, and not as it was."
+		advice = advice.but("A value that the chart generates comes out new, and not as it was.")
 	}
 	if c.Ahead {
-		text += " It applies what git has now, which is newer than the last sync. Until the whole Application is synced, " +
-			"a scan without a baseline then cannot tell a deleted object from one that is new in git."
+		advice = advice.but("A sync applies what git has now, which is newer than the last sync. Until the whole Application is synced, " +
+			"a scan without a baseline then cannot tell a deleted object from one that is new in git.")
 	}
 
 	object := f.Resource.Group() + ":" + f.Resource.Kind + ":" + strings.TrimPrefix(f.Resource.Namespace+"/"+f.Resource.Name, "/")
-	return Advice{Text: sentences(text, onHub(c)), Command: argocd(c, "sync", "--resource", object), Caution: a.cautionFor(f, false)}
+	advice.Caution = a.cautionFor(f, false)
+	return advice.run(argocd(c, "sync", "--resource", object))
 }
 
 func argoOfRelease(_ *releaseAdvisor, c report.Controller, f *report.Finding) Advice {
 	if f.Field == report.FieldDeployer {
-		return Advice{Text: "The next sync undoes what Helm deployed. To stay with Helm, delete the Application with --cascade=false, " +
-			"which leaves its objects. To stay with Argo CD, put the change into git, and sync."}
+		return say("Choose between Helm and Argo CD.", "The next sync undoes what Helm deployed. To stay with Helm, delete the "+
+			"Application with --cascade=false, which leaves its objects. To stay with Argo CD, put the change into git, and sync.")
 	}
-	return Advice{Text: sentences("See how the Application's last sync ended, and sync again once the cause is fixed.", onHub(c)), Command: argocd(c, "get")}
+	return say("Fix the cause, and sync again.", onHub(c)).run(argocd(c, "get"))
 }
 
 // onHub says which Argo CD a command is for, if that is not the cluster's own.

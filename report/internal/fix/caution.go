@@ -21,8 +21,7 @@ func (a *releaseAdvisor) cautionFor(f *report.Finding, rollsBack bool) string {
 		return ""
 	}
 
-	return "The live value in " + display.JoinFirst(slices.Compact(secrets), 3) + " may be a rotation, and exists nowhere else. " +
-		"Save it, and find out which value is in use, before anything overwrites it."
+	return "The live value in " + display.JoinFirst(slices.Compact(secrets), 3) + " may be a rotation, and its only copy: save it."
 }
 
 // holdsOnlyCopy reports whether a finding is a value in a Secret's data that Helm did not put there.

@@ -73,8 +73,8 @@ func guardRevision(kubeContext string, release report.Release, command string) s
 	}
 
 	query := helmGet(kubeContext, release, "all", "--template", template)
-	refusal := fmt.Sprintf("Refused: this is not revision %d of %s in cluster %s, as it was scanned. Scan again.",
-		release.Revision, release.Ref(), release.Cluster)
+	refusal := fmt.Sprintf("Refused: this is not revision %d of %s as it was scanned. Check the context, and scan again.",
+		release.Revision, release.Ref())
 	return fmt.Sprintf(`if test "$(%s)" = %s; then %s; else echo %s >&2; false; fi`,
 		query, display.ShellWord(scanned), command, display.ShellWord(refusal))
 }

@@ -3,7 +3,6 @@ package fix
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/driftscan/driftscan/report"
 )
@@ -15,7 +14,7 @@ import (
 type deployer struct {
 	// reaction says what it does about an edited or a deleted object, if nobody asks.
 	reaction func(report.Controller) string
-	// restore has it apply a finding's object again. Without a Command, it says why that would not do.
+	// restore has it apply a finding's object again. Without a Command, its caveats say why that would not do.
 	restore func(a *releaseAdvisor, c report.Controller, f *report.Finding) Advice
 	// ofRelease advises on a finding about the release as a whole.
 	ofRelease func(a *releaseAdvisor, c report.Controller, f *report.Finding) Advice
@@ -42,10 +41,10 @@ func (a *releaseAdvisor) adviseDeployed(f *report.Finding) (Advice, bool) {
 	case !isFound:
 		return Advice{}, false
 	case f.Field == report.FieldDeclared:
-		return Advice{Text: "A controller deploys the release from git, so keep or remove it there."}, true
+		return say("Keep or remove it in git.", "A controller deploys the release from there."), true
 	case f.IsAgainstDesired() && f.Controller == nil && controller.Resource.Name != "":
-		return Advice{Text: controller.Resource.String() + " deploys the release, and would undo a deploy with Helm. " +
-			"If the release is wrong, change that in git. If it is right, change the desired state."}, true
+		return say("Change "+controller.Resource.String()+" in git, or else the desired state.",
+			"A controller deploys the release, and would undo a deploy with Helm."), true
 	case f.IsAgainstDesired() && f.Controller == nil:
 		return Advice{}, false
 	case f.Type == report.TypeRelease && f.IsWithin(report.FieldSpec):
@@ -58,10 +57,13 @@ func (a *releaseAdvisor) adviseDeployed(f *report.Finding) (Advice, bool) {
 		return Advice{}, false
 	}
 
-	advice := tool.restore(a, controller, f)
-	advice.Text = sentences(tool.reaction(controller), advice.Text)
+	advice := tool.restore(a, controller, f).but(tool.reaction(controller))
+	advice.Text = cmp.Or(advice.Text, noCommand)
 	return advice, true
 }
+
+// noCommand is the text of advice that has only caveats.
+const noCommand = "No command restores it."
 
 // addDeployer adds to the advice on an object's fields what the controller will do, and how to have it restore them.
 func (a *releaseAdvisor) addDeployer(advice Advice, tool deployer, controller report.Controller, f *report.Finding) Advice {
@@ -75,15 +77,19 @@ func (a *releaseAdvisor) addDeployer(advice Advice, tool deployer, controller re
 	switch restore := tool.restore(a, controller, f); {
 	case f.Resource.Origin != "":
 	case !mayRestore:
-		advice.Text = sentences(advice.Text, "Deploying again would keep what was added.")
+		advice = advice.but("Deploying again would keep what was added.")
 	case restore.Command == "":
-		advice.Text = sentences(advice.Text, tool.reaction(controller), restore.Text)
+		advice = advice.but(tool.reaction(controller)).but(restore.Caveats...)
 	case a.hasImmutableDrift:
-		advice.Text = sentences(advice.Text, tool.reaction(controller))
+		advice = advice.but(tool.reaction(controller))
 	case advice.Text == "": // there is no patch
-		restore.Text, advice.Rollback = sentences(tool.reaction(controller), restore.Text), &restore
+		advice.Rollback = new(restore.but(tool.reaction(controller)))
 	default:
-		advice.Text, advice.Rollback = sentences(advice.Text, tool.reaction(controller)), &restore
+		advice = advice.but(tool.reaction(controller))
+		advice.Rollback = &restore
+	}
+	if advice.Text == "" && len(advice.Caveats) > 0 {
+		advice.Text = noCommand
 	}
 	return advice
 }
@@ -92,8 +98,7 @@ func isUnknown(u report.Unrestored) bool { return u.Obstacle == report.ObstacleU
 
 // adviseOverridden advises on what a person wrote into a controller's object.
 func (a *releaseAdvisor) adviseOverridden(controller report.Controller) Advice {
-	advice := Advice{Text: "If the change is wanted, put it into git. If not, undo it where it was made: " +
-		"an edit of the release's objects would not last."}
+	advice := say("Put it into git, or undo it where it was made.", "An edit of the release's objects would not last.")
 	if controller.Hub == "" {
 		advice.Command = kubectl(a.scan.Context, "describe", controller.Resource)
 	}
@@ -106,9 +111,4 @@ func (a *releaseAdvisor) wouldReset() string {
 		return "keys that a controller has filled"
 	}
 	return a.mustStand
-}
-
-// sentences joins the texts that are not empty.
-func sentences(texts ...string) string {
-	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), " ")
 }

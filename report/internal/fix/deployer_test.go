@@ -60,9 +60,9 @@ func TestAdviceFitsTheDeployer(t *testing.T) {
 		r.Rules.Accepted = []string{ignored.ID}
 
 		advice := NewAdvisor(r).For(&r.Findings[0])
-		all := advice.Text + " " + advice.Command
+		all := advice.Sentences() + " " + advice.Command
 		if advice.Rollback != nil {
-			all += " " + advice.Rollback.Text + " " + advice.Rollback.Command
+			all += " " + advice.Rollback.Sentences() + " " + advice.Rollback.Command
 		}
 		if !strings.Contains(all, c.want) || (c.not != "" && strings.Contains(all, c.not)) || strings.Contains(all, "rollback") {
 			t.Errorf("%s: got %s", name, all)
@@ -82,7 +82,7 @@ func TestAdviceOnAReleaseOfFlux(t *testing.T) {
 			Releases: []report.Release{{Cluster: "c", Namespace: "shop", Name: "web", Deployer: report.Flux, Controller: controller}},
 			Findings: []report.Finding{f},
 		}
-		if got := NewAdvisor(r).For(&r.Findings[0]).Text; !strings.Contains(got, want) {
+		if got := NewAdvisor(r).For(&r.Findings[0]).Sentences(); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s", f.Field, got)
 		}
 	}

@@ -9,61 +9,49 @@ import (
 // adviseAgainstDesired advises on a difference between Helm's record and the desired state. Only a person knows which
 // side is right, so no command here writes.
 func adviseAgainstDesired(scan report.Cluster, release report.Release, f *report.Finding) Advice {
-	deploy, keep := "deploy the desired state", "`driftscan adopt` prints the patch for git"
+	deploy, advice := "deploy the desired state", Advice{}
 	if f.Source != nil && f.Source.Address != "" {
-		deploy, keep = "apply "+f.Source.Address, "`driftscan adopt` says which attribute to set"
+		deploy = "apply " + f.Source.Address
 		if f.IsWithin(report.FieldChart) && f.Field != report.FieldChart+".version" && f.Field != report.FieldChart+".name" {
-			deploy = "raise the chart's version, without which Terraform sees no change, and " + deploy
+			advice = advice.but("Terraform sees no change until you raise the chart's version.")
 		}
 	}
 	if f.Reused {
-		deploy = "set the key, or have the deployer reset the release's values, and " + deploy
+		advice = advice.but("A deploy reuses the release's values: set the key, or have the deployer reset them.")
 	}
 
 	switch {
 	case f.AlreadyLive:
-		return Advice{Text: "Only Helm's record is behind: " + deploy + "." + sharedFields(release)}
-	case f.Moved == report.SideDesired:
-		return Advice{Text: "The change is not deployed yet: " + deploy + ", or find out why your pipeline has not."}
-	case f.Field == report.FieldInstalled:
-		return Advice{Text: "Deploy the release if it is wanted, and otherwise take it out of the desired state."}
-	case f.Field == report.FieldDeclared && release.Deployer == report.Terraform:
-		return Advice{Text: "Terraform deployed the release, so keep or remove it there."}
-	case f.Field == report.FieldDeclared:
-		return Advice{
-			Text:    "Add the release to the desired state if it is wanted, and otherwise uninstall it.",
-			Command: helmHistory(scan.Context, release),
+		advice.Text = "Only Helm's record is behind: " + deploy + "."
+		if release.ServerSide {
+			advice = advice.but(report.SharedFieldWarning)
 		}
-	}
-
-	command := adoptCommand(scan, release, f)
-	if f.IsWithin(report.FieldChart) {
-		keep, command = "put its chart into the desired state", helmHistory(scan.Context, release)
-	}
-	switch {
-	case f.Moved != report.SideRelease:
-		return Advice{Text: "If the release is wrong, " + deploy + ". If it is right, " + keep + ".", Command: command}
-	case release.Deployer == report.Terraform && f.IsWithin(report.FieldValues) && !f.Reused:
+		return advice
+	case f.Moved == report.SideDesired:
+		advice.Text = "Not deployed yet: " + deploy + "."
+		return advice
+	case f.Field == report.FieldInstalled:
+		return say("Deploy it, or stop listing it.")
+	case f.Field == report.FieldDeclared && release.Deployer == report.Terraform:
+		return say("Keep or remove it in Terraform.")
+	case f.Field == report.FieldDeclared:
+		return say("List it, or uninstall it.").run(helmHistory(scan.Context, release))
+	case f.IsWithin(report.FieldChart):
+		advice.Text = "To undo it, " + deploy + ". To keep it, put its chart there."
+		return advice.run(helmHistory(scan.Context, release))
+	case f.Moved == report.SideRelease && release.Deployer == report.Terraform && !f.Reused:
 		// A plan compares the values only with Terraform's own state.
-		text := "No plan shows this change, and the next upgrade by Terraform undoes it. To undo it now, `helm rollback` to " +
-			"Terraform's last revision. To keep it, " + keep + "."
-		return Advice{Text: text, Command: command}
-	default:
-		return Advice{Text: "To undo this change, " + deploy + ". To keep it, " + keep + ".", Command: command}
+		deploy = "roll back to Terraform's last revision"
+		advice = advice.but("No plan shows this change, and the next upgrade by Terraform undoes it.")
 	}
+
+	advice.Text, advice.adopts = "To undo it, "+deploy+". To keep it, adopt it.", true
+	return advice.run(adoptCommand(scan, release, f), "driftscan", "adopt", release.Ref().String())
 }
 
-// sharedFields warns of what a deploy that agrees with an edit leaves behind under server-side apply. It returns "" otherwise.
-func sharedFields(release report.Release) string {
-	if !release.ServerSide {
-		return ""
-	}
-	return " " + report.SharedFieldWarning
-}
-
-// adoptCommand returns the `driftscan adopt` command for a release, with the files and the cluster of its scan. It returns
+// adoptCommand returns the `driftscan adopt` command for some findings of a release, with the files and the cluster of its scan. It returns
 // "" if the desired state came from standard input, which a command cannot repeat.
-func adoptCommand(scan report.Cluster, release report.Release, f *report.Finding) string {
+func adoptCommand(scan report.Cluster, release report.Release, findings ...*report.Finding) string {
 	if slices.Contains(scan.Scope.Desired, "-") {
 		return ""
 	}
@@ -77,12 +65,14 @@ func adoptCommand(scan report.Cluster, release report.Release, f *report.Finding
 	}
 
 	// A difference without effects that is not low was not rendered, so its chart is probably not at hand.
-	if len(f.Effects) == 0 && f.Severity != report.Low {
+	if slices.ContainsFunc(findings, func(f *report.Finding) bool { return len(f.Effects) == 0 && f.Severity != report.Low }) {
 		flags = append(flags, "--download-charts")
 	}
 
-	if f.Moved != report.SideRelease {
-		flags = append(flags, "--finding", f.ID)
+	if slices.ContainsFunc(findings, func(f *report.Finding) bool { return f.Moved != report.SideRelease }) {
+		for _, f := range findings {
+			flags = append(flags, "--finding", f.ID)
+		}
 	}
 	if scan.Context != "" {
 		flags = append(flags, "--kube-context", scan.Context)

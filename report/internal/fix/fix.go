@@ -1,6 +1,7 @@
 // Package fix advises on how to undo the drift that a finding reports.
 //
-// [NewAdvisor] indexes a report, and [Advisor.For] returns the [Advice] on one finding. Commands are for a POSIX shell,
+// [NewAdvisor] indexes a report, and [Advisor.For] returns the [Advice] on one finding, and [Advisor.Plan] that on a
+// release. Commands are for a POSIX shell,
 // and are safe to paste whatever the names and values in them hold. The package runs nothing, and cannot know whether
 // the drift is wanted. Its texts are not escaped.
 package fix
@@ -138,12 +139,12 @@ func (a *Advisor) For(f *report.Finding) Advice {
 	key := f.ObjectKey()
 	_, isLeftOut := whyUnrestored(release.patches[key].Unrestored, f.Field)
 	if f.Resource == nil || f.Field == "" || (f.Check == "definition-outdated" && !isLeftOut) {
-		return release.forWhole(f).inCluster(f.Cluster)
+		return release.forWhole(f)
 	}
 
 	advice, isCached := release.fieldAdvice[key]
 	if !isCached {
-		advice = release.forFields(f, release.patches[key]).inCluster(f.Cluster)
+		advice = release.forFields(f, release.patches[key])
 		release.fieldAdvice[key] = advice
 	}
 	return advice
@@ -155,7 +156,7 @@ func (a *releaseAdvisor) forWhole(f *report.Finding) Advice {
 	origin := cmp.Or(f.Resource, &report.Resource{}).Origin
 
 	if f.Type == report.TypeMissing && isOfSavedFiles(scan) {
-		return Advice{Text: "The saved files lack it, but a selector may have left it out. Scan the cluster itself for a fix."}
+		return say("Scan the cluster itself.", "A selector may have left it out of the saved files.")
 	}
 	if advice, isDeployed := a.adviseDeployed(f); isDeployed {
 		return advice
@@ -164,12 +165,10 @@ func (a *releaseAdvisor) forWhole(f *report.Finding) Advice {
 	switch {
 	case f.IsAgainstDesired():
 		return adviseAgainstDesired(scan, release, f)
+	case f.Type == report.TypeAttached || f.Type == report.TypeUnlisted:
+		return a.adviseUndeclared(f)
 	case f.Resource != nil && f.Writer() != "":
-		return adviseAutomatic(scan.Context, f)
-	case f.Type == report.TypeAttached:
-		return adviseAttached(scan.Context, *f.Resource)
-	case f.Type == report.TypeUnlisted:
-		return adviseUnlisted(scan.Context, *f.Resource, a.hasRecord)
+		return say("Change it where it is written.", "It was "+f.WhereConfigured()+".").run(kubectl(scan.Context, "describe", *f.Resource))
 	case origin == report.OriginCRDs:
 		return adviseDefinition(scan.Context, release, *f.Resource)
 	case origin == report.OriginHook:
@@ -186,18 +185,17 @@ func (a *releaseAdvisor) forWhole(f *report.Finding) Advice {
 	case kept != "" && f.Type == report.TypeMissing:
 		return adviseRecreating(scan.Context, release, kept)
 	case kept != "" && !strings.HasPrefix(release.Status, "pending"):
-		text := "Upgrade again once the cause is fixed. A rollback would also reset " + kept + "."
-		return Advice{Text: text, Command: helmHistory(scan.Context, release)}
+		return say("Fix the cause, and upgrade again.", "A rollback would also reset "+kept+".").run(helmHistory(scan.Context, release))
 	}
 
-	advice := a.adviseRollback(f.Type)
+	advice := a.adviseRollback()
+	advice.Caution = a.cautionFor(f, true)
 	if kept != "" {
 		// Nothing else unlocks a pending release.
-		advice.Text += " That also resets " + kept + ": save it first."
+		advice.Caution = strings.TrimSpace(advice.Caution + " A rollback also resets " + kept + ": save it first.")
 	}
-	advice.Caution = a.cautionFor(f, true)
 	if a.hasImmutableDrift {
-		advice.Text = "Deal with the fields to be restored by hand first, or Helm may fail on them. " + advice.Text
+		advice = advice.but("Restore the immutable fields by hand first, or Helm may fail on them.")
 	}
 	return advice
 }
@@ -211,10 +209,15 @@ func (a *releaseAdvisor) forFields(f *report.Finding, patch report.Patch) Advice
 		advice.Text = "Restore what Argo CD last applied."
 	}
 	if isWithheld {
-		advice.Text = "Scan again for a patch. This report's would undo what a controller or admission wrote."
+		advice.Text = "Scan again for a patch."
+		advice = advice.but("This report's patch would undo what a controller or admission wrote.")
 	}
 	if advice.Command != "" {
 		advice.Covers = ifSeveral(a.patchedFields(f, patch))
+		// Narrowing a report removes findings, but not their operations from a patch.
+		if least := a.scan.Scope.MinSeverity; least != "" {
+			advice = advice.but("The patch also reverts any drift of the object below " + string(least) + ".")
+		}
 	}
 
 	needsHelm := func(u report.Unrestored) bool { return !u.Obstacle.IsOthersWork() && u.Obstacle != obstacleWasExcused }
@@ -222,7 +225,7 @@ func (a *releaseAdvisor) forFields(f *report.Finding, patch report.Patch) Advice
 	if isDeployed {
 		advice = a.addDeployer(advice, tool, controller, f)
 	} else if patchFallsShort && a.rollbackRestores(*f.Resource) {
-		advice.Rollback = new(a.adviseRollback(report.TypeChanged))
+		advice.Rollback = new(a.adviseRollback())
 	}
 	advice.Caution = a.cautionFor(f, advice.Rollback != nil && a.release.Deployer != report.ArgoCD)
 	return advice
@@ -241,11 +244,6 @@ func (a *releaseAdvisor) patchedFields(f *report.Finding, patch report.Patch) []
 		if _, isLeftOut := whyUnrestored(patch.Unrestored, other.Field); !isLeftOut {
 			fields = append(fields, other.Field)
 		}
-	}
-
-	// Narrowing a report removes findings, but not their operations from a patch.
-	if least := a.scan.Scope.MinSeverity; least != "" {
-		fields = append(fields, "any drift of the object below "+string(least))
 	}
 	return fields
 }

@@ -63,7 +63,7 @@ func TestAdviceOnAMissingObject(t *testing.T) {
 			r.Ignored = []report.Finding{scenario.Edit(r.Releases[0], report.High, "spec.replicas")}
 			r.Rules.Accepted = []string{r.Ignored[0].ID}
 		}, "helm get manifest app -n shop --revision 4", "would also reset spec.replicas of Deployment web"},
-		"in saved files": {func(r scan) { r.Clusters[0].ServerVersion = "" }, "", "a selector may have left it out"},
+		"in saved files": {func(r scan) { r.Clusters[0].ServerVersion = "" }, "", "A selector may have left it out"},
 		"stale":          {func(r scan) { r.Findings[0].Baseline = report.Stale }, "", ""},
 		"info":           {func(r scan) { r.Findings[0].Severity = report.Info }, "", ""},
 	} {
@@ -71,7 +71,7 @@ func TestAdviceOnAMissingObject(t *testing.T) {
 		r.Findings = []report.Finding{scenario.Edit(r.Releases[0], report.High, "")}
 		r.Findings[0].Type = report.TypeMissing
 		c.change(r)
-		if got := NewAdvisor(r).For(&r.Findings[0]); unguarded(got.Command) != c.command || !strings.Contains(got.Text, c.says) {
+		if got := NewAdvisor(r).For(&r.Findings[0]); unguarded(got.Command) != c.command || !strings.Contains(got.Sentences(), c.says) {
 			t.Errorf("%s: got %+v, want the command %q and the words %q", name, got, c.command, c.says)
 		}
 	}
@@ -146,8 +146,8 @@ func TestAPatchWarnsOfTheConflictsThatItCauses(t *testing.T) {
 		{report.OpReplace, false, false},
 	} {
 		advice := advisePatch("", report.Patch{Patch: []report.Operation{{Op: report.OpTest}, {Op: c.op}}}, c.serverSide)
-		if strings.Contains(advice.Text, "--force-conflicts") != c.warns {
-			t.Errorf("%+v: %s", c, advice.Text)
+		if strings.Contains(advice.Sentences(), "--force-conflicts") != c.warns {
+			t.Errorf("%+v: %s", c, advice.Sentences())
 		}
 	}
 }
@@ -293,7 +293,7 @@ func TestNoRollbackIsOfferedIfTheScanSawSomethingThatMustStand(t *testing.T) {
 
 	for _, f := range []report.Finding{missing, failed} {
 		r.Findings = []report.Finding{f}
-		if got := NewAdvisor(r).For(&f); strings.Contains(got.Command, "rollback") || !strings.Contains(got.Text, "Deployment web") {
+		if got := NewAdvisor(r).For(&f); strings.Contains(got.Command, "rollback") || !strings.Contains(got.Sentences(), "Deployment web") {
 			t.Errorf("%s: got %+v", f.Type, got)
 		}
 	}

@@ -30,33 +30,28 @@ func fluxRestore(a *releaseAdvisor, c report.Controller, f *report.Finding) Advi
 	var advice Advice
 	switch kept := a.wouldReset(); {
 	case c.Resource.Name == "":
-		advice.Text = "To have Flux restore it, force a reconcile of the release's HelmRelease."
+		advice = advice.but("To have Flux restore it, force a reconcile of the release's HelmRelease.")
 	case c.Suspended && c.OnDrift == report.Corrects:
 	case c.Suspended:
-		advice.Text = "It takes no request to reconcile until then."
+		advice = advice.but("While it is suspended, Flux takes no request to reconcile.")
 	case c.OnDrift == report.Warns:
-		advice.Text = "In warn mode a forced reconcile does nothing, so it takes driftDetection.mode: enabled for Flux to restore it."
+		advice = advice.but("In warn mode a forced reconcile does nothing, so it takes driftDetection.mode: enabled for Flux to restore it.")
 	case c.OnDrift == report.Corrects && !a.awaitsUpgrade():
-		return Advice{Text: "Have Flux correct it now.", Command: reconcile(a.scan.Context, c, false)}
+		return a.reconcile(say("Have Flux correct it now."), c, false)
 	case kept != "":
-		advice.Text = "Do not force a reconcile: that would also reset " + kept + "."
+		advice = advice.but("Do not force a reconcile: that would also reset " + kept + ".")
 	case f.Type == report.TypeMissing || isRestoredByHelm(a.release, *f.Resource):
-		text := "Force a reconcile. Flux then upgrades the release, which runs its hooks, restores what is declared and keeps what was added."
+		advice = say("Force a reconcile.",
+			"A forced reconcile upgrades the release, which runs its hooks, restores what is declared and keeps what was added.")
 		if a.awaitsUpgrade() {
-			text += " It also undoes any hotfix made with Helm."
+			advice = advice.but("The upgrade also undoes any hotfix made with Helm.")
 		}
-		return Advice{
-			Text:    text,
-			Command: reconcile(a.scan.Context, c, true),
-			Covers:  ifSeveral(a.fixedByRollback()),
-			Caution: a.cautionFor(f, true),
-		}
+		advice.Covers, advice.Caution = ifSeveral(a.fixedByRollback()), a.cautionFor(f, true)
+		return a.reconcile(advice, c, true)
 	}
 
 	if f.Type == report.TypeMissing {
-		advice.Text = sentences(advice.Text, "To create it by hand, take it from the manifest, and add Helm's ownership label and annotations. "+
-			"The command prints the manifest, with any secrets in it.")
-		advice.Command = helmGet(a.scan.Context, a.release, "manifest")
+		return say("Create it from the manifest.", advice.Caveats...).but(fromManifest).run(helmGet(a.scan.Context, a.release, "manifest"))
 	}
 	return advice
 }
@@ -76,66 +71,60 @@ func fluxOfRelease(a *releaseAdvisor, c report.Controller, f *report.Finding) Ad
 		when = "once the HelmRelease changes or a reconcile is forced"
 	}
 
-	var advice Advice
+	fixCause := say("Fix the cause, which the HelmRelease's status names.").run(kubectl(a.scan.Context, "describe", c.Resource))
+	advice := say("Leave it to Flux.")
 	switch {
 	case f.Field == report.FieldSuspended:
 		return adviseResuming(a, c, f)
 	case a.isStalled && (f.Field == report.FieldSync || f.Moved == report.SideDesired):
-		return Advice{
-			Text:    "Flux has given up, and tries again only " + when + ". Fix the cause first: the HelmRelease's status says what it is.",
-			Command: kubectl(a.scan.Context, "describe", c.Resource),
-		}
+		return fixCause.but("Flux has given up, and tries again only " + when + ".")
 	case f.Field == report.FieldSync:
-		return Advice{Text: "Fix the cause, which the HelmRelease's status names.", Command: kubectl(a.scan.Context, "describe", c.Resource)}
+		return fixCause
 	case f.Field == report.FieldRevision:
-		advice.Text = "Flux makes a revision of its own " + when + ". No difference was found that this would undo."
+		advice = advice.but("Flux makes a revision of its own " + when + ". No difference was found that this would undo.")
 	case f.Field == report.FieldInstalled && f.Moved == report.SideRelease:
-		advice.Text = "Flux installs it again " + when + ". If it is meant to go, take its HelmRelease out of git."
-	case f.Field == report.FieldInstalled:
-		advice.Text = "Flux installs it " + when + ", unless something stops it: the HelmRelease's status says what."
-	case f.Moved == report.SideDesired:
-		advice.Text = "Flux deploys the change " + when + ", unless something stops it: the HelmRelease's status says what."
+		advice = advice.but("Flux installs it again " + when + ". If it is meant to go, take its HelmRelease out of git.")
+	case f.Field == report.FieldInstalled || f.Moved == report.SideDesired:
+		advice = advice.but("Flux deploys it " + when + ", unless something stops it: the HelmRelease's status says what.")
 	case f.IsWithin(report.FieldValues) && c.KeepsValues && len(f.Expected) == 0:
-		return Advice{Text: "With preserveValues, Flux keeps this value. Set it in the HelmRelease, to the value that it should have."}
+		return say("Set it in the HelmRelease.", "With preserveValues, Flux keeps a value that the HelmRelease does not set.")
 	case f.Field == "":
-		advice.Text = "Find the cause in the HelmRelease's status. Flux then tries again " + when + ", unless it has used up its retries."
+		advice = say(fixCause.Text, "Flux tries again "+when+", unless it has used up its retries.")
 	default:
-		advice.Text = "Flux upgrades the release to its HelmRelease " + when + ", which undoes this. If it is to stay, put it into git first."
+		advice = say("To keep it, put it into git first.", "Flux upgrades the release to its HelmRelease "+when+", which undoes this.")
 	}
 
 	switch kept := a.wouldReset(); {
 	case c.Resource.Name == "" || c.Suspended || f.Moved == report.SideDesired:
 	case kept != "":
-		advice.Text += " An upgrade also resets " + kept + "."
+		advice = advice.but("An upgrade also resets " + kept + ".")
 	default:
-		advice.Text += " The command has Flux do it now."
-		advice.Command, advice.Caution = reconcile(a.scan.Context, c, true), a.cautionFor(f, true)
+		advice = a.reconcile(advice.but("The command has Flux do it now."), c, true)
+		advice.Caution = a.cautionFor(f, true)
 	}
 	return advice
 }
 
 // adviseResuming advises on a suspended HelmRelease.
 func adviseResuming(a *releaseAdvisor, c report.Controller, f *report.Finding) Advice {
-	advice := Advice{Text: "On resuming, Flux brings the release to what its HelmRelease says, so put any hotfix into git first."}
+	advice := say("Put any hotfix into git, then resume.", "On resuming, Flux brings the release to what its HelmRelease says.")
 	switch kept := a.wouldReset(); {
 	case f.Cause != report.CauseManual:
-		advice.Text += " Then take out spec.suspend where it was set."
+		return advice.but("Take out spec.suspend where it was set.")
 	case kept != "" && a.awaitsUpgrade():
-		advice.Text += " Its upgrade also resets " + kept + "."
-	default:
-		advice.Command = kubectl(a.scan.Context, "patch", c.Resource, "--type", "merge", "-p", `{"spec":{"suspend":null}}`)
-		advice.Caution = a.cautionFor(f, true)
+		return advice.but("Its upgrade also resets " + kept + ".")
 	}
-	return advice
+	advice.Caution = a.cautionFor(f, true)
+	return advice.run(kubectl(a.scan.Context, "patch", c.Resource, "--type", "merge", "-p", `{"spec":{"suspend":null}}`))
 }
 
-// reconcile returns the command that `flux reconcile helmrelease` stands for. Flux acts on a token that differs from the last one, and
+// reconcile gives advice the command that `flux reconcile helmrelease` stands for. Flux acts on a token that differs from the last one, and
 // forces an upgrade only if both annotations have the same. Under kubectl's own field manager, kustomize-controller would remove them.
-func reconcile(kubeContext string, c report.Controller, isForced bool) string {
-	command := `now=$(date +%s); ` + kubectl(kubeContext, "annotate", c.Resource, "--overwrite", "--field-manager", "flux-client-side-apply") +
+func (a *releaseAdvisor) reconcile(advice Advice, c report.Controller, isForced bool) Advice {
+	command := `now=$(date +%s); ` + kubectl(a.scan.Context, "annotate", c.Resource, "--overwrite", "--field-manager", "flux-client-side-apply") +
 		` "reconcile.fluxcd.io/requestedAt=$now"`
 	if isForced {
 		command += ` "reconcile.fluxcd.io/forceAt=$now"`
 	}
-	return command
+	return advice.run(command, "kubectl", "annotate", "helmrelease", c.Resource.Name)
 }

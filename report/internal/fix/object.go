@@ -15,20 +15,19 @@ import (
 //
 // The command takes the file from the release's record, since a report does not know where the chart came from.
 func adviseDefinition(kubeContext string, release report.Release, object report.Resource) Advice {
-	const lead = "Helm installs a chart's crds folder once, and never updates it. If another chart installed this one, " +
-		"upgrade it there. Otherwise read the chart's upgrade notes, then "
-	text := lead + "apply the definition from the release's record."
+	advice := say("Apply the definition as the chart has it.", "Helm never updates a chart's crds folder. "+
+		"Read the chart's upgrade notes first. If another chart installed the definition, upgrade it there.")
 	read := readFromRecord(kubeContext, release, object.Template)
 
 	// kubectl cannot read a record from a database.
 	if release.Storage == report.StorageSQL {
-		text = lead + "apply the definitions, with the chart's address in place of its name."
+		advice = advice.but("Put the chart's address in place of its name. The command applies all of its definitions.")
 		read = display.ShellCommand([]string{"helm", "show", "crds"}, []string{release.Chart}, "--version", release.ChartVersion)
 	}
 
 	start := append(kubectlInContext(kubeContext), "apply")
 	apply := display.ShellCommand(start, nil, "--server-side", "--force-conflicts", "-f", "-")
-	return Advice{Text: text, Command: guardRevision(kubeContext, release, read+" | "+apply)}
+	return advice.run(guardRevision(kubeContext, release, read+" | "+apply), "kubectl", "apply", "--server-side")
 }
 
 // readFromRecord returns a pipeline that prints a file of the chart in a release's record. The file is named as in
@@ -50,26 +49,20 @@ func readFromRecord(kubeContext string, release report.Release, template string)
 }
 
 func adviseMissingHook(kubeContext string, release report.Release) Advice {
-	return Advice{
-		Text: "Only its hook makes this object, and a rollback may not run that. Restore it from a backup, or create it " +
-			"from the revision in which the hook ran. The command prints the hooks of the newest, with any secrets in them.",
-		Command: helmGet(kubeContext, release, "hooks"),
-	}
+	return say("Restore it from a backup, or from its hook.",
+		"A rollback may not run the hook. The command prints the newest revision's hooks, with any secrets in them.",
+	).run(helmGet(kubeContext, release, "hooks"))
 }
 
-func adviseAttached(kubeContext string, object report.Resource) Advice {
-	return Advice{
-		Text:    "Add it to the chart if it is wanted, and delete it if not. Look at it first.",
-		Command: kubectl(kubeContext, "describe", object),
-	}
-}
-
-// adviseUnlisted advises on an object that no manifest declares. Its command only describes the object, and does not
+// adviseUndeclared advises on an object that no manifest declares. Its command only describes the object, and does not
 // delete it: the object may hold the only copy of someone's data.
-func adviseUnlisted(kubeContext string, object report.Resource, hasRecord bool) Advice {
-	text := "Add it to the chart if it is wanted, or delete it if it was left behind. Look at it first."
-	if !hasRecord {
-		text = "Helm has no record of its release. Install the release again to adopt it, or delete it. Look at it first."
+func (a *releaseAdvisor) adviseUndeclared(f *report.Finding) Advice {
+	advice := say("Add it to the chart, or delete it.")
+	switch {
+	case f.Writer() != "":
+		advice = advice.but("It was written by " + f.Writer() + ": if that is meant to manage it, change it there.")
+	case f.Type == report.TypeUnlisted && !a.hasRecord:
+		advice = say("Install the release again, or delete it.")
 	}
-	return Advice{Text: text, Command: kubectl(kubeContext, "describe", object)}
+	return advice.run(kubectl(a.scan.Context, "describe", *f.Resource))
 }

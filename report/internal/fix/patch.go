@@ -22,11 +22,12 @@ func advisePatch(kubeContext string, patch report.Patch, serverSide bool) Advice
 		return advice
 	}
 
-	advice.Text = "Restore the manifest's values."
+	advice.Text, advice.IsEvident = "Restore the manifest's values.", true
 	if causesConflict(patch, serverSide) {
-		advice.Text = "Restore the manifest's values (an upgrade that changes them will then need --force-conflicts)."
+		advice = advice.but("After a patch, an upgrade that changes the same fields will need --force-conflicts.")
 	}
-	advice.Command = patchCommand(kubeContext, patch.Resource, patch.Patch)
+	object := patch.Resource
+	advice = advice.run(patchCommand(kubeContext, object, patch.Patch), "kubectl", "patch", strings.ToLower(object.Kind), object.Name)
 	for _, part := range patch.Parts {
 		advice.Parts = append(advice.Parts, Part{Fields: part.Fields, Command: patchCommand(kubeContext, patch.Resource, part.Patch)})
 	}

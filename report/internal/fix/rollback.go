@@ -33,12 +33,13 @@ func describe(f *report.Finding) string {
 
 // adviseRecreating advises on a missing object that a rollback would bring back only by also undoing kept.
 func adviseRecreating(kubeContext string, release report.Release, kept string) Advice {
-	return Advice{
-		Text: "Create it from the manifest, with Helm's ownership label and annotations. A rollback would also reset " +
-			kept + ". The command prints the manifest, with any secrets in it.",
-		Command: helmGet(kubeContext, release, "manifest", "--revision", strconv.Itoa(release.ComparedRevision)),
-	}
+	manifest := helmGet(kubeContext, release, "manifest", "--revision", strconv.Itoa(release.ComparedRevision))
+	return say("Create it from the manifest.", "A rollback would also reset "+kept+".", fromManifest).run(manifest)
 }
+
+// fromManifest is the caveat of creating an object by hand.
+const fromManifest = "An object that is created by hand needs Helm's ownership label and annotations. " +
+	"The command prints the manifest, with any secrets in it."
 
 // rollbackRestores reports whether a rollback of a release is safe, would succeed, and would restore an object.
 func (a *releaseAdvisor) rollbackRestores(object report.Resource) bool {
@@ -54,51 +55,47 @@ func (a *releaseAdvisor) rollbackRestores(object report.Resource) bool {
 // the release can be rolled back.
 func (a *releaseAdvisor) insteadOfRollback() (Advice, bool) {
 	release := a.release
-	advice := Advice{Command: helmHistory(a.scan.Context, release)}
+	var advice Advice
 	switch {
 	case release.Record != nil && release.Record.OriginalDigest != "":
-		advice.Text = "Deploy the release from git. A rollback would apply the record that was rewritten."
+		advice = say("Deploy the release from git.", "A rollback would apply the record that was rewritten.")
 	case release.TargetNamespace != "" && release.TargetNamespace != release.Namespace:
 		// Flux keeps the records in one namespace and the objects in another. The helm program has one flag for both.
-		advice.Command = ""
-		advice.Text = fmt.Sprintf("Have the tool that installed the release, such as Flux, deploy it again. "+
-			"Do not use helm rollback: it would create objects in namespace %s, not %s.",
-			release.Namespace, release.TargetNamespace)
+		return say("Have its deployer, such as Flux, deploy it again.", fmt.Sprintf(
+			"Do not use helm rollback: it would create objects in namespace %s, not %s.", release.Namespace, release.TargetNamespace)), true
 	case release.Status == "uninstalling":
-		advice.Text = "An uninstall did not finish. If it was meant, run helm uninstall again."
+		advice = say("If the uninstall was meant, run it again.")
 	case release.Status != "deployed" && release.ComparedRevision == release.Revision:
-		advice.Text = "No revision is deployed. Find the cause, then upgrade, roll back or install again."
+		advice = say("Fix the cause, and deploy again.", "No revision is deployed.")
 	case release.HasFilledKeys:
-		advice.Text = "A controller has filled keys that the chart declares, and a rollback or an upgrade would reset them. " +
-			"Save those first (--show-info lists them), then deploy the release again."
+		advice = say("Save the filled keys, then deploy again.",
+			"A controller has filled keys that the chart declares, and a rollback or an upgrade would reset them. --show-info lists them.")
 	default:
 		return Advice{}, false
 	}
-	return advice, true
+	return advice.run(helmHistory(a.scan.Context, release)), true
 }
 
-// adviseRollback advises a rollback to the revision that was compared, for a finding of the given type.
+// adviseRollback advises a rollback to the revision that was compared.
 //
 // Unlike an upgrade, a rollback needs neither the chart nor the values. Unlike kubectl, it gives a new object Helm's
 // ownership label and annotations, and makes Helm the manager of the fields.
-func (a *releaseAdvisor) adviseRollback(about report.Type) Advice {
+func (a *releaseAdvisor) adviseRollback() Advice {
 	kubeContext, release := a.scan.Context, a.release
-	text := "Have Helm apply the whole release again. " +
-		"That runs its rollback hooks, and also resets any edit since the scan."
+	revision := strconv.Itoa(release.ComparedRevision)
+	advice := say("Apply all of revision "+revision+" again.",
+		"A rollback runs its hooks, resets any edit since the scan too, and keeps additions.")
 	switch {
 	case strings.HasPrefix(release.Status, "pending"):
-		text = "Make sure that no Helm operation is still running, then go back to the last deployed revision."
-	case about == report.TypeRelease:
-		text = "Upgrade again once the cause is fixed, or go back to the last deployed revision."
-	case about == report.TypeChanged && release.ServerSide:
-		text += " It leaves no conflict for the next upgrade, and keeps added fields: scan again for those."
+		advice.Text = "Unless Helm is still running, go back to revision " + revision + "."
+	case release.ComparedRevision != release.Revision:
+		advice.Text = "Fix the cause and upgrade, or go back to revision " + revision + "."
+	default:
+		advice.IsEvident = true
 	}
 
-	return Advice{
-		Text:    text,
-		Command: guardRevision(kubeContext, release, helmRollback(kubeContext, release)),
-		Covers:  ifSeveral(a.fixedByRollback()),
-	}
+	advice.Covers = ifSeveral(a.fixedByRollback())
+	return advice.run(guardRevision(kubeContext, release, helmRollback(kubeContext, release)), "helm", "rollback", release.Name, revision)
 }
 
 func helmRollback(kubeContext string, release report.Release) string {

@@ -59,17 +59,9 @@ func overwrites(o report.Operation, pointer string) bool {
 // to be restored by hand either, but where the reason says.
 func Label(u report.Unrestored) string {
 	if u.Obstacle.IsOthersWork() {
-		return "No patch"
+		return noPatch
 	}
 	return "By hand"
 }
 
-// adviseAutomatic advises on a whole object that a program made, and may make again.
-func adviseAutomatic(kubeContext string, f *report.Finding) Advice {
-	text := "It was " + f.WhereConfigured() + "."
-	if f.Type == report.TypeAttached || f.Type == report.TypeUnlisted {
-		text = "It was written by " + f.Writer() + ". If that is meant to manage it, change it there. " +
-			"If not, add it to the chart, or delete it. Look at it first."
-	}
-	return Advice{Text: text, Command: kubectl(kubeContext, "describe", *f.Resource)}
-}
+const noPatch = "No patch"

@@ -13,7 +13,6 @@ var causeWords = map[report.Cause]string{
 	report.CauseController: "a controller",
 	report.CauseHelm:       "Helm or the chart",
 	report.CauseAdmission:  "an admission webhook or a server default",
-	report.CauseUnknown:    "unknown",
 }
 
 // Author says who made a change and when, as precisely as the finding tells. It returns "" if nothing is known.
@@ -27,10 +26,10 @@ func Author(f *report.Finding) string {
 		return "perhaps " + f.Candidates[0] + " (the audit log does not cover the whole time)"
 	case len(f.Candidates) > 0:
 		return "perhaps one of " + strings.Join(f.Candidates, ", ") + " (the audit log cannot tell)"
-	case (f.IsAgainstDesired() || isAboutState(f)) && f.ChangedBy == nil:
+	case (f.IsAgainstDesired() || isAboutState(f) || (f.Resource == nil && f.Field == "")) && f.ChangedBy == nil:
 		return ""
 	case f.IsAgainstDesired():
-		return describeDeploy(f) + " with " + f.ChangedBy.Manager + timeClause(f.ChangedBy.Time)
+		return f.ChangedBy.Manager + deployClause(f)
 	case f.Cause == report.CauseAdmission:
 		// The field manager is whoever sent the object, and not who changed it.
 		return f.Writer()
@@ -46,16 +45,17 @@ func Author(f *report.Finding) string {
 // awaitsDeploy stands for the author of a difference that the desired state has made.
 const awaitsDeploy = "the desired state, which waits for a deploy"
 
-// describeDeploy names the deploy that the author of a difference from the desired state made. Unless the release is known to
-// have moved, that deploy need not be the cause.
-func describeDeploy(f *report.Finding) string {
+// deployClause says in which revision, and when, the author of a difference from the desired state deployed it. Unless the
+// release is known to have moved, that deploy need not be the cause.
+func deployClause(f *report.Finding) string {
+	when := timeClause(f.ChangedBy.Time)
 	switch {
 	case f.Revision == 0:
-		return "last deployed"
+		return " in its last deploy" + when
 	case f.Moved == report.SideRelease:
-		return fmt.Sprintf("revision %d, made", f.Revision)
+		return fmt.Sprintf(" in revision %d%s", f.Revision, when)
 	default:
-		return fmt.Sprintf("perhaps the desired state, or revision %d, made", f.Revision)
+		return fmt.Sprintf(" in revision %d%s, unless the desired state changed", f.Revision, when)
 	}
 }
 
@@ -76,13 +76,7 @@ func Excuse(f *report.Finding) string {
 // describeUser is Author for a change whose user an audit log has named.
 func describeUser(f *report.Finding) string {
 	author := f.ChangedBy
-	text := author.User
-	if f.IsAgainstDesired() {
-		text = describeDeploy(f) + " by " + text
-	}
-	if author.Impersonator != "" {
-		text += " (impersonated by " + author.Impersonator + ")"
-	}
+	text := User(author.User, author.Impersonator)
 	switch {
 	case author.Manager == "":
 	case f.RevokedExcuse != nil:
@@ -91,14 +85,26 @@ func describeUser(f *report.Finding) string {
 	default:
 		text += " with " + author.Manager
 	}
+	if f.IsAgainstDesired() {
+		return text + deployClause(f)
+	}
 	return text + timeClause(author.Time)
 }
 
 // describeManager is Author for a change of which only the field manager is known.
 func describeManager(f *report.Finding) string {
 	text := f.ChangedBy.Manager
-	if f.Cause != "" {
+	isEvident := string(f.Cause) == text || (f.Cause == report.CauseManual && strings.HasPrefix(text, "kubectl"))
+	if f.Cause != "" && !isEvident {
 		text += " (" + string(f.Cause) + ")"
 	}
 	return text + timeClause(f.ChangedBy.Time)
+}
+
+// User names a user of an audit log, and whoever acted in that user's name.
+func User(user, impersonator string) string {
+	if impersonator == "" {
+		return user
+	}
+	return user + " (impersonated by " + impersonator + ")"
 }

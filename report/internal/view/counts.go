@@ -19,9 +19,13 @@ func Counts(r *report.Report) []string {
 		parts = append(parts, Count(len(acknowledged), "acknowledged error"))
 	}
 
-	parts = appendNonZero(parts, r.Summary.Ignored, "ignored")
+	accepted := len(r.Accepted())
+	parts = appendNonZero(parts, accepted, "ignored")
+	if routine := r.Summary.Ignored - accepted; routine > 0 {
+		parts = append(parts, Count(routine, "routine change"))
+	}
 	if r.Summary.Baseline != nil {
-		parts = append(parts, baselineCount(*r.Summary.Baseline))
+		parts = append(parts, baselineCount(r))
 	}
 	return parts
 }
@@ -39,7 +43,7 @@ func objectCount(r *report.Report) string {
 	parts := []string{Count(r.Summary.Resources, "object")}
 	parts = appendNonZero(parts, definitions, "of crds folders")
 	parts = appendNonZero(parts, hooks, "of hooks")
-	return strings.Join(parts, ", ")
+	return strings.Join(parts, " and ")
 }
 
 func findingCount(s report.Summary) string {
@@ -55,11 +59,13 @@ func findingCount(s report.Summary) string {
 	return total + " (" + strings.Join(bySeverity, ", ") + ")"
 }
 
-func baselineCount(counts report.BaselineCounts) string {
+func baselineCount(r *report.Report) string {
+	counts := r.Summary.Baseline
 	parts := []string{fmt.Sprintf("%d new", counts.New)}
 	parts = appendNonZero(parts, counts.Changed, "changed")
 	parts = appendNonZero(parts, counts.Unchanged, "unchanged")
 	parts = appendNonZero(parts, counts.Stale, "stale")
+	parts = appendNonZero(parts, countFunc(r.Findings, func(f report.Finding) bool { return f.Baseline == "" }), "without a baseline")
 	parts = appendNonZero(parts, counts.Resolved, "resolved")
 	return "against the baseline: " + strings.Join(parts, ", ")
 }

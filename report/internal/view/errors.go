@@ -16,6 +16,7 @@ type Failure struct {
 	Message      string
 	Code         report.Code
 	Acknowledged *report.Waiver
+	Errors       []report.Error
 }
 
 // Failures groups a report's errors by cause, since one failed list can cost the objects of hundreds of releases. It
@@ -60,7 +61,7 @@ func causeOf(e report.Error) string {
 // newFailure returns the Failure for some errors with one cause.
 func newFailure(errors []report.Error, names Names) Failure {
 	first := errors[0]
-	failure := Failure{Where: names.Error(first), Message: first.Message, Code: first.Code, Acknowledged: first.Acknowledged}
+	failure := Failure{Where: names.Error(first), Message: first.Message, Code: first.Code, Acknowledged: first.Acknowledged, Errors: errors}
 	if len(errors) == 1 || first.Release == nil {
 		return failure
 	}
@@ -73,7 +74,7 @@ func newFailure(errors []report.Error, names Names) Failure {
 			objects++
 		}
 	}
-	releases = slices.Compact(releases)
+	releases = slices.Compact(slices.Sorted(slices.Values(releases)))
 
 	subject := Count(len(releases), "release")
 	if objects == len(errors) {

@@ -88,15 +88,6 @@ func Effects(f *report.Finding) []string {
 	return lines
 }
 
-// WhyNoEffects returns the message of a difference in values or chart that lists no effects, since only the message says
-// why. For any other finding it returns "".
-func WhyNoEffects(f *report.Finding) string {
-	if len(f.Effects) > 0 || !f.IsAgainstDesired() || f.IsAboutPresence() {
-		return ""
-	}
-	return f.Message
-}
-
 // Values returns the expected and the actual value of a finding, each on one line. It reports false if there are none to
 // show. That includes a finding with a diff, which is shown in their place.
 func Values(f *report.Finding) (expected, actual string, ok bool) {
@@ -110,11 +101,13 @@ func Values(f *report.Finding) (expected, actual string, ok bool) {
 	return oneLine(f.Expected), oneLine(f.Actual), true
 }
 
-// oneLine returns a value as compact JSON, since a saved report has its values indented. For the side that an added or
-// removed field lacks, it returns words that cannot be taken for JSON.
+// notSet stands for the side that an added or removed field lacks. It cannot be taken for JSON.
+const notSet = "(not set)"
+
+// oneLine returns a value as compact JSON, since a saved report has its values indented.
 func oneLine(value json.RawMessage) string {
 	if len(value) == 0 {
-		return "(not set)"
+		return notSet
 	}
 
 	var compact bytes.Buffer
@@ -152,11 +145,6 @@ const maxCovered = 6
 // Covers joins the first few of the findings that a fix covers, and counts the rest.
 func Covers(names []string) string {
 	return display.JoinFirst(names, maxCovered)
-}
-
-// Acceptance says which rule ignores a finding and why, and when the drift was first seen if that is known.
-func Acceptance(f *report.Finding) string {
-	return Waiver(f.IgnoredBy) + firstSeenClause(f)
 }
 
 // Waiver returns a rule's reason, followed by the rule's name and expiry. It returns "" for nil.

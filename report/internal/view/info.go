@@ -10,15 +10,8 @@ import (
 	"github.com/driftscan/driftscan/report"
 )
 
-// InfoLine stands for all the info findings of one author.
-type InfoLine struct {
-	Author string
-	// Summary counts the findings, and names a few of their releases and rules.
-	Summary string
-}
-
 // FoldInfo returns one line for each author of info findings, starting with the one who has most.
-func FoldInfo(r *report.Report) []InfoLine {
+func FoldInfo(r *report.Report) List {
 	byAuthor := map[string][]*report.Finding{}
 	for i := range r.Findings {
 		if f := &r.Findings[i]; f.Severity == report.Info {
@@ -31,22 +24,22 @@ func FoldInfo(r *report.Report) []InfoLine {
 	})
 
 	names := NewNames(r)
-	var lines []InfoLine
-	for _, author := range authors {
-		line := InfoLine{Author: author, Summary: summarise(byAuthor[author], names)}
+	return listOf("Info, and no drift (--show-info lists each)", authors, func(author string) Line {
+		summary := summarise(byAuthor[author], names)
 		if slices.ContainsFunc(byAuthor[author], func(f *report.Finding) bool { return strings.HasSuffix(f.Message, report.SharedFieldWarning) }) {
-			line.Summary += ". An edit is live already. " + report.SharedFieldWarning
+			summary += ". An edit is live already. " + report.SharedFieldWarning
 		}
-		lines = append(lines, line)
-	}
-	return lines
+		return line("%s:", author).saying(summary)
+	})
 }
 
 // summarise counts some info findings, and names their releases and the rules or checks that made them info.
 func summarise(findings []*report.Finding, names Names) string {
 	var releases, rules []string
 	for _, f := range findings {
-		releases = append(releases, names.Release(f.Cluster, f.Release))
+		for _, key := range f.ReleaseKeys() {
+			releases = append(releases, names.Release(key.Cluster, key.Release))
+		}
 		if f.ExcusedBy != nil {
 			rules = append(rules, f.ExcusedBy.Rule)
 		} else {
@@ -73,26 +66,4 @@ func infoAuthor(f *report.Finding) string {
 	default:
 		return causeWords[f.Cause]
 	}
-}
-
-// WithoutInfo returns the groups without their info findings, and without the objects and groups that had no others.
-func WithoutInfo(groups []Group) []Group {
-	isInfo := func(f *report.Finding) bool { return f.Severity == report.Info }
-
-	var kept []Group
-	for _, group := range groups {
-		var objects []Object
-		for _, object := range group.Objects {
-			object.Findings = slices.DeleteFunc(slices.Clone(object.Findings), isInfo)
-			if len(object.Findings) > 0 {
-				objects = append(objects, object)
-			}
-		}
-
-		if len(objects) > 0 {
-			group.Objects = objects
-			kept = append(kept, group)
-		}
-	}
-	return kept
 }

@@ -6,12 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 )
 
 // Names names releases, findings, events and errors as briefly as one report allows.
 type Names struct {
 	withCluster   bool
+	idLength      int
 	isApplication map[report.ReleaseKey]bool
 }
 
@@ -25,11 +27,21 @@ func NewNames(r *report.Report) Names {
 		clusters[r.Findings[i].Cluster] = true
 	}
 
+	for _, e := range r.Errors {
+		clusters[e.Cluster] = true
+	}
+	delete(clusters, "")
+
 	isApplication := map[report.ReleaseKey]bool{}
 	for _, release := range r.Releases {
 		isApplication[release.Key()] = IsApplication(release)
 	}
-	return Names{withCluster: len(clusters) > 1, isApplication: isApplication}
+	return Names{withCluster: len(clusters) > 1, idLength: r.ShortIDLength(), isApplication: isApplication}
+}
+
+// ID returns the start of a finding's id, which no other open finding of the report has.
+func (n Names) ID(f *report.Finding) string {
+	return f.ID[:min(len(f.ID), n.idLength)]
 }
 
 // Release returns namespace/name, after the cluster if that is needed.
@@ -40,21 +52,42 @@ func (n Names) Release(cluster string, release report.ReleaseRef) string {
 	return release.String()
 }
 
+// Releases is Release for all the releases of a finding. It names a few, and counts the rest.
+func (n Names) Releases(f *report.Finding) string {
+	if n.withCluster {
+		return f.Cluster + ": " + display.JoinFirst(releasesOf(f), maxNamed)
+	}
+	return display.JoinFirst(releasesOf(f), maxNamed)
+}
+
+func releasesOf(f *report.Finding) []string {
+	var names []string
+	for _, key := range f.ReleaseKeys() {
+		names = append(names, key.Release.String())
+	}
+	return names
+}
+
 // Finding names a finding with its release and object, for a list that is not grouped.
 func (n Names) Finding(f *report.Finding) string {
 	what := cmp.Or(f.Field, string(f.Type))
 	if f.Resource == nil && Field(f) == "" {
 		what = f.Check
 	}
-	return strings.Join([]string{n.Release(f.Cluster, f.Release), Subject(f), what}, " · ")
+	return strings.Join([]string{n.Releases(f), Subject(f), what}, " · ")
 }
 
 // Ended is Finding followed by what ended the finding.
 func (n Names) Ended(f *report.Finding) string {
-	if f.Resolution == "" {
-		return n.Finding(f)
+	return strings.TrimSuffix(n.Finding(f)+" · "+Ending(f), " · ")
+}
+
+// Ending says what became of a finding that has ended, or returns "".
+func Ending(f *report.Finding) string {
+	if f.Outcome == report.Overwritten {
+		return "overwritten by a deploy"
 	}
-	return n.Finding(f) + " · " + string(f.Resolution)
+	return cmp.Or(string(f.Outcome), string(f.Resolution))
 }
 
 // Event says what was done to a release.
@@ -63,6 +96,9 @@ func (n Names) Event(e report.Event) string {
 	text := n.Release(e.Cluster, e.Release) + " was " + what
 	if revision != 0 {
 		text += fmt.Sprintf(" (revision %d)", revision)
+	}
+	if e.User != "" {
+		text += " by " + User(e.User, e.Impersonator)
 	}
 	return text + timeClause(e.Time)
 }
@@ -110,9 +146,13 @@ func Clusters(r *report.Report) []string {
 // the first in the report.
 func Scans(r *report.Report) []string {
 	var lines []string
-	for _, name := range Clusters(r) {
-		first := slices.IndexFunc(r.Clusters, func(c report.Cluster) bool { return c.Name == name })
-		lines = append(lines, fmt.Sprintf("Cluster %s, scanned %s", name, Time(r.Clusters[first].ScannedAt)))
+	clusters := Clusters(r)
+	for _, name := range clusters {
+		at := Time(r.Clusters[slices.IndexFunc(r.Clusters, func(c report.Cluster) bool { return c.Name == name })].ScannedAt)
+		if len(clusters) == 1 {
+			return []string{"Scanned " + at}
+		}
+		lines = append(lines, "Cluster "+name+", scanned "+at)
 	}
 	return lines
 }

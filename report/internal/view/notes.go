@@ -6,24 +6,38 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 )
 
 // Notes returns sentences on what the scans did not look at, and on the rules that matched nothing.
 func Notes(r *report.Report) []string {
-	var notes []string
+	type said struct{ cluster, note string }
+	var all []said
 	for _, c := range r.Clusters {
-		prefix := ""
-		if len(r.Clusters) > 1 {
-			prefix = c.Name + ": "
-		}
-
 		if note := FilterNote(c.Scope); note != "" {
-			notes = append(notes, prefix+note)
+			all = append(all, said{c.Name, note})
 		}
 		for _, note := range c.Scope.Notes {
-			notes = append(notes, prefix+note.Message)
+			const maxKinds = 8 // more are named on the page, and in JSON
+			if len(note.Kinds) > maxKinds {
+				note.Message = strings.Replace(note.Message, strings.Join(note.Kinds, ", "), display.JoinFirst(note.Kinds, maxNamed), 1)
+			}
+			all = append(all, said{c.Name, note.Message})
 		}
+	}
+
+	var notes []string
+	withCluster := len(Clusters(r)) > 1
+	for _, same := range groupBy(all, func(s said) string { return s.note }) {
+		var clusters []string
+		for _, s := range same {
+			clusters = append(clusters, s.cluster)
+		}
+		if withCluster {
+			same[0].note = strings.Join(slices.Compact(clusters), ", ") + ": " + same[0].note
+		}
+		notes = append(notes, same[0].note)
 	}
 	return slices.Concat(notes, skippedNotes(r), UnusedRuleNotes(r.Rules))
 }

@@ -43,17 +43,21 @@ func hasUncheckedMarks(r *report.Report) bool {
 // verdictOnScanned is Verdict for the releases that the scans found.
 func verdictOnScanned(r *report.Report) (Outcome, string) {
 	releases := Count(r.Summary.Releases, "release")
-	drifted := countDriftedReleases(r)
+	drifted, unrecorded := countDriftedReleases(r)
 	notInstalled := countNotInstalled(r)
 	caveats := caveatClauses(r, notInstalled)
 	stale := staleClause(r)
 	wasAborted := slices.ContainsFunc(r.Clusters, func(c report.Cluster) bool { return c.Aborted })
+	besides := ""
+	if unrecorded > 0 {
+		besides = ", with objects of " + Count(unrecorded, "unrecorded release")
+	}
 
 	switch {
 	case !r.Complete || wasAborted:
-		return Incomplete, fmt.Sprintf("Incomplete scan: drift found in %d of %s%s", drifted, releases, caveats)
+		return Incomplete, fmt.Sprintf("Incomplete scan: drift found in %d of %s%s", drifted, releases, caveats+besides)
 	case drifted > 0 || notInstalled > 0:
-		return Drift, fmt.Sprintf("%d of %s drifted%s", drifted, releases, caveats) + knownClause(r)
+		return Drift, fmt.Sprintf("%d of %s drifted%s", drifted, releases, caveats+besides) + knownClause(r)
 	case slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.IsDrift() }):
 		return Drift, "Objects of unrecorded releases found, beside " + releases + caveats + knownClause(r)
 	case r.Summary.Releases == 0:
@@ -65,15 +69,25 @@ func verdictOnScanned(r *report.Report) (Outcome, string) {
 	}
 }
 
-// countDriftedReleases counts the releases with drift. Unlike Summary.Drifted, it includes those that also have errors.
-func countDriftedReleases(r *report.Report) int {
-	hasDrift := map[report.ReleaseKey]bool{}
+// countDriftedReleases counts the releases with drift: those that were scanned, and those of which only objects were found.
+// Unlike Summary.Drifted, it includes those that also have errors.
+func countDriftedReleases(r *report.Report) (scanned, unrecorded int) {
+	hasDrift, hasObjects := map[report.ReleaseKey]bool{}, map[report.ReleaseKey]bool{}
 	for _, f := range r.Findings {
-		if f.IsDrift() {
-			hasDrift[f.ReleaseKey()] = true
+		if !f.IsDrift() {
+			continue
+		}
+		for _, key := range f.ReleaseKeys() {
+			hasDrift[key] = true
+		}
+		if f.Resource != nil {
+			hasObjects[f.ReleaseKey()] = true
 		}
 	}
-	return countFunc(r.Releases, func(release report.Release) bool { return hasDrift[release.Key()] })
+	for _, release := range r.Releases {
+		delete(hasObjects, release.Key())
+	}
+	return countFunc(r.Releases, func(release report.Release) bool { return hasDrift[release.Key()] }), len(hasObjects)
 }
 
 // countNotInstalled counts the desired releases that are not installed.

@@ -1,0 +1,140 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/driftscan/driftscan/internal/display"
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/report/internal/fix"
+)
+
+// Line is one line for people: our own words around some names or values, and then prose. Both of those can hold any text.
+type Line struct {
+	format   string
+	literals []string
+	// prose holds sentences, each of which is escaped by itself.
+	prose []string
+	// caveats holds the sentences that [Arrange] places: in prose, or by their numbers in ending.
+	caveats []string
+	ending  string
+}
+
+// line returns a Line whose format has a %s for each literal.
+func line(format string, literals ...string) Line {
+	return Line{format: format, literals: literals}
+}
+
+func (l Line) saying(prose string, caveats ...string) Line {
+	l.prose, l.caveats = []string{prose}, caveats
+	return l
+}
+
+// Write returns the line, with a format's escaping for its literals and for its prose.
+func (l Line) Write(literal, prose func(string) string) string {
+	escaped := make([]any, len(l.literals))
+	for i, text := range l.literals {
+		escaped[i] = literal(text)
+	}
+
+	text := fmt.Sprintf(l.format, escaped...)
+	for _, sentence := range l.prose {
+		if sentence != "" {
+			text += " " + prose(sentence)
+		}
+	}
+	if l.format == "" {
+		return strings.TrimPrefix(text+l.ending, " ")
+	}
+	return text + l.ending
+}
+
+// titleOf returns a finding's object and field, or else its message. The release's heading gives the usual namespace.
+func titleOf(f *report.Finding) Line {
+	switch {
+	case Field(f) == "":
+		own, _, _ := strings.Cut(f.Message, report.HelmSays)
+		return line("").saying(own)
+	case isOverride(f):
+		return line("%s %s", Subject(f), f.Field)
+	case f.Resource == nil:
+		return line("%s", f.Field)
+	case f.Resource.Namespace == f.Release.Namespace:
+		return line("%s %s", f.Resource.Kind+" "+f.Resource.Name, f.Field)
+	default:
+		return line("%s %s", Subject(f), f.Field)
+	}
+}
+
+// linesOf returns all that is shown of a finding besides its headline and its diff.
+func linesOf(f *report.Finding, plan fix.Plan) []Line {
+	lines, namesSource := valueLines(f)
+	add := func(text string, l Line) {
+		if text != "" {
+			lines = append(lines, l)
+		}
+	}
+
+	if len(f.Releases) > maxNamed { // otherwise the message names them all
+		const maxListed = 50
+		lines = append(lines, line("acts on").saying(display.JoinFirst(releasesOf(f), maxListed)))
+	}
+
+	if _, reason, found := strings.Cut(f.Message, report.HelmSays); found && Field(f) == "" {
+		add(reason, line("Helm says:").saying(reason))
+	}
+
+	keys, note, author, excuse, novelty := Keys(f), whyNoEffects(f), Author(f), Excuse(f), Novelty(f)
+	add(keys, line("keys %s", keys))
+	for _, effect := range Effects(f) {
+		add(effect, line("").saying(effect))
+	}
+	add(note, line("").saying("", note))
+	add(author, line("by").saying(author))
+	if f.Writer() == "" || len(f.AdmittedBy) > 2 { // otherwise the author names them all
+		via := strings.Join(f.AdmittedBy, ", ")
+		add(via, line("via %s", via))
+	}
+	// The source of what no template declares is only the release's entry.
+	isUndeclared := f.Type == report.TypeUnlisted || f.Type == report.TypeAttached || (f.Resource == nil && f.Field == "")
+	if !namesSource && !isUndeclared {
+		add(Source(f), line("at %s", Source(f)))
+	}
+	add(excuse, line("because:").saying("", excuse))
+	add(novelty, line("baseline:").saying(novelty))
+
+	left := plan.Unpatched[f]
+	add(left.Reason, line(strings.ToLower(left.Label)+":").saying("", left.Reason))
+	return lines
+}
+
+// valueLines returns the lines with a finding's values, and reports whether they name its source.
+func valueLines(f *report.Finding) (_ []Line, namesSource bool) {
+	const maxSideBySide = 60
+	switch expected, actual, ok := Values(f); {
+	case !ok:
+		return nil, false
+	case f.IsAgainstDesired() && f.Source != nil:
+		return []Line{line("is %s in the release, and %s in %s", actual, expected, Source(f))}, true
+	case f.IsAgainstDesired():
+		return []Line{line("is %s in the release, and %s in the desired state", actual, expected)}, false
+	case expected == notSet:
+		return []Line{line("added %s", actual)}, false
+	case len(expected)+len(actual) > maxSideBySide:
+		return []Line{line("expected %s", expected), line("actual   %s", actual)}, false
+	default:
+		return []Line{line("expected %s, actual %s", expected, actual)}, false
+	}
+}
+
+// whyNoEffects returns the message of a difference in values or chart that lists no effects, since only the message says
+// why. It leaves out a first sentence that only says that the field differs. For any other finding it returns "".
+func whyNoEffects(f *report.Finding) string {
+	if len(f.Effects) > 0 || !f.IsAgainstDesired() || f.IsAboutPresence() {
+		return ""
+	}
+	if first, rest, _ := strings.Cut(f.Message, ". "); strings.Contains(first, f.Field) && f.Cause != report.CauseManual {
+		return rest
+	}
+	return f.Message
+}
