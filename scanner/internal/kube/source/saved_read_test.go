@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strings"
@@ -88,6 +89,30 @@ func TestAListIsReadTheSameInEveryLayout(t *testing.T) {
 				t.Errorf("got other texts, for %q", slices.Collect(maps.Keys(got)))
 			}
 		})
+	}
+}
+
+func TestAListOfManyBatchesIsReadAsItsWholeIs(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var items strings.Builder
+	for i := range 3*batchItems + 7 {
+		// Names repeat, and the anchor is defined again and again, so the order of the items counts.
+		text := []string{fmt.Sprint("&last v", i), "*last", fmt.Sprint("v", i)}[min(i, random.IntN(3))]
+		fmt.Fprintf(&items, "- apiVersion: v1\n  kind: ConfigMap\n  metadata: {name: c%d}\n  data:\n    text: %s\n", random.IntN(300), text)
+	}
+
+	var whole corev1.ConfigMapList
+	if err := yaml.Unmarshal([]byte(kubectlList(items.String())), &whole); err != nil {
+		t.Fatal(err)
+	}
+	want := map[string]string{}
+	for _, o := range whole.Items {
+		want[o.Name] = o.Data["text"]
+	}
+
+	c, err := ReadSaved(t.Context(), "dump", strings.NewReader(kubectlList(items.String())))
+	if err != nil || !maps.Equal(texts(t, c), want) {
+		t.Errorf("got other texts, or %v", err)
 	}
 }
 

@@ -5,10 +5,12 @@ import (
 	"bytes"
 	"errors"
 	"regexp"
+	"runtime"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 )
 
@@ -76,6 +78,9 @@ type yamlSplitter struct {
 	rest []byte
 	// item holds the lines of the item that is being read.
 	item []byte
+	// waiting holds the items that have ended and are not parsed yet, and waitingBytes their size.
+	waiting      [][]byte
+	waitingBytes int
 	// anchored holds the lines of the earlier items that may define an anchor, to which a later item can refer.
 	anchored []byte
 
@@ -94,7 +99,7 @@ func newYAMLSplitter(add addFunc) *yamlSplitter {
 	return &yamlSplitter{parser: listParser{add: add}}
 }
 
-// addLine takes the next line. If that ends an item, the item is parsed.
+// addLine takes the next line.
 func (s *yamlSplitter) addLine(line []byte) error {
 	if len(s.item)+len(line) > maxParseBytes || len(s.rest) > maxParseBytes {
 		return errTooLargeToParse
@@ -133,7 +138,7 @@ func (s *yamlSplitter) addItemLine(line []byte) (bool, error) {
 	}
 
 	// Any other line ends the current item.
-	if err := s.parseItem(); err != nil {
+	if err := s.endItem(); err != nil {
 		return false, err
 	}
 
@@ -150,12 +155,43 @@ func (s *yamlSplitter) addItemLine(line []byte) (bool, error) {
 	return true, nil
 }
 
-// parseItem parses the lines that have been collected for an item, which are a YAML list of one, or only comments.
-func (s *yamlSplitter) parseItem() error {
-	text := s.item
-	s.item = s.item[:0]
+// Items are parsed side by side, once this many or this much of them is waiting. Parsing YAML is most of reading a dump.
+const (
+	batchItems = 256
+	batchBytes = 1 << 20
+)
 
-	encoded, err := object.ToJSON(text, maxParseBytes)
+// endItem puts aside the lines that have been collected for an item, which are a YAML list of one, or only comments.
+func (s *yamlSplitter) endItem() error {
+	s.waiting = append(s.waiting, bytes.Clone(s.item))
+	s.waitingBytes += len(s.item)
+	s.item = s.item[:0]
+	if len(s.waiting) < batchItems && s.waitingBytes < batchBytes {
+		return nil
+	}
+	return s.parseWaiting()
+}
+
+// parseWaiting parses the items that wait, and adds them in their order.
+func (s *yamlSplitter) parseWaiting() error {
+	texts := s.waiting
+	s.waiting, s.waitingBytes = nil, 0
+
+	encoded := make([][]byte, len(texts))
+	failures := make([]error, len(texts))
+	parallel.Each(runtime.GOMAXPROCS(0), len(texts), func(i int) {
+		encoded[i], failures[i] = object.ToJSON(texts[i], maxParseBytes)
+	})
+	for i, text := range texts {
+		if err := s.addParsed(text, encoded[i], failures[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addParsed adds an item, given what came of parsing its text alone.
+func (s *yamlSplitter) addParsed(text, encoded []byte, err error) error {
 	if errors.Is(err, object.ErrSyntax) && len(s.anchored) > 0 {
 		// The item may use an earlier one's anchor, so it is parsed again as the last of a list of those.
 		encoded, err = object.ToJSON(append(bytes.Clone(s.anchored), text...), maxParseBytes)
@@ -177,14 +213,15 @@ func (s *yamlSplitter) parseItem() error {
 	return s.parser.addItem(items[len(items)-1])
 }
 
-// finish parses the last item, and the rest of the output.
+// finish parses the last items, and the rest of the output.
 func (s *yamlSplitter) finish() error {
 	// Half a list is still valid YAML, and what it lacks would be reported as missing. kubectl writes the kind last.
 	if s.hasItems && !s.hasKind {
 		return errCutShort
 	}
 
-	if err := s.parseItem(); err != nil {
+	s.waiting = append(s.waiting, s.item)
+	if err := s.parseWaiting(); err != nil {
 		return err
 	}
 	return s.parser.finish(s.rest)
