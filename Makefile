@@ -4,7 +4,7 @@ export CGO_ENABLED := 0
 STAMP := github.com/driftscan/driftscan/internal/version.stamp
 LDFLAGS := $(if $(VERSION),-ldflags '-X $(STAMP)=$(VERSION)')
 
-.PHONY: build demo test test-packaging race lint bench bench-fleet record-demo test-programs
+.PHONY: build demo test test-packaging race lint bench bench-commands record-demo test-programs
 
 build:
 	go build $(LDFLAGS) -o bin/driftscan ./cmd/driftscan
@@ -25,7 +25,7 @@ test-packaging: test-programs
 # The race detector needs cgo, and so a C compiler.
 race: test-programs
 	CGO_ENABLED=1 go test -race $(TESTFLAGS) $$(go list ./... | grep -v /internal/suites/)
-	CGO_ENABLED=1 go test -race $(TESTFLAGS) ./internal/suites/fleettest
+	CGO_ENABLED=1 go test -race $(TESTFLAGS) -run TestAFleet ./internal/suites/fleettest
 
 lint:
 	golangci-lint run ./...
@@ -33,9 +33,12 @@ lint:
 bench:
 	go test -short -p 1 -run '^$$' -bench . -benchmem ./...
 
-RELEASES ?= 500
-bench-fleet: test-programs
-	go test ./internal/suites/fleettest -timeout 60m -run '^$$' -bench Fleet -benchtime 9x -releases $(RELEASES)
+RELEASES ?= 200
+ROUNDS ?= 3
+SEED ?= 1
+bench-commands: test-programs
+	etcd=$$(scripts/current-etcd) && TEST_ASSET_ETCD=$$etcd go test ./internal/suites/fleettest -timeout 60m -run '^$$' \
+		-bench 'Commands/$(FLEETS)/$(ROWS)' -benchtime $(ROUNDS)x -releases $(RELEASES) -seed $(SEED)
 
 record-demo: test-programs
 	go test ./internal/suites/e2e -count 1 -v -run '^TestDemoHistory$$' -record

@@ -5,12 +5,13 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner"
 )
 
 // TestAFleet scans in the test's own process, where the race detector sees it.
 func TestAFleet(t *testing.T) {
-	f := newFleet(t, 60)
+	f := newFleet(t, report.Helm, 40)
 	r, err := scanner.Scan(t.Context(), scanner.Options{
 		Clusters: []scanner.Cluster{{Name: "fleet", Config: func() (*rest.Config, error) { return f.Config, nil }}},
 		Progress: func(checked, found int) {
@@ -20,5 +21,5 @@ func TestAFleet(t *testing.T) {
 		},
 	})
 	must(t, err)
-	f.check(t, r)
+	wantDrift(t, r, f.apps, false)
 }

@@ -35,6 +35,10 @@ func find(name string) (string, bool) {
 		candidates = append([]string{filepath.Join(assets, name)}, candidates...)
 	}
 
+	if etcd := os.Getenv("TEST_ASSET_ETCD"); etcd != "" && name == "etcd" { // the variable is envtest's
+		candidates = []string{etcd}
+	}
+
 	for _, candidate := range candidates {
 		if path, err := exec.LookPath(candidate); err == nil {
 			return path, true

@@ -1,40 +1,48 @@
 {{- define "metadata" }}
 metadata:
-  name: {{ .Release.Name }}
+  name: {{ .name }}
   labels:
-    app.kubernetes.io/name: service
-    app.kubernetes.io/instance: {{ .Release.Name }}
+    app.kubernetes.io/instance: {{ .name }}
+    app.kubernetes.io/managed-by: Helm
 {{- end }}
-{{- $selector := printf "{app.kubernetes.io/instance: %s}" .Release.Name }}
+{{- range $component, $c := .Values.components }}
+{{- $name := printf "%s-%s" $.Release.Name $component }}
+{{- $named := dict "name" $name }}
+{{- $selector := printf "{app.kubernetes.io/instance: %s}" $name }}
+---
 apiVersion: apps/v1
-kind: Deployment
-{{- template "metadata" . }}
+kind: {{ $c.kind }}
+{{- template "metadata" $named }}
 spec:
-  replicas: 2
+  replicas: {{ $c.replicas }}
   selector:
     matchLabels: {{ $selector }}
   template:
     metadata:
       labels: {{ $selector }}
     spec:
-      serviceAccountName: {{ .Release.Name }}
+      serviceAccountName: {{ $name }}
       containers:
       - name: server
-        image: images.test/server:1
-        args: [serve, --port=8080]
-        envFrom:
-        - secretRef: {name: {{ .Release.Name }}}
+        image: {{ $c.image }}
+        args: [serve, --port=8080, --log-level={{ $.Values.logLevel }}]
+        {{- with $c.env }}
+        env:
+        {{- range $key, $value := . }}
+        - {name: {{ $key }}, value: {{ quote $value }}}
+        {{- end }}
+        {{- end }}
         ports:
         - {name: http, containerPort: 8080}
         readinessProbe:
           httpGet: {path: /ready, port: http}
         resources:
-          requests: {cpu: 100m, memory: 128Mi}
+          requests: {cpu: "0.1", memory: 128Mi}
         securityContext: {runAsNonRoot: true, allowPrivilegeEscalation: false}
 ---
 apiVersion: v1
 kind: Service
-{{- template "metadata" . }}
+{{- template "metadata" $named }}
 spec:
   clusterIP: None
   selector: {{ $selector }}
@@ -43,39 +51,45 @@ spec:
 ---
 apiVersion: v1
 kind: ServiceAccount
-{{- template "metadata" . }}
----
-apiVersion: v1
-kind: Secret
-{{- template "metadata" . }}
-data:
-  TOKEN: bWFkZS11cA==
+{{- template "metadata" $named }}
 ---
 apiVersion: v1
 kind: ConfigMap
-{{- template "metadata" . }}
+{{- template "metadata" $named }}
 data:
+  mode: plain
   routes.conf: |
-  {{- range until 150 }}
+  {{- range until (int $c.routes) }}
     route /section/{{ . }} to backend {{ mod . 7 }};
   {{- end }}
+{{- with $c.password }}
+---
+apiVersion: v1
+kind: Secret
+{{- template "metadata" $named }}
+data:
+  password: {{ b64enc . }}
+{{- end }}
+{{- if $c.rbac }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
-{{- template "metadata" . }}
+{{- template "metadata" $named }}
 rules:
 - {apiGroups: [""], resources: [configmaps], verbs: [get, watch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
-{{- template "metadata" . }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ .Release.Name }}}
+{{- template "metadata" $named }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}}
 subjects:
-- {kind: ServiceAccount, name: {{ .Release.Name }}}
+- {kind: ServiceAccount, name: {{ $name }}}
+{{- end }}
+{{- if $c.public }}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
-{{- template "metadata" . }}
+{{- template "metadata" $named }}
 spec:
   minAvailable: 1
   selector:
@@ -83,7 +97,7 @@ spec:
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
-{{- template "metadata" . }}
+{{- template "metadata" $named }}
 spec:
   podSelector:
     matchLabels: {{ $selector }}
@@ -92,7 +106,9 @@ spec:
 ---
 apiVersion: networking.k8s.io/v1
 kind: Ingress
-{{- template "metadata" . }}
+{{- template "metadata" $named }}
 spec:
   defaultBackend:
-    service: {name: {{ .Release.Name }}, port: {name: http}}
+    service: {name: {{ $name }}, port: {name: http}}
+{{- end }}
+{{- end }}

@@ -1,0 +1,2 @@
+logLevel: info
+components: {}
