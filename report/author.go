@@ -2,6 +2,14 @@ package report
 
 import "time"
 
+// Served holds what else a request to the API server can know an object by, so that an audit log can be matched with it.
+type Served struct {
+	// Plural is the name of its resource.
+	Plural string
+	// Labels holds the declared labels of an object that is missing.
+	Labels map[string]string
+}
+
 // Author returns a copy of ChangedBy, or the zero value.
 func (f *Finding) Author() Author {
 	return orZero(f.ChangedBy)

@@ -54,6 +54,8 @@ type Finding struct {
 	Checksum string `json:"checksum,omitempty"`
 	// Real recognises the real field and values. It is set by a scan or by masking, and never written.
 	Real *digest.Real `json:"-"`
+	// Served is set by a scan on a finding about a declared object, and never written.
+	Served *Served `json:"-"`
 	// Diff is a unified diff, without file headers, of values that span several lines.
 	Diff string `json:"diff,omitempty"`
 	// ChangedKeys names what differs inside values that are themselves YAML or JSON.

@@ -3,7 +3,10 @@ package audit
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
+
+	clientscheme "k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/driftscan/driftscan/internal/digest"
 	"github.com/driftscan/driftscan/internal/field"
@@ -28,16 +31,10 @@ type attribution struct {
 	// isApplication says that Argo CD deploys the release.
 	isApplication bool
 
-	// writes holds the first and the last time of each actor's writes with each effect.
-	writes map[writeKey]span
-	// people holds the person behind each of those actors who made an edit, and did not just run Helm.
-	people map[actor]string
-	// isOwnerLogged says that the log has a write by manager. An audit policy can leave out those of controllers.
-	isOwnerLogged bool
-	// undoneAt is the last moment at which the change is known to have been absent.
-	undoneAt time.Time
-	// existedAt is the time of the last update to an object that is now missing.
-	existedAt time.Time
+	// plurals holds the names that the object's resource can have, and known recognises the finding's values. It can be nil.
+	plurals []string
+	known   *digest.Real
+	evidence
 
 	// earlier holds the users that the baseline named. A log that covers only a part of the window cannot rule them out.
 	earlier []string
@@ -45,9 +42,25 @@ type attribution struct {
 	wasRedeployed bool
 }
 
+// evidence is what the log has shown of a finding so far.
+type evidence struct {
+	// writes holds the first and the last time of each actor's writes with each effect.
+	writes map[writeKey]span
+	// people holds the person behind each of those actors who made an edit, and did not just run Helm.
+	people map[actor]string
+	// isOwnerLogged says that the log has a write by manager. An audit policy can leave out those of controllers.
+	isOwnerLogged bool
+	// undoneAt is the last moment at which the change is known to have been absent, and alteredAt the last at which it may have been.
+	undoneAt, alteredAt time.Time
+	// existedAt is the time of the last update to an object that is now missing.
+	existedAt time.Time
+}
+
 type writeKey struct {
 	actor  actor
 	effect effect
+	// isDoubtful says that the write may have failed, or have been to another object. Its user is never more than a candidate.
+	isDoubtful bool
 }
 
 // span holds the times of the first and the last of some writes.
@@ -81,9 +94,8 @@ func newAttributions(r, baseline *report.Report, set *rules.Set) []*attribution 
 		releases[release.Ref()] = release
 	}
 
-	baseline = cmp.Or(baseline, &report.Report{})
 	wasDeployed := map[report.ReleaseRef]bool{}
-	for _, e := range r.Events {
+	for _, e := range r.NewEvents() {
 		wasDeployed[e.Release] = true
 	}
 	before := map[string]*report.Finding{}
@@ -120,7 +132,7 @@ func newAttribution(f *report.Finding, release report.Release) *attribution {
 		return nil
 	}
 
-	a := &attribution{finding: new(*f), target: f, writes: map[writeKey]span{}, people: map[actor]string{}, earlier: usersOf(f)}
+	a := &attribution{finding: new(*f), target: f, earlier: usersOf(f)}
 	a.isApplication = release.Deployer == report.ArgoCD
 	if f.Controller != nil && f.Field == report.FieldSuspended {
 		// A suspension is an edit of the HelmRelease. No deploy undoes it, so it counts as added.
@@ -144,6 +156,11 @@ func newAttribution(f *report.Finding, release report.Release) *attribution {
 	default:
 		return nil
 	}
+
+	a.plurals, a.known = pluralsOf(a.object.Kind), a.finding.Recognise()
+	if f.Served != nil {
+		a.plurals = append(a.plurals, f.Served.Plural)
+	}
 	return a
 }
 
@@ -164,30 +181,74 @@ func usersOf(f *report.Finding) []string {
 	return slices.Clone(f.Candidates)
 }
 
-// addWrite records a write to the object, if it lies within the window.
-func (a *attribution) addWrite(e *event) {
-	at := e.ReceivedAt
-	if !a.window.contains(at) {
+// isAboutWholeObject reports whether the finding is that an object exists.
+func (a *attribution) isAboutWholeObject() bool {
+	return a.finding.Resource != nil && a.finding.Field == "" && a.finding.Type != report.TypeMissing
+}
+
+// isCustom reports whether the object is a custom resource, as far as its group tells.
+func (a *attribution) isCustom() bool {
+	group := a.object.Group()
+	return strings.Contains(group, ".") && !clientscheme.Scheme.IsGroupRegistered(group)
+}
+
+// isAtLastWrite reports whether a write came just when managedFields say that the field's manager last wrote.
+func (a *attribution) isAtLastWrite(w *write) bool {
+	return a.manager != "" && w.ReceivedAt.Sub(a.finding.LastWrite()).Abs() <= time.Second+w.slack
+}
+
+// addWrite records a write to an object of the same name, if that is the object and the write lies within the window.
+func (a *attribution) addWrite(w *write) {
+	at, slack := w.ReceivedAt, w.slack
+	if w.Verb == verbCreate && a.isAboutWholeObject() {
+		slack += creationLag
+	}
+	isItsResource := slices.Contains(a.plurals, w.ObjectRef.Resource)
+	if !(a.window.isNear(at, slack) || (w.isDoubtful && at.IsZero())) || (!isItsResource && !a.mayHaveFreePlural(w)) {
 		return
 	}
 
-	a.isOwnerLogged = a.isOwnerLogged || e.manager() == a.manager
+	key := writeKey{actor: w.actor, effect: a.effectOf(w), isDoubtful: w.isDoubtful}
+	switch {
+	case !isItsResource && key.effect.isCause(), key.effect == guessedCause:
+		key.effect, key.isDoubtful = unlikelyCause, true
+	case !isItsResource:
+		return
+	case w.isCut && key.effect == makesChange && a.finding.Field != "":
+		key.effect = possibleCause // its time does not tell what came first
+	case w.isCut && key.effect == undoesChange:
+		key.effect = mayUndoChange
+	case !w.isCut:
+		a.noteState(w, key.effect)
+	}
+	if (key.effect == mayUndoChange || key.effect == altersChange) && at.After(a.alteredAt) {
+		a.alteredAt = at
+	}
+	if !key.effect.isCause() {
+		return
+	}
 
-	isUpdate := e.Verb == verbUpdate || e.Verb == verbPatch
+	if a.writes == nil {
+		a.writes, a.people = map[writeKey]span{}, map[actor]string{}
+	}
+	addSpan(a.writes, key, span{first: at, last: at})
+	if person := a.personBehind(w); person != "" {
+		a.people[w.actor] = person
+	}
+}
+
+// noteState records what a write shows of the object at its time, whoever made the change.
+func (a *attribution) noteState(w *write, effect effect) {
+	at := w.ReceivedAt
+	a.isOwnerLogged = a.isOwnerLogged || w.mayBeBy(a.manager)
+
+	isUpdate := w.Verb == verbUpdate || w.Verb == verbPatch
 	if a.finding.Type == report.TypeMissing && isUpdate && at.After(a.existedAt) {
 		a.existedAt = at
 	}
 
 	// A creation undoes the change too: whatever came before it was done to another object of the same name.
-	effect := a.effectOf(e)
-	if (effect == undoesChange || e.Verb == verbCreate) && at.After(a.undoneAt) {
+	if (effect == undoesChange || (w.Verb == verbCreate && w.isNamed())) && at.After(a.undoneAt) {
 		a.undoneAt = at
-	}
-
-	if effect != noEffect && effect != undoesChange {
-		addSpan(a.writes, writeKey{actor: e.actor(), effect: effect}, span{first: at, last: at})
-		if person := a.personBehind(e); person != "" {
-			a.people[e.actor()] = person
-		}
 	}
 }

@@ -2,6 +2,7 @@ package audit_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -93,6 +94,7 @@ func TestBodiesTellUsersApart(t *testing.T) {
 		{"the same value later", []request{alice, patch("bob", 15, edited)}, "alice"},
 		{"undone and made again", []request{patch("bob", 9, edited), patch("bob", 10, declared), alice}, "alice"},
 		{"a value that the server may rewrite", []request{patch("bob", 15, `{"name": "web", "image": "web"}`)}, "bob"},
+		{"another value in between", []request{patch("bob", 9, edited), patch("dave", 10, `{"name": "web", "image": "web:3"}`), alice}, "one of [alice bob dave]"},
 		{"an earlier write without a body", []request{edit("bob", 10), alice}, "one of [alice bob]"},
 	})
 }
@@ -371,7 +373,7 @@ func TestAReportOfTwoClustersIsRefused(t *testing.T) {
 	r := scanWith(editedImage())
 	r.Clusters = append(r.Clusters, report.Cluster{Name: "test"})
 
-	_, err := audit.Attribute(t.Context(), r, nil, rules.Builtin(), strings.NewReader(""), []string{"-"})
+	_, err := audit.Attribute(t.Context(), r, nil, rules.Builtin(), piped(strings.NewReader("")))
 	if err == nil || !strings.Contains(err.Error(), "scan each with its own log") {
 		t.Errorf("got %v", err)
 	}
@@ -391,4 +393,100 @@ func TestAHiddenValueIsMatchedByTheScanThatSawIt(t *testing.T) {
 
 	hidden.Real = nil
 	play(t, hidden, []history{{"from a saved report", log, "one of [alice bob]"}})
+}
+
+func TestAValueThatIsStoredAsSentTellsWhoWroteLast(t *testing.T) {
+	f := editedImage()
+	f.Resource = &report.Resource{APIVersion: "v1", Kind: "Secret", Namespace: "shop", Name: "db"}
+	f.Field, f.Path, f.Expected, f.Actual = "data.key", "/data/key", json.RawMessage(`"b25l"`), json.RawMessage(`"dHdv"`)
+	patch := func(user string, hour int, body string) request {
+		return edit(user, hour).to(objectRef{Resource: "secrets", Namespace: "shop", Name: "db", APIVersion: "v1"}).withBody(body)
+	}
+	alice, other := patch("alice", 12, `{"stringData": {"key": "two"}}`), patch("bob", 10, `{"stringData": {"other": "two"}}`)
+
+	play(t, f, []history{
+		{"stringData writes data", []request{other, alice}, "alice"},
+		{"and wins over it", []request{patch("alice", 12, `{"data": {"key": "b25l"}, "stringData": {"key": "two"}}`)}, "alice"},
+		{"in a JSON Patch", []request{other, patch("alice", 12, `[{"op": "add", "path": "/stringData", "value": {"key": "two"}}]`)}, "alice"},
+		{"another value in between", []request{patch("bob", 9, `{"data": {"key": "dHdv"}}`), patch("dave", 10, `{"stringData": {"key": "six"}}`), alice}, "alice"},
+	})
+}
+
+func TestAMergePatchReplacesAList(t *testing.T) {
+	f := editedImage()
+	f.Type, f.Actual, f.ChangedBy = report.TypeRemoved, nil, nil
+	const lacksIt = `{"spec": {"template": {"spec": {"containers": [{"name": "web", "tty": true}]%s}}}}`
+	play(t, f, []history{
+		{"it may be one", []request{edit("alice", 12).withBody(fmt.Sprintf(lacksIt, ""))}, "alice"},
+		{"it is strategic", []request{edit("alice", 12).withBody(fmt.Sprintf(lacksIt, `, "$setElementOrder/containers": []`))}, "nobody"},
+	})
+
+	f.Resource.APIVersion = "example.test/v1"
+	custom := web
+	custom.APIGroup = "example.test"
+	patch := edit("alice", 12).to(custom).withBody(fmt.Sprintf(lacksIt, ""))
+	play(t, f, []history{{"a custom resource takes no other", []request{patch, edit("bob", 14).to(custom)}, "alice"}})
+}
+
+func TestACollectionIsDeletedByItsSelectors(t *testing.T) {
+	collection := web
+	collection.Name = ""
+	bob := func(query string) request { return send("bob", 14, "deletecollection").to(collection).withQuery(query) }
+	alice := send("alice", 12, "delete")
+	const deleted = `{"kind": "DeploymentList", "items": [{"metadata": {"name": "%s"}}]}`
+
+	f := report.Finding{Type: report.TypeMissing, Resource: editedImage().Resource}
+	play(t, f, []history{
+		{"its name", []request{bob("fieldSelector=metadata.name%3Dweb")}, "bob"},
+		{"another name", []request{alice, bob("fieldSelector=metadata.name%3Dapi")}, "alice"},
+		{"any other name", []request{bob("fieldSelector=metadata.name!%3Dweb")}, "nobody"},
+		{"labels that a saved report lacks", []request{bob("labelSelector=app%3Dweb")}, "one of [bob]"},
+		{"a response with it", []request{alice, bob("labelSelector=a").withResponse(fmt.Sprintf(deleted, "web"))}, "bob"},
+		{"a response without it", []request{alice, bob("").withResponse(fmt.Sprintf(deleted, "api"))}, "alice"},
+	})
+
+	f.Served = &report.Served{Labels: map[string]string{"app": "web"}}
+	play(t, f, []history{
+		{"its labels", []request{bob("labelSelector=app%3Dweb")}, "bob"},
+		{"other labels", []request{alice, bob("labelSelector=app%3Dapi")}, "alice"},
+	})
+}
+
+func TestAGeneratedNameIsNotLogged(t *testing.T) {
+	f := report.Finding{Type: report.TypeAttached, Resource: &report.Resource{APIVersion: "apps/v1", Kind: "Deployment", Namespace: "shop", Name: "web-x7k2p"}}
+	nameless := web
+	nameless.Name = ""
+	create := func(user string, hour int) request { return send(user, hour, "create").to(nameless).withCode(201) }
+
+	play(t, f, []history{
+		{"by its time", []request{create("alice", 4), create("bob", 5)}, "alice"},
+		{"two at once", []request{create("alice", 4), create("bob", 4)}, "one of [alice bob]"},
+		{"by its prefix", []request{create("alice", 4), create("bob", 4).withBody(`{"metadata": {"generateName": "api-"}}`)}, "alice"},
+		{"by the response", []request{
+			create("alice", 4).withResponse(`{"metadata": {"name": "web-x7k2p"}}`), create("bob", 4).withResponse(`{"metadata": {"name": "web-bbbbb"}}`),
+		}, "alice"},
+	})
+}
+
+func TestAnObjectOfTheClusterCanBeLoggedWithANamespace(t *testing.T) {
+	f := report.Finding{Type: report.TypeUnlisted, Resource: &report.Resource{APIVersion: "rbac.authorization.k8s.io/v1", Kind: "ClusterRole", Name: "web"}}
+	create := func(user, resource string) request {
+		return send(user, 5, "create").to(objectRef{Resource: resource, Namespace: "shop", Name: "web", APIGroup: f.Resource.Group(), APIVersion: "v1"})
+	}
+	play(t, f, []history{{"beside a Role", []request{create("alice", "clusterroles"), create("bob", "roles")}, "alice"}})
+}
+
+func TestAPluralIsFree(t *testing.T) {
+	f := editedImage()
+	f.Resource.APIVersion, f.Resource.Kind = "example.test/v1", "Mouse"
+	to := func(resource, user string, hour int) request {
+		return edit(user, hour).to(objectRef{Resource: resource, Namespace: "shop", Name: "web", APIGroup: "example.test", APIVersion: "v1"})
+	}
+	play(t, f, []history{
+		{"only the time tells", []request{to("mousers", "bob", 10), to("mice", "alice", 15)}, "one of [alice]"},
+		{"another kind", []request{to("mousers", "bob", 15).withBody(`{"kind": "Mouser"}`)}, "nobody"},
+	})
+
+	f.Served = &report.Served{Plural: "mice"}
+	play(t, f, []history{{"the scan tells", []request{to("mice", "alice", 10), to("mousers", "bob", 15)}, "alice"}})
 }

@@ -10,8 +10,8 @@ import (
 )
 
 // updateFinding names, in the finding, the one user who can have made the change, or else all who are known to. It is
-// called once, after the last write has been added. covers says whether the log is whole between two times.
-func (a *attribution) updateFinding(covers func(from, to time.Time) bool) {
+// called once, after the last write has been added.
+func (a *attribution) updateFinding(logged stretches) {
 	f := a.target
 	w := &a.window
 
@@ -28,8 +28,10 @@ func (a *attribution) updateFinding(covers func(from, to time.Time) bool) {
 		w.needsLogUntil = w.seenAt
 	}
 
-	isCovered := covers(cmp.Or(a.undoneAt, w.notBefore), w.needsLogUntil)
-	candidates := a.candidates(isCovered)
+	isCovered := logged.cover(cmp.Or(a.undoneAt, w.notBefore), w.needsLogUntil)
+	candidates, hasDoubt := a.candidates(isCovered)
+	isCovered = isCovered && !hasDoubt
+	delete(candidates, actor{}) // an event that is cut short can lack its user
 	a.reviewExcuse(candidates, hasEndedSinceBaseline || (isCovered && len(candidates) > 0))
 	if len(candidates) == 0 || confirms(candidates, f.Author(), isCovered) {
 		return
@@ -97,8 +99,9 @@ func clearUser(f *report.Finding) {
 	f.ChangedBy = &report.Author{Manager: manager, Time: f.LastWrite()}
 }
 
-// candidates returns the actors who can have made the change, each with the times of the writes in question.
-func (a *attribution) candidates(isCovered bool) map[actor]span {
+// candidates returns the actors who can have made the change, each with the times of the writes in question. hasDoubt says
+// that one of those writes is doubtful.
+func (a *attribution) candidates(isCovered bool) (candidates map[actor]span, hasDoubt bool) {
 	a.dropUndoneWrites()
 	a.dropRepeats(isCovered)
 	if a.finding.Type == report.TypeMissing {
@@ -109,7 +112,7 @@ func (a *attribution) candidates(isCovered bool) map[actor]span {
 	// Either kind of deletion can have removed an object, so there the unlikely ones stay.
 	ignoresUnlikely := a.finding.Type != report.TypeMissing && a.hasLikelyWrite()
 
-	candidates := map[actor]span{}
+	candidates = map[actor]span{}
 	for key, times := range a.writes {
 		isTooLate := !madeAt.IsZero() && times.first.After(madeAt)
 		if isTooLate || (key.effect == unlikelyCause && ignoresUnlikely) {
@@ -120,8 +123,9 @@ func (a *attribution) candidates(isCovered bool) map[actor]span {
 			times.last = times.first
 		}
 		addSpan(candidates, key.actor, times)
+		hasDoubt = hasDoubt || key.isDoubtful || key.actor.user == ""
 	}
-	return candidates
+	return candidates, hasDoubt
 }
 
 // dropUndoneWrites forgets the writes from before the change was last undone. Of a span that straddles that moment,
@@ -129,6 +133,7 @@ func (a *attribution) candidates(isCovered bool) map[actor]span {
 func (a *attribution) dropUndoneWrites() {
 	for key, times := range a.writes {
 		switch {
+		case times.first.IsZero(): // a write without a time can have come at any
 		case times.last.Before(a.undoneAt):
 			delete(a.writes, key)
 		case times.first.Before(a.undoneAt):
@@ -144,7 +149,7 @@ func (a *attribution) dropUndoneWrites() {
 func (a *attribution) keepLastDeletions() {
 	var lastByName time.Time
 	for key, times := range a.writes {
-		if key.effect == possibleCause && times.last.After(lastByName) {
+		if key.effect == possibleCause && !key.isDoubtful && times.last.After(lastByName) {
 			lastByName = times.last
 		}
 	}
@@ -153,21 +158,27 @@ func (a *attribution) keepLastDeletions() {
 	}
 
 	for key, times := range a.writes {
-		if times.last.Before(lastByName) {
+		switch {
+		case times.first.IsZero():
+		case times.last.Before(lastByName):
 			delete(a.writes, key)
-		} else {
+		default:
 			a.writes[key] = span{first: times.last, last: times.last}
 		}
 	}
 }
 
-// firstKnownToExist returns when a scan had seen the change, or the time of an earlier write that certainly made it. No
-// later write is the edit. It returns the zero time if there is neither.
+// firstKnownToExist returns when a scan had seen the change, or the time of an earlier write that certainly made it for
+// good. No later write is the edit. It returns the zero time if there is neither.
 func (a *attribution) firstKnownToExist() time.Time {
 	first := a.window.seenAt
 	for key, times := range a.writes {
-		if key.effect == makesChange && (first.IsZero() || times.first.Before(first)) {
-			first = times.first
+		made := times.first
+		if made.Before(a.alteredAt) {
+			made = times.last
+		}
+		if key.effect == makesChange && !key.isDoubtful && !made.Before(a.alteredAt) && (first.IsZero() || made.Before(first)) {
+			first = made
 		}
 	}
 	return first

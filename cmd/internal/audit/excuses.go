@@ -59,14 +59,14 @@ func (a *attribution) unexcusedSeverity() report.Severity {
 //
 // A run of Helm is no edit, whoever starts it. Whoever impersonates a controller is taken for it, unless they use a tool
 // such as kubectl under its own name.
-func (a *attribution) personBehind(e *event) string {
-	who := e.actor()
+func (a *attribution) personBehind(w *write) string {
+	who := w.actor
 	switch {
-	case a.isDeploy(e):
+	case a.isDeploy(w):
 		return ""
 	case isPerson(who.user):
 		return who.user
-	case isPerson(who.impersonator) && a.rules.IsTool(e.manager()):
+	case isPerson(who.impersonator) && a.rules.IsTool(w.manager):
 		return who.impersonator
 	default:
 		return ""
@@ -92,12 +92,12 @@ func hasExcuse(f *report.Finding) bool {
 
 // effectOnAdmittedField classifies a write to an object with a field that is put down to admission. A webhook can add that
 // field to anybody's write, and a whole object repeats what a webhook added before. So only a patch that sets it counts.
-func (a *attribution) effectOnAdmittedField(e *event) effect {
-	effect := a.effectOnField(e)
+func (a *attribution) effectOnAdmittedField(w *write) effect {
+	effect := a.effectOnField(w)
 	switch {
-	case effect == undoesChange, effect == makesChange && a.manager == "" && !e.isWholeObject():
+	case effect == undoesChange, effect == mayUndoChange, effect == makesChange && a.manager == "" && !w.isWholeObject():
 		return effect
-	case a.effectDespiteOwner(e) == possibleCause:
+	case a.effectDespiteOwner(w) == possibleCause:
 		return possibleCause
 	default:
 		return noEffect

@@ -67,11 +67,11 @@ func TestALogIsReadHoweverItWasSaved(t *testing.T) {
 		"gzip without its end":    {packed[:len(packed)-4], 1, 1},
 		"a half-written line":     {aliceEdits + aliceEdits[:100], 1, 1},
 		"lines that are no event": {"not JSON\n{}\n[1]\n" + aliceEdits, 1, 3},
-		"a line of 9 MiB":         {strings.Repeat("x", 9<<20) + "\n" + aliceEdits, 1, 0},
+		"a line of 9 MiB":         {strings.Repeat("x", 9<<20) + "\n" + aliceEdits, 1, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := scanWith(editedImage())
-			got, err := audit.Attribute(t.Context(), r, nil, rules.Builtin(), strings.NewReader(c.log), []string{"-"})
+			got, err := audit.Attribute(t.Context(), r, nil, rules.Builtin(), piped(strings.NewReader(c.log)))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -95,7 +95,7 @@ func TestAFolderIsReadWholeAndItsBadFilesAreListed(t *testing.T) {
 	})
 
 	r := scanWith(editedImage())
-	got, err := audit.Attribute(t.Context(), r, nil, rules.Builtin(), nil, []string{folder})
+	got, err := audit.Attribute(t.Context(), r, nil, rules.Builtin(), audit.Logs{Paths: []string{folder}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -122,7 +122,7 @@ func TestANamedFileThatIsNoLogIsAnError(t *testing.T) {
 	} {
 		r := scanWith(editedImage())
 		paths := []string{filepath.Join(folder, "audit.log"), filepath.Join(folder, name)}
-		_, err := audit.Attribute(t.Context(), r, nil, rules.Builtin(), nil, paths)
+		_, err := audit.Attribute(t.Context(), r, nil, rules.Builtin(), audit.Logs{Paths: paths})
 		if err == nil || !strings.Contains(err.Error(), name) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want an error with %q", name, err, want)
 		}
@@ -146,7 +146,7 @@ func TestAMissingFileIsAGapInTheLog(t *testing.T) {
 			"quiet.log": logOf(t, look(-30), look(0)), // a long pause elsewhere excuses no gap
 		})
 		r := scanWith(editedImage())
-		if _, err := audit.Attribute(t.Context(), r, nil, rules.Builtin(), nil, []string{folder}); err != nil || named(r.Findings[0]) != want {
+		if _, err := audit.Attribute(t.Context(), r, nil, rules.Builtin(), audit.Logs{Paths: []string{folder}}); err != nil || named(r.Findings[0]) != want {
 			t.Errorf("got %s, %v; want %s", named(r.Findings[0]), err, want)
 		}
 	}
@@ -162,7 +162,7 @@ func TestAReadThatBlocksEndsWithItsContext(t *testing.T) {
 	}()
 
 	r := scanWith(editedImage())
-	if _, err := audit.Attribute(ctx, r, nil, rules.Builtin(), log, []string{"-"}); !errors.Is(err, context.Canceled) || named(r.Findings[0]) != "nobody" {
+	if _, err := audit.Attribute(ctx, r, nil, rules.Builtin(), piped(log)); !errors.Is(err, context.Canceled) || named(r.Findings[0]) != "nobody" {
 		t.Errorf("got %s, %v", named(r.Findings[0]), err)
 	}
 }

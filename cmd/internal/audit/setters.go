@@ -2,9 +2,8 @@ package audit
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
@@ -15,13 +14,13 @@ import (
 
 // effectDespiteOwner classifies a write by its body alone. It returns possibleCause if a person's patch names the field and
 // gives it the live value, and carriesChange if that value only comes as a part of a list.
-func (a *attribution) effectDespiteOwner(e *event) effect {
-	if !hasExcuse(a.finding) || len(a.path) == 0 || a.personBehind(e) == "" {
+func (a *attribution) effectDespiteOwner(w *write) effect {
+	if !hasExcuse(a.finding) || len(a.path) == 0 || a.personBehind(w) == "" {
 		return noEffect
 	}
 
 	isInList := slices.ContainsFunc(a.path, func(step field.Step) bool { return step.IsItem })
-	holds, isNamed := a.findLiveValue(e, isInList)
+	holds, isNamed := a.findLiveValue(w, isInList)
 	switch {
 	case holds && isNamed:
 		return possibleCause
@@ -33,26 +32,24 @@ func (a *attribution) effectDespiteOwner(e *event) effect {
 }
 
 // findLiveValue reports whether a write's body holds the live value at the field, and whether it singles that field out.
-func (a *attribution) findLiveValue(e *event, isInList bool) (holds, isNamed bool) {
-	body := e.body()
-	operations, isJSONPatch := body.([]any)
-	if !isJSONPatch {
+func (a *attribution) findLiveValue(w *write, isInList bool) (holds, isNamed bool) {
+	body := w.body()
+	if body.operations == nil {
 		// A custom resource takes no strategic merge patch, so a patch to one repeats the whole list.
-		repeatsList := isInList && strings.Contains(a.object.Group(), ".")
-		return a.isLiveValue(body, a.path), !e.isWholeObject() && !repeatsList
+		repeatsList := isInList && a.isCustom()
+		return a.isLiveValue(body.object, a.path), !w.isWholeObject() && !repeatsList
 	}
 
 	leadsToField := func(written, own field.Step) bool {
 		return written.Key == own.Key || (written.Key == "-" && own.IsItem)
 	}
-	for _, operation := range operations {
-		op := report.Op(field.Get[string](operation, "op"))
-		written := field.ParsePointer(field.Get[string](operation, "path"))
+	for _, operation := range body.operations {
+		op, written := operation.op, operation.path
 		depth := len(written)
 		if op == report.OpTest || depth == 0 || depth > len(a.path) || !slices.EqualFunc(written, a.pointer[:depth], leadsToField) {
 			continue
 		}
-		if a.isLiveValue(field.Get[any](operation, "value"), a.path[depth:]) {
+		if a.isLiveValue(operation.value, a.path[depth:]) {
 			isNewItem := op == report.OpAdd && written.Last().IsItem
 			holds, isNamed = true, isNamed || isNewItem || depth == len(a.path)
 		}
@@ -70,28 +67,18 @@ func (a *attribution) isLiveValue(part any, path field.Path) bool {
 		value, _ = path.Lookup(part)
 	}
 
-	known := a.finding.Recognise()
 	encoded, _ := json.Marshal(value) // it was decoded from JSON
-	return value != nil && known != nil && known.IsActual(encoded)
-}
-
-// isWholeObject reports whether a write sends the whole object, as a creation, an update and an apply do.
-func (e *event) isWholeObject() bool {
-	return e.Verb != verbPatch || field.Get[string](e.body(), "kind") != ""
+	return value != nil && a.known != nil && a.known.IsActual(encoded)
 }
 
 // dropRepeats forgets the writes that may only have carried along what was there. A write that carries the value has made
 // it if the log is whole, records the owner's writes, and has no earlier write that can have made it.
 func (a *attribution) dropRepeats(isCovered bool) {
-	var first time.Time
-	for _, times := range a.writes {
-		if first.IsZero() || times.first.Before(first) {
-			first = times.first
-		}
+	if len(a.writes) == 0 {
+		return
 	}
-	for key, times := range a.writes {
-		if key.effect == carriesChange && (!isCovered || !a.isOwnerLogged || times.first.After(first)) {
-			delete(a.writes, key)
-		}
-	}
+	earliest := slices.MinFunc(slices.Collect(maps.Values(a.writes)), func(a, b span) int { return a.first.Compare(b.first) })
+	maps.DeleteFunc(a.writes, func(key writeKey, times span) bool {
+		return key.effect == carriesChange && (!isCovered || !a.isOwnerLogged || times.first.After(earliest.first))
+	})
 }

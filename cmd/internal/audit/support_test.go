@@ -3,6 +3,7 @@ package audit_test
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 	"time"
@@ -24,7 +25,10 @@ type request struct {
 	verb, query, body  string
 	userAgent, stage   string
 	code               int
-	object             objectRef
+	response           string
+	// extra is what EKS knows of the user.
+	extra  map[string][]string
+	object objectRef
 }
 
 type objectRef struct {
@@ -64,6 +68,11 @@ func (r request) withQuery(query string) request {
 
 func (r request) withBody(body string) request {
 	r.body = body
+	return r
+}
+
+func (r request) withResponse(response string) request {
+	r.response = response
 	return r
 }
 
@@ -120,7 +129,7 @@ func (r request) event() map[string]any {
 	const microseconds = "2006-01-02T15:04:05.000000Z07:00"
 	received := at(r.hour).Add(250 * time.Millisecond)
 	userInfo := func(name string) map[string]any {
-		return map[string]any{"username": name, "groups": []string{"system:authenticated"}}
+		return map[string]any{"username": name, "groups": []string{"system:authenticated"}, "extra": r.extra}
 	}
 
 	event := map[string]any{
@@ -146,6 +155,9 @@ func (r request) event() map[string]any {
 	if r.body != "" {
 		event["level"] = "Request"
 		event["requestObject"] = json.RawMessage(r.body)
+	}
+	if r.response != "" {
+		event["responseObject"] = json.RawMessage(r.response)
 	}
 	return event
 }
@@ -214,7 +226,7 @@ func attribute(t *testing.T, r, baseline *report.Report, requests ...request) re
 // attributeFromPart is attribute for a log that holds nothing but the requests.
 func attributeFromPart(t *testing.T, r, baseline *report.Report, requests ...request) report.Finding {
 	t.Helper()
-	coverage, err := audit.Attribute(t.Context(), r, baseline, rules.Builtin(), strings.NewReader(logOf(t, requests...)), []string{"-"})
+	coverage, err := audit.Attribute(t.Context(), r, baseline, rules.Builtin(), piped(strings.NewReader(logOf(t, requests...))))
 	if err != nil || coverage.Events != len(requests) {
 		t.Fatalf("read %+v of %d events: %v", coverage, len(requests), err)
 	}
@@ -239,3 +251,5 @@ func named(f report.Finding) string {
 	}
 	return strings.Join(parts, " ")
 }
+
+func piped(log io.Reader) audit.Logs { return audit.Logs{Paths: []string{"-"}, Stdin: log} }

@@ -18,8 +18,11 @@ type window struct {
 	seenAt time.Time
 }
 
-func (w window) contains(at time.Time) bool {
-	return !at.Before(w.notBefore) && (w.notAfter.IsZero() || !at.After(w.notAfter))
+func (w window) contains(at time.Time) bool { return w.isNear(at, 0) }
+
+// isNear reports whether a time that can be off by some slack can lie in the window.
+func (w window) isNear(at time.Time, slack time.Duration) bool {
+	return !at.Add(slack).Before(w.notBefore) && (w.notAfter.IsZero() || !at.Add(-slack).After(w.notAfter))
 }
 
 // setWindow narrows down when the change was made: by the finding's own window, the scan, managedFields and the last deploy.

@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/driftscan/driftscan/cmd/internal/audit"
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/rules"
 )
@@ -20,7 +20,7 @@ type auditFlag struct{ paths []string }
 
 func (f *auditFlag) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.paths, "audit-log", nil,
-		"name the user of each change from the API server's audit log at this `path`: a file, a folder, or - for standard input (repeatable)")
+		"name the user of each change from the audit log at this `path`, also as EKS, AKS or GKE export it: a file, a folder, or - for standard input (repeatable)")
 }
 
 // validate returns an error if a log cannot be opened, or if it and one of the command's other inputs are both standard
@@ -61,11 +61,13 @@ func (f *auditFlag) attribute(cmd *cobra.Command, r, baseline *report.Report, se
 		return nil
 	}
 
-	var stdin io.Reader
+	line := showProgress(cmd, "Reading the audit log")
+	logs := audit.Logs{Paths: f.paths, Watch: line.reading}
 	if slices.Contains(f.paths, "-") {
-		stdin = cmd.InOrStdin()
+		logs.Stdin = cmd.InOrStdin()
 	}
-	read, err := audit.Attribute(cmd.Context(), r, baseline, set, stdin, f.paths)
+	read, err := audit.Attribute(cmd.Context(), r, baseline, set, logs)
+	line.end()
 	if ended := cmd.Context().Err(); err != nil && ended != nil {
 		addUnreadLogError(r, ended)
 		return nil
@@ -75,11 +77,15 @@ func (f *auditFlag) attribute(cmd *cobra.Command, r, baseline *report.Report, se
 	}
 
 	var gaps []string
-	if read.Events == 0 {
+	if read.Events+read.Damaged == 0 {
 		gaps = append(gaps, "The audit log is empty, so it names no user.")
 	}
+	if len(read.Clusters) > 0 {
+		gaps = append(gaps, fmt.Sprintf("The audit log is that of %s, and nothing tells that one of them is cluster %s, so it names no user. "+
+			"Export only this cluster's log, or scan with its name as --cluster-name.", display.JoinFirst(read.Clusters, 3), r.Clusters[0].Name))
+	}
 	if read.Damaged > 0 {
-		gaps = append(gaps, fmt.Sprintf("Lines of the audit log that are no event, and were skipped: %d.", read.Damaged))
+		gaps = append(gaps, fmt.Sprintf("Lines of the audit log that could not be read: %d.", read.Damaged))
 	}
 	if len(read.Unread) > 0 {
 		gaps = append(gaps, fmt.Sprintf("Files among the audit logs that could not be read to their end: %d, such as %s.",
