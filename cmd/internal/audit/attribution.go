@@ -34,6 +34,8 @@ type attribution struct {
 	// plurals holds the names that the object's resource can have, and known recognises the finding's values. It can be nil.
 	plurals []string
 	known   *digest.Real
+	// last is a cache. Read it through recognise.
+	last recognised
 	evidence
 
 	// earlier holds the users that the baseline named. A log that covers only a part of the window cannot rule them out.

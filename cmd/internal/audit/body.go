@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"iter"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/driftscan/driftscan/internal/field"
@@ -169,11 +170,10 @@ func (a *attribution) effectOfValue(value any) effect {
 		return possibleCause
 	}
 
-	encoded, _ := json.Marshal(value) // it was decoded from JSON
-	switch {
-	case value != nil && a.known.IsActual(encoded):
+	switch is := a.recognise(value); {
+	case is.actual:
 		return makesChange
-	case value != nil && a.known.IsExpected(encoded):
+	case is.expected:
 		return undoesChange
 	case verbatim.Match(a.path) && !f.Truncated && f.Cause != report.CauseAdmission:
 		return undoesChange
@@ -181,6 +181,24 @@ func (a *attribution) effectOfValue(value any) effect {
 		// The server can normalise a value, and add defaults to it.
 		return altersChange
 	}
+}
+
+// recognised says which of a finding's sides a value is.
+type recognised struct {
+	value            any
+	actual, expected bool
+}
+
+// recognise compares a value of a body with the finding's. That takes hashing, and most writes repeat the value before.
+func (a *attribution) recognise(value any) recognised {
+	if value == nil || a.known == nil {
+		return recognised{}
+	}
+	if !reflect.DeepEqual(value, a.last.value) {
+		encoded, _ := json.Marshal(value) // it was decoded from JSON
+		a.last = recognised{value: value, actual: a.known.IsActual(encoded), expected: a.known.IsExpected(encoded)}
+	}
+	return a.last
 }
 
 // effectOfJSONPatch classifies a JSON Patch by the last of its operations that can reach the field.

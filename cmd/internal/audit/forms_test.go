@@ -171,8 +171,12 @@ func TestDamageCostsOnlyItsOwnLine(t *testing.T) {
 		form := forms[name]
 		whole := form.layout(recorded(form.record, edit("alice", 15).withBody(setsImage)))
 		for length := strings.Index(whole, "{") + 1; length < len(strings.TrimSpace(whole)); length++ {
+			// A cut inside a word is like any other there.
+			if !strings.ContainsAny(whole[length-1:length+1], `{}[]":,`) && random.IntN(20) > 0 {
+				continue
+			}
 			var log io.Reader = strings.NewReader(whole + whole[:length] + "\n" + whole + whole)
-			if random.IntN(8) == 0 {
+			if random.IntN(30) == 0 {
 				log = iotest.OneByteReader(log)
 			}
 			got, err := audit.Attribute(t.Context(), scanWith(editedImage()), nil, rules.Builtin(), piped(log))

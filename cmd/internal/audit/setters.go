@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 
@@ -66,9 +65,7 @@ func (a *attribution) isLiveValue(part any, path field.Path) bool {
 	if slices.ContainsFunc(path, field.Step.IsPositional) {
 		value, _ = path.Lookup(part)
 	}
-
-	encoded, _ := json.Marshal(value) // it was decoded from JSON
-	return value != nil && a.known != nil && a.known.IsActual(encoded)
+	return a.recognise(value).actual
 }
 
 // dropRepeats forgets the writes that may only have carried along what was there. A write that carries the value has made

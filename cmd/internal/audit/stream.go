@@ -16,7 +16,7 @@ const (
 	maxValueBytes = 32 << 20
 	// pieceBytes is the most that is held of a line, and feedBytes the most that the decoder gets at once. What it does not need of
 	// that is given to it again for the next document.
-	pieceBytes, feedBytes = 256 << 10, 8 << 10
+	pieceBytes, feedBytes = 64 << 10, 8 << 10
 )
 
 var errTooLong = errors.New("a value is too long")
