@@ -34,6 +34,7 @@ func newBrowser(t testing.TB) browser {
 		chromedp.WSURLReadTimeout(2 * time.Minute),
 		// No name resolves: the page must work offline, and the browser must not call home.
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"), chromedp.Flag("no-proxy-server", true),
+		chromedp.Flag("disable-component-update", true),
 	})
 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 5*time.Minute)
@@ -93,6 +94,15 @@ func call[P, R any](b browser, command cdp.Command[P, R], params P) R {
 
 func (b browser) click(selector string) { b.do(chromedp.Click(chromedp.CSS(selector))) }
 
+// travel presses the browser's Back for -1 and Forward for 1, and waits until the page has followed.
+func (b browser) travel(steps int) {
+	b.Helper()
+	b.eval(fmt.Sprintf(`new Promise(done => {
+		addEventListener("popstate", () => requestAnimationFrame(() => setTimeout(done)));
+		history.go(%d);
+	})`, steps))
+}
+
 // press sends each character with its key-down, as a keyboard does. chromedp.KeyEvent sends it apart, and so types
 // even a key that the page has taken for a shortcut.
 func (b browser) press(keys string) {
@@ -150,6 +160,14 @@ func inSight(selector string) string {
 	return fmt.Sprintf(`(e => {
 		const box = e.getBoundingClientRect();
 		return e.contains(document.elementFromPoint(box.left + box.width / 2, box.top + box.height / 2));
+	})(document.querySelector(%q))`, selector)
+}
+
+// whollyInSight is like inSight, for the top and the bottom of an element.
+func whollyInSight(selector string) string {
+	return fmt.Sprintf(`(e => {
+		const box = e.getBoundingClientRect();
+		return [box.top + 2, box.bottom - 2].every(y => e.contains(document.elementFromPoint(box.left + 20, y)));
 	})(document.querySelector(%q))`, selector)
 }
 

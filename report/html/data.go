@@ -25,10 +25,14 @@ type data struct {
 	Gaps       []gap             `json:"gaps,omitempty"`
 	Checks     []report.Check    `json:"checks,omitempty"`
 	// Fixes is a list of its own, because the findings of one object share a fix.
-	Fixes        []advice `json:"fixes,omitempty"`
-	HasBaseline  bool     `json:"hasBaseline"`
-	StartedAt    int64    `json:"startedAt"`
-	HistorySince int64    `json:"historySince,omitempty"`
+	Fixes []advice `json:"fixes,omitempty"`
+	// ScannedReleases is the number of releases that the verdict counts.
+	ScannedReleases int `json:"scannedReleases"`
+	// UnlistedRoutine is the number of routine changes that the scan only counted.
+	UnlistedRoutine int   `json:"unlistedRoutine"`
+	HasBaseline     bool  `json:"hasBaseline"`
+	StartedAt       int64 `json:"startedAt"`
+	HistorySince    int64 `json:"historySince,omitempty"`
 }
 
 // event is the row of a report.Event.
@@ -47,10 +51,12 @@ func escape[T ~string](text T) string {
 
 func newData(r *report.Report) data {
 	d := data{
-		Severities:   report.Severities(),
-		HasBaseline:  r.Summary.Baseline != nil,
-		StartedAt:    unixSeconds(r.StartedAt),
-		HistorySince: unixSeconds(r.HistorySince),
+		Severities:      report.Severities(),
+		ScannedReleases: len(r.Releases),
+		UnlistedRoutine: max(0, r.Summary.Ignored-len(r.Ignored)),
+		HasBaseline:     r.Summary.Baseline != nil,
+		StartedAt:       unixSeconds(r.StartedAt),
+		HistorySince:    unixSeconds(r.HistorySince),
 	}
 	for _, name := range view.Clusters(r) {
 		d.Clusters = append(d.Clusters, escape(name))

@@ -92,24 +92,23 @@ func noMatch(b browser) {
 	b.click("#clear")
 	b.expect(severities+".length", 9)
 
-	b.visit(scenario.Drifted(), "baseline=new-or-changed")
-	b.expect(seen("#findings > .none"),
-		"No open finding matches baseline “new-or-changed”. This report was made without a baseline.")
+	b.visit(scenario.Drifted(), "baseline=stale")
+	b.expect(seen("#findings > .none"), "No open finding matches baseline “stale”. This report was made without a baseline.")
 }
 
 func lists(b browser) {
 	b.open(scenario.Nightly())
-	b.expect(sections, "Findings 9,Releases 5,Gaps 3,Accepted 1,Events 2,History 3")
+	b.expect(sections, "Findings 9,Releases 5,Gaps 3,Ignored 1,Events 2,History 3")
 	b.expect(texts("#accepted .waiver"), "trimmed by the platform team (rule rules.yaml:2)")
 	b.expect(texts("#history .ending"), "uninstalled 2026-12-25,restored 2026-12-25,deployed 2026-12-05")
 
 	b.choose("namespace", "bank")
-	b.expect(sections, "Findings 0 of 9,Releases 0 of 5,Gaps 2 of 3,Accepted 0 of 1,Events 1 of 2,History 1 of 3")
+	b.expect(sections, "Findings 0 of 9,Releases 0 of 5,Gaps 2 of 3,Ignored 0 of 1,Events 1 of 2,History 1 of 3")
 	b.expect(texts("#events :is(b, .badge)"), "bank/legacy,uninstalled")
 	b.expect(texts("#history .place"), "bank/legacy · Deployment bank/web")
 
 	b.visit(scenario.Nightly(), "severity=high")
-	b.expect(sections, "Findings 3 of 9,Releases 2 of 5,Gaps 3,Accepted 0 of 1,Events 1 of 2,History 1 of 3")
+	b.expect(sections, "Findings 3 of 9,Releases 2 of 5,Gaps 3,Ignored 0 of 1,Events 1 of 2,History 1 of 3")
 }
 
 func filteredGaps(b browser) {
@@ -134,29 +133,4 @@ func filteredGaps(b browser) {
 	b.expect(errors, "shop/app, shop/db")
 	b.choose("release", "shop/db")
 	b.expect(errors, "shop/db · Ingress shop/web")
-}
-
-func navigation(b browser) {
-	b.visit(scenario.Nightly(), "namespace=shop")
-	for _, section := range []string{"history", "releases", "gaps", "accepted", "events"} {
-		b.click("[data-section=" + section + "]")
-		b.expect(inSight("#"+section+"[open] > summary"), true)
-		b.expect("location.hash", "#namespace=shop&section="+section)
-	}
-
-	b.visit(scenario.Nightly(), "namespace=shop&section=history")
-	b.expect(inSight("#history .entry > summary"), true)
-	b.expect(texts("#count"), "8 of 9 findings")
-}
-
-func firstResult(b browser) {
-	for _, width := range []int64{1200, 360} {
-		b.resize(width, 700)
-		b.open(scenario.Large(500))
-		b.eval("scrollTo(0, 4000)")
-		b.expect(inSight(".finding > summary"), false)
-		b.choose("severity", "medium")
-		b.expect(inSight(".finding > summary"), true)
-		b.expect(inSight(".release h2"), true)
-	}
 }

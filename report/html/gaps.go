@@ -2,6 +2,7 @@ package html
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/view"
@@ -12,6 +13,8 @@ import (
 type gap struct {
 	// List is the id of the element that shows the gap.
 	List string `json:"list"`
+	// Cause is the same for the gaps that the plain HTML joins into one entry.
+	Cause string `json:"cause"`
 	// Of is set for a gap of one release. Otherwise Cluster and Namespace narrow the gap, where they are set.
 	Of        *int   `json:"of,omitempty"`
 	Cluster   string `json:"cluster,omitempty"`
@@ -36,23 +39,27 @@ func gaps(r *report.Report, releases *releaseTable) []gap {
 func errorGaps(r *report.Report, releases *releaseTable) []gap {
 	var rows []gap
 	names := view.NewNames(r)
-	for _, e := range r.Errors {
-		row := gap{
-			List:      errorList,
-			Cluster:   escape(e.Cluster),
-			Namespace: escape(e.Namespace),
-			Where:     escape(names.Error(e)),
-			Code:      escape(e.Code),
-			Message:   escape(e.Message),
-			Waiver:    escape(view.Waiver(e.Acknowledged)),
+	open, acknowledged := view.Failures(r)
+	for cause, failure := range slices.Concat(open, acknowledged) {
+		for _, e := range failure.Errors {
+			row := gap{
+				List:      errorList,
+				Cause:     strconv.Itoa(cause),
+				Cluster:   escape(e.Cluster),
+				Namespace: escape(e.Namespace),
+				Where:     escape(names.Error(e)),
+				Code:      escape(e.Code),
+				Message:   escape(e.Message),
+				Waiver:    escape(view.Waiver(e.Acknowledged)),
+			}
+			if e.Acknowledged != nil {
+				row.List = acknowledgedList
+			}
+			if e.Release != nil {
+				row.Of = new(releases.indexOf(e.ReleaseKey(), nil))
+			}
+			rows = append(rows, row)
 		}
-		if e.Acknowledged != nil {
-			row.List = acknowledgedList
-		}
-		if e.Release != nil {
-			row.Of = new(releases.indexOf(e.ReleaseKey(), nil))
-		}
-		rows = append(rows, row)
 	}
 	return rows
 }
@@ -64,6 +71,7 @@ func scopeGaps(r *report.Report) []gap {
 		add := func(namespace, message string) {
 			rows = append(rows, gap{
 				List:      noteList,
+				Cause:     strconv.Itoa(len(rows)),
 				Cluster:   escape(c.Name),
 				Namespace: escape(namespace),
 				Where:     escape("cluster " + c.Name),
@@ -80,7 +88,7 @@ func scopeGaps(r *report.Report) []gap {
 	}
 
 	for _, message := range view.UnusedRuleNotes(r.Rules) {
-		rows = append(rows, gap{List: noteList, Message: escape(message)})
+		rows = append(rows, gap{List: noteList, Cause: strconv.Itoa(len(rows)), Message: escape(message)})
 	}
 	return rows
 }
@@ -89,9 +97,10 @@ func scopeGaps(r *report.Report) []gap {
 func releaseGaps(r *report.Report, releases *releaseTable) []gap {
 	var rows []gap
 	names := view.NewNames(r)
-	add := func(about report.Release, message string) {
+	add := func(about report.Release, cause, message string) {
 		rows = append(rows, gap{
 			List:    noteList,
+			Cause:   escape(cause),
 			Of:      new(releases.indexOf(about.Key(), nil)),
 			Where:   escape(names.Release(about.Cluster, about.Ref())),
 			Message: escape(message),
@@ -103,11 +112,11 @@ func releaseGaps(r *report.Report, releases *releaseTable) []gap {
 			continue
 		}
 		for _, s := range scanned.Coverage.Skipped {
-			add(scanned, view.SkippedNote(s.Reason, s.What))
+			add(scanned, s.Reason, view.SkippedNote(s.Reason, s.What))
 		}
 	}
 	for _, earlier := range r.Unscanned {
-		add(earlier, "This scan did not read the release. The last that did was on "+view.Time(earlier.LastScanned)+".")
+		add(earlier, notScanned, "This scan did not read the release. The last that did was on "+view.Time(earlier.LastScanned)+".")
 	}
 	return rows
 }

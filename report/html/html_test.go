@@ -44,6 +44,16 @@ func TestInChromium(t *testing.T) {
 		"gaps":                filteredGaps,
 		"navigation":          navigation,
 		"first result":        firstResult,
+		"no baseline":         withoutBaseline,
+		"resolved":            resolvedFindings,
+		"doubts":              doubts,
+		"counts":              counts,
+		"states":              states,
+		"back":                back,
+		"back on a phone":     backOnAPhone,
+		"escape":              escapeKey,
+		"opening by key":      openingByKey,
+		"last page":           lastPage,
 		"keyboard":            keyboard,
 		"copy":                copyFix,
 		"white space":         whiteSpace,
@@ -184,9 +194,9 @@ func everyScenario(b browser) {
 	}
 }
 
-func BenchmarkTenThousandFindings(b *testing.B) {
-	b.Run("alone", func(b *testing.B) { measure(b, scenario.Large(10_000)) })
-	b.Run("with history", func(b *testing.B) { measure(b, longHistory(10_000)) })
+func BenchmarkPage(b *testing.B) {
+	b.Run("alone", func(b *testing.B) { measure(b, scenario.Large(20_000)) })
+	b.Run("with history", func(b *testing.B) { measure(b, longHistory(20_000)) })
 }
 
 // measure reports the size of a page, and how long it takes to load and to redraw after a key in the search box.

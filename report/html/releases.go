@@ -9,16 +9,19 @@ import (
 	"github.com/driftscan/driftscan/report/internal/view"
 )
 
-// release is the row of a release that any list of the report mentions. The filters by cluster, namespace, release and
-// label test these rows.
+// release is the row of a release that any list of the report mentions. The filters by cluster, namespace, release,
+// label and state test these rows.
 type release struct {
 	Cluster   string   `json:"cluster"`
 	Namespace string   `json:"namespace"`
 	Name      string   `json:"name"`
 	Target    string   `json:"target,omitempty"`
 	Labels    []string `json:"labels,omitempty"`
-	// State is empty if the report does not list the release, as after an uninstall.
-	State string `json:"state,omitempty"`
+	// HasKnownLabels tells a release that has no labels from one of which no record is known.
+	HasKnownLabels bool `json:"hasKnownLabels,omitempty"`
+	// States is empty if the report does not list the release, as after an uninstall. One that has drift and was not fully
+	// checked has both states, since the verdict counts it as both.
+	States []string `json:"states,omitempty"`
 	// About gives the chart, the revision and the number of objects.
 	About   string `json:"about,omitempty"`
 	Scanned string `json:"scanned,omitempty"`
@@ -35,9 +38,19 @@ type releaseTable struct {
 
 func newReleaseTable(r *report.Report) *releaseTable {
 	t := &releaseTable{index: map[report.ReleaseKey]int{}}
+	hasDrift := map[report.ReleaseKey]bool{}
+	for i := range r.Findings {
+		if f := &r.Findings[i]; f.IsDrift() {
+			hasDrift[f.ReleaseKey()] = true
+		}
+	}
+
 	for _, scanned := range r.Releases {
 		row := t.describe(scanned)
-		row.State = escape(scanned.State)
+		if scanned.State == report.Incomplete && hasDrift[scanned.Key()] {
+			row.States = []string{string(report.Drifted)}
+		}
+		row.States = append(row.States, escape(scanned.State))
 		row.Scanned = timeOrEmpty(r.ScanOf(scanned.Key()).ScannedAt)
 	}
 
@@ -45,8 +58,8 @@ func newReleaseTable(r *report.Report) *releaseTable {
 	for _, earlier := range r.Unscanned {
 		row := t.describe(earlier)
 		row.Scanned = timeOrEmpty(earlier.LastScanned)
-		if row.State == "" {
-			row.State = notScanned
+		if row.States == nil {
+			row.States = []string{notScanned}
 		}
 	}
 	return t
@@ -60,6 +73,7 @@ func (t *releaseTable) describe(listed report.Release) *release {
 	if listed.Labels != nil {
 		row.Labels = labelPairs(*listed.Labels)
 	}
+	row.HasKnownLabels = true
 
 	parts := view.Origin(listed, listed.Revision)
 	if listed.Status != "" {
@@ -82,8 +96,8 @@ func (t *releaseTable) indexOf(key report.ReleaseKey, labels report.Labels) int 
 	}
 
 	row := &t.rows[i]
-	if row.State == "" && row.Labels == nil {
-		row.Labels = labelPairs(labels)
+	if row.States == nil && row.Labels == nil && labels != nil {
+		row.Labels, row.HasKnownLabels = labelPairs(labels), true
 	}
 	return i
 }

@@ -25,9 +25,10 @@ function countOpen(view) {
   const ended = view.history.filter((f) => f.resolvedAt && !f.waiver);
   const layers = data.severities.map(() => new Int32Array(times.length));
 
-  // First each layer holds by how much its own count changes at each time. What is older than the chart counts at its start.
+  // First each layer holds by how much its own count changes at each time. What is older than the chart counts at its start,
+  // and what had no baseline only from this scan.
   for (const f of [...view.findings, ...ended]) {
-    layers[f.rank][indexOfTime.get(f.firstSeen) ?? 0]++;
+    layers[f.rank][indexOfTime.get(f.baseline === NO_BASELINE ? data.startedAt : f.firstSeen) ?? 0]++;
     if (f.resolvedAt) layers[f.rank][indexOfTime.get(f.resolvedAt) ?? 0]--;
   }
 

@@ -10,6 +10,11 @@ const checks = new Map(data.checks.map((check) => [check.id, check]));
 const clusters = new Set([...data.clusters, ...data.releases.map((release) => release.cluster)]);
 const everyFinding = [...data.findings, ...data.accepted, ...data.routine, ...data.history];
 
+// NO_BASELINE is the baseline state of an open finding whose scan had no baseline. A merged report can have both kinds.
+const NO_BASELINE = "no-baseline";
+for (const f of data.findings) f.baseline ??= NO_BASELINE;
+for (const f of data.history) f.hasEnded = true;
+
 for (const release of data.releases) {
   release.labels ??= [];
   release.ref = `${release.namespace}/${release.name}`;
@@ -28,7 +33,18 @@ for (const f of everyFinding) {
 
 // listedReleases holds those of the section "Releases". It lacks any that only the history or an event mentions.
 const withFindings = new Set(data.findings.map((f) => f.release));
-const listedReleases = data.releases.filter((release) => release.state || withFindings.has(release));
+for (const release of data.releases) release.states ??= withFindings.has(release) ? ["unrecorded"] : [];
+const listedReleases = data.releases.filter((release) => release.states.length > 0);
+
+// STATES holds the words for each state of a release, worst first. Only the verdict says that releases are synchronised, since
+// only it knows whether the scan was whole.
+const STATES = new Map(Object.entries({
+  "drifted": "drifted",
+  "incomplete": "not fully checked",
+  "unrecorded": "no release record",
+  "not-scanned": "not scanned this time",
+  "in-sync": "no drift found",
+}));
 
 // countBySeverity returns a count for each severity, worst first.
 function countBySeverity(findings) {

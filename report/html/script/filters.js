@@ -1,6 +1,10 @@
 // The filters: what each can be set to, which are in force, and how the fragment of the page's URL holds them.
 
+// The filter "baseline" has these values besides the states of a finding.
 const NEW_OR_CHANGED = "new-or-changed";
+const ENDED = "ended";
+const isAboutHistory = (value) => value === "resolved" || value === ENDED;
+const hasUncompared = data.findings.some((f) => f.baseline === NO_BASELINE);
 // The URL has two keys besides those of FILTERS: the text to search for, and the section to go to.
 const SEARCH = "q";
 const SECTION = "section";
@@ -11,6 +15,8 @@ const distinct = (values) => [...new Set(values)].filter(Boolean).sort();
 //   choices                           the values in its drop-down list
 //   label(value)                      the text for a value, if that is not the value itself
 //   matchesRelease or matchesFinding  its test of a row against one value
+//   doubt                             if it hides findings that might be what the reader asks for: its test of such a
+//                                     finding against one value, and the words that follow their count
 const FILTERS = new Map(Object.entries({
   severity: {
     choices: data.severities,
@@ -24,6 +30,7 @@ const FILTERS = new Map(Object.entries({
   namespace: {
     choices: distinct(data.releases.map((release) => release.namespace)),
     matchesRelease: (release, value) => release.namespace === value,
+    doubt: { test: (f, value) => f.release.target === value, words: "deployed there by a release of another namespace" },
   },
   release: {
     choices: distinct(data.releases.map((release) => release.ref)),
@@ -33,18 +40,29 @@ const FILTERS = new Map(Object.entries({
   label: {
     choices: distinct(data.releases.flatMap((release) => release.labels)),
     matchesRelease: (release, value) => release.labels.includes(value),
+    doubt: { test: (f) => !f.release.hasKnownLabels, words: "of a release whose labels are not known" },
+  },
+  state: {
+    choices: [...STATES.keys()].filter((state) => data.releases.some((release) => release.states.includes(state))),
+    label: (value) => STATES.get(value),
+    matchesRelease: (release, value) => release.states.includes(value),
   },
   cause: {
     choices: distinct(everyFinding.map((f) => f.cause)),
     matchesFinding: (f, value) => f.cause === value,
+    doubt: { test: (f) => !f.cause || f.cause === "unknown", words: "of no known cause" },
   },
   baseline: {
-    choices: data.hasBaseline ? [NEW_OR_CHANGED, "new", "changed", "unchanged", "stale", "resolved"] : [],
-    label: (value) => value.replaceAll("-", " "),
+    choices: data.hasBaseline
+      ? [NEW_OR_CHANGED, "new", "changed", "unchanged", "stale", "resolved", ENDED, ...hasUncompared ? [NO_BASELINE] : []]
+      : [],
+    label: (value) => value === ENDED ? "resolved at any time" : value.replaceAll("-", " "),
     matchesFinding: (f, value) => {
-      if (value === NEW_OR_CHANGED) return f.baseline === "new" || f.baseline === "changed";
-      return f.baseline === value;
+      // As for the exit code, drift counts as new unless a baseline knows it.
+      if (value === NEW_OR_CHANGED) return ["new", "changed", NO_BASELINE].includes(f.baseline);
+      return value === ENDED ? f.hasEnded : f.baseline === value;
     },
+    doubt: { test: (f, value) => f.baseline === NO_BASELINE && !isAboutHistory(value), words: "without a baseline" },
   },
 }));
 
@@ -89,7 +107,7 @@ function unknownFilterMessages() {
     if (isUnknownKey(name)) return [`The address has “${escapeInvisible(name)}”, which is no filter.`];
     if (name === "baseline" && !data.hasBaseline) return ["This report was made without a baseline."];
 
-    const noun = name === "baseline" ? "baseline state" : name;
+    const noun = { baseline: "baseline state", state: "release in the state" }[name] ?? name;
     const unknown = values.filter((value) => !isKnownValue(name, value));
     return unknown.map((value) => `This report has no ${noun} “${escapeInvisible(value)}”.`);
   });

@@ -30,7 +30,7 @@ function drawFinding(f, isStandalone) {
       f.field && el("code", "", f.field),
       f.waiver && el("span", "waiver", f.waiver)),
     el("span", "when",
-      f.baseline && f.baseline !== "unchanged" && badge(f.baseline),
+      data.hasBaseline && f.baseline && f.baseline !== "unchanged" && badge(f.baseline, labelOf("baseline", f.baseline)),
       ending && el("span", "ending", ending),
       f.age && el("span", "age", f.age)));
 

@@ -3,7 +3,7 @@
 const form = byId("filters");
 
 // setFilters gives each named filter one value, or none, and shows the result.
-function setFilters(values) {
+function setFilters(values, field) {
   for (const [name, value] of Object.entries(values)) {
     if (value) {
       chosen.set(name, [value]);
@@ -11,7 +11,7 @@ function setFilters(values) {
       chosen.delete(name);
     }
   }
-  filtersChanged();
+  filtersChanged(field);
 }
 
 // areSet reports whether each named filter has just the given value.
@@ -49,7 +49,7 @@ function drawChoice(name, filter) {
   list.classList.toggle("set", values.length > 0);
 
   // A list that offers no choice is hidden, unless it is in use.
-  const hasChoice = filter.choices.length > (name === "cluster" ? 1 : 0);
+  const hasChoice = filter.choices.length > (["cluster", "state"].includes(name) ? 1 : 0);
   list.hidden = !hasChoice && values.length === 0 && list !== document.activeElement;
 }
 
@@ -64,20 +64,6 @@ function drawForm(view) {
   byId("count").textContent = chosen.size ? `${shown} of ${total}` : `${total}, worst release first`;
   byId("clear").hidden = chosen.size === 0;
   byId("expand").hidden = view.findings.length === 0;
-
-  drawFilterNotice();
-}
-
-// drawFilterNotice names the filters at the top of the page. The notice is for print, which lacks the bar. On the screen
-// it appears only if a filter is unknown.
-function drawFilterNotice() {
-  const unknown = unknownFilterMessages();
-  const sentences = [`Filtered by ${describeFilters()}.`, ...unknown, "The lines above count the whole report."];
-
-  const notice = byId("view");
-  notice.classList.toggle("print-only", unknown.length === 0);
-  notice.textContent = sentences.join(" ");
-  notice.hidden = chosen.size === 0;
 }
 
 function setUpForm() {
@@ -85,7 +71,7 @@ function setUpForm() {
     for (const value of filter.choices) form.elements[name].append(new Option(labelOf(name, value), value));
   }
 
-  form.oninput = (event) => setFilters({ [event.target.name]: event.target.value });
+  form.oninput = ({ target }) => setFilters({ [target.name]: target.value }, target);
   form.onsubmit = (event) => event.preventDefault();
   byId("share").onclick = () => copy(addressOf(), "link");
   byId("clear").onclick = () => {

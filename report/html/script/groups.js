@@ -11,6 +11,8 @@ function drawCounts(counts) {
   return el("span", "counts", badges);
 }
 
+const drawState = (state) => badge(state, STATES.get(state));
+
 // filtersFor returns the filters that leave one release.
 function filtersFor(release) {
   return clusters.size > 1 ? { cluster: release.cluster, release: release.ref } : { release: release.ref };
@@ -29,7 +31,7 @@ function drawReleaseName(release) {
 // drawAbout returns a release's chart, revision and labels, and its scan time where that is not the report's.
 function drawAbout(release) {
   const hasOwnTime = release.scanned && release.scanned !== formatTime(data.startedAt);
-  const parts = [release.about ?? "no record in this scan", hasOwnTime && `scanned ${release.scanned}`];
+  const parts = [release.about, hasOwnTime && `scanned ${release.scanned}`];
   return el("span", "about", parts.filter(Boolean).join(" · "), release.labels.map((label) => el("span", "tag", label)));
 }
 
@@ -52,10 +54,10 @@ function drawFix(fix) {
 
 // drawRelease returns a release's card with only its heading. appendFinding adds the objects.
 function drawRelease({ release, counts }) {
-  const isUnchecked = release.state === "incomplete" || release.state === "not-scanned";
+  const caveats = release.states.filter((state) => state !== "drifted" && state !== "in-sync");
   const heading = el("div", "heading",
     el("h2", "", drawReleaseName(release)),
-    isUnchecked && badge(release.state, release.state.replace("-", " ")),
+    caveats.map(drawState),
     drawAbout(release),
     drawCounts(counts));
   return el("article", "card release", heading);
@@ -81,12 +83,6 @@ function appendFinding(list, { f, group, ofObject }) {
 
 const findingPager = new Pager(byId("findings"), "div", appendFinding);
 
-// noFindingsMessage says why the list is empty.
-function noFindingsMessage() {
-  if (chosen.size === 0) return "No open findings.";
-  return [`No open finding matches ${describeFilters()}.`, ...unknownFilterMessages()].join(" ");
-}
-
 // drawGroups shows the open findings of a view, with the first one opened.
 function drawGroups(view) {
   const rows = view.releases.flatMap((group) => {
@@ -97,7 +93,6 @@ function drawGroups(view) {
 
   const first = findingPager.list.querySelector(".finding");
   if (first) first.open = true;
-  drawSection("findings", rows.length, data.findings.length, noFindingsMessage());
 }
 
 function toggleExpanded() {

@@ -38,6 +38,10 @@ function startSearch() {
   form.elements.q.select();
 }
 
+function clearSearch() {
+  if (chosen.has(SEARCH)) setFilters({ [SEARCH]: "" });
+}
+
 // SHORTCUTS holds the action of each key, for when the focus is not in a field of the form.
 const SHORTCUTS = {
   "Escape": clearFilters,
@@ -49,11 +53,12 @@ const SHORTCUTS = {
 
 // actionFor returns the function for a key press, or null if the key is left to the browser.
 function actionFor(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey) return null;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return null;
   if (!event.target.matches("input, select")) return SHORTCUTS[event.key] ?? null;
 
-  if (event.key === "Escape") return clearFilters;
-  if (event.key === "Enter" && event.target === form.elements.q) return () => moveToFinding(1);
+  const isSearch = event.target === form.elements.q;
+  if (event.key === "Escape") return isSearch ? clearSearch : clearFilters;
+  if (event.key === "Enter" && isSearch) return () => moveToFinding(1);
   return null;
 }
 
@@ -63,4 +68,14 @@ function onKey(event) {
 
   event.preventDefault();
   action();
+}
+
+// onClick reveals what Enter or the space bar opens. The browser sends those keys as a click that has no count.
+function onClick(event) {
+  const details = event.target.parentElement;
+  if (event.detail > 0 || !event.target.matches("summary") || details.open) return;
+
+  event.preventDefault();
+  details.open = true;
+  reveal(details);
 }

@@ -9,21 +9,29 @@ function draw() {
   drawGroups(view);
   drawLists(view);
   drawGaps(view);
+  drawNotices(view);
+  layOutForMedium();
 }
 
-// filtersChanged draws the page anew, and puts the filters in the address so that the view can be sent to someone.
-function filtersChanged() {
+// filtersChanged puts the filters in the address, so that the view can be sent to someone, and draws the page anew. field is
+// the field of the form that changed them, if one did.
+function filtersChanged(field) {
+  recordStep(addressOf(), field);
   draw();
   returnToFirstResult();
-  history.replaceState(null, "", addressOf());
 }
 
-// addressChanged follows a URL that the reader has edited, or has gone back to.
-function addressChanged() {
+// addressChanged follows a URL that the reader has edited, or has gone back or forward to.
+function addressChanged({ state: place }) {
+  lastField = null;
   const section = readAddress();
   draw();
-  returnToFirstResult();
-  goTo(section);
+  if (place) {
+    returnTo(place);
+  } else {
+    returnToFirstResult();
+    goTo(section);
+  }
 }
 
 function switchTheme() {
@@ -40,7 +48,8 @@ function start() {
   byId("theme").onclick = switchTheme;
   byId("expand").onclick = toggleExpanded;
   document.onkeydown = onKey;
-  window.onhashchange = addressChanged;
+  document.onclick = onClick;
+  window.onpopstate = addressChanged;
 
   const section = readAddress();
   draw();

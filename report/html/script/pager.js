@@ -45,13 +45,19 @@ function flatPager(parent, tag, draw) {
   return new Pager(parent, tag, (list, row) => list.appendChild(draw(row)));
 }
 
-// focusOn moves the keyboard's focus to a row or a section, and scrolls it into view.
-function focusOn(element, block = "nearest") {
+// reveal scrolls a row or a section into view. If it is taller than the window, it shows its top.
+function reveal(element, block = "nearest") {
+  element.scrollIntoView({ block });
+  element.querySelector(":scope > summary")?.scrollIntoView({ block: "nearest" });
+}
+
+// focusOn moves the keyboard's focus to a row or a section, and reveals it.
+function focusOn(element, block) {
   if (!element) return;
 
   const target = element.matches("details") ? element.firstElementChild : element;
   // An element that is not a control takes the focus only once it has the attribute tabindex.
   if (target.tabIndex < 0) target.tabIndex = -1;
   target.focus({ preventScroll: true });
-  target.scrollIntoView({ block });
+  reveal(element, block);
 }

@@ -20,13 +20,13 @@ function searchText(row) {
   return text;
 }
 
-// combinedTest returns one test for all chosen filters of a kind, "matchesRelease" or "matchesFinding". It returns null if
-// no such filter is in force.
-function combinedTest(kind) {
+// combinedTest returns one test for all chosen filters of a kind, "matchesRelease" or "matchesFinding", but the one named
+// except. It returns null if no such filter is in force.
+function combinedTest(kind, except) {
   const tests = [];
   for (const [name, values] of chosen) {
     const matches = FILTERS.get(name)?.[kind];
-    if (matches) tests.push((row) => values.some((value) => matches(row, value)));
+    if (matches && name !== except) tests.push((row) => values.some((value) => matches(row, value)));
   }
 
   if (tests.length === 0) return null;
@@ -66,15 +66,15 @@ function compareGroups(a, b) {
   const differing = a.counts.findIndex((n, i) => n !== b.counts[i]);
   if (differing >= 0) return b.counts[differing] - a.counts[differing];
 
-  const isInSync = (group) => Number(group.release.state === "in-sync");
+  const isInSync = (group) => Number(group.release.states.includes("in-sync"));
   return isInSync(a) - isInSync(b);
 }
 
-// selectReleases returns the set of releases that pass the filters by cluster, namespace, release and label.
-function selectReleases() {
+// selectReleases returns the set of releases that pass the filters on releases, but the one named except.
+function selectReleases(except) {
   if ([...chosen.keys()].some(isUnknownKey)) return new Set();
 
-  const test = combinedTest("matchesRelease");
+  const test = combinedTest("matchesRelease", except);
   return new Set(test ? data.releases.filter(test) : data.releases);
 }
 
@@ -84,33 +84,53 @@ function searchTest() {
   return (row) => words.every((word) => searchText(row).includes(word));
 }
 
+// findingTest returns a test of whether a finding passes the search and the filters, but the one named except.
+function findingTest(except) {
+  const releases = selectReleases(except);
+  const matches = combinedTest("matchesFinding", except);
+  const matchesSearch = searchTest();
+  return (f) => releases.has(f.release) && (!matches || matches(f)) && matchesSearch(f);
+}
+
+// releaseTest returns a test of whether a release is listed beside some findings that pass the filters, but the one named
+// except. A release has no severity, cause or baseline state, so under such a filter it is listed only with its findings.
+// The test looks for the search in its second argument, a row of the release.
+function releaseTest(findings, except) {
+  const withFindings = new Set(findings.map((f) => f.release));
+  const byThemselves = combinedTest("matchesFinding") ? new Set() : selectReleases(except);
+  const matchesSearch = searchTest();
+  return (release, row) => withFindings.has(release) || (byThemselves.has(release) && matchesSearch(row));
+}
+
+// selectListed returns the releases of the section "Releases" that go with some open findings.
+function selectListed(findings, except) {
+  const isListed = releaseTest(findings, except);
+  return listedReleases.filter((release) => isListed(release, release));
+}
+
+// selectGaps returns the gaps that may have hidden something which the filters ask for. What was not checked may have any
+// severity or cause, and a release that was not read may have any labels.
+function selectGaps(findings) {
+  const matchingReleases = selectReleases();
+  const withAnyLabels = selectReleases("label");
+  const withFindings = new Set(findings.map((f) => f.release));
+  const matchesSearch = searchTest();
+  return data.gaps.filter((gap) => {
+    if (!gap.release) return isGapInView(gap, matchingReleases);
+    const mayMatch = (gap.release.hasKnownLabels ? matchingReleases : withAnyLabels).has(gap.release);
+    return mayMatch && (withFindings.has(gap.release) || matchesSearch(gap));
+  });
+}
+
 // selectView returns the part of each list that the filters let through.
 function selectView() {
-  const matchingReleases = selectReleases();
-  const findingTest = combinedTest("matchesFinding");
-  const matchesSearch = searchTest();
-
   const view = {};
-  for (const list of ["findings", "accepted", "routine", "history"]) {
-    view[list] = data[list].filter((f) => {
-      const passesFilters = matchingReleases.has(f.release) && (!findingTest || findingTest(f));
-      return passesFilters && matchesSearch(f);
-    });
-  }
+  const passes = findingTest();
+  for (const list of ["findings", "accepted", "routine", "history"]) view[list] = data[list].filter(passes);
 
-  // A release or an event has no severity, cause or baseline state. Under such a filter it is shown only with its findings.
-  const withOpenFindings = new Set(view.findings.map((f) => f.release));
-  const withAnyFindings = new Set([...view.findings, ...view.accepted, ...view.history].map((f) => f.release));
-  const matchesByItself = (row, release) => !findingTest && matchingReleases.has(release) && matchesSearch(row);
-
-  const releases = listedReleases.filter((release) => withOpenFindings.has(release) || matchesByItself(release, release));
-  view.releases = worstReleasesFirst(releases, view.findings);
-  view.events = data.events.filter((event) => withAnyFindings.has(event.release) || matchesByItself(event, event.release));
-
-  // What was not checked may have any severity or cause, so those filters hide no gap.
-  view.gaps = data.gaps.filter((gap) => {
-    if (!gap.release) return isGapInView(gap, matchingReleases);
-    return matchingReleases.has(gap.release) && (withOpenFindings.has(gap.release) || matchesSearch(gap));
-  });
+  view.releases = worstReleasesFirst(selectListed(view.findings), view.findings);
+  const hasEvents = releaseTest([...view.findings, ...view.accepted, ...view.history]);
+  view.events = data.events.filter((event) => hasEvents(event.release, event));
+  view.gaps = selectGaps(view.findings);
   return view;
 }
