@@ -21,8 +21,8 @@ var (
 // scriptOrder names the files that are joined into the page's one script. They share a scope, so a file's top-level code
 // can use only what the files before it define. main comes last, because it starts the page.
 var scriptOrder = []string{
-	"dom", "data", "filters", "select", "form", "pager", "place", "values", "copy", "finding", "groups", "lists", "gaps",
-	"notices", "overview", "chart", "navigation", "keys", "print", "main",
+	"dom", "data", "filters", "select", "form", "pager", "place", "values", "copy", "fixes", "finding", "groups", "lists",
+	"gaps", "notices", "overview", "chart", "navigation", "keys", "print", "main",
 }
 
 // assets holds the page's style and script, and the content security policy that allows those two and nothing else.

@@ -2,10 +2,12 @@ package html
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/scenario"
+	"github.com/driftscan/driftscan/report/text"
 )
 
 func overview(b browser) {
@@ -46,8 +48,97 @@ func fixes(b browser) {
 	b.expect(texts(".command pre")+`.map(text => text.includes("helm rollback app 4"))`, "false,true")
 
 	b.visit(r, "q=password")
-	b.expect(texts(".step > b"), "First,By hand,Or")
-	b.expect(texts(".by-hand"), "data.password: the declared value is masked")
+	b.expect(texts(".step > b"), "First,Fix,No patch")
+	b.expect(texts(".step:last-child p"), "data.password: the declared value is masked")
+}
+
+func sharedFixes(b browser) {
+	b.open(scenario.Drifted())
+	b.expect(seen(".command pre")+`.filter(text => text.includes("helm rollback app 4")).length`, 1)
+	b.expect(texts(".repeated p"), "As for Secret shop/login, above.")
+	b.expect(texts(".covers"), "Covers Secret shop/login, Service shop/web.")
+
+	const caveats = `document.querySelector("#findings").textContent.split("and keeps additions").length - 1`
+	b.expect(caveats, 1)
+	b.click(".release:nth-child(3) .step .link")
+	b.expect(caveats, 2)
+
+	// The command also acts on the Secret that the filter hides.
+	b.visit(scenario.Drifted(), "q=object-missing")
+	b.expect(texts(".step > b"), "First,Fix")
+	b.expect(caveats, 1)
+}
+
+func sameWordsAsTheText(b browser) {
+	r := scenario.Nightly()
+	var printed strings.Builder
+	if err := text.Write(&printed, r, text.Options{ShowInfo: true, ShowCommands: true}); err != nil {
+		b.Fatal(err)
+	}
+
+	b.open(r)
+	b.expect(texts(".finding .id")+".length", len(r.Findings))
+	shown := texts("h1, .tally span, .finding .id, .command pre, .release .heading > .badge")
+	shown += ".concat(" + texts(".step:not(.repeated) p:first-child:not(:has(button))") + `.flatMap(text => text.split(/\. |: /)))`
+	for phrase := range strings.SplitSeq(b.eval(shown+`.join("\n")`), "\n") {
+		if !strings.Contains(printed.String(), phrase) {
+			b.Errorf("the text lacks %q", phrase)
+		}
+	}
+
+	b.press("/" + b.eval(texts(".finding .id")+"[1]"))
+	b.expect(fields, "data.password")
+}
+
+func longNotes(b browser) {
+	kinds := strings.Fields("Aa Bb Cc Dd Ee Ff Gg Hh Ii Jj")
+	note := report.Note{Topic: report.TopicUnlisted, Kinds: kinds, Message: "Not searched: " + strings.Join(kinds, ", ") + "."}
+	r := scenario.Fleet()
+	for i := range r.Clusters {
+		r.Clusters[i].Scope.Notes = []report.Note{note}
+	}
+	b.visit(r, "section=gaps")
+	b.expect(seen("#notes li")+`.filter(text => text.includes("Aa"))`, "eu, us: "+note.Message)
+	b.choose("cluster", "eu")
+	b.expect(seen("#notes li")+`.filter(text => text.includes("Jj")).length`, 1)
+}
+
+func attachedToSeveral(b browser) {
+	r := scenario.Scan("prod", "app", "db", "quiet")
+	r.Releases = append(r.Releases, scenario.Release("prod", "tools", "ci"))
+	r.Releases[3].Labels = &report.Labels{"team": "tools"}
+	for _, release := range []report.Release{r.Releases[0], r.Releases[1], r.Releases[3]} {
+		f := scenario.Edit(release, report.High, "")
+		f.Type, f.AttachedTo = report.TypeAttached, f.Resource
+		f.Resource = &report.Resource{APIVersion: "rbac.authorization.k8s.io/v1", Kind: "ClusterRoleBinding", Name: "all"}
+		r.Findings = append(r.Findings, f)
+	}
+	r.ByRelease(func() {})
+	r.Settle()
+
+	b.open(r)
+	b.expect(texts(".finding .place"), "acts on 3 releases")
+	b.expect(texts(".finding dd")+"[0]", "shop/app, shop/db, tools/ci")
+	b.expect(texts("#releases .counts"), "1 high,1 high,1 high,")
+	for address, want := range map[string]string{"release=db": "shop/db", "namespace=tools": "tools/ci", "label=team=tools": "tools/ci"} {
+		b.visit(r, address)
+		b.expect(texts(".release h2, #releases .name"), want+","+want)
+	}
+	b.visit(r, "release=quiet")
+	b.expect(severities, "")
+}
+
+func eventsAndOutcomes(b browser) {
+	r := scenario.Nightly()
+	r.History[2].Outcome = report.Adopted
+	r.Events = append(r.Events, report.Event{
+		Type: report.RolledBack, Cluster: "prod", Release: r.Releases[0].Ref(), Revision: 3, Known: true,
+		Time: scenario.Night.AddDate(0, -2, 0), User: "ana", Impersonator: "bo",
+	})
+	b.open(r)
+	b.expect(texts("#events .badge"), "uninstalled,new,upgraded,new,rolled back")
+	b.expect(texts("#events .user"), "by ana (impersonated by bo)")
+	b.expect(texts("#history .ending")+"[2]", "adopted 2026-12-05")
 }
 
 func agesAndScanTimes(b browser) {

@@ -24,8 +24,8 @@ type data struct {
 	Events     []event           `json:"events,omitempty"`
 	Gaps       []gap             `json:"gaps,omitempty"`
 	Checks     []report.Check    `json:"checks,omitempty"`
-	// Fixes is a list of its own, because the findings of one object share a fix.
-	Fixes []advice `json:"fixes,omitempty"`
+	// Fixes is a list of its own, because findings share their fixes.
+	Fixes []step `json:"fixes,omitempty"`
 	// ScannedReleases is the number of releases that the verdict counts.
 	ScannedReleases int `json:"scannedReleases"`
 	// UnlistedRoutine is the number of routine changes that the scan only counted.
@@ -41,6 +41,9 @@ type event struct {
 	Type     string `json:"type"`
 	Revision int    `json:"revision,omitempty"`
 	Time     string `json:"time,omitempty"`
+	User     string `json:"user,omitempty"`
+	// IsNew says that the baseline did not have the event.
+	IsNew bool `json:"isNew,omitempty"`
 }
 
 // escape makes every character of a text visible, so that none can hide or reorder its neighbours. It does not escape
@@ -71,7 +74,7 @@ func newData(r *report.Report) data {
 	}
 
 	releases := newReleaseTable(r)
-	rows := findingRows{report: r, releases: releases}
+	rows := findingRows{report: r, releases: releases, names: view.NewNames(r)}
 	d.Findings, d.Fixes = rows.open()
 	d.Accepted, d.Routine = rows.ignored()
 	d.History = rows.ended()
@@ -83,23 +86,29 @@ func newData(r *report.Report) data {
 	return d
 }
 
-// events returns the deploys, newest first. An event without a time, such as an uninstall, comes last.
+// events returns the deploys, newest first. One without a time is placed by the scan that noticed it.
 func events(r *report.Report, releases *releaseTable) []event {
 	sorted := slices.Clone(r.Events)
 	slices.SortStableFunc(sorted, func(a, b report.Event) int {
-		return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(b.Revision, a.Revision))
+		return cmp.Or(cmp.Or(b.Time, b.FirstSeen).Compare(cmp.Or(a.Time, a.FirstSeen)), cmp.Compare(b.Revision, a.Revision))
 	})
 
 	names := view.NewNames(r)
 	var rows []event
 	for _, e := range sorted {
 		what, revision := names.Deploy(e)
-		rows = append(rows, event{
+		row := event{
 			Of:       releases.indexOf(e.ReleaseKey(), e.Labels),
 			Type:     escape(what),
 			Revision: revision,
 			Time:     timeOrEmpty(e.Time),
-		})
+			User:     escape(view.User(e.User, e.Impersonator)),
+			IsNew:    !e.Known,
+		}
+		if e.Time.IsZero() && !e.FirstSeen.IsZero() {
+			row.Time = "before " + view.Time(e.FirstSeen)
+		}
+		rows = append(rows, row)
 	}
 	return rows
 }

@@ -104,7 +104,7 @@ func lists(b browser) {
 
 	b.choose("namespace", "bank")
 	b.expect(sections, "Findings 0 of 9,Releases 0 of 5,Gaps 2 of 3,Ignored 0 of 1,Events 1 of 2,History 1 of 3")
-	b.expect(texts("#events :is(b, .badge)"), "bank/legacy,uninstalled")
+	b.expect(texts("#events :is(b, .event)"), "bank/legacy,uninstalled")
 	b.expect(texts("#history .place"), "bank/legacy · Deployment bank/web")
 
 	b.visit(scenario.Nightly(), "severity=high")

@@ -8,25 +8,32 @@ import (
 
 	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/report/internal/fix"
 	"github.com/driftscan/driftscan/report/internal/view"
 )
 
 // finding is the row of a finding that is open, ignored or ended, with each part worded for people.
 type finding struct {
-	Of       int    `json:"of"`
-	ID       string `json:"id"`
+	Of int `json:"of"`
+	// Others holds the further releases of an attached object that acts on several.
+	Others []int  `json:"others,omitempty"`
+	ID     string `json:"id"`
+	// ShortID is set for an open finding, since only those can be given to --finding.
+	ShortID  string `json:"shortId,omitempty"`
 	Severity string `json:"severity"`
 	Check    string `json:"check"`
 	Message  string `json:"message"`
 	Object   string `json:"object"`
 	// Group tells apart the objects of one kind and name in two API groups.
-	Group      string   `json:"group,omitempty"`
-	Template   string   `json:"template,omitempty"`
-	Source     string   `json:"source,omitempty"`
-	Effects    string   `json:"effects,omitempty"`
-	Field      string   `json:"field,omitempty"`
-	Expected   string   `json:"expected,omitempty"`
-	Actual     string   `json:"actual,omitempty"`
+	Group    string `json:"group,omitempty"`
+	Template string `json:"template,omitempty"`
+	Source   string `json:"source,omitempty"`
+	Effects  string `json:"effects,omitempty"`
+	Field    string `json:"field,omitempty"`
+	Expected string `json:"expected,omitempty"`
+	Actual   string `json:"actual,omitempty"`
+	// IsDesired says that Expected is from the desired state, and Actual from the release.
+	IsDesired  bool     `json:"isDesired,omitempty"`
 	Diff       []string `json:"diff,omitempty"`
 	Keys       string   `json:"keys,omitempty"`
 	Cause      string   `json:"cause,omitempty"`
@@ -41,10 +48,12 @@ type finding struct {
 	FirstSeen  int64  `json:"firstSeen,omitempty"`
 	ResolvedAt int64  `json:"resolvedAt,omitempty"`
 	Resolution string `json:"resolution,omitempty"`
-	// Fix is an index into data.Fixes.
-	Fix *int `json:"fix,omitempty"`
+	// Fixes holds indexes into data.Fixes: the finding's fix, and then any alternative.
+	Fixes []int `json:"fixes,omitempty"`
 	// Only reverts this finding alone, where its object has several.
-	Only *advice `json:"only,omitempty"`
+	Only *step `json:"only,omitempty"`
+	// Unpatched says why the patch of its object leaves the finding out.
+	Unpatched *step `json:"unpatched,omitempty"`
 }
 
 // resolved is the baseline state that the page gives to a finding which this scan saw end.
@@ -54,15 +63,24 @@ const resolved = "resolved"
 type findingRows struct {
 	report   *report.Report
 	releases *releaseTable
+	names    view.Names
 }
 
 // open returns the open findings, worst first, and their fixes.
-func (b findingRows) open() (rows []finding, fixes []advice) {
-	table := newFixTable(b.report)
-	for _, f := range view.WorstFirst(b.report.Findings) {
-		row := b.currentRow(f)
-		table.addTo(&row, f)
-		rows = append(rows, row)
+func (b findingRows) open() ([]finding, []step) {
+	rows := make([]finding, len(b.report.Findings))
+	rowOf := make(map[*report.Finding]*finding, len(rows))
+	byRelease := map[int][]*report.Finding{}
+	for i, f := range view.WorstFirst(b.report.Findings) {
+		rows[i] = b.currentRow(f)
+		rows[i].ShortID = escape(b.names.ID(f))
+		rowOf[f] = &rows[i]
+		byRelease[rows[i].Of] = append(byRelease[rows[i].Of], f)
+	}
+
+	table := fixTable{advisor: fix.NewAdvisor(b.report)}
+	for i := range b.releases.rows {
+		table.addPlan(byRelease[i], rowOf)
 	}
 	return rows, table.rows
 }
@@ -131,7 +149,7 @@ func (b findingRows) currentRow(f *report.Finding) finding {
 func (b findingRows) endedRow(f *report.Finding) finding {
 	row := b.commonRow(f)
 	row.ResolvedAt = unixSeconds(f.ResolvedAt)
-	row.Resolution = escape(f.Resolution)
+	row.Resolution = escape(view.Ending(f))
 	if !f.FirstSeen.IsZero() && !f.ResolvedAt.IsZero() {
 		row.Age = "stood " + roughDuration(f.ResolvedAt.Sub(f.FirstSeen))
 	}
@@ -159,6 +177,11 @@ func (b findingRows) commonRow(f *report.Finding) finding {
 		Waiver:     escape(view.Waiver(f.IgnoredBy)),
 		FirstSeen:  unixSeconds(f.FirstSeen),
 	}
+	for _, a := range f.Releases {
+		if a.Ref() != f.Release {
+			row.Others = append(row.Others, b.releases.indexOf(report.ReleaseKey{Cluster: f.Cluster, Release: a.Ref()}, a.Labels))
+		}
+	}
 	if f.Resource != nil {
 		row.Group = escape(f.Resource.Group())
 		row.Template = escape(f.Resource.Template)
@@ -166,6 +189,7 @@ func (b findingRows) commonRow(f *report.Finding) finding {
 	if expected, actual, ok := view.Values(f); ok {
 		row.Expected = formatValue(expected)
 		row.Actual = formatValue(actual)
+		row.IsDesired = f.IsAgainstDesired()
 	}
 	return row
 }

@@ -1,71 +1,92 @@
 package html
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/fix"
 	"github.com/driftscan/driftscan/report/internal/view"
 )
 
-// advice is the row of a fix.Advice.
-type advice struct {
-	Caution string `json:"caution,omitempty"`
-	Text    string `json:"text,omitempty"`
+// step is the row of a fix.Step, or of another line below an object.
+type step struct {
+	// Label is set where it does not follow from the step's place among a finding's fixes.
+	Label    string   `json:"label,omitempty"`
+	Cautions []string `json:"cautions,omitempty"`
+	Text     string   `json:"text"`
+	Caveats  []string `json:"caveats,omitempty"`
 	// Command is not escaped again: it must run as it is, and its quoting leaves no invisible character.
 	Command string `json:"command,omitempty"`
 	Covers  string `json:"covers,omitempty"`
-	// ByHand names each field that the patch cannot restore, and why. NoPatch names those that none should.
-	ByHand   []string `json:"byHand,omitempty"`
-	NoPatch  []string `json:"noPatch,omitempty"`
-	Rollback *advice  `json:"rollback,omitempty"`
 }
 
-// fixKey identifies a fix. One subject can have several, such as a release that has failed and is not in git either.
-type fixKey struct {
-	release       report.ReleaseKey
-	subject       view.SubjectKey
-	text, command string
-}
-
-// fixTable holds each fix of each object once.
+// fixTable holds each step of each release's plan once.
 type fixTable struct {
 	advisor *fix.Advisor
-	rows    []advice
-	index   map[fixKey]*int
+	rows    []step
 }
 
-func newFixTable(r *report.Report) *fixTable {
-	return &fixTable{advisor: fix.NewAdvisor(r), index: map[fixKey]*int{}}
-}
-
-// addTo gives a finding's row its fix, if there is any advice, and adds that fix to the table if it is new.
-func (t *fixTable) addTo(row *finding, f *report.Finding) {
-	a := t.advisor.For(f)
-	if a.Text == "" && len(a.Unrestored) == 0 && a.Rollback == nil {
-		return
-	}
-	if part, found := a.PartFor(f.Field); found {
-		row.Only = &advice{Text: "Revert only " + escape(view.Covers(part.Fields)) + ".", Command: part.Command}
-	}
-
-	key := fixKey{release: f.ReleaseKey(), subject: view.SubjectKeyOf(f), text: a.Text, command: a.Command}
-	if t.index[key] == nil {
-		t.index[key] = new(len(t.rows))
-		t.rows = append(t.rows, newAdvice(a))
-	}
-	row.Fix = t.index[key]
-}
-
-func newAdvice(a fix.Advice) advice {
-	row := advice{Caution: escape(a.Caution), Text: escape(a.Sentences()), Command: a.Command, Covers: escape(view.Covers(a.Covers))}
-	for _, u := range a.Unrestored {
-		list := &row.ByHand
-		if u.Obstacle.IsOthersWork() {
-			list = &row.NoPatch
+// addPlan adds the plan for the findings of one release, and points their rows to its steps.
+func (t *fixTable) addPlan(findings []*report.Finding, rowOf map[*report.Finding]*finding) {
+	plan := t.advisor.Plan(findings)
+	indexOf := map[string]int{}
+	for _, planned := range plan.Steps {
+		added := step{Text: escape(planned.Text), Command: planned.Command, Covers: escape(covers(planned))}
+		for _, caveat := range planned.Caveats {
+			added.Caveats = append(added.Caveats, escape(caveat))
 		}
-		*list = append(*list, escape(u.Field+": "+u.Reason))
+		for _, f := range planned.Findings {
+			rowOf[f].Fixes = append(rowOf[f].Fixes, len(t.rows))
+		}
+		indexOf[cmp.Or(planned.Command, planned.Text)] = len(t.rows)
+		t.rows = append(t.rows, added)
 	}
-	if a.Rollback != nil {
-		row.Rollback = new(newAdvice(*a.Rollback))
+
+	for _, f := range findings {
+		row, advice := rowOf[f], t.advisor.For(f)
+		if left, isLeftOut := plan.Unpatched[f]; isLeftOut {
+			row.Unpatched = &step{Label: left.Label, Text: escape(f.Field + ": " + left.Reason)}
+			if len(row.Fixes) == 0 && advice.Caution != "" {
+				row.Unpatched.Cautions = []string{escape(advice.Caution)}
+			}
+		} else if rollback := advice.Rollback; rollback != nil {
+			// It comes last, as the alternative to the finding's own fix.
+			if i, isPlanned := indexOf[cmp.Or(rollback.Command, rollback.Text)]; isPlanned {
+				row.Fixes = append(slices.DeleteFunc(row.Fixes, func(other int) bool { return other == i }), i)
+			}
+		}
+		if part, found := advice.PartFor(f.Field); found {
+			row.Only = &step{Label: "Fix", Text: "Revert only " + escape(view.Covers(part.Fields)) + ".", Command: part.Command}
+		}
+
+		// A step has the cautions of all its findings, since its command also acts on those that a filter hides.
+		for _, i := range row.Fixes {
+			if caution := escape(advice.Caution); caution != "" && !slices.Contains(t.rows[i].Cautions, caution) {
+				t.rows[i].Cautions = append(t.rows[i].Cautions, caution)
+			}
+		}
 	}
-	return row
+}
+
+// covers names the objects that a step fixes, or the fields if they are of one object. It returns "" for a single finding.
+func covers(planned fix.Step) string {
+	var subjects, headlines []string
+	isNamed := map[view.SubjectKey]bool{}
+	for _, f := range planned.Findings {
+		headlines = append(headlines, view.Headline(f))
+		if key := view.SubjectKeyOf(f); !isNamed[key] {
+			isNamed[key] = true
+			subjects = append(subjects, view.Subject(f))
+		}
+	}
+
+	switch {
+	case len(subjects) > 1:
+		return view.Covers(subjects)
+	case len(planned.Covers) == 0 && len(headlines) > 1:
+		return view.Covers(headlines)
+	default:
+		return view.Covers(planned.Covers)
+	}
 }

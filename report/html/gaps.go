@@ -71,7 +71,7 @@ func scopeGaps(r *report.Report) []gap {
 		add := func(namespace, message string) {
 			rows = append(rows, gap{
 				List:      noteList,
-				Cause:     strconv.Itoa(len(rows)),
+				Cause:     escape(message),
 				Cluster:   escape(c.Name),
 				Namespace: escape(namespace),
 				Where:     escape("cluster " + c.Name),
@@ -88,7 +88,7 @@ func scopeGaps(r *report.Report) []gap {
 	}
 
 	for _, message := range view.UnusedRuleNotes(r.Rules) {
-		rows = append(rows, gap{List: noteList, Cause: strconv.Itoa(len(rows)), Message: escape(message)})
+		rows = append(rows, gap{List: noteList, Cause: escape(message), Message: escape(message)})
 	}
 	return rows
 }

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/driftscan/driftscan/internal/display"
@@ -101,9 +102,20 @@ func scans(r *report.Report) []scan {
 	return all
 }
 
-// notes returns the notes that every format has, and one that counts the releases which only the baseline knows.
+// notes returns the notes that every format has, and one that counts the releases which only the baseline knows. The
+// page has room for every kind that a note names, so it withholds the list by which view.Notes would cut them.
 func notes(r *report.Report) []string {
-	all := view.Notes(r)
+	uncut := *r
+	uncut.Clusters = slices.Clone(r.Clusters)
+	for i := range uncut.Clusters {
+		scope := &uncut.Clusters[i].Scope
+		scope.Notes = slices.Clone(scope.Notes)
+		for j := range scope.Notes {
+			scope.Notes[j].Kinds = nil
+		}
+	}
+
+	all := view.Notes(&uncut)
 	if len(r.Unscanned) > 0 {
 		unscanned := view.Count(len(r.Unscanned), "release")
 		all = append(all, fmt.Sprintf("This scan did not read %s that an earlier one did.", unscanned))

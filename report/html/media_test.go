@@ -116,7 +116,7 @@ func noScript(b browser) {
 	b.open(scenario.Nightly())
 	call(b, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{})
 
-	b.expect(seen("h1"), "Incomplete scan: drift found in 3 of 4 releases, 1 not fully checked")
+	b.expect(seen("h1"), "Incomplete scan: drift found in 3 of 4 releases, 1 not fully checked, with objects of 1 unrecorded release")
 	b.expect(seen("#errors p"), "Listing Deployments timed out.")
 	b.expect(seen("#no-script b"), "tools/ci,shop/app,shop/db,shop/lost")
 	b.expect(seen("button, nav, select"), "")

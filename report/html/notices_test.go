@@ -148,7 +148,7 @@ func states(b browser) {
 	const buttons = "drifted: 3,not fully checked: 1,no release record: 1,no drift found: 1"
 	listed := seen("#releases li .name")
 	b.visit(scenario.Nightly(), "section=releases")
-	b.expect(texts("h1"), "Incomplete scan: drift found in 3 of 4 releases, 1 not fully checked")
+	b.expect(texts("h1"), "Incomplete scan: drift found in 3 of 4 releases, 1 not fully checked, with objects of 1 unrecorded release")
 	b.expect(seen("#scanned"), "The verdict counts only the 4 that this scan found.")
 	b.expect(seen("#states button"), buttons)
 	for state, want := range map[string]string{

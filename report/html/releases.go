@@ -41,7 +41,9 @@ func newReleaseTable(r *report.Report) *releaseTable {
 	hasDrift := map[report.ReleaseKey]bool{}
 	for i := range r.Findings {
 		if f := &r.Findings[i]; f.IsDrift() {
-			hasDrift[f.ReleaseKey()] = true
+			for _, key := range f.ReleaseKeys() {
+				hasDrift[key] = true
+			}
 		}
 	}
 

@@ -46,7 +46,10 @@ async function copy(text, noun, shown) {
     return true;
   }
 
-  if (shown) getSelection().selectAllChildren(shown);
+  if (shown) {
+    shown.parentElement.classList.add("uncopied");
+    getSelection().selectAllChildren(shown);
+  }
   const advice = shown ? "The command is selected; copy it yourself." : "Copy it from the address bar.";
   showToast(`Not copied: ${failure}. ${advice}`, true);
   return false;

@@ -1,4 +1,5 @@
-// The report, as data.go writes it, with each row joined to its release.
+// The report, as data.go writes it, with each row joined to its release. A finding has a list of them, since
+// an attached object can act on several.
 
 // The JSON leaves out the lists that are empty.
 const data = {
@@ -20,10 +21,12 @@ for (const release of data.releases) {
   release.ref = `${release.namespace}/${release.name}`;
   release.title = clusters.size > 1 ? `${release.cluster}: ${release.ref}` : release.ref;
 }
-for (const row of [...everyFinding, ...data.events, ...data.gaps]) {
+for (const row of [...data.events, ...data.gaps]) {
   row.release = data.releases[row.of];
 }
 for (const f of everyFinding) {
+  f.releases = [f.of, ...f.others ?? []].map((i) => data.releases[i]);
+  f.fixes = (f.fixes ?? []).map((i) => data.fixes[i]);
   f.title = checks.get(f.check)?.title || f.check;
 
   // The rank of the worst severity is 0. A word that is no severity counts as the least, as it does in the summary.
@@ -32,7 +35,7 @@ for (const f of everyFinding) {
 }
 
 // listedReleases holds those of the section "Releases". It lacks any that only the history or an event mentions.
-const withFindings = new Set(data.findings.map((f) => f.release));
+const withFindings = releasesWith(data.findings);
 for (const release of data.releases) release.states ??= withFindings.has(release) ? ["unrecorded"] : [];
 const listedReleases = data.releases.filter((release) => release.states.length > 0);
 
@@ -45,6 +48,15 @@ const STATES = new Map(Object.entries({
   "not-scanned": "not scanned this time",
   "in-sync": "no drift found",
 }));
+
+// releasesWith returns the set of releases that some findings are about.
+function releasesWith(findings) {
+  const releases = new Set();
+  for (const f of findings) {
+    for (const release of f.releases) releases.add(release);
+  }
+  return releases;
+}
 
 // countBySeverity returns a count for each severity, worst first.
 function countBySeverity(findings) {

@@ -30,7 +30,10 @@ const FILTERS = new Map(Object.entries({
   namespace: {
     choices: distinct(data.releases.map((release) => release.namespace)),
     matchesRelease: (release, value) => release.namespace === value,
-    doubt: { test: (f, value) => f.release.target === value, words: "deployed there by a release of another namespace" },
+    doubt: {
+      test: (f, value) => f.releases.some((release) => release.target === value),
+      words: "deployed there by a release of another namespace",
+    },
   },
   release: {
     choices: distinct(data.releases.map((release) => release.ref)),
@@ -40,7 +43,7 @@ const FILTERS = new Map(Object.entries({
   label: {
     choices: distinct(data.releases.flatMap((release) => release.labels)),
     matchesRelease: (release, value) => release.labels.includes(value),
-    doubt: { test: (f) => !f.release.hasKnownLabels, words: "of a release whose labels are not known" },
+    doubt: { test: (f) => f.releases.some((release) => !release.hasKnownLabels), words: "of a release whose labels are not known" },
   },
   state: {
     choices: [...STATES.keys()].filter((state) => data.releases.some((release) => release.states.includes(state))),

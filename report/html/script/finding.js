@@ -3,6 +3,7 @@
 // drawFacts returns a list of those facts that a finding has.
 function drawFacts(f) {
   const facts = Object.entries({
+    "Acts on": f.others && f.releases.map((release) => release.ref).join(", "),
     "Changed keys": f.keys,
     "Effects": f.effects,
     "Changed by": f.author,
@@ -22,11 +23,14 @@ function drawFacts(f) {
 function drawFinding(f, isStandalone) {
   const check = checks.get(f.check);
   const ending = f.resolvedAt && `${f.resolution ?? "ended"} ${formatDay(f.resolvedAt)}`;
+  const others = f.others ? ` and ${formatNumber(f.others.length)} more` : "";
   const summary = el("summary", "",
     badge(f.severity),
     el("span", "what",
+      f.shortId && el("span", "id", f.shortId),
       el("b", "", f.title),
-      isStandalone && el("span", "place", `${f.release.title} · ${f.object}`),
+      isStandalone && el("span", "place", `${f.releases[0].title}${others} · ${f.object}`),
+      !isStandalone && f.others && el("span", "place", `acts on ${formatCount(f.releases.length, "release")}`),
       f.field && el("code", "", f.field),
       f.waiver && el("span", "waiver", f.waiver)),
     el("span", "when",
@@ -39,6 +43,6 @@ function drawFinding(f, isStandalone) {
     drawValues(f),
     drawFacts(f),
     check && el("p", "help", `${check.description} ${check.help}`.trim()),
-    f.only && el("div", "only", drawStep("Fix", f.only)));
+    f.only && el("div", "only", drawStep(f.only)));
   return el("details", isStandalone ? "entry" : "entry finding", summary, body);
 }

@@ -35,23 +35,6 @@ function drawAbout(release) {
   return el("span", "about", parts.filter(Boolean).join(" · "), release.labels.map((label) => el("span", "tag", label)));
 }
 
-// drawStep returns one way to fix an object, after a label.
-function drawStep(label, { text, covers, command }) {
-  return el("div", "step",
-    el("b", "", label),
-    el("div", "", el("p", "", text), covers && el("p", "covers", `Covers ${covers}.`), command && drawCommand(command)));
-}
-
-// drawFix returns a fix, the fields that it leaves out, and a rollback as the alternative.
-function drawFix(fix) {
-  const drawFields = (label, lines) => lines && el("div", "step",
-    el("b", "", label),
-    el("div", "by-hand", lines.map((line) => el("p", "", line))));
-  const caution = fix.caution && drawStep("First", { text: fix.caution });
-  return el("div", "fix", caution, fix.text && drawStep("Fix", fix),
-    drawFields("By hand", fix.byHand), drawFields("No patch", fix.noPatch), fix.rollback && drawStep("Or", fix.rollback));
-}
-
 // drawRelease returns a release's card with only its heading. appendFinding adds the objects.
 function drawRelease({ release, counts }) {
   const caveats = release.states.filter((state) => state !== "drifted" && state !== "in-sync");
@@ -65,13 +48,13 @@ function drawRelease({ release, counts }) {
 
 // drawObject returns an object's heading and fixes, with an empty ".members" between them for its findings.
 function drawObject(findings) {
-  const fixes = [...new Set(findings.map((f) => data.fixes[f.fix]))].filter(Boolean);
-  return el("section", "object", el("h3", "", findings[0].object), el("div", "members"), fixes.map(drawFix));
+  return el("section", "object", el("h3", "", findings[0].object), el("div", "members"), drawFixes(findings));
 }
 
 // appendFinding draws one finding into the list. If it is the first of its release or its object, their headings are
 // drawn before it. That lets a page of the list end in the middle of an object.
 function appendFinding(list, { f, group, ofObject }) {
+  if (!list.firstChild) said.clear();
   if (f === group.findings[0]) list.append(drawRelease(group));
   const release = list.lastElementChild;
   if (f === ofObject[0]) release.append(drawObject(ofObject));
@@ -85,7 +68,7 @@ const findingPager = new Pager(byId("findings"), "div", appendFinding);
 
 // drawGroups shows the open findings of a view, with the first one opened.
 function drawGroups(view) {
-  const rows = view.releases.flatMap((group) => {
+  const rows = view.groups.flatMap((group) => {
     const objects = [...groupBy(group.findings, (f) => `${f.group} ${f.object}`).values()];
     return objects.flatMap((ofObject) => ofObject.map((f) => ({ f, group, ofObject })));
   });

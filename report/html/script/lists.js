@@ -30,7 +30,8 @@ function drawEvent(event) {
     el("b", "", event.release.title),
     badge("event", event.type),
     el("span", "about", event.revision ? `revision ${event.revision}` : ""),
-    el("span", "when", event.time ?? "time not recorded"));
+    event.user && el("span", "user", `by ${event.user}`),
+    el("span", "when", event.isNew && badge("new"), event.time ?? "time not recorded"));
 }
 
 const drawEntry = (f) => drawFinding(f, true);

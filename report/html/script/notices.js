@@ -37,7 +37,7 @@ function drawUncompared(view) {
   const uncompared = view.findings.filter((f) => f.baseline === NO_BASELINE);
   if (uncompared.length === 0 || !chosen.get("baseline")?.includes(NEW_OR_CHANGED)) return null;
 
-  const names = distinct(uncompared.map((f) => f.release.cluster));
+  const names = distinct(uncompared.map((f) => f.releases[0].cluster));
   const where = names.length > 3 ? formatCount(names.length, "cluster") : names.join(", ");
   return el("li", "", `Also shown: ${formatCount(uncompared.length, "finding")} without a baseline, in ${where}.`);
 }

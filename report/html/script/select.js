@@ -3,17 +3,18 @@
 // searchTexts caches the result of searchText for each row.
 const searchTexts = new Map();
 
-// searchText returns all the text of a row and of its release's names and labels, in lower case. It leaves out the
+// searchText returns all the text of a row and of its releases' names and labels, in lower case. It leaves out the
 // age, whose words would match every finding.
 function searchText(row) {
   const known = searchTexts.get(row);
   if (known) return known;
 
-  const parts = row.release ? [row.release.cluster, row.release.ref, ...row.release.labels] : [];
+  const releases = row.releases ?? (row.release ? [row.release] : []);
+  const parts = releases.flatMap((release) => [release.cluster, release.ref, ...release.labels]);
   for (const key in row) {
     const value = row[key];
     if (typeof value === "string" && key !== "age") parts.push(value);
-    if (Array.isArray(value)) parts.push(value.join("\n"));
+    if (Array.isArray(value) && typeof value[0] === "string") parts.push(value.join("\n"));
   }
   const text = parts.join("\n").toLowerCase();
   searchTexts.set(row, text);
@@ -50,14 +51,14 @@ function isGapInView(gap, matchingReleases) {
   return [...matchingReleases].some((release) => release.cluster === gap.cluster && usesNamespace(release));
 }
 
-// worstReleasesFirst returns a group of { release, findings, counts } for each release, the worst first.
-function worstReleasesFirst(releases, findings) {
-  const byRelease = groupBy(findings, (f) => f.release);
-  const groups = releases.map((release) => {
-    const own = byRelease.get(release) ?? [];
-    return { release, findings: own, counts: countBySeverity(own) };
-  });
-  return groups.sort(compareGroups);
+// worstReleasesFirst returns a group of { release, findings, counts } for each release, the worst first. releasesOf gives the
+// releases under which a finding stands.
+function worstReleasesFirst(releases, findings, releasesOf) {
+  const byRelease = new Map(releases.map((release) => [release, []]));
+  for (const f of findings) {
+    for (const release of releasesOf(f)) byRelease.get(release)?.push(f);
+  }
+  return [...byRelease].map(([release, own]) => ({ release, findings: own, counts: countBySeverity(own) })).sort(compareGroups);
 }
 
 // compareGroups orders releases by their number of critical findings, then of high ones, and so on. Among equals, those
@@ -89,17 +90,20 @@ function findingTest(except) {
   const releases = selectReleases(except);
   const matches = combinedTest("matchesFinding", except);
   const matchesSearch = searchTest();
-  return (f) => releases.has(f.release) && (!matches || matches(f)) && matchesSearch(f);
+  return (f) => f.releases.some((release) => releases.has(release)) && (!matches || matches(f)) && matchesSearch(f);
 }
 
 // releaseTest returns a test of whether a release is listed beside some findings that pass the filters, but the one named
 // except. A release has no severity, cause or baseline state, so under such a filter it is listed only with its findings.
 // The test looks for the search in its second argument, a row of the release.
 function releaseTest(findings, except) {
-  const withFindings = new Set(findings.map((f) => f.release));
-  const byThemselves = combinedTest("matchesFinding") ? new Set() : selectReleases(except);
+  const withFindings = releasesWith(findings);
+  const matchingReleases = selectReleases(except);
+  const needsFindings = combinedTest("matchesFinding") !== null;
   const matchesSearch = searchTest();
-  return (release, row) => withFindings.has(release) || (byThemselves.has(release) && matchesSearch(row));
+  return (release, row) => {
+    return matchingReleases.has(release) && (withFindings.has(release) || (!needsFindings && matchesSearch(row)));
+  };
 }
 
 // selectListed returns the releases of the section "Releases" that go with some open findings.
@@ -113,7 +117,7 @@ function selectListed(findings, except) {
 function selectGaps(findings) {
   const matchingReleases = selectReleases();
   const withAnyLabels = selectReleases("label");
-  const withFindings = new Set(findings.map((f) => f.release));
+  const withFindings = releasesWith(findings);
   const matchesSearch = searchTest();
   return data.gaps.filter((gap) => {
     if (!gap.release) return isGapInView(gap, matchingReleases);
@@ -128,7 +132,12 @@ function selectView() {
   const passes = findingTest();
   for (const list of ["findings", "accepted", "routine", "history"]) view[list] = data[list].filter(passes);
 
-  view.releases = worstReleasesFirst(selectListed(view.findings), view.findings);
+  // A finding of several releases counts for each of them, but is listed once: under the first that passes the filters.
+  const listed = selectListed(view.findings);
+  const isListed = new Set(listed);
+  view.releases = worstReleasesFirst(listed, view.findings, (f) => f.releases);
+  view.groups = worstReleasesFirst(listed, view.findings, (f) => [f.releases.find((release) => isListed.has(release))]);
+
   const hasEvents = releaseTest([...view.findings, ...view.accepted, ...view.history]);
   view.events = data.events.filter((event) => hasEvents(event.release, event));
   view.gaps = selectGaps(view.findings);

@@ -23,13 +23,14 @@ function markSpaces(text, marksAll) {
 const drawSpaceNote = () => el("p", "label space-note", "Only white space differs. Each dot is a space.");
 
 // drawSides returns the expected and the actual value side by side.
-function drawSides({ expected, actual }) {
+function drawSides({ expected, actual, isDesired }) {
   const differsOnlyInSpace = expected !== actual && withoutSpace(expected) === withoutSpace(actual);
   const drawSide = (label, className, value) => el("div", "",
     el("p", "label", label),
     el("pre", className, markSpaces(value, differsOnlyInSpace)));
 
-  const sides = el("div", "sides", drawSide("Expected", "", expected), drawSide("Actual", "actual", actual));
+  const [left, right] = isDesired ? ["In the desired state", "In the release"] : ["Expected", "Actual"];
+  const sides = el("div", "sides", drawSide(left, "", expected), drawSide(right, "actual", actual));
   return [sides, differsOnlyInSpace && drawSpaceNote()];
 }
 
