@@ -208,6 +208,7 @@ func TestNoValueIsShown(t *testing.T) {
 	f.Actual, f.Diff, f.Message = []byte(`"canary"`), "+canary", "It failed."+report.HelmSays+"canary"
 	unmasked := withEdits(1, report.High)
 	unmasked.Unmasked, unmasked.Findings[0].Field, unmasked.Findings[0].Message = true, "data.canary", "canary"
+	unmasked.Errors = []report.Error{{Code: report.CodeDamagedRecord, Cluster: "prod", Message: "canary"}}
 
 	for _, r := range []*report.Report{r, unmasked} {
 		if got := fmt.Sprint(dashboard{}.apply(t, r)); strings.Contains(got, "canary") {

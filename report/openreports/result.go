@@ -96,10 +96,13 @@ func sharedResult(findings []*report.Finding) result {
 }
 
 // errorResult stands for the errors that have one code, and that rules all acknowledge or all do not.
-func errorResult(errors []report.Error) result {
+func errorResult(r *report.Report, errors []report.Error) result {
 	first := errors[0]
 	own := result{Policy: "scan-error", Rule: string(first.Code), Severity: report.Medium, Result: unchecked, Message: first.Message}
 	own.identity = own.Rule
+	if r.Unmasked {
+		own.Message = "Something could not be checked."
+	}
 	if len(errors) > 1 {
 		own.Message = fmt.Sprintf("The first of %d errors: %s", len(errors), own.Message)
 	}

@@ -122,11 +122,11 @@ func (s sheets) addErrors() {
 
 	for _, k := range kinds {
 		if k.release != (report.ReleaseKey{}) {
-			s.add(k.release, errorResult(byKind[k]))
+			s.add(k.release, errorResult(s.report, byKind[k]))
 			continue
 		}
 		for cluster := range clusters {
-			s.add(report.ReleaseKey{Cluster: cluster}, errorResult(byKind[k]))
+			s.add(report.ReleaseKey{Cluster: cluster}, errorResult(s.report, byKind[k]))
 		}
 	}
 }

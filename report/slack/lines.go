@@ -39,14 +39,13 @@ func (o Options) passesOver(f *report.Finding) bool {
 
 // describer words the findings of one report.
 type describer struct {
-	names    view.Names
-	idLength int
+	names view.Names
 	// hidesFields is set for an unmasked report, since a field's keys can be secrets.
 	hidesFields bool
 }
 
 func newDescriber(r *report.Report) describer {
-	return describer{names: view.NewNames(r), idLength: r.ShortIDLength(), hidesFields: r.Unmasked}
+	return describer{names: view.NewNames(r), hidesFields: r.Unmasked}
 }
 
 // findings returns a line for each finding. Those that no section has room for are only counted, and so are left empty.
@@ -61,11 +60,8 @@ func (d describer) findings(findings []*report.Finding) []string {
 // finding names a finding by its id, severity, check, release, object and field, and says who made it. Each part is cut by
 // itself, so that a long one cannot push out the author.
 func (d describer) finding(f *report.Finding) string {
-	const maxName, maxField = 70, 130
-	text := fmt.Sprintf("%.*s %s %s in %s", d.idLength, f.ID, f.Severity, f.Check, view.Clip(d.names.Release(f.Cluster, f.Release), maxName))
-	if others := len(f.ReleaseKeys()) - 1; others > 0 {
-		text += " and " + view.Count(others, "other release")
-	}
+	const maxName, maxField = 75, 130
+	text := fmt.Sprintf("%s %s %s in %s", d.names.ID(f), f.Severity, f.Check, view.Clip(d.names.Releases(f), maxName))
 	if f.Resource != nil {
 		text += ", " + view.Clip(f.Resource.Kind+" "+f.Resource.Name, maxName)
 	}

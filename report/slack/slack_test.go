@@ -146,7 +146,7 @@ func TestAnErrorIsNamedByItsCodeAndARemedy(t *testing.T) {
 func TestAnObjectThatActsOnSeveralReleasesHasOneLine(t *testing.T) {
 	r := edited(report.High, "")
 	r.Findings[0].Releases = []report.Attachment{{Namespace: "shop", Name: "app"}, {Namespace: "shop", Name: "db"}}
-	if got := message(t, r); !strings.Contains(got, "changed: 1*") || !strings.Contains(got, "in shop/app and 1 other release,") {
+	if got := message(t, r); !strings.Contains(got, "changed: 1*") || !strings.Contains(got, "in shop/app, shop/db,") {
 		t.Errorf("got %q", got)
 	}
 }

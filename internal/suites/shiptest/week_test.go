@@ -137,9 +137,9 @@ func testWeek(t *testing.T, cluster *testcluster.Cluster) {
 	w.wantMessages("no-release")
 
 	t.Log("So does a mistake in the rules, and chat is told.")
-	w.upgrade(t, testcluster.Helm3, weekValues+"rules: {ignroe: []}\nreportURL: https://reports.test/prod")
+	w.upgrade(t, testcluster.Helm3, weekValues+"rules: {ignroe: []}\nreportURL: https://ci.test/prod")
 	w.play("true", 1)
-	w.wantMessages("Report: <https://reports.test/prod>")
+	w.wantMessages("Report: <https://ci.test/prod>")
 }
 
 // startWeek installs the two releases and the chart, and starts what the chart delivers to.

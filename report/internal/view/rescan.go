@@ -6,7 +6,7 @@ import (
 )
 
 // Rescan returns the command that scans one release as the report did, and so shows its findings with their values and fixes.
-// It is for the formats that hold neither.
+// It is for the formats that hold neither. A word in capitals stands for a path that the report does not know.
 func Rescan(r *report.Report, release report.ReleaseKey) string {
 	scan := r.ScanOf(release)
 	flags := []string{"--show-commands"}
@@ -21,6 +21,9 @@ func Rescan(r *report.Report, release report.ReleaseKey) string {
 		flags = append(flags, "--cluster-name", release.Cluster)
 	}
 	for _, file := range scan.Scope.Desired {
+		if file == "-" {
+			file = "FILE"
+		}
 		flags = append(flags, "--desired", file)
 	}
 	return display.ShellCommand([]string{"driftscan", "scan"}, []string{release.Release.String()}, flags...)
