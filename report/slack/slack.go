@@ -6,10 +6,12 @@
 package slack
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -57,7 +59,7 @@ func (o Options) Write(w io.Writer, r *report.Report) error {
 	}
 
 	next := ""
-	if open := append(news, standing...); len(open) > 0 {
+	if open := slices.Concat(news, standing); len(open) > 0 {
 		next = "\nTo see the first with its fix: " + codeSpan(view.Rescan(r, open[0].ReleaseKey()))
 	}
 	return o.encode(w, heading(view.Clusters(r), verdict), sections, next)
@@ -91,11 +93,11 @@ func (o Options) encode(w io.Writer, heading string, sections []section, next st
 		next += "\nReport: <" + linkEscaper.Replace(o.Link) + ">"
 	}
 
-	text := heading
+	text := bytes.NewBufferString(heading)
 	for i, s := range sections {
-		text += s.fit((maxBytes - len(text) - len(next)) / (len(sections) - i))
+		text.WriteString(s.fit((maxBytes - text.Len() - len(next)) / (len(sections) - i)))
 	}
-	return json.NewEncoder(w).Encode(map[string]string{"text": text + next})
+	return json.NewEncoder(w).Encode(map[string]string{"text": text.String() + next})
 }
 
 // section is a title over some lines, which are escaped already.
