@@ -283,7 +283,7 @@ checks:
 
 - id: values-differ
   severity: medium
-  title: A release has other values than are desired
+  title: A release's values differ from the desired state
   description: Helm deployed the release with values that the desired state does not give, as after `helm upgrade --set` or a rollback. The severity is that of the worst field that this moves, and high if that is not known. A change of the desired state is info for its first day.
   help: If the release is right, `driftscan adopt` writes the patch for git. If git is right, deploy it.
   type: release
@@ -291,7 +291,7 @@ checks:
 
 - id: chart-differs
   severity: medium
-  title: A release has another chart than is desired
+  title: A release's chart differs from the desired state
   description: Helm deployed another chart, version, template, default or manifest than the desired state has. The severity is that of the worst field that this moves, and high if that is not known. A change of the desired state is info for its first day.
   help: Find out who deployed what, with `helm history`. Commit that chart, or deploy the one in git.
   type: release
@@ -307,7 +307,7 @@ checks:
 
 - id: release-undeclared
   severity: medium
-  title: A release is not in the desired state
+  title: The desired state does not list a release
   description: A release is installed that the desired state does not list, or lists as not installed. It is only info if no listed release has its namespace or its name.
   help: Add it to the file, or uninstall it. If another file holds it, give that to --desired too.
   type: release

@@ -34,7 +34,7 @@ const (
 
 func (f *layoutFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.BoolVar(&f.showCommands, "show-commands", false, "print the command of each fix in the text output")
+	flags.BoolVar(&f.showCommands, "show-commands", false, "print each fix's whole command in the text output")
 	flags.BoolVar(&f.showInfo, "show-info", false,
 		"list each info finding in the text output, in place of a line for each author")
 	flags.StringVar(&f.sarifLocations, "sarif-locations", locateBySource,

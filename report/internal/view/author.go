@@ -65,7 +65,7 @@ func isOtherDefinition(f *report.Finding) bool {
 }
 
 // Excuse says which rule lowered a finding to info, or why it does not. It returns "" if no such rule matches, or
-// if the [Headline] is the message, which says so already.
+// if the finding is shown by its message, which says so already.
 func Excuse(f *report.Finding) string {
 	if f.RevokedExcuse != nil && Field(f) != "" {
 		return f.RevokedExcuse.String()

@@ -114,6 +114,8 @@ func valueLines(f *report.Finding) (_ []Line, namesSource bool) {
 	switch expected, actual, ok := Values(f); {
 	case !ok:
 		return nil, false
+	case f.IsAgainstDesired() && strings.Contains(f.Message, "leaves to the chart"):
+		return []Line{line("is %s in the release, and %s by the chart's default", actual, expected)}, false
 	case f.IsAgainstDesired() && f.Source != nil:
 		return []Line{line("is %s in the release, and %s in %s", actual, expected, Source(f))}, true
 	case f.IsAgainstDesired():
