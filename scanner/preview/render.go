@@ -29,7 +29,7 @@ type rendering struct {
 	job     render.Job
 	cluster render.Cluster
 
-	// renderWith renders the chart with other values, and trial does so once with the given ones.
+	// renderWith renders the chart with other values, and trial returns what to compare that with.
 	renderWith func(given values.Table) (render.Rendering, error)
 	trial      func() (render.Side, error)
 }

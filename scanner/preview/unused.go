@@ -2,17 +2,23 @@ package preview
 
 import (
 	"context"
+	"runtime"
 	"slices"
 
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
 	"github.com/driftscan/driftscan/scanner/internal/release/render"
 	"github.com/driftscan/driftscan/scanner/internal/release/values"
 	"github.com/driftscan/driftscan/scanner/preview/internal/plan"
 )
 
-// maxTriedKeys bounds the keys that are tried for an effect, since each takes a rendering.
-const maxTriedKeys = 40
+const (
+	// maxTriedKeys bounds the keys that are tried for an effect, since each takes a rendering.
+	maxTriedKeys = 40
+	// maxTrialsAtOnce bounds the memory of those renderings.
+	maxTrialsAtOnce = 4
+)
 
 // warnOfUnusedValues warns of each changed value that has no effect, such as one under a misspelt key. It finds them by
 // rendering the chart again with one change undone.
@@ -34,15 +40,19 @@ func (u *upgrade) warnOfUnusedValues(ctx context.Context, r *rendering, presente
 		return ctx.Err()
 	}
 
-	for _, key := range keys {
-		if ctx.Err() != nil {
-			return plan.ErrInterrupted
-		}
-
+	isUnused := make([]bool, len(keys))
+	parallel.Each(min(maxTrialsAtOnce, runtime.GOMAXPROCS(0)), len(keys), func(i int) {
 		// A key that had no value is set to null, which also removes a new default.
-		oldValue, _ := key.Lookup(r.before)
-		undone := values.Set(r.job.Given, key, oldValue)
-		if rendersSame(expected, func() (render.Rendering, error) { return r.renderWith(undone) }) {
+		oldValue, _ := keys[i].Lookup(r.before)
+		undone := values.Set(r.job.Given, keys[i], oldValue)
+		isUnused[i] = ctx.Err() == nil && rendersSame(expected, func() (render.Rendering, error) { return r.renderWith(undone) })
+	})
+	if ctx.Err() != nil {
+		return plan.ErrInterrupted
+	}
+
+	for i, key := range keys {
+		if isUnused[i] {
 			shown, _ := presenter.View.Path(presenter.After, key)
 			u.recorder.Warn("The value %s changes no object and no hook. "+
 				"Check its spelling, and whether what reads it is switched on.", shown)
