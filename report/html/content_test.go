@@ -55,8 +55,9 @@ func fixes(b browser) {
 func sharedFixes(b browser) {
 	b.open(scenario.Drifted())
 	b.expect(seen(".command pre")+`.filter(text => text.includes("helm rollback app 4")).length`, 1)
-	b.expect(texts(".repeated p"), "As for Secret shop/login, above.")
-	b.expect(texts(".covers"), "Covers Secret shop/login, Service shop/web.")
+	b.expect(texts(".repeated p"), "As for Secret shop/login, above. Read its caution first.")
+	b.expect(texts(".covers"),
+		`Covers data["app.yaml"] of ConfigMap settings, spec.replicas of Deployment web, data.password of Secret login, Service web.`)
 
 	const caveats = `document.querySelector("#findings").textContent.split("and keeps additions").length - 1`
 	b.expect(caveats, 1)

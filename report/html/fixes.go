@@ -69,24 +69,13 @@ func (t *fixTable) addPlan(findings []*report.Finding, rowOf map[*report.Finding
 	}
 }
 
-// covers names the objects that a step fixes, or the fields if they are of one object. It returns "" for a single finding.
+// covers names what a step fixes, or returns "" if that is a single finding.
 func covers(planned fix.Step) string {
-	var subjects, headlines []string
-	isNamed := map[view.SubjectKey]bool{}
-	for _, f := range planned.Findings {
-		headlines = append(headlines, view.Headline(f))
-		if key := view.SubjectKeyOf(f); !isNamed[key] {
-			isNamed[key] = true
-			subjects = append(subjects, view.Subject(f))
+	names := planned.Covers
+	if len(names) == 0 && len(planned.Findings) > 1 {
+		for _, f := range planned.Findings {
+			names = append(names, cmp.Or(view.Field(f), view.Subject(f)))
 		}
 	}
-
-	switch {
-	case len(subjects) > 1:
-		return view.Covers(subjects)
-	case len(planned.Covers) == 0 && len(headlines) > 1:
-		return view.Covers(headlines)
-	default:
-		return view.Covers(planned.Covers)
-	}
+	return view.Covers(names)
 }

@@ -30,7 +30,8 @@ function drawStep({ label, text, caveats = [], covers, command }) {
 
 // drawRepeatedFix returns a line that points to the object below which a fix stands already.
 function drawRepeatedFix(fix, label) {
-  const step = drawStep({ label, text: `As for ${said.get(fix)}, above.`, command: fix.command });
+  const text = `As for ${said.get(fix)}, above.${fix.cautions ? " Read its caution first." : ""}`;
+  const step = drawStep({ label, text, command: fix.command });
   step.classList.add("repeated");
   return step;
 }
@@ -41,7 +42,8 @@ function drawFixes(findings) {
   const needed = new Set(findings.flatMap((f) => f.fixes.slice(0, 1)));
   const alternatives = new Set(findings.flatMap((f) => f.fixes).filter((fix) => !needed.has(fix)));
   const unpatched = findings.map((f) => f.unpatched).filter(Boolean);
-  const cautions = new Set([...needed, ...unpatched, ...alternatives].flatMap((fix) => fix.cautions ?? []));
+  const unsaid = [...needed, ...unpatched, ...alternatives].filter((fix) => !said.has(fix));
+  const cautions = new Set(unsaid.flatMap((fix) => fix.cautions ?? []));
 
   const drawAll = (fixes, label) => [...fixes].map((fix) => {
     if (said.has(fix)) return drawRepeatedFix(fix, label);
