@@ -44,6 +44,10 @@ func SameJSON(a, b json.RawMessage) bool {
 
 // canonical returns a value as compact JSON with sorted keys, or nil if it is not JSON. Numbers keep their digits.
 func canonical(raw json.RawMessage) []byte {
+	if len(raw) == 0 {
+		return nil
+	}
+
 	var value any
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.UseNumber()

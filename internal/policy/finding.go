@@ -12,9 +12,6 @@ import (
 
 // This file recovers what rules match on from a finding in a report, which may have been read from a file.
 
-// SubjectOf is [SubjectsOf] for one finding.
-func SubjectOf(f *report.Finding, r *report.Report) *Subject { return SubjectsOf(r)(f) }
-
 // SubjectsOf returns a function that gives what a rule can see of one of the report's findings. No condition holds for it. It
 // has no values if the finding is masked or truncated, since the report then does not hold the real ones.
 func SubjectsOf(r *report.Report) func(*report.Finding) *Subject {

@@ -79,7 +79,7 @@ func (s *sweep) attachedFindings(attached []attachedObject) (total compare.Resul
 	comparers := map[report.ReleaseRef]*compare.Comparer{}
 	for _, a := range attached {
 		undeclared := compare.NewUndeclared(a.Named(), a.Object)
-		var result compare.Result
+		result := compare.Result{Findings: make([]report.Finding, 0, len(a.Ways))}
 		for _, way := range a.Ways {
 			release := way.To.Release
 			if comparers[release] == nil {
