@@ -123,6 +123,10 @@ func joinParts(parts []*Finding) Finding {
 	if slices.ContainsFunc(parts, func(part *Finding) bool { return part.Baseline != f.Baseline }) {
 		f.Baseline = Changed
 	}
+	// If the object has let go of a release that nobody deployed, it was the object that changed.
+	if slices.ContainsFunc(parts, func(part *Finding) bool { return part.Resolution == ResolvedByRestore }) {
+		f.Resolution = ResolvedByRestore
+	}
 
 	slices.SortFunc(parts, func(a, b *Finding) int { return compareReleases(a.ReleaseKey(), b.ReleaseKey()) })
 	names := make([]string, len(parts))
@@ -257,14 +261,13 @@ type fate struct {
 	check, digest, ignoredBy, excusedBy string
 	severity                            Severity
 	cause                               Cause
-	resolution                          Resolution
 	isRevoked, isStale                  bool
 }
 
 func fateOf(f *Finding) fate {
 	return fate{
 		check: f.Check, digest: f.Digest, ignoredBy: orZero(f.IgnoredBy).Rule, excusedBy: orZero(f.ExcusedBy).Rule,
-		severity: f.Severity, cause: f.Cause, resolution: f.Resolution, isRevoked: f.RevokedExcuse != nil, isStale: f.Baseline == Stale,
+		severity: f.Severity, cause: f.Cause, isRevoked: f.RevokedExcuse != nil, isStale: f.Baseline == Stale,
 	}
 }
 

@@ -114,6 +114,14 @@ func TestAFindingKeepsItsIDWhileReleasesComeAndGo(t *testing.T) {
 	wantParts(t, last.History, "ade")
 }
 
+func TestADeletedObjectIsResolvedOnce(t *testing.T) {
+	r := policyScan(1, allReleases, "")
+	r.Releases = r.Releases[1:]
+	r.ApplyBaseline(policyScan(0, allReleases, "abc"))
+	wantParts(t, r.Resolved, "abc")
+	same(t, "the resolution", string(r.Resolved[0].Resolution), "restored")
+}
+
 // Whatever is scanned and merged, each release must fare as it would if it were the only one that the object acts on.
 func TestEachReleaseFaresAsItWouldAlone(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
