@@ -204,3 +204,14 @@ func TestParseReadsWhatLoadReads(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestADraftCoversEachReleaseThatAnObjectActsOn(t *testing.T) {
+	draft, err := Suggest(&report.Report{Findings: []report.Finding{{
+		Type: report.TypeAttached, Release: report.ReleaseRef{Namespace: "shop", Name: "cart"},
+		Resource: &report.Resource{Kind: "ClusterRoleBinding", Name: "admins"},
+		Releases: []report.Attachment{{Namespace: "shop", Name: "cart"}, {Namespace: "bank", Name: "db"}},
+	}}})
+	if text := string(draft); err != nil || !strings.Contains(text, "admins") || strings.Contains(text, "cart") || strings.Contains(text, "shop") {
+		t.Errorf("got %v:\n%s", err, draft)
+	}
+}

@@ -78,10 +78,12 @@ var findingMark = regexp.MustCompile(`(?m)^- [^\x00-\x7f]`)
 
 // findingItem returns a finding as a list item, with its details in a nested list.
 func findingItem(f view.Finding) string {
-	text := fmt.Sprintf("- %s **%s** %s %s (%s)\n", severityIcons[f.Severity], f.Severity, code(f.ShortID), words(f.Title), prose(f.Check))
+	lines := []string{fmt.Sprintf("- %s **%s** %s %s (%s)", severityIcons[f.Severity], f.Severity, code(f.ShortID), words(f.Title), prose(f.Check))}
 	for _, line := range f.Lines {
-		text += "  - " + words(line) + "\n"
+		lines = append(lines, "  - "+words(line))
 	}
+
+	text := strings.Join(lines, "\n") + "\n"
 	if f.Diff != "" {
 		text += diffBlock(f.Diff)
 	}

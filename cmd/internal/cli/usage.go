@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -41,7 +40,7 @@ var flagGroups = [][2]string{
 
 // groupedUsage is the usage function of a command in commonFlags.
 func groupedUsage(cmd *cobra.Command) error {
-	text := "Usage:\n  " + cmd.UseLine() + "\n\nExamples:\n" + cmd.Example + "\n"
+	cmd.Printf("Usage:\n  %s\n\nExamples:\n%s\n", cmd.UseLine(), cmd.Example)
 
 	var all []string
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) { all = append(all, flag.Name) })
@@ -55,12 +54,10 @@ func groupedUsage(cmd *cobra.Command) error {
 			}
 		}
 		if flags.HasAvailableFlags() {
-			text += "\n" + group[0] + " flags:\n" + flags.FlagUsages()
+			cmd.Printf("\n%s flags:\n%s", group[0], flags.FlagUsages())
 		}
 	}
-
-	_, err := io.WriteString(cmd.OutOrStderr(), text)
-	return err
+	return nil
 }
 
 func showHelp(cmd *cobra.Command, _ []string) error {

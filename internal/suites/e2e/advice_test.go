@@ -75,6 +75,7 @@ func testPrintedCommands(t *testing.T, cluster *testcluster.Cluster) {
 			a.wantState(t, report.InSync)
 		})
 		play("patch-then-upgrade", editImage, testUpgradeAfterPatch)
+		play("cut-short", deleteObject+editImage, testShortCommandsDoNothing)
 		play("moved-on", deleteObject, testRollbackRefuses)
 		play("filled", deleteObject+fillSecret, func(t *testing.T, a editedRelease) {
 			if text := a.text(t); strings.Contains(text, "helm rollback") || !strings.Contains(text, "would reset them") {
@@ -96,6 +97,20 @@ func testPrintedCommands(t *testing.T, cluster *testcluster.Cluster) {
 func testRollbackAlone(t *testing.T, a editedRelease) {
 	must(t, a.paste(t, a.printed(t, "helm")...))
 	a.wantState(t, report.InSync)
+}
+
+// testShortCommandsDoNothing pastes the commands that the text only names, and that so lack their checks.
+func testShortCommandsDoNothing(t *testing.T, a editedRelease) {
+	text := testcluster.Run(t, testcluster.Driftscan(t, a.Reader, "scan", a.namespace+"/app")).Stdout
+	commands := regexp.MustCompile(`(helm rollback|kubectl patch) .*…`).FindAllString(text, -1)
+	if len(commands) != 2 {
+		t.Fatalf("want one rollback and one patch:\n%s", text)
+	}
+	for _, command := range commands {
+		if err := a.paste(t, command); err == nil || !strings.Contains(err.Error(), "unknown flag") {
+			t.Errorf("%s gives: %v", command, err)
+		}
+	}
 }
 
 // testUpgradeAfterPatch checks that the next upgrade has a conflict just when the printed patch warned of one.

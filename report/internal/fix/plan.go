@@ -80,6 +80,6 @@ func (a *Advisor) Plan(findings []*report.Finding) Plan {
 			needed = append(needed, step)
 		}
 	}
-	plan.Steps = append(needed, alternatives...)
+	plan.Steps = slices.Concat(needed, alternatives)
 	return plan
 }

@@ -152,7 +152,7 @@ func (l *Layout) placeCaveats() {
 			numbers = append(numbers, numberOf[caveat])
 		}
 		if len(numbers) > 0 {
-			line.ending = " (caveat " + strings.Join(numbers, ", ") + ")"
+			line.ending = "(caveat " + strings.Join(numbers, ", ") + ")"
 		}
 	}
 }

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/driftscan/driftscan/internal/display"
@@ -37,16 +38,13 @@ func (l Line) Write(literal, prose func(string) string) string {
 		escaped[i] = literal(text)
 	}
 
-	text := fmt.Sprintf(l.format, escaped...)
+	parts := []string{fmt.Sprintf(l.format, escaped...)}
 	for _, sentence := range l.prose {
 		if sentence != "" {
-			text += " " + prose(sentence)
+			parts = append(parts, prose(sentence))
 		}
 	}
-	if l.format == "" {
-		return strings.TrimPrefix(text+l.ending, " ")
-	}
-	return text + l.ending
+	return strings.Join(slices.DeleteFunc(append(parts, l.ending), func(part string) bool { return part == "" }), " ")
 }
 
 // titleOf returns a finding's object and field, or else its message. The release's heading gives the usual namespace.
