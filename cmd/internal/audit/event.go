@@ -35,7 +35,7 @@ type event struct {
 	cluster cluster
 	// slack is how far ReceivedAt can be off.
 	slack time.Duration
-	// isCut says that the event's end is missing, and isDoubtful that its result or its time is too.
+	// isCut says that the event's end is missing, and isDoubtful that its result or its time can be too.
 	isCut, isDoubtful bool
 	isMarkedDryRun    bool
 }
@@ -74,7 +74,8 @@ func (e *event) salvage(loggedAt time.Time) {
 	if e.ReceivedAt.IsZero() {
 		e.ReceivedAt, e.slack = loggedAt, cutSlack
 	}
-	e.isCut, e.isDoubtful = true, e.ResponseStatus.Code == 0 || e.ReceivedAt.IsZero()
+	// GKE's entries have no URI, and no order of fields: one that is cut can have lost its failure or its cluster.
+	e.isCut, e.isDoubtful = true, e.ResponseStatus.Code == 0 || e.ReceivedAt.IsZero() || e.RequestURI == ""
 	e.ResponseStatus.Code = cmp.Or(e.ResponseStatus.Code, 200)
 
 	if path, _, _ := strings.Cut(e.RequestURI, "?"); e.ObjectRef.Name == "" && path != "" {

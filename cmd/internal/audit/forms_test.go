@@ -214,16 +214,19 @@ func TestAnEventThatIsCutShortStillCounts(t *testing.T) {
 		return compact(object{"timestamp": at(hour).Add(9 * time.Second).UnixMilli(), "message": message})
 	}
 	bob := logOf(t, edit("bob", 10))
+	refused := compact(inGKE("shop", "prod", edit("alice", 15).withCode(403))["protoPayload"])
+	refused = `{"timestamp": "2026-12-24T15:00:00Z", "protoPayload": ` + refused[:strings.Index(refused, `"status"`)]
 
 	for name, c := range map[string]struct{ log, want string }{
-		"alone":                {inEKS(15, long), "alice"},
-		"in an export":         {"2026-12-24T15:00:03.000Z " + long, "alice"},
-		"beside a whole one":   {bob + inEKS(15, long), "one of [alice bob]"},
-		"outside the window":   {bob + inEKS(17, long), "bob"},
-		"without a time":       {long, "one of [alice]"},
-		"without its result":   {inEKS(15, before("objectRef")), "one of [alice]"},
-		"even without a user":  {bob + inEKS(15, before("user")), "one of [bob]"},
-		"after it was refused": {bob + inEKS(15, strings.Replace(long, "200", "409", 1)), "bob"},
+		"alone":                     {inEKS(15, long), "alice"},
+		"in an export":              {"2026-12-24T15:00:03.000Z " + long, "alice"},
+		"beside a whole one":        {bob + inEKS(15, long), "one of [alice bob]"},
+		"outside the window":        {bob + inEKS(17, long), "bob"},
+		"without a time":            {long, "one of [alice]"},
+		"without its result":        {inEKS(15, before("objectRef")), "one of [alice]"},
+		"GKE's, without its status": {refused, "one of [alice]"},
+		"even without a user":       {bob + inEKS(15, before("user")), "one of [bob]"},
+		"after it was refused":      {bob + inEKS(15, strings.Replace(long, "200", "409", 1)), "bob"},
 	} {
 		if got, coverage := read(t, scanWith(editedImage()), logOf(t, look(0), look(23))+c.log); got != c.want || coverage.Damaged != 1 {
 			t.Errorf("%s: got %s from %+v, want %s", name, got, coverage, c.want)
