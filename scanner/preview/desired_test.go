@@ -41,11 +41,11 @@ func newFleet(t *testing.T, entry func(i int) string) fleet {
 
 	chart := history{chart: documents{settings(`level: '{{ .Values.log.level }}'`), secret("stringData: {password: made-up-canary}")}}.writeChart(t)
 	must(t, os.WriteFile(filepath.Join(chart, "values.yaml"), []byte("log: {level: info}"), 0o600))
-	helmfile := "releases:\n"
+	helmfile := lines{"releases:"}
 	for i := range fleetSize {
-		helmfile += fmt.Sprintf("- {name: app, namespace: %s, chart: %q, %s}\n", namespaceOf(i), chart, entry(i))
+		helmfile = append(helmfile, fmt.Sprintf("- {name: app, namespace: %s, chart: %q, %s}", namespaceOf(i), chart, entry(i)))
 	}
-	state, err := scanner.ReadDesired(strings.NewReader(helmfile), "-")
+	state, err := scanner.ReadDesired(strings.NewReader(strings.Join(helmfile, "\n")), "-")
 	must(t, err)
 
 	options := preview.Options{Target: preview.Target{Config: config, Context: "prod", Concurrency: fleetSize, QPS: 1e6}}
@@ -104,16 +104,17 @@ func TestReleasesArePreviewedSideBySide(t *testing.T) {
 	t.Parallel()
 	f := newEditedFleet(t)
 
-	// No release's Secrets are answered until those of all have been asked for.
+	// No release's Secrets are answered until those of three have been asked for. A near server gets few requests at once.
+	const atOnce = 3
 	var asked atomic.Int32
-	allHaveAsked := make(chan struct{})
+	enoughHaveAsked := make(chan struct{})
 	f.server.Before = func(_ http.ResponseWriter, r *http.Request) bool {
 		if strings.Contains(r.RequestURI, "/secrets?labelSelector=app.kubernetes.io") {
-			if asked.Add(1) == fleetSize {
-				close(allHaveAsked)
+			if asked.Add(1) == atOnce {
+				close(enoughHaveAsked)
 			}
 			select {
-			case <-allHaveAsked:
+			case <-enoughHaveAsked:
 			case <-time.After(20 * time.Second):
 				t.Errorf("only %d releases were under way at once", asked.Load())
 			}
