@@ -9,10 +9,12 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
 	"k8s.io/client-go/rest"
 
+	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
@@ -33,6 +35,8 @@ type clusterScan struct {
 	// server is nil for saved files.
 	server *rest.Config
 	id     report.ClusterID
+	// identifying reads the UID of a cluster that has a name, beside the scan.
+	identifying sync.WaitGroup
 
 	// result is always set by run. If the cluster could not be read, it holds err as an error of the report.
 	result *report.Report
@@ -53,6 +57,7 @@ func (c *clusterScan) run(ctx context.Context, options *Options, config sweep.Co
 	}
 
 	c.result, c.err = c.sweep(ctx, options, &config)
+	c.identifying.Wait()
 	if c.err != nil {
 		config.Cluster.Name = cmp.Or(config.Cluster.Name, "unknown")
 		c.err = sweep.DescribeCancellation(c.err)
@@ -83,17 +88,18 @@ func (c *clusterScan) sweep(ctx context.Context, options *Options, config *sweep
 	records := c.storeOptions(options, config)
 	entries := c.useDesired(ctx, options, config, &records)
 
-	store, err := helmstore.Open(ctx, config.Source, records)
+	var err error
+	parallel.Do(options.Concurrency,
+		func() { config.Store, err = helmstore.Open(ctx, config.Source, records) },
+		func() { config.Applications = c.openApplications(ctx, options, config) })
 	if err != nil {
 		return nil, err
 	}
-	defer store.Close()
-	config.Store = store
-	config.Applications = c.openApplications(ctx, options, config)
+	defer config.Store.Close()
 
 	helmReleases := c.useFlux(ctx, options, config, entries)
 	if entries != nil {
-		entries.Store = store
+		entries.Store = config.Store
 	}
 	scan := sweep.Run(ctx, *config)
 	if entries != nil {
@@ -135,11 +141,11 @@ func (c *clusterScan) connect(ctx context.Context, options *Options, config *swe
 
 	// A role for some namespaces cannot read the UID, and the authority then has to do.
 	c.id.Authority = authorityDigest(restConfig)
-	c.id.UID, err = client.UID(ctx)
 	if config.Cluster.Name != "" {
+		c.identifying.Go(func() { c.id.UID, _ = client.UID(ctx) })
 		return nil
 	}
-	if err != nil {
+	if c.id.UID, err = client.UID(ctx); err != nil {
 		return fmt.Errorf("%w, or name the cluster with --cluster-name", err)
 	}
 	config.Cluster.Name = "cluster-" + c.id.UID[:min(len(c.id.UID), 8)]

@@ -21,8 +21,8 @@ import (
 
 // The defaults of Options.Concurrency, Options.QPS and Options.DiffContext.
 const (
-	DefaultConcurrency = 4
-	DefaultQPS         = 50
+	DefaultConcurrency = 64
+	DefaultQPS         = 500
 	DefaultDiffContext = 3
 )
 

@@ -8,10 +8,8 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
 	// This registers the oidc provider, which kubeconfigs can name. Helm does the same, in
 	// https://github.com/helm/helm/blob/v3.22.1/cmd/helm/helm.go.
 	_ "k8s.io/client-go/plugin/pkg/client/auth"
@@ -19,22 +17,10 @@ import (
 	"github.com/driftscan/driftscan/cmd/internal/cli"
 )
 
-// gcPercent replaces Go's default GOGC of 100. That takes about a sixth off the peak memory of a scan of 500 releases.
-const gcPercent = 50
-
 func main() {
 	tuneGarbageCollector()
 	ctx := handleSignals()
 	os.Exit(cli.Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
-}
-
-// tuneGarbageCollector trades some time for memory, unless the user has set GOGC. In a container it also derives Go's
-// memory limit from the container's, so that the collector works harder as that nears.
-func tuneGarbageCollector() {
-	_, _ = memlimit.Set() // if no limit can be read, there is none to keep to
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
 }
 
 // handleSignals returns a context that the first interrupt or SIGTERM cancels. A scan then stops, and still writes its

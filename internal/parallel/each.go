@@ -1,6 +1,7 @@
 package parallel
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 )
@@ -20,4 +21,16 @@ func Each(limit, count int, do func(i int)) {
 		})
 	}
 	workers.Wait()
+}
+
+// Do is Each for a few different jobs. With a limit of 1 they run in order.
+func Do(limit int, jobs ...func()) {
+	Each(limit, len(jobs), func(i int) { jobs[i]() })
+}
+
+// ForCPU lowers a limit that is meant for requests to one for work that computes. More goroutines than that would only hold more
+// memory. Even one core gets four, since such work waits for a look-up now and then.
+func ForCPU(limit int) int {
+	const fewest, most = 4, 8
+	return min(limit, max(fewest, runtime.GOMAXPROCS(0)), most)
 }

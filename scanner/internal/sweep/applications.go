@@ -116,7 +116,7 @@ func (p *pass) compareInventories(ctx context.Context, inventories []*inventory,
 			rest = append(rest, in)
 		}
 	}
-	parallel.Each(p.Concurrency, len(complete), func(i int) {
+	parallel.Each(parallel.ForCPU(p.Concurrency), len(complete), func(i int) {
 		in := complete[i]
 		in.outcome.guard(ctx, func() error {
 			p.compareInventory(ctx, in, held)

@@ -3,7 +3,6 @@ package sweep
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -11,25 +10,7 @@ import (
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
 	"github.com/driftscan/driftscan/scanner/internal/drift/evidence"
-	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 )
-
-// searchOtherNamespaces completes a narrowed search with the kinds that can act on a release from any namespace.
-func (s *sweep) searchOtherNamespaces(ctx context.Context) {
-	if s.searchesAllNamespaces || s.search.attached == nil || len(s.outcomes) == 0 {
-		return
-	}
-	for _, gap := range s.search.searchEverywhere(ctx) {
-		kind := gap.Resource.Kind.Kind
-		cause := fmt.Errorf("objects of kind %s in other namespaces, which can act on a release too, were not searched: %w",
-			kind, gap.Err)
-		if source.IsWithheld(gap.Err) {
-			s.notes = append(s.notes, report.Note{Topic: report.TopicAttached, Kinds: []string{kind}, Message: source.Sentence(cause)})
-		} else {
-			s.fail(report.Error{Topic: report.TopicUnlisted}, cause)
-		}
-	}
-}
 
 // attachedObjects returns the objects that act on a release, in no particular order. Each has, for each of its releases, the
 // first way in which it does.

@@ -63,9 +63,9 @@ func (b *batch) allNamespaces() bool {
 	return len(b.config.Cluster.Scope.Namespaces) == 0 && (b.isWholeCluster || len(b.namespaces) > source.FewNamespaces)
 }
 
-// flush fetches and compares all that the batch holds, and empties it. Its lists also serve search, if there is one.
-// No add may run beside it.
-func (b *batch) flush(ctx context.Context, search source.ListSharer) {
+// flush fetches and compares all that the batch holds, and empties it. Its lists also serve search, if there is one, and the
+// rest of that runs beside them. No add may run beside it.
+func (b *batch) flush(ctx context.Context, search *source.Search) {
 	compare := func(ref source.Ref, answer source.Answer) {
 		for _, t := range b.targets[ref] {
 			t.check(ctx, answer)
@@ -88,12 +88,22 @@ func (b *batch) flush(ctx context.Context, search source.ListSharer) {
 		AllNamespaces: b.allNamespaces(),
 		IsPartial:     b.overflowed,
 		Fetched:       b.fetched,
-		Search:        search,
 	}
-	// Secrets come first, so that what they hold can be hidden in the findings about the rest.
-	fetcher.Fetch(ctx, secrets, compare)
-	fetcher.Fetch(ctx, others, compare)
-	parallel.Each(b.config.Concurrency, len(b.readings), func(i int) {
+	sharing := fetcher
+	sharing.Search = search
+
+	// Secrets are compared first, so that what they hold can be hidden in the findings about the rest.
+	knowsSecrets := make(chan struct{})
+	parallel.Do(b.config.Concurrency, func() {
+		fetcher.Fetch(ctx, secrets, compare)
+		close(knowsSecrets)
+	}, func() {
+		sharing.Fetch(ctx, others, func(ref source.Ref, answer source.Answer) {
+			<-knowsSecrets
+			compare(ref, answer)
+		})
+	})
+	parallel.Each(parallel.ForCPU(b.config.Concurrency), len(b.readings), func(i int) {
 		b.readings[i].finish(ctx)
 	})
 

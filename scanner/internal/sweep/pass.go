@@ -6,6 +6,7 @@ import (
 	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/drift/evidence"
+	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 	"github.com/driftscan/driftscan/scanner/internal/release/declared"
 	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
 )
@@ -34,8 +35,9 @@ func (s *sweep) newPass() *pass {
 	}
 }
 
-// runPass reads and compares the given releases. It returns what an earlier pass had found about them, which it replaces.
-func (s *sweep) runPass(ctx context.Context, p *pass, releases []report.ReleaseRef) (replaced outcomes) {
+// loadPass reads the given releases, and leaves the last of their objects in the batch. It returns what an earlier pass had found
+// about them, which it replaces.
+func (s *sweep) loadPass(ctx context.Context, p *pass, releases []report.ReleaseRef) (replaced outcomes) {
 	p.load(ctx, releases)
 	p.loadApplications(ctx, releases)
 	for ref, o := range p.outcomes {
@@ -46,14 +48,16 @@ func (s *sweep) runPass(ctx context.Context, p *pass, releases []report.ReleaseR
 	}
 
 	replaced = s.outcomes.replace(releases, p.outcomes)
-
-	// Once every manifest is read, it is known which objects are listed in none. So the last batch's lists serve the
-	// search too.
 	s.index = newReleaseIndex(s.Cluster.Scope, s.outcomes)
 	s.search.useIndex(s.index)
-	p.batch.flush(ctx, s.search)
-	s.addFindingsOutsideManifests(p.outcomes)
 	return replaced
+}
+
+// finishPass compares the last batch. With every manifest read, it is known which objects are listed in none. So that batch's lists
+// serve the search too, and searchRest runs beside them.
+func (s *sweep) finishPass(ctx context.Context, p *pass, searchRest func()) {
+	p.batch.flush(ctx, &source.Search{Join: s.search.join, Rest: searchRest})
+	s.addFindingsOutsideManifests(p.outcomes)
 }
 
 // load reads the record of each release that is installed and selected, and adds its objects to the batch.

@@ -97,33 +97,6 @@ func (u *search) searchIn(ctx context.Context, places []place) {
 	})
 }
 
-// searchEverywhere lists, in all namespaces, the kinds that can act on a release from any. It returns those for which
-// that failed, and keeps the record of the namespaces that were searched before.
-func (u *search) searchEverywhere(ctx context.Context) []searchGap {
-	var gaps []searchGap
-	tried := map[schema.GroupKind]bool{}
-	for _, relation := range u.attached.Relations {
-		kind := relation.Kind.GroupKind()
-		_, isDone := u.visits[visitKey{kind: kind}]
-		if isDone || tried[kind] || !relation.AnyNamespace {
-			continue
-		}
-		tried[kind] = true
-
-		// A kind that cannot be resolved is on record from the search of the releases' own namespaces.
-		resource, err := u.fetcher.Source.Resolve(ctx, relation.Kind)
-		if err != nil {
-			continue
-		}
-		if err := u.list(ctx, resource, metav1.NamespaceAll); err != nil {
-			gaps = append(gaps, searchGap{Resource: resource, Err: err})
-		} else {
-			u.record(resource, metav1.NamespaceAll, nil)
-		}
-	}
-	return gaps
-}
-
 // list considers every object of a kind in a namespace. There is no selector, since an object can have a release's
 // annotations under any labels.
 func (u *search) list(ctx context.Context, resource source.Resource, namespace string) error {
@@ -145,9 +118,9 @@ func (u *search) list(ctx context.Context, resource source.Resource, namespace s
 	return cmp.Or(err, malformed)
 }
 
-// Join implements source.ListSharer for the kinds whose objects are small. One list of them in full costs less than a list of
+// join shares a Fetcher's lists of the kinds whose objects are small. One list of them in full costs less than a list of
 // Helm's and another of everyone's metadata. Others' Secrets, in particular, are never read.
-func (u *search) Join(resource source.Resource, namespace string) (other func([]byte), done func(error)) {
+func (u *search) join(resource source.Resource, namespace string) (other func([]byte), done func(error)) {
 	isSmall := slices.Contains(source.Common, resource) && resource != source.Secrets && resource != source.ConfigMaps
 	if !isSmall || !u.reserve(resource, namespace) {
 		return nil, nil

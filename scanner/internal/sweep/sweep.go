@@ -19,6 +19,7 @@ import (
 	"log/slog"
 	"slices"
 
+	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
 	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
@@ -137,11 +138,20 @@ func (s *sweep) readFirst(ctx context.Context, releases []report.ReleaseRef) {
 	p := s.newPass()
 	p.batch.isWholeCluster = !s.picksReleases()
 	p.batch.fetched = s.Fetched
-	s.runPass(ctx, p, releases)
+	parallel.Do(s.Concurrency, func() {
+		s.loadPass(ctx, p, releases)
+		s.searchesAllNamespaces = p.batch.allNamespaces()
+		places := s.places(p.outcomes)
 
-	s.searchesAllNamespaces = p.batch.allNamespaces()
-	s.search.searchIn(ctx, s.places(p.outcomes))
-	s.searchOtherNamespaces(ctx)
+		var wide []visit
+		s.finishPass(ctx, p, func() {
+			parallel.Do(s.Concurrency,
+				func() { s.search.searchIn(ctx, places) },
+				func() { wide = s.searchOtherNamespaces(ctx) },
+				func() { s.readRolesOfAccounts(ctx, p) })
+		})
+		s.recordOtherNamespaces(wide)
+	}, func() { s.search.discoverAttachable(ctx) })
 }
 
 // readAgain is a pass over the releases that Helm has changed. It searches only where no pass has before, and checks again
@@ -149,7 +159,8 @@ func (s *sweep) readFirst(ctx context.Context, releases []report.ReleaseRef) {
 func (s *sweep) readAgain(ctx context.Context, releases []report.ReleaseRef) {
 	s.Source.Forget()
 	p := s.newPass()
-	replaced := s.runPass(ctx, p, releases)
+	replaced := s.loadPass(ctx, p, releases)
+	s.finishPass(ctx, p, func() {})
 
 	s.noteLateReleases(p.outcomes, replaced)
 	s.search.recheck(ctx, s.index.possibleLeftovers(releases, replaced, s.search.all()))

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"context"
 	"slices"
 
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -104,4 +105,9 @@ func (l lookups) clusterRoles() ([]rbacv1.ClusterRole, error) {
 		})
 		return roles, err
 	})
+}
+
+// ReadClusterRoles lists the ClusterRoles ahead of the look-ups that need them, which also report a failure.
+func (c *Cluster) ReadClusterRoles(ctx context.Context) {
+	_, _ = lookups{Cluster: c, ctx: ctx}.clusterRoles()
 }

@@ -58,16 +58,22 @@ type Fetcher struct {
 	IsUnlabelled bool
 	// Fetched holds answers that are at hand already. Their objects are not asked for.
 	Fetched map[Ref]Answer
-	// Search, unless it is nil, is offered each list, which then serves it too.
-	Search ListSharer
+	// Search, unless it is nil, is offered each list, which then serves it too. The rest of it runs beside them.
+	Search *Search
 }
 
-// ListSharer is a search for undeclared objects that shares a Fetcher's lists. It is given the objects of a list that are
-// not wanted by name.
-type ListSharer interface {
-	// Join returns what to do with each such object, and with the end of the list. It returns nil to decline.
-	Join(resource Resource, namespace string) (other func(item []byte), done func(error))
+// Search is a search for undeclared objects that shares a Fetcher's lists.
+type Search struct {
+	// Join returns what to do with each object of a list that is not wanted by name, and with the end of the list. It returns nil
+	// to decline.
+	Join func(resource Resource, namespace string) (other func(item []byte), done func(error))
+	// Rest searches where no list was joined.
+	Rest func()
 }
+
+// RoomBytes is how much is asked of a source at once, by the expected size of the replies. Small requests so run side by side in
+// any number, and large ones a few at a time.
+const RoomBytes = 3 * MaxPageBytes
 
 // Fetch calls deliver once for each wanted object, from several goroutines. It does so even after ctx has ended, with
 // that as the error, so that no object goes unanswered. It uses up wanted.
@@ -80,9 +86,19 @@ func (f Fetcher) Fetch(ctx context.Context, wanted Wanted, deliver func(Ref, Ans
 	}
 
 	groups := f.plan(wanted)
-	parallel.Each(f.Concurrency, len(groups), func(i int) {
-		f.fetchGroup(ctx, groups[i], deliver)
-	})
+	room := parallel.NewGate(RoomBytes)
+	jobs := []func(){func() {
+		parallel.Each(f.Concurrency, len(groups), func(i int) { f.fetchGroup(ctx, groups[i], room, deliver) })
+	}}
+	if f.Search != nil {
+		for _, g := range groups {
+			if !g.byName {
+				g.other, g.done = f.Search.Join(g.resource, g.namespace)
+			}
+		}
+		jobs = append(jobs, f.Search.Rest)
+	}
+	parallel.Do(f.Concurrency, jobs...)
 }
 
 // FetchOne asks for a single object by name. The right to get it or the right to list its kind is enough.
@@ -90,33 +106,36 @@ func FetchOne(ctx context.Context, from Source, ref Ref) Answer {
 	return Fetcher{Source: from}.get(ctx, ref, nil)
 }
 
-// fetchGroup delivers every object of a group.
-func (f Fetcher) fetchGroup(ctx context.Context, g *group, deliver func(Ref, Answer)) {
+// fetchGroup delivers every object of a group. Each request waits for room.
+func (f Fetcher) fetchGroup(ctx context.Context, g *group, room parallel.Gate, deliver func(Ref, Answer)) {
+	itemBytes := g.itemBytes()
+
 	var listErr error
 	if !g.byName {
-		listErr = f.list(ctx, g, f.queryFor(g), deliver)
-	}
-	if f.IsUnlabelled && g.resource.Kind == Secrets.Kind && listErr == nil && len(g.wanted) > fewObjects {
-		if query, isExact := f.queryForUnlabelled(ctx, g); isExact {
-			listErr = f.list(ctx, g, query, deliver)
-		}
+		room.Do(min(itemBytes*len(g.wanted), MaxPageBytes), func() { listErr = f.listGroup(ctx, g, deliver) })
 	}
 
 	// A list may hold only what has Helm's label, so the rest is asked for by name before it is called missing.
 	rest := slices.Collect(maps.Keys(g.wanted))
 	parallel.Each(f.Concurrency, len(rest), func(i int) {
-		deliver(rest[i], f.get(ctx, rest[i], listErr))
+		room.Do(itemBytes, func() { deliver(rest[i], f.get(ctx, rest[i], listErr)) })
 	})
+}
+
+// listGroup delivers the objects of a group that its lists bring.
+func (f Fetcher) listGroup(ctx context.Context, g *group, deliver func(Ref, Answer)) error {
+	err := f.list(ctx, g, f.queryFor(g), deliver)
+	if f.IsUnlabelled && g.resource.Kind == Secrets.Kind && err == nil && len(g.wanted) > fewObjects {
+		if query, isExact := f.queryForUnlabelled(ctx, g); isExact {
+			return f.list(ctx, g, query, deliver)
+		}
+	}
+	return err
 }
 
 // queryFor returns the query that lists a group.
 func (f Fetcher) queryFor(g *group) Query {
-	query := Query{
-		Namespace: g.namespace,
-		Selector:  object.ManagedByLabel + "=Helm",
-		// A live object has its defaults and its managedFields too.
-		ItemBytes: 2*g.bytes/len(g.wanted) + 2<<10,
-	}
+	query := Query{Namespace: g.namespace, Selector: object.ManagedByLabel + "=Helm", ItemBytes: g.itemBytes()}
 	if f.IsUnlabelled && g.resource.Kind != Secrets.Kind {
 		query.Selector = object.NoRecordSelector
 	}
@@ -157,15 +176,12 @@ func (f Fetcher) list(ctx context.Context, g *group, query Query, deliver func(R
 	defer stop()
 
 	other := func([]byte) {}
-	stopsEarly := true
-	if f.Search != nil {
-		if consider, done := f.Search.Join(g.resource, g.namespace); consider != nil {
-			// For the search, the list holds every object and goes on to its end.
-			query.Selector = ""
-			other = consider
-			stopsEarly = false
-			defer func() { done(err) }()
-		}
+	isShared := g.other != nil
+	if isShared {
+		// For the search, the list holds every object and goes on to its end.
+		query.Selector = ""
+		other = g.other
+		defer func() { g.done(err) }()
 	}
 
 	return f.Source.List(ctx, g.resource, query, func(items [][]byte) {
@@ -181,12 +197,10 @@ func (f Fetcher) list(ctx context.Context, g *group, query Query, deliver func(R
 			deliveries = append(deliveries, func() { deliver(ref, Answer{JSON: item}) })
 		}
 
-		if stopsEarly && len(g.wanted) == 0 {
+		if !isShared && len(g.wanted) == 0 {
 			stop()
 		}
-		parallel.Each(f.Concurrency, len(deliveries), func(i int) {
-			deliveries[i]()
-		})
+		parallel.Do(parallel.ForCPU(f.Concurrency), deliveries...)
 	})
 }
 

@@ -23,7 +23,14 @@ type group struct {
 	wanted Wanted
 	// bytes is the size of the objects' declarations.
 	bytes int
+
+	// other and done are set if a search has joined the list: see Search.Join.
+	other func(item []byte)
+	done  func(error)
 }
+
+// itemBytes returns the likely size of a live object of the group, which has its defaults and its managedFields too.
+func (g *group) itemBytes() int { return 2*g.bytes/len(g.wanted) + smallItemBytes }
 
 // plan sorts the objects into groups, the largest first, so that the last request to end is a short one.
 func (f Fetcher) plan(wanted Wanted) []*group {

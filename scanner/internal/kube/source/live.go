@@ -18,6 +18,7 @@ import (
 	"golang.org/x/time/rate"
 	"k8s.io/client-go/rest"
 
+	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/internal/version"
 )
 
@@ -28,7 +29,7 @@ import (
 // An API server gives up on a request after a minute.
 const requestTimeout = 70 * time.Second
 
-// LiveOptions bound what a Client asks of a server.
+// LiveOptions bound what a Live asks of a server.
 type LiveOptions struct {
 	// Concurrency is how many requests may be open at once.
 	Concurrency int
@@ -42,9 +43,11 @@ type LiveOptions struct {
 
 // Live is a Source.
 type Live struct {
-	http      *http.Client
-	base      *url.URL
+	link *link
+	base *url.URL
+	// slots bounds the open requests. One to a near server takes nearSlots, since more of those at once are no faster.
 	slots     *semaphore.Weighted
+	nearSlots int64
 	pace      *rate.Limiter
 	pageBytes int
 	log       *slog.Logger
@@ -60,14 +63,8 @@ type Live struct {
 func NewLive(config *rest.Config, options LiveOptions) (*Live, error) {
 	config = rest.CopyConfig(config)
 	config.UserAgent = "driftscan/" + version.String()
-	// Records, which are most of the bytes, are compressed already; trying again only costs the server.
-	config.DisableCompression = true
-	// A few large replies cost both sides less on connections of their own than in the small frames of HTTP/2.
-	if len(config.NextProtos) == 0 {
-		config.NextProtos = []string{"http/1.1"}
-	}
 
-	client, err := rest.HTTPClientFor(config)
+	link, err := newLink(config)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +74,8 @@ func NewLive(config *rest.Config, options LiveOptions) (*Live, error) {
 	}
 
 	return &Live{
-		http:      client,
+		link:      link,
+		nearSlots: int64(options.Concurrency / parallel.ForCPU(options.Concurrency)),
 		base:      base,
 		slots:     semaphore.NewWeighted(int64(options.Concurrency)),
 		pace:      rate.NewLimiter(rate.Limit(options.QPS), max(1, int(options.QPS))),
@@ -138,10 +136,14 @@ var (
 
 // send makes one attempt at a request, once the limits on concurrency and pace allow it.
 func (c *Live) send(ctx context.Context, r request) (reply, error) {
-	if err := c.slots.Acquire(ctx, 1); err != nil {
+	slots := int64(1)
+	if c.link.isNear.Load() {
+		slots = c.nearSlots
+	}
+	if err := c.slots.Acquire(ctx, slots); err != nil {
 		return reply{}, err
 	}
-	defer c.slots.Release(1)
+	defer c.slots.Release(slots)
 
 	// Limiter.Wait would fail early for a deadline that it foresees, and the scan would not know that its time is up.
 	select {
@@ -186,7 +188,7 @@ func (c *Live) exchange(ctx context.Context, r request) (reply, error) {
 	}
 	outgoing.Header.Set("Accept", r.accept)
 
-	response, err := c.http.Do(outgoing)
+	response, err := c.link.do(outgoing)
 	if err != nil {
 		return reply{}, errors.Unwrap(err) // without the URL that net/http wraps it in
 	}
@@ -196,19 +198,23 @@ func (c *Live) exchange(ctx context.Context, r request) (reply, error) {
 		c.serverTime.Store(&date)
 	}
 
-	body, err := readBody(response.Body, r)
+	body, err := readBody(response, r)
 	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // without the header, the usual pause holds
 	return reply{status: response.StatusCode, retryAfter: time.Duration(seconds) * time.Second, body: body}, err
 }
 
 // readBody reads a reply into the request's buffer, up to its limit.
-func readBody(from io.Reader, r request) ([]byte, error) {
+func readBody(response *http.Response, r request) ([]byte, error) {
+	from, err := contentOf(response)
+	if err != nil {
+		return nil, err
+	}
 	if r.maxBytes > 0 {
 		from = io.LimitReader(from, int64(r.maxBytes))
 	}
 
 	body := bytes.NewBuffer(r.buffer[:0])
-	_, err := body.ReadFrom(from)
+	_, err = body.ReadFrom(from)
 	if r.maxBytes > 0 && body.Len() == r.maxBytes {
 		return nil, errTooLarge
 	}

@@ -79,8 +79,9 @@ func (c *Live) Resolve(ctx context.Context, kind schema.GroupVersionKind) (Resou
 		return resource, err
 	}
 
+	// No other version need be asked for if the server lacks the whole group.
 	kind.Group = CurrentGroup(kind)
-	if kind.Group == "" {
+	if kind.Group == "" || errors.Is(c.confirmAbsence(ctx, schema.GroupVersion{Group: kind.Group}, ErrNoRoute), ErrNotFound) {
 		return resource, err
 	}
 	return c.servedAtAnyVersion(ctx, kind)

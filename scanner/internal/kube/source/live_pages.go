@@ -13,8 +13,10 @@ import (
 )
 
 const (
-	// MaxPageBytes is the largest size that a page of a list is meant to have. Larger ones are no faster.
+	// MaxPageBytes is the largest size that a page of a list is meant to have. From a near server, larger ones are no faster.
 	MaxPageBytes = 2 << 20
+	// The pages from a distant server are this many times as large, since each costs a round trip.
+	distantPages = 4
 	// A server pages by count, so a page of unforeseen large objects is abandoned at this many times its size.
 	pageOverrun = 8
 	// One object can have 3 MiB, and more as JSON. Any reply up to minReplyBytes is read.
@@ -39,6 +41,7 @@ type pager[T any] struct {
 	limit     int
 	next      string
 	restarts  int
+	pages     int
 }
 
 // listPages hands each page of a list to handle, and fetches the next one meanwhile.
@@ -69,6 +72,10 @@ func listPages[T any](ctx context.Context, c *Live, r request, query Query,
 	if !r.reusesBuffer {
 		// Each such page takes new memory, and the lists of several kinds run at once.
 		p.pageBytes /= 2
+	}
+	if !c.link.isNear.Load() {
+		p.pageBytes *= distantPages
+		p.request.maxBytes *= distantPages / 2
 	}
 	p.fit(query.ItemBytes)
 
@@ -118,10 +125,11 @@ func (p *pager[T]) page(ctx context.Context) (items []T, err error) {
 	p.setPosition()
 	r := p.request
 	p.request.buffer = nil
-	if size := p.pageBytes + p.pageBytes/8; p.next != "" && cap(r.buffer) < size {
-		// Most lists are one short page. A later one is likely to be full, and a buffer that grows takes twice its size.
+	if size := p.pageBytes + p.pageBytes/8; p.pages >= 2 && cap(r.buffer) < size {
+		// Most lists end with their first or second page. A later one is likely to be full, and a buffer that grows takes twice its size.
 		r.buffer = make([]byte, 0, size)
 	}
+	p.pages++
 
 	err = p.client.get(ctx, r, func(body []byte) error {
 		parsed, next, err := p.parse(body)

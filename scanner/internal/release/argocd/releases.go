@@ -155,6 +155,10 @@ func (s *Store) sharedExemptions(ctx context.Context, a *Application) ([]declare
 // Successor returns the Application that has taken over the objects of a Helm release's manifest, or nil. Applications must hold
 // most of them, or one of the release's own name any. Namespaces and definitions are often shared, and count only if there is no more.
 func (s *Store) Successor(release report.ReleaseRef, objects []declared.Object) *Application {
+	if len(s.holders) == 0 {
+		return nil
+	}
+
 	manifest := slices.DeleteFunc(slices.Clone(objects), func(o declared.Object) bool { return o.Origin != "" })
 	telling := slices.DeleteFunc(slices.Clone(manifest), func(o declared.Object) bool {
 		return o.Kind.Kind == "Namespace" || o.Kind.Kind == "CustomResourceDefinition"

@@ -24,6 +24,9 @@ type database struct {
 	mayHideRows bool
 }
 
+// maxConnections is far below the hundred that PostgreSQL allows all of its clients by default.
+const maxConnections = 4
+
 // openDatabase connects to a database, and makes sure that the role can see Helm's rows. The caller must close the result.
 func openDatabase(ctx context.Context, connection string) (*database, error) {
 	if connection == "" {
@@ -35,6 +38,7 @@ func openDatabase(ctx context.Context, connection string) (*database, error) {
 	}
 
 	d := &database{db: sql.OpenDB(connector)}
+	d.db.SetMaxOpenConns(maxConnections)
 	if err := d.checkPolicies(ctx); err != nil {
 		d.Close()
 		return nil, err

@@ -59,7 +59,7 @@ type Store struct {
 	source source.Lister
 	// database is nil unless the essential storage is sql.
 	database *database
-	loaded   parallel.Memo[recordVersion, *Revision]
+	loaded   parallel.Memo[recordVersion, packed]
 
 	options   Options
 	selector  labels.Selector
