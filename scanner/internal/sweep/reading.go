@@ -47,6 +47,7 @@ func (p *pass) newReading(ctx context.Context, o *outcome, contents *declared.Co
 		r.learnRecords()
 	}
 	r.learnApplications()
+	r.review()
 
 	if o.IsUnsettled {
 		o.add(r.comparer.Unsettled(r.maskedReason()))

@@ -53,6 +53,8 @@ type Config struct {
 	HadDefinitions map[report.ReleaseRef]bool
 	// RevisionsSeen holds the revisions that a baseline compared.
 	RevisionsSeen map[report.ReleaseRef]int
+	// Earlier holds that baseline's findings.
+	Earlier Earlier
 
 	// Masker masks the findings of all releases. If it is nil, each release gets its own.
 	Masker *mask.Masker

@@ -26,6 +26,7 @@ type target struct {
 // check compares the target with what was fetched for it.
 func (t *target) check(ctx context.Context, answer source.Answer) {
 	t.record(ctx, func() (compared, error) {
+		t.review(answer.JSON)
 		switch {
 		case answer.Err != nil:
 			return compared{}, answer.Err

@@ -1,0 +1,96 @@
+package sweep
+
+import (
+	"maps"
+
+	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/release/values"
+)
+
+// This file looks at what became of a baseline's findings in a release that was deployed since, and notes it in the coverage.
+
+// Earlier holds a baseline's open and accepted findings in one cluster. Those about a release itself are under the zero key.
+type Earlier map[report.ReleaseRef]map[report.ObjectKey][]*report.Finding
+
+// NewEarlier returns what a baseline has of a cluster.
+func NewEarlier(baseline *report.Report, cluster string) Earlier {
+	earlier := Earlier{}
+	for _, findings := range [][]report.Finding{baseline.Findings, baseline.Ignored} {
+		for i := range findings {
+			f := &findings[i]
+			if f.Cluster != cluster {
+				continue
+			}
+			if earlier[f.Release] == nil {
+				earlier[f.Release] = map[report.ObjectKey][]*report.Finding{}
+			}
+			earlier[f.Release][f.ObjectKey()] = append(earlier[f.Release][f.ObjectKey()], f)
+		}
+	}
+	return earlier
+}
+
+// earlier returns the baseline's findings of the release, if that has another revision now, and the one that it had.
+func (r *reading) earlier() (findings map[report.ObjectKey][]*report.Finding, seen int) {
+	entry := &r.outcome.Entry
+	seen, wasSeen := r.config.RevisionsSeen[entry.Ref()]
+	if !wasSeen || seen == entry.ComparedRevision {
+		return nil, 0
+	}
+	return r.config.Earlier[entry.Ref()], seen
+}
+
+// review notes the outcomes that need no live object. Call it while the revision still has its values.
+func (r *reading) review() {
+	earlier, _ := r.earlier()
+	if len(earlier) == 0 {
+		return
+	}
+	outcomes := map[string]report.Outcome{}
+	r.outcome.Entry.Coverage.Outcomes = outcomes
+
+	// A missing object that is not found again is no longer declared, or else its finding has not ended.
+	for _, findings := range earlier {
+		for _, f := range findings {
+			if f.Type == report.TypeMissing && f.Resource.Origin == "" {
+				outcomes[f.ID] = report.Adopted
+			}
+		}
+	}
+
+	revision, ofRelease := r.contents.Revision, earlier[report.ObjectKey{}]
+	if revision == nil || len(ofRelease) == 0 {
+		return
+	}
+	chart := map[string]any{"name": revision.Chart.Metadata.Name, "version": revision.Chart.Metadata.Version}
+	root := map[string]any{report.FieldChart: chart, report.FieldValues: values.Merge(revision.Defaults(), revision.Given())}
+	for _, f := range ofRelease {
+		if !f.IsWithin(report.FieldValues) && !f.IsWithin(report.FieldChart+".version") && !f.IsWithin(report.FieldChart+".name") {
+			continue
+		}
+		// Unless the release is known to have moved, the deploy may only have brought what was merged.
+		if outcome := compare.OutcomeIn(root, f); outcome == report.Adopted || f.Moved == report.SideRelease {
+			outcomes[f.ID] = outcome
+		}
+	}
+}
+
+// review notes the outcomes of the findings about the target, given its live JSON or nil.
+func (t *target) review(liveJSON []byte) {
+	earlier, seen := t.earlier()
+	findings := earlier[t.resource.Key()]
+	if len(findings) == 0 || liveJSON == nil || !t.declared.Presence.IsDeclared() {
+		return
+	}
+	live, err := object.Decode(liveJSON)
+	if err != nil {
+		return // the comparison reports this
+	}
+	found := t.comparer.Outcomes(findings, seen, *t.declared, compare.Live{Object: live, Kind: t.ref.Resource.Kind, JSON: liveJSON})
+
+	t.outcome.mutex.Lock()
+	defer t.outcome.mutex.Unlock()
+	maps.Copy(t.outcome.Entry.Coverage.Outcomes, found)
+}
