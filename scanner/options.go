@@ -33,7 +33,7 @@ type Options struct {
 
 	// Namespaces and ExcludeNamespaces select releases by the namespace in which their records are stored.
 	Namespaces, ExcludeNamespaces []string
-	// Releases and ExcludeReleases select releases by their exact names.
+	// Releases and ExcludeReleases select releases by their exact names, each alone or as namespace/name.
 	Releases, ExcludeReleases []string
 	// Selector is a label selector for the labels of a release.
 	Selector string
@@ -65,7 +65,8 @@ type Options struct {
 	// even if no release uses their kind any more. It also reads the revisions made since, to report each as an event.
 	Baseline *report.Report
 
-	// Concurrency and QPS bound the requests to each cluster: how many are open, and how many begin in a second.
+	// Concurrency and QPS bound the requests to each cluster: how many are open, and how many begin in a second. A server that
+	// is near gets at most eight at once.
 	Concurrency int
 	QPS         float64
 	// Progress is called, never concurrently, as objects are found in manifests and as they are checked.
@@ -146,8 +147,8 @@ func (o *Options) validate() error {
 		}
 	}
 	for _, name := range slices.Concat(o.Releases, o.ExcludeReleases) {
-		if name == "" || len(validation.IsValidLabelValue(name)) > 0 {
-			return fmt.Errorf("%q cannot be the name of a release; give its name alone, and its namespace with -n", name)
+		if plain := report.ParseRelease(name).Name; plain == "" || len(validation.IsValidLabelValue(plain)) > 0 {
+			return fmt.Errorf("%q cannot be the name of a release; write NAME or NAMESPACE/NAME", name)
 		}
 	}
 	return nil

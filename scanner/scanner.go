@@ -176,10 +176,10 @@ func refuseUnknownReleases(r *report.Report, options Options) error {
 	}
 
 	for _, name := range options.Releases {
-		isAbout := func(f report.Finding) bool { return f.Release.Name == name }
-		isInstalled := slices.ContainsFunc(r.Releases, func(release report.Release) bool { return release.Name == name })
+		isAbout := func(f report.Finding) bool { return f.Release.IsAmong(name) }
+		isInstalled := slices.ContainsFunc(r.Releases, func(release report.Release) bool { return release.Ref().IsAmong(name) })
 		isMissing := slices.ContainsFunc(r.Findings, isAbout) || slices.ContainsFunc(r.Ignored, isAbout)
-		if !isInstalled && !isMissing && !options.Desired.hasRelease(name) {
+		if !isInstalled && !isMissing && !options.Desired.hasRelease(report.ParseRelease(name).Name) {
 			return fmt.Errorf("no release named %q is installed in the scope of this scan; "+
 				"`helm list --all-namespaces` shows those that are", name)
 		}

@@ -8,19 +8,30 @@ import (
 
 // Each calls do for every index below count, on at most limit goroutines, and waits for them all.
 //
-// If a call panics, Each does not return. client-go's workqueue.ParallelizeUntil does, before the panic ends the process,
-// so that a scan could report a part of its results as the whole, and exit with 0.
+// If a call panics, so does Each, once the others have ended. A Guard around it then gets the place. Left on its own goroutine, the
+// panic would end the process with Go's exit code of 2, which here means drift.
 func Each(limit, count int, do func(i int)) {
 	var next atomic.Int64
+	var failure atomic.Pointer[error]
+	work := func() error {
+		for i := next.Add(1) - 1; int(i) < count; i = next.Add(1) - 1 {
+			do(int(i))
+		}
+		return nil
+	}
+
 	var workers sync.WaitGroup
 	for range min(limit, count) {
 		workers.Go(func() {
-			for i := next.Add(1) - 1; int(i) < count; i = next.Add(1) - 1 {
-				do(int(i))
+			if err := Guard(work); err != nil {
+				failure.Store(&err)
 			}
 		})
 	}
 	workers.Wait()
+	if err := failure.Load(); err != nil {
+		panic(*err)
+	}
 }
 
 // Do is Each for a few different jobs. With a limit of 1 they run in order.

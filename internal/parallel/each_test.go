@@ -1,11 +1,11 @@
 package parallel
 
 import (
-	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 )
 
 func TestEachCallsOnceForEveryIndex(t *testing.T) {
@@ -17,20 +17,29 @@ func TestEachCallsOnceForEveryIndex(t *testing.T) {
 	}
 }
 
-func TestEachDoesNotReturnAfterAPanic(t *testing.T) {
-	const inChild = "TEST_EACH_PANICS"
-	if os.Getenv(inChild) != "" {
-		Each(2, 1, func(int) { panic("a bug") })
-		os.Exit(3)
+func TestAPanicInEachReachesTheCallersGuardWithItsPlace(t *testing.T) {
+	err := Guard(func() error {
+		Do(2, func() {}, func() { Each(2, 1, raise) })
+		return nil
+	})
+	if err == nil || !strings.Contains(err.Error(), "parallel.raise:") || strings.Contains(err.Error(), "a secret") {
+		t.Errorf("got %v, want the place of the panic without its value", err)
 	}
+}
 
-	// The caller's exit would race with the panic, so one run proves little.
-	for range 20 {
-		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
-		child.Env = append(os.Environ(), inChild+"=1")
-		output, err := child.CombinedOutput()
-		if child.ProcessState.ExitCode() != 2 || !strings.Contains(string(output), "panic: a bug") {
-			t.Fatalf("got %v, want the panic to end the process:\n%s", err, output)
+func raise(int) { panic("a secret") }
+
+func TestAGateBoundsTheWeightOfItsJobs(t *testing.T) {
+	const size = 10
+	synctest.Test(t, func(t *testing.T) {
+		gate, started := NewGate(size), time.Now()
+		weights := []int{5, 5, 5, 5, 3 * size}
+		Each(len(weights), len(weights), func(i int) {
+			time.Sleep(time.Duration(i)) // keeps them in order
+			gate.Do(weights[i], func() { time.Sleep(time.Second) })
+		})
+		if took := time.Since(started).Round(time.Second); took != 3*time.Second {
+			t.Errorf("the jobs took %v on a fake clock, want two pairs and one alone", took)
 		}
-	}
+	})
 }

@@ -1,5 +1,5 @@
-// Package parallel has three helpers for code that runs on many goroutines: [Each] runs work side by side, [Guard] keeps
-// a panic from ending the process, and [Memo] computes a value once for all of them.
+// Package parallel has helpers for code that runs on many goroutines: [Each] runs work side by side, a [Gate] bounds it by weight,
+// [Guard] keeps a panic from ending the process, and [Memo] computes a value once for all of them.
 package parallel
 
 import (
@@ -19,7 +19,11 @@ func (p *panicError) Error() string {
 // Guard calls do and returns its error. If do panics, it returns an error that says where.
 func Guard(do func() error) (err error) {
 	defer func() {
-		if recover() != nil {
+		switch raised := recover().(type) {
+		case nil:
+		case *panicError:
+			err = raised
+		default:
 			err = &panicError{Place: panicPlace()}
 		}
 	}()

@@ -55,7 +55,11 @@ func proxyAs(t *testing.T, kubeconfig string, handle func(call)) *proxy {
 	target, err := url.Parse(config.Host)
 	must(t, err)
 	return startProxy(t, &httputil.ReverseProxy{
-		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }, Transport: transport, ErrorLog: silent,
+		Rewrite: func(r *httputil.ProxyRequest) {
+			r.SetURL(target)
+			r.Out.Header.Del("Accept-Encoding") // the tests edit replies
+		},
+		Transport: transport, ErrorLog: silent,
 	}, handle)
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/internal/suites/expect"
 	"github.com/driftscan/driftscan/internal/suites/testcluster"
 	"github.com/driftscan/driftscan/report"
@@ -160,7 +161,7 @@ func (w *world) testLastingFaults(t *testing.T) {
 		resent int
 	}{
 		"503":              {status(http.StatusServiceUnavailable), "unavailable", 0},
-		"stream reset":     {reset, "unreachable", maxAttempts * scanner.DefaultConcurrency},
+		"stream reset":     {reset, "unreachable", maxAttempts * parallel.ForCPU(scanner.DefaultConcurrency)},
 		"reply ends early": {endEarly, "unavailable", 0},
 	} {
 		run(name+" for one kind", func(t *testing.T) {

@@ -95,8 +95,8 @@ func (b *batch) flush(ctx context.Context, search *source.Search) {
 	// Secrets are compared first, so that what they hold can be hidden in the findings about the rest.
 	knowsSecrets := make(chan struct{})
 	parallel.Do(b.config.Concurrency, func() {
+		defer close(knowsSecrets)
 		fetcher.Fetch(ctx, secrets, compare)
-		close(knowsSecrets)
 	}, func() {
 		sharing.Fetch(ctx, others, func(ref source.Ref, answer source.Answer) {
 			<-knowsSecrets

@@ -216,9 +216,12 @@ func beforeSecondLook(t *testing.T, server *fixture.Server, do func(count int)) 
 	})
 }
 
-// beforeFetch calls do once the records have been read, and before any ConfigMap is fetched.
+// beforeFetch calls do once the records have been read, and before any other ConfigMap is fetched or searched.
 func beforeFetch(t *testing.T, server *fixture.Server, do func()) {
-	before(t, server, fetchesConfigMaps, func(_ http.ResponseWriter, count int) bool {
+	readsConfigMaps := func(r *http.Request) bool {
+		return asksFor("/configmaps")(r) && !strings.Contains(r.URL.RawQuery, "owner")
+	}
+	before(t, server, readsConfigMaps, func(_ http.ResponseWriter, count int) bool {
 		if count == 1 {
 			do()
 		}

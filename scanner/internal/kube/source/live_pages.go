@@ -10,6 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/client-go/rest"
+
+	"github.com/driftscan/driftscan/internal/parallel"
 )
 
 const (
@@ -75,7 +77,6 @@ func listPages[T any](ctx context.Context, c *Live, r request, query Query,
 	}
 	if !c.link.isNear.Load() {
 		p.pageBytes *= distantPages
-		p.request.maxBytes *= distantPages / 2
 	}
 	p.fit(query.ItemBytes)
 
@@ -83,7 +84,7 @@ func listPages[T any](ctx context.Context, c *Live, r request, query Query,
 	pages := make(chan []T)
 	go func() {
 		defer close(pages)
-		err = p.run(ctx, pages)
+		err = parallel.Guard(func() error { return p.run(ctx, pages) })
 	}()
 	for items := range pages {
 		handle(items)

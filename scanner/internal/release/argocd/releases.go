@@ -56,7 +56,7 @@ func (s *Store) Selects(ref report.ReleaseRef) bool {
 		return false
 	}
 	scope, plain := s.options.Cluster.Scope, a.plainRef()
-	isExcluded := slices.Contains(scope.ExcludeReleases, ref.Name) || slices.Contains(scope.ExcludeReleases, plain.Name)
+	isExcluded := ref.IsAmong(scope.ExcludeReleases...) || plain.IsAmong(scope.ExcludeReleases...)
 	return (scope.Includes(ref) || scope.Includes(plain)) && !isExcluded &&
 		s.selector.Matches(labels.Merge(a.Metadata.Labels, labels.Set{"name": plain.Name}))
 }

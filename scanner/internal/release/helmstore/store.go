@@ -177,7 +177,11 @@ func recordSelector(names ...string) string {
 	if len(names) == 0 {
 		return object.RecordSelector
 	}
-	return object.RecordSelector + ",name in (" + strings.Join(names, ",") + ")"
+	plain := make([]string, len(names))
+	for i, name := range names {
+		plain[i] = report.ParseRelease(name).Name
+	}
+	return object.RecordSelector + ",name in (" + strings.Join(plain, ",") + ")"
 }
 
 // listAll lists the records of each location, and sets its histories or its error. After ctx has ended, that is the error.
