@@ -3,31 +3,32 @@ package scanner
 import (
 	"bytes"
 	"compress/gzip"
-	"errors"
+	"context"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
+	"strings"
+	"sync/atomic"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"k8s.io/client-go/rest"
 
-	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/fixture"
 )
 
-// distantLink hands requests to a server after a delay, and compresses the replies if asked to. It uses no socket, since the clock of
-// synctest stands still while a goroutine waits for one.
+// distantLink hands each request to a server once wait has returned, and compresses the reply if asked to.
 type distantLink struct {
 	server *fixture.Server
-	delay  func() time.Duration
+	wait   func(*http.Request)
 }
 
 func (l distantLink) RoundTrip(r *http.Request) (*http.Response, error) {
-	time.Sleep(l.delay())
+	l.wait(r)
 	recorder := httptest.NewRecorder()
 	l.server.ServeHTTP(recorder, r)
 	response := recorder.Result()
@@ -42,22 +43,24 @@ func (l distantLink) RoundTrip(r *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
-// scanOver scans on a fake clock, and returns the report without its times and how long the scan took.
-func scanOver(t *testing.T, config rest.Config, options Options) (r *report.Report, took time.Duration) {
+// scanOver returns the JSON of a scan, without its times, and the number of its findings.
+func scanOver(t *testing.T, config rest.Config, options Options) (encoded string, findings int) {
 	t.Helper()
 	config.Host = "http://cluster.test"
 	options.Clusters = []Cluster{{Name: "c", Config: func() (*rest.Config, error) { return &config, nil }}}
-	synctest.Test(t, func(t *testing.T) {
-		started := time.Now()
-		var err error
-		if r, err = Scan(t.Context(), options); err != nil {
-			t.Fatal(err)
-		}
-		took = time.Since(started)
-	})
-	r.DurationSeconds, r.Clusters[0].ScannedAt = 0, time.Time{}
-	return r, took
+	r, err := Scan(t.Context(), options)
+	if err != nil || !r.Complete {
+		t.Fatalf("%v: %+v", err, r)
+	}
+
+	var out strings.Builder
+	if err := r.WriteJSON(&out); err != nil {
+		t.Fatal(err)
+	}
+	return times.ReplaceAllString(out.String(), ""), len(r.Findings)
 }
+
+var times = regexp.MustCompile(`"(startedAt|scannedAt|firstSeen|durationSeconds)": .*`)
 
 // randomCluster returns a server with a release in each of some namespaces, and the namespaces. The releases have drifted in every way
 // that a scan reads by another path.
@@ -108,40 +111,56 @@ func TestADistantServerGivesTheReportOfOnePlainRequestAfterAnother(t *testing.T)
 
 		serial := scope
 		serial.Concurrency = 1
-		plain, _ := scanOver(t, rest.Config{Transport: distantLink{server, func() time.Duration { return 0 }}, DisableCompression: true}, serial)
+		want, count := scanOver(t, rest.Config{Transport: distantLink{server, func(*http.Request) {}}, DisableCompression: true}, serial)
+		findings += count
 
-		// The replies come in an order that the seed picks.
-		delays := make(chan time.Duration, 2000)
-		for range cap(delays) {
-			delays <- time.Duration(random.Int64N(int64(time.Second)))
+		// The seed picks the order in which the replies come.
+		shuffle := func(r *http.Request) {
+			time.Sleep(time.Duration(crc32.ChecksumIEEE(fmt.Append(nil, seed, r.URL))%10) * time.Millisecond)
 		}
-		distant, _ := scanOver(t, rest.Config{Transport: distantLink{server, func() time.Duration { return <-delays }}}, scope)
-
-		var want, got bytes.Buffer
-		if err := errors.Join(plain.WriteJSON(&want), distant.WriteJSON(&got)); err != nil || !plain.Complete || want.String() != got.String() {
-			t.Errorf("seed %d: %v\ngot  %s\nwant %s", seed, err, &got, &want)
+		if got, _ := scanOver(t, rest.Config{Transport: distantLink{server, shuffle}}, scope); got != want {
+			t.Errorf("seed %d:\ngot  %s\nwant %s", seed, got, want)
 		}
-		findings += len(plain.Findings)
 	}
 	if findings < 30 {
 		t.Errorf("the clusters had only %d findings", findings)
 	}
 }
 
-func TestADistantServerCostsFewRoundTrips(t *testing.T) {
-	const roundTrip = time.Second
+func TestRequestsToADistantServerDoNotWaitForEachOther(t *testing.T) {
 	server, namespaces := randomCluster(t, rand.New(rand.NewPCG(1, 0)), 20)
-	link := distantLink{server, func() time.Duration { return roundTrip }}
-
 	for name, c := range map[string]struct {
 		namespaces []string
-		most       int
+		// The requests that match urls are held until together of them are open.
+		urls     string
+		together int32
 	}{
-		"all": {nil, 8}, "one namespace": {namespaces[:1], 8}, "20 namespaces": {namespaces, 16},
+		"the records of each namespace": {namespaces, `sh\.helm\.release`, 20},
+		"what is read first":            {nil, `kube-system|/applications|/helmreleases|/configmaps\?.*owner`, 4},
+		"the objects and the search":    {nil, `/secrets\?.*managed-by|/things|/cronjobs|/clusterroles`, 5},
 	} {
-		_, took := scanOver(t, rest.Config{Transport: link}, Options{Namespaces: c.namespaces})
-		if got := int(took / roundTrip); got > c.most {
-			t.Errorf("%s: %d round trips, one after another; want at most %d", name, got, c.most)
-		}
+		t.Run(name, func(t *testing.T) {
+			urls, full := regexp.MustCompile(c.urls), make(chan struct{})
+			giveUp, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+			defer cancel()
+
+			var open atomic.Int32
+			hold := func(r *http.Request) {
+				if !urls.MatchString(r.URL.String()) {
+					return
+				}
+				if open.Add(1) == c.together {
+					close(full)
+				}
+				select {
+				case <-full:
+				case <-giveUp.Done():
+				}
+			}
+			scanOver(t, rest.Config{Transport: distantLink{server, hold}}, Options{Namespaces: c.namespaces})
+			if giveUp.Err() != nil || open.Load() < c.together {
+				t.Errorf("%d requests were never open at once", c.together)
+			}
+		})
 	}
 }
