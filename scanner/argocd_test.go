@@ -240,6 +240,16 @@ func TestASyncDuringTheScanIsNoDrift(t *testing.T) {
 	}
 }
 
+func TestASyncHasTheUserWhoStartedIt(t *testing.T) {
+	stored := application{}.stored(t)
+	for _, sync := range stored.Object["status"].(map[string]any)["history"].([]any) {
+		sync.(map[string]any)["initiatedBy"] = map[string]any{"username": "alice"}
+	}
+	if deploys := scanOf(t, serving(t, stored), scanner.Options{}).Releases[0].Record.Deploys; deploys[0].User != "alice" {
+		t.Errorf("got %+v", deploys)
+	}
+}
+
 func TestSyncsAndADeletionAreEvents(t *testing.T) {
 	server := serving(t, application{}.stored(t))
 	last := scanOf(t, server, scanner.Options{})

@@ -17,6 +17,10 @@ import (
 const auditedManifest = `
 {apiVersion: v1, kind: ConfigMap, metadata: {name: web}, data: {colour: blue, mode: safe}}
 ---
+{apiVersion: v1, kind: Secret, metadata: {name: web}, stringData: {one: canary-1, two: canary-2}}
+---
+{apiVersion: v1, kind: ServiceAccount, metadata: {name: web}}
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: web}
@@ -25,7 +29,7 @@ spec:
   selector: {matchLabels: {app: web}}
   template:
     metadata: {labels: {app: web}}
-    spec: {containers: [{name: web, image: "images.test/web:1"}]}
+    spec: {containers: [{name: web, image: "images.test/web:1", workingDir: /srv}]}
 `
 
 // asPeople defines the commands of a history: "as USER KUBECTL_ARGS", and "data USER KEY JSON" to edit the ConfigMap. The
@@ -78,6 +82,33 @@ var auditCases = map[string]struct {
 	"a dry run, and then all at once": {
 		"as bob delete configmap web --dry-run=server; as alice delete --raw /api/v1/namespaces/$NS/configmaps",
 		[]string{"missing alice|bob"},
+	},
+	"all with its label": {
+		`as alice delete --raw "/api/v1/namespaces/$NS/configmaps?labelSelector=app.kubernetes.io/managed-by%3DHelm"`, []string{"missing alice"},
+	},
+	"all with another label or name": {
+		`as alice delete configmap web; as bob delete --raw "/api/v1/namespaces/$NS/configmaps?labelSelector=app%3Dother"
+		as bob delete --raw "/api/v1/namespaces/$NS/configmaps?fieldSelector=metadata.name%3Dother"`,
+		[]string{"missing alice"},
+	},
+	"stringData": {
+		`as carol patch secret web -p '{"stringData": {"one": "canary-3"}}'; as dave patch secret web -p '{"stringData": {"two": "canary-4"}}'`,
+		[]string{"data.one carol", "data.two dave"},
+	},
+	"a merge patch of a list": {
+		`as dave patch deployment web -p '{"spec": {"replicas": 3}}'
+		as carol patch deployment web --type merge -p '{"spec": {"template": {"spec": {"containers": [{"name": "web", "image": "images.test/web:1"}]}}}}'`,
+		[]string{"spec.replicas dave", "spec.template.spec.containers[name=web].workingDir carol"},
+	},
+	"a generated name": {
+		`echo '{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {generateName: open-},
+			spec: {podSelector: {matchLabels: {app: web}}, ingress: [{}]}}' | sed '1i---' | as alice create -f -`,
+		[]string{"attached alice"},
+	},
+	"an object of the cluster, sent with a namespace": {
+		`kubectl create clusterrolebinding $NS --clusterrole view --serviceaccount $NS:web --dry-run=client -o json |
+			jq '.metadata.namespace = env.NS' | as alice create --raw '/apis/rbac.authorization.k8s.io/v1/clusterrolebindings?fieldManager=kubectl-create' -f -`,
+		[]string{"attached alice"},
 	},
 	"a deletion that waits": {
 		`as ops patch configmap web -p '{"metadata": {"finalizers": ["a.test/b"]}}'; as alice delete configmap web --wait=false
@@ -141,6 +172,9 @@ func testUsersFromTheAuditLog(t *testing.T, cluster *testcluster.Cluster) {
 		"a pipe":   testcluster.Run(t, piped),
 	} {
 		found := result.Report(t)
+		if strings.Contains(result.Stdout+result.Stderr, "canary") {
+			t.Errorf("from %s: a secret is shown", how)
+		}
 		for i, name := range names {
 			if got := usersIn(found, namespaces[i]); !slices.Equal(got, auditCases[name].want) {
 				t.Errorf("%s, from %s: got %q, want %q", name, how, got, auditCases[name].want)
@@ -203,6 +237,55 @@ func testUsersFromTheAuditLog(t *testing.T, cluster *testcluster.Cluster) {
 		drift := filter(found.Findings, aboveInfo)
 		if len(drift) != 1 || drift[0].Path != "/spec/l/0/insecure" || !slices.Equal(drift[0].RevokedExcuse.People, []string{"carol"}) {
 			t.Errorf("want only carol's edit as drift, got %q", usersIn(found, "taken"))
+		}
+	})
+
+	t.Run("a free plural", func(t *testing.T) {
+		t.Parallel()
+		chart := testcluster.Chart(t, "{apiVersion: example.test/v1, kind: Mouse, metadata: {name: m}, spec: {tail: long}}")
+		history := strings.NewReplacer("logins", "mice", "Login", "Mouse").Replace(defineLogins) + `
+			helm3 install app "$CHART" -n $NS --create-namespace; as alice patch mice m --type merge -p '{"spec": {"tail": "short"}}'`
+		cluster.Shell(t, asPeople+history, append(env, "NS=plural", "CHART="+chart)...)
+
+		found := testcluster.Scan(t, cluster.Reader, "-n", "plural", "--audit-log", cluster.AuditLog()).Report(t)
+		if got := usersIn(found, "plural"); !slices.Equal(got, []string{"spec.tail alice"}) {
+			t.Errorf("got %q", got)
+		}
+	})
+
+	t.Run("events and outcomes", func(t *testing.T) {
+		t.Parallel()
+		const by = `by() { local user=${1^^}; KUBECONFIG="${!user}" "${@:2}" -n $NS; }; `
+		adopting := testcluster.Chart(t, strings.NewReplacer("blue", "red", "canary-1", "canary-3").Replace(auditedManifest))
+		baseline := filepath.Join(t.TempDir(), "drift.json")
+
+		var found *report.Report
+		for _, day := range []string{
+			`by ops helm3 install app "$CHART" --create-namespace; data alice colour '"red"'; data alice mode '"fast"'
+			as alice patch secret web -p '{"stringData": {"one": "canary-3", "two": "canary-4"}}'`,
+			`by alice helm3 upgrade app "$ADOPTING"; by bob helm3 rollback app 2`,
+			`by ops helm3 upgrade app "$CHART" --history-max 1; by carol helm3 uninstall app; by dave helm4 install app "$CHART"`,
+			`by bob helm4 uninstall app --keep-history`,
+			`true`,
+		} {
+			cluster.Shell(t, asPeople+by+day, append(env, "NS=deeds", "ADOPTING="+adopting)...)
+			found = testcluster.Scan(t, cluster.Reader, "-n", "deeds", "--audit-log", cluster.AuditLog(), "--baseline", baseline,
+				"-o", "json="+baseline).Report(t)
+		}
+
+		var got []string
+		for _, e := range found.Events {
+			got = append(got, fmt.Sprint(e.Type, " by ", e.User))
+		}
+		for _, f := range found.History {
+			got = append(got, fmt.Sprint(f.Field, " ", f.Outcome))
+		}
+		want := []string{
+			"upgraded by alice", "rolled-back by bob", "uninstalled by carol", "installed by dave", "uninstalled by bob",
+			"data.colour adopted", "data.mode overwritten", "data.one adopted", "data.two overwritten",
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	})
 

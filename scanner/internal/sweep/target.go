@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
@@ -99,6 +101,7 @@ func (t *target) record(ctx context.Context, comparison func() (compared, error)
 		found, err := comparison()
 		// After a timeout or an interrupt the result is dropped: a look-up that was cut off might have excused it.
 		if err == nil && ctx.Err() == nil {
+			t.describe(found.result)
 			t.add(driftedObject{resource: t.resource, found: found, compare: comparison})
 		}
 		return cmp.Or(ctx.Err(), err)
@@ -124,6 +127,20 @@ func (t *target) record(ctx context.Context, comparison func() (compared, error)
 		t.outcome.Fail(&t.resource, err)
 	}
 	t.config.Progress(1, 0)
+}
+
+// describe gives the target's findings what an audit log can know the object by.
+func (t *target) describe(result compare.Result) {
+	for _, findings := range [][]report.Finding{result.Findings, result.Ignored} {
+		for i := range findings {
+			f := &findings[i]
+			f.Served = &report.Served{Plural: t.ref.Resource.Plural}
+			if f.Type == report.TypeMissing {
+				sent, _ := t.declared.AsSent() // the comparison has decoded it before
+				f.Served.Labels, _, _ = unstructured.NestedStringMap(sent.Fields, "metadata", "labels")
+			}
+		}
+	}
 }
 
 // whyUnreadable says why the object could not be read, in the same words for all of its kind.

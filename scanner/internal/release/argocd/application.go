@@ -77,6 +77,10 @@ type pastSync struct {
 	ID         int       `json:"id"`
 	StartedAt  time.Time `json:"deployStartedAt"`
 	DeployedAt time.Time `json:"deployedAt"`
+	// InitiatedBy has no name for an automatic sync.
+	InitiatedBy struct {
+		Username string `json:"username"`
+	} `json:"initiatedBy"`
 }
 
 // operation is the last sync, or the one under way.

@@ -108,7 +108,7 @@ func (a *Application) addHistory(entry *report.Release, seen int) {
 		ManifestDigest: digest.Sealed(fmt.Sprintf("%s-%d", uidHash, last.ID)),
 	}
 	for i, sync := range history {
-		deploy := report.Deploy{Type: report.Upgraded, Revision: sync.ID + 1, Time: sync.DeployedAt.UTC()}
+		deploy := report.Deploy{Type: report.Upgraded, Revision: sync.ID + 1, Time: sync.DeployedAt.UTC(), User: sync.InitiatedBy.Username}
 		switch {
 		case sync.ID == 0:
 			deploy.Type = report.Installed
