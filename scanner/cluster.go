@@ -17,6 +17,7 @@ import (
 	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/desired"
+	"github.com/driftscan/driftscan/scanner/internal/desired/flux"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 	"github.com/driftscan/driftscan/scanner/internal/release/argocd"
 	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
@@ -89,16 +90,23 @@ func (c *clusterScan) sweep(ctx context.Context, options *Options, config *sweep
 	records := c.storeOptions(options, config)
 	entries := c.useDesired(ctx, options, config, &records)
 
+	openStore := sync.OnceValues(func() (*helmstore.Store, error) { return helmstore.Open(ctx, config.Source, records) })
+	storeOrNone := func() *helmstore.Store {
+		store, _ := openStore()
+		return cmp.Or(store, new(helmstore.Store))
+	}
+
 	var err error
+	var helmReleases *flux.Releases
 	parallel.Do(options.Concurrency,
-		func() { config.Store, err = helmstore.Open(ctx, config.Source, records) },
-		func() { config.Applications = c.openApplications(ctx, options, config) })
+		func() { config.Store, err = openStore() },
+		func() { config.Applications = c.openApplications(ctx, options, config) },
+		func() { helmReleases = c.useFlux(ctx, options, config, storeOrNone, entries) })
 	if err != nil {
 		return nil, err
 	}
 	defer config.Store.Close()
 
-	helmReleases := c.useFlux(ctx, options, config, entries)
 	if entries != nil {
 		entries.Store = config.Store
 	}

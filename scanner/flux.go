@@ -14,16 +14,18 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/sweep"
 )
 
-// useFlux has the sweep compare each release with its HelmRelease, after whatever it does already. The configuration must have its
-// store. files is the desired state that the user named, and can be nil. The result completes the sweep's report.
-func (c *clusterScan) useFlux(ctx context.Context, options *Options, config *sweep.Config, files *desired.Cluster) *flux.Releases {
+// useFlux has the sweep compare each release with its HelmRelease, after whatever it does already. store waits for the cluster's
+// records. files is the desired state that the user named, and can be nil. The result completes the sweep's report.
+func (c *clusterScan) useFlux(
+	ctx context.Context, options *Options, config *sweep.Config, store func() *helmstore.Store, files *desired.Cluster,
+) *flux.Releases {
 	releases := &flux.Releases{
 		Source:   config.Source,
 		Frozen:   config.Frozen,
 		Scope:    config.Cluster.Scope,
 		Settings: config.Settings,
 		Baseline: options.Baseline,
-		Cluster:  desired.Cluster{Charts: desired.ChartsOnlyOf("Flux"), Store: config.Store, Now: config.Cluster.ScannedAt},
+		Cluster:  desired.Cluster{Charts: desired.ChartsOnlyOf("Flux"), Now: config.Cluster.ScannedAt},
 	}
 	addSecrets := config.AddSecrets
 	config.AddSecrets = func(revision *helmstore.Revision, known *mask.Known) {
@@ -32,7 +34,9 @@ func (c *clusterScan) useFlux(ctx context.Context, options *Options, config *swe
 		}
 		releases.AddSecrets(ctx, revision, known)
 	}
-	if !releases.Read(ctx) {
+	hasAny := releases.Read(ctx, store)
+	releases.Cluster.Store = store()
+	if !hasAny {
 		return releases
 	}
 	releases.Cluster.Templates = render.NewCluster(ctx, c.server, config.Log)

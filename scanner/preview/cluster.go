@@ -160,6 +160,6 @@ func (c *cluster) readHelmReleases(ctx context.Context, scope report.Scope, stor
 	releases := &flux.Releases{
 		Source: c.client, Scope: scope, Settings: compare.Settings{Rules: c.target.Rules}, Cluster: desired.Cluster{Store: store},
 	}
-	releases.Read(ctx)
+	releases.Read(ctx, func() *helmstore.Store { return releases.Cluster.Store })
 	return releases
 }

@@ -26,6 +26,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
 	"github.com/driftscan/driftscan/scanner/internal/release/declared"
+	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
 )
 
 // helmReleases needs no discovery, which would cost a cluster without Flux more requests.
@@ -49,6 +50,7 @@ type Releases struct {
 	// Baseline can be nil.
 	Baseline *report.Report
 
+	records   func() *helmstore.Store
 	byRelease map[report.ReleaseRef]packed
 	// remote holds the HelmReleases that deploy to other clusters, and rivals those whose release is another's.
 	remote, rivals map[report.Resource]bool
@@ -75,7 +77,9 @@ func (p packed) unpack() *helmRelease {
 }
 
 // Read lists the HelmReleases whose releases are in scope, and reports whether there are any. A cluster without Flux costs one request.
-func (r *Releases) Read(ctx context.Context) bool {
+// It seldom needs Helm's records, and so can run while they are listed: records waits for them.
+func (r *Releases) Read(ctx context.Context, records func() *helmstore.Store) bool {
+	r.records = records
 	r.byRelease, r.remote, r.rivals = map[report.ReleaseRef]packed{}, map[report.Resource]bool{}, map[report.Resource]bool{}
 
 	namespaces := r.Scope.Namespaces
@@ -157,8 +161,8 @@ func (h *helmRelease) winsOver(other *helmRelease) bool {
 }
 
 func (r *Releases) hasRecordsByFlux(ctx context.Context) bool {
-	return slices.ContainsFunc(r.Cluster.Store.Releases(), func(ref report.ReleaseRef) bool {
-		history, _ := r.Cluster.Store.History(ctx, ref)
+	return slices.ContainsFunc(r.records().Releases(), func(ref report.ReleaseRef) bool {
+		history, _ := r.records().History(ctx, ref)
 		return len(history) > 0 && declared.New(report.Cluster{}, history).Entry.Deployer == report.Flux
 	})
 }
