@@ -27,7 +27,7 @@ type AdoptionOutcome = adopt.Outcome
 // Adopt scans one cluster against Options.Desired, and finds the change to the values that makes git say what is live.
 // It writes no file. For a release of Terraform's, the outcome's remark says which attribute to set.
 //
-// Given the ids of findings, it adopts only those. It never adopts a masked value, and adopts a critical finding only if
+// Given the ids of findings, or their starts, it adopts only those. It never adopts a masked value, and adopts a critical finding only if
 // its id is given.
 func Adopt(ctx context.Context, options Options, findings ...string) (*Adoption, error) {
 	if options.Desired == nil || len(options.Clusters) != 1 {
@@ -43,6 +43,8 @@ func Adopt(ctx context.Context, options Options, findings ...string) (*Adoption,
 		}
 	}
 
+	options.Releases = slices.Compact(slices.Sorted(slices.Values(options.Releases)))
+
 	var releases adopt.Releases
 	scans := newScans(options, releases.Keep)
 	scanned, err := runScans(ctx, options, scans)
@@ -53,7 +55,11 @@ func Adopt(ctx context.Context, options Options, findings ...string) (*Adoption,
 		return nil, scans[0].err
 	}
 
-	patch, outcomes, err := adopt.Run(ctx, options.Desired.files, options.Desired.resources, &releases, scanned.Findings, findings)
+	if findings, err = scanned.ExpandIDs(findings...); err != nil {
+		return nil, err
+	}
+	desired := options.Desired
+	patch, outcomes, err := adopt.Run(ctx, desired.files, desired.resources, &releases, scanned.Findings, findings, options.SearchProgress)
 	if err != nil {
 		return nil, err
 	}
@@ -65,18 +71,25 @@ func Adopt(ctx context.Context, options Options, findings ...string) (*Adoption,
 // Those objects do not tell which files they come from.
 func pointToControllers(outcomes []AdoptionOutcome, scanned *report.Report, files *Desired, named []string) []AdoptionOutcome {
 	releases := scanned.ReleasesByKey()
+	isInFiles := map[string]bool{}
+	for _, entry := range files.Entries {
+		isInFiles[entry.Name] = true
+	}
+
+	var pointers []AdoptionOutcome
+	isReplaced := map[string]bool{}
 	for _, f := range scanned.Findings {
 		controller := f.Controller
-		if release, isScanned := releases[f.ReleaseKey()]; isScanned && (release.Deployer == report.ArgoCD || !files.hasRelease(release.Name)) {
+		if release, isScanned := releases[f.ReleaseKey()]; isScanned && (release.Deployer == report.ArgoCD || !isInFiles[release.Name]) {
 			controller = cmp.Or(controller, release.Controller)
 		}
 		if isSelected := slices.Contains(named, f.ID) || (len(named) == 0 && f.IsDrift()); controller == nil || !isSelected {
 			continue
 		}
 
-		outcomes = slices.DeleteFunc(outcomes, func(o AdoptionOutcome) bool { return o.Finding.ID == f.ID })
+		isReplaced[f.ID] = true
 		remark := fmt.Sprintf("%s declares the release; make the change in the files that it comes from", controller.Resource)
-		outcomes = append(outcomes, AdoptionOutcome{Finding: f, Remark: remark})
+		pointers = append(pointers, AdoptionOutcome{Finding: f, Remark: remark})
 	}
-	return outcomes
+	return append(slices.DeleteFunc(outcomes, func(o AdoptionOutcome) bool { return isReplaced[o.Finding.ID] }), pointers...)
 }

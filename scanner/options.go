@@ -71,6 +71,8 @@ type Options struct {
 	QPS         float64
 	// Progress is called, never concurrently, as objects are found in manifests and as they are checked.
 	Progress func(checked, found int)
+	// SearchProgress is called by [Adopt] after the scan, as it seeks the values for each finding.
+	SearchProgress func(sought, total int)
 	// Log gets a debug message for each request, retry and pass. No message contains a value or a credential.
 	Log *slog.Logger
 }

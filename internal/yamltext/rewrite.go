@@ -13,7 +13,7 @@ import (
 // Rewrite returns the edits that change a document's values from before, which it must hold now, to after. All else stays:
 // comments, order, quoting and line ends. If the text has no document, give 0, and the values are appended.
 func (t *Text) Rewrite(document int, before, after map[string]any) []udiff.Edit {
-	r := rewriter{Text: *t, style: t.detectStyle()}
+	r := rewriter{Text: *t, style: t.ownStyle()}
 	// The rewriter's copy always ends in a line break, so that there is a place to insert at after every line.
 	if t.content != "" && !strings.HasSuffix(t.content, "\n") {
 		r.content += r.newline

@@ -1,7 +1,8 @@
 // Package yamltext ties YAML's nodes to the text that they were read from.
 //
 // [Parse] reads a text. [Find] follows a field's path to its node, and so to its line. [Text.Rewrite] changes a document's
-// values by the least edit, and keeps its comments and style. [ExpandsPast] guards against aliases that make a text huge.
+// values by the least edit, and keeps its comments and style. An [Item] does that for one item of a long list.
+// [ExpandsPast] guards against aliases that make a text huge.
 //
 // It does not promise that an edit has no other effect, since an alias can repeat what was edited. A caller that needs
 // that must read the result again.
@@ -13,6 +14,7 @@ import (
 	"io"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
@@ -29,12 +31,15 @@ type Text struct {
 	content string
 	// lineStarts holds the offset at which each line begins.
 	lineStarts []int
+	// ownStyle is detectStyle, once.
+	ownStyle func() style
 }
 
 // Parse reads all documents of a text. An error is worded to follow a file's name, as in "is not valid YAML near line 3",
 // and quotes nothing from the text.
 func Parse(content string) (*Text, error) {
 	t := &Text{content: content, lineStarts: findLineStarts(content)}
+	t.ownStyle = sync.OnceValue(t.detectStyle)
 
 	decoder := yaml.NewDecoder(strings.NewReader(content))
 	for {

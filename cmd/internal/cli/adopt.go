@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner"
 )
 
@@ -40,7 +39,7 @@ A masked value is never adopted, and a critical finding only if --finding names 
 each finding. The exit code is 0 whenever the search ran, even if drift is left, and otherwise 1.`,
 		Example: `  driftscan adopt web ./chart -n shop -f values.yaml | git apply
   driftscan adopt --desired helmfile.yaml > hotfix.patch
-  driftscan adopt web --desired helmfile.yaml --finding 3f9c2a7d41b8e605
+  driftscan adopt web --desired helmfile.yaml --finding 3f9c2a7
   terraform show -json | driftscan adopt --desired -`,
 		DisableFlagsInUseLine: true,
 		RunE:                  f.run,
@@ -57,7 +56,8 @@ func (f *adoptFlags) register(cmd *cobra.Command) {
 		"the release's `namespace` (default: the context's, or with --desired all)")
 	flags.StringSliceVarP(&f.valueFiles, "values", "f", nil, "values `file` that the release is deployed with (repeatable)")
 	f.desired.register(cmd)
-	flags.StringSliceVar(&f.findings, "finding", nil, "adopt only the finding with this `id` (repeatable)")
+	flags.StringSliceVar(&f.findings, "finding", nil,
+		"adopt only the finding with this `id`, or its start as the text report shows it (repeatable)")
 	f.rules.register(cmd)
 
 	// adopt works on one cluster, so it has only some of clusterFlags, and words of its own for them.
@@ -76,14 +76,18 @@ func (f *adoptFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	line := showProgress(cmd, "Reading the releases")
+	options.Progress = line.count("Checked %d of %d objects")
+	options.SearchProgress = line.count("Seeking values for finding %d of %d")
 	adoption, err := scanner.Adopt(cmd.Context(), options, f.findings...)
+	line.end()
 	if err != nil {
 		return err
 	}
 
 	isInstalled := len(adoption.Report.Releases) > 0 || len(adoption.Report.Errors) > 0
 	if !f.desired.isGiven() && !isInstalled {
-		return fmt.Errorf("release %s is not installed in namespace %s; give its namespace with -n", args[0], options.Namespaces[0])
+		return fmt.Errorf("release %s is not installed in namespace %s; give its namespace with -n", options.Releases[0], options.Namespaces[0])
 	}
 
 	if _, err := cmd.OutOrStdout().Write(adoption.Patch); err != nil {
@@ -146,28 +150,29 @@ func (f *adoptFlags) scannerOptions(cmd *cobra.Command, args []string) (scanner.
 
 // withDesiredFiles completes the options for the releases of --desired that have one of the names, or for all of them.
 func (f *adoptFlags) withDesiredFiles(cmd *cobra.Command, options scanner.Options, names []string) (scanner.Options, error) {
-	options.Releases = names
-	options.DownloadCharts = f.desired.download
-	if f.namespace != "" {
-		options.Namespaces = []string{f.namespace}
-	}
-
 	var err error
+	if options.Releases, options.Namespaces, err = splitReleases(names, f.namespace); err != nil {
+		return options, err
+	}
+	options.DownloadCharts = f.desired.download
 	options.Desired, err = f.desired.read(cmd, f.clusters.from)
 	return options, err
 }
 
 // withOneRelease completes the options for one release, whose desired state is the chart with the files of -f.
 func (f *adoptFlags) withOneRelease(options scanner.Options, name, chartReference string) (scanner.Options, error) {
-	namespace := cmp.Or(f.namespace, helmNamespace(), options.Clusters[0].DefaultNamespace, "default")
-	options.Namespaces = []string{namespace}
-	options.Releases = []string{name}
+	release, err := oneRelease(name, f.namespace)
+	if err != nil {
+		return options, err
+	}
+	release.Namespace = cmp.Or(release.Namespace, helmNamespace(), options.Clusters[0].DefaultNamespace, "default")
+	options.Namespaces = []string{release.Namespace}
+	options.Releases = []string{release.Name}
 	options.DownloadCharts = true
 
 	chart := f.chart
 	chart.Reference = chartReference
 
-	var err error
-	options.Desired, err = scanner.DesiredRelease(report.ReleaseRef{Namespace: namespace, Name: name}, chart, f.valueFiles...)
+	options.Desired, err = scanner.DesiredRelease(release, chart, f.valueFiles...)
 	return options, err
 }

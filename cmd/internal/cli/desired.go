@@ -58,6 +58,7 @@ func (f *desiredFlags) read(cmd *cobra.Command, otherPaths ...string) (*scanner.
 	if slices.Contains(f.files, "-") {
 		stdin = standardInput(cmd)
 	}
+	defer showProgress(cmd, "Reading the desired state").end()
 	return scanner.ReadDesiredTargets(stdin, f.targets, f.files...)
 }
 

@@ -17,12 +17,25 @@ type State struct {
 	Names []string
 	// Notes holds sentences for the report about what the reader is in doubt of.
 	Notes []string
-	// Reread returns the entries of one release name as they would be if the files had the contents that read gives, which are
+	// Reread returns the entries that may be one release's, as they would be if the files had the contents that read gives, which are
 	// those of a commit. It fails if the reader cannot tell. It is nil if the entries come from no files that git can hold.
-	Reread func(name string, read ReadFile) ([]*Entry, error)
+	Reread func(release report.ReleaseRef, read ReadFile) ([]*Entry, error)
 }
 
-// ReadFile returns the content of a file, by its path from the working directory. An absent file gives [fs.ErrNotExist].
+// paths returns the files that the entries were read from, and their local charts.
+func (s *State) paths() []string {
+	paths := slices.Clone(s.Names)
+	for _, entry := range s.Entries {
+		paths = append(paths, entry.Files...)
+		if entry.Chart.IsLocal {
+			paths = append(paths, entry.Chart.Reference)
+		}
+	}
+	return paths
+}
+
+// ReadFile returns the content of a file, by its path from the working directory. An absent file gives [fs.ErrNotExist]. It is
+// best if the same content comes in the same slice, which the caller must not change.
 type ReadFile func(path string) ([]byte, error)
 
 // Entry is what is desired of one release.

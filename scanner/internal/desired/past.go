@@ -190,22 +190,22 @@ func (p *past) readCommit(ctx context.Context) bool {
 	p.isAtEnd = true
 	state := p.cluster.State
 
-	revision := "HEAD"
+	var last commit
 	if len(p.commits) > 0 {
-		revision = p.commits[len(p.commits)-1].id + "^"
+		last = p.commits[len(p.commits)-1].commit
 	} else {
 		p.files = p.filesOf(p.entry)
 	}
 	if state.Reread == nil || len(p.files) == 0 || len(p.commits) == maxCommits {
 		return false
 	}
-	repository := p.cluster.Git.repositoryOf(ctx, p.files)
+	repository := p.cluster.Git.repositoryOf(ctx, p.files[0])
 	if repository == nil {
 		return false
 	}
 
-	if _, isFound := repository.lastChange(ctx, revision, p.files); !isFound {
-		p.isWhole = !repository.isShallow
+	if _, isFound, err := repository.lastChange(ctx, state, last, p.files); !isFound {
+		p.isWhole = !repository.isShallow && err == nil
 		return false
 	}
 
@@ -213,18 +213,18 @@ func (p *past) readCommit(ctx context.Context) bool {
 
 	// The entry may have had other files then, and those tell since when it was so.
 	ref := p.installed.Entry.Ref()
-	entries, err := state.Reread(ref.Name, repository.filesAt(ctx, revision))
+	entries, err := state.Reread(ref, repository.filesBefore(ctx, state, last))
 	if err != nil {
 		return false
 	}
 	entry := (&State{Entries: entries}).For(p.cluster.Namespace, p.cluster.Names...)[ref]
 	p.files = p.filesOf(entry)
-	found, isFound := repository.lastChange(ctx, revision, p.files)
+	found, isFound, _ := repository.lastChange(ctx, state, last, p.files)
 	if !isFound {
 		return false
 	}
 
-	differences := p.compare(entry, repository.chartsAt(ctx, revision, &p.lastChart), p.installed.Revision)
+	differences := p.compare(entry, repository.chartsBefore(ctx, last, &p.lastChart), p.installed.Revision)
 	p.commits, p.isAtEnd = append(p.commits, olderCommit{found, differences, editsBetween(templatesOf(entry), templatesOf(p.entry))}), false
 	return true
 }

@@ -26,6 +26,9 @@ func editsBetween(before, after map[string]string) edits {
 func linesOnlyIn(texts, others map[string]string) string {
 	var only strings.Builder
 	for path, text := range texts {
+		if text == others[path] {
+			continue
+		}
 		left := map[string]int{}
 		for line := range strings.Lines(others[path]) {
 			left[strings.TrimSpace(line)]++

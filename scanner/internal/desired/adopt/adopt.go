@@ -28,7 +28,6 @@ package adopt
 import (
 	"context"
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/driftscan/driftscan/internal/field"
@@ -81,19 +80,24 @@ func (all *Releases) Keep(ctx context.Context, release *desired.Release) compare
 
 // Run adopts what it can of the scan's findings into the files of a state, and returns the patch and an outcome for each
 // finding that it considered. Those are the findings whose ids are named, or if none are, all above info.
-// The entries that are among resources have no file, and get instructions.
+// The entries that are among resources have no file, and get instructions. progress, which can be nil, counts the findings sought.
 func Run(
 	ctx context.Context, state *helmfile.State, resources []*terraform.Release, releases *Releases,
-	findings []report.Finding, named []string,
+	findings []report.Finding, named []string, progress func(done, total int),
 ) ([]byte, []Outcome, error) {
-	if err := checkNamed(findings, named); err != nil {
-		return nil, nil, err
+	indexOf, resourceOf := map[*desired.Entry]int{}, map[*desired.Entry]*terraform.Release{}
+	for i, entry := range state.Entries {
+		indexOf[entry] = i
+	}
+	for _, resource := range resources {
+		resourceOf[resource.Entry] = resource
 	}
 
 	var outcomes []*Outcome
 	var adopters []*adopter
-	draft := parsedDraft{edits: state.Draft(), state: state}
-	secrets := newSecrets(state, releases)
+	var work []func()
+	sought := &tally{report: progress}
+	draft, files, secrets := state.Draft(), newReadFiles(state), newSecrets(state, releases)
 	for _, releaseFindings := range groupByRelease(findings) {
 		release := releases.byRef[releaseFindings[0].Release]
 		selected := selectFindings(releaseFindings, named, release)
@@ -105,30 +109,40 @@ func Run(
 		a := &adopter{
 			selection:    selected,
 			release:      release,
-			entryIndex:   slices.Index(state.Entries, release.Entry),
+			entryIndex:   indexOf[release.Entry],
 			presenter:    release.Presenter(),
 			secrets:      secrets,
-			draft:        draft,
+			sought:       sought,
 			changedPaths: map[*Outcome][]field.Path{},
 		}
-		if i := slices.IndexFunc(resources, func(r *terraform.Release) bool { return r.Entry == release.Entry }); i >= 0 {
-			a.adviseOn(ctx, resources[i])
+		sought.total += len(selected.wanted)
+		if resource := resourceOf[release.Entry]; resource != nil {
+			work = append(work, func() { a.adviseOn(ctx, resource) })
 			continue
 		}
 
 		// One release's edit can stand beside another's secret, so all secrets must be known before the first edit.
+		a.files, a.draft = files, parsedDraft{edits: draft, release: state.Releases[a.entryIndex]}
 		a.learnSecrets(ctx)
 		secrets.drifted[release.Entry] = true
 		adopters = append(adopters, a)
+		work = append(work, func() {
+			a.draft.edits = draft
+			a.draft.release, _ = draft.Release(a.entryIndex) // each edit that reaches it was verified
+			a.run(ctx)
+			draft = a.draft.edits.Keep()
+		})
 	}
 
-	for _, a := range adopters {
-		a.draft = draft
-		a.run(ctx)
-		draft = a.draft
+	for _, do := range work {
+		do()
+	}
+	patched, err := readWhole(draft, state)
+	if err != nil {
+		return nil, nil, err
 	}
 	for _, a := range adopters {
-		a.leaveToUser(ctx, draft.state)
+		a.leaveToUser(ctx, patched)
 		a.addTemplateLines(ctx)
 	}
 	if ctx.Err() != nil {
@@ -137,24 +151,13 @@ func Run(
 
 	// The maskers have seen more renderings by now, so the patch goes by their last word.
 	secrets.forget()
-	patch, err := secrets.patchOf(draft.edits)
+	patch, err := secrets.patchOf(draft.Changes())
 
 	final := make([]Outcome, len(outcomes))
 	for i, outcome := range outcomes {
 		final[i] = *outcome
 	}
 	return patch, final, err
-}
-
-// checkNamed returns an error if any of the named ids is not that of a finding.
-func checkNamed(findings []report.Finding, named []string) error {
-	for _, id := range named {
-		if !slices.ContainsFunc(findings, func(f report.Finding) bool { return f.ID == id }) {
-			const hint = "an id holds the cluster's name, so give --cluster-name as the scan had it"
-			return fmt.Errorf("there is no finding %s now; %s", id, hint)
-		}
-	}
-	return nil
 }
 
 // groupByRelease returns the findings of each release, in the order in which the releases first appear.
@@ -181,6 +184,9 @@ type adopter struct {
 	entryIndex int
 	presenter  mask.Presenter
 	secrets    *secrets
+	files      readFiles
+	// sought is nil when the release is adopted a second time.
+	sought *tally
 	// draft holds all that has been adopted so far, for earlier releases too.
 	draft parsedDraft
 	// step is the last one of the search.
@@ -197,4 +203,18 @@ func (a *adopter) run(ctx context.Context) {
 
 	a.adoptDrift(ctx)
 	a.remarkOnSupersededValues(afterValues)
+}
+
+// tally reports how many findings have been sought.
+type tally struct {
+	done, total int
+	report      func(done, total int)
+}
+
+// add counts some findings. The tally, or its report, can be nil.
+func (t *tally) add(count int) {
+	if t != nil && t.report != nil {
+		t.done += count
+		t.report(t.done, t.total)
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/desired/helmfile"
 )
 
@@ -23,7 +24,11 @@ func (a *adopter) leaveToUser(ctx context.Context, patched *helmfile.State) {
 
 	var instructions []instruction
 	for _, document := range hand.draft.edits.Documents() {
-		instructions = append(instructions, instructionsFor(document, a.secrets.witnessesOf(document.File))...)
+		var owner *desired.Entry
+		if document.IsConfined {
+			owner = a.release.Entry
+		}
+		instructions = append(instructions, instructionsFor(document, a.secrets.witnessesOf(document.File, owner))...)
 	}
 
 	pending := map[*Outcome][]field.Path{}
@@ -43,8 +48,8 @@ func (a *adopter) leaveToUser(ctx context.Context, patched *helmfile.State) {
 // that the patch holds. It does seek all drift, since taking a value from Helm's record can undo what was adopted of that.
 func (a *adopter) byHand(patched *helmfile.State) *adopter {
 	hand := *a
-	hand.isByHand = true
-	hand.draft = parsedDraft{edits: patched.Draft(), state: patched}
+	hand.isByHand, hand.sought = true, nil
+	hand.draft = parsedDraft{edits: patched.Draft(), release: patched.Releases[a.entryIndex]}
 	hand.changedPaths = map[*Outcome][]field.Path{}
 	hand.outcomes, hand.wanted = nil, map[string]*Outcome{}
 

@@ -223,7 +223,7 @@ func (w *wording) say(at spot, value any, format string, args ...any) {
 // name returns a path as the user finds it in the file, masked.
 func (w *wording) name(path field.Path) string {
 	path = path.Declared()
-	for _, presenter := range w.known {
+	for _, presenter := range w.known.of(path.String()) {
 		path, _ = presenter.View.Path(w.Before, path)
 	}
 	return path.String()

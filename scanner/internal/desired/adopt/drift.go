@@ -35,6 +35,7 @@ func (a *adopter) adoptDrift(ctx context.Context) {
 	a.presenter = a.release.Presenter(current.rendered.Rendering)
 
 	for _, drift := range drifts {
+		a.sought.add(1)
 		outcome := a.wanted[drift.ID]
 		if outcome.IsAdopted {
 			continue // the change for an earlier finding gave this one too

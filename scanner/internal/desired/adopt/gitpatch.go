@@ -1,12 +1,13 @@
 package adopt
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
+	"github.com/driftscan/driftscan/scanner/internal/desired/helmfile"
 	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 )
 
@@ -22,39 +23,67 @@ var (
 	errNotUTF8      = errors.New("cannot be patched, being UTF-16")
 )
 
-// fileChange is a file before and after an edit.
+// fileChange is a file, or a run of its lines, before and after an edit.
 type fileChange struct {
-	// Path is absolute, or relative to the working directory.
-	Path string
-	// Raw is the file as it is saved. It differs from Before if the file has a byte order mark, or is UTF-16.
-	Raw []byte
-	// Before and After are the file's text, in UTF-8 and without a byte order mark.
-	Before, After string
-	// Secret holds the numbers, from 0, of the lines of Before that the patch must not quote.
+	helmfile.Change
+	// FirstLine counts the lines before the first piece.
+	FirstLine int
+	// Secret holds the numbers, from 0, of the file's lines that the patch must not quote.
 	Secret map[int]bool
 }
 
-// Patch returns the change as a unified diff, or nil if nothing has changed. Its error is errQuotesSecret or errNotUTF8.
+// Patch returns the change as a unified diff, or nil if nothing has changed. Its error is errQuotesSecret or errNotUTF8. Each piece
+// is compared by itself, so an edit that has a patch keeps it whatever becomes of the other pieces.
 func (c fileChange) Patch() ([]byte, error) {
-	if c.Before == c.After {
+	if !slices.ContainsFunc(c.Pieces, func(piece helmfile.Piece) bool { return piece.Before != piece.After }) {
 		return nil, nil
 	}
-	byteOrderMark, endsInText := bytes.CutSuffix(c.Raw, []byte(c.Before))
-	if !endsInText || !utf8.Valid(byteOrderMark) {
+	raw, content := c.File.Raw, c.File.Content
+	byteOrderMark := raw[:max(0, len(raw)-len(content))]
+	if string(raw[len(byteOrderMark):]) != content || !utf8.Valid(byteOrderMark) {
 		return nil, errNotUTF8
 	}
 
-	lines := diff.Lines(string(c.Raw), string(byteOrderMark)+c.After)
-	for i, line := range lines {
-		lines[i].IsWithheld = line.Sign != diff.LineAdded && c.Secret[line.From]
+	var lines []diff.Line
+	from, to, prefix := c.FirstLine, c.FirstLine, ""
+	if c.Start == 0 {
+		prefix = string(byteOrderMark)
+	}
+	for _, piece := range c.Pieces {
+		if piece == (helmfile.Piece{}) {
+			continue
+		}
+		for _, line := range linesOfDiff(prefix+piece.Before, prefix+piece.After) {
+			line.From, line.To, line.IsWithheld = from, to, line.Sign != diff.LineAdded && c.Secret[from]
+			lines = append(lines, line)
+			if line.Sign != diff.LineAdded {
+				from++
+			}
+			if line.Sign != diff.LineRemoved {
+				to++
+			}
+		}
+		prefix = ""
 	}
 	hunks := diff.Hunks(lines, contextLines)
 	if needsWithheldLine(lines) || slices.ContainsFunc(hunks, lacksAnchor) {
 		return nil, errQuotesSecret
 	}
 
-	path := relativePath(c.Path)
+	path := relativePath(c.File.Path)
 	return fmt.Appendf(nil, "--- %s\n+++ %s\n%s", quotePath("a/"+path), quotePath("b/"+path), diff.FormatHunks(hunks)), nil
+}
+
+// linesOfDiff is diff.Lines, which has all lines even if none has changed.
+func linesOfDiff(before, after string) []diff.Line {
+	if before != after {
+		return diff.Lines(before, after)
+	}
+	var lines []diff.Line
+	for line := range strings.Lines(before) {
+		lines = append(lines, diff.Line{Sign: diff.LineUnchanged, Text: line})
+	}
+	return lines
 }
 
 // needsWithheldLine reports whether a withheld line is removed, or directly follows a change. That line cannot be left out,

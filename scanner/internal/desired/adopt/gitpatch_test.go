@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/driftscan/driftscan/scanner/internal/desired/helmfile"
 )
 
 // TestGitAppliesEveryPatch edits random files, from a folder below the top of a repository.
@@ -56,7 +58,7 @@ func TestGitAppliesEveryPatch(t *testing.T) {
 
 func TestContextStopsShortOfASecret(t *testing.T) {
 	const before = "a: 1\npassword: x\nb: 1\nc: 1\ntoken: y\n"
-	change := fileChange{Path: "values.yaml", Raw: []byte(before), Before: before, Secret: map[int]bool{1: true, 4: true}}
+	change := wholeChange{Path: "values.yaml", Raw: []byte(before), Before: before, Secret: map[int]bool{1: true, 4: true}}
 
 	change.After = strings.Replace(before, "b: 1", "b: 2", 1)
 	patch, err := change.Patch()
@@ -74,16 +76,16 @@ func TestContextStopsShortOfASecret(t *testing.T) {
 }
 
 func TestUTF16HasNoPatch(t *testing.T) {
-	change := fileChange{Path: "values.yaml", Raw: []byte("\xff\xfea\x00"), Before: "a", After: "b"}
+	change := wholeChange{Path: "values.yaml", Raw: []byte("\xff\xfea\x00"), Before: "a", After: "b"}
 	if _, err := change.Patch(); !errors.Is(err, errNotUTF8) {
 		t.Errorf("got %v", err)
 	}
 }
 
 // randomChange returns an edit to a file with any line ends, and the bytes that the file should have after it.
-func randomChange(random *rand.Rand) (change fileChange, want []byte) {
+func randomChange(random *rand.Rand) (change wholeChange, want []byte) {
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
-	change = fileChange{Path: pick("values.yaml", "my values.yaml", "größe.yaml"), Secret: map[int]bool{}}
+	change = wholeChange{Path: pick("values.yaml", "my values.yaml", "größe.yaml"), Secret: map[int]bool{}}
 
 	var before []string
 	for i := range random.IntN(14) {
@@ -117,4 +119,16 @@ func must(t *testing.T, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+// wholeChange is a change to a file in one piece.
+type wholeChange struct {
+	Path, Before, After string
+	Raw                 []byte
+	Secret              map[int]bool
+}
+
+func (c wholeChange) Patch() ([]byte, error) {
+	file := &helmfile.File{Path: c.Path, Raw: c.Raw, Content: c.Before}
+	return fileChange{Change: helmfile.Change{File: file, Pieces: []helmfile.Piece{{Before: c.Before, After: c.After}}}, Secret: c.Secret}.Patch()
 }

@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sort"
 	"strings"
+	"sync"
 
-	"github.com/aymanbagabas/go-udiff"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/driftscan/driftscan/internal/field"
@@ -17,7 +18,6 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/desired/helmfile"
 	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
-	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 	"github.com/driftscan/driftscan/scanner/internal/release/render"
 	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
@@ -32,8 +32,13 @@ type secrets struct {
 	scanned map[*desired.Entry]*desired.Release
 	drifted map[*desired.Entry]bool
 
-	// presenters and lines are caches. A presenter can cost the loading of a chart, and most are never needed.
+	// listed holds the entries by where they begin.
+	listed map[report.Source][]*desired.Entry
+
+	// The rest are caches. A presenter can cost the loading of a chart, and most are never needed.
 	presenters map[*desired.Entry]mask.Presenter
+	ofDrifted  func() crowd
+	crowds     map[string]crowd
 	lines      map[*helmfile.File]withheldLines
 }
 
@@ -42,12 +47,25 @@ type withheldLines struct {
 	// masked are those that a report would mask. all adds the inline values of the entries that were not scanned, since it
 	// is not known which of them the chart puts into a Secret.
 	masked, all map[int]bool
+	// ends holds the offset after each line break.
+	ends []int
 }
 
+// lineAt returns the number of the line that an offset is in.
+func (w withheldLines) lineAt(offset int) int { return sort.SearchInts(w.ends, offset+1) }
+
 func newSecrets(state *helmfile.State, releases *Releases) *secrets {
-	s := &secrets{state: state, scanned: map[*desired.Entry]*desired.Release{}, drifted: map[*desired.Entry]bool{}}
+	s := &secrets{
+		state: state, scanned: map[*desired.Entry]*desired.Release{}, drifted: map[*desired.Entry]bool{},
+		listed: map[report.Source][]*desired.Entry{},
+	}
 	for _, release := range releases.byRef {
 		s.scanned[release.Entry] = release
+	}
+	for _, entry := range state.Entries {
+		if entry.Source != nil {
+			s.listed[*entry.Source] = append(s.listed[*entry.Source], entry)
+		}
 	}
 	s.forget()
 	return s
@@ -56,29 +74,28 @@ func newSecrets(state *helmfile.State, releases *Releases) *secrets {
 // forget empties the caches.
 func (s *secrets) forget() {
 	s.presenters = map[*desired.Entry]mask.Presenter{}
+	s.crowds = map[string]crowd{}
 	s.lines = map[*helmfile.File]withheldLines{}
+	s.ofDrifted = sync.OnceValue(func() crowd {
+		return s.crowdOf(slices.DeleteFunc(slices.Clone(s.state.Releases), func(r *helmfile.Release) bool { return !s.drifted[r.Entry] }))
+	})
 }
 
-// patchOf returns the patch from the saved files to a draft, or the reason why one of the files has none.
-func (s *secrets) patchOf(draft helmfile.Draft) ([]byte, error) {
-	edits := draft.Edits()
-	files := slices.SortedFunc(maps.Keys(edits), func(a, b *helmfile.File) int { return strings.Compare(a.Path, b.Path) })
-
+// patchOf returns the patch that makes some changes to the saved files, or the reason why one of them has none.
+func (s *secrets) patchOf(changes []helmfile.Change, err error) ([]byte, error) {
+	if err != nil {
+		return nil, err
+	}
 	var patch []byte
-	for _, file := range files {
-		edited, err := udiff.Apply(file.Content, edits[file])
-		if err != nil {
-			return nil, err
-		}
-
-		withheld := s.linesOf(file)
-		change := fileChange{Path: file.Path, Raw: file.Raw, Before: file.Content, After: edited, Secret: withheld.all}
+	for _, each := range changes {
+		withheld := s.linesOf(each.File)
+		change := fileChange{Change: each, FirstLine: withheld.lineAt(each.Start), Secret: withheld.all}
 		ofFile, err := change.Patch()
 		if err != nil {
 			// If the masked lines alone allow a patch, an entry that was not scanned is the reason.
 			change.Secret = withheld.masked
 			_, err = change.Patch()
-			return nil, fmt.Errorf("%s %w", file.Path, cmp.Or(err, errQuotesUnscanned))
+			return nil, fmt.Errorf("%s %w", each.File.Path, cmp.Or(err, errQuotesUnscanned))
 		}
 		patch = append(patch, ofFile...)
 	}
@@ -90,14 +107,27 @@ func (s *secrets) linesOf(file *helmfile.File) withheldLines {
 	if lines, isKnown := s.lines[file]; isKnown {
 		return lines
 	}
+	w := withheldLines{masked: map[int]bool{}}
+	for offset, b := range []byte(file.Content) {
+		if b == '\n' {
+			w.ends = append(w.ends, offset+1)
+		}
+	}
+
+	owners := map[int]*desired.Entry{}
+	for _, release := range s.state.Users(file.Path) {
+		if own, start, end, ok := release.Span(); ok && own == file {
+			for line := w.lineAt(start); line <= w.lineAt(end-1); line++ {
+				owners[line] = release.Entry
+			}
+		}
+	}
 
 	// The lines as plain text, which takes in the comments.
-	known := s.witnessesOf(file)
-	masked := map[int]bool{}
 	for i, line := range strings.Split(file.Content, "\n") {
-		masked[i] = known.masksText(line)
+		w.masked[i] = s.witnessesOf(file, owners[i]).masksText(line)
 	}
-	all := maps.Clone(masked)
+	w.all = maps.Clone(w.masked)
 
 	// The values under their keys. The file has been parsed before, so that cannot fail now.
 	parsed, _ := yamltext.Parse(file.Content)
@@ -107,7 +137,12 @@ func (s *secrets) linesOf(file *helmfile.File) withheldLines {
 		table := field.Get[values.Table](root)
 
 		walkScalars(document.Content[0], nil, func(path field.Path, node *yaml.Node) {
-			isMasked, isDoubted := known.masksValue(table, path, node.Value), false
+			// A value that an alias brings into an entry is judged as that entry's too.
+			var owner *desired.Entry
+			if len(owners) > 0 && len(path) > 1 && path[0].Key == "releases" {
+				owner = owners[w.lineAt(parsed.Offset(yamltext.Find(document, path[:2]).Head))]
+			}
+			isMasked, isDoubted := s.witnessesOf(file, owner).masksValue(table, path, node.Value), false
 			if isInlineValue(path) && !isMasked {
 				isMasked, isDoubted = s.judgeInline(file, entryLine(document, path), valueKey(table, path), node.Value)
 			}
@@ -115,28 +150,22 @@ func (s *secrets) linesOf(file *helmfile.File) withheldLines {
 				return
 			}
 
-			lastLine := strings.Count(file.Content[:parsed.End(node)], "\n")
-			for line := node.Line - 1; line <= lastLine; line++ {
-				masked[line] = masked[line] || isMasked
-				all[line] = true
+			for line := w.lineAt(parsed.Offset(node)); line <= w.lineAt(parsed.End(node)); line++ {
+				w.masked[line] = w.masked[line] || isMasked
+				w.all[line] = true
 			}
 		})
 	}
 
-	s.lines[file] = withheldLines{masked: masked, all: all}
-	return s.lines[file]
+	s.lines[file] = w
+	return w
 }
 
 // judgeInline reports whether an inline value is masked by its own release, and whether that release was not scanned. The
 // value has a key among the release's values, and its entry begins on a line of a file.
 func (s *secrets) judgeInline(file *helmfile.File, line int, key field.Path, value string) (isMasked, isDoubted bool) {
-	isFound := false
-	for _, entry := range s.state.Entries {
-		if at := entry.Source; at == nil || at.File != file.Path || at.Line != line {
-			continue
-		}
-		isFound = true
-
+	entries := s.listed[report.Source{File: file.Path, Line: line}]
+	for _, entry := range entries {
 		release := s.scanned[entry]
 		if release == nil {
 			isDoubted = true
@@ -145,10 +174,10 @@ func (s *secrets) judgeInline(file *helmfile.File, line int, key field.Path, val
 			if hasUnreadSecret(release) {
 				presenter.ReadBySecrets = []field.Path{key}
 			}
-			isMasked = isMasked || witnesses{presenter}.masksValue(nil, key, value)
+			isMasked = isMasked || witnesses{own: []mask.Presenter{presenter}}.masksValue(nil, key, value)
 		}
 	}
-	return isMasked, isDoubted || !isFound
+	return isMasked, isDoubted || len(entries) == 0
 }
 
 // hasUnreadSecret reports whether a release has a Secret whose template was not read, and so may take any value. Without the
@@ -166,33 +195,6 @@ func (s *secrets) presenterOf(entry *desired.Entry) mask.Presenter {
 		s.presenters[entry] = s.scanned[entry].Presenter()
 	}
 	return s.presenters[entry]
-}
-
-// witnesses holds the presenters that can know a secret of one file.
-type witnesses []mask.Presenter
-
-// witnessesOf returns the presenters of the scanned releases that have values in a file, or have findings.
-func (s *secrets) witnessesOf(file *helmfile.File) witnesses {
-	var all witnesses
-	for _, release := range s.state.Releases {
-		if s.scanned[release.Entry] != nil && (s.drifted[release.Entry] || release.Reads(file.Path)) {
-			all = append(all, s.presenterOf(release.Entry))
-		}
-	}
-	return all
-}
-
-// masksText reports whether any presenter would mask a part of a text.
-func (w witnesses) masksText(text string) bool {
-	return slices.ContainsFunc(w, func(p mask.Presenter) bool { return p.View.Text(text) != text })
-}
-
-// masksValue reports whether any presenter would mask the value at a path of a document.
-func (w witnesses) masksValue(document values.Table, path field.Path, value any) bool {
-	return slices.ContainsFunc(w, func(p mask.Presenter) bool {
-		p.After = document
-		return p.Show(diff.Change{Type: report.TypeAdded, Path: path, Actual: value}).Redacted
-	})
 }
 
 // layerDepth is the length of the path to a layer in a helmfile, such as releases[0].values[0] or releases[0].set[0].

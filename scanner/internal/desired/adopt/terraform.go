@@ -62,7 +62,7 @@ func (a *adopter) instructionsFor(ctx context.Context, resource *terraform.Relea
 	if err != nil {
 		return nil, err
 	}
-	a.draft, a.entryIndex, a.isByHand = parsedDraft{edits: state.Draft(), state: state}, 0, true
+	a.draft, a.entryIndex, a.isByHand = parsedDraft{edits: state.Draft(), release: state.Releases[0]}, 0, true
 	a.learnSecrets(ctx)
 
 	// A values file can neither remove a key nor give a large number as --set does, and a resource can. So what was adopted from

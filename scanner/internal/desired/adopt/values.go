@@ -28,6 +28,8 @@ func (a *adopter) adoptValues(ctx context.Context) {
 		return
 	}
 
+	defer a.sought.add(len(outcomes))
+
 	start := a.draft
 	renderedBefore := a.checkRenders(ctx, start) == nil
 	for _, outcome := range outcomes {

@@ -13,20 +13,15 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
 
-// parsedDraft is the draft: the edits to the files, and the desired state that the edited files give when they are parsed.
+// parsedDraft is the draft: the edits to the files, and the release's entry as the edited files give it when they are parsed.
 type parsedDraft struct {
-	edits helmfile.Draft
-	state *helmfile.State
-}
-
-// entryIn returns the release's entry in a draft.
-func (a *adopter) entryIn(draft parsedDraft) *helmfile.Release {
-	return draft.state.Releases[a.entryIndex]
+	edits   helmfile.Draft
+	release *helmfile.Release
 }
 
 // valuesIn returns the values that a draft gives the release.
 func (a *adopter) valuesIn(draft parsedDraft) (values.Table, error) {
-	resolved, err := a.entryIn(draft).Resolve(a.release.Deployed)
+	resolved, err := draft.release.Resolve(a.release.Deployed)
 	return resolved.Values, err
 }
 
@@ -60,7 +55,7 @@ func (a *adopter) writeKey(draft parsedDraft, key field.Path, target, defaults v
 			continue
 		}
 		if !a.isByHand {
-			_, err = a.secrets.patchOf(way)
+			_, err = a.secrets.patchOf(way.ChangesSince(draft.edits))
 		}
 		if err == nil {
 			return next, nil
@@ -74,7 +69,7 @@ func (a *adopter) writeKey(draft parsedDraft, key field.Path, target, defaults v
 
 // whyNoPlace says why no file can take a key, and what a person can do.
 func (a *adopter) whyNoPlace(draft parsedDraft, key field.Path, target values.Table) error {
-	why, where := a.entryIn(draft).ByHand(key, a.release.Deployed)
+	why, where := draft.release.ByHand(key, a.release.Deployed)
 	if why == "" {
 		return errNoFile
 	}
@@ -117,7 +112,7 @@ func (a *adopter) waysToWrite(draft parsedDraft, key field.Path, target, default
 // waysToSet returns a draft for each place in which a key can be given a value.
 func (a *adopter) waysToSet(draft parsedDraft, key field.Path, value any) []helmfile.Draft {
 	var ways []helmfile.Draft
-	for _, layer := range a.entryIn(draft).Places(key, a.release.Deployed) {
+	for _, layer := range draft.release.Places(key, a.release.Deployed) {
 		ways = append(ways, draft.edits.With(layer, key, value))
 	}
 	return ways
@@ -126,7 +121,7 @@ func (a *adopter) waysToSet(draft parsedDraft, key field.Path, value any) []helm
 // removeKey returns a draft in which nothing gives the release a key. ok is false if nothing gave it before, or if it stands
 // in a file that cannot be edited.
 func (a *adopter) removeKey(draft parsedDraft, key field.Path) (result parsedDraft, ok bool) {
-	layers := a.entryIn(draft).Setting(key, a.release.Deployed)
+	layers := draft.release.Setting(key, a.release.Deployed)
 	isReadOnly := func(layer helmfile.Layer) bool { return !layer.IsEditable() }
 	if len(layers) == 0 || slices.ContainsFunc(layers, isReadOnly) {
 		return parsedDraft{}, false
@@ -137,8 +132,8 @@ func (a *adopter) removeKey(draft parsedDraft, key field.Path) (result parsedDra
 	for _, layer := range layers {
 		edits = edits.Without(layer, key)
 	}
-	state, err := edits.Read()
-	return parsedDraft{edits: edits, state: state}, err == nil
+	release, err := edits.Release(a.entryIndex)
+	return parsedDraft{edits: edits, release: release}, err == nil
 }
 
 // changedKeys returns the keys to set or to remove, so that one set of values becomes another.

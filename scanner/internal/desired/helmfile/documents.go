@@ -6,8 +6,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/driftscan/driftscan/internal/yamltext"
 )
@@ -23,6 +25,10 @@ type document struct {
 	siblings []*document
 	// isOverridden says that a later list of releases takes the place of the document's.
 	isOverridden bool
+	// listed holds the indexes of the entries by their own name and namespace, which is empty unless it is plain text.
+	listed map[string]map[string][]int
+	// listedFiles returns the paths under `values` and `secrets` in the entries.
+	listedFiles func() []string
 }
 
 // isBuilt reports whether `helmfile build` wrote the document.
@@ -62,6 +68,7 @@ func documentsOf(file *File) ([]*document, error) {
 			}
 			_ = node.Decode(&shared) // it has just been decoded without an error
 		}
+		d.listed, d.listedFiles = indexEntries(d.Releases), sync.OnceValue(d.findListedFiles)
 		documents = append(documents, d)
 	}
 
@@ -75,6 +82,34 @@ func documentsOf(file *File) ([]*document, error) {
 	}
 	markOverridden(text, documents)
 	return documents, nil
+}
+
+func indexEntries(entries []yaml.Node) map[string]map[string][]int {
+	index := map[string]map[string][]int{}
+	for i := range entries {
+		name, namespace := textAt(&entries[i], "name"), textAt(&entries[i], "namespace")
+		if namespace == "null" || len(validation.IsDNS1123Label(namespace)) > 0 {
+			namespace = ""
+		}
+		if index[name] == nil {
+			index[name] = map[string][]int{}
+		}
+		index[name][namespace] = append(index[name][namespace], i)
+	}
+	return index
+}
+
+// entriesOf returns the text of each entry of a file that has been read as a helmfile, or nil unless each has lines of its own.
+func entriesOf(file *File) [][]yamltext.Item {
+	documents, _ := file.documents()
+	all := make([][]yamltext.Item, len(documents))
+	for i, d := range documents {
+		var ok bool
+		if all[i], ok = file.parsed().Items(i, "releases"); !ok && len(d.Releases) > 0 {
+			return nil
+		}
+	}
+	return all
 }
 
 // looseMarker matches the start of a document whose marker has more on its line.

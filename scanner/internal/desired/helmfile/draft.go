@@ -2,53 +2,87 @@ package helmfile
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/internal/yamltext"
-	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/desired"
-	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
 
-// Draft is a state with changes to its values that are in no file yet. It does not change: With and Without return a new
-// draft. The layers that they take must come from the state that the draft's own Read returns.
+// Draft is a state with changes to its values that are in no file yet. With and Without return a new draft. The layers that they take
+// must come from that draft's own Release.
+//
+// A draft keeps its changes by part: a document of a values file, or an entry of a helmfile. So a step costs as much as the parts that
+// it touches, however many releases there are.
 type Draft struct {
 	origin *State
-	// changed holds the whole new content of each document that has changed.
-	changed map[documentRef]values.Table
+	// kept and changed hold the whole new content of each part that has changed, before the last call of Keep and since.
+	kept    map[string]map[part]*values.Table
+	changed map[part]*values.Table
+	// entangled holds the paths of the helmfiles in which a kept change is not confined to its entry.
+	entangled map[string]bool
+	// edited holds the files with their edits.
+	edited *parallel.Memo[string, *File]
 }
 
-// documentRef names one document of a file.
-type documentRef struct {
+// part names a document of a file, or an entry of a helmfile. An entry's content is a document that lists only that entry.
+type part struct {
 	path  string
 	index int
+	// entry is wholeDocument for a values file, and for a helmfile whose entries cannot be edited apart.
+	entry int
 	// isValuesFile tells a values file from a helmfile, which is read as another version of YAML.
 	isValuesFile bool
 	// isRewritten says that a values file is read as a helmfile is.
 	isRewritten bool
 }
 
-// documentRef returns the document that the layer is written in.
-func (l Layer) documentRef() documentRef {
-	return documentRef{path: l.file.Path, index: l.document, isValuesFile: l.isValuesFile(), isRewritten: l.isRewritten}
+const wholeDocument = -1
+
+// partOf returns the part that a layer is written in, and the path to the layer within that.
+func (d Draft) partOf(l Layer) (part, field.Path) {
+	p := part{path: l.file.Path, index: l.document, entry: wholeDocument, isValuesFile: l.isValuesFile(), isRewritten: l.isRewritten}
+	if p.isValuesFile || d.origin.files[p.path].entries() == nil {
+		return p, l.path
+	}
+	path := slices.Clone(l.path)
+	p.entry, path[1].Index = path[1].Index, 0
+	return p, path
+}
+
+// item returns the text of a part that is an entry.
+func (d Draft) item(p part) yamltext.Item { return d.origin.files[p.path].entries()[p.index][p.entry] }
+
+// isConfined reports whether a change to a part can reach no entry but its own.
+func (d Draft) isConfined(p part) bool {
+	return p.entry != wholeDocument && d.item(p).IsSelfContained()
 }
 
 // Draft returns a draft without changes.
-func (s *State) Draft() Draft { return Draft{origin: s} }
+func (s *State) Draft() Draft {
+	return Draft{origin: s, kept: map[string]map[part]*values.Table{}, entangled: map[string]bool{}, edited: new(parallel.Memo[string, *File])}
+}
+
+// Keep returns the same draft in a form that is cheap to go on from. All other drafts that have its beginning are then of no more use.
+func (d Draft) Keep() Draft {
+	for p, content := range d.changed {
+		if d.kept[p.path] == nil {
+			d.kept[p.path] = map[part]*values.Table{}
+		}
+		d.kept[p.path][p] = content
+		d.entangled[p.path] = d.entangled[p.path] || !d.isConfined(p)
+	}
+	d.changed = nil
+	return d
+}
 
 // layersFor returns, in a new slice, the layers that the release's Helm reads.
 func (r *Release) layersFor(deployed desired.Deployed) []Layer {
 	return slices.DeleteFunc(slices.Clone(r.layers), func(l Layer) bool { return !l.CountsFor(deployed) })
-}
-
-// Reads reports whether any of the release's values are written in the file at a path.
-func (r *Release) Reads(path string) bool {
-	return slices.ContainsFunc(r.layers, func(l Layer) bool { return l.file != nil && l.file.Path == path })
 }
 
 // Setting returns the layers that set a key, beginning with the one that wins.
@@ -122,21 +156,21 @@ func (d Draft) With(layer Layer, key field.Path, value any) Draft {
 		key = field.Keys("value")
 	}
 
-	ref := layer.documentRef()
-	return d.withContent(ref, values.Set(d.content(ref), slices.Concat(layer.path, key), values.Plain(value)))
+	p, path := d.partOf(layer)
+	return d.withContent(p, values.Set(d.content(p), slices.Concat(path, key), values.Plain(value)))
 }
 
 // Without returns a draft in which a layer no longer sets a key. An item of the entry that sets nothing else is removed.
 func (d Draft) Without(layer Layer, key field.Path) Draft {
-	ref := layer.documentRef()
-	content := d.content(ref)
+	p, path := d.partOf(layer)
+	content := d.content(p)
 
-	written, _ := layer.path.Lookup(content)
+	written, _ := path.Lookup(content)
 	rest := values.Delete(field.Get[values.Table](written), key)
 	if layer.isValuesFile() || (!layer.isSetItem && len(rest) > 0) {
-		return d.withContent(ref, values.Set(content, layer.path, rest))
+		return d.withContent(p, values.Set(content, path, rest))
 	}
-	return d.withContent(ref, withoutItem(content, layer.path))
+	return d.withContent(p, withoutItem(content, path))
 }
 
 // withoutItem returns a document without the list item at a path, and without the list if that was its only item.
@@ -155,99 +189,67 @@ func withoutItem(content values.Table, path field.Path) values.Table {
 	return values.Set(content, listPath, items)
 }
 
-// withContent returns a draft in which one document has a new content.
-func (d Draft) withContent(ref documentRef, content values.Table) Draft {
-	changed := map[documentRef]values.Table{}
+// withContent returns a draft in which one part has a new content.
+func (d Draft) withContent(p part, content values.Table) Draft {
+	changed := map[part]*values.Table{}
 	maps.Copy(changed, d.changed)
-	changed[ref] = content
-	return Draft{origin: d.origin, changed: changed}
+	changed[p] = &content
+	d.changed, d.edited = changed, new(parallel.Memo[string, *File])
+	return d
 }
 
-// content returns what a document holds in the draft.
-func (d Draft) content(ref documentRef) values.Table {
-	if content, isChanged := d.changed[ref]; isChanged {
-		return content
+// newContent returns the content that the draft gives a part, or nil if it leaves that as it is.
+func (d Draft) newContent(p part) *values.Table { return cmp.Or(d.changed[p], d.kept[p.path][p]) }
+
+// content returns what a part holds in the draft.
+func (d Draft) content(p part) values.Table {
+	if content := d.newContent(p); content != nil {
+		return *content
 	}
-	return d.savedContent(ref)
+	return d.savedContent(p)
 }
 
-// savedContent returns what a document holds on disk, as Helm reads a values file, or as helmfile reads its own.
-func (d Draft) savedContent(ref documentRef) values.Table {
-	file := d.origin.files[ref.path]
-	if ref.isValuesFile && !ref.isRewritten {
+// savedContent returns what a part holds on disk, as Helm reads a values file, or as helmfile reads its own.
+func (d Draft) savedContent(p part) values.Table {
+	file := d.origin.files[p.path]
+	if p.isValuesFile && !p.isRewritten {
 		layers, _ := file.layers() // they have been read before
-		return values.Plain(layers[ref.index].Table)
+		return values.Plain(layers[p.index].Table)
 	}
 
-	table, _ := parseInlineValues(file, file.parsed().Documents[ref.index]) // the document has been decoded before
+	text, index := d.textOf(p)
+	table, _ := parseInlineValues(file, text.Documents[index]) // the document has been decoded before
 	return values.Plain(table)
 }
 
-// Writing is a value that a draft puts into a document.
-type Writing struct {
-	// Change gives the value as added, at its path in Document.
-	Change diff.Change
-	// Document is the document's whole new content.
-	Document values.Table
-}
-
-// Written returns the values that a draft writes and an earlier draft does not, in no particular order.
-func (d Draft) Written(earlier Draft) []Writing {
-	var written []Writing
-	for ref, content := range d.changed {
-		for _, change := range (values.Differ{}).Compare(earlier.content(ref), content) {
-			if change.Actual != nil {
-				added := diff.Change{Type: report.TypeAdded, Path: change.Path, Actual: change.Actual}
-				written = append(written, Writing{Change: added, Document: content})
-			}
-		}
+// textOf returns a part as a document of a text.
+func (d Draft) textOf(p part) (text *yamltext.Text, index int) {
+	if p.entry == wholeDocument {
+		return d.origin.files[p.path].parsed(), p.index
 	}
-	return written
+	return d.item(p).Text, 0
 }
 
-// Document is one document of a file, with what it holds without a draft and with it.
-type Document struct {
-	File *File
-	// Text is the file's YAML, and Index the document's place in it. An empty file has no document at that place.
-	Text          *yamltext.Text
-	Index         int
-	IsValuesFile  bool
-	Before, After values.Table
+// partsSince returns the parts that the draft has changed since an earlier one, with no call of Keep between the two.
+func (d Draft) partsSince(earlier Draft) []part {
+	return slices.DeleteFunc(sorted(maps.Keys(d.changed)), func(p part) bool { return d.changed[p] == earlier.changed[p] })
 }
 
-// Documents returns the documents that the draft changes, by file and place.
-func (d Draft) Documents() []Document {
-	var documents []Document
-	for ref, content := range d.changed {
-		file := d.origin.files[ref.path]
-		documents = append(documents, Document{
-			File: file, Text: file.parsed(), Index: ref.index, IsValuesFile: ref.isValuesFile,
-			Before: d.savedContent(ref), After: content,
-		})
+// partsIn returns the changed parts of a file.
+func (d Draft) partsIn(path string) []part {
+	parts := slices.AppendSeq(slices.Collect(maps.Keys(d.kept[path])), maps.Keys(d.changed))
+	return slices.Compact(sorted(slices.Values(slices.DeleteFunc(parts, func(p part) bool { return p.path != path }))))
+}
+
+// paths returns the sorted paths of the files that the draft changes.
+func (d Draft) paths() []string {
+	paths := slices.Collect(maps.Keys(d.kept))
+	for p := range d.changed {
+		paths = append(paths, p.path)
 	}
-	slices.SortFunc(documents, func(a, b Document) int { return cmp.Or(cmp.Compare(a.File.Path, b.File.Path), a.Index-b.Index) })
-	return documents
+	return slices.Compact(slices.Sorted(slices.Values(paths)))
 }
 
-// Edits returns the edits to the Content of each file that the draft changes.
-func (d Draft) Edits() map[*File][]udiff.Edit {
-	edits := map[*File][]udiff.Edit{}
-	for _, doc := range d.Documents() {
-		edits[doc.File] = append(edits[doc.File], doc.Text.Rewrite(doc.Index, doc.Before, doc.After)...)
-	}
-	return edits
-}
-
-// Read returns the state that the edited files would give. That can differ from what was intended, as when an alias repeats
-// an edited value.
-func (d Draft) Read() (*State, error) {
-	drafted := maps.Clone(d.origin.files)
-	for file, edits := range d.Edits() {
-		content, err := udiff.Apply(file.Content, edits)
-		if err != nil {
-			return nil, err
-		}
-		drafted[file.Path] = newFile(file.Path, file.Raw, content)
-	}
-	return newState(&reader{drafted: drafted, survey: d.origin.survey}, d.origin.load)
+func sorted(parts iter.Seq[part]) []part {
+	return slices.SortedFunc(parts, func(a, b part) int { return cmp.Or(cmp.Compare(a.path, b.path), a.index-b.index, a.entry-b.entry) })
 }

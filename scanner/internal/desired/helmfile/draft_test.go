@@ -1,24 +1,30 @@
 package helmfile
 
 import (
+	"fmt"
 	"maps"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
 	"testing"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/driftscan/driftscan/scanner/internal/desired"
+	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
 
 // wantEdited compares the files that a draft changes, after its edits, with the wanted ones.
 func wantEdited(t *testing.T, draft Draft, want files) {
 	t.Helper()
 	got := files{}
-	for file, edits := range draft.Edits() {
-		content, err := udiff.Apply(file.Content, edits)
-		if err != nil {
-			t.Fatal(err)
+	changes, err := draft.Changes()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, change := range changes {
+		for _, piece := range change.Pieces {
+			got[change.File.Path] += piece.After
 		}
-		got[file.Path] = content
 	}
 
 	if !maps.Equal(got, want) {
@@ -90,5 +96,75 @@ func TestADraftIsReadAgainAndLeavesItsOriginAlone(t *testing.T) {
 	written := draft.Written(state.Draft())
 	if len(written) != 1 || written[0].Change.Path.String() != "a" || written[0].Change.Actual != int64(2) {
 		t.Errorf("the draft writes %+v, want only a: 2", written)
+	}
+}
+
+// randomHelmfile returns a helmfile of four entries, in any of the ways to write those and to tie them together.
+func randomHelmfile(random *rand.Rand) string {
+	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
+	text := "templates:\n  base: &base\n    chart: x\n    values: &list [{a: 0}]\nreleases:\n"
+	if random.IntN(6) == 0 {
+		entry := `{"name": "r%d", "values": [{"a": 1}, "shared.yaml"]}`
+		between := pick(", ", ",\n\t")
+		return `{"releases": [` + fmt.Sprintf(strings.Repeat(entry+between, 3)+entry, 0, 1, 2, 3) + "]}"
+	}
+
+	indent := pick("", "  ")
+	for i := range 4 {
+		entry := pick(
+			"- {name: NAME, values: [{a: 1, b: 1}]}\n",
+			"- name: NAME\n  <<: *base\n",
+			"- name: NAME # note\n  values: *list\n\n# between\n",
+			"-\n  name: NAME\n  values:\n  - shared.yaml\n  - b: |+\n      text\n\n",
+			"- name: NAME\n  values: [shared.yaml]\n  set:\n    - {name: a, value: 007}\n",
+			"- name: NAME\n  values: &list\n    - a: 1\n",
+		)
+		for line := range strings.Lines(strings.Replace(entry, "NAME", fmt.Sprint("r", i), 1)) {
+			text += indent + line
+		}
+	}
+	return strings.ReplaceAll(strings.TrimSuffix(text+pick("", "helmDefaults: {}\n"), pick("", "\n")), "\n", pick("\n", "\r\n"))
+}
+
+func TestADraftReadsOneReleaseAsItReadsAll(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	valuesOf := func(release *Release) values.Table {
+		resolved, _ := release.Resolve(desired.Deployed{})
+		return resolved.Values
+	}
+	for range 200 {
+		helmfile := randomHelmfile(random)
+		state := read(t, helmfile, files{"shared.yaml": "a: 1\n"})
+		draft := state.Draft()
+
+		for step := range 6 {
+			own, name := random.IntN(4), key([]string{"a", "b", "c.d"}[random.IntN(3)])
+			release, _ := draft.Release(own)
+			places := release.Places(name, desired.Deployed{})
+			next := draft.With(places[random.IntN(len(places))], name, step+2)
+			if setting := release.Setting(name, desired.Deployed{}); len(setting) > 0 && random.IntN(3) == 0 {
+				next = draft.Without(setting[0], name)
+			}
+
+			whole, err := next.Read()
+			if _, ownErr := next.Release(own); (err == nil) != (ownErr == nil) {
+				t.Fatalf("%s\nall read with the error %v, and one with %v", helmfile, err, ownErr)
+			} else if err != nil {
+				continue
+			}
+			mayChange := append(slices.Collect(next.Reached(draft, own)), own)
+			for i, want := range whole.Releases {
+				got, _ := next.Release(i)
+				if !slices.Contains(mayChange, i) {
+					got, _ = draft.Release(i)
+				}
+				if !reflect.DeepEqual(valuesOf(got), valuesOf(want)) {
+					t.Fatalf("%s\nrelease %d has %v, want %v", whole.files["helmfile.yaml"].Content, i, valuesOf(got), valuesOf(want))
+				}
+			}
+			if draft = next; random.IntN(2) == 0 {
+				draft = draft.Keep()
+			}
+		}
 	}
 }

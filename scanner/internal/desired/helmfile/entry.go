@@ -27,10 +27,9 @@ type entry struct {
 	arguments arguments
 }
 
-// readRelease reads the entry at an index of a document's `releases`. The entry's own trouble goes into its Err. It returns an
-// error only if not even the release's name and place can be told without helmfile.
-func (r *reader) readRelease(d *document, index int) (*Release, error) {
-	node := &d.Releases[index]
+// readRelease reads the node of the entry at an index of a document's `releases`. The entry's own trouble goes into its Err. It returns
+// an error only if not even the release's name and place can be told without helmfile.
+func (r *reader) readRelease(d *document, index int, node *yaml.Node) (*Release, error) {
 	e := &entry{document: d, index: index, arguments: argumentsOf(d.HelmDefaults)}
 	decodeErr := decode(d.file, node, &e.releaseSpec)
 	if decodeErr != nil {
@@ -157,29 +156,30 @@ func (r *reader) entrySource(e *entry, line int) *report.Source {
 		r.state.Names = append(r.state.Names, origin.Path)
 	}
 
-	lines := linesNaming(origin.Content, e.Name)
+	lines := origin.linesByName()[e.Name]
 	if len(lines) != 1 {
 		return nil
 	}
 	return origin.source(lines[0])
 }
 
-var topLevelKey = regexp.MustCompile(`^(\w+):`)
+var (
+	topLevelKey = regexp.MustCompile(`^(\w+):`)
+	// nameLine captures the name in `- name: cart`, `  name: "cart"` and `- {name: cart,`.
+	nameLine = regexp.MustCompile(`^ {0,4}(?:- +\{? *| )name: *["']?([^\s"',#}]+)["']?\s*(?:[,#}]|$)`)
+)
 
-// linesNaming returns the numbers of the lines under `releases:` that give a release's name. It reads the helmfile as
-// text, since a template does not parse.
-func linesNaming(content, release string) []int {
-	// This matches `- name: cart`, `  name: "cart"` and `- {name: cart,`.
-	nameLine := regexp.MustCompile(`^ {0,4}(?:- +\{? *| )name: *["']?` + regexp.QuoteMeta(release) + `["']?\s*(?:[,#}]|$)`)
-
-	var lines []int
+// linesByName returns the numbers of the lines under `releases:` that give each name. It reads the helmfile as text, since a
+// template does not parse.
+func linesByName(content string) map[string][]int {
+	lines := map[string][]int{}
 	var section string
 	for i, line := range strings.Split(content, "\n") {
 		if key := topLevelKey.FindStringSubmatch(line); key != nil {
 			section = key[1]
 		}
-		if section == "releases" && nameLine.MatchString(line) {
-			lines = append(lines, i+1)
+		if name := nameLine.FindStringSubmatch(line); section == "releases" && name != nil {
+			lines[name[1]] = append(lines[name[1]], i+1)
 		}
 	}
 	return lines

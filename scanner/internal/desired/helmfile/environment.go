@@ -78,7 +78,7 @@ func (r *reader) isNamedIn(d *document, name string) bool {
 	}
 
 	for _, s := range r.sourcesOf(d.origin()) {
-		if !strings.Contains(s.Content, ".Environment.Name") {
+		if !s.namesEnvironment {
 			continue
 		}
 		text := environmentName.ReplaceAllString(quotedAction.ReplaceAllString(commentLine.ReplaceAllString(s.Content, ""), ""), mark)

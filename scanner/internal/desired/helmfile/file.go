@@ -34,6 +34,10 @@ type File struct {
 	// layers reads the file as a values file, and documents as a helmfile, each once.
 	layers    func() ([]Layer, error)
 	documents func() ([]*document, error)
+	// entries returns the text of a helmfile's entries by document, or nil if they cannot be edited apart.
+	entries func() [][]yamltext.Item
+	// linesByName is the function of that name, once.
+	linesByName func() map[string][]int
 	// isBuilt reports whether `helmfile build` wrote the file.
 	isBuilt func() bool
 }
@@ -54,6 +58,8 @@ func newFile(path string, raw []byte, content string) *File {
 	})
 	file.layers = sync.OnceValues(func() ([]Layer, error) { return layersOf(file) })
 	file.documents = sync.OnceValues(func() ([]*document, error) { return documentsOf(file) })
+	file.entries = sync.OnceValue(func() [][]yamltext.Item { return entriesOf(file) })
+	file.linesByName = sync.OnceValue(func() map[string][]int { return linesByName(content) })
 	file.isBuilt = sync.OnceValue(func() bool { return builtMark.MatchString(content) })
 	return file
 }
@@ -118,8 +124,13 @@ func (r *reader) open(path string) (*File, error) {
 
 // load returns a file from the draft, the commit or the disk.
 func (r *reader) load(path string) (*File, error) {
-	if file := r.drafted[path]; file != nil {
+	if file := r.given[path]; file != nil {
 		return file, nil
+	}
+	if r.draft != nil {
+		if file, err := r.draft.file(path); file != nil {
+			return file, err
+		}
 	}
 	if r.past != nil {
 		return r.past.open(path)

@@ -13,6 +13,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
@@ -25,15 +26,22 @@ type State struct {
 
 	// files holds every file that was read, by its path.
 	files map[string]*File
+	// users holds for each path the indexes of the releases that were read from it, in order.
+	users map[string][]int
 	// load is the function that read the state. A draft calls it again, on its edited files.
 	load func(*reader) error
 	// survey and versions are caches.
 	*survey
-	versions versions
+	versions parallel.Memo[version, *File]
 }
 
 // survey is what has been found out about the sources of helmfiles. It is complete once the state has first been read.
 type survey struct {
+	// first is the state that was first read.
+	first *State
+	// namedByOthers holds the results of pathsNamedByOthers.
+	namedByOthers parallel.Memo[neighbourhood, map[string]string]
+
 	sources      map[string][]*source
 	builtFrom    map[*document][]*File
 	environments map[*File][]string
@@ -62,9 +70,39 @@ func (s *State) add(release *Release) {
 		}
 		release.Layers = append(release.Layers, layer.Layer)
 	}
+	if s.users == nil {
+		s.users = map[string][]int{}
+	}
+	for _, path := range release.Files {
+		s.users[path] = append(s.users[path], len(s.Releases))
+	}
 	s.Releases = append(s.Releases, release)
 	s.Entries = append(s.Entries, release.Entry)
 }
 
 // Paths returns the sorted paths of all files that were read, values files included.
 func (s *State) Paths() []string { return slices.Sorted(maps.Keys(s.files)) }
+
+// Users returns, in a new slice, the releases that were read from the file at a path, be it only for their entry.
+func (s *State) Users(path string) []*Release {
+	var users []*Release
+	for _, index := range s.users[path] {
+		users = append(users, s.Releases[index])
+	}
+	return users
+}
+
+// Reads reports whether any of the release's values are written in the file at a path.
+func (r *Release) Reads(path string) bool {
+	return slices.ContainsFunc(r.layers, func(l Layer) bool { return l.file != nil && l.file.Path == path })
+}
+
+// Span returns the offsets of the entry's lines in its file. ok is false if those can hold a part of another entry.
+func (r *Release) Span() (file *File, start, end int, ok bool) {
+	if r.entry == nil || r.entry.document.file.entries() == nil {
+		return nil, 0, 0, false
+	}
+	d := r.entry.document
+	item := d.file.entries()[d.index][r.entry.index]
+	return d.file, item.Start, item.Last(), item.IsSelfContained()
+}

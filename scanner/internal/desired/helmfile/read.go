@@ -19,9 +19,9 @@ import (
 // Read reads helmfiles, or the output of `helmfile build`, with the values files that they name. The path - is stdin. contents, which
 // can be nil, holds the bytes of those that the caller has read already, as a pipe can be only once.
 func Read(stdin io.Reader, contents map[string][]byte, paths ...string) (*State, error) {
-	r := &reader{stdin: stdin, drafted: map[string]*File{}}
+	r := &reader{stdin: stdin, given: map[string]*File{}}
 	for path, raw := range contents {
-		r.drafted[Relative(path)] = decodeFile(Relative(path), raw)
+		r.given[Relative(path)] = decodeFile(Relative(path), raw)
 	}
 	return newState(r, func(r *reader) error {
 		for _, path := range paths {
@@ -37,7 +37,7 @@ func Read(stdin io.Reader, contents map[string][]byte, paths ...string) (*State,
 // Of returns a state without a helmfile: that of one release, whose values are in the given files.
 func Of(release report.ReleaseRef, chart desired.ChartSource, valueFiles []string) (*State, error) {
 	return newState(&reader{}, func(r *reader) error {
-		if !r.wants(release.Name) {
+		if r.past != nil && r.past.release.Name != release.Name {
 			return nil
 		}
 		entry := &Release{Entry: &desired.Entry{Name: release.Name, Namespace: release.Namespace, Chart: chart}}
@@ -61,10 +61,11 @@ type reader struct {
 	state *State
 	// stdin can be nil.
 	stdin io.Reader
-	// drafted holds files to take in place of those on disk, by their paths.
-	drafted map[string]*File
-	// past, unless it is nil, gives the files in place of the disk.
-	past *past
+	// given holds files to take in place of those on disk, by their paths.
+	given map[string]*File
+	// draft and past, unless they are nil, give the files in place of the disk.
+	draft *Draft
+	past  *past
 	// survey, unless it is nil, comes from an earlier reading.
 	survey *survey
 	// isFirst says that there is no earlier reading. Only the first writes to the survey.
@@ -79,6 +80,7 @@ func newState(r *reader, load func(*reader) error) (*State, error) {
 	r.state.Reread = r.state.reread
 	if r.isFirst = r.survey == nil; r.isFirst {
 		r.state.survey = &survey{
+			first:   r.state,
 			sources: map[string][]*source{}, builtFrom: map[*document][]*File{},
 			environments: map[*File][]string{}, clearTexts: map[*document]*clearText{},
 		}
@@ -112,11 +114,8 @@ func (r *reader) readHelmfile(path string) error {
 	var refusals []error
 	first := len(r.state.Releases)
 	for _, d := range documents {
-		for index := range d.Releases {
-			if d.isOverridden || !r.wants(textAt(&d.Releases[index], "name")) {
-				continue
-			}
-			release, err := r.readRelease(d, index)
+		for _, index := range r.wanted(d) {
+			release, err := r.readRelease(d, index, &d.Releases[index])
 			if err != nil {
 				return err
 			}
@@ -181,7 +180,7 @@ func (r *Release) location() string {
 // of that state can give the entry any values.
 func Over(entry *desired.Entry) (*State, error) {
 	const path = "values in memory"
-	return newState(&reader{drafted: map[string]*File{path: decodeFile(path, nil)}}, func(r *reader) error {
+	return newState(&reader{given: map[string]*File{path: decodeFile(path, nil)}}, func(r *reader) error {
 		release := &Release{Entry: &desired.Entry{Name: entry.Name, Namespace: entry.Namespace, Chart: entry.Chart}}
 		for _, layer := range entry.Layers {
 			release.layers = append(release.layers, Layer{Layer: layer})

@@ -2,17 +2,19 @@ package helmfile
 
 import (
 	"bytes"
-	"crypto/sha256"
+	"cmp"
 	"errors"
 	"io/fs"
-	"sync"
+	"maps"
+	"slices"
 
+	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/desired"
 )
 
 // reread is the state's [desired.State.Reread].
-func (s *State) reread(name string, read desired.ReadFile) ([]*desired.Entry, error) {
-	then, err := newState(&reader{past: &past{today: s, name: name, read: read}, survey: s.survey}, s.load)
+func (s *State) reread(release report.ReleaseRef, read desired.ReadFile) ([]*desired.Entry, error) {
+	then, err := newState(&reader{past: &past{today: s, release: release, read: read}, survey: s.survey}, s.load)
 	if err != nil {
 		return nil, err
 	}
@@ -26,13 +28,29 @@ func (s *State) reread(name string, read desired.ReadFile) ([]*desired.Entry, er
 
 // past makes a reader read one release from the files of a commit.
 type past struct {
-	today *State
-	name  string
-	read  desired.ReadFile
+	today   *State
+	release report.ReleaseRef
+	read    desired.ReadFile
 }
 
-// wants reports whether the reader is to read the entries of a release.
-func (r *reader) wants(name string) bool { return r.past == nil || r.past.name == name }
+// wanted returns the indexes of the document's entries that the reader is to read.
+func (r *reader) wanted(d *document) []int {
+	switch {
+	case d.isOverridden:
+		return nil
+	case r.past == nil:
+		indexes := make([]int, len(d.Releases))
+		for i := range indexes {
+			indexes[i] = i
+		}
+		return indexes
+	case d.Namespace != "" || argumentsOf(d.HelmDefaults).in(listArgs).value("--namespace") != "":
+		return slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(d.listed[r.past.release.Name]))...)))
+	default:
+		byNamespace := d.listed[r.past.release.Name]
+		return slices.Sorted(slices.Values(slices.Concat(byNamespace[""], byNamespace[cmp.Or(r.past.release.Namespace, "default")])))
+	}
+}
 
 // open returns a file as it was. What `helmfile build` wrote is in no commit, and stays as it is.
 func (p *past) open(path string) (*File, error) {
@@ -41,35 +59,43 @@ func (p *past) open(path string) (*File, error) {
 		return today, nil
 	}
 
+	return p.version(path)
+}
+
+// version returns a file with the content that the commit gives it.
+func (p *past) version(path string) (*File, error) {
 	raw, err := p.read(path)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case today != nil && bytes.Equal(raw, today.Raw):
-		return today, nil
-	default:
-		return p.today.versions.of(path, raw), nil
 	}
+	key := version{path: path, size: len(raw)}
+	if len(raw) > 0 {
+		key.first = &raw[0]
+	}
+	return p.today.versions.Get(key, func() (*File, error) {
+		if today := p.today.files[path]; today != nil && bytes.Equal(raw, today.Raw) {
+			return today, nil
+		}
+		return decodeFile(path, raw), nil
+	})
 }
 
 // textOf returns what a file held, which is nothing if it was absent.
 func (p *past) textOf(path string) (string, error) {
-	raw, err := p.read(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	switch file, err := p.version(path); {
+	case errors.Is(err, fs.ErrNotExist):
 		return "", nil
+	case err != nil:
+		return "", err
+	default:
+		return file.Content, nil
 	}
-	return decodeFile(path, raw).Content, err
 }
 
-// versions holds earlier versions of files, so that each is parsed once however many commits and releases have it.
-type versions struct{ files sync.Map }
-
-// of returns the file with a path and a content.
-func (v *versions) of(path string, raw []byte) *File {
-	type version struct {
-		path string
-		sum  [sha256.Size]byte
-	}
-	stored, _ := v.files.LoadOrStore(version{path, sha256.Sum256(raw)}, sync.OnceValue(func() *File { return decodeFile(path, raw) }))
-	return stored.(func() *File)()
+// version identifies a content of a file by the slice that holds it, so that each is parsed once however many commits and releases
+// have it, and a long one is not compared each time.
+type version struct {
+	path  string
+	first *byte
+	size  int
 }

@@ -21,7 +21,7 @@ func (f files) read(path string) ([]byte, error) {
 // wantPast rereads the release cart from a commit, and compares its values with a text of YAML.
 func wantPast(t *testing.T, state *State, commit desired.ReadFile, want string) {
 	t.Helper()
-	entries, err := state.Reread("cart", commit)
+	entries, err := state.Reread(report.ReleaseRef{Name: "cart"}, commit)
 	if err != nil || len(entries) != 1 {
 		t.Fatalf("got %d entries and the error %v, want one entry", len(entries), err)
 	}
@@ -43,7 +43,7 @@ func TestRereadOpensOnlyTheFilesOfOneRelease(t *testing.T) {
 		return commit.read(path)
 	}, "{a: 1, b: 1}")
 
-	if entries, err := state.Reread("cart", files{"helmfile.yaml": "releases: []"}.read); err != nil || len(entries) > 0 {
+	if entries, err := state.Reread(report.ReleaseRef{Name: "cart"}, files{"helmfile.yaml": "releases: []"}.read); err != nil || len(entries) > 0 {
 		t.Errorf("got %d entries and the error %v before the release was listed", len(entries), err)
 	}
 }
@@ -69,7 +69,7 @@ func TestRereadOfBuiltOutputHasTheEarlierTextOfItsTemplates(t *testing.T) {
 	wantPast(t, state, commit.read, "a: 1")
 
 	commit["base.yaml"] = "namespace: old"
-	if entries, err := state.Reread("cart", commit.read); err != nil || entries[0].Templates["base.yaml"] != "namespace: old" {
+	if entries, err := state.Reread(report.ReleaseRef{Name: "cart"}, commit.read); err != nil || entries[0].Templates["base.yaml"] != "namespace: old" {
 		t.Errorf("got %+v and the error %v", entries, err)
 	}
 }

@@ -1,6 +1,7 @@
 package helmfile
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -26,7 +27,7 @@ func (s *State) sharersOf(e *entry, environments []string, file *File) string {
 	switch {
 	case e.isInSeveralEnvironments(sources) && !e.isOwnFile(file, environments, sources):
 		return otherEnvironments
-	case file == d.file:
+	case file.Path == d.file.Path:
 		return ""
 	default:
 		return s.otherHelmfileNaming(d, file.Path)
@@ -47,7 +48,7 @@ func (e *entry) isInSeveralEnvironments(sources []*source) bool {
 		}
 	}
 	// A helmfile can have an environment of any name, by naming it with a template.
-	if slices.ContainsFunc(sources, func(s *source) bool { return strings.Contains(s.Content, ".Environment.Name") }) {
+	if slices.ContainsFunc(sources, func(s *source) bool { return s.namesEnvironment }) {
 		names[defaultEnvironment] = true
 	}
 	return len(names) > 1
@@ -62,7 +63,7 @@ func (e *entry) isOwnFile(file *File, environments []string, sources []*source) 
 		if s.Path == file.Path {
 			// An environment's values can go into every release.
 			isPicked = !slices.Contains(s.patterns, file.Path) && !slices.Contains(e.document.environmentFiles(), file.Path)
-		} else if other, err := os.Stat(s.Path); err == nil && os.SameFile(info, other) {
+		} else if os.SameFile(info, s.info) {
 			return false
 		}
 	}
@@ -79,30 +80,52 @@ var releasesKey = regexp.MustCompile(`(?m)^releases:`)
 // otherHelmfileNaming returns a helmfile that names a path and is not part of the state, or nothing. It looks where teams keep
 // one for each environment: beside the document's, and for a path outside its folder, in the folders beside that.
 func (s *State) otherHelmfileNaming(d *document, path string) string {
-	own := d.origin()
-	patterns := []string{filepath.Join(d.folder, "*.y*ml*")}
+	places := []neighbourhood{{d.file.Path, d.index, filepath.Join(d.folder, "*.y*ml*")}}
 	if inside, err := filepath.Rel(d.folder, path); err != nil || !filepath.IsLocal(inside) {
-		patterns = append(patterns, filepath.Join(d.folder, "..", "*", "helmfile*"))
+		places = append(places, neighbourhood{d.file.Path, d.index, filepath.Join(d.folder, "..", "*", "helmfile*")})
 	}
 
-	for _, pattern := range patterns {
-		for _, other := range regularFiles(pattern) {
-			isOwn := strings.TrimSuffix(other, ".gotmpl") == strings.TrimSuffix(own, ".gotmpl")
-			isSource := slices.ContainsFunc(s.sources[own], func(s *source) bool { return slices.Contains(s.patterns, other) })
-			if isOwn || isSource || s.files[other] != nil {
-				continue
-			}
-			raw, _ := new(reader).readBounded(other) // what cannot be read names nothing
-			file := decodeFile(other, raw)
-			if !releasesKey.MatchString(file.Content) || file.isBuilt() || file.Content == d.file.Content {
-				continue
-			}
-			for _, name := range patternsIn(file.Content) {
-				if Relative(resolvePath(filepath.Dir(other), name)) == path {
-					return other
-				}
-			}
+	for _, place := range places {
+		named, _ := s.namedByOthers.Get(place, func() (map[string]string, error) { return s.pathsNamedByOthers(d, place.pattern), nil })
+		if other := named[path]; other != "" {
+			return other
 		}
 	}
 	return ""
+}
+
+// neighbourhood is the files that match a pattern, as seen from one document of a file.
+type neighbourhood struct {
+	file     string
+	document int
+	pattern  string
+}
+
+// pathsNamedByOthers maps each path to the first other helmfile that matches a pattern and names it.
+func (s *State) pathsNamedByOthers(d *document, pattern string) map[string]string {
+	own := d.origin()
+	isSource := map[string]bool{}
+	for _, source := range s.sources[own] {
+		for _, name := range source.patterns {
+			isSource[name] = true
+		}
+	}
+
+	named := map[string]string{}
+	for _, other := range regularFiles(pattern) {
+		isOwn := strings.TrimSuffix(other, ".gotmpl") == strings.TrimSuffix(own, ".gotmpl")
+		if isOwn || isSource[other] || s.files[other] != nil {
+			continue
+		}
+		raw, _ := new(reader).readBounded(other) // what cannot be read names nothing
+		file := decodeFile(other, raw)
+		if !releasesKey.MatchString(file.Content) || file.isBuilt() || file.Content == s.files[d.file.Path].Content {
+			continue
+		}
+		for _, name := range patternsIn(file.Content) {
+			path := Relative(resolvePath(filepath.Dir(other), name))
+			named[path] = cmp.Or(named[path], other)
+		}
+	}
+	return named
 }

@@ -35,6 +35,10 @@ type source struct {
 	*File
 	// patterns holds the ways in which the file is named, with a star for each action.
 	patterns []string
+	// info is nil if the file has gone since it was read.
+	info os.FileInfo
+	// namesEnvironment says that the file reads .Environment.Name.
+	namesEnvironment bool
 }
 
 // patternsIn returns the paths that a text seems to name, with a star for each action.
@@ -59,7 +63,9 @@ func (r *reader) sourcesOf(helmfile string) []*source {
 	visit := func(pattern, path string) {
 		if byPath[path] == nil && len(found) < maxSources {
 			if raw, err := r.readBounded(path); err == nil {
-				byPath[path] = &source{File: decodeFile(path, raw)}
+				info, _ := os.Stat(path)
+				file := decodeFile(path, raw)
+				byPath[path] = &source{File: file, info: info, namesEnvironment: strings.Contains(file.Content, ".Environment.Name")}
 				found = append(found, byPath[path])
 			}
 		}
@@ -118,6 +124,9 @@ func (r *reader) builtFrom(d *document) []*File {
 		ofEnvironments = append(ofEnvironments, each.environmentFiles()...)
 	}
 	isForValues := map[string]bool{}
+	for _, path := range listed {
+		isForValues[path] = true
+	}
 	isEvaluated := func(pattern string) bool {
 		if _, isKnown := isForValues[pattern]; !isKnown {
 			isForValues[pattern] = slices.ContainsFunc(listed, func(path string) bool { return matches(pattern, path) })
@@ -153,8 +162,7 @@ func (d *document) origin() string {
 	return Relative(d.resolvePath(filepath.Base(d.FilePath)))
 }
 
-// listedFiles returns the paths under `values` and `secrets` in the document's entries.
-func (d *document) listedFiles() []string {
+func (d *document) findListedFiles() []string {
 	var paths []string
 	for i := range d.Releases {
 		var spec releaseSpec

@@ -38,7 +38,7 @@ func (r *reader) addLayers(release *Release, e *entry) error {
 	add(r.readSetFlags(e))
 
 	release.newInline = new(e.layerAt("values", len(e.Values)))
-	state, environments := r.state, r.environmentsOf(e.document)
+	state, environments := r.state.first, r.environmentsOf(e.document)
 	addSharers := func(layer *Layer) {
 		file := layer.file
 		layer.sharers = sync.OnceValue(func() string { return state.sharersOf(e, environments, file) })
