@@ -62,8 +62,11 @@ func comparedRevisions(baseline *report.Report, cluster string) map[report.Relea
 // out. Without the notes, those findings would count as resolved.
 func unsavedNamespaces(baseline *report.Report, cluster string, files *source.Saved) []report.Note {
 	var notes []report.Note
+	isSeen := map[[2]string]bool{}
 	noteIfUnsaved := func(topic report.Topic, namespace, consequence string) {
-		if files.MayLack(namespace) {
+		key := [2]string{string(topic), namespace}
+		if !isSeen[key] && files.MayLack(namespace) {
+			isSeen[key] = true
 			message := fmt.Sprintf("The files hold nothing of namespace %s, so %s.", namespace, consequence)
 			notes = append(notes, report.Note{Topic: topic, Namespace: namespace, Message: message})
 		}
@@ -73,7 +76,9 @@ func unsavedNamespaces(baseline *report.Report, cluster string, files *source.Sa
 		if f.Cluster != cluster {
 			continue
 		}
-		noteIfUnsaved(report.TopicRecords, f.Release.Namespace, "its releases were not scanned")
+		for _, key := range f.ReleaseKeys() {
+			noteIfUnsaved(report.TopicRecords, key.Release.Namespace, "its releases were not scanned")
+		}
 		if f.Type == report.TypeUnlisted && f.Resource.Namespace != "" {
 			noteIfUnsaved(report.TopicUnlisted, f.Resource.Namespace, "it was not searched for unlisted objects")
 		}

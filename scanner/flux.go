@@ -39,8 +39,12 @@ func (c *clusterScan) useFlux(
 	if !hasAny {
 		return releases
 	}
-	releases.Cluster.Templates = render.NewCluster(ctx, c.server, config.Log)
-	releases.Cluster.Baseline = desired.NewBaseline(options.Baseline, config.Cluster)
+	if files != nil {
+		releases.Cluster.Templates, releases.Cluster.Baseline = files.Templates, files.Baseline
+	} else {
+		releases.Cluster.Templates = render.NewCluster(ctx, c.server, config.Log)
+		releases.Cluster.Baseline = desired.NewBaseline(options.Baseline, config.Cluster)
+	}
 
 	config.Describe = releases.Describe
 	hook := config.Hook

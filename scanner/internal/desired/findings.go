@@ -19,6 +19,9 @@ import (
 // maxEffects is the most effects that one finding lists.
 const maxEffects = 20
 
+// differsFormat takes a release and a field.
+const differsFormat = "In release %s, %s differs from the desired state."
+
 // Findings turns the differences into findings. Those in the values, the chart and the manifest get the severity of their worst effect,
 // for which it renders the chart. It also fills in ValuePaths.
 func (r *Release) Findings(ctx context.Context) compare.Result {
@@ -100,7 +103,7 @@ func (r *Release) valueDifference(change diff.Change, presenter mask.Presenter) 
 		return presenter.In(mode).Show(change)
 	}
 
-	format := "Release %s has another %s than is desired."
+	format := differsFormat
 	key := values.Divergence(r.resolved.Values, nil, values.Key(change.Path))
 	if _, isInEntry := key.Lookup(r.resolved.Values); !isInEntry {
 		format = "Release %s sets %s, which the desired state leaves to the chart."
@@ -113,12 +116,10 @@ func (r *Release) valueDifference(change diff.Change, presenter mask.Presenter) 
 // chartDifference returns the difference for a change to the chart, without its effects.
 func (r *Release) chartDifference(change chartChange, presenter mask.Presenter) compare.Difference {
 	return compare.Difference{
-		Change: change.Change,
-		Show:   func(mode mask.Mode) mask.Shown { return showChartChange(change, presenter.In(mode)) },
-		Source: r.Chart.lineOfChange(change),
-		Describe: func(at string) string {
-			return fmt.Sprintf("Release %s was deployed with another %s than is desired.", r.Entry.Name, at)
-		},
+		Change:   change.Change,
+		Show:     func(mode mask.Mode) mask.Shown { return showChartChange(change, presenter.In(mode)) },
+		Source:   r.Chart.lineOfChange(change),
+		Describe: func(at string) string { return fmt.Sprintf(differsFormat, r.Entry.Name, at) },
 	}
 }
 

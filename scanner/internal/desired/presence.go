@@ -20,7 +20,7 @@ func (c *Cluster) missing(ctx context.Context, settings compare.Settings, key re
 	release := policy.Object{Cluster: key.Cluster, Release: ref, Chart: entry.Chart.Name}
 	comparer := settings.WithoutRecord(release, settings.NewMasker(release), compare.Lookups{})
 
-	message := fmt.Sprintf("Release %s is desired in namespace %s, and is not installed.", ref.Name, ref.Namespace)
+	message := fmt.Sprintf("Release %s should be installed, and is not.", ref)
 	difference := presenceDifference(report.FieldInstalled, message)
 
 	f := comparer.Identify(difference)
@@ -52,9 +52,9 @@ func (r *Release) undeclared(ctx context.Context) compare.Result {
 		return compare.Result{}
 	}
 
-	message := fmt.Sprintf("Release %s is installed, and the desired state does not list it.", r.Ref)
+	message := fmt.Sprintf("The desired state does not list release %s, which is installed.", r.Ref)
 	if isListed {
-		message = fmt.Sprintf("Release %s is installed, and the desired state says that it is not.", r.Ref)
+		message = fmt.Sprintf("Release %s should not be installed, and is.", r.Ref)
 	}
 	difference := presenceDifference(report.FieldDeclared, message)
 	if isListed || r.past.cluster.listsNamespaceOrName(r.Ref) {

@@ -95,7 +95,8 @@ func (f *File) source(line int) *report.Source {
 
 // Relative returns a path as a report gives it: from the working directory, and with slashes.
 func Relative(path string) string {
-	if here, err := os.Getwd(); err == nil && filepath.IsAbs(path) {
+	if filepath.IsAbs(path) {
+		here, _ := os.Getwd() // without it, Rel fails
 		if relative, err := filepath.Rel(here, path); err == nil {
 			path = relative
 		}

@@ -2,11 +2,14 @@ package mask
 
 import (
 	"encoding/base64"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/parallel"
+	"github.com/driftscan/driftscan/report"
 )
 
 // knowledge is a Known that is filled only when it is asked, together with the knowledge that it adds to. It is safe for
@@ -86,17 +89,20 @@ func (k *knowledge) finderOf(known *Known) finder {
 func (k *knowledge) readReferred(known *Known) (copies finder, isComplete bool) {
 	own := k.masker.recorded.ask().declared
 	referred := Known{masker: k.masker}
-	isComplete = true
 
-	for secret := range known.references() {
-		if !slices.Contains(own, secret) {
-			encoded, ok := k.masker.referred.get(secret)
-			referred.names = append(referred.names, secret.Name)
-			referred.AddSecret(encoded)
-			isComplete = isComplete && ok
-		}
+	// Each is a round trip, so they are read side by side.
+	const maxReads = 8
+	secrets := slices.DeleteFunc(slices.Collect(maps.Keys(known.references())), func(secret report.ObjectKey) bool {
+		return slices.Contains(own, secret)
+	})
+	encoded, isRead := make([][]byte, len(secrets)), make([]bool, len(secrets))
+	parallel.Each(maxReads, len(secrets), func(i int) { encoded[i], isRead[i] = k.masker.referred.get(secrets[i]) })
+
+	for i, secret := range secrets {
+		referred.names = append(referred.names, secret.Name)
+		referred.AddSecret(encoded[i])
 	}
-	return k.finderOf(&referred), isComplete
+	return k.finderOf(&referred), !slices.Contains(isRead, false)
 }
 
 // lacksSecret reports whether a Secret could not be read, although the user may. Any text can then be a copy of it.

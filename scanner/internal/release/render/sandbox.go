@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -19,12 +20,13 @@ import (
 // Templates from a record come from whoever can deploy. Go can neither stop a goroutine nor bound what it allocates, and a stack
 // overflow ends the whole process. So such templates run in a worker: a second process of the same program (worker.go).
 
-// The limits of the worker. A public chart takes a fraction of a second, and a few dozen MiB.
+// The limits of the workers. A public chart takes a fraction of a second, and a few dozen MiB.
 const (
 	maxJobTime     = 5 * time.Second
 	maxSandboxTime = time.Minute
 	maxWorkerBytes = 384 << 20
 	maxAnswerBytes = 16 << 20
+	maxWorkers     = 4
 	// workerIdleTime is how long a worker waits for another job. Starting one takes longer than most renderings.
 	workerIdleTime = 2 * time.Second
 )
@@ -97,42 +99,60 @@ type worker struct {
 	idle *time.Timer
 }
 
-// workerSlot holds the program's one worker while that is free, or nil if none runs. With only one, the limit on memory holds
-// however many releases are scanned at once.
-var workerSlot = func() chan *worker {
-	slot := make(chan *worker, 1)
-	slot <- nil
-	return slot
-}()
+// pool holds the program's workers. Each may take maxWorkerBytes, so there are few, and no more than fit into half of Go's memory limit.
+var pool struct {
+	mutex sync.Mutex
+	free  []*worker
+}
 
-// takeWorker waits for the worker, and starts it if need be. The caller must hand it to putWorker.
+// places holds a token for each worker that has a job.
+var places = sync.OnceValue(func() chan struct{} {
+	fitting := debug.SetMemoryLimit(-1) / (2 * maxWorkerBytes) // a negative limit only asks
+	return make(chan struct{}, max(1, min(fitting, int64(runtime.GOMAXPROCS(0)), maxWorkers)))
+})
+
+// takeWorker waits for a worker, and starts one if none is free. The caller must hand it to putWorker.
 func takeWorker(ctx context.Context) (*worker, error) {
 	select {
 	case <-ctx.Done():
 		return nil, ctx.Err()
-	case w := <-workerSlot:
-		if w != nil && w.idle.Stop() {
-			return w, nil
-		}
+	case places() <- struct{}{}:
+	}
+	if w := freeWorker(); w != nil {
+		return w, nil
 	}
 
 	w, err := startWorker()
 	if err != nil {
-		workerSlot <- nil
+		<-places()
 		return nil, fmt.Errorf("no process can be started to render the chart in (%w)", err)
 	}
 	return w, nil
 }
 
-// putWorker frees the worker for the next job, or ends it.
+// freeWorker takes the worker that was freed last and still runs, or returns nil.
+func freeWorker() *worker {
+	pool.mutex.Lock()
+	defer pool.mutex.Unlock()
+	for i, w := range slices.Backward(pool.free) {
+		if pool.free = pool.free[:i]; w.idle.Stop() {
+			return w
+		}
+	}
+	return nil
+}
+
+// putWorker frees a worker for the next job, or ends it.
 func putWorker(w *worker, isUsable bool) {
+	defer func() { <-places() }()
 	if !isUsable {
 		w.end()
-		workerSlot <- nil
 		return
 	}
 	w.idle = time.AfterFunc(workerIdleTime, w.end)
-	workerSlot <- w
+	pool.mutex.Lock()
+	defer pool.mutex.Unlock()
+	pool.free = append(pool.free, w)
 }
 
 func startWorker() (*worker, error) {
