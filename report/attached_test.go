@@ -58,11 +58,11 @@ func wantParts(t *testing.T, findings []report.Finding, want string) {
 	t.Helper()
 	var got []string
 	for _, f := range findings {
-		names := ""
+		var names []string
 		for _, key := range f.ReleaseKeys() {
-			names += key.Release.Name
+			names = append(names, key.Release.Name)
 		}
-		got = append(got, strings.TrimSpace(names+" "+string(f.Baseline)))
+		got = append(got, strings.TrimSpace(strings.Join(names, "")+" "+string(f.Baseline)))
 	}
 	same(t, "the findings", strings.Join(got, ", "), want)
 }

@@ -41,7 +41,7 @@ func (r *Report) ApplyBaseline(baseline *Report) {
 	c.carryAccepted(goneAccepted, goesOn)
 
 	joiner := r.join(ids)
-	r.History = append(history, joiner.clone().join(r.History, nil)...)
+	r.History = slices.Concat(history, joiner.clone().join(r.History, nil))
 	r.Resolved = joiner.join(r.Resolved, nil)
 
 	r.Summary.Baseline = &BaselineCounts{}
