@@ -170,6 +170,9 @@ func TestOneCommandAdoptsAllTheValuesOfARelease(t *testing.T) {
 	wantCounts(t, r, map[string]int{"driftscan adopt": 1, "Its effect is not known": 1})
 	wantParts(t, inEachForm(t, r)["whole"], "is 5 in the release, and 2 in values/web.yaml:3",
 		"--finding "+r.Findings[0].ID+" --finding "+r.Findings[1].ID)
+
+	r.Findings[0].Message = "Release web sets values.replicas, which the desired state leaves to the chart."
+	wantParts(t, written(t, r), "is 5 in the release, and 2 by the chart's default")
 }
 
 func TestTheHistorySaysWhatBecameOfDriftAndWhoDeployed(t *testing.T) {
