@@ -206,7 +206,8 @@ func (a *attribution) addWrite(w *write) {
 		slack += creationLag
 	}
 	isItsResource := slices.Contains(a.plurals, w.ObjectRef.Resource)
-	if !(a.window.isNear(at, slack) || (w.isDoubtful && at.IsZero())) || (!isItsResource && !a.mayHaveFreePlural(w)) {
+	mayBeInWindow := a.window.isNear(at, slack) || (w.isDoubtful && at.IsZero())
+	if !mayBeInWindow || (!isItsResource && !a.mayHaveFreePlural(w)) {
 		return
 	}
 

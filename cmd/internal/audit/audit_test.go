@@ -155,6 +155,9 @@ func TestReplicasWithoutAnOwnerWereScaled(t *testing.T) {
 		{"a scale beats an edit", []request{edit("bob", 10), scale("alice", 12)}, "alice"},
 		{"an edit counts if there is no scale", []request{edit("bob", 10)}, "bob"},
 		{"two scales", []request{scale("bob", 10), scale("alice", 12)}, "one of [alice bob]"},
+		{"a third count before", []request{
+			scale("bob", 10).withBody(`{"spec": {"replicas": 5}}`), edit("dave", 11).withBody(`{"spec": {"replicas": 6}}`), scale("alice", 12),
+		}, "alice"},
 		{"two scales with bodies", []request{
 			scale("bob", 10).withBody(`{"spec": {"replicas": 2}}`),
 			scale("alice", 12).withBody(`{"spec": {"replicas": 0}}`),

@@ -175,7 +175,9 @@ func (a *attribution) effectOfValue(value any) effect {
 		return makesChange
 	case is.expected:
 		return undoesChange
-	case verbatim.Match(a.path) && !f.Truncated && f.Cause != report.CauseAdmission:
+	case f.Truncated || f.Cause == report.CauseAdmission:
+		return altersChange
+	case verbatim.Match(a.path), f.Path == replicasPointer && value != nil:
 		return undoesChange
 	default:
 		// The server can normalise a value, and add defaults to it.

@@ -181,7 +181,7 @@ func (a *attribution) effectOnField(w *write) effect {
 
 	// Only a write through the scale subresource sets replicas and leaves them without an owner.
 	isReplicaCount := f.Path == replicasPointer && f.Type != report.TypeRemoved
-	if isReplicaCount && !w.isScale() && effect == possibleCause {
+	if isReplicaCount && !w.isScale() && effect != makesChange {
 		return unlikelyCause
 	}
 	return effect

@@ -208,14 +208,18 @@ func TestWhatABatchHoldsBesidesEvents(t *testing.T) {
 }
 
 func TestAnEventThatIsCutShortStillCounts(t *testing.T) {
-	before := func(key string) string { return aliceEdits[:strings.Index(aliceEdits, `"`+key+`"`)] }
+	cut := func(text, key string) string {
+		start, _, _ := strings.Cut(text, `"`+key+`"`)
+		return start
+	}
+	before := func(key string) string { return cut(aliceEdits, key) }
 	long := before("requestReceivedTimestamp") + `"requestObject":{"data":{"a":"xxxx[Truncated...]`
 	inEKS := func(hour int, message string) string {
 		return compact(object{"timestamp": at(hour).Add(9 * time.Second).UnixMilli(), "message": message})
 	}
 	bob := logOf(t, edit("bob", 10))
 	refused := compact(inGKE("shop", "prod", edit("alice", 15).withCode(403))["protoPayload"])
-	refused = `{"timestamp": "2026-12-24T15:00:00Z", "protoPayload": ` + refused[:strings.Index(refused, `"status"`)]
+	refused = `{"timestamp": "2026-12-24T15:00:00Z", "protoPayload": ` + cut(refused, "status")
 
 	for name, c := range map[string]struct{ log, want string }{
 		"alone":                     {inEKS(15, long), "alice"},

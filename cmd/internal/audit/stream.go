@@ -70,7 +70,8 @@ func (s *stream) advance() bool {
 
 // skipLine drops the rest of the current line.
 func (s *stream) skipLine() {
-	for !s.endsLine && s.advance() {
+	for !s.endsLine && s.err == nil {
+		s.advance()
 	}
 	s.rest = nil
 }
