@@ -4,7 +4,8 @@
 // For each release it first adopts the values that only Helm's record has, such as a --set (values.go). It then adopts the
 // drift of the release's objects (drift.go), one field at a time:
 //
-//  1. Changes to the values are guessed (guess.go), and each is rendered and compared with the live objects (search.go).
+//  1. Changes to the values are guessed (guess.go), and screened on the object's own template (screen.go). Each that passes
+//     is rendered with the whole chart, and compared with the live objects (search.go).
 //  2. A guess is accepted if it removes mismatches from the field, and has no side effect (sideeffects.go).
 //  3. The accepted values are written into the draft, which is then parsed and rendered again (write.go). An alias, a shared
 //     file or the types of `set` can make the text mean something other than was intended.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -102,6 +103,10 @@ func (a *adopter) adoptField(
 	}
 
 	// What counts is what the written text renders. An item of `set`, for one, gives a number another type than a file does.
+	if given, err := a.valuesIn(draft); err == nil && reflect.DeepEqual(given, found.given) {
+		a.draft = draft
+		return found, restarts, nil
+	}
 	written, err := a.compareDraft(ctx, draft, found)
 	if err != nil {
 		return nil, nil, err
