@@ -103,8 +103,9 @@ func (i Item) Reparse(edits []udiff.Edit) (*yaml.Node, error) {
 		}
 	})
 	indent := strings.Repeat(" ", max(1, i.node.Column-1))
+	excerpt := fmt.Appendf(nil, "anchors: [%s]\nitem:\n%s%s", strings.Join(standIns, ", "), indent, text)
 	var document yaml.Node
-	if err := yaml.Unmarshal(fmt.Appendf(nil, "anchors: [%s]\nitem:\n%s%s", strings.Join(standIns, ", "), indent, text), &document); err != nil {
+	if err := yaml.Unmarshal(excerpt, &document); err != nil {
 		return nil, fmt.Errorf("is not valid YAML%s", Near(err))
 	}
 

@@ -97,7 +97,7 @@ func (c *catFile) exchange(name string) (id string, content []byte, err error) {
 	size, sizeErr := strconv.Atoi(line[strings.LastIndexByte(line, ' ')+1 : len(line)-1])
 	switch {
 	case c.option != "--batch" && sizeErr != nil:
-		return "", nil, nil
+		return "", nil, nil //nolint:nilerr // an answer without a size says that the object is missing
 	case c.option != "--batch":
 		return words[0], nil, nil
 	case sizeErr != nil || words[1] != "blob" || size > yamltext.MaxBytes:

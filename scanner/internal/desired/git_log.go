@@ -86,11 +86,13 @@ func (l *gitLog) readPage(ctx context.Context) {
 	for line := range strings.Lines(string(listed)) {
 		words := strings.Fields(line)
 		if len(words) < 2 || words[0] == "commit" {
-			continue
+			continue // a heading
 		}
 		seconds, _ := strconv.ParseInt(words[0], 10, 64)
 		l.byID[words[1]] = len(l.commits)
-		l.commits = append(l.commits, commit{id: words[1], time: time.Unix(seconds, 0), isMerge: len(words) > 3, log: l, position: len(l.commits)})
+		l.commits = append(l.commits, commit{
+			id: words[1], time: time.Unix(seconds, 0), isMerge: len(words) > 3, log: l, position: len(l.commits),
+		})
 		pairs.WriteString(strings.Join(words[1:min(3, len(words))], " ") + "\n")
 	}
 	if l.err == nil && len(l.commits) > first {
@@ -101,8 +103,8 @@ func (l *gitLog) readPage(ctx context.Context) {
 
 // readChanges notes what differs between the two commits in each line of some pairs.
 func (l *gitLog) readChanges(ctx context.Context, pairs io.Reader) error {
-	git := gitCommand(ctx, l.root, "diff-tree", "--stdin", "--root", "-r", "-z", "--name-status", "--no-renames", "--ignore-submodules=none",
-		"--", l.folder)
+	git := gitCommand(ctx, l.root, "diff-tree", "--stdin", "--root", "-r", "-z", "--name-status", "--no-renames",
+		"--ignore-submodules=none", "--", l.folder)
 	git.Stdin = pairs
 	stdout, err := git.StdoutPipe()
 	if err != nil {

@@ -64,7 +64,9 @@ func (d Draft) isConfined(p part) bool {
 
 // Draft returns a draft without changes.
 func (s *State) Draft() Draft {
-	return Draft{origin: s, kept: map[string]map[part]*values.Table{}, entangled: map[string]bool{}, edited: new(parallel.Memo[string, *File])}
+	return Draft{
+		origin: s, kept: map[string]map[part]*values.Table{}, entangled: map[string]bool{}, edited: new(parallel.Memo[string, *File]),
+	}
 }
 
 // Keep returns the same draft in a form that is cheap to go on from. All other drafts that have its beginning are then of no more use.

@@ -109,6 +109,7 @@ func randomHelmfile(random *rand.Rand) string {
 		return `{"releases": [` + fmt.Sprintf(strings.Repeat(entry+between, 3)+entry, 0, 1, 2, 3) + "]}"
 	}
 
+	var entries strings.Builder
 	indent := pick("", "  ")
 	for i := range 4 {
 		entry := pick(
@@ -120,9 +121,10 @@ func randomHelmfile(random *rand.Rand) string {
 			"- name: NAME\n  values: &list\n    - a: 1\n",
 		)
 		for line := range strings.Lines(strings.Replace(entry, "NAME", fmt.Sprint("r", i), 1)) {
-			text += indent + line
+			entries.WriteString(indent + line)
 		}
 	}
+	text += entries.String()
 	return strings.ReplaceAll(strings.TrimSuffix(text+pick("", "helmDefaults: {}\n"), pick("", "\n")), "\n", pick("\n", "\r\n"))
 }
 

@@ -53,7 +53,8 @@ func unrelatedTo(template string, all map[string][]byte) sets.Set[string] {
 	unrelated := sets.New[string]()
 	for name, text := range all {
 		mayMutate := mutates(text, func(argument string) bool { return argument != "dict" && argument != "deepCopy" })
-		if isRun(name) && name != template && !mayMutate && !includesAny(text, mutators) && findAll(definition, text, "define", "block") == nil {
+		defines := findAll(definition, text, "define", "block") != nil
+		if isRun(name) && name != template && !defines && !mayMutate && !includesAny(text, mutators) {
 			unrelated.Insert(name)
 		}
 	}
