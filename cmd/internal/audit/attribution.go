@@ -52,6 +52,8 @@ type evidence struct {
 	people map[actor]string
 	// isOwnerLogged says that the log has a write by manager. An audit policy can leave out those of controllers.
 	isOwnerLogged bool
+	// hasLastWrite says that the log has the write that managedFields date.
+	hasLastWrite bool
 	// undoneAt is the last moment at which the change is known to have been absent, and alteredAt the last at which it may have been.
 	undoneAt, alteredAt time.Time
 	// existedAt is the time of the last update to an object that is now missing.
@@ -210,6 +212,8 @@ func (a *attribution) addWrite(w *write) {
 	if !mayBeInWindow || (!isItsResource && !a.mayHaveFreePlural(w)) {
 		return
 	}
+
+	a.hasLastWrite = a.hasLastWrite || (a.isAtLastWrite(w) && !w.isDeletion())
 
 	key := writeKey{actor: w.actor, effect: a.effectOf(w), isDoubtful: w.isDoubtful}
 	switch {

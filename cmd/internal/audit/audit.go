@@ -34,6 +34,8 @@ type Coverage struct {
 
 	// recognised counts what is no whole event, and yet shows a file to be a log.
 	recognised int
+	// salvaged counts the damaged events that still tell what was done to which resource.
+	salvaged int
 }
 
 // Attribute sets the user, or else the candidates, of each current finding in a report of one cluster, and revokes the
@@ -78,7 +80,7 @@ func Attribute(ctx context.Context, r, baseline *report.Report, set *rules.Set, 
 
 	logged := read.extent.stretches()
 	for _, a := range attributions {
-		a.updateFinding(logged)
+		a.updateFinding(logged, read.Damaged > read.salvaged || len(read.Unread) > 0)
 	}
 	deeds.nameUsers(logged)
 	r.Settle()

@@ -10,8 +10,8 @@ import (
 )
 
 // updateFinding names, in the finding, the one user who can have made the change, or else all who are known to. It is
-// called once, after the last write has been added.
-func (a *attribution) updateFinding(logged stretches) {
+// called once, after the last write has been added. hasLosses says that nothing is known of some of the log's lines.
+func (a *attribution) updateFinding(logged stretches, hasLosses bool) {
 	f := a.target
 	w := &a.window
 
@@ -30,7 +30,7 @@ func (a *attribution) updateFinding(logged stretches) {
 
 	isCovered := logged.cover(cmp.Or(a.undoneAt, w.notBefore), w.needsLogUntil)
 	candidates, hasDoubt := a.candidates(isCovered)
-	isCovered = isCovered && !hasDoubt
+	isCovered = isCovered && !hasDoubt && (!hasLosses || !a.mayLackTheEdit())
 	delete(candidates, actor{}) // an event that is cut short can lack its user
 	a.reviewExcuse(candidates, hasEndedSinceBaseline || (isCovered && len(candidates) > 0))
 	if len(candidates) == 0 || confirms(candidates, f.Author(), isCovered) {
@@ -52,6 +52,13 @@ func (a *attribution) updateFinding(logged stretches) {
 	} else {
 		f.Candidates = users
 	}
+}
+
+// mayLackTheEdit reports whether the edit can be a write that managedFields date and the log does not show. It cannot if the
+// change is known to be older.
+func (a *attribution) mayLackTheEdit() bool {
+	written, madeAt := a.finding.LastWrite(), a.firstKnownToExist()
+	return a.manager != "" && !a.hasLastWrite && !written.IsZero() && (madeAt.IsZero() || madeAt.After(written))
 }
 
 // confirms reports whether a log leaves standing the user that a baseline named. It does not if it shows that someone else

@@ -139,6 +139,7 @@ func (all deeds) dispatch(e *event) {
 		case done.at.Before(d.window.first) || done.at.After(d.window.last.Add(e.slack)) || w.isDryRun():
 		case key.Resource != "":
 			d.removals = append(d.removals, done)
+		case e.Verb == verbPatch: // Helm sends none, and whoever labels a record has not uninstalled it
 		case d.isUninstall || (revision == d.revision && (e.Verb == verbCreate || e.Verb == verbDelete)):
 			d.writes = append(d.writes, done)
 		}
@@ -206,18 +207,22 @@ func (d *deed) uninstall(logged stretches) recordWrite {
 	}
 
 	if len(writes) > 0 {
-		first, last := writes[0], writes[len(writes)-1]
+		first, marked, last := writes[0], writes[max(0, len(writes)-2)], writes[len(writes)-1]
 		isDeployer := func(w recordWrite) bool { return first.verb == verbCreate && first.actor == w.actor }
 		if last.verb == verbDelete {
 			// Whoever only deletes the record may be clearing up after someone else.
-			if marked := writes[max(0, len(writes)-2)]; marked.actor == last.actor || isDeployer(marked) {
+			if marked.actor == last.actor || isDeployer(marked) {
 				return last
 			}
 			return recordWrite{}
 		}
 		// An update is the uninstall only if the log goes on to the scan, and has none after it.
-		if !isDeployer(last) && len(d.removals) == 0 && logged.cover(last.at, d.window.last.Add(-time.Minute)) {
+		if !isDeployer(last) && len(d.removals) == 0 && marked.actor == last.actor && logged.cover(last.at, d.window.last.Add(-time.Minute)) {
 			return last
+		}
+		// Whoever deletes the namespace may be clearing up too.
+		if !isDeployer(last) && len(d.removals) > 0 && d.removals[0].actor != last.actor {
+			return recordWrite{}
 		}
 	}
 

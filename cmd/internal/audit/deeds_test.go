@@ -68,6 +68,9 @@ func TestAnUninstallHasItsUser(t *testing.T) {
 		"with its history kept":      {[][]request{onRecord("alice", 15, 4, "update", "update"), toTheScan}, "alice"},
 		"or that was only a test":    {[][]request{onRecord("bob", 15, 4, "update", "update")}, ""},
 		"which another clears later": {[][]request{onRecord("alice", 15, 4, "update", "update"), onRecord("bob", 16, 4, "delete")}, ""},
+		"and then labelled":          {[][]request{onRecord("alice", 15, 4, "update", "update"), onRecord("bob", 16, 4, "patch"), toTheScan}, "alice"},
+		"and then rewritten":         {[][]request{onRecord("alice", 15, 4, "update", "update"), onRecord("bob", 16, 4, "update"), toTheScan}, ""},
+		"before its namespace":       {[][]request{onRecord("bob", 14, 4, "update", "update"), namespace, toTheScan}, ""},
 		"with its namespace":         {[][]request{namespace}, "alice"},
 	} {
 		if got, want := eventsAfter(t, gone, c.log...), strings.TrimSpace("uninstalled "+c.want); got != want {

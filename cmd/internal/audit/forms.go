@@ -21,11 +21,13 @@ type document struct {
 	aksRow
 	gkeEntry
 
-	// A batch is a webhook's EventList, what `aws logs` prints, the payload of a CloudWatch subscription, or that of an Event Hub.
+	// A batch is a webhook's EventList, what `aws logs` prints, the payload of a CloudWatch subscription or of an Event Hub, or a
+	// page of Cloud Logging's API.
 	Items     batch `json:"items"`
 	Events    batch `json:"events"`
 	LogEvents batch `json:"logEvents"`
 	Records   batch `json:"records"`
+	Entries   batch `json:"entries"`
 
 	// Timestamp is when EKS or GKE took the event down.
 	Timestamp moment `json:"timestamp"`
@@ -54,7 +56,7 @@ func (d *document) unwrap() verdict {
 		return d.unwrapAKSRow()
 	case d.Payload.MethodName != "" || d.LogName != "":
 		return d.unwrapGKE()
-	case d.Items.isRead || d.Events.isRead || d.LogEvents.isRead || d.Records.isRead:
+	case d.Items.isRead || d.Events.isRead || d.LogEvents.isRead || d.Records.isRead || d.Entries.isRead:
 		return somethingElse
 	default:
 		return unreadable

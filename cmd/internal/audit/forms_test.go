@@ -120,6 +120,7 @@ var forms = map[string]struct {
 	"AKS, an Event Hub":   {asAKS, under("records", compact)},
 	"AKS, a table":        {asRow(func(cell any) any { return cell }), lines},
 	"AKS, a query":        {asRow(func(cell any) any { return compact(cell) }), func(records []any) string { return indented(records) }},
+	"GKE, the API":        {asGKE, under("entries", indented)},
 	"GKE, a sink":         {asGKE, lines},
 	"GKE, gcloud":         {asGKE, func(records []any) string { slices.Reverse(records); return indented(records) }},
 }
@@ -222,15 +223,17 @@ func TestAnEventThatIsCutShortStillCounts(t *testing.T) {
 	refused = `{"timestamp": "2026-12-24T15:00:00Z", "protoPayload": ` + cut(refused, "status")
 
 	for name, c := range map[string]struct{ log, want string }{
-		"alone":                     {inEKS(15, long), "alice"},
-		"in an export":              {"2026-12-24T15:00:03.000Z " + long, "alice"},
-		"beside a whole one":        {bob + inEKS(15, long), "one of [alice bob]"},
-		"outside the window":        {bob + inEKS(17, long), "bob"},
-		"without a time":            {long, "one of [alice]"},
-		"without its result":        {inEKS(15, before("objectRef")), "one of [alice]"},
-		"GKE's, without its status": {refused, "one of [alice]"},
-		"even without a user":       {bob + inEKS(15, before("user")), "one of [bob]"},
-		"after it was refused":      {bob + inEKS(15, strings.Replace(long, "200", "409", 1)), "bob"},
+		"alone":                           {inEKS(15, long), "alice"},
+		"in an export":                    {"2026-12-24T15:00:03.000Z " + long, "alice"},
+		"beside a whole one":              {bob + inEKS(15, long), "one of [alice bob]"},
+		"outside the window":              {bob + inEKS(17, long), "bob"},
+		"without a time":                  {long, "one of [alice]"},
+		"without its result":              {inEKS(15, before("objectRef")), "one of [alice]"},
+		"GKE's, without its status":       {refused, "one of [alice]"},
+		"even without a user":             {bob + inEKS(15, before("user")), "one of [bob]"},
+		"to nothing, and it was the last": {bob + aliceEdits[:40], "one of [bob]"},
+		"to nothing, and it was not":      {logOf(t, edit("bob", 15)) + aliceEdits[:40], "bob"},
+		"after it was refused":            {bob + inEKS(15, strings.Replace(long, "200", "409", 1)), "bob"},
 	} {
 		if got, coverage := read(t, scanWith(editedImage()), logOf(t, look(0), look(23))+c.log); got != c.want || coverage.Damaged != 1 {
 			t.Errorf("%s: got %s from %+v, want %s", name, got, coverage, c.want)

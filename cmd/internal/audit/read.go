@@ -209,7 +209,7 @@ func (r *reader) newDocument(outer *document) *document {
 	*d = document{
 		event:     event{RequestObject: d.RequestObject[:0], ResponseObject: d.ResponseObject[:0]},
 		eksRecord: eksRecord{LogGroup: outer.LogGroup, LogStream: outer.LogStream},
-		Items:     list, Events: list, LogEvents: list, Records: list,
+		Items:     list, Events: list, LogEvents: list, Records: list, Entries: list,
 	}
 	return d
 }
@@ -228,6 +228,9 @@ func (r *reader) take(d *document, found verdict) {
 		d.salvage(cmp.Or(time.Time(d.Timestamp), exportedAt))
 		if d.Stage != "" {
 			r.recognised++
+		}
+		if d.Stage != "" && d.Verb != "" && d.ObjectRef.Resource != "" {
+			r.salvaged++
 		}
 	}
 
