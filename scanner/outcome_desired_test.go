@@ -11,9 +11,15 @@ import (
 )
 
 func TestAHotfixIsAdoptedByGitOrOverwrittenByIt(t *testing.T) {
+	t.Run("shown", func(t *testing.T) { testHotfix(t, "replicas: %d") })
+	t.Run("masked", func(t *testing.T) { testHotfix(t, "password: hunter%d") })
+}
+
+// testHotfix follows a value that has a number in it.
+func testHotfix(t *testing.T, value string) {
 	for name, c := range map[string]struct {
-		// replicas is what git has on the second night, and isDeployed says that a revision has brought it.
-		replicas   int
+		// number is what git has on the second night, and isDeployed says that a revision has brought it.
+		number     int
 		isDeployed bool
 		want       report.Outcome
 	}{
@@ -23,12 +29,12 @@ func TestAHotfixIsAdoptedByGitOrOverwrittenByIt(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := fixture.NewServer(t)
-			deploy := func(revision, replicas int, status string) {
-				server.Install(t, fixture.Record{Namespace: "a", Revision: revision, Status: status, Values: fmt.Sprint("replicas: ", replicas)})
+			deploy := func(revision, number int, status string) {
+				server.Install(t, fixture.Record{Namespace: "a", Revision: revision, Status: status, Values: fmt.Sprintf(value, number)})
 			}
-			scan := func(replicas int, baseline *report.Report) *report.Report {
-				const helmfile = "releases: [{name: app, namespace: a, chart: repo/app, values: [{replicas: %d}]}]"
-				desired, err := scanner.ReadDesired(strings.NewReader(fmt.Sprintf(helmfile, replicas)), "-")
+			scan := func(number int, baseline *report.Report) *report.Report {
+				helmfile := "releases: [{name: app, namespace: a, chart: repo/app, values: [{" + value + "}]}]"
+				desired, err := scanner.ReadDesired(strings.NewReader(fmt.Sprintf(helmfile, number)), "-")
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -47,9 +53,9 @@ func TestAHotfixIsAdoptedByGitOrOverwrittenByIt(t *testing.T) {
 			baseline := scan(2, nil)
 			if c.isDeployed {
 				deploy(2, 5, "superseded")
-				deploy(3, c.replicas, "deployed")
+				deploy(3, c.number, "deployed")
 			}
-			if got := scan(c.replicas, baseline).History; len(got) != 1 || got[0].Outcome != c.want {
+			if got := scan(c.number, baseline).History; len(got) != 1 || got[0].Outcome != c.want {
 				t.Errorf("got %+v, want it %s", got, c.want)
 			}
 		})

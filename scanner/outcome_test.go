@@ -30,22 +30,26 @@ func TestTheHistoryTellsAdoptedFromOverwritten(t *testing.T) {
 		declared, edited, deployed string
 		want                       report.Outcome
 	}{
-		"the edit is declared":     {data("a: one"), data("a: two"), data("a: two"), report.Adopted},
-		"the old value is back":    {data("a: one"), data("a: two"), data("a: one"), report.Overwritten},
-		"a third value":            {data("a: one"), data("a: two"), data("a: three"), report.Overwritten},
-		"an addition is declared":  {data(""), data("a: two"), data("a: two"), report.Adopted},
-		"an addition is replaced":  {data(""), data("a: two"), data("a: three"), report.Overwritten},
-		"an addition is just gone": {data(""), data("a: two"), data(""), ""},
-		"a removal is declared":    {data("a: one"), data(""), data(""), report.Adopted},
-		"a removal is undone":      {data("a: one"), data(""), data("a: one"), report.Overwritten},
-		"a deletion is declared":   {data(""), "", "", report.Adopted},
-		"a deletion is undone":     {data(""), "", data(""), report.Overwritten},
-		"the object is dropped":    {data("a: one"), data("a: two"), "", ""},
-		"a secret is declared":     {secret("b25l"), secret("dHdv"), secret("dHdv"), report.Adopted},
-		"a secret is put back":     {secret("b25l"), secret("dHdv"), secret("b25l"), report.Overwritten},
-		"a third secret":           {secret("b25l"), secret("dHdv"), secret("c2l4"), report.Overwritten},
-		"an argument is declared":  {web("args: [a]"), web("args: [a, b]"), web("args: [z, a, b]"), report.Adopted},
-		"an argument is wiped out": {web("args: [a]"), web("args: [a, b]"), web("args: [a]"), report.Overwritten},
+		"the edit is declared":                 {data("a: one"), data("a: two"), data("a: two"), report.Adopted},
+		"the old value is back":                {data("a: one"), data("a: two"), data("a: one"), report.Overwritten},
+		"a third value":                        {data("a: one"), data("a: two"), data("a: three"), report.Overwritten},
+		"an addition is declared":              {data(""), data("a: two"), data("a: two"), report.Adopted},
+		"an addition is replaced":              {data(""), data("a: two"), data("a: three"), report.Overwritten},
+		"an addition is just gone":             {data(""), data("a: two"), data(""), report.Overwritten},
+		"server-side, an addition is gone":     {data(""), data("a: two"), data(""), ""},
+		"server-side, an addition is replaced": {data(""), data("a: two"), data("a: three"), report.Overwritten},
+		"an added secret is declared":          {secret("b25l"), secret("b25l, token: dHdv"), secret("b25l, token: dHdv"), report.Adopted},
+		"an added secret is gone":              {secret("b25l"), secret("b25l, token: dHdv"), secret("b25l"), report.Overwritten},
+		"a removal is declared":                {data("a: one"), data(""), data(""), report.Adopted},
+		"a removal is undone":                  {data("a: one"), data(""), data("a: one"), report.Overwritten},
+		"a deletion is declared":               {data(""), "", "", report.Adopted},
+		"a deletion is undone":                 {data(""), "", data(""), report.Overwritten},
+		"the object is dropped":                {data("a: one"), data("a: two"), "", ""},
+		"a secret is declared":                 {secret("b25l"), secret("dHdv"), secret("dHdv"), report.Adopted},
+		"a secret is put back":                 {secret("b25l"), secret("dHdv"), secret("b25l"), report.Overwritten},
+		"a third secret":                       {secret("b25l"), secret("dHdv"), secret("c2l4"), report.Overwritten},
+		"an argument is declared":              {web("args: [a]"), web("args: [a, b]"), web("args: [z, a, b]"), report.Adopted},
+		"an argument is wiped out":             {web("args: [a]"), web("args: [a, b]"), web("args: [a]"), report.Overwritten},
 		"in other units": {
 			web("resources: {limits: {memory: 2Gi}}"), web("resources: {limits: {memory: 1Gi}}"),
 			web("resources: {limits: {memory: 1024Mi}}"), report.Adopted,
@@ -93,6 +97,9 @@ func TestTheHistoryTellsAdoptedFromOverwritten(t *testing.T) {
 			store(first)
 			server.Delete(fixture.Live(t, "a", c.declared))
 			second := fixture.Record{Namespace: "a", Revision: 2}
+			if strings.HasPrefix(name, "server-side") {
+				second.ApplyMethod = "ssa"
+			}
 			if c.deployed != "" {
 				second.Objects = []string{c.deployed}
 			}

@@ -47,7 +47,7 @@ func (p *pass) newReading(ctx context.Context, o *outcome, contents *declared.Co
 		r.learnRecords()
 	}
 	r.learnApplications()
-	r.review()
+	r.review(ctx, p.Store)
 
 	if o.IsUnsettled {
 		o.add(r.comparer.Unsettled(r.maskedReason()))

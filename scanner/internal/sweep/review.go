@@ -1,11 +1,15 @@
 package sweep
 
 import (
+	"context"
 	"maps"
+	"slices"
+	"sync"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
 
@@ -43,8 +47,8 @@ func (r *reading) earlier() (findings map[report.ObjectKey][]*report.Finding, se
 }
 
 // review notes the outcomes that need no live object. Call it while the revision still has its values.
-func (r *reading) review() {
-	earlier, _ := r.earlier()
+func (r *reading) review(ctx context.Context, store *helmstore.Store) {
+	earlier, seen := r.earlier()
 	if len(earlier) == 0 {
 		return
 	}
@@ -64,17 +68,28 @@ func (r *reading) review() {
 	if revision == nil || len(ofRelease) == 0 {
 		return
 	}
-	chart := map[string]any{"name": revision.Chart.Metadata.Name, "version": revision.Chart.Metadata.Version}
-	root := map[string]any{report.FieldChart: chart, report.FieldValues: values.Merge(revision.Defaults(), revision.Given())}
+	before := sync.OnceValue(func() (root map[string]any) {
+		records := slices.DeleteFunc(slices.Clone(r.outcome.Older), func(record helmstore.Record) bool { return record.Revision != seen })
+		_ = store.LoadHistory(ctx, records, func(older *helmstore.Revision) { root = fieldsOf(older) }) // without it, nothing tells
+		return root
+	})
+
+	root := fieldsOf(revision)
 	for _, f := range ofRelease {
 		if !f.IsWithin(report.FieldValues) && !f.IsWithin(report.FieldChart+".version") && !f.IsWithin(report.FieldChart+".name") {
 			continue
 		}
 		// Unless the release is known to have moved, the deploy may only have brought what was merged.
-		if outcome := compare.OutcomeIn(root, f); outcome == report.Adopted || f.Moved == report.SideRelease {
+		if outcome := compare.OutcomeOfValue(before, root, f); outcome == report.Adopted || f.Moved == report.SideRelease {
 			outcomes[f.ID] = outcome
 		}
 	}
+}
+
+// fieldsOf returns a revision's chart and values, under the fields by which findings name them.
+func fieldsOf(revision *helmstore.Revision) map[string]any {
+	chart := map[string]any{"name": revision.Chart.Metadata.Name, "version": revision.Chart.Metadata.Version}
+	return map[string]any{report.FieldChart: chart, report.FieldValues: values.Merge(revision.Defaults(), revision.Given())}
 }
 
 // review notes the outcomes of the findings about the target, given its live JSON or nil.

@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/placeholder"
 	"github.com/driftscan/driftscan/report"
+	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/release/declared"
 )
@@ -33,8 +35,9 @@ func (r *Comparer) Outcomes(earlier []*report.Finding, seen int, declaration dec
 			outcomes[f.ID] = report.Overwritten
 		case f.Type == report.TypeUnlisted || f.Type == report.TypeAttached:
 			outcomes[f.ID] = report.Adopted
+		case c.wasRemovedByHand(f):
 		case showsValues(f):
-			outcomes[f.ID] = OutcomeIn(c.live, f)
+			outcomes[f.ID] = outcomeIn(c.live, f)
 		default:
 			outcomes[f.ID] = c.outcomeOfHidden(f, seen)
 		}
@@ -42,13 +45,42 @@ func (r *Comparer) Outcomes(earlier []*report.Finding, seen int, declaration dec
 	return outcomes
 }
 
+// wasRemovedByHand reports whether an added field is gone, and the deploy cannot have removed it. Only a server-side apply rules
+// that out, since no record says whether Helm was given --force.
+func (c *comparison) wasRemovedByHand(f *report.Finding) bool {
+	path := field.Reread(f.Field, f.Path)
+	_, depth := path.Find(c.live)
+	return f.Type == report.TypeAdded && depth < len(path) && c.release.Entry.ServerSide &&
+		!c.isResetByApply(candidate{change: diff.Change{Type: f.Type, Path: path}}, true)
+}
+
 // showsValues reports whether a finding holds its field and values as they are.
 func showsValues(f *report.Finding) bool { return !f.Redacted && !f.Truncated && f.Checksum == "" }
 
-// OutcomeIn returns the outcome of a finding about a field, going by what now stands there in root.
-func OutcomeIn(root map[string]any, f *report.Finding) report.Outcome {
+// OutcomeOfValue returns the outcome of a finding about a release's values or chart. If the finding hides its value, that is taken
+// from before, which returns the fields of the revision that the baseline compared, or nil.
+func OutcomeOfValue(before func() map[string]any, now map[string]any, f *report.Finding) report.Outcome {
+	if showsValues(f) {
+		return outcomeIn(now, f)
+	}
+	if placeholder.In(f.Field) || before() == nil {
+		return ""
+	}
+
+	shown := report.Finding{Type: f.Type, Field: f.Field, Path: f.Path, Expected: f.Expected}
 	path := field.Reread(f.Field, f.Path)
-	if len(path) == 0 || !showsValues(f) {
+	if value, depth := path.Find(before()); depth == len(path) {
+		shown.Actual = object.JSON(value)
+	} else if len(f.Actual) > 0 {
+		return ""
+	}
+	return outcomeIn(now, &shown)
+}
+
+// outcomeIn returns the outcome of a finding about a field, going by what now stands there in root.
+func outcomeIn(root map[string]any, f *report.Finding) report.Outcome {
+	path := field.Reread(f.Field, f.Path)
+	if len(path) == 0 {
 		return ""
 	}
 
@@ -75,8 +107,6 @@ func OutcomeIn(root map[string]any, f *report.Finding) report.Outcome {
 		return report.Adopted
 	case slices.ContainsFunc(path, field.Step.IsPositional) && !known.IsExpected(now):
 		return "" // another item may have taken the place
-	case now == nil && f.Type == report.TypeAdded:
-		return "" // an ordinary deploy leaves alone what it never declared, so someone may have removed it
 	case now != nil && field.IsComposite(value) && !known.IsExpected(now):
 		return "" // a part of it may have been adopted
 	default:
@@ -88,7 +118,7 @@ func OutcomeIn(root map[string]any, f *report.Finding) report.Outcome {
 // that the baseline compared would still give that very finding.
 func (c *comparison) outcomeOfHidden(f *report.Finding, seen int) report.Outcome {
 	older := c.older()
-	isInDoubt := f.Type == report.TypeAdded || f.Checksum+f.Digest == "" || !older.isComplete
+	isInDoubt := f.Checksum+f.Digest == "" || !older.isComplete
 	for _, revision := range older.compared {
 		for _, change := range revision.changes {
 			cand := &candidate{change: change}
