@@ -1,11 +1,18 @@
 #!/bin/sh
 # Applies what `driftscan scan -o openreports=FILE` wrote, and deletes the Reports of the same scope that it no longer holds, such
-# as those of an uninstalled release.
+# as those of an uninstalled release. If there is no FILE, as after a run that failed, it deletes every Report with a pass.
 #
 # Usage: openreports.sh FILE [FLAGS OF KUBECTL...]
 set -eu
 file=$1
 shift
+kinds=reports.openreports.io,clusterreports.openreports.io
+
+if [ ! -s "$file" ]; then
+  echo "$file was not written, so nothing is known to pass." >&2
+  kubectl "$@" delete $kinds --all-namespaces --wait=false --selector driftscan/passes
+  exit 1
+fi
 
 values_of() { sed -n "s|^ *driftscan/$1: ||p" "$file" | sort -u | paste -s -d , -; }
 scopes=$(values_of scope)
@@ -15,6 +22,6 @@ batch=$(values_of batch)
 # One Report that is refused must not keep the old ones in place.
 status=0
 kubectl "$@" apply --server-side --force-conflicts --filename "$file" || status=$?
-kubectl "$@" delete reports.openreports.io,clusterreports.openreports.io --all-namespaces --wait=false \
+kubectl "$@" delete $kinds --all-namespaces --wait=false \
   --selector "driftscan/scope in ($scopes),driftscan/batch notin ($batch)"
 exit $status

@@ -34,6 +34,8 @@ const (
 	// objects in the output. So an object of the same scope and of another batch is left over, and can be deleted.
 	scopeLabel = "driftscan/scope"
 	batchLabel = "driftscan/batch"
+	// passLabel marks the objects that hold a pass, so that they can be deleted after a run that wrote nothing.
+	passLabel = "driftscan/passes"
 )
 
 // object is a Report or a ClusterReport.
@@ -177,6 +179,9 @@ func (s *sheet) parts(key report.ReleaseKey, scope string) []object {
 			// Policy Reporter stores one result for each resultID among all reports, and forwards one whose resultID is new.
 			// https://github.com/kyverno/policy-reporter/blob/4e5e05b8cd20fe30d52228f86adc1e5ce78d64a9/pkg/report/result/id_generator.go
 			result.Properties["resultID"] = digest(o.Metadata.Namespace, o.Metadata.Name, result.identity, string(result.Result), string(result.Severity))
+		}
+		if o.Summary[pass] > 0 {
+			o.Metadata.Labels[passLabel] = "true"
 		}
 		objects = append(objects, o)
 	}

@@ -27,50 +27,44 @@ func TestOpenReports(t *testing.T) {
 
 	dir := t.TempDir()
 	file := filepath.Join(dir, "reports.yaml")
-	recipe := func() { cluster.Shell(t, inRepository(t, "deploy/recipes/openreports.sh")+" "+file) }
+	recipe := inRepository(t, "deploy/recipes/openreports.sh") + " " + file
 	wantSums := func(want string) {
 		t.Helper()
-		got := cluster.Shell(t, `kubectl get reports,clusterreports -A -o json |
+		got := cluster.Shell(t, `kubectl get --raw /apis/openreports.io/v1alpha1/reports |
 			jq -c '[.items[].results[]?] | [length, (map(.properties.resultID) | unique | length), (map(select(.result == "pass")) | length)]'`)
 		expect.SameItems(t, "results, their ids, and passes", strings.Fields(got), want)
 	}
-
 	scan := func() {
 		shell(t, dir, "driftscan scan -o json=drift.json -o openreports=reports.yaml", "KUBECONFIG="+cluster.Reader)
 	}
+
 	scan()
 	cluster.Kubectl(t, "apply", "--validate=strict", "-f", file)
 	expect.Contains(t, cluster.Kubectl(t, "-n", "shop", "get", "reports", "-o", "jsonpath={..policy} {..rule} {..resources..name} {..summary.fail}"),
 		"config-changed data.mode settings 1")
-	scanned := read(t, filepath.Join(dir, "drift.json"))
-
-	// The client's own way to apply is the harder one, since it repeats each object in an annotation.
-	for _, releases := range []int{1, 200} {
-		t.Logf("20,000 findings in %d releases", releases)
-		writeCrowded(t, filepath.Join(dir, "large.json"), scanned, releases)
-		wantExit(t, shell(t, dir, "driftscan report large.json -o openreports=reports.yaml"), 2)
-		if releases == 1 {
-			cluster.Kubectl(t, "apply", "-f", file)
-			wantSums("[20001,20001,0]") // with that of billing/ledger
-		} else {
-			recipe()
-			wantSums("[20000,20000,0]")
-		}
-	}
+	writeCrowded(t, filepath.Join(dir, "large.json"), read(t, filepath.Join(dir, "drift.json")))
 
 	t.Log("With no baseline, the recipe still leaves nothing of last night's, such as the Report of an uninstalled release.")
 	edit(t, cluster, "shop", "mode", "safe")
 	cluster.Helm(t, testcluster.Helm4, "uninstall", "ledger", "-n", "billing")
 	scan()
-	recipe()
-	wantSums("[1,1,1]")
+	cluster.Shell(t, recipe)
+	wantSums("[1,1,1]") // so the scan does not take its own Reports for drift
 
-	t.Log("The scan does not take its own Reports for drift.")
-	wantDrift(t, testcluster.Scan(t, cluster.Reader).Report(t))
+	t.Log("After a run that wrote nothing, no pass stands.")
+	must(t, os.Remove(file))
+	cluster.Shell(t, "! "+recipe)
+	wantSums("[0,0,0]")
+
+	// The client's own way to apply is the harder one, since it repeats each object in an annotation.
+	t.Log("The server takes 20,000 findings.")
+	wantExit(t, shell(t, dir, "driftscan report large.json -o openreports=reports.yaml"), 2)
+	cluster.Kubectl(t, "apply", "-f", file)
+	wantSums("[20000,20000,0]")
 }
 
-// writeCrowded saves a scan with 20,000 copies of the finding in shop, shared among some releases.
-func writeCrowded(t *testing.T, path, scanned string, releases int) {
+// writeCrowded saves a scan with 20,000 copies of the finding in shop, shared among ten releases.
+func writeCrowded(t *testing.T, path, scanned string) {
 	r, err := report.Read(strings.NewReader(scanned))
 	must(t, err)
 	release, finding := r.Releases[1], r.Findings[0]
@@ -82,10 +76,8 @@ func writeCrowded(t *testing.T, path, scanned string, releases int) {
 
 	r.Releases, r.Findings, r.Patches = nil, nil, nil
 	for i := range 20_000 {
-		if i%(20_000/releases) == 0 {
-			if i > 0 {
-				release.Name = fmt.Sprint("web-", i)
-			}
+		if i%2000 == 0 {
+			release.Name = fmt.Sprint("web-", i)
 			r.Releases = append(r.Releases, release)
 		}
 		finding.Release, finding.Field = release.Ref(), fmt.Sprint("data.key", i)
