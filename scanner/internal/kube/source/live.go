@@ -14,8 +14,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-	"golang.org/x/time/rate"
 	"k8s.io/client-go/rest"
 
 	"github.com/driftscan/driftscan/internal/parallel"
@@ -43,12 +41,9 @@ type LiveOptions struct {
 
 // Live is a Source.
 type Live struct {
-	link *link
-	base *url.URL
-	// slots bounds the open requests. One to a near server takes nearSlots, since more of those at once are no faster.
-	slots     *semaphore.Weighted
-	nearSlots int64
-	pace      *rate.Limiter
+	link      *link
+	base      *url.URL
+	limits    *limits
 	pageBytes int
 	log       *slog.Logger
 	// givenUp counts the requests that used up their attempts since the server last gave a proper answer.
@@ -74,11 +69,13 @@ func NewLive(config *rest.Config, options LiveOptions) (*Live, error) {
 	}
 
 	return &Live{
-		link:      link,
-		nearSlots: int64(options.Concurrency / parallel.ForCPU(options.Concurrency)),
-		base:      base,
-		slots:     semaphore.NewWeighted(int64(options.Concurrency)),
-		pace:      rate.NewLimiter(rate.Limit(options.QPS), max(1, int(options.QPS))),
+		link: link,
+		base: base,
+		limits: &limits{
+			usual:     newLimit(options.Concurrency, options.QPS, max(1, int(options.QPS))),
+			busy:      newLimit(busyConcurrency, busyQPS, 1),
+			nearSlots: int64(options.Concurrency / parallel.ForCPU(options.Concurrency)),
+		},
 		pageBytes: min(cmp.Or(options.PageBytes, MaxPageBytes), MaxPageBytes),
 		log:       options.Log,
 	}, nil
@@ -134,24 +131,8 @@ var (
 	errTooLarge = errors.New("its reply is too large")
 )
 
-// send makes one attempt at a request, once the limits on concurrency and pace allow it.
+// send makes one attempt at a request.
 func (c *Live) send(ctx context.Context, r request) (reply, error) {
-	slots := int64(1)
-	if c.link.isNear.Load() {
-		slots = c.nearSlots
-	}
-	if err := c.slots.Acquire(ctx, slots); err != nil {
-		return reply{}, err
-	}
-	defer c.slots.Release(slots)
-
-	// Limiter.Wait would fail early for a deadline that it foresees, and the scan would not know that its time is up.
-	select {
-	case <-time.After(c.pace.Reserve().Delay()):
-	case <-ctx.Done():
-		return reply{}, ctx.Err()
-	}
-
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 

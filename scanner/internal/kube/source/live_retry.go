@@ -37,8 +37,16 @@ var (
 // get sends a request until it succeeds or has used up its attempts, and hands the reply to parse. A reply that does not
 // parse was cut short, and is fetched again like after any other fault.
 func (c *Live) get(ctx context.Context, r request, parse func([]byte) error) error {
+	send := func() (reply, error) { return c.send(ctx, r) }
+	wasTurnedAway := false
+	defer func() {
+		if wasTurnedAway {
+			c.limits.turnedAway.Add(-1)
+		}
+	}()
+
 	for attempt := 1; ; attempt++ {
-		reply, err := c.send(ctx, r)
+		reply, err := c.limits.do(ctx, c.link.isNear.Load(), send)
 		if err == nil && reply.status == http.StatusOK {
 			if parse(reply.body) == nil {
 				c.givenUp.Store(0)
@@ -59,6 +67,10 @@ func (c *Live) get(ctx context.Context, r request, parse func([]byte) error) err
 			return c.describeFailure(r, reply, err)
 		}
 
+		if reply.saysBusy() && !wasTurnedAway {
+			wasTurnedAway = true
+			c.limits.turnedAway.Add(1)
+		}
 		pause := firstPause << (attempt - 1)
 		pause = min(max(pause+rand.N(pause/4), reply.retryAfter), longestPause)
 		// The log has the code and not the message, which can quote a credential plugin.
@@ -70,6 +82,11 @@ func (c *Live) get(ctx context.Context, r request, parse func([]byte) error) err
 			return ctx.Err()
 		}
 	}
+}
+
+// saysBusy reports whether the reply is one by which a server or a gateway turns away too many requests.
+func (r reply) saysBusy() bool {
+	return r.status == http.StatusTooManyRequests || r.status == http.StatusServiceUnavailable
 }
 
 // attemptsAllowed returns how often a request that fails in this way is sent in all.

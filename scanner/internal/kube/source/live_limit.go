@@ -1,0 +1,66 @@
+package source
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+	"golang.org/x/time/rate"
+)
+
+// The bounds that hold while a server is busy. Gateways that limit their clients let that much through.
+const (
+	busyConcurrency = 4
+	busyQPS         = 50
+)
+
+// limit bounds how many requests are open, and how fast they begin.
+type limit struct {
+	slots *semaphore.Weighted
+	pace  *rate.Limiter
+}
+
+func newLimit(concurrency int, qps float64, burst int) limit {
+	return limit{slots: semaphore.NewWeighted(int64(concurrency)), pace: rate.NewLimiter(rate.Limit(qps), burst)}
+}
+
+// do calls send once the limit allows a request that takes some slots. It fails only if ctx ends first.
+func (l limit) do(ctx context.Context, slots int64, send func() (reply, error)) (reply, error) {
+	if err := l.slots.Acquire(ctx, slots); err != nil {
+		return reply{}, err
+	}
+	defer l.slots.Release(slots)
+
+	// Limiter.Wait would fail early for a deadline that it foresees, and the scan would not know that its time is up.
+	select {
+	case <-time.After(l.pace.Reserve().Delay()):
+		return send()
+	case <-ctx.Done():
+		return reply{}, ctx.Err()
+	}
+}
+
+// limits holds all that bounds the requests to a server.
+type limits struct {
+	usual, busy limit
+	// nearSlots is what a request to a near server takes of usual, since more of those at once are no faster.
+	nearSlots int64
+	// turnedAway counts the unfinished requests to which the server has answered that it is busy. While there is one, all requests
+	// keep to busy too. A pause alone would not do: the others would keep a gateway full until it had used up its attempts.
+	turnedAway atomic.Int32
+}
+
+// do calls send once all limits allow a request.
+func (l *limits) do(ctx context.Context, isNear bool, send func() (reply, error)) (reply, error) {
+	slots := int64(1)
+	if isNear {
+		slots = l.nearSlots
+	}
+	return l.usual.do(ctx, slots, func() (reply, error) {
+		if l.turnedAway.Load() > 0 {
+			return l.busy.do(ctx, 1, send)
+		}
+		return send()
+	})
+}
