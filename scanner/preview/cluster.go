@@ -68,6 +68,13 @@ func (t *Target) withCluster(
 			c.store.Close()
 		}
 	}()
+
+	// A credential plugin runs again for each request until it succeeds, and may open a browser each time. So one goes first.
+	if t.Config.ExecProvider != nil {
+		if _, err := c.cache.Reader().ServerVersion(); source.CodeOf(err) == report.CodeUnauthorized {
+			return err
+		}
+	}
 	if willRender {
 		c.cache.Ahead(c.templates.Prefetch)
 	}

@@ -13,6 +13,9 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/client-go/rest"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
 	"github.com/driftscan/driftscan/scanner"
 	"github.com/driftscan/driftscan/scanner/internal/fixture"
 	"github.com/driftscan/driftscan/scanner/preview"
@@ -89,14 +92,35 @@ func TestWhatBelongsToTheClusterIsReadOnce(t *testing.T) {
 	for _, request := range f.server.Requests() {
 		counts[request]++
 		isOfOneNamespace := strings.Contains(request, "/namespaces/") && !strings.Contains(request, "/helmreleases")
-		isOfSecrets := strings.Contains(request, "/secrets?labelSelector=app.kubernetes.io")
+		isOfSecrets := strings.Contains(request, "/secrets")
 		switch {
 		case ofRecords.MatchString(request) && isOfOneNamespace: // its record, and the second look
 		case counts[request] == 2 && request != "/version":
 			t.Errorf("%s was read again", request)
 		case isOfOneNamespace != isOfSecrets:
-			t.Errorf("only the content of Secrets should be read by namespace, but got %s", request)
+			t.Errorf("Secrets, and only they, should be read by namespace, but got %s", request)
 		}
+	}
+}
+
+func TestACredentialPluginThatFailsRunsOnce(t *testing.T) {
+	t.Parallel()
+	f := newFleet(t, func(int) string { return "" })
+	runs := filepath.Join(t.TempDir(), "runs")
+	f.options.Config = &rest.Config{
+		Host: strings.Replace(f.options.Config.Host, "http:", "https:", 1),
+		ExecProvider: &clientcmdapi.ExecConfig{
+			APIVersion: "client.authentication.k8s.io/v1", InteractiveMode: clientcmdapi.NeverExecInteractiveMode,
+			Command: "sh", Args: []string{"-c", `echo >>"$0"; exit 1`, runs},
+		},
+	}
+
+	found := f.preview()
+	if len(found.Failures) != fleetSize || !strings.Contains(found.Failures[0].Message, "log in to the cluster again") {
+		t.Errorf("got the failures %v", found.Failures)
+	}
+	if lines, err := os.ReadFile(runs); len(lines) != 1 {
+		t.Errorf("the plugin ran %d times; %v", len(lines), err)
 	}
 }
 

@@ -27,7 +27,7 @@ type listKey struct {
 
 // list answers a query in the first of three ways that works: from a list across the cluster that serves all of the cache's
 // namespaces, from a list of its own that is kept, or straight from the server.
-func (l *lists[T]) list(ctx context.Context, r *Reader, asked listKey, mayWiden bool, page func([]T)) error {
+func (l *lists[T]) list(ctx context.Context, r *Reader, asked listKey, page func([]T)) error {
 	query := asked.query
 	if r.wantsFresh.Load() {
 		return l.read(ctx, asked.resource, query, page)
@@ -35,7 +35,9 @@ func (l *lists[T]) list(ctx context.Context, r *Reader, asked listKey, mayWiden 
 
 	key := asked
 	key.query.ItemBytes = 0
-	if mayWiden && query.Name == "" && len(r.namespaces) > source.FewNamespaces && r.namespaces.Has(query.Namespace) {
+	// No Secret of another namespace is read. Even its metadata can hold its content, in the annotation of `kubectl apply`.
+	mayWiden := asked.resource != source.Secrets && query.Name == ""
+	if mayWiden && len(r.namespaces) > source.FewNamespaces && r.namespaces.Has(query.Namespace) {
 		wide := key
 		wide.query.Namespace = ""
 		items, err := l.widened.Get(wide, func() (map[string][]T, error) {

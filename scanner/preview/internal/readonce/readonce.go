@@ -117,12 +117,12 @@ func (r *Reader) Get(ctx context.Context, resource source.Resource, namespace, n
 	}
 }
 
-// List implements source.Source. It reads the content of no Secret outside the namespace that is asked for.
+// List implements source.Source.
 func (r *Reader) List(ctx context.Context, resource source.Resource, query source.Query, page func([][]byte)) error {
-	return r.objects.list(ctx, r, listKey{resource, query}, resource != source.Secrets, page)
+	return r.objects.list(ctx, r, listKey{resource, query}, page)
 }
 
 // ListMetadata implements source.Source.
 func (r *Reader) ListMetadata(ctx context.Context, resource source.Resource, query source.Query, page func([]metav1.ObjectMeta)) error {
-	return r.metadata.list(ctx, r, listKey{resource, query}, true, page)
+	return r.metadata.list(ctx, r, listKey{resource, query}, page)
 }
