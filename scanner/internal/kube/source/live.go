@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	"k8s.io/client-go/rest"
 
 	"github.com/driftscan/driftscan/internal/parallel"
@@ -75,6 +76,7 @@ func NewLive(config *rest.Config, options LiveOptions) (*Live, error) {
 			usual:     newLimit(options.Concurrency, options.QPS, max(1, int(options.QPS))),
 			busy:      newLimit(busyConcurrency, busyQPS, 1),
 			nearSlots: int64(options.Concurrency / parallel.ForCPU(options.Concurrency)),
+			large:     semaphore.NewWeighted(int64(parallel.ForCPU(options.Concurrency))),
 		},
 		pageBytes: min(cmp.Or(options.PageBytes, MaxPageBytes), MaxPageBytes),
 		log:       options.Log,
@@ -131,11 +133,23 @@ var (
 	errTooLarge = errors.New("its reply is too large")
 )
 
-// send makes one attempt at a request.
-func (c *Live) send(ctx context.Context, r request) (reply, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+// attempt sends a request once the limits allow it, and hands a reply of 200 to parse.
+func (c *Live) attempt(ctx context.Context, r request, parse func([]byte) error) (reply, error) {
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
+	answer, err := c.limits.do(ctx, c.link.isNear.Load(), func() (reply, error) {
+		defer time.AfterFunc(requestTimeout, cancel).Stop()
+		return c.send(ctx, r)
+	})
+	if err == nil && answer.status == http.StatusOK && parse(answer.body) != nil {
+		err = errGarbled
+	}
+	return answer, err
+}
+
+// send is exchange, but returns as soon as ctx ends.
+func (c *Live) send(ctx context.Context, r request) (reply, error) {
 	// The exchange runs on a goroutine of its own, because a credential plugin runs inside it and heeds no context: see
 	// refreshCredsLocked in https://github.com/kubernetes/client-go/blob/v0.37.1/plugin/pkg/client/auth/exec/exec.go.
 	started := time.Now()
@@ -179,13 +193,13 @@ func (c *Live) exchange(ctx context.Context, r request) (reply, error) {
 		c.serverTime.Store(&date)
 	}
 
-	body, err := readBody(response, r)
+	body, err := c.readBody(ctx, response, r)
 	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // without the header, the usual pause holds
 	return reply{status: response.StatusCode, retryAfter: time.Duration(seconds) * time.Second, body: body}, err
 }
 
 // readBody reads a reply into the request's buffer, up to its limit.
-func readBody(response *http.Response, r request) ([]byte, error) {
+func (c *Live) readBody(ctx context.Context, response *http.Response, r request) ([]byte, error) {
 	from, err := contentOf(response)
 	if err != nil {
 		return nil, err
@@ -195,7 +209,12 @@ func readBody(response *http.Response, r request) ([]byte, error) {
 	}
 
 	body := bytes.NewBuffer(r.buffer[:0])
-	_, err = body.ReadFrom(from)
+	_, err = body.ReadFrom(io.LimitReader(from, largeReplyBytes))
+	if err == nil && body.Len() == largeReplyBytes {
+		if err = c.limits.holdLarge(ctx); err == nil {
+			_, err = body.ReadFrom(from)
+		}
+	}
 	if r.maxBytes > 0 && body.Len() == r.maxBytes {
 		return nil, errTooLarge
 	}

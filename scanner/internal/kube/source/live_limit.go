@@ -15,6 +15,10 @@ const (
 	busyQPS         = 50
 )
 
+// largeReplyBytes is the size beyond which only a few replies are read and parsed at once. The size of a list cannot be foreseen, and
+// a page for each open request would take a gigabyte.
+const largeReplyBytes = 256 << 10
+
 // limit bounds how many requests are open, and how fast they begin.
 type limit struct {
 	slots *semaphore.Weighted
@@ -49,6 +53,8 @@ type limits struct {
 	// turnedAway counts the unfinished requests to which the server has answered that it is busy. While there is one, all requests
 	// keep to busy too. A pause alone would not do: the others would keep a gateway full until it had used up its attempts.
 	turnedAway atomic.Int32
+	// large has a slot for each reply that may be read beyond largeReplyBytes.
+	large *semaphore.Weighted
 }
 
 // do calls send once all limits allow a request.
@@ -63,4 +69,13 @@ func (l *limits) do(ctx context.Context, isNear bool, send func() (reply, error)
 		}
 		return send()
 	})
+}
+
+// holdLarge waits for the slot of a large reply, and holds it until ctx ends.
+func (l *limits) holdLarge(ctx context.Context) error {
+	if err := l.large.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	context.AfterFunc(ctx, func() { l.large.Release(1) })
+	return nil
 }

@@ -46,13 +46,8 @@ func TestAGatewayThatLimitsItsClientsFailsNoRequest(t *testing.T) {
 					time.Sleep(roundTrip)
 					return &http.Response{StatusCode: status, Body: io.NopCloser(strings.NewReader(`{"metadata": {"name": "c"}}`))}, nil
 				})
-				client, err := NewLive(&rest.Config{Host: "http://cluster.test", Transport: gateway},
-					LiveOptions{Concurrency: 64, QPS: 500, Log: slog.New(slog.DiscardHandler)})
-				if err != nil {
-					t.Fatal(err)
-				}
 
-				started := time.Now()
+				client, started := distantClient(t, gateway), time.Now()
 				var failed atomic.Int32
 				parallel.Each(64, requests, func(i int) {
 					if _, err := client.Get(t.Context(), ConfigMaps, fmt.Sprint("n", i), "c"); err != nil {
@@ -65,4 +60,40 @@ func TestAGatewayThatLimitsItsClientsFailsNoRequest(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestOnlyAFewLargeRepliesAreHeldAtOnce(t *testing.T) {
+	const requests = 32
+	synctest.Test(t, func(t *testing.T) {
+		large := strings.Repeat("x", 2*largeReplyBytes)
+		server := roundTripper(func(*http.Request) (*http.Response, error) {
+			return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(large))}, nil
+		})
+		client, started := distantClient(t, server), time.Now()
+		parallel.Each(requests, requests, func(int) {
+			var got string
+			err := client.get(t.Context(), request{}, func(body []byte) error {
+				got = string(body)
+				time.Sleep(time.Second)
+				return nil
+			})
+			if err != nil || got != large {
+				t.Errorf("got %d bytes, %v", len(got), err)
+			}
+		})
+		if took, want := time.Since(started), requests*time.Second/time.Duration(parallel.ForCPU(requests)); took < want {
+			t.Errorf("the replies were parsed in %v on a fake clock, want at least %v", took, want)
+		}
+	})
+}
+
+// distantClient returns a client with the default limits.
+func distantClient(t *testing.T, server http.RoundTripper) *Live {
+	t.Helper()
+	config := &rest.Config{Host: "http://cluster.test", Transport: server}
+	client, err := NewLive(config, LiveOptions{Concurrency: 64, QPS: 500, Log: slog.New(slog.DiscardHandler)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return client
 }

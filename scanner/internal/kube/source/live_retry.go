@@ -37,7 +37,6 @@ var (
 // get sends a request until it succeeds or has used up its attempts, and hands the reply to parse. A reply that does not
 // parse was cut short, and is fetched again like after any other fault.
 func (c *Live) get(ctx context.Context, r request, parse func([]byte) error) error {
-	send := func() (reply, error) { return c.send(ctx, r) }
 	wasTurnedAway := false
 	defer func() {
 		if wasTurnedAway {
@@ -46,13 +45,10 @@ func (c *Live) get(ctx context.Context, r request, parse func([]byte) error) err
 	}()
 
 	for attempt := 1; ; attempt++ {
-		reply, err := c.limits.do(ctx, c.link.isNear.Load(), send)
+		reply, err := c.attempt(ctx, r, parse)
 		if err == nil && reply.status == http.StatusOK {
-			if parse(reply.body) == nil {
-				c.givenUp.Store(0)
-				return nil
-			}
-			err = errGarbled
+			c.givenUp.Store(0)
+			return nil
 		}
 		if ctx.Err() != nil {
 			return ctx.Err()
