@@ -321,7 +321,7 @@ func (j *joiner) join(list []Finding, joined func(partID, wholeID string)) []Fin
 // formerID returns the ID that some parts, oldest first, have had: that of them all, or else the one in the baseline.
 func (j *joiner) formerID(parts []*Finding) string {
 	id := j.ids[parts[0].ID]
-	isFromBaseline := parts[0].Baseline != "" && parts[0].Baseline != New
+	isFromBaseline := (parts[0].Baseline != "" && parts[0].Baseline != New) || !parts[0].ResolvedAt.IsZero()
 	if !isFromBaseline && slices.ContainsFunc(parts, func(part *Finding) bool { return j.ids[part.ID] != id }) {
 		return ""
 	}

@@ -122,6 +122,14 @@ func TestADeletedObjectIsResolvedOnce(t *testing.T) {
 	same(t, "the resolution", string(r.Resolved[0].Resolution), "restored")
 }
 
+func TestFindingsForEachReleaseAreResolvedUnderAnIDThatTheBaselineHas(t *testing.T) {
+	baseline, r := pairs(0, allReleases, "bc"), policyScan(1, allReleases, "")
+	r.ApplyBaseline(baseline)
+	wantParts(t, r.Resolved, "bc")
+	same(t, "the id", r.Resolved[0].ID, baseline.Findings[0].ID)
+	same(t, "the id in the history", r.History[0].ID, baseline.Findings[0].ID)
+}
+
 // Whatever is scanned and merged, each release must fare as it would if it were the only one that the object acts on.
 func TestEachReleaseFaresAsItWouldAlone(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
