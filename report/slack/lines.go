@@ -75,7 +75,9 @@ func (d describer) finding(f *report.Finding) string {
 	case author != "":
 		text += ", by " + author
 	}
-	if f.Baseline.IsKnown() && f.ResolvedAt.IsZero() {
+	if ending := view.Ending(f); ending != "" {
+		text += "; " + ending
+	} else if f.Baseline.IsKnown() && f.ResolvedAt.IsZero() {
 		text += "; " + view.Novelty(f)
 	}
 	return text

@@ -78,6 +78,34 @@ func TestALineLeadsFromTheFindingToItsFix(t *testing.T) {
 	}
 }
 
+func TestTheCommandFindsItsWayToTheRelease(t *testing.T) {
+	for want, change := range map[string]func(*report.Report){
+		"--kube-context prod`":                        func(r *report.Report) { r.Clusters[0].Scope.Releases = []string{"other"} },
+		"--kube-context CONTEXT --cluster-name prod`": func(r *report.Report) { r.Clusters[0].Context = "" },
+		" '--fail-on-empty=false'`":                   func(r *report.Report) { r.Releases = nil },
+		" --argocd-context hub`":                      func(r *report.Report) { r.Releases[0].Controller = &report.Controller{Hub: "hub"} },
+		" --desired FILE --target module.eu`": func(r *report.Report) {
+			r.Clusters[0].Scope.Desired, r.Clusters[0].Scope.Targets = []string{"-"}, []string{"module.eu"}
+		},
+	} {
+		r := edited(report.High, "spec.replicas")
+		r.Clusters[0].Context = "prod"
+		change(r)
+		if got := message(t, r); !strings.HasSuffix(got, want) {
+			t.Errorf("got %q, want it to end in %q", got, want)
+		}
+	}
+}
+
+func TestAResolvedLineSaysWhatBecameOfTheDrift(t *testing.T) {
+	r := scenario.Clean()
+	r.ApplyBaseline(edited(report.High, "spec.replicas"))
+	r.Resolved[0].Outcome = report.Overwritten
+	if got := message(t, r); !strings.HasSuffix(got, "; overwritten by a deploy`") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAnUnmaskedReportNamesNoField(t *testing.T) {
 	r := edited(report.High, "data.canary")
 	r.Unmasked = true
