@@ -51,7 +51,7 @@ func lacking(cluster string, releases ...string) *report.Report {
 
 func TestAReleaseHasOneRollbackAndTheReportOneCaveat(t *testing.T) {
 	wantCounts(t, lacking("prod", "cart", "web"), map[string]int{
-		"helm rollback cart 4": 1, "helm rollback web 4": 1, "A rollback runs its hooks": 1, "(caveat 1)": 2,
+		"helm rollback cart 4": 1, "helm rollback web 4": 1, "A rollback runs its hooks": 1, "[1]": 3,
 	})
 	wantCounts(t, lacking("prod", "web"), map[string]int{"A rollback runs its hooks": 1, "aveat": 0})
 }
@@ -171,8 +171,42 @@ func TestOneCommandAdoptsAllTheValuesOfARelease(t *testing.T) {
 	wantParts(t, inEachForm(t, r)["whole"], "is 5 in the release, and 2 in values/web.yaml:3",
 		"--finding "+r.Findings[0].ID+" --finding "+r.Findings[1].ID)
 
-	r.Findings[0].Message = "Release web sets values.replicas, which the desired state leaves to the chart."
-	wantParts(t, written(t, r), "is 5 in the release, and 2 by the chart's default")
+	r.Findings[0].Expected = nil
+	wantParts(t, written(t, r), "is 5 in the release, and not set in the desired state",
+		"\n    driftscan adopt web -n shop --desired helmfile.yaml ")
+}
+
+func TestWhatSeveralMessagesEndInIsSaidOnce(t *testing.T) {
+	r := lacking("prod", "cart", "web")
+	for i := range r.Findings {
+		r.Findings[i].Message = fmt.Sprintf("Part %d is gone. Nor does any other exist, as after a restore.", i)
+	}
+	wantCounts(t, r, map[string]int{"is gone. [1]": 6, "as after a restore": 1})
+}
+
+func TestACommandThatIsCutNamesItsNamespaceAndEndsClearly(t *testing.T) {
+	wantParts(t, written(t, lacking("prod", "web")), ": helm rollback web 4 -n shop --… (A rollback runs")
+}
+
+func TestAnObjectHasOneFixAndNamesItsFolderOnce(t *testing.T) {
+	r := scenario.Scan("prod", "web")
+	r.Releases[0].ServerSide = true
+	for i, field := range []string{"spec.paused", "spec.replicas"} {
+		f := scenario.Edit(r.Releases[0], report.High, field)
+		f.Source = &report.Source{File: "chart/web.yaml", Line: 3 + i}
+		r.Findings = append(r.Findings, f)
+	}
+	f := r.Findings[0]
+	r.Patches = []report.Patch{{
+		Cluster: f.Cluster, Release: f.Release, Resource: *f.Resource, Patch: []report.Operation{{Op: report.OpReplace, Path: "/spec/replicas"}},
+	}}
+
+	forms := inEachForm(t, r)
+	wantParts(t, forms["short"], "at chart/web.yaml:3\n", "at …/web.yaml:4\n", "kubectl patch deployment web --…")
+	wantParts(t, forms["whole"], "at chart/web.yaml:4\n", "\n  or: ", "helm rollback web 4")
+	if strings.Contains(forms["short"], "helm rollback") {
+		t.Errorf("the short text has a second fix:\n%s", forms["short"])
+	}
 }
 
 func TestTheHistorySaysWhatBecameOfDriftAndWhoDeployed(t *testing.T) {

@@ -107,7 +107,7 @@ func (p *printer) findings(layout view.Layout) {
 
 	p.list(display.Bold, layout.Caveats)
 	if p.hasCut {
-		p.line(0, p.Paint(display.Faint, "--show-commands prints the commands in full. adopt --finding ID keeps a change."))
+		p.line(0, p.Paint(display.Faint, "--show-commands completes each --…, and adopt --finding ID keeps a change."))
 		p.line(0)
 	}
 }

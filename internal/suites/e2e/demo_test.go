@@ -58,8 +58,9 @@ func TestTheDemoIsShort(t *testing.T) {
 	cmd.Stdin = strings.NewReader(input.String())
 
 	text := testcluster.Run(t, cmd).Stdout
-	findings := len(testcluster.Result{Stdout: readFile(t, saved)}.Report(t).Findings)
-	if findings < 15 || len(text) > 400*findings {
+	summary := testcluster.Result{Stdout: readFile(t, saved)}.Report(t).Summary
+	findings := summary.Findings - summary.BySeverity.Of(report.Info) // those are not listed in full
+	if findings < 14 || len(text) > 400*findings {
 		t.Errorf("%d findings take %d bytes, and 400 each are plenty:\n%s", findings, len(text), text)
 	}
 }

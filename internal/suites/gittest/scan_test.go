@@ -37,6 +37,10 @@ var differences = map[string]struct {
 		want:    []string{"values-differ values.debugging critical false true helmfile.yaml:2"},
 		says:    "(privileged-container, critical)",
 	},
+	"a set of what no file sets": {
+		history: "deploy --set replicaCount=2", want: []string{"values-differ values.replicaCount medium 1 2 helmfile.yaml:2"},
+		says: "is 2 in the release, and 1 by the chart's default",
+	},
 	"a set that moves only what the chart randomises": {
 		history: "deploy --set unused=2", want: []string{"values-differ values.unused low 1 2 helmfile.yaml:2"},
 		says: "renders the same",

@@ -46,7 +46,7 @@ func adviseAgainstDesired(scan report.Cluster, release report.Release, f *report
 	}
 
 	advice.Text, advice.adopts = "To undo it, "+deploy+". To keep it, adopt it.", true
-	return advice.run(adoptCommand(scan, release, f), "driftscan", "adopt", release.Ref().String())
+	return advice.run(adoptCommand(scan, release, f))
 }
 
 // adoptCommand returns the `driftscan adopt` command for some findings of a release, with the files and the cluster of its scan. It returns

@@ -62,7 +62,7 @@ func (a *releaseAdvisor) adviseUndeclared(f *report.Finding) Advice {
 	case f.Writer() != "":
 		advice = advice.but("It was written by " + f.Writer() + ": if that is meant to manage it, change it there.")
 	case f.Type == report.TypeUnlisted && !a.hasRecord:
-		advice = say("Install the release again, or delete it.")
+		advice = say("Install the release again, or delete the object.")
 	}
 	return advice.run(kubectl(a.scan.Context, "describe", *f.Resource))
 }

@@ -24,7 +24,7 @@ func advisePatch(kubeContext string, patch report.Patch, serverSide bool) Advice
 
 	advice.Text, advice.IsEvident = "Restore the manifest's values.", true
 	if causesConflict(patch, serverSide) {
-		advice = advice.but("After a patch, an upgrade that changes the same fields will need --force-conflicts.")
+		advice = advice.but("After a patch, upgrading those fields needs --force-conflicts.")
 	}
 	object := patch.Resource
 	advice = advice.run(patchCommand(kubeContext, object, patch.Patch), "kubectl", "patch", strings.ToLower(object.Kind), object.Name)

@@ -84,7 +84,7 @@ func (a *releaseAdvisor) adviseRollback() Advice {
 	kubeContext, release := a.scan.Context, a.release
 	revision := strconv.Itoa(release.ComparedRevision)
 	advice := say("Apply all of revision "+revision+" again.",
-		"A rollback runs its hooks, resets any edit since the scan too, and keeps additions.")
+		"A rollback runs its hooks, resets later edits too, and keeps additions.")
 	switch {
 	case strings.HasPrefix(release.Status, "pending"):
 		advice.Text = "Unless Helm is still running, go back to revision " + revision + "."
@@ -95,7 +95,9 @@ func (a *releaseAdvisor) adviseRollback() Advice {
 	}
 
 	advice.Covers = ifSeveral(a.fixedByRollback())
-	return advice.run(guardRevision(kubeContext, release, helmRollback(kubeContext, release)), "helm", "rollback", release.Name, revision)
+	command := guardRevision(kubeContext, release, helmRollback(kubeContext, release))
+	// Whoever types the name out must not meet a namesake in the current namespace.
+	return advice.run(command, "helm", "rollback", release.Name, revision, "-n", release.Namespace)
 }
 
 func helmRollback(kubeContext string, release report.Release) string {

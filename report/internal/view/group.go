@@ -51,7 +51,8 @@ type Fix struct {
 type Detail struct {
 	// Info lists the info findings too.
 	Info bool
-	// Commands gives each command whole. Without it, a long one is only named.
+	// Commands gives each command whole. Without it, a long one is only named, or left out if it is an alternative, and
+	// a folder is named once for sources that follow each other.
 	Commands bool
 }
 
@@ -67,14 +68,18 @@ func Arrange(r *report.Report, detail Detail) Layout {
 		findings = slices.Concat(groupBy(findings, SubjectKeyOf)...)
 		plan := advisor.Plan(findings)
 		group := Group{Name: names.Releases(findings[0]), About: aboutRelease(releases, findings[0])}
+		sources := citer{isBrief: !detail.Commands}
 		for _, f := range findings {
-			group.Findings = append(group.Findings, Finding{Finding: f, ShortID: names.ID(f), Title: titleOf(f), Lines: linesOf(f, plan)})
+			group.Findings = append(group.Findings, Finding{Finding: f, ShortID: names.ID(f), Title: titleOf(f), Lines: linesOf(f, plan, &sources)})
 		}
 		for _, caution := range plan.Cautions {
 			group.Fixes = append(group.Fixes, Fix{Label: "first", Line: line(":").saying(caution)})
 		}
 		for _, step := range plan.Steps {
-			group.Fixes = append(group.Fixes, names.fixOf(step, detail))
+			// An alternative that cannot be run as shown would only be a second fix to read.
+			if detail.Commands || len(step.Findings) > 0 || step.Brief == "" {
+				group.Fixes = append(group.Fixes, names.fixOf(step, detail))
+			}
 		}
 		layout.Groups = append(layout.Groups, group)
 	}
@@ -108,6 +113,7 @@ func (n Names) fixOf(step fix.Step, detail Detail) Fix {
 	case detail.Commands || step.Brief == "":
 	case step.IsEvident:
 		f.Line, f.Command = line(f.Line.format+" %s", append(f.Line.literals, step.Brief)...).saying("", step.Caveats...), ""
+		f.Line.endsInCommand = true
 	default:
 		f.Command = step.Brief
 	}
@@ -118,9 +124,11 @@ func (n Names) fixOf(step fix.Step, detail Detail) Fix {
 func (l *Layout) placeCaveats() {
 	var lines []*Line
 	for _, group := range l.Groups {
-		for _, f := range group.Findings {
-			for i := range f.Lines {
-				lines = append(lines, &f.Lines[i])
+		for i := range group.Findings {
+			f := &group.Findings[i]
+			lines = append(lines, &f.Title)
+			for j := range f.Lines {
+				lines = append(lines, &f.Lines[j])
 			}
 		}
 		for i := range group.Fixes {
@@ -147,12 +155,12 @@ func (l *Layout) placeCaveats() {
 			}
 			if numberOf[caveat] == "" {
 				numberOf[caveat] = strconv.Itoa(len(numberOf) + 1)
-				l.Caveats.Items = append(l.Caveats.Items, Line{format: "(" + numberOf[caveat] + ")"}.saying(caveat))
+				l.Caveats.Items = append(l.Caveats.Items, Line{format: "[" + numberOf[caveat] + "]"}.saying(caveat))
 			}
 			numbers = append(numbers, numberOf[caveat])
 		}
 		if len(numbers) > 0 {
-			line.ending = "(caveat " + strings.Join(numbers, ", ") + ")"
+			line.ending = "[" + strings.Join(numbers, ", ") + "]"
 		}
 	}
 }

@@ -2,6 +2,8 @@ package view
 
 import (
 	"fmt"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +21,8 @@ type Line struct {
 	// caveats holds the sentences that [Arrange] places: in prose, or by their numbers in ending.
 	caveats []string
 	ending  string
+	// endsInCommand puts the prose into parentheses, so that it is not read as more of the command.
+	endsInCommand bool
 }
 
 // line returns a Line whose format has a %s for each literal.
@@ -40,7 +44,11 @@ func (l Line) Write(literal, prose func(string) string) string {
 
 	parts := []string{fmt.Sprintf(l.format, escaped...)}
 	for _, sentence := range l.prose {
-		if sentence != "" {
+		switch {
+		case sentence == "":
+		case l.endsInCommand:
+			parts = append(parts, "("+prose(sentence)+")")
+		default:
 			parts = append(parts, prose(sentence))
 		}
 	}
@@ -52,7 +60,8 @@ func titleOf(f *report.Finding) Line {
 	switch {
 	case Field(f) == "":
 		own, _, _ := strings.Cut(f.Message, report.HelmSays)
-		return line("").saying(own)
+		all := sentences(own)
+		return line("").saying(all[0], all[1:]...)
 	case isOverride(f):
 		return line("%s %s", Subject(f), f.Field)
 	case f.Resource == nil:
@@ -64,8 +73,20 @@ func titleOf(f *report.Finding) Line {
 	}
 }
 
+// sentences splits a message, so that what many messages say can be said once.
+func sentences(message string) []string {
+	all := strings.SplitAfter(message, ". ")
+	for i := range all {
+		all[i] = strings.TrimSuffix(all[i], " ")
+	}
+	return all
+}
+
+// failedAction is how Helm begins the description of a failed revision. The title has said that already.
+var failedAction = regexp.MustCompile(`^\w+ "[^"]*" failed: `)
+
 // linesOf returns all that is shown of a finding besides its headline and its diff.
-func linesOf(f *report.Finding, plan fix.Plan) []Line {
+func linesOf(f *report.Finding, plan fix.Plan, sources *citer) []Line {
 	lines, namesSource := valueLines(f)
 	add := func(text string, l Line) {
 		if text != "" {
@@ -79,7 +100,7 @@ func linesOf(f *report.Finding, plan fix.Plan) []Line {
 	}
 
 	if _, reason, found := strings.Cut(f.Message, report.HelmSays); found && Field(f) == "" {
-		add(reason, line("Helm says:").saying(reason))
+		add(reason, line("Helm says:").saying(failedAction.ReplaceAllString(reason, "")))
 	}
 
 	keys, note, author, excuse, novelty := Keys(f), whyNoEffects(f), Author(f), Excuse(f), Novelty(f)
@@ -87,7 +108,7 @@ func linesOf(f *report.Finding, plan fix.Plan) []Line {
 	for _, effect := range Effects(f) {
 		add(effect, line("").saying(effect))
 	}
-	add(note, line("").saying("", note))
+	add(note, line("").saying("", sentences(note)...))
 	add(author, line("by").saying(author))
 	if f.Writer() == "" || len(f.AdmittedBy) > 2 { // otherwise the author names them all
 		via := strings.Join(f.AdmittedBy, ", ")
@@ -96,7 +117,7 @@ func linesOf(f *report.Finding, plan fix.Plan) []Line {
 	// The source of what no template declares is only the release's entry.
 	isUndeclared := f.Type == report.TypeUnlisted || f.Type == report.TypeAttached || (f.Resource == nil && f.Field == "")
 	if !namesSource && !isUndeclared {
-		add(Source(f), line("at %s", Source(f)))
+		add(Source(f), line("at %s", sources.cite(f)))
 	}
 	add(excuse, line("because:").saying("", excuse))
 	add(novelty, line("baseline:").saying(novelty))
@@ -106,12 +127,33 @@ func linesOf(f *report.Finding, plan fix.Plan) []Line {
 	return lines
 }
 
+// citer names the sources of one release's findings, in their order.
+type citer struct {
+	// isBrief leaves out a folder that the source above has too.
+	isBrief bool
+	folder  string
+}
+
+func (c *citer) cite(f *report.Finding) string {
+	if f.Source == nil {
+		return ""
+	}
+	above, source := c.folder, Source(f)
+	c.folder, _ = path.Split(f.Source.File)
+	if rest, isInside := strings.CutPrefix(source, above); c.isBrief && isInside && above != "" {
+		return "…/" + rest
+	}
+	return source
+}
+
 // valueLines returns the lines with a finding's values, and reports whether they name its source.
 func valueLines(f *report.Finding) (_ []Line, namesSource bool) {
 	const maxSideBySide = 60
 	switch expected, actual, ok := Values(f); {
 	case !ok:
 		return nil, false
+	case f.IsAgainstDesired() && expected == notSet:
+		return []Line{line("is %s in the release, and not set in the desired state", actual)}, false
 	case f.IsAgainstDesired() && strings.Contains(f.Message, "leaves to the chart"):
 		return []Line{line("is %s in the release, and %s by the chart's default", actual, expected)}, false
 	case f.IsAgainstDesired() && f.Source != nil:

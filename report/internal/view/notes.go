@@ -21,7 +21,7 @@ func Notes(r *report.Report) []string {
 		for _, note := range c.Scope.Notes {
 			const maxKinds = 8 // more are named on the page, and in JSON
 			if len(note.Kinds) > maxKinds {
-				note.Message = strings.Replace(note.Message, strings.Join(note.Kinds, ", "), display.JoinFirst(note.Kinds, maxNamed), 1)
+				note.Message = strings.Replace(note.Message, strings.Join(note.Kinds, ", "), display.JoinFirst(note.Kinds, 1), 1)
 			}
 			all = append(all, said{c.Name, note.Message})
 		}

@@ -200,6 +200,6 @@ func (c *comparison) messageFor(cand *candidate, at string) string {
 	case cand.change.Type == report.TypeRemoved:
 		return fmt.Sprintf("%s lacks %s, which release %s declares.", resource, at, release)
 	default:
-		return fmt.Sprintf("%s has another %s than release %s declares.", resource, at, release)
+		return fmt.Sprintf("In %s, %s differs from what release %s declares.", resource, at, release)
 	}
 }

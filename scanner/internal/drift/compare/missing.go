@@ -11,7 +11,7 @@ import (
 
 // Missing returns the finding for a declared object that does not exist.
 //
-// how completes the message "Release R declares X, but it ...". areAllAbsent is for an object of the crds folder, and
+// how completes the message "X is declared, but ...". areAllAbsent is for an object of the crds folder, and
 // says that no other object of that folder exists either, nor is known to have existed.
 func (r *Comparer) Missing(
 	resource report.Resource, declaration declared.Object, how string, areAllAbsent bool,
@@ -24,7 +24,7 @@ func (r *Comparer) Missing(
 	found := attribution{cause: report.CauseUnknown}
 	cand := candidate{
 		change:  diff.Change{Type: report.TypeMissing},
-		message: fmt.Sprintf("Release %s declares %s, but it %s.", r.subject.Release.Name, resource, how),
+		message: fmt.Sprintf("%s is declared, but %s.", resource, how),
 	}
 
 	isInManifest := resource.Origin == ""

@@ -212,7 +212,7 @@ func (r *Comparer) LeftOver(resource report.Resource, declaration declared.Objec
 		cand.attribution = c.attributeToWriters
 		cand.check = c.criticalCheckFor(live.Fields)
 		cand.conditions = []policy.Condition{policy.Copy}
-		cand.message = fmt.Sprintf("%s is marked as part of release %s, which does not declare it.", resource, r.subject.Release.Name)
+		cand.message = fmt.Sprintf("%s is marked as part of %s, but not declared.", resource, r.subject.Release.Name)
 	}
 	c.add(cand)
 	return c.finish()

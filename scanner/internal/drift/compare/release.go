@@ -20,10 +20,11 @@ import (
 // and can be empty.
 func (r *Comparer) Unsettled(why string) Result {
 	entry := r.release.Entry
-	message := fmt.Sprintf("Revision %d of release %s is %s.", entry.Revision, entry.Name, entry.Status)
+	message := fmt.Sprintf("Revision %d of %s is %s", entry.Revision, entry.Name, entry.Status)
 	if entry.ComparedRevision != entry.Revision {
-		message += fmt.Sprintf(" Its objects were compared with revision %d.", entry.ComparedRevision)
+		message += fmt.Sprintf(", so revision %d was compared", entry.ComparedRevision)
 	}
+	message += "."
 	cause := report.CauseHelm
 	if !r.release.HasRecord() {
 		cause = report.CauseUnknown

@@ -30,7 +30,7 @@ func (r *Comparer) Unlisted(resource report.Resource, live object.Object, relate
 	cand := candidate{
 		change:      diff.Change{Type: report.TypeUnlisted},
 		attribution: c.attributeUnlisted,
-		message:     fmt.Sprintf("%s is marked as part of release %s, which does not declare it.", resource, r.subject.Release.Name),
+		message:     fmt.Sprintf("%s is marked as part of %s, but not declared.", resource, r.subject.Release.Name),
 	}
 
 	switch {
