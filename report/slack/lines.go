@@ -88,7 +88,12 @@ func notChecked(r *report.Report) []string {
 	open, _ := view.Failures(r)
 	var lines []string
 	for _, failure := range open {
-		lines = append(lines, codeSpan(failure.Where+": "+string(failure.Code))+" "+remedies[failure.Code])
+		line := codeSpan(failure.Where+": "+string(failure.Code)) + " " + remedies[failure.Code]
+		i := slices.IndexFunc(r.Clusters, func(c report.Cluster) bool { return c.Name == failure.Errors[0].Cluster })
+		if failure.Code == report.CodeNoRelease && i >= 0 && view.FilterNote(r.Clusters[i].Scope) != "" {
+			line += " " + codeSpan(view.FilterNote(r.Clusters[i].Scope))
+		}
+		lines = append(lines, line)
 	}
 	return lines
 }

@@ -171,6 +171,14 @@ func TestAnErrorIsNamedByItsCodeAndARemedy(t *testing.T) {
 	}
 }
 
+func TestAScanThatFoundNothingNamesItsFilters(t *testing.T) {
+	r := scenario.Incomplete()
+	r.Errors[0].Code, r.Clusters[0].Scope.Namespaces = report.CodeNoRelease, []string{"shpo"}
+	if got := message(t, r); !strings.Contains(got, "filters. `The scan was narrowed to namespace shpo.`") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAnObjectThatActsOnSeveralReleasesHasOneLine(t *testing.T) {
 	r := edited(report.High, "")
 	r.Findings[0].Releases = []report.Attachment{{Namespace: "shop", Name: "app"}, {Namespace: "shop", Name: "db"}}
