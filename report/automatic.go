@@ -30,7 +30,7 @@ func (f *Finding) WhereConfigured() string {
 	case writer == "":
 		return ""
 	case f.Cause == CauseController && f.Author().Manager != "":
-		return "written by " + writer + "; change it in that program's settings or in what drives it, or by hand if it ran only once"
+		return "written by " + writer + "; change it in its settings or inputs, or by hand if it ran once"
 	case f.Cause == CauseController:
 		return "written by " + writer + "; change it in that controller's settings, or in the resource that drives it"
 	case len(f.AdmittedBy) > 0:

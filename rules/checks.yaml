@@ -285,7 +285,7 @@ checks:
   severity: medium
   title: A release's values differ from the desired state
   description: Helm deployed the release with values that the desired state does not give, as after `helm upgrade --set` or a rollback. The severity is that of the worst field that this moves, and high if that is not known. A change of the desired state is info for its first day.
-  help: If the release is right, `driftscan adopt` writes the patch for git. If git is right, deploy it.
+  help: Keep the value with `driftscan adopt`, or undo it by deploying from git.
   type: release
   field: values
 
