@@ -179,6 +179,26 @@ func TestAReleaseThatIsDeployedMeanwhileIsPreviewedAgain(t *testing.T) {
 	}
 }
 
+func TestAReleaseThatIsInstalledMeanwhileIsPreviewedAsAnUpgrade(t *testing.T) {
+	t.Parallel()
+	f := newFleet(t, func(int) string { return "" })
+	var once sync.Once
+	f.server.Before = func(_ http.ResponseWriter, r *http.Request) bool {
+		if strings.Contains(r.RequestURI, "/configmaps?labelSelector=app.kubernetes.io") {
+			once.Do(func() { f.server.Install(t, deployedAt(3, "error")) })
+		}
+		return false
+	}
+
+	found := f.preview()
+	if !found.Complete || len(found.Releases) != fleetSize {
+		t.Fatalf("got the failures %v", found.Failures)
+	}
+	if from := found.Releases[3].From; from == nil || from.Revision != 1 {
+		t.Errorf("want an upgrade from revision 1, got one from %+v", from)
+	}
+}
+
 func TestReleasesTogetherGiveWhatEachGivesAlone(t *testing.T) {
 	t.Parallel()
 	for seed, forbidden := range []string{

@@ -30,7 +30,16 @@ func isDrift(finding report.Finding) bool {
 // write is added to the preview as kept. fetched holds the live objects that have been read already.
 func (d driftPredictor) scan(ctx context.Context, fetched map[source.Ref]source.Answer) error {
 	if d.op.IsInstall() {
-		return nil
+		// There is nothing to scan, but the second look is due all the same.
+		changed, err := d.Cluster.Store.Relist(ctx, true)
+		switch {
+		case ctx.Err() != nil:
+			return ErrInterrupted
+		case len(changed) > 0:
+			return ErrChanged
+		default:
+			return err
+		}
 	}
 
 	scanned := sweep.Run(ctx, d.scanConfig(fetched))
