@@ -28,9 +28,10 @@ func (c call) readsRecords() bool {
 	return c.uriHas(readingRecords) || c.uriHas("metadata.name%3Dsh.helm.release")
 }
 
-// listsObjects reports whether the request lists anything other than Helm's records, or all Secrets with them.
+// listsObjects reports whether the request lists live objects. That leaves out Helm's records, all Secrets with them, and the Applications
+// and HelmReleases, which are listed beside the records.
 func (c call) listsObjects() bool {
-	return c.uriHas("limit=") && !c.uriHas("owner%3Dhelm") && !c.uriHas(allSecrets)
+	return c.uriHas("limit=") && !slices.ContainsFunc([]string{"owner%3Dhelm", allSecrets, "/applications?", "/helmreleases?"}, c.uriHas)
 }
 
 // isSecondLook reports whether the request repeats the first list of records, as a scan does after a pass.

@@ -213,6 +213,7 @@ func (w *world) testLastingFaults(t *testing.T) {
 	run("a server that stays down is not pressed", func(t *testing.T) {
 		var down atomic.Bool
 		p := w.proxy(t, func(c call) {
+			time.Sleep(15 * time.Millisecond) // a distant server gets the most requests at once
 			if c.listsObjects() {
 				down.Store(true)
 			}

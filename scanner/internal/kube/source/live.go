@@ -76,6 +76,7 @@ func NewLive(config *rest.Config, options LiveOptions) (*Live, error) {
 			usual:     newLimit(options.Concurrency, options.QPS, max(1, int(options.QPS))),
 			busy:      newLimit(busyConcurrency, busyQPS, 1),
 			nearSlots: int64(options.Concurrency / parallel.ForCPU(options.Concurrency)),
+			retries:   semaphore.NewWeighted(busyConcurrency),
 			large:     semaphore.NewWeighted(int64(parallel.ForCPU(options.Concurrency))),
 		},
 		pageBytes: min(cmp.Or(options.PageBytes, MaxPageBytes), MaxPageBytes),

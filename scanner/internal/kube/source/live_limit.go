@@ -9,7 +9,7 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// The bounds that hold while a server is busy. Gateways that limit their clients let that much through.
+// The bounds that hold while requests fail. Gateways that limit their clients mostly let that much through.
 const (
 	busyConcurrency = 4
 	busyQPS         = 50
@@ -50,9 +50,11 @@ type limits struct {
 	usual, busy limit
 	// nearSlots is what a request to a near server takes of usual, since more of those at once are no faster.
 	nearSlots int64
-	// turnedAway counts the unfinished requests to which the server has answered that it is busy. While there is one, all requests
-	// keep to busy too. A pause alone would not do: the others would keep a gateway full until it had used up its attempts.
-	turnedAway atomic.Int32
+	// failing counts the requests that have failed and will be sent again. While there is one, all requests keep to busy too.
+	// Otherwise they would keep a gateway full until that one had used up its attempts.
+	failing atomic.Int32
+	// retries has a slot for each of those that may go through its attempts. A few so find out whether the server is down.
+	retries *semaphore.Weighted
 	// large has a slot for each reply that may be read beyond largeReplyBytes.
 	large *semaphore.Weighted
 }
@@ -64,7 +66,7 @@ func (l *limits) do(ctx context.Context, isNear bool, send func() (reply, error)
 		slots = l.nearSlots
 	}
 	return l.usual.do(ctx, slots, func() (reply, error) {
-		if l.turnedAway.Load() > 0 {
+		if l.failing.Load() > 0 {
 			return l.busy.do(ctx, 1, send)
 		}
 		return send()

@@ -37,13 +37,6 @@ var (
 // get sends a request until it succeeds or has used up its attempts, and hands the reply to parse. A reply that does not
 // parse was cut short, and is fetched again like after any other fault.
 func (c *Live) get(ctx context.Context, r request, parse func([]byte) error) error {
-	wasTurnedAway := false
-	defer func() {
-		if wasTurnedAway {
-			c.limits.turnedAway.Add(-1)
-		}
-	}()
-
 	for attempt := 1; ; attempt++ {
 		reply, err := c.attempt(ctx, r, parse)
 		if err == nil && reply.status == http.StatusOK {
@@ -63,9 +56,9 @@ func (c *Live) get(ctx context.Context, r request, parse func([]byte) error) err
 			return c.describeFailure(r, reply, err)
 		}
 
-		if reply.saysBusy() && !wasTurnedAway {
-			wasTurnedAway = true
-			c.limits.turnedAway.Add(1)
+		if attempt == 1 {
+			c.limits.failing.Add(1)
+			defer c.limits.failing.Add(-1)
 		}
 		pause := firstPause << (attempt - 1)
 		pause = min(max(pause+rand.N(pause/4), reply.retryAfter), longestPause)
@@ -77,12 +70,17 @@ func (c *Live) get(ctx context.Context, r request, parse func([]byte) error) err
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-	}
-}
 
-// saysBusy reports whether the reply is one by which a server or a gateway turns away too many requests.
-func (r reply) saysBusy() bool {
-	return r.status == http.StatusTooManyRequests || r.status == http.StatusServiceUnavailable
+		if attempt == 1 {
+			if err := c.limits.retries.Acquire(ctx, 1); err != nil {
+				return err
+			}
+			defer c.limits.retries.Release(1)
+		}
+		if c.givenUp.Load() >= maxGivenUp {
+			return c.describeFailure(r, reply, err)
+		}
+	}
 }
 
 // attemptsAllowed returns how often a request that fails in this way is sent in all.
