@@ -10,6 +10,8 @@
 //  3. The accepted values are written into the draft, which is then parsed and rendered again (write.go). An alias, a shared
 //     file or the types of `set` can make the text mean something other than was intended.
 //
+// Many findings that have nothing to do with each other take these steps in groups (together.go).
+//
 // An edit that no patch can make without quoting a secret (patch.go) never enters the draft, so the patch is proved by itself.
 // What is left for that reason is adopted once more, into the patched files, and the user is told what to edit (byhand.go).
 // A release of Terraform's has no file at all, so all its edits are left to the user (terraform.go).

@@ -35,11 +35,12 @@ func (a *adopter) adoptDrift(ctx context.Context) {
 	}
 	a.presenter = a.release.Presenter(current.rendered.Rendering)
 
+	current = a.adoptTogether(ctx, current, drifts)
 	for _, drift := range drifts {
 		a.sought.add(1)
 		outcome := a.wanted[drift.ID]
 		if outcome.IsAdopted {
-			continue // the change for an earlier finding gave this one too
+			continue // with its group, or by the change for an earlier finding
 		}
 		if current.mismatchCount(drift) == 0 {
 			outcome.Remark = remarkAlreadyInGit
@@ -97,41 +98,51 @@ func (a *adopter) adoptField(
 		return nil, nil, err
 	}
 
-	draft, err := a.write(a.draft, found.given, from.prepared.Values)
+	written, err := a.writeFound(ctx, found, from.prepared.Values)
+	return written, restarts, err
+}
+
+// writeFound writes the values of a comparison into the draft, and returns the comparison of that. An error leaves the draft alone.
+func (a *adopter) writeFound(ctx context.Context, found *comparison, defaults values.Table) (*comparison, error) {
+	draft, err := a.write(a.draft, found.given, defaults)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 
 	// What counts is what the written text renders. An item of `set`, for one, gives a number another type than a file does.
 	if given, err := a.valuesIn(draft); err == nil && reflect.DeepEqual(given, found.given) {
 		a.draft = draft
-		return found, restarts, nil
+		return found, nil
 	}
 	written, err := a.compareDraft(ctx, draft, found)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if changes, err := render.ChangesBetween(found.rendered, written.rendered); err != nil || len(changes) > 0 {
-		return nil, nil, errors.New("the value renders otherwise once it is written down")
+		return nil, errors.New("the value renders otherwise once it is written down")
 	}
 
 	a.draft = draft
-	return written, restarts, nil
+	return written, nil
 }
 
 // markAdopted records the outcome of each drift that had mismatches before a change to the values, and has none after it.
 func (a *adopter) markAdopted(drifts []compare.Drift, before, after *comparison, restarts []report.Resource) {
 	for _, drift := range drifts {
 		if before.mismatchCount(drift) > 0 && after.mismatchCount(drift) == 0 {
-			outcome := a.wanted[drift.ID]
-			outcome.IsAdopted = true
-			for _, change := range (values.Differ{}).Compare(values.Plain(before.given), values.Plain(after.given)) {
-				a.changedPaths[outcome] = append(a.changedPaths[outcome], change.Path)
-			}
-			outcome.Keys = a.changedKeyNames(before.given, after.given)
-			outcome.Remark = describeRestarts(restarts)
+			a.recordDrift(a.wanted[drift.ID], before.given, after.given, restarts)
 		}
 	}
+}
+
+// recordDrift records that a change to the values has adopted a finding.
+func (a *adopter) recordDrift(outcome *Outcome, before, after values.Table, restarts []report.Resource) {
+	outcome.IsAdopted = true
+	for _, change := range (values.Differ{}).Compare(values.Plain(before), values.Plain(after)) {
+		a.changedPaths[outcome] = append(a.changedPaths[outcome], change.Path)
+	}
+	outcome.Keys = a.changedKeyNames(before, after)
+	outcome.Remark = describeRestarts(restarts)
 }
 
 // describeRestarts returns the remark that the pods of some workloads will restart, or "" if there are none.

@@ -22,6 +22,16 @@ type guess struct {
 	score    int
 }
 
+// id returns a text that only guesses with the same settings share.
+func (g guess) id() string {
+	var id strings.Builder
+	for _, setting := range g.Settings {
+		id.WriteString(setting.Path.Pointer())
+		id.Write(object.JSON(setting.Value))
+	}
+	return id.String()
+}
+
 // setting gives a value at a path. A nil Value removes what is there.
 type setting struct {
 	Path  field.Path
@@ -52,14 +62,9 @@ func (c *keyIndex) Guesses(object renderedObject, changes []diff.Change) []guess
 func withoutRepeats(guesses []guess) []guess {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(guesses, func(g guess) bool {
-		var id strings.Builder
-		for _, setting := range g.Settings {
-			id.WriteString(setting.Path.Pointer())
-			id.Write(object.JSON(setting.Value))
-		}
-
-		isRepeat := seen[id.String()]
-		seen[id.String()] = true
+		id := g.id()
+		isRepeat := seen[id]
+		seen[id] = true
 		return isRepeat
 	})
 }

@@ -170,19 +170,27 @@ func (a *adopter) tryValues(ctx context.Context, given values.Table, current *co
 	if err != nil || result.mismatchCount(drift) >= current.mismatchCount(drift) {
 		return nil
 	}
+	tried := a.candidateOf(current, result)
+	if tried != nil {
+		tried.isOutOfOrder = !result.keepsOrder(drift)
+	}
+	return tried
+}
+
+// candidateOf judges the step from one comparison to another. It returns nil if the chart fails.
+func (a *adopter) candidateOf(current, result *comparison) *candidate {
 	changes, err := render.ChangesBetween(current.rendered, result.rendered)
 	if err != nil {
 		return nil
 	}
 
 	tried := &candidate{
-		result:       result,
-		sideEffects:  a.sideEffectsOf(changes, current, result),
-		driftLeft:    a.countDriftLeft(result),
-		isOutOfOrder: !result.keepsOrder(drift),
-		changeCount:  len(changes),
+		result:      result,
+		sideEffects: a.sideEffectsOf(changes, current, result),
+		driftLeft:   a.countDriftLeft(result),
+		changeCount: len(changes),
 	}
-	if tried.objection == "" && a.breaksSchema(current.given, given) {
+	if tried.objection == "" && a.breaksSchema(current.given, result.given) {
 		tried.objection = "breaks the chart's schema"
 	}
 	return tried

@@ -17,7 +17,7 @@ import (
 type witnesses struct {
 	// own are those of the releases that take values from there. They judge every text.
 	own []mask.Presenter
-	// others judge only a text that holds a secret of theirs, or each release would judge the lines of every other.
+	// others judge only a text that holds a secret of theirs or is part of one, or each release would judge the lines of every other.
 	others []crowd
 }
 
@@ -83,7 +83,13 @@ func (w witnesses) masksText(text string) bool {
 
 // masksValue reports whether any presenter would mask the value at a path of a document.
 func (w witnesses) masksValue(document values.Table, path field.Path, value any) bool {
-	return slices.ContainsFunc(w.of(fmt.Sprintln(path, value)), func(p mask.Presenter) bool {
+	text := path.String()
+	field.Path{}.Walk([]any{value}, func(at field.Path, inner any) {
+		if text += "\n" + at.Last().Key; !field.IsComposite(inner) {
+			text += "\n" + fmt.Sprint(inner)
+		}
+	})
+	return slices.ContainsFunc(w.of(text), func(p mask.Presenter) bool {
 		p.After = document
 		return p.Show(diff.Change{Type: report.TypeAdded, Path: path, Actual: value}).Redacted
 	})

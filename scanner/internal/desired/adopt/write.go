@@ -33,7 +33,13 @@ func (a *adopter) write(draft parsedDraft, target, defaults values.Table) (parse
 		return parsedDraft{}, err
 	}
 
-	for _, key := range changedKeys(given, target) {
+	keys := changedKeys(given, target)
+	if len(keys) >= minGroup {
+		if next, ok := a.writeAtOnce(draft, keys, target, defaults); ok {
+			return next, nil
+		}
+	}
+	for _, key := range keys {
 		given = values.Take(given, target, key)
 		draft, err = a.writeKey(draft, values.Divergence(given, nil, key), given, defaults)
 		if err != nil {
@@ -41,6 +47,30 @@ func (a *adopter) write(draft parsedDraft, target, defaults values.Table) (parse
 		}
 	}
 	return draft, nil
+}
+
+// writeAtOnce is write for the usual case, in which each key can be set in its first place. It verifies the draft only once.
+func (a *adopter) writeAtOnce(draft parsedDraft, keys []field.Path, target, defaults values.Table) (next parsedDraft, ok bool) {
+	edits := draft.edits
+	for _, key := range keys {
+		value, isSet := key.Lookup(target)
+		places := draft.release.Places(key, a.release.Deployed)
+		if !isSet || len(places) == 0 {
+			return parsedDraft{}, false
+		}
+		edits = edits.With(places[0], key, value)
+	}
+	next, err := a.verify(draft, edits, target, defaults)
+	return next, err == nil && a.checkPatch(draft, edits) == nil
+}
+
+// checkPatch returns an error if no patch can make the edits since a draft, and they are not for the user to make.
+func (a *adopter) checkPatch(since parsedDraft, edits helmfile.Draft) error {
+	if a.isByHand {
+		return nil
+	}
+	_, err := a.secrets.patchOf(edits.ChangesSince(since.edits))
+	return err
 }
 
 // writeKey returns a draft that gives the target values, which differ from the old draft's in one key. It takes the smallest
@@ -54,10 +84,7 @@ func (a *adopter) writeKey(draft parsedDraft, key field.Path, target, defaults v
 			firstErr = cmp.Or(firstErr, err)
 			continue
 		}
-		if !a.isByHand {
-			_, err = a.secrets.patchOf(way.ChangesSince(draft.edits))
-		}
-		if err == nil {
+		if err = a.checkPatch(draft, way); err == nil {
 			return next, nil
 		}
 		patchErr = cmp.Or(patchErr, err)
