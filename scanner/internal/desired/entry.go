@@ -20,6 +20,8 @@ type State struct {
 	// Reread returns the entries that may be one release's, as they would be if the files had the contents that read gives, which are
 	// those of a commit. It fails if the reader cannot tell. It is nil if the entries come from no files that git can hold.
 	Reread func(release report.ReleaseRef, read ReadFile) ([]*Entry, error)
+	// ListsAlike reports whether one of Names says the same of a release in two commits. It is false in doubt, and can be nil.
+	ListsAlike func(release report.ReleaseRef, name string, one, other ReadFile) bool
 }
 
 // paths returns the files that the entries were read from, and their local charts.

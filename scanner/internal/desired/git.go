@@ -82,6 +82,8 @@ type repository struct {
 	ids             parallel.Memo[string, string]
 	blobs           parallel.Memo[string, []byte]
 	archives        *lru.Cache
+	// lostLines is for editsBetween.
+	lostLines lostLines
 }
 
 // commit is one that the checked-out branch has pointed at.
@@ -117,6 +119,12 @@ func (r *repository) lastChange(ctx context.Context, state *State, before commit
 	}
 	log, _ := r.logs.Get(folder, func() (*gitLog, error) { return &gitLog{root: r.root, folder: folder}, nil })
 	return log.lastChange(ctx, before, inside)
+}
+
+// isSameBefore reports whether the log shows that the parents of a commit and of an older one have the same at a path.
+func (r *repository) isSameBefore(later, older commit, path string) bool {
+	inside, err := r.pathOf(path)
+	return err == nil && older.log.isUnchanged(later, older, inside)
 }
 
 // commonFolder returns the deepest folder that holds all of some paths.

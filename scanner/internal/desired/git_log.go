@@ -61,6 +61,19 @@ func (l *gitLog) lastChange(ctx context.Context, before commit, paths []string) 
 	}
 }
 
+// isUnchanged reports whether a path is in the log's folder, and no commit changes it from an older one up to the parent of a later.
+func (l *gitLog) isUnchanged(later, older commit, path string) bool {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	first := 0
+	if position, isRead := l.byID[later.id]; isRead {
+		first = position + 1
+	}
+	i, _ := slices.BinarySearch(l.changes[path], first)
+	isInside := l.folder == "." || strings.HasPrefix(path, l.folder+"/")
+	return isInside && (i == len(l.changes[path]) || l.changes[path][i] > older.position)
+}
+
 // removes reports whether one of the log's commits removes a file.
 func (l *gitLog) removes(c commit, path string) bool {
 	l.mutex.Lock()

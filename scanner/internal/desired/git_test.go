@@ -63,6 +63,14 @@ func TestGitAnswersAsItsPlainCommands(t *testing.T) {
 		if string(content) != wantContent || (err == nil) != (wantErr == nil) || (err != nil && path != "deploy/chart" && !errors.Is(err, fs.ErrNotExist)) {
 			t.Fatalf("%s before %q holds %q with the error %v, want %q", path, before.id, content, err, wantContent)
 		}
+		if other := paths[random.IntN(len(paths))]; isFound {
+			changes, _ := plain("", "rev-list", "--first-parent", parentOf(before), "--", other)
+			older, _ := plain("", "rev-list", "--first-parent", "--ignore-missing", parentOf(got), "--", other)
+			isLogged := got.log.folder == "." || strings.HasPrefix(other, "deploy/")
+			if isSame := repository.isSameBefore(before, got, other); isSame != (changes == older && isLogged) {
+				t.Fatalf("%s is the same before %q and before %q: %t", other, before.id, got.id, isSame)
+			}
+		}
 		before = got
 	}
 }

@@ -45,6 +45,8 @@ type past struct {
 	commits          []olderCommit
 	files            []string
 	isAtEnd, isWhole bool
+	// isSole says that the last one lists the release once at most, and in no template, so that only files decide it.
+	isSole bool
 	// isTracked says that a commit has any of the files.
 	isTracked bool
 	lastChart lastChart
@@ -204,12 +206,19 @@ func (p *past) readCommit(ctx context.Context) bool {
 		return false
 	}
 
-	if _, isFound, err := repository.lastChange(ctx, state, last, p.files); !isFound {
+	next, isFound, err := repository.lastChange(ctx, state, last, p.files)
+	if !isFound {
 		p.isWhole = !repository.isShallow && err == nil
 		return false
 	}
 
 	p.isTracked = true
+	if p.isSparedByLast(ctx, repository) {
+		same := p.commits[len(p.commits)-1]
+		same.commit = next
+		p.commits, p.isAtEnd = append(p.commits, same), false
+		return true
+	}
 
 	// The entry may have had other files then, and those tell since when it was so.
 	ref := p.installed.Entry.Ref()
@@ -219,13 +228,39 @@ func (p *past) readCommit(ctx context.Context) bool {
 	}
 	entry := (&State{Entries: entries}).For(p.cluster.Namespace, p.cluster.Names...)[ref]
 	p.files = p.filesOf(entry)
+	p.isSole = len(entries) == 0 || (len(entries) == 1 && entry != nil && entry.Templates == nil)
 	found, isFound, _ := repository.lastChange(ctx, state, last, p.files)
 	if !isFound {
 		return false
 	}
 
 	differences := p.compare(entry, repository.chartsBefore(ctx, last, &p.lastChart), p.installed.Revision)
-	p.commits, p.isAtEnd = append(p.commits, olderCommit{found, differences, editsBetween(templatesOf(entry), templatesOf(p.entry))}), false
+	edited := editsBetween(templatesOf(entry), templatesOf(p.entry), &repository.lostLines)
+	p.commits, p.isAtEnd = append(p.commits, olderCommit{found, differences, edited}), false
+	return true
+}
+
+// isSparedByLast reports whether the last commit that was read left the entry as it was. Most commits to a helmfile are about
+// another release, and reading each entry from each of them would be quadratic.
+func (p *past) isSparedByLast(ctx context.Context, repository *repository) bool {
+	state := p.cluster.State
+	if !p.isSole || state.ListsAlike == nil || len(p.commits) == 0 {
+		return false
+	}
+	last, later := p.commits[len(p.commits)-1].commit, commit{}
+	if len(p.commits) > 1 {
+		later = p.commits[len(p.commits)-2].commit
+	}
+
+	for _, path := range slices.Concat(p.files, state.Names) {
+		if repository.isSameBefore(later, last, path) {
+			continue
+		}
+		after, before := repository.filesBefore(ctx, state, later), repository.filesBefore(ctx, state, last)
+		if !slices.Contains(state.Names, path) || !state.ListsAlike(p.installed.Entry.Ref(), path, after, before) {
+			return false
+		}
+	}
 	return true
 }
 

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 )
@@ -18,26 +19,33 @@ import (
 // edits holds the lines that some templates have lost and gained since a commit, without comments.
 type edits struct{ lost, gained string }
 
+// lostLines remembers the lines that one text has and another lacks, since all releases of a helmfile ask about the same texts.
+type lostLines = parallel.Memo[[2]string, string]
+
 // editsBetween returns the edits from some texts to others, which are given by path.
-func editsBetween(before, after map[string]string) edits {
-	return edits{lost: linesOnlyIn(before, after), gained: linesOnlyIn(after, before)}
+func editsBetween(before, after map[string]string, known *lostLines) edits {
+	lost := func(texts, others map[string]string) (all string) {
+		for path, text := range texts {
+			if text != others[path] {
+				lines, _ := known.Get([2]string{text, others[path]}, func() (string, error) { return linesOnlyIn(text, others[path]), nil })
+				all += lines
+			}
+		}
+		return all
+	}
+	return edits{lost: lost(before, after), gained: lost(after, before)}
 }
 
-func linesOnlyIn(texts, others map[string]string) string {
+func linesOnlyIn(text, other string) string {
+	left := map[string]int{}
+	for line := range strings.Lines(other) {
+		left[strings.TrimSpace(line)]++
+	}
 	var only strings.Builder
-	for path, text := range texts {
-		if text == others[path] {
-			continue
-		}
-		left := map[string]int{}
-		for line := range strings.Lines(others[path]) {
-			left[strings.TrimSpace(line)]++
-		}
-		for line := range strings.Lines(text) {
-			line = strings.TrimSpace(line)
-			if left[line]--; left[line] < 0 && !strings.HasPrefix(line, "#") {
-				only.WriteString(line + "\n")
-			}
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if left[line]--; left[line] < 0 && !strings.HasPrefix(line, "#") {
+			only.WriteString(line + "\n")
 		}
 	}
 	return only.String()

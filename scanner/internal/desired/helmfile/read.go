@@ -30,6 +30,7 @@ func Read(stdin io.Reader, contents map[string][]byte, paths ...string) (*State,
 			}
 		}
 		markDuplicates(r.state.Releases)
+		r.state.ListsAlike = r.state.listsAlike
 		return nil
 	})
 }

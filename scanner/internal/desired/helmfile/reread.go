@@ -8,6 +8,9 @@ import (
 	"maps"
 	"slices"
 
+	"go.yaml.in/yaml/v3"
+
+	"github.com/driftscan/driftscan/internal/yamltext"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/desired"
 )
@@ -24,6 +27,46 @@ func (s *State) reread(release report.ReleaseRef, read desired.ReadFile) ([]*des
 		}
 	}
 	return then.Entries, nil
+}
+
+// listsAlike is the state's [desired.State.ListsAlike].
+func (s *State) listsAlike(release report.ReleaseRef, path string, one, other desired.ReadFile) bool {
+	// nodesIn returns all that a reading of the release takes from the file, or nil.
+	nodesIn := func(read desired.ReadFile) (nodes [][]*yaml.Node) {
+		r := &reader{past: &past{today: s, release: release, read: read}}
+		file, err := r.past.open(path)
+		if err != nil {
+			return nil
+		}
+		documents, _ := file.documents() // an error leaves none
+		for _, d := range documents {
+			if d.isBuilt() || d.Releases == nil {
+				nodes = append(nodes, file.parsed().Documents[d.index].Content)
+				continue
+			}
+			var settings, entries []*yaml.Node
+			for pair := range slices.Chunk(yamltext.Resolve(file.parsed().Documents[d.index]).Content, 2) {
+				if pair[0].Value != "releases" {
+					settings = append(settings, pair...)
+				}
+			}
+			for _, index := range r.wanted(d) {
+				entries = append(entries, &d.Releases[index])
+			}
+			nodes = append(nodes, settings, entries)
+		}
+		return nodes
+	}
+	first := nodesIn(one)
+	return first != nil && slices.EqualFunc(first, nodesIn(other), areAlike)
+}
+
+// areAlike reports whether two lists of nodes differ only in their comments, their places and their use of aliases.
+func areAlike(one, other []*yaml.Node) bool {
+	return slices.EqualFunc(one, other, func(a, b *yaml.Node) bool {
+		a, b = yamltext.Resolve(a), yamltext.Resolve(b)
+		return a == b || (a.Kind == b.Kind && a.Tag == b.Tag && a.Style == b.Style && a.Value == b.Value && areAlike(a.Content, b.Content))
+	})
 }
 
 // past makes a reader read one release from the files of a commit.

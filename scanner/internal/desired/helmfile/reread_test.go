@@ -73,3 +73,27 @@ func TestRereadOfBuiltOutputHasTheEarlierTextOfItsTemplates(t *testing.T) {
 		t.Errorf("got %+v and the error %v", entries, err)
 	}
 }
+
+func TestListsAlikeWhatIsReadAlike(t *testing.T) {
+	const helmfile = "templates: {a: &a {chart: ./one}}\nreleases:\n" +
+		"- {name: other, chart: ./other, values: [&shared {b: 1}], labels: {c: d}}\n- {<<: *a, name: cart, values: [{a: 1}, *shared]}\n"
+	state := read(t, helmfile, nil)
+	for edit, want := range map[[2]string]bool{
+		{"./other", "./another"}:                                     true,
+		{"releases:\n", "releases: # all\n- {name: new}\n"}:          true,
+		{"a: 1", "a: 2"}:                                             false,
+		{"a: 1", "a: '1'"}:                                           false,
+		{"b: 1", "b: 2"}:                                             false,
+		{"./one", "./two"}:                                           false,
+		{"name: other", "name: cart"}:                                false,
+		{"name: cart", "name: gone"}:                                 false,
+		{"releases:", "namespace: shop\nreleases:"}:                  false,
+		{"*shared]}\n", "*shared]}\n---\nreleases: [{name: other}]"}: false,
+		{"{c: d}", "{c: d"}:                                          false,
+	} {
+		before, after := files{"helmfile.yaml": strings.Replace(helmfile, edit[0], edit[1], 1)}, files{"helmfile.yaml": helmfile}
+		if got := state.ListsAlike(report.ReleaseRef{Name: "cart"}, "helmfile.yaml", before.read, after.read); got != want {
+			t.Errorf("%q: got %t", edit, got)
+		}
+	}
+}
