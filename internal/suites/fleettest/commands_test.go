@@ -2,6 +2,7 @@ package fleettest
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -61,11 +62,18 @@ func (f *fleet) commands() []command {
 		{"scan-namespaces", far, scan("-n " + strings.Join(namespaces, ",")), finds(inNamespaces, false)},
 		{"scan-from", offline, scan("--from dump.yaml"), finds(f.apps, false)},
 		{"scan-helmfile", far, scan("--desired helmfile.yaml"), finds(f.apps, true)},
+		{"scan-git", near, scan("--desired " + helmfileInGit), func(t testing.TB, got testcluster.Result) {
+			r := got.Report(t)
+			wantDrift(t, r, f.apps, true)
+			if slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Resource == nil && f.Moved != report.SideRelease }) {
+				t.Fatalf("git did not tell which side moved: %s", encode(r.Findings))
+			}
+		}},
 		{"scan-terraform", near, scan("--desired terraform.tfstate"), finds(f.apps, true)},
 		{"scan-baseline", near, scan("--baseline baseline.json"), f.findsEach(func(f report.Finding) bool { return f.Baseline == report.Unchanged })},
 		{"scan-audit-log", near, scan("--audit-log audit.log"), f.findsEach(isByAlice)},
-		{"adopt", far, words("adopt " + withChart + " -f large.yaml"), adoptsImages(large)},
-		{"adopt-helmfile", near, words("adopt --desired helmfile.yaml"), adoptsImages(f.apps)},
+		{"adopt", far, words("adopt " + withChart + " -f large.yaml"), adoptsEdits(large)},
+		{"adopt-helmfile", near, words("adopt --desired helmfile.yaml"), adoptsEdits(f.apps)},
 		{"preview", far, words("preview " + withChart + " -f large-next.yaml -o json"), answers(func(p result.Preview) bool {
 			return changesEachWorkload(&p, large[0])
 		})},
@@ -107,15 +115,24 @@ func isByAlice(f report.Finding) bool {
 	return f.Author().User == "alice" || (f.Type == report.TypeMissing && slices.Equal(f.Candidates, []string{"alice"}))
 }
 
-// adoptsImages checks that a patch has each image that was edited.
-func adoptsImages(apps []app) func(testing.TB, testcluster.Result) {
+// adoptsEdits checks that a patch adds each image and each count of replicas that was edited, and nothing else.
+func adoptsEdits(apps []app) func(testing.TB, testcluster.Result) {
 	return func(t testing.TB, got testcluster.Result) {
-		want := 0
-		for _, a := range apps {
-			want += len(slices.DeleteFunc(slices.Clone(a.components), func(c component) bool { return c.edit != imageChanged }))
+		var added, want []string
+		for line := range strings.Lines(got.Stdout) {
+			if strings.HasPrefix(line, "+ ") {
+				added = append(added, strings.ReplaceAll(strings.TrimSpace(line[1:]), `"`, ""))
+			}
 		}
-		if count := strings.Count(got.Stdout, editedImage); count != want {
-			t.Fatalf("the patch has %d of %d images; %v", count, want, got)
+		for _, a := range apps {
+			for i, c := range a.components {
+				if line := map[edit]string{imageChanged: fmt.Sprint("image: ", editedImage, i), scaled: "replicas: 9"}[c.edit]; line != "" {
+					want = append(want, line)
+				}
+			}
+		}
+		if slices.Sort(added); !slices.Equal(added, slices.Sorted(slices.Values(want))) {
+			t.Fatalf("the patch adds %q, want %q; %v", added, want, got)
 		}
 	}
 }

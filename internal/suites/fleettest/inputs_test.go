@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -33,6 +34,7 @@ var inputs = map[string]func(*fleet, testing.TB) []byte{
 	"large-next.yaml": func(f *fleet, t testing.TB) []byte {
 		return bytes.ReplaceAll(toYAML(t, f.apps[0].values("info")), []byte(":1."), []byte(":2."))
 	},
+	helmfileInGit:       (*fleet).commitHelmfile,
 	"terraform.tfstate": (*fleet).terraformState,
 	"baseline.json":     func(f *fleet, t testing.TB) []byte { return []byte(testcluster.Scan(t, f.Reader).Stdout) },
 	"audit.log":         (*fleet).busyAuditLog,
@@ -69,6 +71,35 @@ func (f *fleet) helmfile(t testing.TB, folder string, apps []app, values func(ap
 		releases = append(releases, map[string]any{"name": a.Name, "namespace": a.Namespace, "chart": chartFolder(a.chart), "values": []string{file}})
 	}
 	return toYAML(t, map[string]any{"releases": releases})
+}
+
+const helmfileInGit = "repository/helmfile.yaml"
+
+// commitHelmfile makes a repository whose every commit changes one entry of the helmfile, and returns the last helmfile. There is a
+// commit for each release, but fewer than a scan reads at most.
+func (f *fleet) commitHelmfile(t testing.TB) (helmfile []byte) {
+	var history bytes.Buffer
+	add := func(path string, content []byte) {
+		f.write(t, "repository/"+path, content)
+		fmt.Fprintf(&history, "M 644 inline %s\ndata %d\n%s\n", path, len(content), content)
+	}
+	for commit := range min(len(f.apps), 199) {
+		fmt.Fprintf(&history, "commit refs/heads/main\ncommitter alice <alice@example.test> %d +0000\ndata 0\n", 1_000_000_000+commit)
+		helmfile = []byte("releases:\n")
+		for i, a := range f.apps {
+			if commit == 0 {
+				add(a.Name+".yaml", toYAML(t, a.desiredValues()))
+			}
+			helmfile = fmt.Appendf(helmfile, "- name: %s\n  namespace: %s\n  chart: ../%s\n  labels: {isSeen: '%t'}\n  values: [%[1]s.yaml]\n",
+				a.Name, a.Namespace, chartFolder(a.chart), i <= commit)
+		}
+		add("helmfile.yaml", helmfile)
+	}
+
+	git := exec.CommandContext(t.Context(), "sh", "-c", "git init --quiet --initial-branch=main && git fast-import --quiet")
+	git.Dir, git.Stdin = filepath.Join(f.dir, "repository"), &history
+	must(t, git.Run())
+	return helmfile
 }
 
 func (f *fleet) terraformState(t testing.TB) []byte {
