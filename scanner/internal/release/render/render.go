@@ -20,6 +20,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -64,7 +65,7 @@ type Job struct {
 	splits *splits
 }
 
-// splits remembers the documents and hooks in each output of a template, since few outputs differ from one rendering to the next.
+// splits remembers the documents and hooks in each piece of a template's output, since few differ from one rendering to the next.
 type splits = parallel.Memo[output, splitOutput]
 
 type (
@@ -84,16 +85,35 @@ func (j Job) split(files map[string]string) (documents []document, hooks []helms
 		return j.sdk().split(files)
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		own, err := j.splits.Get(output{document{name, files[name]}, j.Helm4 != nil}, func() (own splitOutput, err error) {
-			own.documents, own.hooks, err = j.sdk().split(map[string]string{name: files[name]})
-			return own, err
-		})
-		if err != nil {
-			return nil, nil, err
+		for text := range piecesOf(files[name]) {
+			own, err := j.splits.Get(output{document{name, text}, j.Helm4 != nil}, func() (own splitOutput, err error) {
+				own.documents, own.hooks, err = j.sdk().split(map[string]string{name: text})
+				return own, err
+			})
+			if err != nil {
+				return nil, nil, err
+			}
+			documents, hooks = append(documents, own.documents...), append(hooks, own.hooks...)
 		}
-		documents, hooks = append(documents, own.documents...), append(hooks, own.hooks...)
 	}
 	return documents, hooks, nil
+}
+
+// piecesOf cuts the output of a template before each line that is just ---, where every Helm cuts it too. Each piece is a copy, so
+// that remembering one does not keep the whole.
+func piecesOf(output string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for output != "" {
+			end := len(output)
+			if i := strings.Index(output, "\n---\n"); i >= 0 {
+				end = i + 1
+			}
+			if !yield(strings.Clone(output[:end])) {
+				return
+			}
+			output = output[end:]
+		}
+	}
 }
 
 // Helm4 is what a job needs to render as Helm 4 does.

@@ -138,3 +138,30 @@ func TestOneTemplateRendersAloneAsInItsChart(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOutputIsSplitInPiecesAsItIsWhole(t *testing.T) {
+	parts := []string{
+		"---\n", "---\n", "--- # note\n", "---\r\n", "\n", "# note\n",
+		configMap("@") + "|+\n      kept\n\n", configMap("@") + "|\n      ---\n      text\n",
+	}
+	random := rand.New(rand.NewPCG(5, 6))
+	for round := range 200 {
+		var output string
+		for i := range 8 {
+			part := parts[random.IntN(len(parts))]
+			if strings.Contains(part, "@") {
+				part = "---\n" + strings.Replace(part, "@", string(rune('a'+i)), 1)
+			}
+			output += part
+		}
+		chart, asHelm4 := files{"templates/all.yaml": output}, round%2 == 0
+		r := rendererOf(t, chart, asHelm4)
+		got, err := r.Render(t.Context(), nil)
+		must(t, err)
+		want, err := newJob(t, chart, nil, asHelm4).objects(r.Cluster, r.Release)
+		must(t, err)
+		if changes := AllChanges(NewRendering(want), got.Rendering); len(changes) > 0 {
+			t.Fatalf("%q, as Helm 4 %t: got the changes %v", output, asHelm4, changes)
+		}
+	}
+}
