@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/rest"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/desired"
@@ -52,6 +53,9 @@ func (t *Target) withCluster(
 		return err
 	}
 
+	forTemplates := rest.CopyConfig(t.Config)
+	forTemplates.Wrap(client.Share)
+
 	ctx, cancel := context.WithCancel(ctx)
 	scope := scopeOf(releases...)
 	c := &cluster{
@@ -59,7 +63,7 @@ func (t *Target) withCluster(
 		isAlone:   len(releases) == 1,
 		client:    client,
 		cache:     readonce.New(ctx, client, scope.Namespaces, maxCachedBytes),
-		templates: render.NewCluster(ctx, t.Config, t.Log),
+		templates: render.NewCluster(ctx, forTemplates, t.Log),
 	}
 	defer func() {
 		cancel()

@@ -103,6 +103,22 @@ func TestWhatBelongsToTheClusterIsReadOnce(t *testing.T) {
 	}
 }
 
+func TestARequestThatAGatewayTurnsAwayOnceFailsNoPreview(t *testing.T) {
+	t.Parallel()
+	f := newEditedFleet(t)
+	var seen sync.Map
+	f.server.Before = func(w http.ResponseWriter, r *http.Request) bool {
+		_, wasSeen := seen.LoadOrStore(r.RequestURI, true)
+		if !wasSeen {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+		return !wasSeen
+	}
+	if found := f.preview(namespaceOf(0) + "/app"); !found.Complete {
+		t.Errorf("got the failures %v", found.Failures)
+	}
+}
+
 func TestACredentialPluginThatFailsRunsOnce(t *testing.T) {
 	t.Parallel()
 	f := newFleet(t, func(int) string { return "" })

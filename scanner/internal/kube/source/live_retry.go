@@ -37,8 +37,13 @@ var (
 // get sends a request until it succeeds or has used up its attempts, and hands the reply to parse. A reply that does not
 // parse was cut short, and is fetched again like after any other fault.
 func (c *Live) get(ctx context.Context, r request, parse func([]byte) error) error {
+	return c.retry(ctx, &r, func() (reply, error) { return c.attempt(ctx, r, parse) })
+}
+
+// retry calls send, which makes one attempt at a request, until that succeeds or the attempts are used up.
+func (c *Live) retry(ctx context.Context, r *request, send func() (reply, error)) error {
 	for attempt := 1; ; attempt++ {
-		reply, err := c.attempt(ctx, r, parse)
+		reply, err := send()
 		if err == nil && reply.status == http.StatusOK {
 			c.givenUp.Store(0)
 			return nil
@@ -48,12 +53,12 @@ func (c *Live) get(ctx context.Context, r request, parse func([]byte) error) err
 		}
 
 		r.buffer = nil // an attempt that was given up on may still write to it
-		allowed := reply.attemptsAllowed(r, err)
+		allowed := reply.attemptsAllowed(*r, err)
 		if attempt >= allowed || c.givenUp.Load() >= maxGivenUp {
 			if allowed > 1 {
 				c.givenUp.Add(1)
 			}
-			return c.describeFailure(r, reply, err)
+			return c.describeFailure(*r, reply, err)
 		}
 
 		if attempt == 1 {
@@ -63,7 +68,7 @@ func (c *Live) get(ctx context.Context, r request, parse func([]byte) error) err
 		pause := firstPause << (attempt - 1)
 		pause = min(max(pause+rand.N(pause/4), reply.retryAfter), longestPause)
 		// The log has the code and not the message, which can quote a credential plugin.
-		cause := CodeOf(c.describeFailure(r, reply, err))
+		cause := CodeOf(c.describeFailure(*r, reply, err))
 		c.log.Debug("retry", "get", r.String(), "cause", cause, "attempt", attempt+1, "after", pause.Round(time.Millisecond))
 		select {
 		case <-time.After(pause):
@@ -78,7 +83,7 @@ func (c *Live) get(ctx context.Context, r request, parse func([]byte) error) err
 			defer c.limits.retries.Release(1)
 		}
 		if c.givenUp.Load() >= maxGivenUp {
-			return c.describeFailure(r, reply, err)
+			return c.describeFailure(*r, reply, err)
 		}
 	}
 }
