@@ -110,8 +110,8 @@ func TestAPatchQuotesNoPartOfAnotherReleasesSecret(t *testing.T) {
 	const values = "level: info\nbackend: marmalade\n"
 	template := fmt.Sprintf(configMap, "c", "level: {{ .Values.level }}")
 	secret := "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {hello: 'say marmalade to enter'}}"
-	for namespace, more := range map[string][]string{"a": nil, "b": {secret}} {
-		objects := append(more, fmt.Sprintf(configMap, "c", "level: info"))
+	for namespace, objects := range map[string][]string{"a": nil, "b": {secret}} {
+		objects = append(objects, fmt.Sprintf(configMap, "c", "level: info"))
 		server.Install(t, fixture.Record{Namespace: namespace, Objects: objects, Values: map[string]string{"a": values, "b": "level: info"}[namespace]})
 		server.Put(fixture.Live(t, namespace, fmt.Sprintf(configMap, "c", "level: debug")))
 	}

@@ -146,22 +146,22 @@ func TestAnOutputIsSplitInPiecesAsItIsWhole(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(5, 6))
 	for round := range 200 {
-		var output string
+		var output strings.Builder
 		for i := range 8 {
 			part := parts[random.IntN(len(parts))]
 			if strings.Contains(part, "@") {
 				part = "---\n" + strings.Replace(part, "@", string(rune('a'+i)), 1)
 			}
-			output += part
+			output.WriteString(part)
 		}
-		chart, asHelm4 := files{"templates/all.yaml": output}, round%2 == 0
+		chart, asHelm4 := files{"templates/all.yaml": output.String()}, round%2 == 0
 		r := rendererOf(t, chart, asHelm4)
 		got, err := r.Render(t.Context(), nil)
 		must(t, err)
 		want, err := newJob(t, chart, nil, asHelm4).objects(r.Cluster, r.Release)
 		must(t, err)
 		if changes := AllChanges(NewRendering(want), got.Rendering); len(changes) > 0 {
-			t.Fatalf("%q, as Helm 4 %t: got the changes %v", output, asHelm4, changes)
+			t.Fatalf("%q, as Helm 4 %t: got the changes %v", &output, asHelm4, changes)
 		}
 	}
 }
