@@ -135,8 +135,7 @@ func (w *world) testSignals(t *testing.T) {
 		"all Secrets": allSecrets,
 		"discovery":   "/apis/example.test/v1",
 		"a schema":    "/openapi/",
-		// The limit is that of a list with no estimate of its items' size, as the look-up of autoscalers is.
-		"autoscalers": "/horizontalpodautoscalers?limit=512",
+		"autoscalers": "/horizontalpodautoscalers?",
 	} {
 		t.Run("waiting for "+name, func(t *testing.T) {
 			r := w.signalAt(t, part, syscall.SIGTERM)

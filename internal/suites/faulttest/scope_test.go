@@ -106,7 +106,9 @@ func (w *world) testCostOfOneRelease(t *testing.T) {
 	requests := func(name string, args ...string) []string {
 		expect.SameItems(t, "findings", findings(scan(t, exitDrift, w.User(t, name, everywhere(readAllBut())), args...)),
 			webImage)
-		return describeEach(w.Requests(t, name), func(r testcluster.Request) string { return r.URI })
+		// The size of a page follows how quickly the server has answered.
+		pageSize := regexp.MustCompile(`limit=\d+`)
+		return describeEach(w.Requests(t, name), func(r testcluster.Request) string { return pageSize.ReplaceAllString(r.URI, "limit") })
 	}
 
 	inNamespace := requests("small-1", "web", "-n", "shop")
