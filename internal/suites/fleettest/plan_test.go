@@ -59,11 +59,12 @@ func skewed(random *rand.Rand, low, high float64) int {
 }
 
 // drawApps returns some releases, most with a few components. The first is the large one, whose components grow in number
-// with the fleet. Each of the others is the same in a fleet of any size.
+// with the fleet. Both repeat what the small fleet has, since sizes are so skewed that ten times the draws are not ten times the input.
 func drawApps(size int) []app {
-	apps := make([]app, size)
+	componentsIn := func(size int) int { return max(size/4, int(untouched)) }
+	apps, small := make([]app, size), max(1, *releases/10)
 	for i := range apps {
-		random := rand.New(rand.NewPCG(*seed, uint64(i)))
+		random := rand.New(rand.NewPCG(*seed, uint64(i%small)))
 		a := &apps[i]
 		a.Name = fmt.Sprint("app-", i)
 		a.Namespace = fmt.Sprint("team-", i-random.IntN(2)*(i%5))
@@ -71,9 +72,12 @@ func drawApps(size int) []app {
 
 		count := skewed(random, 1, 3)
 		if i == 0 {
-			count = max(size/4, int(untouched))
+			count = componentsIn(size)
 		}
 		for j := range count {
+			if i == 0 {
+				random = rand.New(rand.NewPCG(*seed, ^uint64(j%componentsIn(small))))
+			}
 			c := drawComponent(random, fmt.Sprint("part", j))
 			if i == 0 {
 				c.edit = edit(j) % (untouched + 1)
