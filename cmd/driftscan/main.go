@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	// This registers the oidc provider, which kubeconfigs can name. Helm does the same, in
 	// https://github.com/helm/helm/blob/v3.22.1/cmd/helm/helm.go.
@@ -24,13 +25,14 @@ func main() {
 }
 
 // handleSignals returns a context that the first interrupt or SIGTERM cancels. A scan then stops, and still writes its
-// report. A second signal ends the process at once.
+// report. Another signal, a second or more later, ends the process at once.
 func handleSignals() context.Context {
 	// Catching SIGPIPE makes a write to a closed pipe an ordinary error. Otherwise it would end the process, which may
 	// still have files to write.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	ctx, restoreDefaults := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, restoreDefaults)
+	// GNU timeout sends its signal twice: to the process, and then to its group.
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, restoreDefaults) })
 	return ctx
 }

@@ -13,17 +13,16 @@ import (
 func Each(limit, count int, do func(i int)) {
 	var next atomic.Int64
 	var failure atomic.Pointer[error]
-	work := func() error {
-		for i := next.Add(1) - 1; int(i) < count; i = next.Add(1) - 1 {
-			do(int(i))
-		}
-		return nil
-	}
-
 	var workers sync.WaitGroup
 	for range min(limit, count) {
 		workers.Go(func() {
-			if err := Guard(work); err != nil {
+			err := Guard(func() error {
+				for i := next.Add(1) - 1; int(i) < count; i = next.Add(1) - 1 {
+					do(int(i))
+				}
+				return nil
+			})
+			if err != nil {
 				failure.Store(&err)
 			}
 		})

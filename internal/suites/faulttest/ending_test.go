@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/driftscan/driftscan/internal/suites/expect"
 	"github.com/driftscan/driftscan/internal/suites/testcluster"
@@ -103,6 +104,10 @@ func (w *world) signalWhen(t *testing.T, fits func(call) bool, signal os.Signal,
 	select {
 	case <-reached:
 		must(t, cmd.Process.Signal(signal))
+		// Supervisors such as GNU timeout repeat their signal at once.
+		for first := time.Now(); time.Since(first) < 20*time.Millisecond; time.Sleep(time.Millisecond) {
+			_ = cmd.Process.Signal(signal) // the scan may have ended
+		}
 		<-ended
 	case err := <-ended:
 		t.Fatalf("the scan never sent the request: %v\n%s", err, stderr.String())
