@@ -38,7 +38,7 @@ BENCHTIME ?= 2s
 SEED ?= 1
 bench-commands: test-programs
 	etcd=$$(scripts/current-etcd) && TEST_ASSET_ETCD=$$etcd go test ./internal/suites/fleettest -timeout 60m -run '^$$' \
-		-bench 'Commands/$(FLEETS)/$(ROWS)' -benchtime $(BENCHTIME) -releases $(RELEASES) -seed $(SEED)
+		-bench 'Commands/($(FLEETS))/($(ROWS))' -benchtime $(BENCHTIME) -releases $(RELEASES) -seed $(SEED)
 
 record-demo: test-programs
 	go test ./internal/suites/e2e -count 1 -v -run '^TestDemoHistory$$' -record

@@ -103,12 +103,26 @@ func (b *batch) flush(ctx context.Context, search *source.Search) {
 			compare(ref, answer)
 		})
 	})
-	parallel.Each(parallel.ForCPU(b.config.Concurrency), len(b.readings), func(i int) {
-		b.readings[i].finish(ctx)
-	})
+	b.finishAll(ctx)
 
 	b.readings = nil
 	clear(b.targets)
 	b.parser.Reset()
 	b.bytes = 0
+}
+
+// The hook renders charts, which takes memory by their size, and waits for look-ups. So it takes a few large releases at once, and up to
+// largeReleaseBytes/smallReleaseBytes times as many small ones.
+const (
+	largeReleaseBytes = 512 << 10
+	smallReleaseBytes = 64 << 10
+)
+
+// finishAll hands each release of the batch to the hook.
+func (b *batch) finishAll(ctx context.Context) {
+	room := parallel.NewGate(parallel.ForCPU(b.config.Concurrency) * largeReleaseBytes)
+	parallel.Each(b.config.Concurrency, len(b.readings), func(i int) {
+		r := b.readings[i]
+		room.Do(min(max(r.contents.Revision.Size(), smallReleaseBytes), largeReleaseBytes), func() { r.finish(ctx) })
+	})
 }

@@ -2,7 +2,6 @@ package render
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"sort"
 	"strconv"
@@ -22,12 +21,10 @@ import (
 
 const (
 	// tracedSuffix ends the name of a template's copy.
-	tracedSuffix = ".traced"
-	markFormat   = "\ue000%d\ue001"
+	tracedSuffix       = ".traced"
+	markStart, markEnd = "\ue000", "\ue001"
+	markFormat         = markStart + "%d" + markEnd
 )
-
-// markPattern matches what markFormat prints, and captures the line.
-var markPattern = regexp.MustCompile("\ue000([0-9]+)\ue001")
 
 // Trace is the output of one template, with the line that wrote each part of it.
 type Trace struct {
@@ -61,7 +58,7 @@ func (j Job) Trace(cluster Cluster, templates []string) (map[string]*Trace, erro
 	}
 
 	traces := map[string]*Trace{}
-	for _, name := range templates {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(templates))) {
 		if trace := readMarks(files[name+tracedSuffix]); trace != nil {
 			traces[name] = trace
 		}
@@ -165,15 +162,18 @@ func markLines(text string, number int) []byte {
 func readMarks(marked string) *Trace {
 	var marks []mark
 	var output strings.Builder
-	copied := 0
-	for _, match := range markPattern.FindAllStringSubmatchIndex(marked, -1) {
-		output.WriteString(marked[copied:match[0]])
-		copied = match[1]
+	for rest, hasMore := marked, true; hasMore; {
+		var text string
+		text, rest, hasMore = strings.Cut(rest, markStart)
+		output.WriteString(text)
 
-		line, _ := strconv.Atoi(marked[match[2]:match[3]]) // the pattern captures only digits
-		marks = append(marks, mark{offset: output.Len(), line: line})
+		digits, after, isClosed := strings.Cut(rest, markEnd)
+		if line, err := strconv.Atoi(digits); err == nil && isClosed {
+			marks, rest = append(marks, mark{offset: output.Len(), line: line}), after
+		} else if hasMore {
+			output.WriteString(markStart) // the template's own character
+		}
 	}
-	output.WriteString(marked[copied:])
 
 	text, err := yamltext.Parse(output.String())
 	if err != nil || len(marks) == 0 {
