@@ -55,10 +55,9 @@ func (r *rendering) prepareTrials(owner object.Owner) {
 // trialRenderer returns a function that renders the chart with other values. It skips the values' schema, which an undone
 // change can break, and the post-renderer, which sees no values. It repeats no warning, and is safe for concurrent use.
 func (r *rendering) trialRenderer(owner object.Owner) func(given values.Table) (render.Rendering, error) {
-	job := r.job
+	job := r.job.Remembering()
 	job.SkipSchemaValidation = true
 	job.PostRenderer = ""
-	job.Parser = new(object.ManifestParser)
 	if job.Helm4 != nil {
 		job.Helm4 = &render.Helm4{Deployed: job.Helm4.Deployed}
 	}

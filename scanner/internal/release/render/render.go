@@ -65,6 +65,13 @@ type Job struct {
 	splits *splits
 }
 
+// Remembering returns the job for many renderings that are only compared. They split and parse their common documents once, and
+// do not sort them by kind.
+func (j Job) Remembering() Job {
+	j.Parser, j.splits = new(object.ManifestParser), new(splits)
+	return j
+}
+
 // splits remembers the documents and hooks in each piece of a template's output, since few differ from one rendering to the next.
 type splits = parallel.Memo[output, splitOutput]
 
