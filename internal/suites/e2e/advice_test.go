@@ -115,7 +115,7 @@ func testShortCommandsDoNothing(t *testing.T, a editedRelease) {
 
 // testUpgradeAfterPatch checks that the next upgrade has a conflict just when the printed patch warned of one.
 func testUpgradeAfterPatch(t *testing.T, a editedRelease) {
-	warned := strings.Contains(a.text(t), "need --force-conflicts")
+	warned := strings.Contains(a.text(t), "needs --force-conflicts")
 	must(t, a.paste(t, a.printed(t, "kubectl")...))
 	a.wantState(t, report.InSync)
 	upgrade := a.upgradeCommand(t, "web:1", "web:3")
