@@ -208,7 +208,11 @@ func (u *upgrade) previewEntry(ctx context.Context, cluster desired.Cluster) (*r
 	}
 
 	// Terraform goes by its plan, and `helmfile apply` by whether the manifest changes.
+	overwrites := out.Overwrites()
 	out.LeftAlone = u.entry.IsLeftAlone || (u.entry.Deployer != report.Terraform && u.rendersAsStored && out.Complete)
+	if overwrites && out.LeftAlone && u.entry.Deployer != report.Terraform {
+		u.recorder.Warn("`helmfile apply` leaves the drift as it is. `helmfile sync` forces a deploy, which overwrites it.")
+	}
 	if u.rendersAsStored && out.LeftAlone {
 		return out, nil
 	}

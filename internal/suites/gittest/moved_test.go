@@ -135,7 +135,7 @@ func testTheGateCountsWhatADeployWipesOut(t *testing.T, cluster *testcluster.Clu
 		expect.Contains(t, result.Stdout, texts...)
 	}
 
-	gate(r, 0, "left alone")
+	gate(r, 0, "left alone", "`helmfile sync` forces a deploy")
 	r.shell(`echo 'logLevel: warn' >values.yaml; commit`)
 	gate(r, 2, "spec.replicas")
 	r.shell(`k scale deployment/web --replicas 1`)
