@@ -1,5 +1,5 @@
 # From the root of the repository:
-#   docker build -f deploy/Dockerfile --build-arg VERSION=0.1.0 -t driftscan:0.1.0 .
+#   docker build -f deploy/Dockerfile --build-arg VERSION=0.2.0 -t driftscan:0.2.0 .
 FROM --platform=$BUILDPLATFORM golang:1.26 AS build
 WORKDIR /src
 COPY go.mod go.sum ./

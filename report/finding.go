@@ -214,7 +214,7 @@ const (
 // Cause says what kind of actor made a change.
 type Cause string
 
-// The causes. docs/comparison.md gives the evidence for each.
+// The causes. docs/reference/comparison.md gives the evidence for each.
 const (
 	CauseManual     Cause = "manual"
 	CauseController Cause = "controller"

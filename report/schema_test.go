@@ -58,13 +58,13 @@ func TestEveryScenarioFitsTheSchema(t *testing.T) {
 }
 
 func TestTheSchemaAndTheManualDescribeEveryField(t *testing.T) {
-	manual, err := os.ReadFile("../docs/report.md")
+	manual, err := os.ReadFile("../docs/reference/report.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	documented := func(path, word string) {
 		if !bytes.Contains(manual, []byte("`"+word+"`")) {
-			t.Errorf("docs/report.md lacks %s: %s", path, word)
+			t.Errorf("docs/reference/report.md lacks %s: %s", path, word)
 		}
 	}
 

@@ -28,7 +28,7 @@
 #
 # To add a kind, write its entry; no code is needed. Its findings are other-drift, which is medium, unless a check with
 # `type: attached` in checks.yaml matches the kind. Then add a case to testdata/cases, and name the kind in
-# docs/comparison.md ("Attached objects") and docs/scanning.md ("Permissions").
+# docs/reference/comparison.md ("Attached objects") and docs/reference/scanning.md ("Permissions").
 attachments:
 - id: bound-service-accounts
   reason: A binding gives rights to a ServiceAccount of the release

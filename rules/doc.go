@@ -1,5 +1,5 @@
 // Package rules reads driftscan's rule language: what to ignore, what is a default, which check and severity a finding
-// gets, and what is secret. docs/rules.md describes the language.
+// gets, and what is secret. docs/reference/rules.md describes the language.
 //
 // [Load] and [Parse] return a [Set] for a scan, with the user's rules in front of the built-in ones. [Builtin] returns
 // the built-in ones alone. [Suggest] drafts rules that ignore the findings of a report.

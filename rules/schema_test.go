@@ -64,7 +64,7 @@ func TestTheSchemaAndTheParserAgree(t *testing.T) {
 	}
 
 	// A block of the manual that starts with a comment is no rule file.
-	examples := regexp.MustCompile("(?s)```yaml\n([^#].*?)```").FindAllSubmatch(read(t, "../docs/rules.md"), -1)
+	examples := regexp.MustCompile("(?s)```yaml\n([^#].*?)```").FindAllSubmatch(read(t, "../docs/reference/rules.md"), -1)
 	if len(examples) < 5 {
 		t.Fatalf("found only %d examples in the manual", len(examples))
 	}

@@ -1,5 +1,5 @@
 // Command driftscan finds the differences between Helm's releases and what a cluster runs. It only reads from the
-// cluster, and repairs nothing. `driftscan --help` and docs/commands.md describe the commands.
+// cluster, and repairs nothing. `driftscan --help` and docs/reference/commands.md describe the commands.
 //
 // This package sets up what belongs to the process: its memory and its signals. The rest is in cmd/internal/cli.
 package main

@@ -1,4 +1,4 @@
-# A released chart names its own image. From a clone, build and push one (docs/deploy.md), and name it here.
+# A released chart names its own image. From a clone, build and push one (docs/reference/chart.md), and name it here.
 image:
   repository: driftscan
   # The default is the chart's appVersion.
@@ -23,9 +23,9 @@ failOn: low
 failAfter: ""
 # The Job fails if a cluster or one of `namespaces` has no release.
 failOnEmpty: true
-# default hides secrets and random-looking tokens. strict shows only what is known to be harmless (docs/masking.md).
+# default hides secrets and random-looking tokens. strict shows only what is known to be harmless (docs/reference/masking.md).
 redact: default
-# The content of a rule file (docs/rules.md).
+# The content of a rule file (docs/reference/rules.md).
 rules: {}
 # The format of the pod's log.
 logFormat: text
@@ -34,7 +34,7 @@ timeoutMinutes: 10
 # Further arguments of `driftscan scan`.
 extraArgs: []
 
-# What the releases are compared with: a helmfile with its values files, or Terraform's JSON (docs/deploy.md). Both can hold
+# What the releases are compared with: a helmfile with its values files, or Terraform's JSON (docs/reference/chart.md). Both can hold
 # secrets, so the chart takes no content, only the place.
 desired:
   # A Secret of the release's namespace, with a key for each file.
@@ -44,14 +44,14 @@ desired:
   # The paths in there that are given to --desired.
   files: [helmfile.yaml]
 
-# Where each report is delivered, with the URL from a Secret of the release's namespace (docs/nights.md), such as
+# Where each report is delivered, with the URL from a Secret of the release's namespace (docs/reference/history.md), such as
 #   - {format: slack, secretName: driftscan-urls, key: slack}
 send: []
 # Where you serve the report. A message to slack links there.
 reportURL: ""
 # Keys of the releases' labels to put on their metrics.
 metricLabels: []
-# Paths of the API server's audit log, which name the user of each change. docs/deploy.md shows how to mount them.
+# Paths of the API server's audit log, which name the user of each change. docs/reference/chart.md shows how to mount them.
 auditLog: []
 
 # A volume for the latest reports. Its drift.json is the next night's baseline. Helm never deletes it.

@@ -32,7 +32,7 @@ jobs:
 
     - name: Install
       env:
-        DRIFTSCAN_VERSION: 0.1.0
+        DRIFTSCAN_VERSION: 0.2.0
         DRIFTSCAN_RELEASES: https://github.com/driftscan/driftscan/releases/download
       run: |
         cd "$RUNNER_TEMP"

@@ -8,7 +8,7 @@ driftscan:
   variables:
     # The history tells a hotfix from a merge that waits for its deploy.
     GIT_DEPTH: 0
-    DRIFTSCAN_VERSION: 0.1.0
+    DRIFTSCAN_VERSION: 0.2.0
     DRIFTSCAN_RELEASES: https://github.com/driftscan/driftscan/releases/download
   rules:
   - if: $CI_PIPELINE_SOURCE == "schedule"

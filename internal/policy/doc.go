@@ -1,4 +1,4 @@
-// Package policy applies rules to what a scan finds. Package rules parses them from YAML into a [Set], and docs/rules.md
+// Package policy applies rules to what a scan finds. Package rules parses them from YAML into a [Set], and docs/reference/rules.md
 // describes the language.
 //
 // # A finding's check and severity

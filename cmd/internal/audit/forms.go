@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// This file has a decoder for each form in which an event is handed over. docs/nights.md lists the forms.
+// This file has a decoder for each form in which an event is handed over. docs/reference/history.md lists the forms.
 
 // document has the fields of every form, since only those that it turns out to have tell which it is in.
 type document struct {

@@ -8,7 +8,7 @@
 // afterwards applies the baseline, writes and sends each format (formats.go), and asks the gate (gate.go) for the exit
 // code.
 //
-// docs/commands.md is generated from the commands' help; see reference_test.go. Whole commands are tested in
+// docs/reference/commands.md is generated from the commands' help; see reference_test.go. Whole commands are tested in
 // cmd/driftscan, from transcripts.
 //
 // The package compares nothing itself, and is no API for other programs: Run silences the process's global loggers.

@@ -12,7 +12,7 @@ const (
 	root   = "../../.."
 )
 
-// layer is a row of the table in docs/architecture.md, counted from the bottom.
+// layer is a row of the table in docs/contributing/architecture.md, counted from the bottom.
 type layer int
 
 const (

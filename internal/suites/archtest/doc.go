@@ -1,2 +1,2 @@
-// Package archtest checks that imports keep to the layers and floors of docs/architecture.md. It holds only tests.
+// Package archtest checks that imports keep to the layers and floors of docs/contributing/architecture.md. It holds only tests.
 package archtest

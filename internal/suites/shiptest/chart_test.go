@@ -227,7 +227,7 @@ func testAuditLogRecipe(t *testing.T, cluster *testcluster.Cluster) {
 		t.Errorf("the log has the mode %s, so the manual may not need root", info.Mode())
 	}
 
-	_, section, _ := strings.Cut(read(t, inRepository(t, "docs/deploy.md")), "## The audit log")
+	_, section, _ := strings.Cut(read(t, inRepository(t, "docs/reference/chart.md")), "## The audit log")
 	_, values, _ := strings.Cut(section, "```yaml\n")
 	values, _, _ = strings.Cut(values, "```")
 	r := install(t, cluster, testcluster.Helm4, "audited", "")

@@ -12,12 +12,12 @@ import (
 	"github.com/driftscan/driftscan/internal/suites/testcluster"
 )
 
-var update = flag.Bool("update", false, "write the recipes' output into docs/jq.md")
+var update = flag.Bool("update", false, "write the recipes' output into docs/reference/jq.md")
 
-// TestJQRecipes runs each command of docs/jq.md, and compares its output with what the page shows.
+// TestJQRecipes runs each command of docs/reference/jq.md, and compares its output with what the page shows.
 func TestJQRecipes(t *testing.T) {
 	testcluster.Program(t, "jq")
-	path := inRepository(t, "docs/jq.md")
+	path := inRepository(t, "docs/reference/jq.md")
 	dir := t.TempDir()
 	page := read(t, path)
 	must(t, os.Symlink(inRepository(t, "testdata"), filepath.Join(dir, "testdata")))
@@ -52,7 +52,7 @@ func TestJQRecipes(t *testing.T) {
 func TestJQRecipesNameAReleaseThatDiffersFromGit(t *testing.T) {
 	testcluster.Program(t, "jq")
 	dir := t.TempDir()
-	page := read(t, inRepository(t, "docs/jq.md"))
+	page := read(t, inRepository(t, "docs/reference/jq.md"))
 	must(t, os.Symlink(inRepository(t, "testdata"), filepath.Join(dir, "testdata")))
 	const helmfile = `releases:
 - {name: storefront, namespace: shop, chart: repo/other, values: [{image: {tag: next}, motd: "a\nb\n"}]}

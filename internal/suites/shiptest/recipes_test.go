@@ -181,6 +181,6 @@ func testVolumeRecipe(t *testing.T, r release) {
 }
 
 func TestLibraryPageShowsTheExample(t *testing.T) {
-	expect.Contains(t, read(t, inRepository(t, "docs/library.md")),
+	expect.Contains(t, read(t, inRepository(t, "docs/reference/library.md")),
 		"```go\n"+read(t, inRepository(t, "scanner/example_test.go"))+"```")
 }

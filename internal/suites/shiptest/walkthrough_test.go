@@ -21,14 +21,14 @@ func TestFromScanToGate(t *testing.T) {
 	t.Run("preview workflow", func(t *testing.T) { testPreviewWorkflow(t, cluster) })
 }
 
-// beforeTheWalkthrough leaves the repository and the cluster as docs/walkthrough.md finds them.
+// beforeTheWalkthrough leaves the repository and the cluster as docs/guide/first-scan.md finds them.
 const beforeTheWalkthrough = `git init -q && git add . && git commit -qm 'Add the shop'
 for release in cart web worker; do helm install $release ./chart -n shop --create-namespace -f values/$release.yaml; done
 kubectl -n shop patch configmap cart -p '{"data": {"LOG_LEVEL": "debug"}}'
 kubectl -n shop set image deployment/web app=registry.example.com/shop/app:2.8.1
 kubectl -n shop label deployment/worker budget=retail`
 
-// testWalkthrough follows docs/walkthrough.md block by block, and checks what each step brings about.
+// testWalkthrough follows docs/guide/first-scan.md block by block, and checks what each step brings about.
 func testWalkthrough(t *testing.T, cluster *testcluster.Cluster) {
 	cluster.StartControllers(t)
 	w := newWalkthrough(t, cluster)
@@ -97,7 +97,7 @@ func newWalkthrough(t *testing.T, cluster *testcluster.Cluster) *walkthrough {
 	w := &walkthrough{t: t, cluster: cluster, dir: t.TempDir()}
 	must(t, os.CopyFS(w.dir, os.DirFS("testdata/shop")))
 
-	page := read(t, inRepository(t, "docs/walkthrough.md"))
+	page := read(t, inRepository(t, "docs/guide/first-scan.md"))
 	for _, match := range regexp.MustCompile("(?s)```(\\w*)\n(.*?)```").FindAllStringSubmatch(page, -1) {
 		w.blocks = append(w.blocks, codeBlock{language: match[1], text: match[2]})
 	}

@@ -13,7 +13,7 @@ func Program(t testing.TB, name string) string {
 	t.Helper()
 	path, found := find(name)
 	if !found {
-		message := name + " is not installed; docs/development.md says how to get it"
+		message := name + " is not installed; docs/contributing/development.md says how to get it"
 		if os.Getenv("CI") == "true" {
 			t.Fatal(message)
 		}

@@ -55,7 +55,7 @@ func (a attribution) isWrittenByHelm() bool {
 }
 
 // attribute finds the cause of a change to a field. The first case that fits decides, as in the table under "Who made
-// the change" in docs/comparison.md. A case makes its look-ups only if it is reached.
+// the change" in docs/reference/comparison.md. A case makes its look-ups only if it is reached.
 func (c *comparison) attribute(change diff.Change) attribution {
 	// managedFields record neither who removed a field nor who reordered a list.
 	canHaveOwner := change.Type != report.TypeRemoved && change.Moved == nil

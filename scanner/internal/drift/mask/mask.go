@@ -1,5 +1,5 @@
 // Package mask hides what must not be shown in values, keys and errors. It runs after the comparison, so it never hides
-// that something changed. docs/masking.md says what users can rely on.
+// that something changed. docs/reference/masking.md says what users can rely on.
 //
 // Each release has one [Masker], which knows its secrets. That gives a [View] of an object or of the chart's values.
 // [View.Value] masks JSON, [View.Path] the keys of a field, and [View.Error] another program's message. [ShowChange] and

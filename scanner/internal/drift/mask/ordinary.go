@@ -11,7 +11,7 @@ import (
 // A run is letters and digits with nothing between them, and a token is runs that -, _ or + join. Each run gets an oddness,
 // in bits, which grows with every rare pair of letters and every change of case or to digits. A run is judged as a whole,
 // since the pieces of a random one often look harmless. The limits were set on the charts and the random strings that
-// docs/masking.md tells of.
+// docs/reference/masking.md tells of.
 
 const (
 	// joints make one token of two runs.

@@ -40,7 +40,7 @@ func TestAnOddTokenIsHiddenInPlace(t *testing.T) {
 	}
 }
 
-// TestFewRandomStringsAreShown holds the shares that docs/masking.md gives.
+// TestFewRandomStringsAreShown holds the shares that docs/reference/masking.md gives.
 func TestFewRandomStringsAreShown(t *testing.T) {
 	const (
 		tries  = 2000
