@@ -20,7 +20,7 @@ type Error struct {
 // Code is the stable word for a kind of error.
 type Code string
 
-// The codes of errors. docs/reference/report.md explains each.
+// The codes of errors. schemas/report.schema.json explains each.
 const (
 	CodeUnreachable     Code = "unreachable"
 	CodeUnauthorized    Code = "unauthorized"

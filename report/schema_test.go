@@ -3,7 +3,6 @@ package report_test
 import (
 	"bytes"
 	"encoding/json"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -57,26 +56,12 @@ func TestEveryScenarioFitsTheSchema(t *testing.T) {
 	}
 }
 
-func TestTheSchemaAndTheManualDescribeEveryField(t *testing.T) {
-	manual, err := os.ReadFile("../docs/reference/report.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	documented := func(path, word string) {
-		if !bytes.Contains(manual, []byte("`"+word+"`")) {
-			t.Errorf("docs/reference/report.md lacks %s: %s", path, word)
-		}
-	}
-
+// The meaning of each value is checked by the test that generates docs/reference/report-fields.md.
+func TestTheSchemaDescribesEveryField(t *testing.T) {
 	var compare func(path string, model reflect.Type, schema *jsonschema.Schema)
 	compare = func(path string, model reflect.Type, schema *jsonschema.Schema) {
 		if schema.Ref != nil {
 			schema = schema.Ref
-		}
-		if schema.Enum != nil {
-			for _, word := range schema.Enum.Values {
-				documented(path, word.(string))
-			}
 		}
 
 		switch {
@@ -93,7 +78,6 @@ func TestTheSchemaAndTheManualDescribeEveryField(t *testing.T) {
 			}
 			for _, field := range written {
 				name, _, optional := strings.Cut(field.Tag.Get("json"), ",")
-				documented(path, name)
 				property := schema.Properties[name]
 				if property == nil || (property.Description == "" && (property.Ref == nil || property.Ref.Description == "")) {
 					t.Errorf("the schema does not describe %s.%s", path, name)
@@ -111,8 +95,8 @@ func TestTheSchemaAndTheManualDescribeEveryField(t *testing.T) {
 
 func TestTheSchemaListsEveryErrorCode(t *testing.T) {
 	var listed []report.Code
-	for _, code := range compileSchema(t).Properties["errors"].Items2020.Ref.Properties["code"].Enum.Values {
-		listed = append(listed, report.Code(code.(string)))
+	for _, code := range compileSchema(t).Properties["errors"].Items2020.Ref.Properties["code"].OneOf {
+		listed = append(listed, report.Code((*code.Const).(string)))
 	}
 	if !slices.Equal(listed, report.Codes()) {
 		t.Errorf("the schema has %v, and the model %v", listed, report.Codes())

@@ -1,7 +1,7 @@
 # The missing objects that may never have existed. These get a lower severity than that of their check, object-missing,
 # which is high.
 #
-# An entry has an id, a reason, a severity, and the keys that match, which docs/reference/rules.md lists under "Matching".
+# An entry has an id, a reason, a severity, and the keys that match, which docs/reference/rule-keys.md lists under "Matching".
 #
 # Order: the first entry that matches wins, and a user's severity rules come before these.
 severity:

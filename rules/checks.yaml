@@ -2,7 +2,7 @@
 # other-drift, which is medium. Package internal/policy says how a severity can change afterwards.
 #
 # An entry has an id, a severity, a title, a description (what it means), help (what to do), and the keys that match,
-# which docs/reference/rules.md lists under "Matching". It can also have:
+# which docs/reference/rule-keys.md lists under "Matching". It can also have:
 #   firm: true   Only an excuse that has a `check` key can lower it. High and critical checks are always firm.
 #   safer        Matches for the changes that tighten what the check guards. excuses.yaml lowers those to info.
 #
@@ -11,7 +11,7 @@
 # or replaced value.
 #
 # To add a check, write its entry, add a case that plays it to testdata/cases, and regenerate docs/reference/checks.md with
-# `go test ./cmd/internal/cli -run TestReference -update`. Never change an id: users' rules and dashboards refer to it.
+# the command in its first line. Never change an id: users' rules and dashboards refer to it.
 checks:
 - id: field-not-stored
   severity: info

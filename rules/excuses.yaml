@@ -1,7 +1,7 @@
 # The grounds on which a finding is lowered to info. They go by what can be verified, and name no operator.
 # docs/reference/comparison.md explains each under "What is only info", with what it can miss.
 #
-# An entry has an id, a reason, and the keys that match, which docs/reference/rules.md lists under "Matching". It lowers a high or
+# An entry has an id, a reason, and the keys that match, which docs/reference/rule-keys.md lists under "Matching". It lowers a high or
 # firm check only if its `check` key matches that. No entry applies to a critical finding, a person's edit, or a value
 # that Helm wrote. Only those that are about pauses apply to one.
 #

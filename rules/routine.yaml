@@ -1,7 +1,7 @@
 # What controllers write in the ordinary course of things. A difference that matches is ignored, whatever its severity:
 # the summary counts it, and only --show-ignored lists it.
 #
-# An entry has an id, a reason, and the keys that match, which docs/reference/rules.md lists under "Matching". It must name a field
+# An entry has an id, a reason, and the keys that match, which docs/reference/rule-keys.md lists under "Matching". It must name a field
 # or a condition. Unless the field is pure bookkeeping, it also says who may write it, or when: any client can claim any
 # manager's name, so no manager is trusted with everything.
 #

@@ -3,7 +3,7 @@ package policy
 // Condition is a value of a rule's `when` key: a fact about a subject that takes code, and not a pattern, to establish.
 //
 // To add one, declare it here and list it in [Conditions], decide it in scanner/internal/drift/compare, and add it to
-// schemas/rules.schema.json and docs/reference/rules.md.
+// schemas/rules.schema.json.
 type Condition string
 
 // The conditions on a release or an object. A definition is a CustomResourceDefinition from a chart's crds folder.

@@ -73,7 +73,7 @@ func (g gauge) add(n int64, labels ...string) {
 
 // countScans registers when each cluster was scanned, and whether completely.
 func countScans(registry *client.Registry, r *report.Report) {
-	scannedAt := newGauge(registry, "scan_timestamp_seconds", "When the cluster was scanned.")
+	scannedAt := newGauge(registry, "scan_timestamp_seconds", "When the cluster was scanned; if in parts, the oldest.")
 	complete := newGauge(registry, "scan_complete", "1 if everything in the cluster's scope was checked, else 0.")
 	completeAt := newGauge(registry, "complete_scan_timestamp_seconds",
 		"When the cluster was scanned; absent unless the scan was complete.")
@@ -118,10 +118,12 @@ func countReleases(registry *client.Registry, r *report.Report) {
 }
 
 func countFindings(registry *client.Registry, r *report.Report, releases releaseLabels) {
-	findings := newGauge(registry, "findings", "Findings, by severity and baseline state.", "severity", "baseline")
-	byRelease := newGauge(registry, "release_findings", "Findings of each release that has any.",
+	findings := newGauge(registry, "findings", "Findings, by severity and baseline state, which is none without a baseline.",
+		"severity", "baseline")
+	byRelease := newGauge(registry, "release_findings",
+		"Findings of each release that has any. An object that acts on several releases counts for each.",
 		append(releases.names(), "severity", "baseline")...)
-	resolved := newGauge(registry, "resolved_findings", "Findings of the baseline that were checked again and are gone.")
+	resolved := newGauge(registry, "resolved_findings", "With a baseline, its findings that were checked again and are gone.")
 
 	// Zeros keep a graph from breaking off when there is no finding.
 	for _, c := range r.Clusters {
@@ -151,7 +153,8 @@ func countFindings(registry *client.Registry, r *report.Report, releases release
 // measureAges registers the age of each release's oldest finding of each severity. Findings have an age only in a report
 // that was compared with a baseline.
 func measureAges(registry *client.Registry, r *report.Report, releases releaseLabels) {
-	ages := newGauge(registry, "release_finding_age_seconds", "Age of a release's oldest finding at the time of the scan.",
+	ages := newGauge(registry, "release_finding_age_seconds",
+		"With a baseline, the age of a release's oldest finding of each severity at the time of the scan.",
 		append(releases.names(), "severity")...)
 
 	type group struct {
@@ -175,7 +178,7 @@ func measureAges(registry *client.Registry, r *report.Report, releases releaseLa
 }
 
 func countErrors(registry *client.Registry, r *report.Report) {
-	errors := newGauge(registry, "errors", "Things that could not be checked, by code.", "code", "acknowledged")
+	errors := newGauge(registry, "errors", "Things that could not be checked, by code; absent if there are none.", "code", "acknowledged")
 	for _, e := range r.Errors {
 		errors.add(1, e.Cluster, string(e.Code), strconv.FormatBool(e.Acknowledged != nil))
 	}

@@ -206,7 +206,7 @@ type Refusal struct {
 // Reason is the stable word for a kind of refusal.
 type Reason string
 
-// The reasons for a refusal. docs/reference/preview.md explains each.
+// The reasons for a refusal. schemas/preview.schema.json explains each.
 const (
 	ReasonConflict    Reason = "conflict"
 	ReasonOwnership   Reason = "ownership"
