@@ -119,9 +119,11 @@ func TestTheReadmeLinksToEveryPage(t *testing.T) {
 }
 
 func TestEveryPageThatTheCodeNamesExists(t *testing.T) {
+	// Other projects' pages are named by their URLs.
+	webAddress := regexp.MustCompile(`https?://\S+`)
 	pagePath := regexp.MustCompile(`\bdocs/[\w/-]+\.md`)
 	for _, name := range files(t, ".", ".go", ".yaml", ".yml", ".json") {
-		for _, page := range pagePath.FindAllString(read(t, name), -1) {
+		for _, page := range pagePath.FindAllString(webAddress.ReplaceAllString(read(t, name), ""), -1) {
 			if _, err := fs.Stat(repository, page); err != nil {
 				t.Errorf("%s names %s, which does not exist", name, page)
 			}
