@@ -28,36 +28,6 @@ func unlistedObjects(baseline *report.Report, cluster report.Cluster) []report.R
 	return objects
 }
 
-// releasesWithDefinitions returns the releases of a cluster whose crds folder a baseline knows to have been installed:
-// it compared one of the definitions, or found one to be missing.
-func releasesWithDefinitions(baseline *report.Report, cluster string) map[report.ReleaseRef]bool {
-	releases := map[report.ReleaseRef]bool{}
-	for _, release := range baseline.Releases {
-		if release.Cluster == cluster && release.Coverage != nil && release.Coverage.CRDs > 0 {
-			releases[release.Ref()] = true
-		}
-	}
-
-	for _, f := range baseline.Findings {
-		isDefinition := f.Resource != nil && f.Resource.Origin == report.OriginCRDs
-		if f.Cluster == cluster && isDefinition && f.Severity != report.Info {
-			releases[f.Release] = true
-		}
-	}
-	return releases
-}
-
-// comparedRevisions returns the revision that a baseline compared for each release of a cluster.
-func comparedRevisions(baseline *report.Report, cluster string) map[report.ReleaseRef]int {
-	revisions := map[report.ReleaseRef]int{}
-	for _, release := range slices.Concat(baseline.Releases, baseline.Unscanned) {
-		if release.Cluster == cluster {
-			revisions[release.Ref()] = release.ComparedRevision
-		}
-	}
-	return revisions
-}
-
 // unsavedNamespaces returns a note for each namespace in which a baseline has findings, and which the saved files leave
 // out. Without the notes, those findings would count as resolved.
 func unsavedNamespaces(baseline *report.Report, cluster string, files *source.Saved) []report.Note {

@@ -81,8 +81,6 @@ func (c *clusterScan) sweep(ctx context.Context, options *Options, config *sweep
 	}
 
 	if options.Baseline != nil {
-		config.HadDefinitions = releasesWithDefinitions(options.Baseline, config.Cluster.Name)
-		config.RevisionsSeen = comparedRevisions(options.Baseline, config.Cluster.Name)
 		config.Earlier = sweep.NewEarlier(options.Baseline, config.Cluster.Name)
 		config.AlsoSearch = unlistedObjects(options.Baseline, config.Cluster)
 	}

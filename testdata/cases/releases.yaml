@@ -246,3 +246,10 @@
   - changed Queue/orders /spec/replicas info helm
   - changed Queue/orders /spec/rate medium manual
   note: rendered-twice
+
+- name: record-edited-to-match
+  install: [configmap]
+  then: |
+    add cm/settings /metadata/labels/extra here
+    read_record 1 | jq -c '.manifest |= sub("metadata:"; "metadata:\n  labels: {extra: here}")' | gzip | write_record 1
+  skipped: its record was edited by hand

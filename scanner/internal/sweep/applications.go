@@ -49,7 +49,7 @@ func (p *pass) loadApplications(ctx context.Context, releases []report.ReleaseRe
 			ref, namesake = p.Applications.Rename(ref), nil
 		}
 
-		contents, notes, err := p.Applications.Read(ctx, ref, p.RevisionsSeen[ref])
+		contents, notes, err := p.Applications.Read(ctx, ref, p.Earlier[ref].revision)
 		o := &outcome{Release: contents.Release, evidence: p.evidence}
 		o.lookups = p.evidence.For(ctx, o.Release, o)
 		o.result.Notes = notes

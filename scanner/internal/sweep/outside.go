@@ -40,7 +40,7 @@ func (s *sweep) addFindingsOutsideManifests(pass outcomes) {
 	}
 
 	for ref, o := range pass {
-		areAllAbsent := !s.HadDefinitions[ref] && o.Entry.Coverage.CRDs == 0
+		areAllAbsent := !s.Earlier[ref].hadDefinitions && o.Entry.Coverage.CRDs == 0
 		for key, found := range o.outsideManifest {
 			other, isNeeded := asDeclaredBy[key], slices.Contains(o.result.Needs, key.Name)
 			switch {

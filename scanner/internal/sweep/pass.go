@@ -115,10 +115,13 @@ func (p *pass) addRelease(ctx context.Context, o *outcome, base *helmstore.Revis
 	}
 
 	o.record = base.Record
+	if o.record.Writer != o.record.Creator && p.Rules.IsTool(o.record.Writer) {
+		o.Skip(report.Skipped{What: "the manifest as Helm stored it", Reason: "its record was edited by hand"})
+	}
 	o.evidence = p.evidence
 	o.lookups = p.evidence.For(ctx, o.Release, o)
-	if seen, isKnown := p.RevisionsSeen[base.Record.Release]; isKnown {
-		o.guard(ctx, func() error { return o.ReadDeploysAfter(ctx, p.Store, seen) })
+	if before, isKnown := p.Earlier[base.Record.Release]; isKnown {
+		o.guard(ctx, func() error { return o.ReadDeploysAfter(ctx, p.Store, before.revision) })
 	}
 
 	r := p.newReading(ctx, o, contents)

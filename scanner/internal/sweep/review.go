@@ -15,22 +15,44 @@ import (
 
 // This file looks at what became of a baseline's findings in a release that was deployed since, and notes it in the coverage.
 
-// Earlier holds a baseline's open and accepted findings in one cluster. Those about a release itself are under the zero key.
-type Earlier map[report.ReleaseRef]map[report.ObjectKey][]*report.Finding
+// Earlier is what a baseline knows of one cluster's releases. It can be nil.
+type Earlier map[report.ReleaseRef]earlierRelease
+
+// earlierRelease is zero for a release that the baseline lacks.
+type earlierRelease struct {
+	// revision is the one that was compared.
+	revision int
+	// hadDefinitions says that the crds folder was installed: one of its definitions was compared, or found to be missing.
+	hadDefinitions bool
+	// findings holds the open and accepted ones. Those about the release itself are under the zero key.
+	findings map[report.ObjectKey][]*report.Finding
+}
 
 // NewEarlier returns what a baseline has of a cluster.
 func NewEarlier(baseline *report.Report, cluster string) Earlier {
 	earlier := Earlier{}
+	for i, release := range slices.Concat(baseline.Releases, baseline.Unscanned) {
+		if release.Cluster == cluster {
+			earlier[release.Ref()] = earlierRelease{
+				revision:       release.ComparedRevision,
+				hadDefinitions: i < len(baseline.Releases) && release.Coverage != nil && release.Coverage.CRDs > 0,
+				findings:       map[report.ObjectKey][]*report.Finding{},
+			}
+		}
+	}
+
 	for _, findings := range [][]report.Finding{baseline.Findings, baseline.Ignored} {
 		for i := range findings {
 			f := &findings[i]
-			if f.Cluster != cluster {
+			release, isKnown := earlier[f.Release]
+			if f.Cluster != cluster || !isKnown {
 				continue
 			}
-			if earlier[f.Release] == nil {
-				earlier[f.Release] = map[report.ObjectKey][]*report.Finding{}
+			release.findings[f.ObjectKey()] = append(release.findings[f.ObjectKey()], f)
+			if f.Resource != nil && f.Resource.Origin == report.OriginCRDs && f.Severity != report.Info && f.IgnoredBy == nil {
+				release.hadDefinitions = true
+				earlier[f.Release] = release
 			}
-			earlier[f.Release][f.ObjectKey()] = append(earlier[f.Release][f.ObjectKey()], f)
 		}
 	}
 	return earlier
@@ -38,12 +60,11 @@ func NewEarlier(baseline *report.Report, cluster string) Earlier {
 
 // earlier returns the baseline's findings of the release, if that has another revision now, and the one that it had.
 func (r *reading) earlier() (findings map[report.ObjectKey][]*report.Finding, seen int) {
-	entry := &r.outcome.Entry
-	seen, wasSeen := r.config.RevisionsSeen[entry.Ref()]
-	if !wasSeen || seen == entry.ComparedRevision {
+	before := r.config.Earlier[r.outcome.Entry.Ref()]
+	if before.revision == r.outcome.Entry.ComparedRevision {
 		return nil, 0
 	}
-	return r.config.Earlier[entry.Ref()], seen
+	return before.findings, before.revision
 }
 
 // review notes the outcomes that need no live object. Call it while the revision still has its values.

@@ -49,12 +49,7 @@ type Config struct {
 
 	// AlsoSearch holds objects whose kinds are searched for unlisted objects even if no release has one.
 	AlsoSearch []report.Resource
-	// HadDefinitions holds the releases whose definitions are known to have existed.
-	HadDefinitions map[report.ReleaseRef]bool
-	// RevisionsSeen holds the revisions that a baseline compared.
-	RevisionsSeen map[report.ReleaseRef]int
-	// Earlier holds that baseline's findings.
-	Earlier Earlier
+	Earlier    Earlier
 
 	// Masker masks the findings of all releases. If it is nil, each release gets its own.
 	Masker *mask.Masker
