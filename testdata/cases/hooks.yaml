@@ -67,6 +67,40 @@
   findings:
   - missing ConfigMap/seed - medium
 
+- name: hook-of-the-install-alone-edited
+  install: [hook, account]
+  before: perl -0777 -pi -e 's/apiVersion.*mode. safe\n/{{ if .Release.IsInstall }}\n$&\{{ end }}\n/s' "$TEMPLATE"
+  then: |
+    upgrade ''
+    replace cm/seed /data/mode open
+  findings:
+  - changed ConfigMap/seed /data/mode medium manual kubectl-patch = "safe" -> "open"
+
+- name: hook-of-the-install-alone-deleted
+  install: [account]
+  before: &apart |
+    { echo '{{ if .Release.IsInstall }}'; cat "$CASES/manifests/hook.yaml"; echo '{{ end }}'; } >"$CHART/templates/hook.yaml"
+  then: upgrade ''; k delete cm/seed
+  findings:
+  - missing ConfigMap/seed - high
+
+- name: hook-of-the-install-alone-pruned
+  install: [account]
+  before: *apart
+  then: for _ in 1 2 3; do upgrade '' --history-max 2; done
+  skipped: only a pruned revision can have rendered the hook
+
+- name: hook-of-a-pruned-upgrade-edited
+  install: [hook, account]
+  before: perl -pi -e s/pre-install/pre-upgrade/ "$TEMPLATE"
+  then: |
+    upgrade ''
+    for _ in 1 2 3; do upgrade '' --history-max 2 --no-hooks; done
+    replace cm/seed /data/mode open
+  findings:
+  - changed ConfigMap/seed /data/mode medium manual kubectl-patch
+  unpatchable: what Helm wrote is not known
+
 - name: subchart-is-not-stored
   install: [account]
   before: |

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
@@ -29,9 +30,11 @@ type hookRun struct {
 	hook helmstore.Hook
 	// isInOldest says that the oldest stored revision has the hook too.
 	isInOldest bool
+	// mayBeRetired says that the chart may have dropped the hook, so that its object can be deleted.
+	mayBeRetired bool
 }
 
-// readHooks returns the objects that the hooks of the compared revision have left, each as the revision of its last run
+// readHooks returns the objects that the hooks of the compared revision's chart have left, each as the revision of its last run
 // rendered it. Every revision renders every hook anew, with new random values, whether it runs the hook or not.
 func (r *Release) readHooks(ctx context.Context, store *helmstore.Store, base *helmstore.Revision) ([]Object, error) {
 	var runs []*hookRun
@@ -40,7 +43,10 @@ func (r *Release) readHooks(ctx context.Context, store *helmstore.Store, base *h
 			runs = append(runs, &hookRun{hook: hook, isInOldest: r.oldest.Revision == base.Record.Revision})
 		}
 	}
-	if len(runs) == 0 {
+	passing := slices.DeleteFunc(slices.Clone(base.Chart.Templates), func(file helmstore.File) bool {
+		return !file.HasPassingHook || base.Record.Revision == 1
+	})
+	if len(runs)+len(passing) == 0 {
 		return nil, nil
 	}
 
@@ -48,15 +54,59 @@ func (r *Release) readHooks(ctx context.Context, store *helmstore.Store, base *h
 		r.Skip(report.Skipped{Origin: report.OriginHook, What: "the hooks", Reason: "Helm is at work on them", HidesAll: true})
 		return nil, nil
 	}
-	if err := r.findLastRuns(ctx, store, base, runs); err != nil {
+	former, err := r.formerRuns(ctx, store, base, passing)
+	if err == nil && len(runs) > 0 {
+		err = r.findLastRuns(ctx, store, base, runs)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("the revisions in which its hooks ran could not be read: %w", err)
 	}
 
 	var objects []Object
-	for _, run := range runs {
+	for _, run := range slices.Concat(former, runs) {
 		objects = append(objects, r.objectsOf(run, OwnerOf(base))...)
 	}
 	return objects, nil
+}
+
+// formerRuns returns the last runs of the hooks that some templates rendered earlier in this installation, and not in the compared
+// revision, as under `if .Release.IsInstall`. Where pruned revisions may hide such a run, it records the template as skipped.
+func (r *Release) formerRuns(ctx context.Context, store *helmstore.Store, base *helmstore.Revision, templates []helmstore.File) ([]*hookRun, error) {
+	if len(templates) == 0 {
+		return nil, nil
+	}
+	records := r.Older
+	if len(records) > 0 && records[0].Revision != r.oldest.Revision {
+		records = append(helmstore.History{r.oldest}, records...)
+	}
+
+	var ran []helmstore.Hook
+	err := store.LoadHistory(ctx, records, func(revision *helmstore.Revision) {
+		for _, hook := range revision.Hooks {
+			_, isRendered := base.MatchingHook(hook)
+			if !isRendered && !hook.RanAt().IsZero() && revision.Info.FirstDeployed == base.Info.FirstDeployed {
+				ran = append(ran, hook)
+			}
+		}
+	})
+	// Of two objects with one name, the later counts.
+	slices.SortStableFunc(ran, func(a, b helmstore.Hook) int { return a.RanAt().Compare(b.RanAt()) })
+
+	var runs []*hookRun
+	for _, template := range templates {
+		path := base.Chart.Metadata.Name + "/" + template.Name
+		isFromIt := func(hook helmstore.Hook) bool { return hook.Path == path }
+		rendersOthers := slices.ContainsFunc(base.Hooks, isFromIt) || strings.Contains(base.Manifest, "# Source: "+path+"\n")
+		for _, hook := range ran {
+			if isFromIt(hook) {
+				runs = append(runs, &hookRun{hook: hook, mayBeRetired: rendersOthers})
+			}
+		}
+		if r.oldest.Revision > 1 && !rendersOthers && !slices.ContainsFunc(ran, isFromIt) {
+			r.Skip(report.Skipped{Origin: report.OriginHook, What: path, Reason: "only a pruned revision can have rendered the hook"})
+		}
+	}
+	return runs, err
 }
 
 // findLastRuns updates each run to the latest that another revision records. It reads as few revisions as it can: the
@@ -102,9 +152,8 @@ func (r *Release) objectsOf(run *hookRun, owner object.Owner) []Object {
 	hook := run.hook
 	hasRun := !hook.RanAt().IsZero()
 
-	// A hook with no run on record may have run in a pruned revision. Only the install counts as likely to have run it,
-	// since few releases are ever rolled back.
-	mayHaveRun := run.isInOldest && r.oldest.Revision > 1 && hook.RunsOnInstall()
+	// A hook with no run on record may have run in a pruned revision.
+	mayHaveRun := run.isInOldest && r.oldest.Revision > 1
 	if (!hasRun && !mayHaveRun) || !hook.IsMeantToStay() {
 		return nil
 	}
@@ -122,6 +171,10 @@ func (r *Release) objectsOf(run *hookRun, owner object.Owner) []Object {
 	}
 	for i := range objects {
 		objects[i].IsUnverified = !hasRun
+		// Only the install is likely to have run such a hook, since few releases are ever rolled back.
+		if run.mayBeRetired || (!hasRun && !hook.RunsOnInstall()) {
+			objects[i].Presence = Transient
+		}
 	}
 	return objects
 }

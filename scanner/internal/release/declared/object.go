@@ -23,7 +23,7 @@ type Object struct {
 	Owner object.Owner
 
 	// Known says how much of the declaration the JSON is. Presence says whether the object should exist, and Verdict what the
-	// deployer itself makes of the live one. All three are zero for Helm, which keeps its manifests and watches nothing.
+	// deployer itself makes of the live one. All three are zero for an object of Helm's manifest, since Helm keeps that and watches nothing.
 	Known    Extent
 	Presence Presence
 	Verdict  Verdict

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"io"
+	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -73,8 +74,12 @@ func keepingData(isNeeded func(File) bool) json.Options {
 		}
 		err := json.UnmarshalDecode(from, &stored)
 		f.Name = stored.Name
-		if err != nil || stored.Data == nil || !isNeeded(*f) {
+		if err != nil || stored.Data == nil {
 			return err
+		}
+		f.HasPassingHook = strings.HasPrefix(f.Name, TemplatesFolder) && hasPassingHook(stored.Data)
+		if !isNeeded(*f) {
+			return nil
 		}
 		return json.Unmarshal(stored.Data, &f.Data)
 	}

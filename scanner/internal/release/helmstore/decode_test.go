@@ -118,3 +118,22 @@ func randomRecord(random *rand.Rand) []byte {
 	return []byte(object(`"name":"app"`, `"info":{"status":"deployed"}`, `"chart":`+chart, `"config":`+value(3),
 		`"manifest":"{\"name\":\"a\",\"data\":\"b\"}"`))
 }
+
+func TestAPassingHookIsKnownAtAnyOffset(t *testing.T) {
+	const hook = "\nmetadata: {annotations: {helm.sh/hook: pre-install}}\n"
+	for template, want := range map[string]bool{
+		"{{ if .Release.IsInstall }}\nkind: Secret" + hook:                                                  true,
+		"{{ if not (lookup \"v1\" \"Secret\" $ns $name) }}\nkind: Secret" + hook:                            true,
+		"{{ if .Release.IsInstall }}\nkind: Secret":                                                         false,
+		"{{ if .Release.IsInstall }}\nkind: Job" + hook:                                                     false,
+		"{{ if .Release.IsInstall }}\nkind: Secret" + hook + "# helm.sh/hook-delete-policy: hook-succeeded": false,
+		"{{ if .Values.seed }}\nkind: Secret" + hook:                                                        false,
+	} {
+		for offset := range 3 {
+			encoded, _ := json.Marshal([]byte(strings.Repeat(" ", offset) + template))
+			if hasPassingHook(encoded) != want {
+				t.Errorf("at offset %d, want %t for %q", offset, want, template)
+			}
+		}
+	}
+}

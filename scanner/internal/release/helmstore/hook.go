@@ -1,10 +1,14 @@
 package helmstore
 
 import (
+	"bytes"
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 )
@@ -40,7 +44,7 @@ func (h Hook) IsMeantToStay() bool {
 		_, operation, _ := strings.Cut(event, "-")
 		return event != "crd-install" && slices.Contains([]string{"install", "upgrade", "rollback"}, operation)
 	}
-	isCleanedUp := h.Kind == "Job" || h.Kind == "Pod" || slices.Contains(h.DeletePolicies, "hook-succeeded")
+	isCleanedUp := runs(h.Kind) || slices.Contains(h.DeletePolicies, "hook-succeeded")
 	return !isCleanedUp && slices.ContainsFunc(h.Events, isOnDeploy)
 }
 
@@ -82,3 +86,26 @@ func (r *Revision) namespaceOf(h Hook) string {
 	}
 	return cmp.Or(objects[0].Namespace, r.TargetNamespace())
 }
+
+var (
+	// hookMarks holds the base64 of a part of "helm.sh/hook", for each of the three offsets at which that can stand in a file.
+	hookMarks = [][]byte{[]byte("aGVsbS5zaC9o"), []byte("ZWxtLnNoL2hv"), []byte("bG0uc2gvaG9v")}
+	// asksForHistory matches what a template uses to tell an install from an upgrade.
+	asksForHistory = regexp.MustCompile(`\.Release\.(?:IsInstall|IsUpgrade|Revision)\b|\blookup\s+["$.(]`)
+	kindOfDocument = regexp.MustCompile(`(?m)^kind:\s*"?(\w+)`)
+	deletesItself  = regexp.MustCompile(`hook-delete-policy.*hook-succeeded`)
+)
+
+// hasPassingHook is File.HasPassingHook for a template's data as the record has it. It decodes only one that mentions a hook.
+func hasPassingHook(encoded []byte) bool {
+	var text []byte
+	mentionsHook := slices.ContainsFunc(hookMarks, func(mark []byte) bool { return bytes.Contains(encoded, mark) })
+	if !mentionsHook || json.Unmarshal(encoded, &text) != nil || !asksForHistory.Match(text) {
+		return false
+	}
+	staying := slices.DeleteFunc(kindOfDocument.FindAllSubmatch(text, -1), func(match [][]byte) bool { return runs(string(match[1])) })
+	return len(staying) > 0 && (len(staying) > 1 || !deletesItself.Match(text))
+}
+
+// runs reports whether a kind's objects end, and are then cleaned up.
+func runs(kind string) bool { return kind == "Job" || kind == "Pod" }

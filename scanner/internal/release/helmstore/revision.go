@@ -81,6 +81,8 @@ type Dependency struct {
 type File struct {
 	Name string `json:"name"`
 	Data []byte `json:"data"`
+	// HasPassingHook marks a template that may render a hook in one revision and not in the next, and whose object stays.
+	HasPassingHook bool `json:"-"`
 }
 
 // IsManual reports whether a file is documentation in Markdown. A store never keeps the data of one.
