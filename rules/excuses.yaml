@@ -1,5 +1,6 @@
 # The grounds on which a finding is lowered to info. They go by what can be verified, and name no operator.
-# docs/reference/comparison.md explains each under "What is only info", with what it can miss.
+# docs/reference/comparison.md explains each under "What is only info". A reason ends with what the rule does not verify, so that
+# the report says that too.
 #
 # An entry has an id, a reason, and the keys that match, which docs/reference/rule-keys.md lists under "Matching". It lowers a high or
 # firm check only if its `check` key matches that. No entry applies to a critical finding, a person's edit, or a value
@@ -23,19 +24,19 @@ excuse:
   when: empty-value
 
 - id: zero-values
-  reason: A controller saved the object, and Go does not tell a zero from none
+  reason: A controller saved the object, and Go does not tell a zero from none; a removal by hand would look the same
   when: zero-value
 
 # It only tightens. Each check says under `safer` which way that is.
 
 - id: tightened-guards
-  reason: It only tightens a guard
+  reason: It only tightens a guard; whether the workload still runs is not checked
   check: '*'
   cause: [admission, controller]
   when: tightens
 
 - id: first-source-ranges
-  reason: It only tightens a guard, since a load balancer without source ranges is open to all
+  reason: It only tightens a guard, since a load balancer without source ranges is open to all; the ranges are not checked
   check: service-exposure-changed
   field: spec.loadBalancerSourceRanges
   exact: true
@@ -45,7 +46,7 @@ excuse:
 # The release asked for it.
 
 - id: filled-placeholders
-  reason: The chart leaves this blank, for a controller to fill
+  reason: The chart leaves this blank, for a controller to fill; the value is not checked
   type: [added, changed]
   when: declared-blank
   # A blank that was filled with no author may have been filled by anyone.
@@ -56,14 +57,14 @@ excuse:
   - {cause: controller, anyOf: [{when: grants-nothing}, {kind: [Secret, Service]}]}
 
 - id: filled-secrets
-  reason: The chart leaves this blank, for a controller to fill
+  reason: The chart leaves this blank, for a controller to fill; the value is not checked
   check: secret-changed
   type: [added, changed]
   when: declared-blank
   anyOf: *filler
 
 - id: generated-keys
-  reason: An annotation in the chart asks for this key to be generated
+  reason: An annotation in the chart asks for this key to be generated; the value is not checked
   check: [secret-changed, config-changed]
   field: data.*
   type: [added, changed]
@@ -72,7 +73,7 @@ excuse:
   - {type: added, cause: controller, annotations: {'*generator*/type': '*'}}
 
 - id: requested-ca-bundles
-  reason: The chart asks for a CA bundle to be injected
+  reason: The chart asks for a CA bundle to be injected; the value is not checked
   check: admission-control-changed
   field: '**.caBundle'
   type: [added, changed]
@@ -81,7 +82,7 @@ excuse:
   - annotations: {'*/inject-{ca,apiserver-ca}*': ['true', '*/*']}
 
 - id: requested-config-keys
-  reason: An annotation or label in the chart asks for this key
+  reason: An annotation or label in the chart asks for this key; the value is not checked
   check: config-changed
   type: added
   anyOf:
@@ -96,7 +97,7 @@ excuse:
   - {field: spec.suspend, cause: [controller, admission], labels: {kueue.x-k8s.io/queue-name: '?*'}}
 
 - id: scheduled-sleep
-  reason: The release declares a schedule, on which a controller has put this workload to sleep
+  reason: The release declares a schedule, on which a controller has put this workload to sleep; whether it should be awake by now is not checked
   check: [replicas-changed, metadata-changed, other-drift]
   type: [added, changed]
   when: asleep
@@ -107,14 +108,14 @@ excuse:
   - {kind: DaemonSet, field: spec.template.spec.nodeSelector, type: added, cause: controller}
 
 - id: triggered-images
-  reason: The chart has a trigger that keeps this image at the digest of an image stream
+  reason: The chart has a trigger that keeps this image at the digest of an image stream; the digest is not checked
   check: image-changed
   value: '*@sha256:*'
   when: triggered
   anyOf: [{cause: admission}, {manager: ['openshift*', microshift]}]
 
 - id: targeted-secrets
-  reason: Another object of the release names this Secret as its target
+  reason: Another object of the release names this Secret as its target; the value is not checked
   check: secret-changed
   anyOf:
   - type: added
@@ -134,7 +135,7 @@ excuse:
   - {type: [added, changed], targetOf: {kind: SealedSecret, field: metadata.name, keys: spec.encryptedData.*}}
 
 - id: targeted-config-maps
-  reason: Another object of the release names this ConfigMap as its target
+  reason: Another object of the release names this ConfigMap as its target; the value is not checked
   check: config-changed
   type: added
   anyOf:
@@ -143,7 +144,7 @@ excuse:
   - targetOf: {field: 'spec.{target,targetRef,destination,output}', has: 'spec.{target,targetRef,destination,output}.**.kind', value: ConfigMap}
 
 - id: targeted-replicas
-  reason: Another object of the release scales this workload, and allows this number
+  reason: Another object of the release scales this workload, and allows this number; it may not be the one that set it
   check: replicas-changed
   type: [added, changed]
   anyOf:
@@ -166,7 +167,7 @@ excuse:
   - targetOf: {field: spec.workloadRef, has: spec.workloadRef.scaleDown, value: progressively, max: [spec.replicas, 1]}
 
 - id: targeted-services
-  reason: A Canary of the release sets the ports of this Service, and points it at its primary pods
+  reason: A Canary of the release sets the ports of this Service, and points it at its primary pods; the ports are not checked
   group: core
   kind: Service
   targetOf: {kind: Canary, field: [spec.targetRef.name, spec.service.name]}
@@ -176,7 +177,7 @@ excuse:
   - {field: 'spec.{selector,ports}', type: removed, when: beside-controller}
 
 - id: rollout-services
-  reason: A Rollout of the release points this Service at one of its versions
+  reason: A Rollout of the release points this Service at one of its versions; the value is not checked
   group: core
   kind: Service
   field: spec.selector.rollouts-pod-template-hash
@@ -214,7 +215,7 @@ excuse:
   anyOf: [{cause: controller}, {when: by-operator, anyOf: [{when: outside-pods}]}]
 
 - id: late-initialised-fields
-  reason: A controller filled a field that the chart leaves open
+  reason: A controller filled a field that the chart leaves open; the value is not checked
   type: added
   cause: controller
   when: custom-field
@@ -224,7 +225,7 @@ excuse:
   - {field: spec.forProvider, manager: 'managed.crossplane.io/*'}
 
 - id: operators-defaults
-  reason: The resource's operator, or a webhook, filled a field that the chart leaves open
+  reason: The resource's operator, or a webhook, filled a field that the chart leaves open; the value is not checked
   check: [image-changed, service-account-changed, security-context-changed, other-drift]
   when: outside-pods
   anyOf:
@@ -251,11 +252,11 @@ excuse:
 # Admission did it, and the finding names the webhook or policy.
 
 - id: admitted-changes
-  reason: The server changed this as Helm sent it
+  reason: The server changed this as Helm sent it, going by managedFields; no webhook is called to confirm that
   cause: admission
 
 - id: servers-defaults
-  reason: No client wrote this field, so the server that serves the kind did
+  reason: No client wrote this field, so the server that serves the kind did; an edit whose author was erased would look the same
   type: added
   value: '*[!0-9]*' # a person's `kubectl scale` can leave a number without an owner
   when: unowned

@@ -185,7 +185,10 @@ ignore:
   reason: OpenShift gives each service account a pull secret for its registry
   group: core
   kind: ServiceAccount
-  field: ['{secrets,imagePullSecrets}[*]', 'metadata.annotations["openshift.io/internal-registry-pull-secret-ref"]']
+  field:
+  - '{secrets,imagePullSecrets}[name=*-dockercfg-*]'
+  - secrets[name=*-token-*]
+  - metadata.annotations["openshift.io/internal-registry-pull-secret-ref"]
   type: added
   manager: [openshift.io/image-registry-pull-secrets_service-account-controller, openshift-controller-manager]
 

@@ -55,7 +55,11 @@ func TestWhatAReferredSecretHoldsIsHidden(t *testing.T) {
 			}
 
 			server.Put(fixture.Live(t, "a", fmt.Sprintf(podWithEnv, pasted)))
-			out := allFormats(t, scanServer(t, server, scanner.MaskSecrets))
+			r := scanServer(t, server, scanner.MaskSecrets)
+			if hasNote(r, report.TopicContents) != (c.code != 0) {
+				t.Errorf("got the notes %+v", r.Clusters[0].Scope.Notes)
+			}
+			out := allFormats(t, r)
 			for _, text := range c.shown {
 				if !strings.Contains(out, text) {
 					t.Errorf("%q is hidden", text)

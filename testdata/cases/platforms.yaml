@@ -15,7 +15,6 @@
       '{key: control-plane, operator: DoesNotExist}' --field-manager admissionsenforcer
 
 - name: aks-name-on-another-selector
-  unpatchable: the patch comes to own the whole selector, with the controller's routine part in it
   install: [webhook]
   then: |
     add validatingwebhookconfiguration/$NS /webhooks/0/namespaceSelector/matchExpressions '[{key: control-plane, operator: DoesNotExist},
@@ -41,6 +40,13 @@
   then: |
     merge sa/api '{secrets: [{name: api-dockercfg-x7k2p}], imagePullSecrets: [{name: api-dockercfg-x7k2p}]}' \
       --field-manager openshift.io/image-registry-pull-secrets_service-account-controller
+
+- name: openshift-name-on-another-secret
+  install: [account]
+  then: |
+    merge sa/api 'imagePullSecrets: [{name: elsewhere}]' --field-manager openshift.io/image-registry-pull-secrets_service-account-controller
+  findings:
+  - added ServiceAccount/api /imagePullSecrets* * controller
 
 - name: openshift-name-on-another-field
   install: [account]
@@ -68,7 +74,6 @@
   then: add service/api /spec/selector/rollouts-pod-template-hash 5d8f7c9b --field-manager rollouts-controller
 
 - name: rollouts-name-on-another-selector # a selector has one owner as a whole
-  unpatchable: the patch comes to own the whole selector, with the controller's routine part in it
   install: [service]
   then: "merge service/api 'spec: {selector: {rollouts-pod-template-hash: 5d8f7c9b, app: other}}' --field-manager rollouts-controller"
   findings:
@@ -81,7 +86,6 @@
       {op: replace, path: /spec/http/0/route/1/weight, value: 20}' --field-manager rollouts-controller
 
 - name: rollouts-weights-over-an-edit # it comes to own the whole list, with the edit in it
-  unpatchable: the patch comes to own the whole list, with the controller's routine part in it
   install: [virtual-service]
   then: |
     replace virtualservice/api /spec/http/0/route/1/destination/host elsewhere

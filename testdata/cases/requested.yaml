@@ -140,7 +140,6 @@
   - added Secret/local /data/fetched high controller
 
 - name: service-named-by-a-rollout
-  unpatchable: the patch comes to own the whole selector, with the controller's part in it
   install: [service]
   manifest: |
     apiVersion: cases.test/v1

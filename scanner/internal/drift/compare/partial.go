@@ -62,7 +62,7 @@ func (c *comparison) addVerdict() {
 		return
 	}
 
-	condition, rest := policy.Doubtful, ", as it can such an object that nobody has touched."
+	condition, rest := policy.Doubtful, ", as it can such an object that nobody has touched. That would hide a removed field."
 	switch {
 	case c.isContested() && (c.declaration.HasLostField || (!mayBeExplained && !c.isUntouched())):
 		condition, rest = policy.OutOfSync, ", although its source has not changed since the sync. A declared field may have been removed or rewritten."

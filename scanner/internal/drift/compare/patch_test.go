@@ -58,3 +58,16 @@ func TestAPatchLeavesWhatAControllerWrote(t *testing.T) {
 		t.Errorf("got %v, and %+v", after, patch.Unrestored)
 	}
 }
+
+func TestAPatchLeavesAControllersPartOfAMapThatAPersonCameToOwn(t *testing.T) {
+	const service = "{apiVersion: v1, kind: Service, metadata: {name: api}, spec: {selector: {%s}}}"
+	const entry = "{manager: %s, operation: Update, apiVersion: v1, fieldsType: FieldsV1, fieldsV1: {'f:%s': {'f:%s': {}}}}"
+	live := managedBy(t, fmt.Sprintf(service, "app: other, extra: here, rollouts-pod-template-hash: abc"),
+		fmt.Sprintf(entry, "kubectl-edit", "spec", "selector"), fmt.Sprintf(entry, "rollouts-controller", "metadata", "generateName"))
+
+	patch := newRelease(t, "").run(t, fixture.JSON(t, fmt.Sprintf(service, "app: api")), live).Patches[0]
+	after := decode(t, edited(t, live, fixture.Encode(t, patch.Patch))).Fields["spec"]
+	if fmt.Sprint(after) != "map[selector:map[app:api rollouts-pod-template-hash:abc]]" || len(patch.Unrestored) != 1 {
+		t.Errorf("got %v, and %+v", after, patch.Unrestored)
+	}
+}

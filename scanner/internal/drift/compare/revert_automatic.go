@@ -49,13 +49,21 @@ func (c *comparison) automaticWriteIn(cand candidate) (found attribution, isFoun
 // formerWriterOf returns the controller or admission that may have written an addition in an atomic list. A person who edits
 // one part of such a list comes to own all of it, so the owner does not tell.
 //
-// Operators and their webhooks fill the items of a custom resource as a matter of course. Anything else is in doubt only if
-// the list has an edit that accounts for its owner. What is critical is nobody's default.
+// A controller at work on the object may have made it if it would be routine for that one. Operators and their webhooks fill
+// the items of a custom resource as a matter of course. Anything else is in doubt only if the list has an edit that accounts
+// for its owner. What is critical is nobody's default.
 func (c *comparison) formerWriterOf(cand candidate) (found attribution, isFound bool) {
 	path := cand.change.Path
 	_, depth := c.ownership(path)
 	if cand.change.Type != report.TypeAdded || depth == 0 || depth == len(path) || cand.isCritical() {
 		return attribution{}, false
+	}
+
+	for _, e := range c.managedFields() {
+		found = attribution{cause: report.CauseController, owner: e}
+		if c.isController(e) && c.classify(candidate{change: cand.change, attribution: func() attribution { return found }}).isIgnoredByBuiltin {
+			return found, true
+		}
 	}
 
 	isFieldOfItem := !c.shape.IsBuiltin() && !path.Last().IsItem

@@ -120,7 +120,7 @@ type referredSecrets struct {
 }
 
 // ReadFrom lets the masker read the Secrets that the release refers to. Call it before anything is masked. namespace is
-// that of the release's objects, and warn is told of a Secret that is in reach and cannot be read.
+// that of the release's objects, and warn is told of a Secret that cannot be read.
 func (m *Masker) ReadFrom(ctx context.Context, cluster source.Source, namespace string, warn func(message string)) {
 	m.referred.namespace = namespace
 	m.referred.warn = warn
@@ -137,6 +137,9 @@ func (r *referredSecrets) get(secret report.ObjectKey) (encoded []byte, ok bool)
 	}
 	encoded, err := r.cache.Get(secret, func() ([]byte, error) {
 		encoded, err := r.read(secret)
+		if source.IsWithheld(err) {
+			r.warn("Some Secrets that releases refer to are out of reach, so a copy of what they hold is masked only as any other text is.")
+		}
 		if err == nil || source.IsWithheld(err) || errors.Is(err, source.ErrNotFound) {
 			return encoded, nil
 		}
