@@ -8,9 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"k8s.io/client-go/tools/clientcmd"
-	"k8s.io/client-go/tools/clientcmd/api"
-
 	"github.com/driftscan/driftscan/internal/suites/expect"
 	"github.com/driftscan/driftscan/internal/suites/testcluster"
 	"github.com/driftscan/driftscan/report"
@@ -41,18 +38,11 @@ func testFleet(t *testing.T, cluster *testcluster.Cluster) {
 
 // fleetKubeconfig writes a kubeconfig that has all the contexts, and returns its path.
 func fleetKubeconfig(t *testing.T, cluster *testcluster.Cluster) string {
-	config, err := clientcmd.LoadFromFile(cluster.Reader)
-	must(t, err)
-	only := config.Contexts[testcluster.Context]
-	config.Contexts = map[string]*api.Context{}
-	config.CurrentContext = ""
+	kubeconfigs := map[string]string{}
 	for _, name := range contexts {
-		config.Contexts[name] = only
+		kubeconfigs[name] = cluster.Reader
 	}
-
-	path := filepath.Join(t.TempDir(), "config")
-	must(t, clientcmd.WriteToFile(*config, path))
-	return path
+	return kubeconfigOf(t, kubeconfigs)
 }
 
 // testShards checks that the shards cover every context, and that one that fails does not stop the other.

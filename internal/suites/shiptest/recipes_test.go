@@ -148,22 +148,24 @@ func TestRecipesTellChatOfAFailure(t *testing.T) {
 	}
 }
 
+// defectDojo takes an upload with the key "right", and answers with what it got.
+func defectDojo(w http.ResponseWriter, r *http.Request) {
+	if r.Header.Get("Authorization") != "Token right" {
+		http.Error(w, "Invalid token.", http.StatusForbidden)
+	} else if file, _, err := r.FormFile("file"); err == nil {
+		content, _ := io.ReadAll(file)
+		fmt.Fprintln(w, r.Method, r.URL.Path, r.FormValue("scan_type"), r.FormValue("product_name"), string(content))
+	}
+}
+
 func TestDefectDojoScript(t *testing.T) {
 	testcluster.Program(t, "curl")
 	const sarif = `{"version": "2.1.0"}`
-	dojo := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Authorization") != "Token right" {
-			http.Error(w, "Invalid token.", http.StatusForbidden)
-		} else if file, _, err := r.FormFile("file"); err == nil {
-			content, _ := io.ReadAll(file)
-			fmt.Fprintln(w, r.Method, r.URL.Path, r.FormValue("scan_type"), r.FormValue("product_name"), string(content))
-		}
-	}))
-	defer dojo.Close()
+	dojo := listen(t, http.HandlerFunc(defectDojo))
 	upload := func(token string) testcluster.Result {
 		cmd := command(t, t.TempDir(), "sh", inRepository(t, "deploy/recipes/defectdojo.sh"), "@prod eu",
 			write(t, filepath.Join(t.TempDir(), "eu, prod.sarif"), sarif))
-		cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "DOJO_URL=" + dojo.URL + "/", "DOJO_TOKEN=" + token}
+		cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "DOJO_URL=" + dojo + "/", "DOJO_TOKEN=" + token}
 		return testcluster.Run(t, cmd)
 	}
 

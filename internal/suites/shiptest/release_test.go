@@ -67,6 +67,13 @@ func (r release) runCronJob(t *testing.T, cronJob string) testcluster.Result {
 	return r.run(t, pods[0])
 }
 
+// awaitPod waits for the one pod of a Job, and returns it.
+func (r release) awaitPod(t *testing.T, job string) corev1.Pod {
+	t.Helper()
+	eventually(t, "the Job has its pod", func() bool { return len(r.pods(t, job)) > 0 })
+	return r.pods(t, job)[0]
+}
+
 // pods returns a Job's pods, by name.
 func (r release) pods(t *testing.T, job string) []corev1.Pod {
 	list, err := r.Client.CoreV1().Pods(r.namespace).List(t.Context(),

@@ -3,8 +3,10 @@ package shiptest
 import (
 	"context"
 	"fmt"
+	"maps"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +15,8 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/driftscan/driftscan/internal/suites/expect"
 	"github.com/driftscan/driftscan/internal/suites/testcluster"
@@ -79,6 +83,30 @@ func shell(t *testing.T, dir, script string, env ...string) testcluster.Result {
 // pathWithDriftscan returns the variable PATH, with the folder of the built driftscan first.
 func pathWithDriftscan(t *testing.T) string {
 	return "PATH=" + filepath.Dir(testcluster.Binary(t)) + string(os.PathListSeparator) + os.Getenv("PATH")
+}
+
+// listen serves a handler on loopback until the test ends, and returns its URL.
+func listen(t *testing.T, handler http.Handler) string {
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+// kubeconfigOf writes a kubeconfig with no current context, and returns its path. It has a context for each of the given
+// names, which logs in as the test cluster's kubeconfig beside that name does.
+func kubeconfigOf(t *testing.T, kubeconfigs map[string]string) string {
+	all := api.NewConfig()
+	for name, path := range kubeconfigs {
+		one, err := clientcmd.LoadFromFile(path)
+		must(t, err)
+		all.Contexts[name] = one.Contexts[testcluster.Context]
+		maps.Copy(all.Clusters, one.Clusters)
+		maps.Copy(all.AuthInfos, one.AuthInfos)
+	}
+
+	path := filepath.Join(t.TempDir(), "config")
+	must(t, clientcmd.WriteToFile(*all, path))
+	return path
 }
 
 // serve runs a server on a free port of loopback until the test ends. It returns the address once a path there answers.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -53,16 +52,16 @@ func testWeek(t *testing.T, cluster *testcluster.Cluster) {
 
 	t.Log("A quiet first night is pushed, and not announced.")
 	w.play("true", 0)
-	expect.Contains(t, w.metrics(), `driftscan_releases{cluster="prod",instance="",job="driftscan",state="in-sync"} 2`)
-	w.wantMessages()
+	expect.Contains(t, metricsAt(t, w.gateway), `driftscan_releases{cluster="prod",instance="",job="driftscan",state="in-sync"} 2`)
+	w.chat.wantMessages(t)
 
 	t.Log("An edit names its user, and reaches its team.")
 	found := w.play(`kubectl --kubeconfig $ALICE -n store patch configmap settings -p '{"data": {"mode": "reckless"}}'`, 2)
 	wantDrift(t, found, "store/web data.mode new")
 	first := found.Findings[0]
 	expect.SameItems(t, "user", []string{first.ChangedBy.User}, "alice")
-	expect.Contains(t, w.metrics(), `label_team="store",release="web",release_namespace="store",severity="medium"} 1`)
-	w.wantMessages("ConfigMap settings: data.mode, by alice")
+	expect.Contains(t, metricsAt(t, w.gateway), `label_team="store",release="web",release_namespace="store",severity="medium"} 1`)
+	w.chat.wantMessages(t, "ConfigMap settings: data.mode, by alice")
 
 	t.Log("Known drift keeps its user after the log has rotated, and fails again once it is old.")
 	must(t, os.Truncate(w.AuditLog(), 0))
@@ -70,8 +69,8 @@ func testWeek(t *testing.T, cluster *testcluster.Cluster) {
 	w.upgrade(t, testcluster.Helm3, weekValues+"failAfter: 1s")
 	found = w.play("true", 2)
 	expect.SameItems(t, "user", []string{found.Findings[0].ChangedBy.User}, "alice")
-	expect.Contains(t, w.metrics(), "driftscan_release_finding_age_seconds{")
-	w.wantMessages("Still standing: 1")
+	expect.Contains(t, metricsAt(t, w.gateway), "driftscan_release_finding_age_seconds{")
+	w.chat.wantMessages(t, "Still standing: 1")
 
 	t.Log("Accepted drift keeps its age.")
 	w.upgrade(t, testcluster.Helm3, weekValues+"rules: {ignore: [{field: data.mode, reason: for the sale}]}")
@@ -101,9 +100,9 @@ func testWeek(t *testing.T, cluster *testcluster.Cluster) {
 		t.Errorf("want bob's rewrite, and the old age of the drift whose rule is gone, got %+v", found.Findings)
 	}
 
-	w.wantMessages("critical record-rewritten in bank/ledger")
+	w.chat.wantMessages(t, "critical record-rewritten in bank/ledger")
 	wantDrift(t, w.play("helm3 test ledger -n bank", 2), "store/web data.mode unchanged", "bank/ledger manifest unchanged")
-	w.wantMessages("Still standing: 1")
+	w.chat.wantMessages(t, "Still standing: 1")
 
 	t.Log("Helm's work shows as events, and ends findings.")
 	found = w.play(`helm3 upgrade web "$CHART" -n store; helm3 rollback web 1 -n store
@@ -115,8 +114,8 @@ func testWeek(t *testing.T, cluster *testcluster.Cluster) {
 
 	expect.SameItems(t, "events", events, "bank/audit installed 1", "bank/ledger uninstalled 1", "store/web upgraded 2",
 		"store/web rolled-back 3")
-	w.wantMessages("Resolved: 2")
-	if strings.Contains(w.metrics(), "driftscan_release_findings{") {
+	w.chat.wantMessages(t, "Resolved: 2")
+	if strings.Contains(metricsAt(t, w.gateway), "driftscan_release_findings{") {
 		t.Error("the gateway keeps the metrics of drift that is gone")
 	}
 
@@ -134,12 +133,12 @@ func testWeek(t *testing.T, cluster *testcluster.Cluster) {
 	t.Log("A namespace with no release fails the night.")
 	w.chat.take()
 	w.play("helm4 uninstall audit -n bank", 3)
-	w.wantMessages("no-release")
+	w.chat.wantMessages(t, "no-release")
 
 	t.Log("So does a mistake in the rules, and chat is told.")
 	w.upgrade(t, testcluster.Helm3, weekValues+"rules: {ignroe: []}\nreportURL: https://ci.test/prod")
 	w.play("true", 1)
-	w.wantMessages("Report: <https://ci.test/prod>")
+	w.chat.wantMessages(t, "Report: <https://ci.test/prod>")
 }
 
 // startWeek installs the two releases and the chart, and starts what the chart delivers to.
@@ -149,12 +148,10 @@ func startWeek(t *testing.T, cluster *testcluster.Cluster) *week {
 	cluster.Shell(t, `helm3 install web "$CHART" -n store --create-namespace --labels team=store
 		helm3 install ledger "$CHART" -n bank --create-namespace --labels team=bank`, w.env...)
 
-	webhook := httptest.NewServer(w.chat)
-	t.Cleanup(webhook.Close)
 	w.release = install(t, cluster, testcluster.Helm3, "nightly", weekValues)
 	cluster.Kubectl(t, "-n", w.namespace, "create", "secret", "generic", "urls",
 		"--from-literal", "gateway="+w.gateway+"/metrics/job/driftscan", "--from-literal",
-		"slack="+webhook.URL+"/hooks/canary\n")
+		"slack="+listen(t, w.chat)+"/hooks/canary\n")
 	return w
 }
 
@@ -176,25 +173,6 @@ func historyLines(r *report.Report) []string {
 		lines = append(lines, fmt.Sprint(f.Release, " ", f.Check, " ", f.Resolution))
 	}
 	return lines
-}
-
-// metrics returns what the Pushgateway now serves.
-func (w *week) metrics() string {
-	response, err := http.Get(w.gateway + "/metrics")
-	must(w.t, err)
-	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
-	must(w.t, err)
-	return string(body)
-}
-
-// wantMessages checks that, since the last call, the chat got one message for each part, and no drifted value in any.
-func (w *week) wantMessages(parts ...string) {
-	w.t.Helper()
-	messages := w.chat.take()
-	if !slices.EqualFunc(messages, parts, strings.Contains) || strings.Contains(strings.Join(messages, ""), "reckless") {
-		w.t.Errorf("want messages with %q, got %q", parts, messages)
-	}
 }
 
 // chat is an incoming webhook.
@@ -229,6 +207,25 @@ func (c *chat) take() []string {
 	messages := c.messages
 	c.messages = nil
 	return messages
+}
+
+// wantMessages checks that, since the last call, the chat got one message for each part, and no drifted value in any.
+func (c *chat) wantMessages(t *testing.T, parts ...string) {
+	t.Helper()
+	messages := c.take()
+	if !slices.EqualFunc(messages, parts, strings.Contains) || strings.Contains(strings.Join(messages, ""), "reckless") {
+		t.Errorf("want messages with %q, got %q", parts, messages)
+	}
+}
+
+// metricsAt returns what a Pushgateway now serves.
+func metricsAt(t *testing.T, gateway string) string {
+	response, err := http.Get(gateway + "/metrics")
+	must(t, err)
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	must(t, err)
+	return string(body)
 }
 
 // startPushgateway runs a real one on loopback until the test ends, and returns its address.

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/driftscan/driftscan/internal/suites/testcluster"
@@ -48,28 +47,13 @@ type stack struct {
 
 func newStack(t *testing.T, cluster *testcluster.Cluster, namespace string, provider int) *stack {
 	t.Helper()
-	// The provider lies in a folder that is laid out as a mirror, so nothing is downloaded.
-	program, err := filepath.EvalSymlinks(testcluster.Program(t, fmt.Sprint("terraform-provider-helm", provider)))
-	must(t, err)
-	mirror, _, _ := strings.Cut(program, "/registry.terraform.io/")
-
 	s := &stack{Cluster: cluster, folder: t.TempDir(), namespace: namespace}
-	s.env = []string{
-		"TOFU=" + testcluster.Program(t, "tofu"), "DRIFTSCAN=" + testcluster.Binary(t), "READER=" + cluster.Reader,
-		"FOLDER=" + s.folder, "TF_CLI_CONFIG_FILE=" + filepath.Join(s.folder, "tofurc"), "CHECKPOINT_DISABLE=1", "TF_CLI_ARGS=-no-color",
-		"KUBE_CONFIG_PATH=" + cluster.Admin, "TF_VAR_namespace=" + namespace, "HELM_NAMESPACE=" + namespace,
-	}
+	s.env = append(cluster.TofuModule(t, s.folder, provider),
+		"TOFU="+testcluster.Program(t, "tofu"), "DRIFTSCAN="+testcluster.Binary(t), "READER="+cluster.Reader,
+		"FOLDER="+s.folder, "TF_VAR_namespace="+namespace, "HELM_NAMESPACE="+namespace)
 
 	must(t, os.CopyFS(s.folder, os.DirFS("testdata")))
-	s.write(t, "tofurc", fmt.Sprintf("provider_installation {\n  filesystem_mirror { path = %q }\n}\n", mirror))
-	s.write(t, "providers.tf", `
-terraform {
-  required_providers {
-    helm = { source = "registry.terraform.io/hashicorp/helm" }
-  }
-}
-variable "namespace" {}
-`)
+	s.write(t, "variables.tf", `variable "namespace" {}`)
 	cluster.Kubectl(t, "create", "namespace", namespace)
 	s.run(t, "terraform init")
 	return s
