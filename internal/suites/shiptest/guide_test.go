@@ -3,6 +3,7 @@ package shiptest
 import (
 	"net/http"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -45,6 +46,18 @@ func TestEveryBlockOfTheGuideIsInAChapter(t *testing.T) {
 		if all := len(blocksOf(t, page)); all != followed[page] {
 			t.Errorf("%s has %d blocks, of which TestGuide follows %d", page, all, followed[page])
 		}
+	}
+}
+
+func TestTheREADMEScansAsTheGuideDoes(t *testing.T) {
+	readme := strings.ReplaceAll(read(t, inRepository(t, "README.md")), `\|`, "|")
+	commands := regexp.MustCompile("`([^`\n]*driftscan scan[^`\n]*)`").FindAllStringSubmatch(readme, -1)
+	if len(commands) == 0 {
+		t.Error("the README shows no scan")
+	}
+
+	for _, command := range commands {
+		expect.Contains(t, read(t, inRepository(t, "docs/guide/deployers.md")), "\n"+command[1]+"\n")
 	}
 }
 
@@ -154,7 +167,7 @@ func followNightly(r *reader) {
 	night := r.nextBlock("sh")
 	r.run(night, 0)
 	everyone.wantMessages(t)
-	r.run(startDebugging+"\n"+night, 2)
+	expect.Contains(t, r.run(startDebugging+"\n"+night, 2), "data.LOG_LEVEL")
 	everyone.wantMessages(t, "data.LOG_LEVEL")
 	expect.Contains(t, r.file("drift.html"), "LOG_LEVEL")
 	r.run(night, 0)
