@@ -20,12 +20,8 @@ import (
 	"github.com/driftscan/driftscan/scanner/preview/internal/readonce"
 )
 
-const (
-	// maxCachedBytes bounds the live objects that are kept for the previews of other releases.
-	maxCachedBytes = 32 << 20
-	// maxNamesInSelector keeps a selector short enough for the proxies in front of a server.
-	maxNamesInSelector = 50
-)
+// maxCachedBytes bounds the live objects that are kept for the previews of other releases.
+const maxCachedBytes = 32 << 20
 
 // cluster is what the previews of some releases share, so that each thing is read once. It is safe for concurrent use.
 type cluster struct {
@@ -96,12 +92,7 @@ func scopeOf(releases ...report.ReleaseRef) report.Scope {
 		namespaces.Insert(release.Namespace)
 		names.Insert(release.Name)
 	}
-
-	scope := report.Scope{Namespaces: sets.List(namespaces)}
-	if len(names) <= maxNamesInSelector {
-		scope.Releases = sets.List(names)
-	}
-	return scope
+	return report.Scope{Namespaces: sets.List(namespaces), Releases: sets.List(names)}
 }
 
 func (c *cluster) openStore(ctx context.Context, scope report.Scope) (*helmstore.Store, error) {

@@ -172,9 +172,9 @@ func (s *Store) checkAnythingListed() error {
 	return err
 }
 
-// recordSelector returns the label selector for the records of the named releases, or of all.
+// recordSelector returns the label selector for the records of the named releases, or of all if those are none or too many.
 func recordSelector(names ...string) string {
-	if len(names) == 0 {
+	if len(names) == 0 || len(names) > namesPerRequest {
 		return object.RecordSelector
 	}
 	plain := make([]string, len(names))
