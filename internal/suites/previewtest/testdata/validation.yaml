@@ -12,6 +12,10 @@
 - {name: 2nd, kind: v1/Service, body: *service, refused: true, before: 36}
 - {name: $52, kind: batch/v1/CronJob, body: &cron {spec: {schedule: "0 3 * * *", jobTemplate: &job {spec: {template: &once {spec: {restartPolicy: Never, containers: &one [{name: a, image: a}]}}}}}}}
 - {name: $53, kind: batch/v1/CronJob, body: *cron, refused: true}
+- {name: hourly, kind: batch/v1/CronJob, body: {spec: {schedule: "@hourly", jobTemplate: *job}}}
+- {name: late, kind: batch/v1/CronJob, body: {spec: {schedule: "0 24 * * *", jobTemplate: *job}}, refused: true}
+- {name: zoned, kind: batch/v1/CronJob, body: {spec: {schedule: "TZ=UTC 0 3 * * *", jobTemplate: *job}}, refused: true}
+- {name: never, kind: batch/v1/CronJob, body: {spec: {jobTemplate: *job}}, refused: true}
 - {name: j$62, kind: batch/v1/Job, body: *job}
 - {name: j$63, kind: batch/v1/Job, body: *job, refused: true}
 - {name: i$60, kind: batch/v1/Job, body: &indexed {spec: {completionMode: Indexed, completions: 10, template: *once}}}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/robfig/cron/v3"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
@@ -115,6 +116,17 @@ func port(at place) string {
 		return notValid(validation.IsValidPortNum(int(number)))
 	}
 	return text(validation.IsValidPortName)(at)
+}
+
+// validSchedule checks a CronJob's schedule with the server's parser.
+func validSchedule(schedule string) []string {
+	if strings.Contains(schedule, "TZ") {
+		return []string{"a time zone belongs in timeZone"}
+	}
+	if _, err := cron.ParseStandard(schedule); err != nil {
+		return []string{"cron cannot read it"}
+	}
+	return nil
 }
 
 // hasVolume checks that a mount names a volume of its pod, or a claim template of its StatefulSet.

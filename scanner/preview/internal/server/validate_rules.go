@@ -74,6 +74,8 @@ var rules = []rule{
 	on(apps, "spec.template.spec.restartPolicy", among("Always")),
 	on("Job CronJob", "**.template.spec", required("restartPolicy")),
 	on("Job CronJob", "**.template.spec.restartPolicy", among("OnFailure", "Never")),
+	on("CronJob", "spec", required("schedule")),
+	on("CronJob", "spec.schedule", text(validSchedule)),
 	on("Deployment StatefulSet", "spec.{strategy,updateStrategy}", onlyWith("rollingUpdate", "type", "RollingUpdate", "RollingUpdate")),
 	on("Deployment", "spec.strategy.rollingUpdate", notBoth("maxSurge", 0, "maxUnavailable", 0)),
 	on("PersistentVolumeClaim", "spec", required("accessModes", "resources")),
