@@ -79,7 +79,15 @@ func UpgradeAll(ctx context.Context, o Options, state *scanner.Desired, names ..
 			all.Complete = all.Complete && t.preview.Complete
 		}
 	}
+	if len(all.Releases) > 1 && slices.ContainsFunc(all.Releases, lacksKind) {
+		all.Notes = append(all.Notes, "Each release is previewed against the cluster as it is, without the kinds that the others add.")
+	}
 	return all, nil
+}
+
+// lacksKind reports whether a deploy is refused for a kind that the cluster does not serve.
+func lacksKind(v *result.Preview) bool {
+	return v.IsRefused() && slices.ContainsFunc(v.Refusals, func(r result.Refusal) bool { return r.Reason == result.ReasonUnknownKind })
 }
 
 // task is the preview of one entry. It has neither a preview nor an error if its release is not installed, and is not meant to be.
@@ -114,12 +122,12 @@ func (o *Options) runTasks(ctx context.Context, wanted desired.Cluster, tasks []
 		wanted.Templates = c.templates
 		parallel.Each(min(o.Concurrency, maxAtOnce), len(tasks), func(i int) {
 			t := tasks[i]
-			u := &upgrade{Options: *o, cluster: c, workshop: shop, entry: wanted.Entries[t.release]}
+			u := &upgrade{Options: *o, cluster: c, workshop: shop, entry: wanted.Entries[t.release], leave: func() {}}
 			u.Release = t.release
 			if t.err = ctx.Err(); t.err == nil {
 				t.preview, t.err = u.previewEntry(ctx, wanted)
 			}
-			shop.room.Release(u.weight)
+			u.leave()
 			shop.advance(func(p *Progress) { p.Done++ })
 		})
 		return nil
@@ -208,11 +216,16 @@ func (u *upgrade) previewEntry(ctx context.Context, cluster desired.Cluster) (*r
 	}
 
 	// Terraform goes by its plan, and `helmfile apply` by whether the manifest changes.
-	overwrites := out.Overwrites()
-	out.LeftAlone = u.entry.IsLeftAlone || (u.entry.Deployer != report.Terraform && u.rendersAsStored && out.Complete)
-	if overwrites && out.LeftAlone && u.entry.Deployer != report.Terraform {
-		u.recorder.Warn("`helmfile apply` leaves the drift as it is. `helmfile sync` forces a deploy, which overwrites it.")
+	isSkippedByApply := u.entry.Deployer != report.Terraform && !u.Sync && u.rendersAsStored && out.Complete
+	if isSkippedByApply && out.Overwrites() {
+		unless := ""
+		if u.hasUnreadValues {
+			unless = ", unless a value that was not read has changed"
+		}
+		u.recorder.Warn("`helmfile apply` leaves the drift as it is%s. `helmfile sync` forces a deploy, which overwrites it; "+
+			"--sync previews that.", unless)
 	}
+	out.LeftAlone = u.entry.IsLeftAlone || isSkippedByApply
 	if u.rendersAsStored && out.LeftAlone {
 		return out, nil
 	}
@@ -305,7 +318,7 @@ func (u *upgrade) desiredValues(ctx context.Context) (values.Table, error) {
 	}
 
 	u.masker.Learn(func(known *mask.Known) { known.AddSecretValues(resolved.Secrets) })
-	u.secretKeys = resolved.SecretPaths
+	u.secretKeys, u.hasUnreadValues = resolved.SecretPaths, len(resolved.Unread) > 0
 	for _, reason := range slices.Sorted(maps.Keys(resolved.Unread)) {
 		message := fmt.Sprintf("Some values are %s, since %s. A change to them is not shown.", treatment, reason)
 		if slices.Contains(u.entry.WhyUnreadable(deployed), reason) {

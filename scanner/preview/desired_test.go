@@ -259,3 +259,45 @@ func TestReleasesTogetherGiveWhatEachGivesAlone(t *testing.T) {
 		})
 	}
 }
+
+// previewOfEntries previews a helmfile for the history's cluster. Each entry is completed with the namespace shop.
+func (h history) previewOfEntries(t *testing.T, entries ...string) *result.Previews {
+	options := h.play(t)
+	helmfile := "releases:"
+	for _, entry := range entries {
+		helmfile += fmt.Sprintf("\n- {namespace: shop, chart: %q, %s}", options.Chart.Reference, entry)
+	}
+	state, err := scanner.ReadDesired(strings.NewReader(helmfile), "-")
+	must(t, err)
+	found, err := preview.UpgradeAll(t.Context(), options, state)
+	must(t, err)
+	return found
+}
+
+func TestOnlySyncDeploysAnUnchangedRelease(t *testing.T) {
+	t.Parallel()
+	safe := documents{settings("mode: safe")}
+	h := history{deployed: safe, edited: documents{settings("mode: fast")}, chart: safe}
+	for entry, want := range map[string]string{
+		"name: app":                              "leaves the drift as it is. `helmfile sync`",
+		"name: app, values: [{a: ref+echo://b}]": "unless a value that was not read has changed",
+	} {
+		if found := h.previewOfEntries(t, entry).Releases[0]; found.Overwrites() || !strings.Contains(found.Text(false), want) {
+			t.Errorf("%s: want it left alone, with %q:\n%s", entry, want, found.Text(false))
+		}
+	}
+
+	h.options.Sync = true
+	if found := h.previewOfEntries(t, "name: app").Releases[0]; !found.Overwrites() || strings.Contains(found.Text(false), "helmfile") {
+		t.Errorf("want the drift overwritten:\n%s", found.Text(false))
+	}
+}
+
+func TestAnUnknownKindMayBeAnotherReleases(t *testing.T) {
+	t.Parallel()
+	for document, want := range map[string]int{gadget("size: 1"): 1, settings(""): 0} {
+		if notes := (history{chart: documents{document}}).previewOfEntries(t, "name: a", "name: b").Notes; len(notes) != want {
+			t.Errorf("got the notes %q for %s", notes, document)
+		}
+	}
+}

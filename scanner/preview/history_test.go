@@ -34,8 +34,9 @@ type history struct {
 	// forbidden is a regular expression for the paths that the server refuses.
 	forbidden string
 
-	chart, crds documents
-	options     preview.Options
+	// subchart holds the objects of one that Chart.yaml does not name.
+	chart, crds, subchart documents
+	options               preview.Options
 
 	want lines
 }
@@ -96,7 +97,7 @@ func (h history) server(t *testing.T) *fixture.Server {
 	if h.deployed != nil || h.hooks != nil {
 		var manifest documents
 		for _, document := range h.deployed {
-			manifest = append(manifest, "# Source: app/templates/deployed.yaml\n"+document)
+			manifest = append(manifest, "# Source: app/templates/objects.yaml\n"+document)
 		}
 		server.Install(t, fixture.Record{
 			Namespace: "shop", Age: time.Hour, Objects: manifest, Hooks: h.hooks, ApplyMethod: h.method,
@@ -144,6 +145,11 @@ func (h history) writeChart(t *testing.T) string {
 	}
 	if h.crds != nil {
 		files["crds/definitions.yaml"] = "---\n" + strings.Join(h.crds, "\n---\n")
+	}
+
+	if h.subchart != nil {
+		files["charts/sub/Chart.yaml"] = "{apiVersion: v2, name: sub, version: 1.0.0}"
+		files["charts/sub/templates/objects.yaml"] = "---\n" + strings.Join(h.subchart, "\n---\n")
 	}
 
 	dir := t.TempDir()

@@ -50,6 +50,10 @@ func TestHooksThatFail(t *testing.T) {
 			foreign: leftOver, chart: documents{job("name: seed, " + neverDeleted)},
 			want: lines{"added Job/seed pre-install", "refused Job/seed as invalid"},
 		},
+		"an earlier run cannot be seen": {
+			forbidden: "/jobs", chart: documents{job("name: seed, " + neverDeleted)},
+			want: lines{"added Job/seed pre-install", "warning: The hook Job shop/seed may not be read"},
+		},
 		"no earlier run": {
 			chart: documents{job("name: seed, " + neverDeleted)},
 			want:  lines{"added Job/seed pre-install"},

@@ -173,3 +173,14 @@ func TestWhatIsSuppressedIsNoChange(t *testing.T) {
 		},
 	})
 }
+
+func TestTheDefaultsOfASubchartThatIsNotNamed(t *testing.T) {
+	safe, fast := documents{settings("mode: safe")}, documents{settings("mode: fast")}
+	check(t, map[string]history{
+		"may be why its object changes": {deployed: safe, subchart: fast, want: lines{
+			"changed ConfigMap/settings data.mode",
+			"warning: The values do not list the subcharts' defaults: Helm stores none, since Chart.yaml names no dependency",
+		}},
+		"do not matter otherwise": {deployed: safe, subchart: safe, want: lines{"no change"}},
+	})
+}

@@ -34,6 +34,8 @@ type Options struct {
 	TakeOwnership bool
 	// SkipCRDs leaves the chart's crds folder out of an install.
 	SkipCRDs bool
+	// Sync says that a helmfile is deployed with `helmfile sync`, which leaves no release alone.
+	Sync bool
 
 	// SuppressKinds leaves out the objects of these kinds, and their drift. This field and those below it match the flags
 	// of the helm-diff plugin. What they leave out does not count as a change.

@@ -16,6 +16,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
 	helmvalues "helm.sh/helm/v3/pkg/cli/values"
@@ -58,6 +59,8 @@ type upgrade struct {
 	entry *desired.Entry
 	// secretKeys holds the keys that the entry marks as secret.
 	secretKeys []field.Path
+	// hasUnreadValues says that some of the entry's values could not be read, and so may have changed.
+	hasUnreadValues bool
 
 	// The rest is set by start and startMasking.
 
@@ -71,8 +74,8 @@ type upgrade struct {
 
 	// next is the new chart, which other previews may share.
 	next *chart.Chart
-	// weight is what the preview has taken of the workshop's room.
-	weight int64
+	// leave gives back what the preview has taken of the workshop's room.
+	leave func()
 	// rendersAsStored says that the new chart gives the objects and hooks of the current revision.
 	rendersAsStored bool
 }
@@ -87,7 +90,8 @@ func (u *upgrade) preview(ctx context.Context) (*result.Preview, error) {
 		return nil, errors.New("cannot load the chart: " + mask.Error(err.Error(), u.Chart.Reference))
 	}
 	u.next = next
-	if u.weight, err = u.workshop.enter(ctx, next, u.op.Current); err != nil {
+	u.leave = u.workshop.enter(next, u.op.Current)
+	if ctx.Err() != nil {
 		return nil, plan.ErrInterrupted
 	}
 	u.describeChart(next)
@@ -109,6 +113,7 @@ func (u *upgrade) preview(ctx context.Context) (*result.Preview, error) {
 		return nil, err
 	}
 	u.warnIfHelm3IsAssumed()
+	u.warnOfUnstoredDefaults(rendered.job.Chart)
 
 	presenter := u.valuesPresenter(rendered)
 	u.out.Values = changedValues(values.Differ{Computed: true}, presenter)
@@ -224,6 +229,15 @@ func (u *upgrade) warnIfHelm3IsAssumed() {
 	if slices.ContainsFunc(u.out.Objects, func(object result.Object) bool { return object.Adoption != nil }) {
 		u.recorder.Warn("This is how Helm 3 adopts. For an install with Helm 4, which can meet conflicts, " +
 			"add --helm-version 4.")
+	}
+}
+
+// warnOfUnstoredDefaults warns if a subchart's object changes, and the cause may be a default that cannot be listed. Helm stores
+// the subcharts' defaults only for a chart that names a dependency.
+func (u *upgrade) warnOfUnstoredDefaults(prepared *chart.Chart) {
+	isOfSubchart := func(o result.Object) bool { return strings.HasPrefix(o.Resource.Template, prepared.Name()+"/charts/") }
+	if !u.op.IsInstall() && len(prepared.Metadata.Dependencies) == 0 && slices.ContainsFunc(u.out.Objects, isOfSubchart) {
+		u.recorder.Warn("The values do not list the subcharts' defaults: Helm stores none, since Chart.yaml names no dependency.")
 	}
 }
 

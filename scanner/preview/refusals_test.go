@@ -136,7 +136,9 @@ func TestWhatAnOperationNeeds(t *testing.T) {
 		"a namespace that is missing": {chart: documents{elsewhere}, want: lines{added, "refused ConfigMap/settings as invalid"}},
 		"one that exists":             {foreign: documents{bank}, chart: documents{elsewhere}, want: lines{added}},
 		"one that the chart brings":   {chart: documents{elsewhere, bank}, want: lines{"added Namespace/bank", added}},
-		"one that cannot be read":     {forbidden: "/namespaces(/bank)?$", chart: documents{elsewhere}, want: lines{added}},
+		"one that cannot be read": {
+			forbidden: "/namespaces(/bank)?$", chart: documents{elsewhere}, want: lines{added, "warning: Namespace bank may not be read"},
+		},
 
 		"an install creates an object twice": {
 			chart: documents{safe, safe}, want: lines{added, "refused ConfigMap/settings as invalid"},

@@ -72,7 +72,7 @@ func (t *Target) complete() error {
 // checkRelease returns an error if no release can have that name and namespace.
 func checkRelease(release report.ReleaseRef) error {
 	if chartutil.ValidateReleaseName(release.Name) != nil {
-		return fmt.Errorf("%q cannot be the name of a release; give its name first and alone, and its namespace with -n", release.Name)
+		return fmt.Errorf("%q cannot be the name of a release; write NAME or NAMESPACE/NAME", release.Name)
 	}
 	if len(validation.IsDNS1123Label(release.Namespace)) > 0 {
 		return fmt.Errorf("%q cannot be the name of a namespace; give a whole name, in lower case", release.Namespace)

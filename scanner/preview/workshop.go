@@ -1,10 +1,8 @@
 package preview
 
 import (
-	"context"
 	"sync"
 
-	"golang.org/x/sync/semaphore"
 	"helm.sh/helm/v3/pkg/chart"
 
 	"github.com/driftscan/driftscan/internal/parallel"
@@ -21,7 +19,7 @@ type workshop struct {
 	// uses counts the entries that name each chart. A chart is kept only if several do.
 	uses   map[Chart]int
 	charts parallel.Memo[chartKey, *chart.Chart]
-	room   *semaphore.Weighted
+	room   parallel.Gate
 	// postRendering allows one run of the post-renderer at a time, since many write to a file of a fixed name.
 	postRendering sync.Mutex
 
@@ -37,7 +35,7 @@ type chartKey struct {
 }
 
 func newWorkshop(tell func(Progress), releases int) *workshop {
-	return &workshop{uses: map[Chart]int{}, room: semaphore.NewWeighted(workshopBytes), progress: Progress{Total: releases}, tell: tell}
+	return &workshop{uses: map[Chart]int{}, room: parallel.NewGate(workshopBytes), progress: Progress{Total: releases}, tell: tell}
 }
 
 // load returns a chart, which the caller must not change.
@@ -53,8 +51,8 @@ func (w *workshop) load(source Chart, asHelm4 bool) (*chart.Chart, error) {
 	return w.charts.Get(chartKey{source, asHelm4}, load)
 }
 
-// enter waits until there is room for an upgrade from a revision, which can be nil, to a chart. It returns how much it has taken.
-func (w *workshop) enter(ctx context.Context, next *chart.Chart, current *helmstore.Revision) (int64, error) {
+// enter waits until there is room for an upgrade from a revision, which can be nil, to a chart. The caller must call leave.
+func (w *workshop) enter(next *chart.Chart, current *helmstore.Revision) (leave func()) {
 	size := 0
 	if current != nil {
 		size = len(current.Manifest)
@@ -62,12 +60,7 @@ func (w *workshop) enter(ctx context.Context, next *chart.Chart, current *helmst
 	for _, template := range render.Templates(next) {
 		size += len(template)
 	}
-
-	weight := int64(min(size, workshopBytes))
-	if err := w.room.Acquire(ctx, weight); err != nil {
-		return 0, err
-	}
-	return weight, nil
+	return w.room.Enter(size)
 }
 
 // advance changes the progress, and tells of it.

@@ -34,6 +34,7 @@ func TestAgainstARealCluster(t *testing.T) {
 		{"random", testRandomValues, helm3},
 		{"creations", testCreations, both},
 		{"hooks", testHooks, both},
+		{"rehooked", testDriftInHooks, both},
 		{"patches", testPatches, helm3},
 		{"failed", testAfterFailure, both},
 		{"redefining", testRedefining, both},

@@ -6,6 +6,7 @@ import (
 
 	"github.com/driftscan/driftscan/internal/suites/expect"
 	"github.com/driftscan/driftscan/internal/suites/testcluster"
+	"github.com/driftscan/driftscan/scanner/preview/result"
 )
 
 // testCreations checks which new objects are refused. Each has a chart of its own, since Helm stops at the first that it
@@ -80,6 +81,40 @@ func testHooks(s sandbox) {
 		"install=one", "upgrade=two")
 
 	s.previewThenUpgrade([]string{s.chart(configMap("upgrade", ""))}, "ownership")
+}
+
+// testDriftInHooks checks what becomes of an edit to an object that a hook has left.
+func testDriftInHooks(s sandbox) {
+	const always = `helm.sh/hook: "pre-install,pre-upgrade"`
+	chart := func(value string) string {
+		return s.chart(annotated("again", always, "a: one, b: "+value) + annotated("once", "helm.sh/hook: pre-install", "a: one"))
+	}
+	wantFates := func(found result.Preview, want ...string) {
+		s.Helper()
+		var got []string
+		for _, d := range found.Drift {
+			got = append(got, objectAndField(d.Finding)+" "+string(d.Fate))
+		}
+		expect.SameItems(s, "fates", got, want...)
+	}
+
+	s.upgrade(chart("one"))
+	s.shell(`k patch configmap/again configmap/once -p '{"data": {"a": "hand", "b": "hand", "c": "hand"}}'`)
+	found, _ := s.preview(chart("hand"), "--no-hooks")
+	wantFates(found)
+	found, _ = s.previewThenUpgrade([]string{chart("hand")})
+	wantFates(found, "again data.a overwritten", "again data.b kept", "again data.c overwritten")
+	expect.Contains(s, s.shell(`k get configmap/again -o 'jsonpath={.data}'`), `{"a":"one","b":"hand"}`)
+
+	// Without before-hook-creation, Helm 3 fails on the object, and Helm 4 applies over it.
+	s.shell(`k patch configmap/again -p '{"data": {"a": "hand"}}'`)
+	lasting := s.chart(annotated("again", always+", helm.sh/hook-delete-policy: hook-failed", "a: one, b: hand"))
+	refusal, fate := "invalid", "kept"
+	if s.helm == testcluster.Helm4 {
+		refusal, fate = "conflict data.a kubectl-patch", "conflict"
+	}
+	found, _ = s.previewThenUpgrade([]string{lasting}, refusal)
+	wantFates(found, "again data.a "+fate)
 }
 
 // testPatches covers the oddities of Helm 3's patch.

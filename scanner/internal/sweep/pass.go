@@ -134,8 +134,11 @@ func (p *pass) addRelease(ctx context.Context, o *outcome, base *helmstore.Revis
 // read returns all that a release should hold, and where.
 func (p *pass) read(ctx context.Context, o *outcome, base *helmstore.Revision) (*declared.Contents, error) {
 	contents, err := o.Read(ctx, p.Store, base, &p.batch.parser)
-	if err != nil || p.OnlyManifests {
-		return contents, err
+	if err != nil {
+		return nil, err
+	}
+	if p.OnlyManifests {
+		return contents, contents.ReadHooks(ctx, p.Store)
 	}
 
 	if err := contents.ReadOutsideManifest(ctx, p.Store, &p.batch.parser); err != nil {

@@ -44,7 +44,7 @@ type Config struct {
 	// Fetched holds live objects that the caller has read since the store was opened, which the first pass then does not.
 	Fetched map[source.Ref]source.Answer
 	// OnlyManifests compares just what Helm applies on an upgrade, where it would apply that. It leaves out the crds
-	// folder, the hooks and the attached objects.
+	// folder and the attached objects.
 	OnlyManifests bool
 
 	// AlsoSearch holds objects whose kinds are searched for unlisted objects even if no release has one.

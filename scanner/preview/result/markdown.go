@@ -20,7 +20,7 @@ const (
 // collapsed. It fits the size of a comment on GitHub, and says how much it left out to do so.
 func (v *Preview) Markdown() string {
 	c := &comment{}
-	c.add(rankSummary, headline([]*Preview{v}, v.Complete)+v.counts()+"\n\n"+escaper.Code(v.title())+"\n\n")
+	c.add(rankSummary, headline([]*Preview{v}, v.Complete)+v.counts()+"\n"+limits(v)+"\n"+escaper.Code(v.title())+"\n\n")
 	v.addTo(c, "###")
 	return c.String()
 }
@@ -28,7 +28,7 @@ func (v *Preview) Markdown() string {
 // Markdown is like [Preview.Markdown], and begins with a line for each release about which there is anything to say.
 func (all *Previews) Markdown() string {
 	notable := all.notable()
-	summary := headline(all.Releases, all.Complete) + all.counts() + "\n\n"
+	summary := headline(all.Releases, all.Complete) + all.counts() + "\n" + limits(all.Releases...) + "\n"
 	if len(notable) > 0 {
 		summary += display.MarkdownList(notable, (*Preview).listItem, maxListBytes, "")
 	}

@@ -29,6 +29,12 @@ func (p *printer) heading(text string) {
 	p.line(0, display.Bold, "%s", text)
 }
 
+// ending prints a blank line, the limits if there are any, and the counts in bold.
+func (p *printer) ending(limits, counts string) {
+	p.WriteString("\n" + limits)
+	p.line(0, display.Bold, "%s", counts)
+}
+
 // section prints a heading over some lines, or nothing if there are none.
 func (p *printer) section(title string, style display.Style, lines []string) {
 	if len(lines) == 0 {

@@ -7,7 +7,9 @@ import (
 )
 
 // Text returns the preview for a terminal, with ANSI colours if color is set.
-func (v *Preview) Text(color bool) string {
+func (v *Preview) Text(color bool) string { return v.text(color, limits(v)) }
+
+func (v *Preview) text(color bool, limits string) string {
 	p := newPrinter(color)
 	p.line(0, display.Bold, "%s", v.title())
 
@@ -24,13 +26,15 @@ func (v *Preview) Text(color bool) string {
 		p.drift(v.Drift)
 	}
 
-	v.printEnding(p)
+	v.printEnding(p, limits)
 	return p.String()
 }
 
 // Summary is like [Preview.Text], without any value or diff. It has a line for each object that changes, and for each
 // piece of drift that is not kept.
-func (v *Preview) Summary(color bool) string {
+func (v *Preview) Summary(color bool) string { return v.summary(color, limits(v)) }
+
+func (v *Preview) summary(color bool, limits string) string {
 	objects := lines(v.deployedObjects(), Object.describe)
 	drift := lines(v.driftNotKept(), func(d Drift) string { return d.Fate.column() + "  " + strings.TrimSpace(d.subject()+" "+d.Field) })
 
@@ -38,38 +42,38 @@ func (v *Preview) Summary(color bool) string {
 	p.line(0, display.Bold, "%s", v.title())
 	p.section("Objects", display.Plain, objects)
 	p.section(v.heading("Drift"), display.Yellow, drift)
-	v.printEnding(p)
+	v.printEnding(p, limits)
 	return p.String()
 }
 
 // printEnding prints what follows the changes: refusals, errors, warnings and the counts.
-func (v *Preview) printEnding(p *printer) {
+func (v *Preview) printEnding(p *printer, limits string) {
 	p.section(v.heading("Helm would refuse this"), display.Red, v.refusalMessages())
 	p.section("Not checked", display.Red, v.errorMessages())
 	p.section("Warnings", display.Yellow, v.Warnings)
-	p.heading(v.counts())
+	p.ending(limits, v.counts())
 }
 
 // Text returns the previews for a terminal, with ANSI colours if color is set. A release about which there is nothing to
 // say is only counted.
 func (all *Previews) Text(color bool) string {
-	return all.text(color, (*Preview).Text)
+	return all.text(color, (*Preview).text)
 }
 
 // Summary is like [Previews.Text], without any value or diff.
 func (all *Previews) Summary(color bool) string {
-	return all.text(color, (*Preview).Summary)
+	return all.text(color, (*Preview).summary)
 }
 
-func (all *Previews) text(color bool, format func(*Preview, bool) string) string {
+func (all *Previews) text(color bool, format func(*Preview, bool, string) string) string {
 	p := newPrinter(color)
 	for _, v := range all.notable() {
-		p.WriteString("\n" + format(v, color))
+		p.WriteString("\n" + format(v, color, ""))
 	}
 
 	p.section("No preview", display.Red, all.failureMessages())
 	p.section("Notes", display.Plain, all.Notes)
-	p.heading(all.counts())
+	p.ending(limits(all.Releases...), all.counts())
 	return strings.TrimPrefix(p.String(), "\n")
 }
 

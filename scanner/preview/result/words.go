@@ -11,6 +11,17 @@ import (
 
 // This file has the wording that text and Markdown share. Nothing here is escaped.
 
+// notPredicted keeps a preview without a refusal from being read as a promise.
+const notPredicted = "Not predicted: admission, quotas, the deployer's permissions, what hooks do, and the server's rarer refusals."
+
+// limits returns notPredicted and a line break, or nothing if Helm would deploy none of the previews.
+func limits(previews ...*Preview) string {
+	if slices.ContainsFunc(previews, func(v *Preview) bool { return !v.LeftAlone && !v.IsRefused() }) {
+		return notPredicted + "\n"
+	}
+	return ""
+}
+
 // title says what Helm would do to which release.
 func (v *Preview) title() string {
 	switch {

@@ -52,3 +52,23 @@ func TestAReleaseThatIsLeftAloneDoesNotCountInTheVerdict(t *testing.T) {
 	}
 	wantAll(t, all.Markdown(), "driftscan preview: no change")
 }
+
+func TestWhatIsNotPredictedIsSaidOnceWhereHelmWouldDeploy(t *testing.T) {
+	deployed, refused, leftAlone := withHotfixes(), withHotfixes(), withHotfixes()
+	refused.Refusals, leftAlone.LeftAlone = []Refusal{{Message: "It is pending."}}, true
+	for shown, want := range map[interface {
+		Text(color bool) string
+		Summary(color bool) string
+		Markdown() string
+	}]int{
+		deployed: 1, refused: 0,
+		&Previews{Releases: []*Preview{deployed, refused, deployed}}: 1,
+		&Previews{Releases: []*Preview{leftAlone, refused}}:          0,
+	} {
+		for _, text := range []string{shown.Text(false), shown.Summary(false), shown.Markdown()} {
+			if got := strings.Count(text, notPredicted); got != want {
+				t.Errorf("it is said %d times, want %d:\n%s", got, want, text)
+			}
+		}
+	}
+}

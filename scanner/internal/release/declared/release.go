@@ -185,8 +185,15 @@ func (c *Contents) ReadOutsideManifest(ctx context.Context, store *helmstore.Sto
 	c.Skip(unreadable...)
 	c.Skip(subchartDefinitions(c.Revision, c.Objects)...)
 
+	err := c.ReadHooks(ctx, store)
+	c.Objects = slices.Concat(definitions, c.Objects)
+	return err
+}
+
+// ReadHooks adds only the objects that hooks have left.
+func (c *Contents) ReadHooks(ctx context.Context, store *helmstore.Store) error {
 	hooks, err := c.readHooks(ctx, store, c.Revision)
-	c.Objects = slices.Concat(definitions, hooks, c.Objects)
+	c.Objects = slices.Concat(hooks, c.Objects)
 	return err
 }
 

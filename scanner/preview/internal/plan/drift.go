@@ -90,12 +90,16 @@ func (d driftPredictor) scanConfig(fetched map[source.Ref]source.Answer) sweep.C
 	}
 }
 
-// assign gives a finding to its object, or adds it as kept if the operation has no such object.
+// assign gives a finding to its object, or adds it as kept if the operation has no such object. Of a hook, only real drift
+// counts, and only if the hook runs: what a controller adds to its object comes back after every run.
 func (d driftPredictor) assign(finding report.Finding) {
-	key := finding.Resource.Key()
-	index := slices.IndexFunc(d.objects, func(o *plannedObject) bool { return !o.isHook() && o.resource.Key() == key })
+	key, isOfHook := finding.Resource.Key(), finding.Resource.Origin == report.OriginHook
+	index := slices.IndexFunc(d.objects, func(o *plannedObject) bool {
+		return o.isHook() == isOfHook && o.resource.Key() == key && !d.op.skipsHook(o)
+	})
 
 	switch {
+	case isOfHook && (index < 0 || !finding.IsDrift()):
 	case index < 0:
 		d.add(result.Drift{Fate: result.Kept, Finding: finding})
 	case finding.Type == report.TypeUnlisted:
@@ -128,6 +132,30 @@ func (d driftPredictor) scanAdopted(ctx context.Context, o *plannedObject) error
 			o.resource)
 	}
 	return err
+}
+
+// predictCreated adds the findings of an object that Helm creates: one that is missing, or a hook whose last run has left it.
+func (d driftPredictor) predictCreated(ctx context.Context, o *plannedObject) error {
+	if !o.isHook() || len(o.findings) == 0 || o.findings[0].Type == report.TypeMissing {
+		d.addAll(o, result.Drift{Fate: result.Overwritten})
+		return nil
+	}
+
+	left := *o // to the other steps, a hook has no live object
+	answer := d.Cluster.fetchAll(ctx, source.Wanted{o.ref: len(o.next.JSON)})[o.ref]
+	if left.live = answer.JSON; left.live == nil {
+		return answer.Err
+	}
+	switch {
+	case o.isDeletedBeforeCreation():
+	case d.op.isServerSide():
+		if _, err := (simulator{d.run}).update(ctx, &left); err != nil {
+			return err
+		}
+	default:
+		left.after = left.live // Helm fails, since it exists
+	}
+	return d.predict(ctx, &left)
 }
 
 // predict adds each finding of an updated object to the preview, with what the update does to it.

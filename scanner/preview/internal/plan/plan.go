@@ -138,10 +138,9 @@ func (r *run) planObject(ctx context.Context, o *plannedObject) error {
 		return nil
 	}
 
-	simulate := simulator{r}.update
+	simulate, predict := simulator{r}.update, drift.predict
 	if o.live == nil {
-		drift.addAll(o, result.Drift{Fate: result.Overwritten})
-		simulate = simulator{r}.create
+		simulate, predict = simulator{r}.create, drift.predictCreated
 	}
 	reachesValidation, err := simulate(ctx, o)
 	if reachesValidation {
@@ -150,10 +149,10 @@ func (r *run) planObject(ctx context.Context, o *plannedObject) error {
 	if err == nil && o.isAdopted() {
 		err = drift.scanAdopted(ctx, o)
 	}
-	if err != nil || o.live == nil {
+	if err != nil {
 		return err
 	}
-	return drift.predict(ctx, o)
+	return predict(ctx, o)
 }
 
 // summarize drops the drift that is not to be listed, sorts the rest, and sets Complete and Changed.

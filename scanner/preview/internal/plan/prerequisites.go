@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -11,7 +12,7 @@ import (
 )
 
 // prerequisites finds the refusals that lie in no object's own fields: a namespace or a kind is missing, something is
-// in the way, or Helm rejects its flags. What it cannot read from the cluster is taken to be in order.
+// in the way, or Helm rejects its flags.
 type prerequisites struct{ *run }
 
 // check records all such refusals.
@@ -30,6 +31,13 @@ func (p prerequisites) check(ctx context.Context) {
 				"The hook %s exists, and its delete policy lacks before-hook-creation. Delete it first.", o.resource)
 		case o.isHook() && !o.isServed():
 			p.reportUnservedHook(o)
+		case source.IsWithheld(answers[o.ref].Err):
+			p.out.Warn("The hook %s may not be read. Helm fails if it exists.", o.resource)
+		case source.IsWithheld(namespace.Err) && needsNamespace:
+			p.out.WarnOnce("Namespace %s may not be read. Helm fails unless it exists.", ref.Name)
+		case answers[o.ref].Err != nil || namespace.Err != nil && needsNamespace:
+			o.err = cmp.Or(answers[o.ref].Err, namespace.Err)
+			p.out.notChecked(o)
 		}
 	}
 
