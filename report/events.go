@@ -16,6 +16,8 @@ type Event struct {
 	Release ReleaseRef `json:"release"`
 	// Revision is the revision that Helm made. For an uninstall it is the last one that was seen.
 	Revision int `json:"revision"`
+	// Skipped counts the revisions just before it that have no event: they failed, were pruned, or were not read.
+	Skipped int `json:"skipped,omitempty"`
 	// Time is zero if neither a record nor an audit log tells it.
 	Time   time.Time `json:"time,omitzero"`
 	Labels Labels    `json:"labels,omitempty"`
@@ -129,8 +131,13 @@ func (c baselineDiff) events() []Event {
 	}
 
 	for _, now := range c.coverage.releases {
+		last := orZero(c.before[now.Key()]).ComparedRevision
 		for _, deploy := range c.deploysSinceBaseline(now) {
-			events = append(events, c.newEvent(now, deploy))
+			e := c.newEvent(now, deploy)
+			if last > 0 && e.Type != Installed {
+				e.Skipped = max(0, e.Revision-last-1)
+			}
+			events, last = append(events, e), e.Revision
 		}
 	}
 	return events

@@ -34,6 +34,9 @@ func Merge(reports ...*Report) (*Report, error) {
 			return nil, err
 		}
 		merged.add(r)
+		if len(reports) > 1 {
+			r.noteSelectors(merged.Releases[len(merged.Releases)-len(r.Releases):])
+		}
 
 		duration := time.Duration(r.DurationSeconds * float64(time.Second))
 		if end := r.StartedAt.Add(duration); end.After(endedAt) {
@@ -82,6 +85,15 @@ func (r *Report) add(other *Report) {
 	r.Summary.Ignored += other.Summary.Ignored
 	if other.Summary.Baseline != nil {
 		r.Summary.Baseline = &BaselineCounts{}
+	}
+}
+
+// noteSelectors gives copies of the report's releases the selector of their scan, by which alone two scans may differ.
+func (r *Report) noteSelectors(releases []Release) {
+	for i, release := range releases {
+		if scans := r.scansOf(release.Cluster); len(scans) == 1 {
+			releases[i].Selector = scans[0].Scope.Selector
+		}
 	}
 }
 

@@ -119,7 +119,7 @@ func story(r *report.Report) string {
 		parts = append(parts, fmt.Sprintf("%s %s %d-%d", f.Field, f.Resolution, day(f.FirstSeen), day(f.ResolvedAt)))
 	}
 	for _, e := range r.Events {
-		parts = append(parts, fmt.Sprint(e.Type, " ", e.Revision))
+		parts = append(parts, fmt.Sprint(e.Type, " ", strings.Repeat("? ", e.Skipped), e.Revision))
 	}
 	return strings.Join(parts, "; ")
 }
@@ -152,6 +152,8 @@ func TestNights(t *testing.T) {
 			[]night{quiet, deployed(report.Upgraded, 5), unreachable, uninstalled, uninstalled, deployed(report.Installed, 1), uninstalled},
 			"upgraded 5; uninstalled 5; installed 1; uninstalled 1",
 		},
+		"deploys that were not read":     {[]night{quiet, deployed(report.Upgraded, 7)}, "upgraded ? ? 7"},
+		"and some after an install":      {[]night{uninstalled, deployed(report.Upgraded, 3)}, "installed 1; upgraded ? 3"},
 		"a restore of an older one":      {[]night{quiet, deployed(report.Upgraded, 2)}, "rolled-back 2"},
 		"a revision's number used again": {[]night{quiet, deployed(report.Upgraded, 4)}, "upgraded 4"},
 		"acceptance keeps the age":       {[]night{drifted, accepted, unreachable, accepted}, "spec.replicas accepted since 0"},

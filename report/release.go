@@ -40,6 +40,8 @@ type Release struct {
 	Coverage *Coverage `json:"coverage,omitempty"`
 	// Labels is nil if the release has none. It is a pointer so that releases can be compared with ==.
 	Labels *Labels `json:"labels,omitempty"`
+	// Selector is that of the scan which read the release. Only [Merge] sets it.
+	Selector string `json:"selector,omitempty"`
 	// Record is nil if Helm's record could not be read.
 	Record *Record `json:"record,omitzero"`
 	// LastScanned is when a scan last read the release. It is set only in Report.Unscanned.

@@ -17,7 +17,8 @@ func RewrittenCheck() Check {
 		ID:    "record-rewritten",
 		Title: "Helm's record was rewritten",
 		Description: "The manifest of a revision is not what an earlier scan saw for that revision. " +
-			"Helm never changes one, and an edit to both the record and an object hides that drift.",
+			"Helm never changes one, and an edit to both the record and an object hides that drift. " +
+			"The record's hooks and crds folder are not watched.",
 		Help: "Find out who wrote to the record, and compare `helm get manifest` with what git renders. " +
 			"Then deploy from git. Do not roll back to that revision.",
 	}

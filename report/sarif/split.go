@@ -3,6 +3,7 @@ package sarif
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/driftscan/driftscan/report"
 )
@@ -26,6 +27,10 @@ func split(r *report.Report) []*scan {
 	}
 
 	seen := seenReleases(r)
+	selectors := map[report.ReleaseKey]string{}
+	for _, release := range slices.Concat(r.Unscanned, r.Releases) {
+		selectors[release.Key()] = release.Selector
+	}
 	for i := range r.Findings {
 		f := &r.Findings[i]
 
@@ -33,7 +38,7 @@ func split(r *report.Report) []*scan {
 		runOf := map[report.ReleaseKey]*scan{}
 		var runs []*scan
 		for _, key := range f.ReleaseKeys() {
-			s := scanFor(byCluster[f.Cluster], key.Release, f.Baseline == report.Stale, seen)
+			s := scanFor(byCluster[f.Cluster], key.Release, selectors[key], f.Baseline == report.Stale, seen)
 			runOf[key] = s
 			if s != nil && !slices.Contains(runs, s) {
 				runs = append(runs, s)
@@ -56,7 +61,7 @@ func split(r *report.Report) []*scan {
 			// A missing shard belongs to no cluster, so every run shows it.
 			affected = scans
 		case e.Release != nil && len(affected) > 0:
-			affected = []*scan{bestScanFor(affected, *e.Release)}
+			affected = []*scan{bestScanFor(affected, *e.Release, selectors[e.ReleaseKey()])}
 		}
 
 		for _, s := range affected {
@@ -67,7 +72,7 @@ func split(r *report.Report) []*scan {
 }
 
 // scanFor returns the scan whose run gets a finding about a release, or nil.
-func scanFor(scans []*scan, release report.ReleaseRef, isStale bool, seen map[report.ReleaseKey]bool) *scan {
+func scanFor(scans []*scan, release report.ReleaseRef, selector string, isStale bool, seen map[report.ReleaseKey]bool) *scan {
 	if isStale {
 		// In the run of another scope, the finding would duplicate the alert that a wider scan opened.
 		scans = slices.DeleteFunc(slices.Clone(scans), func(s *scan) bool { return !s.mayInclude(release, seen) })
@@ -75,7 +80,7 @@ func scanFor(scans []*scan, release report.ReleaseRef, isStale bool, seen map[re
 	if len(scans) == 0 {
 		return nil
 	}
-	return bestScanFor(scans, release)
+	return bestScanFor(scans, release, selector)
 }
 
 // seenReleases returns the releases that were scanned or have an error. The error of a whole cluster is under a key with
@@ -109,13 +114,17 @@ func (s *scan) mayInclude(release report.ReleaseRef, seen map[report.ReleaseKey]
 	return c.Aborted || hasClusterError || missedRecords
 }
 
-// bestScanFor picks, among the scans of one cluster, the one whose run gets a release's results. Several may fit, since
-// selectors are not applied. It prefers one whose filters include the release, and then one that finished, because a
-// dashboard discards the run of an aborted scan.
-func bestScanFor(scans []*scan, release report.ReleaseRef) *scan {
+// bestScanFor picks, among the scans of one cluster, the one whose run gets a release's results. It prefers one whose filters
+// include the release, then one with the selector that found it, and then one that finished, because a dashboard discards the
+// run of an aborted scan.
+func bestScanFor(scans []*scan, release report.ReleaseRef, selector string) *scan {
 	penalty := func(s *scan) int {
 		n := 0
 		if !s.cluster.Scope.Includes(release) {
+			n += 4
+		}
+		// Narrowing a report appends to its selectors.
+		if selector != "" && !strings.HasPrefix(s.cluster.Scope.Selector+",", selector+",") {
 			n += 2
 		}
 		if s.cluster.Aborted {

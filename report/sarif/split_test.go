@@ -44,3 +44,29 @@ func TestAStaleFindingStaysInItsOwnScope(t *testing.T) {
 		}
 	}
 }
+
+func TestScansThatDifferOnlyInTheirSelectorsKeepTheirOwnResults(t *testing.T) {
+	var parts []*report.Report
+	for i, team := range []string{"a", "ab", "c"} {
+		r := scenario.Scan("prod", team)
+		r.Clusters[0].Scope.Selector = "team=" + team
+		for _, field := range []string{"spec.a", "spec.b", "spec.c"}[:i+1] {
+			r.Findings = append(r.Findings, scenario.Edit(r.Releases[0], report.High, field))
+		}
+		parts = append(parts, r)
+	}
+	merged, err := report.Merge(parts...)
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	got := map[string]int{}
+	for _, run := range runs(t, merged) {
+		got[*run.AutomationDetails.ID] = len(run.Results)
+	}
+	for _, part := range parts {
+		if id := category(part.Clusters[0]); got[id] != len(part.Findings) {
+			t.Errorf("%s has %d results, want %d", id, got[id], len(part.Findings))
+		}
+	}
+}

@@ -110,6 +110,9 @@ func (n Names) Deploy(e report.Event) (what string, revision int) {
 	case e.Type == report.Uninstalled:
 		return what, 0
 	case !n.isApplication[e.ReleaseKey()]:
+		if e.Skipped > 0 {
+			what += " after " + Count(e.Skipped, "revision") + " not listed here"
+		}
 		return what, e.Revision
 	case e.Type == report.Upgraded:
 		return "synced", 0
