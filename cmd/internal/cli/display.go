@@ -48,6 +48,7 @@ type redactFlag struct{ isStrict bool }
 
 func (f *redactFlag) register(cmd *cobra.Command) {
 	cmd.Flags().Var(f, "redact", "default hides secrets and random-looking tokens; strict shows only what is known to be harmless")
+	cmd.Flag("redact").DefValue = "" // or the help says "(default default)"
 	completeWith(cmd, "redact", "default", "strict")
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -42,33 +43,49 @@ func unmarkEmptyScopes(r *report.Report) {
 
 func isAboutNoRelease(e report.Error) bool { return e.Code == report.CodeNoRelease }
 
-// emptyScopes describes the clusters, namespaces and release names that were asked for, and in which the report has no
-// release. If there are none but the report has no release at all, it says that. Such a run has checked nothing there.
-func emptyScopes(r *report.Report, narrowing report.Narrowing) []string {
-	// A scan must find an installed release. Whoever picks a part of it is also answered by one that is wanted and missing.
+// pickedReleases returns the installed releases, and those that are wanted and missing. A scan must find one that is installed.
+// Whoever picks a part of it, or names releases, is also answered by one that is missing.
+func pickedReleases(r *report.Report) []report.Release {
 	picked := slices.Clone(r.Releases)
 	for _, f := range r.Findings {
 		if f.IsAboutPresence() && f.Baseline != report.Stale {
 			picked = append(picked, report.Release{Cluster: f.Cluster, Namespace: f.Release.Namespace, Name: f.Release.Name})
 		}
 	}
+	return picked
+}
 
+// emptyScopes describes the clusters, namespaces and release names that were asked for, and in which the report has no
+// release. If there are none but the report has no release at all, it says that. Such a run has checked nothing there.
+func emptyScopes(r *report.Report, narrowing report.Narrowing) []string {
+	picked := pickedReleases(r)
 	var empty []string
-	addEmpty := func(label string, names []string, among []report.Release, nameOf func(report.Release) string) {
+	addEmpty := func(format string, names []string, among []report.Release, nameOf func(report.Release) string) {
 		for _, name := range names {
 			if !slices.ContainsFunc(among, func(release report.Release) bool { return nameOf(release) == name }) {
-				empty = append(empty, label+" "+name)
+				empty = append(empty, fmt.Sprintf(format, name))
 			}
 		}
 	}
 	clusterOf := func(release report.Release) string { return release.Cluster }
 	namespaceOf := func(release report.Release) string { return release.Namespace }
 
-	clusters, namespaces := scannedScopes(r, narrowing)
-	addEmpty("cluster", clusters, r.Releases, clusterOf)
-	addEmpty("cluster", narrowing.Clusters, picked, clusterOf)
-	addEmpty("namespace", namespaces, r.Releases, namespaceOf)
-	addEmpty("namespace", narrowing.Namespaces, picked, namespaceOf)
+	addEmpty("cluster %s", narrowing.Clusters, picked, clusterOf)
+	addEmpty("namespace %s", narrowing.Namespaces, picked, namespaceOf)
+	for _, cluster := range r.Clusters {
+		switch scope := cluster.Scope; {
+		case len(scope.Namespaces) == 0 && len(scope.Releases) == 0 && scope.Selector == "":
+			addEmpty("cluster %s", []string{cluster.Name}, r.Releases, clusterOf)
+		case narrowing.Selector != "" || len(narrowing.Releases) > 0 || len(narrowing.Namespaces) > 0:
+			// A team need not have a release in every namespace that was scanned.
+		case len(scope.Releases) > 0:
+			addEmpty("namespace %s by the names given", scope.Namespaces, picked, namespaceOf)
+		case scope.Selector != "":
+			addEmpty("namespace %s by the selector", scope.Namespaces, r.Releases, namespaceOf)
+		default:
+			addEmpty("namespace %s", scope.Namespaces, r.Releases, namespaceOf)
+		}
+	}
 	for _, name := range narrowing.Releases {
 		if !slices.ContainsFunc(picked, func(release report.Release) bool { return release.Ref().IsAmong(name) }) {
 			empty = append(empty, "the name "+name)
@@ -81,21 +98,4 @@ func emptyScopes(r *report.Report, narrowing report.Narrowing) []string {
 		return []string{"the whole scope"}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(empty)))
-}
-
-// scannedScopes returns the clusters and the namespaces in each of which a scan should have found a release: the clusters of
-// which it left out only what was excluded, and the namespaces that it was given.
-func scannedScopes(r *report.Report, narrowing report.Narrowing) (clusters, namespaces []string) {
-	// A team need not have a release in every namespace that was scanned, nor in every cluster of a fleet.
-	picksReleases := narrowing.Selector != "" || len(narrowing.Releases) > 0 || len(narrowing.Namespaces) > 0
-	for _, cluster := range r.Clusters {
-		scope := cluster.Scope
-		if !picksReleases {
-			namespaces = append(namespaces, scope.Namespaces...)
-		}
-		if len(scope.Namespaces) == 0 && len(scope.Releases) == 0 && scope.Selector == "" {
-			clusters = append(clusters, cluster.Name)
-		}
-	}
-	return clusters, namespaces
 }

@@ -33,14 +33,16 @@ func newPreview() *cobra.Command {
 		Short: "Show what the next upgrade changes, and what becomes of the drift",
 		Long: `Render a chart as 'helm upgrade --install' would, and show the values and objects that change, and which drift is
 overwritten, kept or in conflict, and what would make the upgrade fail. With --desired, do so for each release of a
-helmfile. Nothing is written to the cluster.
+helmfile or of a Terraform plan. RELEASE is NAME or NAMESPACE/NAME. Nothing is sent to the cluster but reads, so
+admission, quotas, the deployer's permissions and what hooks do are not predicted.
 
-The exit code is 0 for a preview, 1 for none, and 3 if some object or release could not be read. It is 2 if a condition
-of --fail-on holds, or with --detailed-exitcode if anything changes.`,
+The exit code is 0 for a preview, 1 for none, and 3 if some object or release could not be previewed. It is 2 if a
+condition of --fail-on holds, or with --detailed-exitcode if anything changes.`,
 		Example: `  driftscan preview web ./chart -n shop -f values.yaml
   driftscan preview web oci://registry.example/charts/web --version 2.1.0 --reuse-values
   driftscan preview web ./chart -o json --detailed-exitcode
-  driftscan preview --desired helmfile.yaml --fail-on refusal,overwritten -o summary -o markdown=preview.md`,
+  driftscan preview --desired helmfile.yaml --fail-on refusal,overwritten -o summary -o markdown=preview.md
+  terraform show -json tfplan | driftscan preview --desired -`,
 		Args: checkPreviewArgs,
 		RunE: f.run,
 	}
@@ -63,7 +65,7 @@ func (f *previewFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&o.SkipSchemaValidation, "skip-schema-validation", false,
 		"do not check the values against the chart's schema")
 	flags.StringVar(&f.serverSide, "server-side", "auto",
-		"`true`, false, or auto to apply as the newest revision was; Helm 4 installs with true")
+		"Helm 4's `mode`: true, false, or auto to apply as the newest revision was, and to install with true")
 	flags.IntVar(&o.HelmVersion, "helm-version", 0,
 		"`major` version of the Helm that will deploy, 3 or 4 (default: the one that last did, or 3)")
 	flags.BoolVar(&o.Force, "force", false, "replace each object in place of patching it, as Helm 3 does with this flag")
@@ -76,6 +78,7 @@ func (f *previewFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.desired.files, "desired", nil,
 		"helmfile, or Terraform plan as JSON, whose releases to preview: a `file`, or - for standard input (repeatable)")
 	f.desired.registerTargets(cmd)
+	flags.BoolVar(&o.Sync, "sync", false, "deploy every release of --desired, as 'helmfile sync' does, and not only those that change")
 
 	f.gate.register(cmd)
 
@@ -96,6 +99,9 @@ func (f *previewFlags) register(cmd *cobra.Command) {
 func checkPreviewArgs(cmd *cobra.Command, args []string) error {
 	if cmd.Flags().Changed("desired") {
 		return nil
+	}
+	if cmd.Flags().Changed("sync") {
+		return errors.New("--sync is for the helmfile of --desired; give that too, or leave it out")
 	}
 	return withUsage(cobra.ExactArgs(2))(cmd, args)
 }

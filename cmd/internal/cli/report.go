@@ -23,7 +23,8 @@ func newReport() *cobra.Command {
 		Short: "Merge and narrow saved JSON reports, and write them in any format",
 		Long: `Merge saved JSON reports into the one that a single scan would have given, narrow it if asked to, and write it
 in any format. A FILE of - is standard input. Rules apply only to the findings that come from a baseline: the others
-were judged when they were scanned.
+were judged when they were scanned. With --baseline, several deploys of a release between two scans are one event, and
+nothing tells whether a deploy adopted or overwrote a change: only 'scan --baseline' reads that.
 
 ` + exitCodesHelp,
 		Example: `  driftscan report drift.json -o html=drift.html

@@ -35,7 +35,7 @@ func (c exitCode) Error() string {
 
 const exitCodesHelp = `Exit codes:
   0  complete, with nothing at or above --fail-on
-  1  no report: bad usage, no cluster could be read, or an output could not be written or sent
+  1  no report: bad usage, no cluster could be read, an output could not be written or sent, or a history would be lost
   2  complete, with findings at or above --fail-on
   3  incomplete: the report is written, but something could not be checked, or no release was found`
 
@@ -86,7 +86,8 @@ func newRoot(stdout io.Writer) *cobra.Command {
 		Use:   "driftscan",
 		Short: "Find what differs between Helm's releases and the cluster",
 		Long: `driftscan compares the manifest of every Helm release with the live objects, field by field, and says what
-differs, who changed it and how much it matters. It only reads: get and list are all that it needs.`,
+differs, who changed it and how much it matters. It also compares releases with what helmfile, Terraform, Flux or
+Argo CD should have deployed. It only reads: get and list are all that it needs.`,
 		Example: `  driftscan scan
   driftscan scan -o json=drift.json -o sarif=drift.sarif`,
 

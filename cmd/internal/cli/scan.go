@@ -32,9 +32,9 @@ func newScan() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "scan [RELEASE...]",
 		Short: "Compare Helm's releases with the live objects",
-		Long: `Compare every release in every namespace, unless narrowed, with the objects that the cluster holds. An
-Argo CD Application with a Helm source is a release too. Also compare each release's values and chart with its Flux
-HelmRelease, or with those in git if --desired names them.
+		Long: `Compare every release in every namespace with the objects that the cluster holds, or only each RELEASE, given as
+NAME or NAMESPACE/NAME. An Argo CD Application with a Helm source is a release too. Also compare each release's values
+and chart with its Flux HelmRelease, or with the helmfile or the Terraform state that --desired names.
 
 ` + exitCodesHelp,
 		Example: `  driftscan scan
@@ -42,6 +42,7 @@ HelmRelease, or with those in git if --desired names them.
   driftscan scan -o text -o html=drift.html -o sarif=drift.sarif --fail-on high
   driftscan scan --baseline drift.json -o json=drift.json
   driftscan scan --desired helmfile.yaml
+  terraform show -json | driftscan scan --desired -
   driftscan scan --kube-context prod --argocd-context hub
   driftscan scan --all-contexts -o sarif=runs/
   driftscan scan --from saved/`,
@@ -65,7 +66,7 @@ func (f *scanFlags) register(cmd *cobra.Command) {
 		"scan every namespace, which is the default except as a Helm plugin")
 	flags.StringSliceVar(&o.ExcludeNamespaces, "exclude-namespace", nil,
 		"leave out the releases stored in this `namespace` (repeatable)")
-	flags.StringSliceVar(&o.ExcludeReleases, "exclude-release", nil, "leave out the releases of this `name` (repeatable)")
+	flags.StringSliceVar(&o.ExcludeReleases, "exclude-release", nil, "leave out the releases of this `name`, or namespace/name (repeatable)")
 	flags.StringVarP(&o.Selector, "selector", "l", "", "scan only the releases whose labels match this `selector`")
 
 	f.desired.register(cmd)
@@ -274,7 +275,11 @@ var warnedTopics = []report.Topic{
 // warnAboutScope warns of the signs that a scan covered less than the user expects.
 func warnAboutScope(cmd *cobra.Command, r *report.Report) {
 	for _, cluster := range r.Clusters {
-		hasRelease := slices.ContainsFunc(r.Releases, func(release report.Release) bool { return release.Cluster == cluster.Name })
+		releases := r.Releases
+		if len(cluster.Scope.Releases) > 0 {
+			releases = pickedReleases(r)
+		}
+		hasRelease := slices.ContainsFunc(releases, func(release report.Release) bool { return release.Cluster == cluster.Name })
 		hasMarks := slices.ContainsFunc(cluster.Scope.Notes, func(n report.Note) bool { return n.Topic == report.TopicArgoCDMarks })
 		switch {
 		case hasRelease || cluster.Aborted || hasMarks: // the note on marks says what to do

@@ -26,7 +26,7 @@ var flagGroups = [][2]string{
 	{"Scope", "all-namespaces exclude-namespace exclude-release selector release cluster target"},
 	{"Cluster", "kubeconfig all-contexts shard cluster-name from argocd-context argocd-from argocd-destination"},
 	{"Values", "set set-string set-file set-json set-literal reuse-values reset-values reset-then-reuse-values"},
-	{"Upgrade", "helm-version server-side force force-replace force-conflicts take-ownership skip-crds skip-schema-validation " +
+	{"Upgrade", "sync helm-version server-side force force-replace force-conflicts take-ownership skip-crds skip-schema-validation " +
 		"post-renderer post-renderer-args"},
 	{"Output", "output send report-url show-info show-ignored context sarif-locations metric-label suppress " +
 		"suppress-output-line-regex strip-trailing-cr find-renames no-hooks include-tests"},
