@@ -106,7 +106,17 @@ func TestFlux(t *testing.T) {
 			"settings":      "release-overridden spec.kubeConfig.secretRef.name medium; release-overridden spec.serviceAccountName medium",
 			"stalled":       "release-stuck sync medium",
 			"unready":       "release-stuck sync info",
+			"far-behind":    "release-stuck sync medium",
 		})
+		skipped := map[string]string{}
+		for _, release := range r.Releases {
+			for _, part := range release.Coverage.Skipped {
+				skipped[release.Namespace] += fmt.Sprint(part.Fields)
+			}
+		}
+		if want := map[string]string{"behind": "[sync]", "preserved": "[values.tag]"}; !maps.Equal(skipped, want) {
+			t.Errorf("got the skipped fields %v, want %v", skipped, want)
+		}
 		wantFindings(t, r.Ignored, map[string]string{"ignoring": "replicas-changed spec.replicas medium"})
 		wantNote(t, r, "path 3 is no JSON Pointer")
 		wantNote(t, r, "another cluster: HelmRelease remote/shop")
@@ -151,6 +161,16 @@ func TestFlux(t *testing.T) {
 		r := testcluster.Scan(t, blind, "--baseline", baseline, "--fail-on-empty=false", "-n", "hotfix,uninstalled").Report(t)
 		wantNote(t, r, "No HelmRelease was read for hotfix/shop, uninstalled/shop")
 		wantFindings(t, r.Resolved, nil)
+	})
+
+	t.Run("an older version of the API is a note", func(t *testing.T) {
+		saved := cluster.Kubectl(t, "-n", "unlinked", "get", "secrets,configmaps,deployments", "-o", "json", "--show-managed-fields")
+		saved += `{"apiVersion": "helm.toolkit.fluxcd.io/v2beta2", "kind": "HelmRelease", "metadata": {"namespace": "unlinked", "name": "shop"}}`
+		path := filepath.Join(t.TempDir(), "saved.json")
+		if err := os.WriteFile(path, []byte(saved), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		wantNote(t, testcluster.Scan(t, reader, "--from", path).Report(t), "does not serve helm.toolkit.fluxcd.io/v2")
 	})
 
 	t.Run("a source of values that is gone is an error", func(t *testing.T) {

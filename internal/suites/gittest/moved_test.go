@@ -38,7 +38,13 @@ func testWhichSideMoved(t *testing.T, cluster *testcluster.Cluster) {
 
 	r.shell(`commit`)
 	wantMoved(t, r.scan(), "values.replicaCount medium release 2", "values.logLevel info desired 0", "values.unused low - 3")
-	wantMoved(t, r.shallowClone().scan(), "values.replicaCount medium - 2", "values.logLevel high - 1", "values.unused low - 3")
+	shallow := r.shallowClone().scan()
+	wantMoved(t, shallow, "values.replicaCount medium - 2", "values.logLevel high - 1", "values.unused low - 3")
+	expect.Contains(t, fmt.Sprint(shallow.Clusters[0].Scope.Notes), "clone is shallow")
+
+	broken := r.shallowClone()
+	broken.shell(`echo damaged >.git/HEAD`)
+	expect.Contains(t, broken.adopt("--desired", "helmfile.yaml").Stderr, "a reverted commit looks like a change with Helm")
 
 	// An edit of the merged value is not adopted over it either.
 	r.shell(`edit deployment '{"op":"replace","path":"/spec/template/spec/containers/0/args/0","value":"--log-level=debug"}'`)

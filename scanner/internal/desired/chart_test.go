@@ -44,7 +44,7 @@ func TestARemoteChartIsComparedByNameAndVersion(t *testing.T) {
 	deploy(t, server, fixture.Record{}, pod("safe", false))
 
 	for chart, lines := range map[desired.ChartSource][]string{
-		remoteChart("app", "~1.0"):   nil,
+		remoteChart("app", "~1.0"):   {isNotFetched},
 		remoteChart("app", "^2.0.0"): {"chart-differs chart.version high at state:1"},
 		remoteChart("other", ""):     {"chart-differs chart.name high at state:1"},
 		remoteChart("", ""):          {"error not-checked"},
@@ -67,4 +67,55 @@ func TestAChartThatItsDeployerChangesProvesNothing(t *testing.T) {
 
 	chart.RebuiltBy = "a deployer"
 	want(t, scan(t, server, scanner.Options{}, entry(chart)), "skipped the chart's files")
+}
+
+func TestAManifestIsNotResolvedWithoutItsChart(t *testing.T) {
+	server := newServer(t)
+	deploy(t, server, fixture.Record{}, pod("safe", true))
+	found := scan(t, server, scanner.Options{}, entry(localChart(t, nil)))
+	want(t, found, "chart-differs chart.manifest critical at state:1")
+
+	blind := scan(t, server, scanner.Options{}, entry(remoteChart("app", "")))
+	want(t, blind, isNotFetched)
+	blind.Clusters[0].Scope.Desired = []string{"state"}
+	if blind.Coverage()(&found.Findings[0]) {
+		t.Error("a scan without the chart covers the finding about the manifest")
+	}
+}
+
+func TestAFieldThatPassesUnprovedIsListed(t *testing.T) {
+	const listed = "skipped some fields that app/templates/pod.yaml renders"
+	for name, c := range map[string]struct {
+		action, stored string
+		number         any
+		want           []string
+	}{
+		"a random value":           {"randAlpha 9", "edited", 1e6, []string{listed}},
+		"a choice":                 {`ternary "new" "old" .Release.IsUpgrade`, "new", 1e6, nil},
+		"a number as it is set":    {".Values.unused", "1000000", int64(1e6), nil},
+		"a number as it is read":   {".Values.unused", "1e+06", 1e6, nil},
+		"a number of another type": {".Values.unused", "1000000", 1e6, []string{listed}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			text := pod(`"{{ `+c.action+` }}"`, false)
+			server := newServer(t)
+			server.Install(t, fixture.Record{
+				Namespace: "shop", Values: "unused: 1000000", Defaults: defaults, Templates: map[string]string{"templates/pod.yaml": text},
+				Objects: []string{"# Source: app/templates/pod.yaml\n" + pod(`"`+c.stored+`"`, false)},
+			})
+			chart := localChart(t, map[string]string{"templates/pod.yaml": text})
+			want(t, scan(t, server, scanner.Options{}, entry(chart, desired.Layer{Table: map[string]any{"unused": c.number}})), c.want...)
+		})
+	}
+}
+
+func TestAStateStandsForNoConfiguration(t *testing.T) {
+	server := newServer(t)
+	deploy(t, server, fixture.Record{}, pod("safe", false))
+	applied := entry(localChart(t, nil))
+	applied.Applied = applied
+	want(t, scan(t, server, scanner.Options{}, applied), "skipped Terraform's configuration")
+
+	planned := *applied
+	want(t, scan(t, server, scanner.Options{}, &planned))
 }

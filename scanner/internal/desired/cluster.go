@@ -11,6 +11,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart"
 
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
@@ -65,17 +66,17 @@ func (c *Cluster) sourceOf(ref report.ReleaseRef) *report.Source {
 // that of its release's entry.
 func (c *Cluster) Complete(ctx context.Context, settings compare.Settings, scan *report.Report) {
 	cluster := &scan.Clusters[0]
-	for _, message := range c.State.Notes {
-		cluster.Scope.Notes = append(cluster.Scope.Notes, report.Note{Topic: report.TopicDesired, Message: message})
-	}
-	if message := c.WhyIdle(); message != "" {
-		cluster.Scope.Notes = append(cluster.Scope.Notes, report.Note{Topic: report.TopicDesired, Message: message})
-	}
 
 	scanned := scan.ReleasesByKey()
+	var undecided []string
 	for ref, entry := range c.Entries {
 		key := report.ReleaseKey{Cluster: cluster.Name, Release: ref}
-		if _, isScanned := scanned[key]; isScanned || entry.Presence.IsAbsent() || cluster.Aborted || !c.Store.Lacks(ctx, ref) {
+		_, isScanned := scanned[key]
+		isLacking := !isScanned && !entry.Presence.IsAbsent() && !cluster.Aborted && c.Store.Lacks(ctx, ref)
+		if entry.Presence == Undecided && entry.Err == nil && (isScanned || isLacking) {
+			undecided = append(undecided, ref.String())
+		}
+		if !isLacking {
 			continue
 		}
 		if entry.Presence == Installed {
@@ -87,6 +88,17 @@ func (c *Cluster) Complete(ctx context.Context, settings compare.Settings, scan 
 			scan.Errors = append(scan.Errors, report.Error{
 				Code: report.CodeNotChecked, Topic: report.TopicDesired, Cluster: cluster.Name, Release: &ref, Message: message,
 			})
+		}
+	}
+
+	notes := append(slices.Clone(c.State.Notes), c.WhyIdle())
+	if slices.Sort(undecided); len(undecided) > 0 {
+		notes = append(notes, fmt.Sprintf("It was not checked whether %s should be installed, since only helmfile can evaluate a condition. "+
+			"Give the output of `helmfile build` to --desired -.", display.JoinFirst(undecided, 3)))
+	}
+	for _, message := range notes {
+		if message != "" {
+			cluster.Scope.Notes = append(cluster.Scope.Notes, report.Note{Topic: report.TopicDesired, Message: message})
 		}
 	}
 

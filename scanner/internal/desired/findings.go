@@ -71,6 +71,9 @@ func (r *Release) Findings(ctx context.Context) compare.Result {
 	if len(manifestChanges) > 0 {
 		add(r.manifestDifference(manifestChanges), effects{changes: manifestChanges})
 	}
+	if r.past.gap != "" && r.past.isInDoubt {
+		result.Notes = append(result.Notes, report.Note{Topic: report.TopicDesired, Message: r.past.gap})
+	}
 	return result
 }
 

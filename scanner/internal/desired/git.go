@@ -33,8 +33,8 @@ type Git struct {
 	realPaths parallel.Memo[string, string]
 }
 
-// repositoryOf returns the repository that a file lies in. It is nil if there is none, or if git cannot be run.
-func (g *Git) repositoryOf(ctx context.Context, file string) *repository {
+// repositoryOf returns the repository that a file lies in. It is nil if there is none, and fails if git cannot read it.
+func (g *Git) repositoryOf(ctx context.Context, file string) (*repository, error) {
 	folder := filepath.Dir(g.realPath(file))
 	for above := folder; ; above = filepath.Dir(above) {
 		if _, err := os.Lstat(filepath.Join(above, ".git")); err == nil {
@@ -43,13 +43,13 @@ func (g *Git) repositoryOf(ctx context.Context, file string) *repository {
 		}
 		if above == filepath.Dir(above) {
 			if os.Getenv("GIT_DIR") == "" {
-				return nil
+				return nil, nil //nolint:nilnil // there is none
 			}
 			break
 		}
 	}
 
-	found, _ := g.repositories.Get(folder, func() (*repository, error) {
+	return g.repositories.Get(folder, func() (*repository, error) {
 		output, err := runGit(ctx, folder, "rev-parse", "--is-shallow-repository", "--show-toplevel")
 		if err != nil {
 			return nil, err
@@ -61,7 +61,6 @@ func (g *Git) repositoryOf(ctx context.Context, file string) *repository {
 			names: catFile{root: root, option: "--batch-check"}, contents: catFile{root: root, option: "--batch"},
 		}, nil
 	})
-	return found
 }
 
 // maxArchives is the most versions of charts that are kept for other releases.

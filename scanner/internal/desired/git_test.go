@@ -46,7 +46,7 @@ func TestGitAnswersAsItsPlainCommands(t *testing.T) {
 
 	t.Chdir(root)
 	state := &State{Names: paths[:2]}
-	repository := new(Git).repositoryOf(t.Context(), paths[0])
+	repository, _ := new(Git).repositoryOf(t.Context(), paths[0])
 	paths = append(paths, "deploy/chart", "deploy/never.yaml")
 	var before commit
 	for range 60 {

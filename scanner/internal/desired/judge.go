@@ -30,6 +30,7 @@ func (r *Release) addMotion(ctx context.Context, d *compare.Difference, live []c
 		found = motion{moved: report.SideDesired}
 	}
 
+	r.past.isInDoubt = r.past.isInDoubt || found.moved == "" || found.isGuess
 	d.Moved, d.Revision, d.AlreadyLive = found.moved, found.origin.revision, len(live) > 0
 	if d.Revision > 0 && found.origin.creator != "" {
 		d.ChangedBy = &report.Author{Manager: found.origin.creator, Time: found.origin.at.UTC()}
@@ -45,6 +46,9 @@ func (r *Release) addMotion(ctx context.Context, d *compare.Difference, live []c
 
 	describe := d.Describe
 	sentence := describeMotion(*d, r.past.installed.Entry.ServerSide)
+	if found.isGuess && d.Moved == report.SideRelease {
+		sentence += " Only Helm's revisions show that, and to them a reverted commit looks the same."
+	}
 	d.Describe = func(at string) string { return describe(at) + " " + sentence }
 }
 

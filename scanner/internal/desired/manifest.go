@@ -44,6 +44,12 @@ func (r *Release) compareManifest(ctx context.Context) ([]render.ObjectChange, r
 	if !r.needsManifestCheck() {
 		return nil, nil
 	}
+	if _, err := r.Chart.load(); errors.Is(err, errNotDownloaded) {
+		if !r.Entry.Chart.MayBeLocal {
+			skip(r.Chart.installed, "the chart's files", err.Error(), manifestField.String())
+		}
+		return nil, nil
+	}
 
 	compared, err := r.renderAsDeployed(ctx)
 	if err != nil {
@@ -62,19 +68,18 @@ func (r *Release) compareManifest(ctx context.Context) ([]render.ObjectChange, r
 		skip(r.Chart.installed, "some fields that "+template+" renders",
 			"they differ in the manifest, but may come from what lookup found at the time", manifestField.String())
 	}
+	for template, reason := range compared.Excused {
+		skip(r.Chart.installed, "some fields that "+template+" renders", reason) // without fields, a finding on the rest can resolve
+	}
 	return slices.DeleteFunc(compared.Changes, isDeployersLabel), compared.Rendering
 }
 
-// needsManifestCheck reports whether the chart is at hand, and the report says nothing yet that covers the whole manifest. The effects
-// of another name, version or dependency do, and so do the error about a chart and the note about a patched one.
+// needsManifestCheck reports whether the report says nothing yet that covers the whole manifest. The effects of another name, version
+// or dependency do, and so do the error about a chart and the note about a patched one.
 func (r *Release) needsManifestCheck() bool {
 	isOfAnotherChart := func(change chartChange) bool { return !change.canBeUndone() }
 	isPatchedCopy := r.Entry.Chart.IsLocal && r.Entry.Chart.RebuiltBy != ""
-	if isPatchedCopy || len(r.unchecked) > 0 || slices.ContainsFunc(r.chartChanges, isOfAnotherChart) {
-		return false
-	}
-	_, err := r.Chart.load()
-	return !errors.Is(err, errNotDownloaded)
+	return !isPatchedCopy && len(r.unchecked) == 0 && !slices.ContainsFunc(r.chartChanges, isOfAnotherChart)
 }
 
 // renderAsDeployed compares the stored manifest with the chart as it was deployed. A chart or subchart that was to be downloaded and

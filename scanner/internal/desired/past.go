@@ -50,6 +50,9 @@ type past struct {
 	// isTracked says that a commit has any of the files.
 	isTracked bool
 	lastChart lastChart
+	// gap is a note on commits that exist, and could not be read. isInDoubt says that a finding's side is unknown, or a guess.
+	gap       string
+	isInDoubt bool
 }
 
 // olderRevision and olderCommit hold how each differs from the other side, as that is now.
@@ -201,7 +204,10 @@ func (p *past) readCommit(ctx context.Context) bool {
 	if state.Reread == nil || len(p.files) == 0 || len(p.commits) == maxCommits {
 		return false
 	}
-	repository := p.cluster.Git.repositoryOf(ctx, p.files[0])
+	repository, err := p.cluster.Git.repositoryOf(ctx, p.files[0])
+	if err != nil {
+		p.gap = "git cannot be run in the desired state's repository, so a reverted commit looks like a change with Helm."
+	}
 	if repository == nil {
 		return false
 	}
@@ -209,6 +215,9 @@ func (p *past) readCommit(ctx context.Context) bool {
 	next, isFound, err := repository.lastChange(ctx, state, last, p.files)
 	if !isFound {
 		p.isWhole = !repository.isShallow && err == nil
+		if repository.isShallow {
+			p.gap = "The desired state's clone is shallow, so a hotfix may not be told from a commit. Fetch the whole history."
+		}
 		return false
 	}
 

@@ -21,6 +21,9 @@ func (c *Cluster) missing(ctx context.Context, settings compare.Settings, key re
 	comparer := settings.WithoutRecord(release, settings.NewMasker(release), compare.Lookups{})
 
 	message := fmt.Sprintf("Release %s should be installed, and is not.", ref)
+	if entry.Deployer == report.Terraform {
+		message += " If it is another cluster's, choose this one's resources with --target."
+	}
 	difference := presenceDifference(report.FieldInstalled, message)
 
 	f := comparer.Identify(difference)

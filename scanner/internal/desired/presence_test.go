@@ -3,8 +3,6 @@ package desired_test
 import (
 	"errors"
 	"net/http"
-	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -26,15 +24,24 @@ func TestPresence(t *testing.T) {
 	deploy(t, installed, fixture.Record{}, pod("safe", false))
 
 	for presence, c := range map[desired.Presence]struct{ ifInstalled, ifNot []string }{
-		desired.Installed:   {nil, []string{isMissing}},
-		desired.Undecided:   {nil, nil},
+		desired.Installed:   {[]string{isNotFetched}, []string{isMissing}},
+		desired.Undecided:   {[]string{isNotFetched}, nil},
 		desired.Uninstalled: {[]string{isUndeclared}, nil},
 		desired.Disabled:    {[]string{isUndeclared}, nil},
 	} {
 		e := entry(remoteChart("app", ""))
 		e.Presence = presence
-		want(t, scan(t, installed, scanner.Options{}, e), c.ifInstalled...)
-		want(t, scan(t, newServer(t), scanner.Options{}, e), c.ifNot...)
+		with, without := scan(t, installed, scanner.Options{}, e), scan(t, newServer(t), scanner.Options{}, e)
+		want(t, with, c.ifInstalled...)
+		want(t, without, c.ifNot...)
+
+		const doubt = "whether shop/app should be installed"
+		if isUndecided := presence == desired.Undecided; hasNote(with, doubt) != isUndecided || hasNote(without, doubt) != isUndecided {
+			t.Errorf("presence %d: got the notes %v and %v", presence, with.Clusters[0].Scope.Notes, without.Clusters[0].Scope.Notes)
+		}
+		if hasNote(scan(t, installed, scanner.Options{Namespaces: []string{"other"}}, e), doubt) {
+			t.Error("a note names a release outside the scan")
+		}
 	}
 }
 
@@ -119,11 +126,8 @@ func TestAStateForOtherClustersIsAnErrorUnlessOneIsScanned(t *testing.T) {
 		t.Fatal(err)
 	}
 	want(t, r)
-	isNoted := func(note report.Note) bool {
-		return note.Topic == report.TopicDesired && strings.Contains(note.Message, "staging")
-	}
-	if notes := r.Clusters[0].Scope.Notes; !slices.ContainsFunc(notes, isNoted) {
-		t.Errorf("got the notes %+v", notes)
+	if !hasNote(r, "staging") {
+		t.Errorf("got the notes %+v", r.Clusters[0].Scope.Notes)
 	}
 }
 

@@ -76,10 +76,27 @@ func (p *past) againstReconciled(revisions deploys, difference diff.Change) moti
 	}
 }
 
+// SkipKept records as not compared the keys that the entry has only from its first layer, which is what its controller keeps of
+// earlier revisions. A hotfix becomes one of those with the controller's next upgrade.
+func (r *Release) SkipKept(reason string) {
+	own, _ := (&Entry{Layers: r.Entry.Layers[1:]}).merge(r.Deployed) // Compare has merged the same layers
+	var kept []field.Path
+	for _, change := range (values.Differ{}).Compare(values.Plain(own.Values), values.Plain(r.resolved.Values)) {
+		kept = append(kept, values.Key(change.Path))
+	}
+	if len(kept) > 0 {
+		skipKeys(r.Chart.installed, r.Comparer.Masker, r.resolved.Values, kept, reason)
+	}
+}
+
 // changesSinceReconciled is manifestChanges by the manifest of the controller's last revision, less the known effects of the values.
 // Another version of the chart can account for any change.
 func (r *Release) changesSinceReconciled(ctx context.Context) ([]render.ObjectChange, render.Rendering) {
-	last, chart := r.Entry.Reconciled.Last, r.record.chart.Metadata
+	known, chart := r.Entry.Reconciled, r.record.chart.Metadata
+	last := known.Last
+	if last == nil && !known.IsOwn && !known.LastAt.IsZero() {
+		skip(r.Chart.installed, "a manifest that Helm made", "the last revision that was reconciled is pruned", manifestField.String())
+	}
 	if last == nil || last.Chart.Metadata.Name != chart.Name || last.Chart.Metadata.Version != chart.Version {
 		return nil, nil
 	}

@@ -59,7 +59,7 @@ func (r *record) stored() render.Rendering {
 	return render.NewRendering(slices.Concat(inManifest, render.HookObjects(r.hooks, r.owner)))
 }
 
-// deploy returns what a rendering is held against. Its numbers are typed as a file gives them, as --set does, and as the entry does.
+// deploy returns what a rendering is held against. Its numbers are typed as the entry gives them, as a file does, and as --set does.
 func (r *record) deploy() render.Deploy {
 	given, exact := r.revision.Given(), r.revision.Exact()
 	typings := []values.Table{given}
@@ -68,7 +68,7 @@ func (r *record) deploy() render.Deploy {
 		for _, change := range (values.Differ{}).Compare(values.Plain(r.desiredValues), exact) {
 			differing = append(differing, values.Key(change.Path))
 		}
-		typings = append(typings, exact, values.Take(r.desiredValues, exact, differing...))
+		typings = []values.Table{values.Take(r.desiredValues, exact, differing...), given, exact}
 	}
 	return render.Deploy{Stored: r.stored(), Values: typings}
 }

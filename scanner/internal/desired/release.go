@@ -103,6 +103,10 @@ func (c *Cluster) Compare(
 		skipKeys(installed.Release, comparer.Masker, r.Deployed.Values, keys, reason)
 	}
 
+	if entry.Applied == entry {
+		skip(installed.Release, "Terraform's configuration", "a state holds only what was last applied, less what a refresh found gone")
+	}
+
 	charts := chartComparison{installed: installed.Release, chart: r.Chart, revision: revision, deployedValues: r.Deployed.Values}
 	local := charts.run()
 	r.chartChanges, r.unchecked = charts.changes, charts.unchecked

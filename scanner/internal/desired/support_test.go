@@ -130,3 +130,13 @@ func want(t *testing.T, r *report.Report, lines ...string) {
 		t.Errorf("got  %q\nwant %q\nfindings: %+v\nerrors: %+v", got, lines, r.Findings, r.Errors)
 	}
 }
+
+// isNotFetched is the line for a remote chart of the deployed name and version.
+const isNotFetched = "skipped the chart's files"
+
+// hasNote reports whether a note about the desired state holds some text.
+func hasNote(r *report.Report, text string) bool {
+	return slices.ContainsFunc(r.Clusters[0].Scope.Notes, func(note report.Note) bool {
+		return note.Topic == report.TopicDesired && strings.Contains(note.Message, text)
+	})
+}

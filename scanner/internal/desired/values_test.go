@@ -45,7 +45,7 @@ func TestWithoutAnyTemplatesAValueIsHigh(t *testing.T) {
 	server := newServer(t)
 	server.Install(t, fixture.Record{Namespace: "shop", Values: "debug: true", Objects: []string{pod("safe", true)}})
 	r := scan(t, server, scanner.Options{}, entry(remoteChart("app", "")))
-	want(t, r, "values-differ values.debug high at state:1")
+	want(t, r, "values-differ values.debug high at state:1", isNotFetched)
 	if message := r.Findings[0].Message; !strings.Contains(message, "--download-charts") {
 		t.Errorf("the message does not say why the effect is not known: %s", message)
 	}
@@ -59,7 +59,7 @@ func TestTheLastLayerThatCountsGivesTheValueAndTheLine(t *testing.T) {
 		server := newServer(t)
 		deploy(t, server, fixture.Record{ApplyMethod: method}, pod("safe", false))
 		r := scan(t, server, scanner.Options{}, entry(remoteChart("app", ""), layer(t, "zeroth", "mode: zeroth"), layer(t, "first", "mode: first"), forHelm4))
-		want(t, r, "values-differ values.mode medium at "+file+":1")
+		want(t, r, "values-differ values.mode medium at "+file+":1", isNotFetched)
 		if got := string(r.Findings[0].Expected); got != `"`+file+`"` {
 			t.Errorf("under %q, the desired value is %s", method, got)
 		}
@@ -78,7 +78,7 @@ func TestWhatALayerCannotReadIsSkippedAndSecret(t *testing.T) {
 			server.Put(fixture.Live(t, "shop", pod("edited", false)))
 
 			r := scan(t, server, scanner.Options{}, entry(remoteChart("app", ""), unread))
-			lines := []string{"skipped values.mode", "environment-changed spec.containers[name=app].env[name=MODE].value medium at " + name + ":1"}
+			lines := []string{isNotFetched, "skipped values.mode", "environment-changed spec.containers[name=app].env[name=MODE].value medium at " + name + ":1"}
 			if unread.Table == nil {
 				lines = append(lines, "error not-checked")
 			}
@@ -112,7 +112,7 @@ func TestAReusedValueIsNoDefault(t *testing.T) {
 		server := newServer(t)
 		deploy(t, server, fixture.Record{Status: "superseded", Values: "mode: fast"}, pod("fast", false))
 		deploy(t, server, reusing, pod("fast", false))
-		want(t, scan(t, server, scanner.Options{}, entry(remoteChart("app", ""))), differs)
+		want(t, scan(t, server, scanner.Options{}, entry(remoteChart("app", ""))), differs, isNotFetched)
 	})
 
 	server := newServer(t)
@@ -121,7 +121,7 @@ func TestAReusedValueIsNoDefault(t *testing.T) {
 		want(t, scan(t, server, scanner.Options{}, entry(localChart(t, nil))), differs)
 	})
 	t.Run("with neither", func(t *testing.T) {
-		want(t, scan(t, server, scanner.Options{}, entry(remoteChart("app", ""))), "skipped values.mode")
+		want(t, scan(t, server, scanner.Options{}, entry(remoteChart("app", ""))), "skipped values.mode", isNotFetched)
 	})
 }
 

@@ -138,3 +138,19 @@ condition Stalled True 2020-01-01T00:00:00Z
 declare_release unready
 reconcile
 condition Ready False "$(date -u +%Y-%m-%dT%H:%M:%SZ)"
+
+# fall_behind has the spec change after Flux last saw it.
+fall_behind() {
+  edit helmrelease '{"status": {"observedGeneration": 1}}' --field-manager helm-controller
+  edit helmrelease '{"spec": {"releaseName": "other"}}' --field-manager kustomize-controller
+}
+declare_release behind
+reconcile
+fall_behind
+
+declare_release far-behind
+reconcile
+fall_behind
+# The server drops an update that changes only these times.
+kubectl -n far-behind get helmrelease shop -o json --show-managed-fields |
+  jq '.metadata.managedFields[].time = "2020-01-01T00:00:00Z" | .metadata.labels.aged = "yes"' | kubectl replace -f -

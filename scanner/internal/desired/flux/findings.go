@@ -47,6 +47,7 @@ func (r *Releases) Compare(
 	result.Add(r.suspension(h, comparer))
 	if installed.Entry.Status == string(helmstore.Deployed) { // any other status is a finding already
 		result.Add(r.standstill(h, comparer))
+		result.Add(r.backlog(h, installed, comparer, result.Findings))
 	}
 	return h.withController(result), err
 }
@@ -73,6 +74,9 @@ func (r *Releases) compareRecord(
 
 	mayBeHotfix := func(f report.Finding) bool { return f.Moved != report.SideDesired }
 	known := current.entry.Reconciled
+	if current.Spec.Upgrade.PreserveValues && (known.IsOwn || known.Last != nil) {
+		release.SkipKept("preserveValues keeps what the HelmRelease does not set, be it a hotfix")
+	}
 	if !known.IsOwn && !known.LastAt.IsZero() && result.IgnoredCount == 0 && !slices.ContainsFunc(result.Findings, mayBeHotfix) {
 		result.Add(foreignRevision(installed.Revision, comparer))
 	}
@@ -186,6 +190,29 @@ func (r *Releases) standstill(h *helmRelease, comparer *compare.Comparer) compar
 		difference.Severity = report.Low // no change of the spec is known to wait
 	}
 
+	result, _ := comparer.Differs(difference)
+	return result
+}
+
+// backlog tells of a spec that Flux has not acted on, as when it is not running. Most changes to a spec show in no other way until
+// then. That is a skipped part for a day, and then a finding, unless one of the others already waits for a deploy.
+func (r *Releases) backlog(h *helmRelease, installed *declared.Contents, comparer *compare.Comparer, others []report.Finding) compare.Result {
+	if !h.isUnobserved() {
+		return compare.Result{}
+	}
+	message := fmt.Sprintf("Flux has not acted on the latest change to %s, so the release may lack what git declares.", h.resource())
+	difference := plainDifference(field.Keys(report.FieldSync), "Ready", "NotReady", message)
+	difference.Cause = report.CauseUnknown
+
+	changedAt := r.writersOf(h.Metadata).lastWrite(field.Keys(report.FieldSpec))
+	waits := func(f report.Finding) bool { return f.Moved == report.SideDesired }
+	if changedAt.IsZero() || r.Cluster.MayWait(changedAt, comparer.Identify(difference)) || slices.ContainsFunc(others, waits) {
+		installed.Skip(report.Skipped{
+			Origin: report.OriginDesired, What: "the chart's source, the post-renderers and the release's name",
+			Reason: "Flux has yet to act on the HelmRelease's latest change", Fields: []string{report.FieldSync},
+		})
+		return compare.Result{}
+	}
 	result, _ := comparer.Differs(difference)
 	return result
 }

@@ -82,6 +82,14 @@ func (r *Releases) Read(ctx context.Context, records func() *helmstore.Store) bo
 	r.records = records
 	r.byRelease, r.remote, r.rivals = map[report.ReleaseRef]packed{}, map[report.Resource]bool{}, map[report.Resource]bool{}
 
+	if r.Frozen {
+		// Files list nothing at a version that they lack, where a server refuses.
+		if saved, err := r.Source.Resolve(ctx, helmReleases.Kind); err == nil && saved.Kind != helmReleases.Kind {
+			r.listErr = errUnserved
+			return false
+		}
+	}
+
 	namespaces := r.Scope.Namespaces
 	if len(namespaces) == 0 {
 		r.list(ctx, "")

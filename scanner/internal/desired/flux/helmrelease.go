@@ -172,6 +172,13 @@ func (h *helmRelease) isSettled() bool {
 	return ready.Status == metav1.ConditionTrue && isCurrent
 }
 
+// isUnobserved reports whether Flux has yet to act on the current spec, with no suspension, deletion or failure to account for that.
+func (h *helmRelease) isUnobserved() bool {
+	isBehind := h.Status.ObservedGeneration != 0 && h.Status.ObservedGeneration < h.Metadata.Generation && !h.isSettled()
+	hasFailed := h.condition("Ready").Status == metav1.ConditionFalse || h.condition("Stalled").Status == metav1.ConditionTrue
+	return isBehind && !hasFailed && !h.Spec.Suspend && h.Metadata.DeletedAt.IsZero()
+}
+
 // hasDeployedChartName reports whether the spec's chart has had its name since before Flux's last revision, which succeeded.
 func (h *helmRelease) hasDeployedChartName() bool {
 	entries, _ := object.ParseManagedFields(h.Metadata.ManagedFields) // unreadable ones give no time

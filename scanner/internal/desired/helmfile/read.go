@@ -149,21 +149,28 @@ func (r *reader) takeOpened() []string {
 	return slices.Compact(slices.Sorted(slices.Values(paths)))
 }
 
-// markDuplicates gives an error to the entries that would install one release.
+// markDuplicates gives an error to the entries that would install one release, and to those among which only a condition chooses.
 func markDuplicates(releases []*Release) {
-	type identity struct{ context, namespace, name string }
+	type identity struct {
+		context, namespace, name string
+		presence                 desired.Presence
+	}
 
 	seen := map[identity]*Release{}
 	for _, release := range releases {
-		if release.Presence != desired.Installed {
+		if release.Presence.IsAbsent() {
 			continue
 		}
 
-		id := identity{release.Context, release.Namespace, release.Name}
+		id := identity{release.Context, release.Namespace, release.Name, release.Presence}
 		if first := seen[id]; first != nil {
-			release.Err = fmt.Errorf("it is listed twice for one namespace and context, in %s and in %s; "+
-				"keep one, or give each its kubeContext", first.location(), release.location())
-			first.Err = cmp.Or(first.Err, release.Err)
+			remedy := "keep one, or give each its kubeContext"
+			if release.Presence == desired.Undecided {
+				remedy = "give the output of `helmfile build`, which evaluates their conditions"
+			}
+			err := fmt.Errorf("it is listed twice for one namespace and context, in %s and in %s; %s",
+				first.location(), release.location(), remedy)
+			first.Err, release.Err = cmp.Or(first.Err, err), cmp.Or(release.Err, err)
 		}
 		seen[id] = release
 	}

@@ -64,6 +64,7 @@ func TestWhatCannotBeReadIsRefused(t *testing.T) {
 		{"entry: values that are no map", cart("values: [list.yaml]"), "document 1 of list.yaml is not a map"},
 		{"entry: a nameless set", cart("set: [{value: canary}]"), "item 1 of its set has no name"},
 		{"entry: a release twice", "releases:\n- name: a\n- name: a\n", "in helmfile.yaml:2 and in helmfile.yaml:3"},
+		{"entry: a release under two conditions", "releases:\n- {name: a, condition: b.on}\n- {name: a, condition: c.on}\n", "evaluates their conditions"},
 		{"entry: an unknown key", cart("valuesFrom: canary"), "does not read the key valuesFrom near helmfile.yaml:3"},
 		{"entry: a key that is not read", cart("enableDNS: true"), "does not read the key enableDNS"},
 		{"entry: an unknown default", "helmDefaults: {patch: canary}\n" + cart(), "does not read the key patch"},

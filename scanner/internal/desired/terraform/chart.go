@@ -64,7 +64,7 @@ func (r *resource) locateChart() desired.ChartSource {
 		Source:      source,
 		Name:        r.chartName(source),
 		IsRefreshed: !r.isPlanned,
-		MayBeLocal:  r.Repository == "" && !strings.Contains(source.Reference, "://"),
+		MayBeLocal:  (r.Repository == "" || strings.HasPrefix(r.Repository, ".")) && !strings.Contains(source.Reference, "://"),
 	}
 }
 

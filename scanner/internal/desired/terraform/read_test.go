@@ -177,16 +177,17 @@ func TestCharts(t *testing.T) {
 		return source
 	}
 	for attributes, want := range map[string]desired.ChartSource{
-		"chart: ./charts/web":                              local("charts/web"),
-		"chart: web, repository: ./charts":                 local("charts/web"),
-		"chart: shadow, repository: 'https://r.example'":   local("shadow"),
-		"chart: redis, repository: 'https://r.example'":    remote("redis", "redis", "https://r.example"),
-		"chart: redis, repository: stable":                 remote("redis", "stable/redis", ""),
-		"chart: redis, repository: 'oci://r.example/a/'":   remote("redis", "oci://r.example/a/redis", ""),
-		"chart: 'oci://r.example:5000/redis@sha256:ab'":    remote("redis", "oci://r.example:5000/redis@sha256:ab", ""),
-		"chart: 'https://r.example/redis-ha-1.2.3.tgz'":    remote("redis-ha", "https://r.example/redis-ha-1.2.3.tgz", ""),
-		"chart: ./elsewhere, metadata: [{chart: web}]":     absent("./elsewhere"),
-		"chart: modules/elsewhere, metadata: {chart: web}": absent("modules/elsewhere"),
+		"chart: ./charts/web":                                    local("charts/web"),
+		"chart: web, repository: ./charts":                       local("charts/web"),
+		"chart: shadow, repository: 'https://r.example'":         local("shadow"),
+		"chart: redis, repository: 'https://r.example'":          remote("redis", "redis", "https://r.example"),
+		"chart: redis, repository: stable":                       remote("redis", "stable/redis", ""),
+		"chart: redis, repository: 'oci://r.example/a/'":         remote("redis", "oci://r.example/a/redis", ""),
+		"chart: 'oci://r.example:5000/redis@sha256:ab'":          remote("redis", "oci://r.example:5000/redis@sha256:ab", ""),
+		"chart: 'https://r.example/redis-ha-1.2.3.tgz'":          remote("redis-ha", "https://r.example/redis-ha-1.2.3.tgz", ""),
+		"chart: web, repository: ./gone, metadata: {chart: web}": absent("./gone/web"),
+		"chart: ./elsewhere, metadata: [{chart: web}]":           absent("./elsewhere"),
+		"chart: modules/elsewhere, metadata: {chart: web}":       absent("modules/elsewhere"),
 	} {
 		wantSame(t, created(t, "version: 1.2.3, "+attributes, "").Chart, want)
 	}

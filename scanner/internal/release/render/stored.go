@@ -18,8 +18,8 @@ import (
 type Deploy struct {
 	// Stored holds its manifest and its hooks.
 	Stored Rendering
-	// Values holds its values at least once, in each typing that they may have had. A record does not say which numbers were
-	// integers.
+	// Values holds its values at least once, in each typing that they may have had, with the expected one first. A record does not
+	// say which numbers were integers.
 	Values []values.Table
 }
 
@@ -30,6 +30,9 @@ type StoredComparison struct {
 	Changes []ObjectChange
 	// Undecided holds those that may come from what `lookup` found at the time, which could not be tried.
 	Undecided []ObjectChange
+	// Excused holds the templates with a field that differs, and that passes although an edit of it would look the same. Each has a
+	// reason, which is worded to follow "since".
+	Excused map[string]string
 }
 
 // CompareStored renders the chart as for a deploy, and compares that with the stored manifest.
@@ -77,13 +80,13 @@ func (r *Renderer) compareStored(ctx context.Context, deploy Deploy, given iter.
 	if err != nil {
 		return StoredComparison{}, err
 	}
-	search := search{renderer: r, stored: deploy.Stored, variations: variations, followed: sets.New[string]()}
+	search := search{renderer: r, stored: deploy.Stored, variations: variations, followed: sets.New[string](), excused: map[string]string{}}
 	left, err := search.unexplained(ctx, job, base, search.suspectsIn(base), 0)
 	if err != nil {
 		return StoredComparison{}, err
 	}
 
-	found := StoredComparison{Rendering: base}
+	found := StoredComparison{Rendering: base, Excused: search.excused}
 	for _, s := range left {
 		if search.lookupsFailed && mayComeFromLookup(s.ObjectChange, Templates(job.Chart)[s.Object().Template]) {
 			found.Undecided = append(found.Undecided, s.ObjectChange)
@@ -107,6 +110,20 @@ type search struct {
 	followed sets.Set[string]
 	// lookupsFailed says that the chart does not render with made-up lookups.
 	lookupsFailed bool
+	// excused is the result's Excused.
+	excused map[string]string
+}
+
+// excusing returns explains, which then also notes the template of each suspect that it explains in whole or by an arbitrary part.
+func (s *search) excusing(explains func(*suspect) bool, reason string) func(*suspect) bool {
+	return func(one *suspect) bool {
+		arbitraryBefore := len(one.arbitrary)
+		isExplained := explains(one)
+		if reason != "" && (isExplained || len(one.arbitrary) > arbitraryBefore) {
+			s.excused[one.Object().Template] = reason
+		}
+		return isExplained
+	}
 }
 
 func (s *search) suspectsIn(rendering Rendering) []*suspect {
@@ -145,8 +162,8 @@ func (s *search) unexplained(ctx context.Context, job Job, base Rendering, left 
 		if err != nil {
 			return nil, err
 		}
-		left = slices.DeleteFunc(left, explainedBy(arbitrary, countless))
-		left = slices.DeleteFunc(left, explainedBy(changes, few))
+		left = slices.DeleteFunc(left, s.excusing(explainedBy(arbitrary, countless), "the chart generates them or looks them up, so that any value passes"))
+		left = slices.DeleteFunc(left, s.excusing(explainedBy(changes, few), v.doubt))
 		if v.outcomes == few {
 			attempts = append(attempts, attempt{varied, other, changes, next})
 		}

@@ -21,6 +21,8 @@ type variation struct {
 	outcomes outcomes
 	// makesUpLookups says that its failure is no sign that the deploy was otherwise.
 	makesUpLookups bool
+	// doubt says why what it explains may be a difference all the same, in words that follow "since". It is mostly empty.
+	doubt string
 }
 
 // outcomes says how many results a variation stands for.
@@ -47,8 +49,9 @@ func repeatVariations(sameValues []values.Table) []variation {
 		// A rollback stores an earlier manifest under a new number.
 		{outcomes: stepped, apply: func(j *Job) { j.Release.Revision++ }},
 	}
+	const doubt = "they differ only by the type of a number, as between --set and a file, and Helm's record does not hold that"
 	for _, given := range sameValues[1:] {
-		all = append(all, variation{apply: func(j *Job) { j.Given = given }})
+		all = append(all, variation{doubt: doubt, apply: func(j *Job) { j.Given = given }})
 	}
 	return all
 }
