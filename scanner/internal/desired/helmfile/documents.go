@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/driftscan/driftscan/internal/yamltext"
+	"github.com/driftscan/driftscan/report"
 )
 
 // document is one YAML document of a helmfile, and where it stands.
@@ -25,8 +26,8 @@ type document struct {
 	siblings []*document
 	// isOverridden says that a later list of releases takes the place of the document's.
 	isOverridden bool
-	// listed holds the indexes of the entries by their own name and namespace, which is empty unless it is plain text.
-	listed map[string]map[string][]int
+	// listed holds the indexes of the entries that count, by name and namespace. That is empty unless it is plain text and the entry's.
+	listed map[report.ReleaseRef][]int
 	// listedFiles returns the paths under `values` and `secrets` in the entries.
 	listedFiles func() []string
 }
@@ -68,10 +69,11 @@ func documentsOf(file *File) ([]*document, error) {
 			}
 			_ = node.Decode(&shared) // it has just been decoded without an error
 		}
-		d.listed, d.listedFiles = indexEntries(d.Releases), sync.OnceValue(d.findListedFiles)
+		d.listedFiles = sync.OnceValue(d.findListedFiles)
 		documents = append(documents, d)
 	}
 
+	markOverridden(text, documents)
 	for _, d := range documents {
 		d.siblings = documents
 		if d.isBuilt() {
@@ -79,22 +81,22 @@ func documentsOf(file *File) ([]*document, error) {
 		} else {
 			d.settingsSpec = shared
 		}
+		if !d.isOverridden {
+			d.listed = d.indexEntries()
+		}
 	}
-	markOverridden(text, documents)
 	return documents, nil
 }
 
-func indexEntries(entries []yaml.Node) map[string]map[string][]int {
-	index := map[string]map[string][]int{}
-	for i := range entries {
-		name, namespace := textAt(&entries[i], "name"), textAt(&entries[i], "namespace")
-		if namespace == "null" || len(validation.IsDNS1123Label(namespace)) > 0 {
-			namespace = ""
+func (d *document) indexEntries() map[report.ReleaseRef][]int {
+	setsNamespace := d.Namespace != "" || argumentsOf(d.HelmDefaults).in(listArgs).value("--namespace") != ""
+	index := map[report.ReleaseRef][]int{}
+	for i := range d.Releases {
+		key := report.ReleaseRef{Name: textAt(&d.Releases[i], "name"), Namespace: textAt(&d.Releases[i], "namespace")}
+		if setsNamespace || key.Namespace == "null" || len(validation.IsDNS1123Label(key.Namespace)) > 0 {
+			key.Namespace = ""
 		}
-		if index[name] == nil {
-			index[name] = map[string][]int{}
-		}
-		index[name][namespace] = append(index[name][namespace], i)
+		index[key] = append(index[key], i)
 	}
 	return index
 }

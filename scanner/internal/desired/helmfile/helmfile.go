@@ -32,7 +32,7 @@ type State struct {
 	load func(*reader) error
 	// survey and versions are caches.
 	*survey
-	versions parallel.Memo[version, *File]
+	versions parallel.Memo[versionKey, version]
 }
 
 // survey is what has been found out about the sources of helmfiles. It is complete once the state has first been read.

@@ -97,3 +97,20 @@ func TestListsAlikeWhatIsReadAlike(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyVersionsThatAreReadTwiceAreKept(t *testing.T) {
+	state := read(t, cart(), nil)
+	earlier := []byte(cart("chart: ./earlier"))
+	commit := func(string) ([]byte, error) { return earlier, nil }
+	open := func() *File {
+		file, _ := (&past{today: state, read: commit}).open("helmfile.yaml")
+		return file
+	}
+
+	if !state.ListsAlike(report.ReleaseRef{Name: "cart"}, "helmfile.yaml", commit, commit) {
+		t.Error("a version differs from itself")
+	}
+	if first, second, third := open(), open(), open(); first == second || second != third {
+		t.Errorf("got the files %p, %p and %p", first, second, third)
+	}
+}
