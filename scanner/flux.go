@@ -25,6 +25,7 @@ func (c *clusterScan) useFlux(
 		Scope:    config.Cluster.Scope,
 		Settings: config.Settings,
 		Baseline: options.Baseline,
+		Store:    store,
 		Cluster:  desired.Cluster{Charts: desired.ChartsOnlyOf("Flux"), Now: config.Cluster.ScannedAt},
 	}
 	addSecrets := config.AddSecrets
@@ -34,9 +35,7 @@ func (c *clusterScan) useFlux(
 		}
 		releases.AddSecrets(ctx, revision, known)
 	}
-	hasAny := releases.Read(ctx, store)
-	releases.Cluster.Store = store()
-	if !hasAny {
+	if !releases.Read(ctx) {
 		return releases
 	}
 	if files != nil {

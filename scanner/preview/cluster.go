@@ -10,7 +10,6 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/desired/flux"
 	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
 	"github.com/driftscan/driftscan/scanner/internal/kube/source"
@@ -154,14 +153,14 @@ func (c *cluster) helmReleasesOf(ctx context.Context, release report.ReleaseRef,
 	if !c.isAlone && !all.IsWhole() {
 		return c.readHelmReleases(ctx, scopeOf(release), store)
 	}
-	all.Cluster.Store = store
+	all.Store = func() *helmstore.Store { return store }
 	return &all
 }
 
 func (c *cluster) readHelmReleases(ctx context.Context, scope report.Scope, store *helmstore.Store) *flux.Releases {
 	releases := &flux.Releases{
-		Source: c.client, Scope: scope, Settings: compare.Settings{Rules: c.target.Rules}, Cluster: desired.Cluster{Store: store},
+		Source: c.client, Scope: scope, Settings: compare.Settings{Rules: c.target.Rules}, Store: func() *helmstore.Store { return store },
 	}
-	releases.Read(ctx, func() *helmstore.Store { return releases.Cluster.Store })
+	releases.Read(ctx)
 	return releases
 }

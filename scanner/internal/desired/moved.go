@@ -118,6 +118,21 @@ func (d deploys) againstApplied(applied side, isByDeployer bool) motion {
 	}
 }
 
+// againstReconciled judges by a controller's last revision, which was on the side last if it is at hand. The entry has not changed
+// after changedAt, unless that is zero.
+func (d deploys) againstReconciled(known *Reconciled, last side, changedAt time.Time) motion {
+	switch {
+	case known.IsOwn || known.LastAt.IsZero() || last == asDeployed:
+		return motion{moved: report.SideDesired, since: changedAt}
+	case known.Last != nil:
+		return d.againstApplied(last, false)
+	case changedAt.IsZero() || changedAt.After(known.LastAt):
+		return d.alone()
+	default:
+		return d.verdict(report.SideRelease)
+	}
+}
+
 // againstGit judges by the commits that changed the entry's files, newest first. isWhole reports, once they have all been read,
 // whether they reach back to the first.
 func (d deploys) againstGit(commits iter.Seq[span], isWhole func() bool) motion {

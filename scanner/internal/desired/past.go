@@ -78,16 +78,22 @@ func (p *past) motionOf(ctx context.Context, difference diff.Change) motion {
 	}
 	revisions := newDeploys(all)
 
-	if p.entry != nil && p.entry.Reconciled != nil {
-		return p.againstReconciled(revisions, difference)
-	}
-	if p.entry != nil && p.entry.Applied != nil {
-		return revisions.againstApplied(p.appliedSide(difference, all), madeBy(p.entry.Deployer, revisions.first.creator))
-	}
-
-	if p.entry != nil && p.entry.takesFromOutside(difference) {
+	switch entry := p.entry; {
+	case entry == nil:
+	case entry.Reconciled != nil && manifestField.Contains(difference.Path):
+		return deploys{first: deployOf(p.installed.Revision), isOrigin: true}.verdict(report.SideRelease)
+	case entry.Reconciled != nil:
+		last := asNeither
+		if revision := entry.Reconciled.Last; revision != nil {
+			last = sideAmong(p.compare(entry, nil, revision), difference, asDesired)
+		}
+		return revisions.againstReconciled(entry.Reconciled, last, entry.Reconciled.ChangedAt(difference.Path))
+	case entry.Applied != nil:
+		return revisions.againstApplied(p.appliedSide(difference, all), madeBy(entry.Deployer, revisions.first.creator))
+	case entry.takesFromOutside(difference):
 		return revisions.verdict("")
 	}
+
 	spans := func(yield func(span) bool) {
 		for older := range p.olderCommits(ctx) {
 			found := sideAmong(older.differences, difference, asDeployed)

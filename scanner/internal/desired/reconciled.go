@@ -51,31 +51,6 @@ func (e *Entry) Matches(revision *helmstore.Revision) bool {
 // Allows reports whether a version is the chart's, or lies in its range.
 func (c ChartSource) Allows(version string) bool { return allowsVersion(c.Version, version) }
 
-// againstReconciled judges a difference by the controller's last revision.
-func (p *past) againstReconciled(revisions deploys, difference diff.Change) motion {
-	known := p.entry.Reconciled
-	waits := motion{moved: report.SideDesired, since: known.ChangedAt(difference.Path)}
-	switch {
-	case manifestField.Contains(difference.Path):
-		return deploys{first: deployOf(p.installed.Revision), isOrigin: true}.verdict(report.SideRelease)
-	case known.IsOwn || known.LastAt.IsZero():
-		return waits
-	case known.Last == nil && (waits.since.IsZero() || waits.since.After(known.LastAt)):
-		return revisions.alone()
-	case known.Last == nil:
-		return revisions.verdict(report.SideRelease)
-	}
-
-	switch sideAmong(p.compare(p.entry, nil, known.Last), difference, asDesired) {
-	case asDeployed:
-		return waits
-	case asDesired:
-		return revisions.verdict(report.SideRelease)
-	default:
-		return revisions.verdict("")
-	}
-}
-
 // SkipKept records as not compared the keys that the entry has only from its first layer, which is what its controller keeps of
 // earlier revisions. A hotfix becomes one of those with the controller's next upgrade.
 func (r *Release) SkipKept(reason string) {

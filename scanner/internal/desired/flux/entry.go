@@ -62,7 +62,7 @@ func (r *Releases) lastRevision(ctx context.Context, h *helmRelease, installed *
 		if !h.mayHaveMade(record) {
 			continue
 		}
-		revision, err := r.Cluster.Store.Load(ctx, record.WithFiles())
+		revision, err := r.Store().Load(ctx, record.WithFiles())
 		if err != nil {
 			return nil, fmt.Errorf("the last revision by Flux could not be read: %w", err)
 		}
@@ -76,6 +76,6 @@ func (r *Releases) lastRevision(ctx context.Context, h *helmRelease, installed *
 // clusterOf returns the desired state that has only one entry.
 func (r *Releases) clusterOf(ref report.ReleaseRef, entry *desired.Entry) *desired.Cluster {
 	cluster := r.Cluster
-	cluster.State, cluster.Entries = &desired.State{}, map[report.ReleaseRef]*desired.Entry{ref: entry}
+	cluster.State, cluster.Store, cluster.Entries = &desired.State{}, r.Store(), map[report.ReleaseRef]*desired.Entry{ref: entry}
 	return &cluster
 }

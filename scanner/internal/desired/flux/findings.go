@@ -104,7 +104,7 @@ func (r *Releases) readClosely(ctx context.Context, h *helmRelease, installed *d
 	}
 
 	whole := *installed
-	if whole.Revision, err = r.Cluster.Store.Load(ctx, installed.Revision.Record.WithFiles()); err != nil {
+	if whole.Revision, err = r.Store().Load(ctx, installed.Revision.Record.WithFiles()); err != nil {
 		return nil, nil, err
 	}
 	var last *helmstore.Revision
@@ -250,11 +250,11 @@ func (o override) finding(ctx context.Context, release *desired.Release) compare
 
 // lacks reports whether a release is known not to be installed. Flux keeps its records in Secrets, whichever storage the user's Helm has.
 func (r *Releases) lacks(ctx context.Context, ref report.ReleaseRef) bool {
-	mayBeHidden := slices.ContainsFunc(r.Cluster.Store.Gaps(), func(gap helmstore.Gap) bool {
+	mayBeHidden := slices.ContainsFunc(r.Store().Gaps(), func(gap helmstore.Gap) bool {
 		return gap.Storage == report.StorageSecret && cmp.Or(gap.Namespace, ref.Namespace) == ref.Namespace
 	})
 	saved, isSaved := r.Source.(*source.Saved)
-	return !mayBeHidden && (!isSaved || !saved.MayLack(ref.Namespace)) && r.Cluster.Store.Lacks(ctx, ref)
+	return !mayBeHidden && (!isSaved || !saved.MayLack(ref.Namespace)) && r.Store().Lacks(ctx, ref)
 }
 
 // missing returns the findings for a HelmRelease whose release has no record.
@@ -273,7 +273,7 @@ func (r *Releases) missing(ctx context.Context, key report.ReleaseKey, listed *h
 
 	message := fmt.Sprintf("Release %s of %s is not installed.", key.Release.Name, h.resource())
 	difference := plainDifference(field.Keys(report.FieldInstalled), true, false, message)
-	history, _ := r.Cluster.Store.History(ctx, key.Release)
+	history, _ := r.Store().History(ctx, key.Release)
 	switch {
 	case latest.Status == helmstore.Deployed:
 		difference.Moved = report.SideRelease

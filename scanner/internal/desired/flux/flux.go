@@ -45,12 +45,13 @@ type Releases struct {
 	Frozen   bool
 	Scope    report.Scope
 	Settings compare.Settings
-	// Cluster is what comparing needs. Its State and Entries are not used.
+	// Store returns Helm's records, and may wait for them. Read seldom needs them, and so can run while they are listed.
+	Store func() *helmstore.Store
+	// Cluster is what comparing needs. Its State, Entries and Store are not used.
 	Cluster desired.Cluster
 	// Baseline can be nil.
 	Baseline *report.Report
 
-	records   func() *helmstore.Store
 	byRelease map[report.ReleaseRef]packed
 	// remote holds the HelmReleases that deploy to other clusters, and rivals those whose release is another's.
 	remote, rivals map[report.Resource]bool
@@ -77,9 +78,7 @@ func (p packed) unpack() *helmRelease {
 }
 
 // Read lists the HelmReleases whose releases are in scope, and reports whether there are any. A cluster without Flux costs one request.
-// It seldom needs Helm's records, and so can run while they are listed: records waits for them.
-func (r *Releases) Read(ctx context.Context, records func() *helmstore.Store) bool {
-	r.records = records
+func (r *Releases) Read(ctx context.Context) bool {
 	r.byRelease, r.remote, r.rivals = map[report.ReleaseRef]packed{}, map[report.Resource]bool{}, map[report.Resource]bool{}
 
 	if r.Frozen {
@@ -169,8 +168,8 @@ func (h *helmRelease) winsOver(other *helmRelease) bool {
 }
 
 func (r *Releases) hasRecordsByFlux(ctx context.Context) bool {
-	return slices.ContainsFunc(r.records().Releases(), func(ref report.ReleaseRef) bool {
-		history, _ := r.records().History(ctx, ref)
+	return slices.ContainsFunc(r.Store().Releases(), func(ref report.ReleaseRef) bool {
+		history, _ := r.Store().History(ctx, ref)
 		return len(history) > 0 && declared.New(report.Cluster{}, history).Entry.Deployer == report.Flux
 	})
 }

@@ -29,7 +29,7 @@ func (r *Releases) AddSecrets(ctx context.Context, revision *helmstore.Revision,
 	addEntry(revision)
 
 	// A revision by Helm can reuse the values of Flux's last one, and an object can still hold those of any.
-	history, _ := r.Cluster.Store.History(ctx, ref) // the revision has come from it
+	history, _ := r.Store().History(ctx, ref) // the revision has come from it
 	readsSecrets := slices.ContainsFunc(h.Spec.ValuesFrom, reference.isSecret)
 	readsSecretFile := slices.ContainsFunc(h.Spec.ValuesFrom, func(from reference) bool { return from.isSecret() && from.TargetPath == "" })
 	for _, record := range slices.Backward(history) {
@@ -39,7 +39,7 @@ func (r *Releases) AddSecrets(ctx context.Context, revision *helmstore.Revision,
 		own := revision
 		if record.Revision != revision.Record.Revision {
 			var err error
-			if own, err = r.Cluster.Store.Load(ctx, record); err != nil || !h.made(own) {
+			if own, err = r.Store().Load(ctx, record); err != nil || !h.made(own) {
 				continue
 			}
 			addEntry(own)

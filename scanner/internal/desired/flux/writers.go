@@ -173,7 +173,7 @@ func (r *Releases) isForAnotherCluster(h *helmRelease) bool {
 		return false
 	}
 	isAdded := slices.ContainsFunc(r.overrides(h, nil), func(o override) bool { return kubeConfigField.Contains(o.path) })
-	return !isAdded || !slices.Contains(r.records().Releases(), h.release())
+	return !isAdded || !slices.Contains(r.Store().Releases(), h.release())
 }
 
 // changedAt returns the latest time at which a HelmRelease can have changed at a finding's field, or zero.
