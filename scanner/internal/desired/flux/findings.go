@@ -200,7 +200,7 @@ func (r *Releases) backlog(h *helmRelease, installed *declared.Contents, compare
 	if !h.isUnobserved() {
 		return compare.Result{}
 	}
-	message := fmt.Sprintf("Flux has not acted on the latest change to %s, so the release may lack what git declares.", h.resource())
+	message := fmt.Sprintf("Flux has not acted on the latest change to %s. Check that helm-controller runs.", h.resource())
 	difference := plainDifference(field.Keys(report.FieldSync), "Ready", "NotReady", message)
 	difference.Cause = report.CauseUnknown
 
