@@ -1,0 +1,2 @@
+releases:
+- {name: shop, namespace: peers, chart: ./chart}
