@@ -4,7 +4,7 @@ export CGO_ENABLED := 0
 STAMP := github.com/driftscan/driftscan/internal/version.stamp
 LDFLAGS := $(if $(VERSION),-ldflags '-X $(STAMP)=$(VERSION)')
 
-.PHONY: build demo test test-packaging race lint bench bench-commands record-demo test-programs
+.PHONY: build demo test test-packaging race lint bench bench-commands profile record-demo test-programs
 
 build:
 	go build $(LDFLAGS) -o bin/driftscan ./cmd/driftscan
@@ -39,6 +39,11 @@ SEED ?= 1
 bench-commands: test-programs
 	etcd=$$(scripts/current-etcd) && TEST_ASSET_ETCD=$$etcd go test ./internal/suites/fleettest -timeout 60m -run '^$$' \
 		-bench 'Commands/($(FLEETS))/($(ROWS))' -benchtime $(BENCHTIME) -releases $(RELEASES) -seed $(SEED)
+
+profile: test-programs
+	mkdir -p bin && etcd=$$(scripts/current-etcd) && TEST_ASSET_ETCD=$$etcd go test ./internal/suites/fleettest -run '^$$' \
+		-bench Scan -benchtime 20x -releases $(RELEASES) -seed $(SEED) -scanprofile '$(CURDIR)/bin/scan.pprof'
+	go tool pprof -top -cum -nodecount 80 bin/scan.pprof
 
 record-demo: test-programs
 	go test ./internal/suites/e2e -count 1 -v -run '^TestDemoHistory$$' -record

@@ -62,6 +62,7 @@ func (f *fleet) commands() []command {
 		{"scan-namespaces", far, scan("-n " + strings.Join(namespaces, ",")), finds(inNamespaces, false)},
 		{"scan-from", offline, scan("--from dump.yaml"), finds(f.apps, false)},
 		{"scan-helmfile", far, scan("--desired helmfile.yaml"), finds(f.apps, true)},
+		{"scan-helmfile-build", near, scan("--desired built.yaml"), finds(f.apps, true)},
 		{"scan-git", near, scan("--desired " + helmfileInGit), func(t testing.TB, got testcluster.Result) {
 			r := got.Report(t)
 			wantDrift(t, r, f.apps, true)
@@ -70,6 +71,7 @@ func (f *fleet) commands() []command {
 			}
 		}},
 		{"scan-terraform", near, scan("--desired terraform.tfstate"), finds(f.apps, true)},
+		{"scan-terraform-plan", near, scan("--desired plan.json"), finds(f.apps, true)},
 		{"scan-baseline", near, scan("--baseline baseline.json"), f.findsEach(func(f report.Finding) bool { return f.Baseline == report.Unchanged })},
 		{"scan-audit-log", near, scan("--audit-log audit.log"), f.findsEach(isByAlice)},
 		{"adopt", far, words("adopt " + withChart + " -f large.yaml"), adoptsEdits(large)},

@@ -35,7 +35,9 @@ var inputs = map[string]func(*fleet, testing.TB) []byte{
 		return bytes.ReplaceAll(toYAML(t, f.apps[0].values("info")), []byte(":1."), []byte(":2."))
 	},
 	helmfileInGit:       (*fleet).commitHelmfile,
+	"built.yaml":        (*fleet).builtHelmfile,
 	"terraform.tfstate": (*fleet).terraformState,
+	"plan.json":         (*fleet).terraformPlan,
 	"baseline.json":     func(f *fleet, t testing.TB) []byte { return []byte(testcluster.Scan(t, f.Reader).Stdout) },
 	"audit.log":         (*fleet).busyAuditLog,
 	"fleet.json":        (*fleet).fleetReport,
@@ -102,16 +104,41 @@ func (f *fleet) commitHelmfile(t testing.TB) (helmfile []byte) {
 	return helmfile
 }
 
+// builtHelmfile returns what the real `helmfile build` makes of a helmfile for the whole fleet.
+func (f *fleet) builtHelmfile(t testing.TB) []byte {
+	f.write(t, "to-build.yaml", f.helmfile(t, "values", f.apps, app.desiredValues))
+	return []byte(f.Shell(t, `cd "$DIR"; "$HELMFILE" --helm-binary helm3 --file to-build.yaml build`,
+		"DIR="+f.dir, "HELMFILE="+testcluster.Program(t, "helmfile"), "HELMFILE_UPGRADE_NOTICE_DISABLED=1"))
+}
+
+// attributes returns those of a release's helm_release.
+func (a app) attributes(t testing.TB) map[string]any {
+	return map[string]any{
+		"name": a.Name, "namespace": a.Namespace, "chart": chartFolder(a.chart), "version": "1.0.0",
+		"values": []string{string(toYAML(t, a.desiredValues()))},
+	}
+}
+
 func (f *fleet) terraformState(t testing.TB) []byte {
 	var instances []map[string]any
 	for _, a := range f.apps {
-		instances = append(instances, map[string]any{"index_key": a.Name, "attributes": map[string]any{
-			"name": a.Name, "namespace": a.Namespace, "chart": chartFolder(a.chart), "version": "1.0.0",
-			"values": []string{string(toYAML(t, a.desiredValues()))},
-		}})
+		instances = append(instances, map[string]any{"index_key": a.Name, "attributes": a.attributes(t)})
 	}
 	resource := map[string]any{"mode": "managed", "type": "helm_release", "name": "app", "instances": instances}
 	return encode(map[string]any{"version": 4, "lineage": "fleet", "resources": []any{resource}})
+}
+
+// terraformPlan returns a plan that changes nothing. Like a real one, it has each resource's attributes four times.
+func (f *fleet) terraformPlan(t testing.TB) []byte {
+	var changes, resources []map[string]any
+	for _, a := range f.apps {
+		address, attributes := fmt.Sprintf("helm_release.app[%q]", a.Name), a.attributes(t)
+		change := map[string]any{"actions": []string{"no-op"}, "before": attributes, "after": attributes}
+		changes = append(changes, map[string]any{"address": address, "mode": "managed", "type": "helm_release", "change": change})
+		resources = append(resources, map[string]any{"address": address, "mode": "managed", "type": "helm_release", "values": attributes})
+	}
+	return fmt.Appendf(nil, `{"format_version": "1.2", "resource_changes": %s, "planned_values": {"root_module": {"resources": %s}},
+		"prior_state": {"format_version": "1.0", "values": {"root_module": {"resources": %[2]s}}}}`, encode(changes), encode(resources))
 }
 
 // busyAuditLog returns the server's own log, after an hour of controllers' work with 500 events for each release.

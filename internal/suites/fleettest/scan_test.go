@@ -1,6 +1,9 @@
 package fleettest
 
 import (
+	"flag"
+	"os"
+	"runtime/pprof"
 	"testing"
 
 	"k8s.io/client-go/rest"
@@ -9,9 +12,28 @@ import (
 	"github.com/driftscan/driftscan/scanner"
 )
 
+var scanProfile = flag.String("scanprofile", "", "the `file` for a CPU profile of BenchmarkScan's scans, without the filling of the cluster")
+
 // TestAFleet scans in the test's own process, where the race detector sees it.
-func TestAFleet(t *testing.T) {
-	f := newFleet(t, report.Helm, 40)
+func TestAFleet(t *testing.T) { newFleet(t, report.Helm, 40).scan(t) }
+
+// BenchmarkScan scans the large fleet in the benchmark's own process, where the profiler sees it.
+func BenchmarkScan(b *testing.B) {
+	f := newFleet(b, report.Helm, *releases)
+	if *scanProfile != "" {
+		file, err := os.Create(*scanProfile)
+		must(b, err)
+		defer file.Close()
+		must(b, pprof.StartCPUProfile(file))
+		defer pprof.StopCPUProfile()
+	}
+	for b.Loop() {
+		f.scan(b)
+	}
+}
+
+// scan calls the library, and checks its answer.
+func (f *fleet) scan(t testing.TB) {
 	r, err := scanner.Scan(t.Context(), scanner.Options{
 		Clusters: []scanner.Cluster{{Name: "fleet", Config: func() (*rest.Config, error) { return f.Config, nil }}},
 		Progress: func(checked, found int) {
