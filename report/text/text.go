@@ -8,6 +8,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/driftscan/driftscan/internal/display"
@@ -63,7 +64,7 @@ func Write(w io.Writer, r *report.Report, opts Options) error {
 	}
 	p.line(0)
 
-	p.findings(view.Arrange(r, view.Detail{Info: opts.ShowInfo, Commands: opts.ShowCommands}))
+	p.findings(view.Arrange(r, view.Detail{Info: opts.ShowInfo, Commands: opts.ShowCommands}), slices.ContainsFunc(r.Releases, mayAdopt))
 	if !opts.ShowInfo {
 		p.list(display.Bold, view.FoldInfo(r))
 	}
@@ -93,7 +94,12 @@ type printer struct {
 	hasCut bool
 }
 
-func (p *printer) findings(layout view.Layout) {
+// mayAdopt reports whether a release has drift, and values of a kind that the command adopt reads.
+func mayAdopt(release report.Release) bool {
+	return release.State != report.InSync && release.Deployer != report.Flux && release.Storage != report.StorageApplication
+}
+
+func (p *printer) findings(layout view.Layout, canAdopt bool) {
 	for _, group := range layout.Groups {
 		p.line(0, p.Paint(display.Bold, group.Name), p.Paint(display.Faint, group.About))
 		for _, f := range group.Findings {
@@ -107,7 +113,11 @@ func (p *printer) findings(layout view.Layout) {
 
 	p.list(display.Bold, layout.Caveats)
 	if p.hasCut {
-		p.line(0, p.Paint(display.Faint, "--show-commands completes each --…, and adopt --finding ID keeps a change."))
+		hint := "--show-commands completes each --…"
+		if canAdopt {
+			hint += ", and adopt --finding ID keeps a change"
+		}
+		p.line(0, p.Paint(display.Faint, hint+"."))
 		p.line(0)
 	}
 }

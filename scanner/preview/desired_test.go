@@ -263,11 +263,11 @@ func TestReleasesTogetherGiveWhatEachGivesAlone(t *testing.T) {
 // previewOfEntries previews a helmfile for the history's cluster. Each entry is completed with the namespace shop.
 func (h history) previewOfEntries(t *testing.T, entries ...string) *result.Previews {
 	options := h.play(t)
-	helmfile := "releases:"
+	helmfile := lines{"releases:"}
 	for _, entry := range entries {
-		helmfile += fmt.Sprintf("\n- {namespace: shop, chart: %q, %s}", options.Chart.Reference, entry)
+		helmfile = append(helmfile, fmt.Sprintf("- {namespace: shop, chart: %q, %s}", options.Chart.Reference, entry))
 	}
-	state, err := scanner.ReadDesired(strings.NewReader(helmfile), "-")
+	state, err := scanner.ReadDesired(strings.NewReader(strings.Join(helmfile, "\n")), "-")
 	must(t, err)
 	found, err := preview.UpgradeAll(t.Context(), options, state)
 	must(t, err)

@@ -53,7 +53,7 @@ func (f *adoptFlags) register(cmd *cobra.Command) {
 	flags.SortFlags = false
 
 	flags.StringVarP(&f.namespace, "namespace", "n", "",
-		"the release's `namespace` (default: the context's, or with --desired all)")
+		"the release's `namespace` (default: HELM_NAMESPACE or the context's, or with --desired all)")
 	flags.StringSliceVarP(&f.valueFiles, "values", "f", nil, "values `file` that the release is deployed with (repeatable)")
 	f.desired.register(cmd)
 	flags.StringSliceVar(&f.findings, "finding", nil,
@@ -107,7 +107,7 @@ func (f *adoptFlags) validate(cmd *cobra.Command, args []string) error {
 	case !f.desired.isGiven() && len(f.desired.targets) > 0:
 		return errTargetAlone
 	case !f.desired.isGiven() && (len(args) != 2 || len(f.valueFiles) == 0):
-		return errors.New("give a release, its chart and its values files with -f, or a helmfile with --desired")
+		return errors.New("give a release, its chart and its values files with -f, or a helmfile or Terraform's state with --desired")
 	case slices.Contains(f.valueFiles, "-"):
 		return errors.New("-f takes the files to patch, and so not standard input")
 	default:

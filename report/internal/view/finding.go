@@ -2,7 +2,6 @@ package view
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -48,11 +47,6 @@ func Field(f *report.Finding) string {
 		return ""
 	}
 	return f.Field
-}
-
-// Headline returns a finding's field, or else its message.
-func Headline(f *report.Finding) string {
-	return cmp.Or(Field(f), f.Message)
 }
 
 // Source returns a finding's file and line, or "".

@@ -149,7 +149,7 @@ func (d driftPredictor) predictCreated(ctx context.Context, o *plannedObject) er
 	switch {
 	case o.isDeletedBeforeCreation():
 	case d.op.isServerSide():
-		if _, err := (simulator{d.run}).update(ctx, &left); err != nil {
+		if _, err := simulator(d).update(ctx, &left); err != nil {
 			return err
 		}
 	default:
