@@ -101,7 +101,7 @@ func TestListsAlikeWhatIsReadAlike(t *testing.T) {
 func TestOnlyVersionsThatAreReadTwiceAreKept(t *testing.T) {
 	state := read(t, cart(), nil)
 	earlier := []byte(cart("chart: ./earlier"))
-	commit := func(string) ([]byte, error) { return earlier, nil }
+	commit := desired.ReadFile(func(string) ([]byte, error) { return earlier, nil })
 	open := func() *File {
 		file, _ := (&past{today: state, read: commit}).open("helmfile.yaml")
 		return file
