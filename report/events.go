@@ -32,6 +32,9 @@ type Event struct {
 }
 
 // NewEvents returns what Helm did since the baseline.
+//
+// A scan reads up to ten new revisions of each release, and only if it was given the baseline. Otherwise several deploys are one
+// event. A release that was installed and uninstalled between two scans has none.
 func (r *Report) NewEvents() []Event {
 	return slices.DeleteFunc(slices.Clone(r.Events), func(e Event) bool { return e.Known })
 }

@@ -4,7 +4,7 @@
 #
 # An entry has an id, a reason, and the keys that match, which docs/reference/rule-keys.md lists under "Matching". It lowers a high or
 # firm check only if its `check` key matches that. No entry applies to a critical finding, a person's edit, or a value
-# that Helm wrote. Only those that are about pauses apply to one.
+# that Helm wrote. A change that pauses an object is excused only by the entries that are about pauses.
 #
 # A list under `when` needs one of its conditions, so a second condition that must hold too stands under `anyOf`.
 #

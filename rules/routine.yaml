@@ -3,7 +3,8 @@
 #
 # An entry has an id, a reason, and the keys that match, which docs/reference/rule-keys.md lists under "Matching". It must name a field
 # or a condition. Unless the field is pure bookkeeping, it also says who may write it, or when: any client can claim any
-# manager's name, so no manager is trusted with everything.
+# manager's name, so no manager is trusted with everything. One name can also stand for people and for automation: a hook's
+# Job can write as kubectl-patch, and rancher is both a console and a controller.
 #
 # Order: the first entry that matches is the one that the report names.
 ignore:

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Sends one cluster's SARIF to DefectDojo, which closes the findings that are no longer in it.
+# Sends one cluster's SARIF to DefectDojo, which closes the findings that are no longer in it. It needs curl 7.76 or later.
 #
 #   DOJO_URL=https://dojo.example.com DOJO_TOKEN=... defectdojo.sh CLUSTER FILE
 set -eu

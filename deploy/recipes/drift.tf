@@ -1,6 +1,7 @@
 # Warns during a plan, and never blocks one. Scan before the plan, and preview before the apply:
 #   terraform show -json | driftscan scan --desired - --fail-on none -o json=drift.json
 #   terraform plan -out tfplan && terraform show -json tfplan | driftscan preview --desired -
+# It needs Terraform 1.5 or later, or OpenTofu, and no provider. Keep drift.json and tfplan out of git.
 
 locals {
   drift_report = try(jsondecode(file("${path.module}/drift.json")), null)

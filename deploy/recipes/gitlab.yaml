@@ -26,6 +26,7 @@ driftscan:
     tar -xzf "driftscan-$DRIFTSCAN_VERSION-linux-amd64.tar.gz" driftscan
     PATH=$PWD:$PATH
     popd
+  # GitLab shows info as Low. It merges results with the same rule and line, so --sarif-locations id gives each its own.
   # GitLab reads findings only from a job that succeeded, so an incomplete scan (exit 3) must pass too. Its errors
   # become findings. A scan that found no release has none to show, and would close them all, so it fails the job.
   script:

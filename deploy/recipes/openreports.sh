@@ -1,6 +1,7 @@
 #!/bin/sh
 # Applies what `driftscan scan -o openreports=FILE` wrote, and deletes the Reports of the same scope that it no longer holds, such
 # as those of an uninstalled release. If there is no FILE, as after a run that failed, it deletes every Report with a pass.
+# To give each cluster of a fleet its own Reports, write them with `driftscan report fleet.json --cluster NAME`.
 #
 # Usage: openreports.sh FILE [FLAGS OF KUBECTL...]
 set -eu

@@ -1,7 +1,8 @@
 // Package html writes a report as one HTML page that needs no other file and no network.
 //
 // The verdict, the scans, the errors and the notes are plain HTML. Everything else is embedded as data, which the page's
-// script filters and shows a part at a time, so the findings need JavaScript.
+// script filters and shows a part at a time, so the findings need JavaScript. Where a CI server blocks scripts in its
+// artifacts, the file must be downloaded. Printing lays out every row that the filters let through.
 //
 // The filters only hide rows: the file of [Write] always holds the whole report. To give a team only its own part, use
 // [report.Report.Narrow] first. The layout is for people, and may change.

@@ -1,6 +1,8 @@
 // Package openreports writes a report as Reports and ClusterReports of openreports.io, in YAML for `kubectl apply`. Policy
 // Reporter shows those, and forwards their results. [Write] applies nothing.
 //
+// Policy Reporter filters by a report's namespace, and forwards no result that is a pass or a skip.
+//
 // Each release has a Report in its namespace, and each cluster a ClusterReport for its own errors. A release's results go into
 // that ClusterReport unless its namespace is known to exist where the output is applied. Names stay the same from scan to scan,
 // so each apply replaces the last one's results.

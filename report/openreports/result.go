@@ -33,6 +33,8 @@ func (s status) rank() int {
 }
 
 // result is one entry of a Report.
+//
+// Its schema requires the nanos of a timestamp, even if they are zero.
 type result struct {
 	Source     string
 	Category   string
@@ -136,6 +138,7 @@ func (own result) about(r *report.Report, key report.ReleaseKey) result {
 	if own.Result == fail {
 		properties["details"] = view.Rescan(r, key)
 	}
+	// Policy Reporter shows only the first of a result's resources.
 	if len(own.Resources) > 0 {
 		subject = own.Resources[0]
 	}

@@ -16,7 +16,8 @@ import (
 const maxScopeBytes = 120
 
 // category returns the id by which a dashboard knows which earlier run a scan's run replaces. GitHub wants it to end in a
-// slash. It names each filter, or a narrowed scan would close the alerts of all that it left out.
+// slash. It names each filter, or a narrowed scan would close the alerts of all that it left out. Each run of one upload
+// needs its own.
 func category(c report.Cluster) string {
 	scope := filterSegment("namespace", c.Scope.Namespaces...) +
 		filterSegment("exclude-namespace", c.Scope.ExcludeNamespaces...) +

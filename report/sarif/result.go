@@ -62,6 +62,7 @@ func ruleText(text string) *gosarif.MultiformatMessageString {
 
 // result returns the alert as a SARIF result. ruleIndex is the place of its rule among the run's rules.
 func (a alert) result(ruleIndex uint) *gosarif.Result {
+	// GitLab needs a location, and DefectDojo a startLine in any region.
 	location := &gosarif.PhysicalLocation{
 		ArtifactLocation: &gosarif.ArtifactLocation{URI: &a.uri},
 		Region:           &gosarif.Region{StartLine: &a.line},

@@ -5,6 +5,9 @@
 //
 // A result's location is a real file only if the finding has a [report.Source]. A log that would be too large for a
 // dashboard loses details and then results, the least severe first, so only the JSON form is sure to be whole.
+//
+// The package fills go-sarif's structs itself: that library's WriteFile does not truncate a longer file, and its
+// AddDistinctArtifact is quadratic. The repository has no copy of SARIF's schema, which has its own licence terms.
 package sarif
 
 import (

@@ -14,6 +14,7 @@ failedJobsHistoryLimit: 3
 {{/*
 Exit 2 and 3 come with a report. A second try would take that for its baseline, and find nothing new. The exception is a
 scan that a drain has interrupted: it exits 3, and leaves its new findings new. The first rule that matches decides.
+Exit 1 is tried once more, so chat hears of it twice.
 */}}
 {{- define "driftscan.retries" -}}
 podFailurePolicy:

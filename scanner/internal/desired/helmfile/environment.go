@@ -155,7 +155,7 @@ func (r *reader) readEnvironmentValues(d *document, items []yaml.Node) (merged v
 }
 
 // environmentContext returns the kubeContext of a document's environment. If that is in doubt, it returns none, and says so in
-// a note.
+// a note. In helmfile, any other kubeContext beats it, even that of helmDefaults.
 func (r *reader) environmentContext(d *document) string {
 	contexts := map[string]bool{}
 	var named []string

@@ -18,6 +18,7 @@ import (
 
 // `helmfile build` leaves a values file that is a template as a path, and gives the environment's values. This file renders
 // it from those. helmfile would do that under --embed-values, but it then resolves secrets, and loses where a value stands.
+// It also fails then on a missing file that the helmfile's own missingFileHandler allows.
 
 // maxNesting bounds include and tpl.
 const maxNesting = 100

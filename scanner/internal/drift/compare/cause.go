@@ -54,8 +54,8 @@ func (a attribution) isWrittenByHelm() bool {
 	return a.cause == report.CauseHelm || (a.cause == report.CauseUnknown && a.owner != nil)
 }
 
-// attribute finds the cause of a change to a field. The first case that fits decides, as in the table under "Who made
-// the change" in docs/reference/comparison.md. A case makes its look-ups only if it is reached.
+// attribute finds the cause of a change to a field. The first case that fits decides, and a case makes its look-ups only
+// if it is reached. docs/reference/comparison.md sums them up for users, under "Who made the change".
 func (c *comparison) attribute(change diff.Change) attribution {
 	// managedFields record neither who removed a field nor who reordered a list.
 	canHaveOwner := change.Type != report.TypeRemoved && change.Moved == nil

@@ -30,7 +30,7 @@ func revisionWith(t *testing.T, data string) RevisionLookup {
 	}
 }
 
-// TestTheTableOfCauses follows the table in docs/reference/comparison.md. The manifest has key: a.
+// TestTheTableOfCauses follows the cases of attribute. The manifest has key: a.
 func TestTheTableOfCauses(t *testing.T) {
 	helmOwnsOther := []string{owns("helm", "other")}
 	helmOwnsKey := []string{owns("helm", "key")}

@@ -12,6 +12,9 @@ import (
 
 // This file holds the conditions on a round trip: a controller reads a custom resource into its Go type, and saves it
 // again. That turns 2048Mi into 2Gi, drops false, 0 and "", and adds {}, without changing what the object means.
+//
+// The controller comes to own each value that it respells, even one that a person has just edited. So its name excuses
+// nothing by itself: the value must mean the same as the declared one.
 
 // The values that the conditions empty-value and zero-value allow, besides {} and [].
 var (

@@ -41,5 +41,5 @@
 //
 // The package sends no request: what it needs to know of the cluster comes through [Lookups]. It holds no checks and no
 // excuses, which are the YAML files of package rules. A cause is a best guess, since any client can write under any
-// name. docs/reference/comparison.md describes the same steps for users.
+// name. docs/reference/comparison.md describes the result for users.
 package compare

@@ -29,6 +29,7 @@ func ChangedKeys(from, to string) []field.Path {
 		return nil
 	}
 
+	// No option is given: Equivalent takes [1,2] and [1,1] for equal, and LCS is quadratic in time and memory.
 	patch, err := jsondiff.CompareWithoutMarshal(before, after)
 	if err != nil {
 		return nil

@@ -20,7 +20,8 @@ import (
 
 // This file reads a manifest as Helm does when it applies one, which is with Kubernetes' own YAML reader and with lists
 // flattened: see Client.Build in https://github.com/helm/helm/blob/v3.22.1/pkg/kube/client.go. Helm's SplitManifests would
-// differ, since it trims a last block scalar.
+// differ, since it trims a last block scalar. That reader takes YAML 1.1: `yes` is a boolean, 0644 is octal, and of two equal
+// keys the last wins.
 
 // Encoded is one object of a manifest. It stays encoded, which takes a tenth of the memory, until it is compared.
 type Encoded struct {

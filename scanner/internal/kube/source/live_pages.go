@@ -47,6 +47,9 @@ type pager[T any] struct {
 }
 
 // listPages hands each page of a list to handle, and fetches the next one meanwhile.
+//
+// It names no resourceVersion, since a list at 0 ignores the limit and can be out of date. Pages are large, since later ones
+// often come from etcd. But lists stay paged: an open reply holds one of the server's seats, and is ended after a minute.
 func listPages[T any](ctx context.Context, c *Live, r request, query Query,
 	parse func([]byte) ([]T, string, error), handle func([]T),
 ) error {

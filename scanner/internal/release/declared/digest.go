@@ -26,6 +26,8 @@ const (
 // secret, counts in full. All else counts through a checksum under the key. That has fewer bits than the key, so any guess
 // at a secret fits some key. If the key is not secret, the checksum leaves out the Secrets.
 //
+// It covers neither hooks, the crds folder nor other revisions.
+//
 // Stored baselines hold these digests, so any change to how they are made calls every record rewritten.
 func manifestDigest(objects []Object, key []byte, isKeySecret bool) string {
 	outline := sha256.New()

@@ -45,6 +45,9 @@ func (h History) IsInstalled() bool { return len(h) > 0 && h.Newest().Status != 
 
 // Base returns the record to compare the cluster with: the last deployed one, or else the newest. A deployed record
 // from before an uninstall does not count.
+//
+// A release can have no deployed record, or several. An upgrade marks the old one superseded before it marks the new one
+// deployed, and a deployed one can outlive an uninstall.
 func (h History) Base() Record {
 	for _, r := range slices.Backward(h) {
 		if r.Status == Deployed {

@@ -22,7 +22,8 @@ const (
 	notSuperseded = ",status!=" + string(Superseded)
 )
 
-// Load reads the content of one record. Like all of the package, it needs only the right to list.
+// Load reads the content of one record. Like all of the package, it needs only the right to list. It does not use
+// Helm 3's Secrets.Get, which panics on a record that does not decode.
 func (s *Store) Load(ctx context.Context, r Record) (*Revision, error) {
 	decode, err := s.download(ctx, r)
 	if err != nil {

@@ -57,6 +57,7 @@ func repeatVariations(sameValues []values.Table) []variation {
 }
 
 // environmentVariations returns the variations in what a chart is told of the operation, of the cluster and of Helm.
+// A rollback stores an earlier manifest under a new number, so even a later revision's may have been rendered as an install.
 func environmentVariations(c *chart.Chart, actual *chartutil.Capabilities) []variation {
 	all := []variation{
 		{outcomes: countless, apply: func(j *Job) { j.findsNothing = true }},
