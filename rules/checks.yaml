@@ -324,7 +324,7 @@ checks:
 - id: release-stuck
   severity: medium
   title: Flux cannot reconcile a release
-  description: The HelmRelease is not ready or has stalled, so what git declares may not be deployed. This is info for the first day, and low while Flux still tries and has attempted the current spec.
+  description: The HelmRelease is not ready or has stalled, or Flux has not acted on its spec for a day, so what git declares may not be deployed. This is info for the first day, and low while Flux still tries and has attempted the current spec.
   help: Find the cause in the HelmRelease's status.
   type: release
   field: sync
