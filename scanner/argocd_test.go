@@ -218,6 +218,25 @@ func TestApplicationsThatCannotBeListedAreANoteOnlyIfForbidden(t *testing.T) {
 	}
 }
 
+func TestAForbiddenListOnASpokeSaysNothingOfItsHub(t *testing.T) {
+	spoke := serving(t, application{}.stored(t))
+	spoke.Before = func(w http.ResponseWriter, r *http.Request) bool {
+		isList := strings.HasSuffix(r.URL.Path, "/applications")
+		if isList {
+			w.WriteHeader(http.StatusForbidden)
+		}
+		return isList
+	}
+	hub := serving(t, application{name: "own"}.stored(t))
+
+	notes := scanOf(t, spoke, scanner.Options{Hubs: []scanner.Cluster{{Context: "hub", Config: hub.Config}}}).Clusters[0].Scope.Notes
+	if !slices.ContainsFunc(notes, func(n report.Note) bool {
+		return strings.HasPrefix(n.Message, "The cluster's own Applications were not")
+	}) {
+		t.Errorf("got %+v", notes)
+	}
+}
+
 func TestASyncDuringTheScanIsNoDrift(t *testing.T) {
 	pruned, kept := synced(t, clientSide, levels), synced(t, clientSide, account)
 	server := serving(t, pruned, kept, application{objects: []*object{pruned, kept}}.stored(t))

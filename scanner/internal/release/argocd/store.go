@@ -164,16 +164,26 @@ func (s *Store) openIn(ctx context.Context, hub *Hub, namespaces []string) {
 	switch {
 	case err == nil:
 	case hasListedSome:
-		s.note(fmt.Errorf("only the Applications of some namespaces were scanned: %w", err))
+		s.note(fmt.Errorf("%s were scanned only in some namespaces: %w", s.describe(hub), err))
 	case hub != nil && isNotServed(err):
 		s.errs = append(s.errs, source.Errorf(report.CodeUnavailable, "the hub %s serves no Applications; check that Argo CD runs there", hub.Name))
-	case hub != nil:
-		s.errs = append(s.errs, fmt.Errorf("the Applications of %s were not scanned: %w", hub.Name, err))
-	case isForbidden:
+	case hub == nil && isForbidden:
 		s.isForbidden = true
-		s.note(fmt.Errorf("the Applications of Argo CD were not scanned: %w", err))
+		s.note(fmt.Errorf("%s were not scanned: %w", s.describe(hub), err))
 	default:
-		s.errs = append(s.errs, fmt.Errorf("the Applications of Argo CD were not scanned: %w", err))
+		s.errs = append(s.errs, fmt.Errorf("%s were not scanned: %w", s.describe(hub), err))
+	}
+}
+
+// describe names the Applications of a hub, or of the cluster itself.
+func (s *Store) describe(hub *Hub) string {
+	switch {
+	case hub != nil:
+		return "the Applications of " + hub.Name
+	case len(s.options.Hubs) > 0:
+		return "the cluster's own Applications"
+	default:
+		return "the Applications of Argo CD"
 	}
 }
 
