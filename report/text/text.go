@@ -80,9 +80,16 @@ func Write(w io.Writer, r *report.Report, opts Options) error {
 	p.list(display.Bold, lists.Deploys, lists.Ignored, lists.Routine, lists.Notes, lists.KnownGaps)
 	p.list(display.BoldRed, lists.Failures)
 
-	outcome, verdict := view.Verdict(r)
-	p.line(0, p.Paint(outcomeStyles[outcome], verdict+".")+" "+strings.Join(view.Counts(r), "; ")+".")
+	p.line(0, verdict(p.Painter, r))
 	return p.out.Flush()
+}
+
+// Verdict returns the last line of [Write], without colour.
+func Verdict(r *report.Report) string { return verdict(display.Painter{}, r) }
+
+func verdict(p display.Painter, r *report.Report) string {
+	outcome, sentence := view.Verdict(r)
+	return p.Paint(outcomeStyles[outcome], sentence+".") + " " + strings.Join(view.Counts(r), "; ") + "."
 }
 
 // printer writes the lines of a report. Whatever comes from the report must pass through Paint, which escapes it.

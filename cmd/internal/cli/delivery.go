@@ -15,6 +15,7 @@ import (
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/slack"
+	"github.com/driftscan/driftscan/report/text"
 	"github.com/driftscan/driftscan/rules"
 	"github.com/driftscan/driftscan/scanner"
 )
@@ -168,6 +169,7 @@ func (d *delivery) readBaseline(cmd *cobra.Command) error {
 }
 
 // deliver completes a report, and writes and sends every output that it can. If all succeed, it returns the exitCode.
+// If all outputs are files, it gives the verdict on standard error, so that no job fails with an empty log.
 func (d *delivery) deliver(cmd *cobra.Command, r *report.Report) error {
 	if err := d.refuseOtherCluster(r); err != nil {
 		return err
@@ -193,6 +195,9 @@ func (d *delivery) deliver(cmd *cobra.Command, r *report.Report) error {
 	// A run that is out of time, or was interrupted, still has its report delivered.
 	if err := d.write(context.WithoutCancel(cmd.Context()), cmd, r); err != nil {
 		return err
+	}
+	if !slices.ContainsFunc(d.outputs, output.isStdout) {
+		say(cmd, "%s", text.Verdict(r))
 	}
 	return d.flags.gate.outcome(cmd, r, narrowing)
 }

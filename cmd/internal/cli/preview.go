@@ -146,7 +146,7 @@ func (f *previewFlags) runOne(cmd *cobra.Command, options preview.Options, relea
 	if err := writeResult(cmd.OutOrStdout(), outputs, upgrade); err != nil {
 		return err
 	}
-	return f.gate.outcome(upgrade.Complete, upgrade)
+	return f.gate.outcome(cmd, outputs, upgrade.Complete, upgrade)
 }
 
 // applyMethods holds the values of --server-side. For auto, the preview follows the newest revision.

@@ -60,5 +60,5 @@ func (f *previewFlags) runDesired(cmd *cobra.Command, options preview.Options, n
 	if err := writeResult(cmd.OutOrStdout(), outputs, upgrades); err != nil {
 		return err
 	}
-	return f.gate.outcome(upgrades.Complete, upgrades.Releases...)
+	return f.gate.outcome(cmd, outputs, upgrades.Complete, upgrades.Releases...)
 }

@@ -44,8 +44,11 @@ func (f *previewGateFlags) validate(cmd *cobra.Command) error {
 }
 
 // outcome returns the exit code for the previews that a command has written. An incomplete one takes precedence over
-// any condition.
-func (f *previewGateFlags) outcome(isComplete bool, previews ...*result.Preview) exitCode {
+// any condition. If all outputs are files, it gives the verdict on standard error.
+func (f *previewGateFlags) outcome(cmd *cobra.Command, outputs []output, isComplete bool, previews ...*result.Preview) exitCode {
+	if !slices.ContainsFunc(outputs, output.isStdout) {
+		say(cmd, "preview: %s", result.Verdict(previews, isComplete))
+	}
 	if !isComplete {
 		return exitIncomplete
 	}

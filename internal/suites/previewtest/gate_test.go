@@ -131,6 +131,7 @@ func testDesired(s sandbox) {
 		"other contexts are left out: other", "switched-off is left out",
 		"Releases: 3 changed, 1 unchanged, 3 without a preview. The preview is incomplete.")
 	expect.Lacks(s, ran.Stdout, "canary")
+	expect.Contains(s, run("-o", "json="+saved).Stderr, "preview: incomplete")
 	if ran.Code != 3 {
 		s.Error(ran)
 	}

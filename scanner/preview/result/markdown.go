@@ -59,6 +59,12 @@ func headline(previews []*Preview, isComplete bool) string {
 	return fmt.Sprintf("## %s driftscan preview: %s\n\n", icon, words)
 }
 
+// Verdict returns a few words for the worst that can be said of some previews.
+func Verdict(previews []*Preview, isComplete bool) string {
+	_, words := verdict(previews, isComplete)
+	return words
+}
+
 // verdict returns an icon and a few words for the worst that can be said of some previews.
 func verdict(previews []*Preview, isComplete bool) (icon, words string) {
 	switch {
