@@ -74,35 +74,20 @@ func (c *comparison) attributeApplierOwned(change diff.Change, applier *object.F
 		return unknown
 	}
 
-	// Without earlier manifests, what a deployer must have sent is what an earlier deploy left behind.
-	if !c.release.HasRecord() && isAdded && !c.isUnknownField(change) && c.wasSentByHelm(change.Path, change.Actual) {
+	// This is taken for the default of a newer server, which needs no webhook.
+	isNewDefault := isClientSide && isAdded && c.isUnknownField(change)
+	// No webhook explains either of these, so it does not matter whether they can be listed.
+	if !isNewDefault && (c.isAfterLastOperation(applier) || (isAdded && c.wasSentByHelm(change.Path, change.Actual))) {
 		return unknown
 	}
 
+	// A client-side upgrade can leave behind what a revision added, and that revision may have been pruned.
+	mayBeLeftBehind := isClientSide && isAdded && !isInAtomic && c.release.IsPruned
 	mutators, known := c.mutators()
-	admission := attribution{cause: report.CauseAdmission, owner: applier, admittedBy: mutators}
-	if !known {
-		// A client-side upgrade can leave behind what a revision added, and that revision may have been pruned.
-		mayBeLeftBehind := isClientSide && isAdded && !isInAtomic
-		if mayBeLeftBehind && c.release.IsPruned {
-			return unknown
-		}
-		return admission
+	if (known && len(mutators) == 0 && !isNewDefault) || (!known && mayBeLeftBehind) {
+		return unknown
 	}
-
-	switch {
-	case isClientSide && isAdded && c.isUnknownField(change):
-		// This is taken for the default of a newer server, which needs no webhook.
-		return admission
-	case len(mutators) == 0:
-		return unknown
-	case c.isAfterLastOperation(applier):
-		return unknown
-	case isAdded && c.wasSentByHelm(change.Path, change.Actual):
-		return unknown
-	default:
-		return admission
-	}
+	return attribution{cause: report.CauseAdmission, owner: applier, admittedBy: mutators}
 }
 
 // isAfterLastOperation reports whether an entry was written after Helm had ended its last recorded operation. It then

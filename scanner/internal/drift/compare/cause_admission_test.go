@@ -22,9 +22,9 @@ func TestAdmissionNeedsAMutator(t *testing.T) {
 		// added is a field that only the live spec has.
 		added string
 		// operation and owned are those of Helm's entry.
-		operation, owned string
-		hasMutator       bool
-		endedAt          time.Time
+		operation, owned       string
+		hasMutator, isUnlisted bool
+		endedAt                time.Time
 		// want is the cause and the severity, or empty for no finding.
 		want string
 	}{
@@ -65,6 +65,19 @@ func TestAdmissionNeedsAMutator(t *testing.T) {
 			added: "tokenRequests: [{audience: a}]", operation: "Apply", owned: "other",
 			want: "unknown medium",
 		},
+		"a default rewritten, and mutators cannot be listed": {
+			added: "attachRequired: false", operation: "Update", owned: "attachRequired", isUnlisted: true,
+			want: "admission info",
+		},
+		"sent by Helm, and mutators cannot be listed": {
+			added: "nodeAllocatableUpdatePeriodSeconds: 9", operation: "Apply", owned: "nodeAllocatableUpdatePeriodSeconds", isUnlisted: true,
+			want: "unknown medium",
+		},
+		"written late, and mutators cannot be listed": {
+			added: "attachRequired: false", operation: "Update", owned: "attachRequired", isUnlisted: true,
+			endedAt: timeOfEntry.Add(-time.Hour),
+			want:    "unknown medium",
+		},
 		"written after the operation ended": {
 			added: "attachRequired: false", operation: "Update", owned: "attachRequired", hasMutator: true,
 			endedAt: timeOfEntry.Add(-time.Hour),
@@ -77,7 +90,7 @@ func TestAdmissionNeedsAMutator(t *testing.T) {
 			if c.hasMutator {
 				return []string{"MutatingAdmissionPolicy/p"}, true
 			}
-			return nil, true
+			return nil, !c.isUnlisted
 		}
 		live := managedBy(t, fmt.Sprintf(driver, c.added), fmt.Sprintf(helmsEntry, c.operation, c.owned))
 
