@@ -17,8 +17,6 @@ type Controller struct {
 	Suspended bool `json:"suspended,omitempty"`
 	// OnDrift is what the tool does when an object is edited. It is empty if that is nothing.
 	OnDrift Reaction `json:"onDrift,omitempty"`
-	// KeepsValues says that an upgrade keeps the values that only the release has.
-	KeepsValues bool `json:"keepsValues,omitempty"`
 	// KeepsIgnored says that a sync leaves alone what ignoreDifferences covers.
 	KeepsIgnored bool `json:"keepsIgnored,omitempty"`
 	// Ahead says that the Application's source is not what was last synced, so that a sync also deploys a change.

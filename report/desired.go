@@ -39,6 +39,9 @@ const (
 const SharedFieldWarning = "Helm then shares the field with whoever edited it, so the next change of it will conflict: " +
 	"deploy that one with --force-conflicts (in helmfile, forceConflicts: true)."
 
+// MayConflict reports whether [SharedFieldWarning] holds for a release. Flux forces every conflict.
+func (r Release) MayConflict() bool { return r.ServerSide && r.Deployer != Flux }
+
 // IsWithin reports whether the source is a resource at an address, or below it.
 func (s Source) IsWithin(address string) bool {
 	rest, hasPrefix := strings.CutPrefix(s.Address, address)

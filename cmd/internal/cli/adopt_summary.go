@@ -44,7 +44,7 @@ func printAdoptionSummary(cmd *cobra.Command, adoption *scanner.Adoption) {
 func isShared(outcome scanner.AdoptionOutcome, r *report.Report) bool {
 	f := outcome.Finding
 	isEdit := f.AlreadyLive || (f.Resource != nil && f.ChangedBy != nil && (outcome.IsAdopted || outcome.NeedsEdit))
-	return isEdit && slices.ContainsFunc(r.Releases, func(release report.Release) bool { return release.Ref() == f.Release && release.ServerSide })
+	return isEdit && slices.ContainsFunc(r.Releases, func(release report.Release) bool { return release.Ref() == f.Release && release.MayConflict() })
 }
 
 // describeFinding returns a finding in one phrase, such as "shop/web: Deployment web: spec.replicas (medium, ID)".

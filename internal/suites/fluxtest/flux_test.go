@@ -93,6 +93,8 @@ func TestFlux(t *testing.T) {
 			"post-rendered": "chart-differs chart.manifest medium release",
 			"in-range":      "chart-differs chart.version high release",
 			"preserved":     "values-differ values.note medium release",
+			"carried":       "values-differ values.tag high release",
+			"half-done":     "release-unsettled medium; values-differ values.note info desired",
 			"uninstalled":   "release-missing installed high release",
 			"new":           "release-missing installed info desired",
 			"overridden":    "release-overridden spec.values.hostNetwork critical",
@@ -114,10 +116,10 @@ func TestFlux(t *testing.T) {
 				skipped[release.Namespace] += fmt.Sprint(part.Fields)
 			}
 		}
-		if want := map[string]string{"behind": "[sync]", "preserved": "[values.tag]"}; !maps.Equal(skipped, want) {
+		if want := map[string]string{"behind": "[sync]", "preserved": "[values.tag]", "carried": "[values.note]"}; !maps.Equal(skipped, want) {
 			t.Errorf("got the skipped fields %v, want %v", skipped, want)
 		}
-		wantFindings(t, r.Ignored, map[string]string{"ignoring": "replicas-changed spec.replicas medium"})
+		wantFindings(t, r.Ignored, map[string]string{"ignoring": "replicas-changed spec.replicas medium", "half-done": "config-changed data.note medium"})
 		wantNote(t, r, "path 3 is no JSON Pointer")
 		wantNote(t, r, "another cluster: HelmRelease remote/shop")
 		for _, secret := range []string{"correct-horse", "battery-staple", "purple-monkey", "quiet-meadow", "silver-otter", "amber-falcon", "copper-heron"} {
@@ -195,11 +197,25 @@ func TestFlux(t *testing.T) {
 			t.Errorf("want no promise of a retry:\n%s", text)
 		}
 
+		if text := advice(t, "preserved,carried"); strings.Contains(text, "forceAt") || !strings.Contains(text, "in revision 3") {
+			t.Errorf("want the hotfix's revision, and no reconcile, which would keep it:\n%s", text)
+		}
+		if text := advice(t, "half-done"); strings.Contains(text, "already") || !strings.Contains(text, "rule desired-state") {
+			t.Errorf("what a failed upgrade wrote is taken for an edit:\n%s", text)
+		}
+
 		runFix(t, advice(t, "deleted"), "--field-manager flux-client-side-apply")
 		tokens := strings.Fields(cluster.Kubectl(t, "-n", "deleted", "get", "helmrelease", "shop", "-o", "jsonpath={.metadata.annotations.*}"))
 		if len(tokens) != 2 || tokens[0] != tokens[1] {
 			t.Errorf("want two equal annotations, got %q", tokens)
 		}
+	})
+
+	t.Run("a hotfix that Flux keeps ends once the HelmRelease has it", func(t *testing.T) {
+		cluster.Kubectl(t, "-n", "carried", "patch", "helmrelease", "shop", "--type", "merge", "--field-manager", "kustomize-controller",
+			"-p", `{"spec": {"values": {"tag": "3.0"}}}`)
+		r := testcluster.Scan(t, reader, "-n", "carried", "--baseline", baseline).Report(t)
+		wantFindings(t, r.Resolved, map[string]string{"carried": "values-differ values.tag high release"})
 	})
 
 	t.Run("findings resolve", func(t *testing.T) {

@@ -73,8 +73,11 @@ func TestAdviceFitsTheDeployer(t *testing.T) {
 func TestAdviceOnAReleaseOfFlux(t *testing.T) {
 	controller := &report.Controller{Resource: report.Resource{Kind: "HelmRelease", Namespace: "shop", Name: "web"}}
 	for want, f := range map[string]report.Finding{
-		"No difference was found":       {Field: report.FieldRevision, Controller: controller},
-		"would undo a deploy with Helm": {Field: "values.replicas"},
+		"No difference was found":                          {Field: report.FieldRevision, Controller: controller},
+		"upgrade the release now, which undoes the change": {Field: "values.replicas", Controller: controller},
+		"has Flux try again now":                           {Controller: controller},
+		"Set the key in the HelmRelease":                   {Field: "values.tag", Reused: true, Controller: controller},
+		"would undo a deploy with Helm":                    {Field: "values.replicas"},
 	} {
 		f.Cluster, f.Release, f.Severity, f.Type = "c", report.ReleaseRef{Namespace: "shop", Name: "web"}, report.Low, report.TypeRelease
 		r := &report.Report{

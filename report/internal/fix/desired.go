@@ -23,7 +23,7 @@ func adviseAgainstDesired(scan report.Cluster, release report.Release, f *report
 	switch {
 	case f.AlreadyLive:
 		advice.Text = "Only Helm's record is behind: " + deploy + "."
-		if release.ServerSide {
+		if release.MayConflict() {
 			advice = advice.but(report.SharedFieldWarning)
 		}
 		return advice

@@ -72,10 +72,14 @@ func fluxOfRelease(a *releaseAdvisor, c report.Controller, f *report.Finding) Ad
 	}
 
 	fixCause := say("Fix the cause, which the HelmRelease's status names.").run(kubectl(a.scan.Context, "describe", c.Resource))
-	advice := say("Leave it to Flux.")
+	// A report can set each caveat apart from the others, so none refers to another.
+	advice, now := say("Leave it to Flux."), "upgrade the release now"
 	switch {
 	case f.Field == report.FieldSuspended:
 		return adviseResuming(a, c, f)
+	case f.Reused:
+		return say("Set the key in the HelmRelease, to the value that it should have.",
+			"With preserveValues, no reconcile changes a value that the HelmRelease does not set.")
 	case a.isStalled && (f.Field == report.FieldSync || f.Moved == report.SideDesired):
 		return fixCause.but("Flux has given up, and tries again only " + when + ".")
 	case f.Field == report.FieldSync:
@@ -84,14 +88,16 @@ func fluxOfRelease(a *releaseAdvisor, c report.Controller, f *report.Finding) Ad
 		advice = advice.but("Flux makes a revision of its own " + when + ". No difference was found that this would undo.")
 	case f.Field == report.FieldInstalled && f.Moved == report.SideRelease:
 		advice = advice.but("Flux installs it again " + when + ". If it is meant to go, take its HelmRelease out of git.")
+		now = "install the release now"
 	case f.Field == report.FieldInstalled || f.Moved == report.SideDesired:
 		advice = advice.but("Flux deploys it " + when + ", unless something stops it: the HelmRelease's status says what.")
-	case f.IsWithin(report.FieldValues) && c.KeepsValues && len(f.Expected) == 0:
-		return say("Set it in the HelmRelease.", "With preserveValues, Flux keeps a value that the HelmRelease does not set.")
+		now = "deploy the release now"
 	case f.Field == "":
 		advice = say(fixCause.Text, "Flux tries again "+when+", unless it has used up its retries.")
+		now = "try again now"
 	default:
 		advice = say("To keep it, put it into git first.", "Flux upgrades the release to its HelmRelease "+when+", which undoes this.")
+		now += ", which undoes the change"
 	}
 
 	switch kept := a.wouldReset(); {
@@ -99,7 +105,7 @@ func fluxOfRelease(a *releaseAdvisor, c report.Controller, f *report.Finding) Ad
 	case kept != "":
 		advice = advice.but("An upgrade also resets " + kept + ".")
 	default:
-		advice = a.reconcile(advice.but("The command has Flux do it now."), c, true)
+		advice = a.reconcile(advice.but("The command has Flux "+now+"."), c, true)
 		advice.Caution = a.cautionFor(f, true)
 	}
 	return advice

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/release/render"
 	"github.com/driftscan/driftscan/scanner/internal/release/values"
@@ -77,9 +78,15 @@ type Entry struct {
 	Err error
 }
 
-// reuses reports whether a deploy of the entry, which gives some values, keeps those of the release's that it does not give.
-func (e *Entry) reuses(given values.Table) bool {
-	return !e.IsReplaced && (e.Flags.ReuseValues || (e.Flags.ReuseIfNoneGiven && len(given) == 0))
+// reuses reports whether a deploy of the entry, which gives some values, leaves the release's value at a path as it is.
+func (e *Entry) reuses(given values.Table, path field.Path) bool {
+	return !decides(given, path) && !e.IsReplaced && (e.Flags.ReuseValues || (e.Flags.ReuseIfNoneGiven && len(given) == 0))
+}
+
+// decides reports whether some values decide what stands at a path, or a part of it.
+func decides(table values.Table, path field.Path) bool {
+	_, isSet := values.Divergence(table, nil, values.Key(path)).Lookup(table)
+	return isSet
 }
 
 // WhyUnreadable returns the reasons why nothing is known of some of the entry's layers, which may then set any value.

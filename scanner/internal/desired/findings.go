@@ -94,6 +94,7 @@ func (r *Release) valueDifference(change diff.Change, presenter mask.Presenter) 
 	difference := compare.Difference{
 		Change: change,
 		Source: r.Entry.Line(change.Path.Declared(), r.Deployed),
+		Reused: r.Entry.reuses(r.past.given, change.Path),
 	}
 	difference.Change.Path = valuesField(change.Path)
 
@@ -107,10 +108,8 @@ func (r *Release) valueDifference(change diff.Change, presenter mask.Presenter) 
 	}
 
 	format := differsFormat
-	key := values.Divergence(r.resolved.Values, nil, values.Key(change.Path))
-	if _, isInEntry := key.Lookup(r.resolved.Values); !isInEntry {
+	if !decides(r.resolved.Values, change.Path) {
 		format = "Release %s sets %s, which the desired state leaves to the chart."
-		difference.Reused = r.Entry.reuses(r.resolved.Values)
 	}
 	difference.Describe = func(at string) string { return fmt.Sprintf(format, r.Entry.Name, at) }
 	return difference

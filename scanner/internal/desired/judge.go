@@ -31,7 +31,9 @@ func (r *Release) addMotion(ctx context.Context, d *compare.Difference, live []c
 	}
 
 	r.past.isInDoubt = r.past.isInDoubt || found.moved == "" || found.isGuess
-	d.Moved, d.Revision, d.AlreadyLive = found.moved, found.origin.revision, len(live) > 0
+	d.Moved, d.Revision = found.moved, found.origin.revision
+	// What a failed deploy wrote is no edit, and more than the record is behind.
+	d.AlreadyLive = slices.ContainsFunc(live, func(drift compare.Drift) bool { return drift.Cause != report.CauseHelm })
 	if d.Revision > 0 && found.origin.creator != "" {
 		d.ChangedBy = &report.Author{Manager: found.origin.creator, Time: found.origin.at.UTC()}
 	}
@@ -45,7 +47,7 @@ func (r *Release) addMotion(ctx context.Context, d *compare.Difference, live []c
 	}
 
 	describe := d.Describe
-	sentence := describeMotion(*d, r.past.installed.Entry.ServerSide)
+	sentence := describeMotion(*d, r.past.installed.Entry.MayConflict())
 	if found.isGuess && d.Moved == report.SideRelease {
 		sentence += " Only Helm's revisions show that, and to them a reverted commit looks the same."
 	}
@@ -84,10 +86,10 @@ func (c *Cluster) isRecent(committed time.Time, f report.Finding) bool {
 }
 
 // describeMotion returns the sentences that say which side moved.
-func describeMotion(d compare.Difference, isServerSide bool) string {
+func describeMotion(d compare.Difference, mayConflict bool) string {
 	const isLive = "The cluster has the desired state already, and only Helm's record waits for a deploy."
 	switch {
-	case d.AlreadyLive && isServerSide:
+	case d.AlreadyLive && mayConflict:
 		return isLive + " " + report.SharedFieldWarning
 	case d.AlreadyLive:
 		return isLive

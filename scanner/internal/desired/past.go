@@ -31,6 +31,8 @@ type past struct {
 	chart *Chart
 	// defaults are those under which the values were compared, and own is [Deployed.Own].
 	defaults, own values.Table
+	// given holds the values that a deploy of the entry passes to Helm.
+	given values.Table
 	// comparesCharts says that the charts or the manifests differ. Otherwise no earlier chart is read.
 	comparesCharts bool
 	// compareManifest returns how the stored manifest differs from what another chart renders. It is nil unless today's differs.
@@ -82,6 +84,8 @@ func (p *past) motionOf(ctx context.Context, difference diff.Change) motion {
 	case entry == nil:
 	case entry.Reconciled != nil && manifestField.Contains(difference.Path):
 		return deploys{first: deployOf(p.installed.Revision), isOrigin: true}.verdict(report.SideRelease)
+	case entry.Reconciled != nil && difference.Path[0].Key == report.FieldValues && entry.reuses(p.given, difference.Path[1:]):
+		return revisions.verdict(report.SideRelease) // what the controller brought is kept, and so is no difference
 	case entry.Reconciled != nil:
 		last := asNeither
 		if revision := entry.Reconciled.Last; revision != nil {

@@ -27,6 +27,8 @@ type Reconciled struct {
 	// LastAt is when it last made one otherwise, and is zero if it never has. Last is that revision, unless it is pruned.
 	LastAt time.Time
 	Last   *helmstore.Revision
+	// Kept holds what it has kept of the values that the entry once gave, if its deploys reuse values. They lie under the entry's layers.
+	Kept values.Table
 	// ChangedAt returns the latest time at which the entry can have changed at a finding's field, or zero.
 	ChangedAt func(field.Path) time.Time
 }
@@ -51,12 +53,11 @@ func (e *Entry) Matches(revision *helmstore.Revision) bool {
 // Allows reports whether a version is the chart's, or lies in its range.
 func (c ChartSource) Allows(version string) bool { return allowsVersion(c.Version, version) }
 
-// SkipKept records as not compared the keys that the entry has only from its first layer, which is what its controller keeps of
-// earlier revisions. A hotfix becomes one of those with the controller's next upgrade.
+// SkipKept records as not compared the keys that the entry has only from [Reconciled.Kept]. A hotfix becomes one of those once the
+// revisions that show it are pruned.
 func (r *Release) SkipKept(reason string) {
-	own, _ := (&Entry{Layers: r.Entry.Layers[1:]}).merge(r.Deployed) // Compare has merged the same layers
 	var kept []field.Path
-	for _, change := range (values.Differ{}).Compare(values.Plain(own.Values), values.Plain(r.resolved.Values)) {
+	for _, change := range (values.Differ{}).Compare(values.Plain(r.past.given), values.Plain(r.resolved.Values)) {
 		kept = append(kept, values.Key(change.Path))
 	}
 	if len(kept) > 0 {

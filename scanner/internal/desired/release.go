@@ -99,6 +99,11 @@ func (c *Cluster) Compare(
 	if err != nil {
 		return nil, source.Errorf(report.CodeNotChecked, "its desired values cannot be worked out: %v", err)
 	}
+	earlier.given = r.resolved.Values
+	if entry.Reconciled != nil && len(entry.Reconciled.Kept) > 0 {
+		own, _ := (&Entry{Layers: entry.Layers}).merge(r.Deployed) // the same layers were just merged
+		earlier.given = own.Values
+	}
 	for reason, keys := range r.resolved.Unread {
 		skipKeys(installed.Release, comparer.Masker, r.Deployed.Values, keys, reason)
 	}

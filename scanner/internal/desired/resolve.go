@@ -1,6 +1,7 @@
 package desired
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/driftscan/driftscan/internal/field"
@@ -74,7 +75,7 @@ func (l Layer) CountsFor(deployed Deployed) bool { return deployed.ByHelm4 || !l
 
 // Sets reports whether the layer decides what stands at a path, or a part of it.
 func (l Layer) Sets(path field.Path) bool {
-	if _, isSet := values.Divergence(l.Table, nil, values.Key(path)).Lookup(l.Table); !isSet {
+	if !decides(l.Table, path) {
 		return false
 	}
 	if l.SetsItems && values.LeadsIntoList(path) {
@@ -100,6 +101,9 @@ func (e *Entry) Resolve(deployed Deployed) (Resolved, error) {
 // merge is Resolve without what was applied.
 func (e *Entry) merge(deployed Deployed) (resolved Resolved, err error) {
 	resolved = Resolved{Values: values.Table{}, Unread: map[string][]field.Path{}}
+	if e.Reconciled != nil {
+		maps.Copy(resolved.Values, e.Reconciled.Kept)
+	}
 	for _, layer := range e.Layers {
 		resolved.addSecrets(deployed.Values, layer)
 	}

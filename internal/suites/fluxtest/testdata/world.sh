@@ -65,6 +65,29 @@ declare_release preserved '"upgrade": {"preserveValues": true}'
 reconcile --set tag=kept
 upgrade "$chart" --reuse-values --set note=added
 
+# by_flux REVISION... has the records say that Flux made those revisions.
+by_flux() {
+  for revision; do
+    kubectl -n "$namespace" patch secret "sh.helm.release.v1.shop.v$revision" --type json \
+      -p '[{"op": "replace", "path": "/metadata/managedFields/0/manager", "value": "helm-controller"}]'
+  done
+}
+
+# Flux takes over a release, and later carries a hotfix on.
+declare_release carried '"upgrade": {"preserveValues": true}'
+upgrade "$chart" --set note=adopted
+upgrade "$chart" --reuse-values --set replicas=2
+upgrade "$chart" --reuse-values --set tag=3.0,replicas=5
+upgrade "$chart" --reuse-values --set replicas=2
+by_flux 2 4
+
+# Flux's upgrade writes the ConfigMap, and fails at the Deployment.
+declare_release half-done
+reconcile
+edit helmrelease '{"spec": {"values": {"note": "next"}}}' --field-manager kustomize-controller
+upgrade "$chart" --reuse-values --set note=next,replicas=-1 && exit 1
+by_flux 2
+
 declare_release uninstalled
 reconcile
 helm3 -n uninstalled uninstall shop
@@ -109,8 +132,7 @@ edit helmrelease '{"spec": {"values": {"note": "public"}}}' --field-manager kust
 declare_release unlinked
 upgrade "$chart" --set note=velvet-badger
 upgrade "$chart" --set note=copper-heron
-kubectl -n unlinked patch secret sh.helm.release.v1.shop.v{1,2} --type json \
-  -p '[{"op": "replace", "path": "/metadata/managedFields/0/manager", "value": "helm-controller"}]'
+by_flux 1 2
 kubectl -n unlinked delete helmrelease shop
 edit configmap '{"data": {"note": "edited"}}'
 

@@ -3,6 +3,7 @@ package flux
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -44,7 +45,7 @@ func (r *Releases) read(ctx context.Context, h *helmRelease, revision, last *hel
 	// With preserveValues, each upgrade is on top of the values of the one before.
 	switch {
 	case h.Spec.Upgrade.PreserveValues && own != nil:
-		layers = slices.Insert(layers, 0, desired.Layer{Table: own.Exact()})
+		known.Kept = own.Exact()
 	case h.Spec.Upgrade.PreserveValues:
 		layers = append(layers, desired.Layer{Table: values.Table{}, AddsKeys: true, Reason: "preserveValues keeps those of a revision that is pruned"})
 	}
@@ -52,6 +53,7 @@ func (r *Releases) read(ctx context.Context, h *helmRelease, revision, last *hel
 	ref := revision.Record.Release
 	entry := &desired.Entry{
 		Name: ref.Name, Namespace: ref.Namespace, Chart: h.chart(revision.Chart), Layers: layers, Deployer: report.Flux, Reconciled: known,
+		Flags: desired.Flags{ReuseValues: h.Spec.Upgrade.PreserveValues},
 	}
 	return &reading{helmRelease: h, layering: merged, inputs: inputs, entry: entry}
 }
@@ -71,6 +73,45 @@ func (r *Releases) lastRevision(ctx context.Context, h *helmRelease, installed *
 		}
 	}
 	return nil, nil
+}
+
+// mayKeepHotfix reports whether Flux may have carried a value on from an earlier revision that Helm made.
+func (h *helmRelease) mayKeepHotfix(installed *declared.Release) bool {
+	isForeign := func(record helmstore.Record) bool { return !h.mayHaveMade(record) }
+	return h.Spec.Upgrade.PreserveValues && slices.ContainsFunc(installed.Older, isForeign)
+}
+
+// keptWithoutHotfixes returns the values that Flux would have kept if Helm had not been used since Flux's oldest revision at hand:
+// those of that one, with what each later one by Flux changed.
+func (r *Releases) keptWithoutHotfixes(ctx context.Context, h *helmRelease, installed *declared.Contents) (values.Table, error) {
+	type deploy struct {
+		given values.Table
+		isOwn bool
+	}
+	deploys := map[int]deploy{}
+	add := func(revision *helmstore.Revision) {
+		_, hasSucceeded := revision.Operation()
+		if isOwn := h.made(revision); isOwn || hasSucceeded {
+			deploys[revision.Record.Revision] = deploy{revision.Exact(), isOwn}
+		}
+	}
+	add(installed.Revision)
+	if err := r.Store().LoadHistory(ctx, installed.Older, add); err != nil {
+		return nil, fmt.Errorf("the revisions that show what preserveValues keeps could not be read: %w", err)
+	}
+
+	var kept, before values.Table
+	hasBegun := false
+	for _, number := range slices.Sorted(maps.Keys(deploys)) {
+		d := deploys[number]
+		if d.isOwn {
+			kept, hasBegun = values.Take(kept, d.given, values.KeysOf(values.Differ{}.Compare(before, d.given))...), true
+		}
+		if hasBegun {
+			before = d.given
+		}
+	}
+	return kept, nil
 }
 
 // clusterOf returns the desired state that has only one entry.

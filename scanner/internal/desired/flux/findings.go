@@ -59,7 +59,7 @@ func (r *Releases) compareRecord(
 ) (result compare.Result, err error) {
 	current := r.read(ctx, h, installed.Revision, nil)
 	overrides := r.overrides(h, current.inputs)
-	if !current.entry.Reconciled.IsOwn || !current.entry.Matches(installed.Revision) || len(overrides) > 0 {
+	if !current.entry.Reconciled.IsOwn || !current.entry.Matches(installed.Revision) || len(overrides) > 0 || h.mayKeepHotfix(installed.Release) {
 		if current, installed, err = r.readClosely(ctx, h, installed); current == nil {
 			return result, err
 		}
@@ -75,7 +75,7 @@ func (r *Releases) compareRecord(
 	mayBeHotfix := func(f report.Finding) bool { return f.Moved != report.SideDesired }
 	known := current.entry.Reconciled
 	if current.Spec.Upgrade.PreserveValues && (known.IsOwn || known.Last != nil) {
-		release.SkipKept("preserveValues keeps what the HelmRelease does not set, be it a hotfix")
+		release.SkipKept("preserveValues keeps what the HelmRelease does not set, and no revision at hand shows that Helm brought it")
 	}
 	if !known.IsOwn && !known.LastAt.IsZero() && result.IgnoredCount == 0 && !slices.ContainsFunc(result.Findings, mayBeHotfix) {
 		result.Add(foreignRevision(installed.Revision, comparer))
@@ -113,7 +113,13 @@ func (r *Releases) readClosely(ctx context.Context, h *helmRelease, installed *d
 			return nil, nil, err
 		}
 	}
-	return r.read(ctx, h, whole.Revision, last), &whole, nil
+	current := r.read(ctx, h, whole.Revision, last)
+	if h.mayKeepHotfix(installed.Release) {
+		if current.entry.Reconciled.Kept, err = r.keptWithoutHotfixes(ctx, h, &whole); err != nil {
+			return nil, nil, err
+		}
+	}
+	return current, &whole, nil
 }
 
 // withController marks the findings of a result as coming from the HelmRelease.

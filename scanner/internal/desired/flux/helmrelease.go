@@ -143,10 +143,9 @@ func (h *helmRelease) release() report.ReleaseRef {
 
 func (h *helmRelease) controller() *report.Controller {
 	return &report.Controller{
-		Resource:    h.resource(),
-		Suspended:   h.Spec.Suspend,
-		OnDrift:     map[string]report.Reaction{"enabled": report.Corrects, "warn": report.Warns}[h.Spec.DriftDetection.Mode],
-		KeepsValues: h.Spec.Upgrade.PreserveValues,
+		Resource:  h.resource(),
+		Suspended: h.Spec.Suspend,
+		OnDrift:   map[string]report.Reaction{"enabled": report.Corrects, "warn": report.Warns}[h.Spec.DriftDetection.Mode],
 	}
 }
 

@@ -143,7 +143,7 @@ func (c *comparison) classify(cand candidate) candidate {
 	}
 
 	if c.isDesired(cand.change) {
-		cand.ignoredBy = &report.Waiver{Rule: report.RuleDesiredState, Reason: "The desired state has this edit, and waits for a deploy"}
+		cand.ignoredBy = &report.Waiver{Rule: report.RuleDesiredState, Reason: "The desired state has this change, and waits for a deploy"}
 		return cand
 	}
 

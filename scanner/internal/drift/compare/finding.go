@@ -52,6 +52,7 @@ func (c *comparison) addFinding(cand *candidate) {
 		c.result.Drift = append(c.result.Drift, Drift{
 			ID:       f.ID,
 			Severity: f.Severity,
+			Cause:    f.Cause,
 			Change:   cand.change,
 			Declared: c.declaration,
 			Resource: c.object.Resource,

@@ -88,9 +88,10 @@ func (r *Result) AddTo(out *report.Report) {
 
 // Drift is the change and the objects behind a finding about a declared object. It is not masked.
 type Drift struct {
-	// ID and Severity are the finding's.
+	// ID, Severity and Cause are the finding's.
 	ID       string
 	Severity report.Severity
+	Cause    report.Cause
 
 	Change   diff.Change
 	Declared declared.Object
