@@ -1,4 +1,4 @@
-# A released chart names its own image. From a clone, build and push one (docs/reference/chart.md), and name it here.
+# A released chart names its own image. From a clone, build and push one (docs/reference/install.md), and name it here.
 image:
   # The image, without its tag.
   repository: driftscan
