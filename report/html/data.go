@@ -99,7 +99,7 @@ func events(r *report.Report, releases *releaseTable) []event {
 		what, revision := names.Deploy(e)
 		row := event{
 			Of:       releases.indexOf(e.ReleaseKey(), e.Labels),
-			Type:     escape(what),
+			Type:     escape(what + names.Unlisted(e)),
 			Revision: revision,
 			Time:     timeOrEmpty(e.Time),
 			User:     escape(view.User(e.User, e.Impersonator)),

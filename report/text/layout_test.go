@@ -224,3 +224,29 @@ func TestTheHistorySaysWhatBecameOfDriftAndWhoDeployed(t *testing.T) {
 		"spec.a · adopted": 1, "spec.o · overwritten by a deploy": 1, "(revision 4) by alice": 1, "revision 3": 0,
 	})
 }
+
+func TestCaveatsAreCitedInOrder(t *testing.T) {
+	const first, second = "This is the first of two long caveats.", "This is the second of two long caveats."
+	r := lacking("prod", "web")
+	for i, caveats := range []string{second, first + " " + second, first} {
+		r.Findings[i].Message = "It is gone. " + caveats
+	}
+	wantCounts(t, r, map[string]int{"[1, 2]": 1, "[2, 1]": 0})
+}
+
+func TestAForcedRollbackSaysThatItNeedsHelm4(t *testing.T) {
+	r := lacking("prod", "web")
+	wantCounts(t, r, map[string]int{"Helm 4": 0})
+	r.Releases[0].ServerSide = true
+	wantCounts(t, r, map[string]int{"needs Helm 4": 1})
+}
+
+func TestADeployNamesTheRevisionsWithoutAnEvent(t *testing.T) {
+	for skipped, want := range []string{"(revision 6)\n", "(revision 6); revision 5 failed or was not read", "(revision 6); revisions 4 to 5 failed"} {
+		r := scenario.Scan("prod", "web")
+		r.Events = []report.Event{{Type: report.RolledBack, Cluster: "prod", Release: r.Releases[0].Ref(), Revision: 6, Skipped: skipped}}
+		if out := written(t, r); !strings.Contains(out, "was rolled back "+want) {
+			t.Errorf("want %q in:\n%s", want, out)
+		}
+	}
+}

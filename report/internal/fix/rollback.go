@@ -94,6 +94,9 @@ func (a *releaseAdvisor) adviseRollback() Advice {
 		advice.IsEvident = true
 	}
 
+	if release.ServerSide {
+		advice = advice.but("The command needs Helm 4.")
+	}
 	advice.Covers = ifSeveral(a.fixedByRollback())
 	command := guardRevision(kubeContext, release, helmRollback(kubeContext, release))
 	// Whoever types the name out must not meet a namesake in the current namespace.

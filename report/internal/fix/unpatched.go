@@ -61,7 +61,7 @@ func Label(u report.Unrestored) string {
 	if u.Obstacle.IsOthersWork() {
 		return noPatch
 	}
-	return "By hand"
+	return "Undo by hand"
 }
 
 const noPatch = "No patch"

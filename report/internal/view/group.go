@@ -2,8 +2,8 @@ package view
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/driftscan/driftscan/internal/display"
@@ -145,22 +145,23 @@ func (l *Layout) placeCaveats() {
 
 	// A few words are read faster than a number is looked up.
 	const maxRepeated = 32
-	numberOf := map[string]string{}
+	numberOf := map[string]int{}
 	for _, line := range lines {
-		var numbers []string
+		var numbers []int
 		for _, caveat := range line.caveats {
 			if uses[caveat] == 1 || len(caveat) <= maxRepeated {
 				line.prose = append(line.prose, caveat)
 				continue
 			}
-			if numberOf[caveat] == "" {
-				numberOf[caveat] = strconv.Itoa(len(numberOf) + 1)
-				l.Caveats.Items = append(l.Caveats.Items, Line{format: "[" + numberOf[caveat] + "]"}.saying(caveat))
+			if numberOf[caveat] == 0 {
+				numberOf[caveat] = len(numberOf) + 1
+				l.Caveats.Items = append(l.Caveats.Items, Line{format: fmt.Sprintf("[%d]", numberOf[caveat])}.saying(caveat))
 			}
 			numbers = append(numbers, numberOf[caveat])
 		}
 		if len(numbers) > 0 {
-			line.ending = "[" + strings.Join(numbers, ", ") + "]"
+			slices.Sort(numbers)
+			line.ending = strings.ReplaceAll(fmt.Sprint(numbers), " ", ", ")
 		}
 	}
 }

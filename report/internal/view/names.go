@@ -100,7 +100,19 @@ func (n Names) Event(e report.Event) string {
 	if e.User != "" {
 		text += " by " + User(e.User, e.Impersonator)
 	}
-	return text + timeClause(e.Time)
+	return text + timeClause(e.Time) + n.Unlisted(e)
+}
+
+// Unlisted returns a clause on the revisions just before an event that have none, or "".
+func (n Names) Unlisted(e report.Event) string {
+	switch {
+	case e.Skipped == 0 || n.isApplication[e.ReleaseKey()]:
+		return ""
+	case e.Skipped == 1:
+		return fmt.Sprintf("; revision %d failed or was not read", e.Revision-1)
+	default:
+		return fmt.Sprintf("; revisions %d to %d failed or were not read", e.Revision-e.Skipped, e.Revision-1)
+	}
 }
 
 // Deploy returns the type of an event in words, such as "rolled back", and the revision that Helm made in it, or 0.
@@ -110,9 +122,6 @@ func (n Names) Deploy(e report.Event) (what string, revision int) {
 	case e.Type == report.Uninstalled:
 		return what, 0
 	case !n.isApplication[e.ReleaseKey()]:
-		if e.Skipped > 0 {
-			what += " after " + Count(e.Skipped, "revision") + " not listed here"
-		}
 		return what, e.Revision
 	case e.Type == report.Upgraded:
 		return "synced", 0
