@@ -180,8 +180,9 @@ func refuseUnknownReleases(r *report.Report, options Options) error {
 		isInstalled := slices.ContainsFunc(r.Releases, func(release report.Release) bool { return release.Ref().IsAmong(name) })
 		isMissing := slices.ContainsFunc(r.Findings, isAbout) || slices.ContainsFunc(r.Ignored, isAbout)
 		if !isInstalled && !isMissing && !options.Desired.hasRelease(report.ParseRelease(name).Name) {
-			return fmt.Errorf("no release named %q is installed in the scope of this scan; "+
-				"`helm list --all-namespaces` shows those that are", name)
+			return fmt.Errorf("no release named %q is installed in the scope of this scan; `driftscan scan -o json` lists those that are. "+
+				"A release goes by the namespace and name of Helm's record, which can differ from a HelmRelease's, "+
+				"or by an Application's destination namespace and its name", name)
 		}
 	}
 	return nil

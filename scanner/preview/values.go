@@ -44,7 +44,8 @@ func CompareValues(ctx context.Context, o ValuesOptions) (*result.Values, error)
 // compare reads both sides of the comparison, and compares them.
 func (o *ValuesOptions) compare(ctx context.Context, stored *records) (*result.Values, error) {
 	if len(stored.history) == 0 {
-		return nil, fmt.Errorf("namespace %s has no release named %q; `helm list --all-namespaces` shows those that exist",
+		return nil, fmt.Errorf("namespace %s has no release named %q; "+
+			"give the namespace and name of Helm's record, which `driftscan scan -o json` lists",
 			o.Release.Namespace, o.Release.Name)
 	}
 	if o.Values.IsEmpty() {

@@ -96,5 +96,5 @@ func (w *world) testEmpty(t *testing.T) {
 	expect.SameItems(t, "findings", findings(r))
 	expect.Contains(t, result.Stderr, "warning: found no Helm release")
 
-	wantFailure(t, testcluster.Scan(t, w.Reader, "web"), `no release named "web"`, "helm list")
+	wantFailure(t, testcluster.Scan(t, w.Reader, "web"), `no release named "web"`, "`driftscan scan -o json` lists")
 }
