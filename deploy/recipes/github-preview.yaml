@@ -1,4 +1,5 @@
-# Copy to .github/workflows/preview.yaml. The secret KUBECONFIG holds a kubeconfig that may read the cluster.
+# Copy to .github/workflows/preview.yaml, and check DEPLOYS_EVERY_RELEASE below. The secret KUBECONFIG holds a kubeconfig that may
+# read the cluster.
 #
 # A chart can look up whatever that kubeconfig may read, and print it in a form that no masking knows. So this runs only
 # for branches of the repository itself. Never change the trigger to pull_request_target, which gives forks the secret.
@@ -9,6 +10,11 @@
 name: preview
 
 on: pull_request
+
+env:
+  # `helm upgrade` and `helmfile sync` deploy every release, and so wipe out edits even where nothing changes in git. Set this to
+  # "false" only if you deploy with `helmfile apply`, which skips such a release.
+  DEPLOYS_EVERY_RELEASE: "true"
 
 permissions:
   contents: read
@@ -63,8 +69,9 @@ jobs:
         else
           set -- --desired helmfile.yaml
         fi
-        driftscan preview "$@" --kubeconfig "$RUNNER_TEMP/kubeconfig" --fail-on refusal,overwritten \
-          --rules "$RUNNER_TEMP/rules.yaml" -o summary -o markdown="$RUNNER_TEMP/preview.md" <"$desired"
+        driftscan preview "$@" --sync="${DEPLOYS_EVERY_RELEASE:-true}" --fail-on refusal,overwritten \
+          --kubeconfig "$RUNNER_TEMP/kubeconfig" --rules "$RUNNER_TEMP/rules.yaml" \
+          -o summary -o markdown="$RUNNER_TEMP/preview.md" <"$desired"
 
     # Each push replaces the last comment that any workflow made on the pull request.
     - name: Comment

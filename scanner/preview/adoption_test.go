@@ -2,7 +2,10 @@ package preview_test
 
 import (
 	"reflect"
+	"regexp"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/preview"
@@ -96,4 +99,35 @@ func TestWhatAnAdoptionChanges(t *testing.T) {
 			want:    lines{"adopted Widget/gear", "drift Widget/gear spec.size changed: kept", asItIs},
 		},
 	})
+}
+
+func TestAControllersReleaseIsNamedFirstAndGetsNoAdviceForHelm(t *testing.T) {
+	const tracked = `annotations: {argocd.argoproj.io/tracking-id: "app:/ConfigMap:shop/settings"}`
+	safe, fast := documents{settings("mode: safe")}, documents{settings("mode: fast")}
+	syncedAt := func(at time.Time) documents {
+		owner := strings.Replace(ownedBy("argocd-controller Apply mode"), "operation:", "time: "+at.UTC().Format(time.RFC3339)+", operation:", 1)
+		return documents{with(safe[0], owner)}
+	}
+
+	for name, c := range map[string]struct {
+		history
+		first string
+	}{
+		"an Application":             {history{foreign: documents{with(safe[0], inShop, tracked)}, chart: safe}, "Argo CD deploys"},
+		"records kept elsewhere":     {history{foreign: documents{with(safe[0], inShop, "labels: {helm.toolkit.fluxcd.io/name: app}")}, chart: safe}, "Flux deploys"},
+		"moved from Helm to Argo CD": {history{method: "ssa", deployed: safe, edited: syncedAt(time.Now()), chart: fast}, "Argo CD deploys"},
+		"moved from Argo CD to Helm": {history{method: "ssa", deployed: safe, edited: syncedAt(time.Now().Add(-2 * time.Hour)), chart: fast}, "Upgrade of"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			found := c.preview(t)
+			text := found.Text(false)
+			advises := regexp.MustCompile(`--take-ownership|--force-conflicts|kubectl |--helm-version`).MatchString(text)
+			if !strings.HasPrefix(text, c.first) || !found.IsRefused() || advises == found.HasController() {
+				t.Errorf("want %q first, a refusal, and advice only without a controller:\n%s", c.first, text)
+			}
+			if !strings.Contains(found.Markdown(), c.first) {
+				t.Errorf("want %q in:\n%s", c.first, found.Markdown())
+			}
+		})
+	}
 }

@@ -217,13 +217,13 @@ func (u *upgrade) previewEntry(ctx context.Context, cluster desired.Cluster) (*r
 
 	// Terraform goes by its plan, and `helmfile apply` by whether the manifest changes.
 	isSkippedByApply := u.entry.Deployer != report.Terraform && !u.Sync && u.rendersAsStored && out.Complete
-	if isSkippedByApply && out.Overwrites() {
+	if isSkippedByApply && (out.Overwrites() || out.IsRefused()) {
 		unless := ""
 		if u.hasUnreadValues {
 			unless = ", unless a value that was not read has changed"
 		}
-		u.recorder.Warn("`helmfile apply` leaves the drift as it is%s. `helmfile sync` forces a deploy, which overwrites it; "+
-			"--sync previews that.", unless)
+		u.recorder.Warn("`helmfile apply` leaves the release as it is%s. `helmfile sync` forces a deploy, and so does `helm upgrade`: "+
+			"if you deploy with either, give --sync.", unless)
 	}
 	out.LeftAlone = u.entry.IsLeftAlone || isSkippedByApply
 	if u.rendersAsStored && out.LeftAlone {

@@ -279,7 +279,7 @@ func TestOnlySyncDeploysAnUnchangedRelease(t *testing.T) {
 	safe := documents{settings("mode: safe")}
 	h := history{deployed: safe, edited: documents{settings("mode: fast")}, chart: safe}
 	for entry, want := range map[string]string{
-		"name: app":                              "leaves the drift as it is. `helmfile sync`",
+		"name: app":                              "leaves the release as it is. `helmfile sync`",
 		"name: app, values: [{a: ref+echo://b}]": "unless a value that was not read has changed",
 	} {
 		if found := h.previewOfEntries(t, entry).Releases[0]; found.Overwrites() || !strings.Contains(found.Text(false), want) {

@@ -32,7 +32,8 @@ type history struct {
 	// edited objects are live with the release's markers, and foreign ones exactly as they are written.
 	edited, deleted, foreign documents
 	// forbidden is a regular expression for the paths that the server refuses.
-	forbidden string
+	forbidden      string
+	lacksNamespace bool
 
 	// subchart holds the objects of one that Chart.yaml does not name.
 	chart, crds, subchart documents
@@ -83,6 +84,9 @@ func (h history) play(t *testing.T) preview.Options {
 func (h history) server(t *testing.T) *fixture.Server {
 	server := fixture.NewServer(t)
 	serveKinds(t, server)
+	if !h.lacksNamespace {
+		server.Put(decode(t, document("v1", "Namespace", "name: shop", "spec: {}")))
+	}
 	server.Before = func(w http.ResponseWriter, r *http.Request) bool {
 		if r.Method != http.MethodGet {
 			t.Errorf("a preview only reads, but sent %s %s", r.Method, r.URL)

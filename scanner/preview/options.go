@@ -32,9 +32,11 @@ type Options struct {
 	ForceConflicts bool
 	// TakeOwnership lets Helm adopt existing objects that are not marked as this release's.
 	TakeOwnership bool
+	// CreateNamespace lets an install create the release's namespace.
+	CreateNamespace bool
 	// SkipCRDs leaves the chart's crds folder out of an install.
 	SkipCRDs bool
-	// Sync says that a helmfile is deployed with `helmfile sync`, which leaves no release alone.
+	// Sync says that a helmfile is deployed with `helm upgrade` or `helmfile sync`, which leave no release alone.
 	Sync bool
 
 	// SuppressKinds leaves out the objects of these kinds, and their drift. This field and those below it match the flags

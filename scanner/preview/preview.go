@@ -132,6 +132,11 @@ func (u *upgrade) start(ctx context.Context, out *result.Preview) error {
 		Force:          u.Force,
 		ForceConflicts: u.ForceConflicts,
 		TakeOwnership:  u.TakeOwnership,
+		// helmfile does by default, and what an entry says of it is not read.
+		CreateNamespace: u.CreateNamespace || u.entry != nil,
+	}
+	if u.entry != nil && u.entry.Deployer == report.Terraform {
+		out.Deployer = report.Terraform
 	}
 
 	history := u.records.history
@@ -170,13 +175,19 @@ func (u *upgrade) readCurrent(ctx context.Context) error {
 	u.records.FetchAhead(ctx, objects)
 	u.out.From = new(describeRevision(current))
 
+	installed := declared.New(report.Cluster{}, u.records.history)
+	u.records.helmReleases().Describe(installed)
+	if installed.Entry.Deployer == report.Flux {
+		u.out.Deployer = report.Flux
+	}
+
 	newest := u.records.history.Newest()
 	switch {
 	case u.op.Uninstall:
 		u.out.To = *u.out.From
 	case newest.Status.IsPending():
 		u.recorder.RefuseOperation(result.ReasonPending,
-			"Revision %d is %s. Wait for that to end, or roll back if it is stuck.", newest.Revision, newest.Status)
+			"Revision %d is %s.%s", newest.Revision, newest.Status, u.recorder.Advise("Wait for that to end, or roll back if it is stuck."))
 	case newest.Revision != current.Record.Revision:
 		u.recorder.Warn("Revision %d is %s, so Helm upgrades from revision %d.",
 			newest.Revision, newest.Status, current.Record.Revision)
@@ -222,7 +233,7 @@ func (u *upgrade) planObjects(ctx context.Context, rendered plan.Rendered) error
 // adopt differently.
 func (u *upgrade) warnIfHelm3IsAssumed() {
 	isChosenByUser := u.Apply != "" || u.HelmVersion != 0
-	if isChosenByUser || !u.op.IsInstall() || u.isHelm4() {
+	if isChosenByUser || !u.op.IsInstall() || u.isHelm4() || u.out.HasController() {
 		return
 	}
 

@@ -163,3 +163,12 @@ func TestWhatAnOperationNeeds(t *testing.T) {
 		"a plain install never reads that flag": {chart: documents{safe}, options: forcedPatch, want: lines{added}},
 	})
 }
+
+func TestTheReleasesOwnNamespace(t *testing.T) {
+	chart, added := documents{settings("mode: safe")}, lines{"added ConfigMap/settings"}
+	check(t, map[string]history{
+		"is missing":      {lacksNamespace: true, chart: chart, want: lines{added[0], "warning: Namespace shop does not exist"}},
+		"is created":      {lacksNamespace: true, chart: chart, options: preview.Options{CreateNamespace: true}, want: added},
+		"may not be read": {lacksNamespace: true, chart: chart, forbidden: "/namespaces(/shop)?$", want: added},
+	})
+}

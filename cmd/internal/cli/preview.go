@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/driftscan/driftscan/internal/helmflag"
 	"github.com/driftscan/driftscan/scanner/preview"
 	"github.com/driftscan/driftscan/scanner/preview/result"
 )
@@ -34,14 +37,16 @@ func newPreview() *cobra.Command {
 		Long: `Render a chart as 'helm upgrade --install' would, and show the values and objects that change, and which drift is
 overwritten, kept or in conflict, and what would make the upgrade fail. With --desired, do so for each release of a
 helmfile or of a Terraform plan. RELEASE is NAME or NAMESPACE/NAME. Nothing is sent to the cluster but reads, so
-admission, quotas, the deployer's permissions and what hooks do are not predicted.
+admission, quotas, the deployer's permissions and what hooks do are not predicted. Helm's flags that change nothing
+of what is deployed, such as --install, --wait and --timeout, are accepted and ignored. It previews Helm run by hand,
+and not Flux or Argo CD.
 
 The exit code is 0 for a preview, 1 for none, and 3 if some object or release could not be previewed. It is 2 if a
 condition of --fail-on holds, or with --detailed-exitcode if anything changes.`,
 		Example: `  driftscan preview web ./chart -n shop -f values.yaml
   driftscan preview web oci://registry.example/charts/web --version 2.1.0 --reuse-values
   driftscan preview web ./chart -o json --detailed-exitcode
-  driftscan preview --desired helmfile.yaml --fail-on refusal,overwritten -o summary -o markdown=preview.md
+  driftscan preview --desired helmfile.yaml --sync --fail-on refusal,overwritten -o summary -o markdown=preview.md
   terraform show -json tfplan | driftscan preview --desired -`,
 		Args: checkPreviewArgs,
 		RunE: f.run,
@@ -54,6 +59,7 @@ func (f *previewFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	o := &f.options
 	f.target.register(cmd, previewFormats)
+	cmd.Flag("namespace").Usage += "; with --desired, that of entries without one, and no filter"
 
 	// How the upgrade will be run.
 	flags.BoolVar(&f.reuseValues, "reuse-values", false, "start from the release's values, its chart's defaults included")
@@ -74,11 +80,13 @@ func (f *previewFlags) register(cmd *cobra.Command) {
 		"overwrite the fields that others own, as Helm 4 does with this flag")
 	flags.BoolVar(&o.TakeOwnership, "take-ownership", false,
 		"adopt existing objects whatever their markers, as Helm does with this flag")
+	flags.BoolVar(&o.CreateNamespace, "create-namespace", false, "create the release's namespace for an install, as Helm does with this flag")
 	flags.BoolVar(&o.SkipCRDs, "skip-crds", false, "leave the crds folder out of an install")
 	flags.StringArrayVar(&f.desired.files, "desired", nil,
 		"helmfile, or Terraform plan as JSON, whose releases to preview: a `file`, or - for standard input (repeatable)")
 	f.desired.registerTargets(cmd)
-	flags.BoolVar(&o.Sync, "sync", false, "deploy every release of --desired, as 'helmfile sync' does, and not only those that change")
+	flags.BoolVar(&o.Sync, "sync", false,
+		"deploy unchanged releases of --desired too: give it if you run 'helm upgrade' or 'helmfile sync', and not 'helmfile apply'")
 
 	f.gate.register(cmd)
 
@@ -93,6 +101,23 @@ func (f *previewFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&o.IncludeTests, "include-tests", false, "show test hooks too")
 
 	registerChartFlags(cmd, &o.Chart)
+	acceptHarmlessFlags(cmd.Flags())
+}
+
+// acceptHarmlessFlags adds those of Helm's harmless flags that are not there yet, hidden and unread, so that the line of a deploy can be
+// pasted.
+func acceptHarmlessFlags(flags *pflag.FlagSet) {
+	for _, name := range slices.Concat(helmflag.Switches, helmflag.Options) {
+		if flags.Lookup(name) != nil {
+			continue
+		}
+		flags.StringP(name, helmflag.Shorthands[name], "", "")
+		flag := flags.Lookup(name)
+		flag.Hidden = true
+		if slices.Contains(helmflag.Switches, name) {
+			flag.NoOptDefVal = "true"
+		}
+	}
 }
 
 // checkPreviewArgs requires a release and a chart, except with --desired, which takes any number of releases.

@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/driftscan/driftscan/internal/helmflag"
 )
 
 // This file lays out the help, and refuses wrong usage in messages that name the next step.
@@ -17,7 +19,7 @@ var commonFlags = map[string]string{
 	"scan":    "namespace kube-context desired output fail-on baseline show-commands",
 	"report":  "output namespace min-severity baseline send show-commands",
 	"adopt":   "namespace values desired finding kube-context",
-	"preview": "namespace values set desired output fail-on kube-context",
+	"preview": "namespace values set desired sync output fail-on kube-context",
 	"values":  "namespace values revision all kube-context",
 }
 
@@ -26,8 +28,8 @@ var flagGroups = [][2]string{
 	{"Scope", "all-namespaces exclude-namespace exclude-release selector release cluster target"},
 	{"Cluster", "kubeconfig all-contexts shard cluster-name from argocd-context argocd-from argocd-destination"},
 	{"Values", "set set-string set-file set-json set-literal reuse-values reset-values reset-then-reuse-values"},
-	{"Upgrade", "sync helm-version server-side force force-replace force-conflicts take-ownership skip-crds skip-schema-validation " +
-		"post-renderer post-renderer-args"},
+	{"Upgrade", "create-namespace helm-version server-side force force-replace force-conflicts take-ownership skip-crds " +
+		"skip-schema-validation post-renderer post-renderer-args"},
 	{"Output", "output send report-url show-info show-ignored context sarif-locations metric-label suppress " +
 		"suppress-output-line-regex strip-trailing-cr find-renames no-hooks include-tests"},
 	{"Exit code", "fail-on fail-after fail-on-empty detailed-exitcode"},
@@ -92,6 +94,9 @@ func adviseOnFlagError(cmd *cobra.Command, err error) error {
 	// To kubectl, --context names a cluster. Here it is the context of a diff.
 	if strings.Contains(err.Error(), `"--context"`) {
 		return errors.New("--context takes a number of lines; name a cluster with --kube-context")
+	}
+	if variable := helmflag.Variables[strings.TrimPrefix(err.Error(), "unknown flag: --")]; variable != "" {
+		return fmt.Errorf("%w; set %s, as you can for Helm", err, variable)
 	}
 	return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 }

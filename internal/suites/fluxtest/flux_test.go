@@ -146,6 +146,13 @@ func TestFlux(t *testing.T) {
 		}
 	})
 
+	t.Run("a preview says first that it is not of Flux", func(t *testing.T) {
+		text := testcluster.Run(t, testcluster.Driftscan(t, reader, "preview", "untouched/shop", filepath.Join(testdata, "chart"))).Stdout
+		if !strings.HasPrefix(text, "Flux deploys this release") || strings.Contains(text, "--force-conflicts") || strings.Contains(text, "Remove that") {
+			t.Error(text)
+		}
+	})
+
 	t.Run("a hotfix is ranked while a source of values is unread", func(t *testing.T) {
 		cluster.Kubectl(t, "-n", "unread", "delete", "secret", "hidden")
 		r := testcluster.Scan(t, reader, "-n", "unread").Report(t)

@@ -68,4 +68,13 @@ func testPreviewWorkflow(t *testing.T, cluster *testcluster.Cluster) {
 		write(t, filepath.Join(dir, ".driftscan.yaml"), baseRules)
 		wantExit(t, shell(t, dir, previewStep, "KUBECONFIG_CONTENT="+read(t, cluster.Reader), "RUNNER_TEMP="+t.TempDir()), exit)
 	}
+
+	// A release that the pull request does not change loses the edit too, unless it is deployed with `helmfile apply`.
+	unchanged := testcluster.Chart(t, fmt.Sprintf(secret, "Opaque", "old-password"))
+	for every, exit := range map[string]int{"": 2, "false": 0} {
+		dir := filepath.Dir(write(t, filepath.Join(t.TempDir(), "helmfile.yaml"),
+			fmt.Sprintf("releases: [{name: web, namespace: reviewed, chart: %q}]", unchanged)))
+		env := []string{"KUBECONFIG_CONTENT=" + read(t, cluster.Reader), "RUNNER_TEMP=" + t.TempDir(), "DEPLOYS_EVERY_RELEASE=" + every}
+		expect.Contains(t, wantExit(t, shell(t, dir, previewStep, env...), exit).Stdout, "overwritten")
+	}
 }

@@ -12,7 +12,7 @@ func (v *Preview) counts() string {
 	text := "Objects: " + cmp.Or(v.objectCounts(), "no change") + "."
 	switch {
 	case v.LeftAlone:
-		text = "Not deployed, so nothing changes."
+		text = "Not deployed, so nothing changes." + unlessEmpty(" But ", ifSynced(v), ".")
 	case len(v.Drift) > 0:
 		text += " Drift: " + v.driftCounts() + "."
 	}
@@ -47,6 +47,7 @@ func (all *Previews) counts() string {
 	if slices.ContainsFunc(all.Releases, (*Preview).Overwrites) {
 		text += " Drift is overwritten."
 	}
+	text += unlessEmpty(" For a release that is left alone, ", ifSynced(all.Releases...), ".")
 	if !all.Complete {
 		text += " The preview is incomplete."
 	}

@@ -20,7 +20,7 @@ const (
 // collapsed. It fits the size of a comment on GitHub, and says how much it left out to do so.
 func (v *Preview) Markdown() string {
 	c := &comment{}
-	c.add(rankSummary, headline([]*Preview{v}, v.Complete)+v.counts()+"\n"+limits(v)+"\n"+escaper.Code(v.title())+"\n\n")
+	c.add(rankSummary, headline([]*Preview{v}, v.Complete)+unlessEmpty("**", v.caution(), "**\n\n")+v.counts()+"\n"+limits(v)+"\n"+escaper.Code(v.title())+"\n\n")
 	v.addTo(c, "###")
 	return c.String()
 }
@@ -50,7 +50,7 @@ func (all *Previews) Markdown() string {
 // listItem sums up one of several previews.
 func (v *Preview) listItem() string {
 	icon, _ := verdict([]*Preview{v}, v.Complete)
-	return fmt.Sprintf("%s %s: %s", icon, escaper.Code(v.Release.String()), v.counts())
+	return fmt.Sprintf("%s %s: %s", icon, escaper.Code(v.Release.String()), unlessEmpty("**", v.caution(), "** ")+v.counts())
 }
 
 // headline returns the heading of a comment.
@@ -75,10 +75,14 @@ func verdict(previews []*Preview, isComplete bool) (icon, words string) {
 	case slices.ContainsFunc(previews, (*Preview).Overwrites):
 		return "⚠️", "drift is overwritten"
 	case slices.ContainsFunc(previews, (*Preview).Changes):
-		return "📝", "there are changes"
+		icon, words = "📝", "there are changes"
 	default:
-		return "✅", "no change"
+		icon, words = "✅", "no change"
 	}
+	if harm := ifSynced(previews...); harm != "" {
+		return "⚠️", words + ", but " + harm
+	}
+	return icon, words
 }
 
 // addTo adds all of the preview but its summary to a comment. level is the mark of its headings, such as "###".

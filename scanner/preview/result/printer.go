@@ -96,7 +96,11 @@ func (p *printer) adoption(a *Adoption) {
 		if a.Owner != nil {
 			p.line(1, display.Yellow, "It belongs to release %s, which could still change or delete it.", a.Owner)
 		}
-		p.line(1, display.Yellow, "Its ownership markers do not let Helm take it. These commands would:")
+		text := "Its ownership markers do not let Helm take it."
+		if len(a.Commands) > 0 {
+			text += " These commands would:"
+		}
+		p.line(1, display.Yellow, "%s", text)
 		for _, command := range a.Commands {
 			p.line(2, display.Plain, "%s", command)
 		}

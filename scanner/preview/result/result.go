@@ -30,6 +30,9 @@ type Preview struct {
 	Force bool `json:"force,omitempty"`
 	// Helm is the major version of Helm that the preview follows.
 	Helm int `json:"helm,omitempty"`
+	// Deployer is Flux or Argo CD if that deploys the release. The rest still describes Helm run by hand. Otherwise it is Terraform
+	// for a release of Terraform's desired state, or empty.
+	Deployer report.Deployer `json:"deployer,omitempty"`
 	// Uninstall says that the desired state asks for the release to be removed. To is then the same as From.
 	Uninstall bool `json:"uninstall,omitempty"`
 	// LeftAlone says that the release's deployer would not upgrade it. The rest then describes a deploy that is forced.
@@ -49,8 +52,10 @@ type Preview struct {
 }
 
 // Overwrites reports whether the release is deployed, and that would overwrite any drift that no rule ignores.
-func (v *Preview) Overwrites() bool {
-	return !v.LeftAlone && slices.ContainsFunc(v.Drift, func(d Drift) bool { return d.Fate == Overwritten && d.IgnoredBy == nil })
+func (v *Preview) Overwrites() bool { return !v.LeftAlone && v.overwritesIfDeployed() }
+
+func (v *Preview) overwritesIfDeployed() bool {
+	return slices.ContainsFunc(v.Drift, func(d Drift) bool { return d.Fate == Overwritten && d.IgnoredBy == nil })
 }
 
 // IsRefused reports whether the release is deployed, and that would fail.
@@ -58,6 +63,9 @@ func (v *Preview) IsRefused() bool { return !v.LeftAlone && len(v.Refusals) > 0 
 
 // Changes reports whether the release is deployed, and is then Changed.
 func (v *Preview) Changes() bool { return !v.LeftAlone && v.Changed }
+
+// HasController reports whether Flux or Argo CD deploys the release, so that nobody should run Helm on it.
+func (v *Preview) HasController() bool { return controllerNames[v.Deployer] != "" }
 
 // Previews is what deploying a desired state would do to each of its releases in one cluster.
 type Previews struct {
@@ -166,7 +174,7 @@ type Adoption struct {
 	Taken bool `json:"taken,omitempty"`
 	// Owner is the other release that the object is marked as part of, if any.
 	Owner *report.ReleaseRef `json:"owner,omitempty"`
-	// Commands set the ownership label and annotations that the object lacks.
+	// Commands set the ownership label and annotations that the object lacks. There are none under Flux or Argo CD.
 	Commands []string `json:"commands"`
 }
 

@@ -11,7 +11,7 @@ func (v *Preview) Text(color bool) string { return v.text(color, limits(v)) }
 
 func (v *Preview) text(color bool, limits string) string {
 	p := newPrinter(color)
-	p.line(0, display.Bold, "%s", v.title())
+	v.printTitle(p)
 
 	if len(v.Values) > 0 {
 		p.heading("Values")
@@ -39,11 +39,18 @@ func (v *Preview) summary(color bool, limits string) string {
 	drift := lines(v.driftNotKept(), func(d Drift) string { return d.Fate.column() + "  " + strings.TrimSpace(d.subject()+" "+d.Field) })
 
 	p := newPrinter(color)
-	p.line(0, display.Bold, "%s", v.title())
+	v.printTitle(p)
 	p.section("Objects", display.Plain, objects)
 	p.section(v.heading("Drift"), display.Yellow, drift)
 	v.printEnding(p, limits)
 	return p.String()
+}
+
+func (v *Preview) printTitle(p *printer) {
+	if v.HasController() {
+		p.line(0, display.Yellow, "%s", v.caution())
+	}
+	p.line(0, display.Bold, "%s", v.title())
 }
 
 // printEnding prints what follows the changes: refusals, errors, warnings and the counts.

@@ -22,6 +22,39 @@ func limits(previews ...*Preview) string {
 	return ""
 }
 
+var controllerNames = map[report.Deployer]string{report.Flux: "Flux", report.ArgoCD: "Argo CD"}
+
+// caution returns what must be read before the preview of a controller's release, and otherwise "".
+func (v *Preview) caution() string {
+	if !v.HasController() {
+		return ""
+	}
+	return fmt.Sprintf("%[1]s deploys this release: change it in git, and not with Helm. "+
+		"This previews Helm run by hand, and not what %[1]s will do.", controllerNames[v.Deployer])
+}
+
+// ifSynced says what harm it would do to deploy the releases that `helmfile apply` skips, or returns "". Nothing tells whether that
+// is how they are deployed. Terraform's plan does tell.
+func ifSynced(previews ...*Preview) string {
+	skipped := slices.DeleteFunc(slices.Clone(previews), func(v *Preview) bool { return !v.LeftAlone || v.Deployer == report.Terraform })
+	switch {
+	case slices.ContainsFunc(skipped, func(v *Preview) bool { return len(v.Refusals) > 0 }):
+		return "`helm upgrade` or `helmfile sync` would fail"
+	case slices.ContainsFunc(skipped, (*Preview).overwritesIfDeployed):
+		return "`helm upgrade` or `helmfile sync` would overwrite drift"
+	default:
+		return ""
+	}
+}
+
+// unlessEmpty returns a text between two others, or "" if it is empty.
+func unlessEmpty(before, text, after string) string {
+	if text == "" {
+		return ""
+	}
+	return before + text + after
+}
+
 // title says what Helm would do to which release.
 func (v *Preview) title() string {
 	switch {
@@ -57,7 +90,7 @@ func (v *Preview) deployedObjects() []Object {
 // notable returns the previews about which there is anything to say.
 func (all *Previews) notable() []*Preview {
 	return slices.DeleteFunc(slices.Clone(all.Releases), func(v *Preview) bool {
-		return !v.Changed && len(v.Values)+len(v.Drift)+len(v.Refusals)+len(v.Warnings)+len(v.Errors) == 0
+		return !v.Changed && !v.HasController() && len(v.Values)+len(v.Drift)+len(v.Refusals)+len(v.Warnings)+len(v.Errors) == 0
 	})
 }
 

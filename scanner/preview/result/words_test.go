@@ -41,16 +41,24 @@ func TestAChangeMadeWithHelmIsDriftWithoutAnObject(t *testing.T) {
 	wantAll(t, v.Summary(false), "overwritten  Helm's record values.level")
 }
 
-func TestAReleaseThatIsLeftAloneDoesNotCountInTheVerdict(t *testing.T) {
-	v := withHotfixes()
-	v.LeftAlone = true
-	v.Refusals = []Refusal{{Message: "It is pending."}}
-	all := &Previews{Complete: true, Releases: []*Preview{v}}
-
-	for _, text := range []string{all.Text(false), all.Summary(false), all.Markdown()} {
-		wantAll(t, text, "Release shop/web is left alone", "if a deploy is forced", "values.level", "Releases: 1 unchanged.\n")
+func TestTheVerdictSaysWhatDeployingASkippedReleaseWouldDo(t *testing.T) {
+	overwritten, refused, planned := withHotfixes(), withHotfixes(), withHotfixes()
+	refused.Refusals, planned.Deployer = []Refusal{{Message: "It is pending."}}, report.Terraform
+	for v, want := range map[*Preview]struct{ counts, headline string }{
+		overwritten: {"would overwrite drift.", "⚠️ driftscan preview: no change, but `helm upgrade` or `helmfile sync` would overwrite drift"},
+		refused:     {"would fail.", "⚠️ driftscan preview: no change, but `helm upgrade` or `helmfile sync` would fail"},
+		planned:     {"Releases: 1 unchanged.", "✅ driftscan preview: no change"},
+	} {
+		v.LeftAlone = true
+		all := &Previews{Complete: true, Releases: []*Preview{v}}
+		for _, text := range []string{all.Text(false), all.Summary(false), all.Markdown()} {
+			wantAll(t, text, "Release shop/web is left alone", "if a deploy is forced", "values.level", "Releases: 1 unchanged.")
+		}
+		if text := all.Summary(false); !strings.HasSuffix(text, want.counts+"\n") {
+			t.Errorf("want %q at the end of:\n%s", want.counts, text)
+		}
+		wantAll(t, all.Markdown(), "## "+want.headline+"\n")
 	}
-	wantAll(t, all.Markdown(), "driftscan preview: no change")
 }
 
 func TestWhatIsNotPredictedIsSaidOnceWhereHelmWouldDeploy(t *testing.T) {

@@ -37,6 +37,9 @@ func (d describer) describeAdoption(o *plannedObject) *result.Adoption {
 	if !adoption.Allowed {
 		d.refuseOwnership(o)
 	}
+	if d.out.Preview.HasController() {
+		adoption.Commands = []string{}
+	}
 	return adoption
 }
 
@@ -49,12 +52,12 @@ func (d describer) refuseOwnership(o *plannedObject) {
 	})
 
 	advice := "Set its markers, or give --take-ownership to Helm and to the preview."
-	if flagWouldOverwrite {
+	if flagWouldOverwrite && !d.out.Preview.HasController() {
 		advice = "Set its markers."
 		d.out.WarnOnce("An install with --take-ownership would overwrite what is kept here in custom resources. " +
 			"Preview with that flag to see what.")
 	}
-	d.out.refuse(o, result.ReasonOwnership, "%s exists and is not marked as this release's. %s", o.resource, advice)
+	d.out.refuse(o, result.ReasonOwnership, "%s exists and is not marked as this release's.%s", o.resource, d.out.Advise(advice))
 }
 
 // keepsOtherValues reports whether an adopted object contradicts the chart, and Helm takes it without writing to it.

@@ -60,7 +60,7 @@ func (c checker) checkImmutable(ctx context.Context, o *plannedObject, stored ma
 			advice += " A forced replacement removes what the chart lacks, even if the cluster filled it in."
 		}
 		c.out.refuseField(o, result.ReasonImmutable, names[0],
-			"%s: the server does not allow this change to %s. %s", o.resource, listNames(names), advice)
+			"%s: the server does not allow this change to %s.%s", o.resource, listNames(names), c.out.Advise(advice))
 	}
 	if names := namesByVerdict[shape.Uncertain]; len(names) > 0 {
 		c.out.Warn("%s: whether the server allows this change to %s depends on its version and feature gates.",

@@ -52,8 +52,8 @@ func (c checker) warnOfKeptFields(o *plannedObject, changes updateChanges) {
 	}
 
 	if len(names) > 0 {
-		c.out.warnAbout(o, "%s will keep %s, which the chart drops: %s. Remove that by hand.",
-			o.resource, listNames(names), c.whyKept(o, names))
+		c.out.warnAbout(o, "%s will keep %s, which the chart drops: %s.%s",
+			o.resource, listNames(names), c.whyKept(o, names), c.out.Advise("Remove that by hand."))
 	}
 }
 

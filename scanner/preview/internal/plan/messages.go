@@ -36,6 +36,15 @@ func (r Recorder) RefuseOperation(reason result.Reason, format string, args ...a
 	r.addRefusal(result.Refusal{Reason: reason, Message: fmt.Sprintf(format, args...)})
 }
 
+// Advise returns a sentence on what to do by hand, to end a message with. It returns "" for a release of Flux's or Argo CD's, where that
+// would work against the controller.
+func (r Recorder) Advise(sentence string) string {
+	if r.Preview.HasController() {
+		return ""
+	}
+	return " " + sentence
+}
+
 // refuse adds a refusal of a whole object.
 func (r Recorder) refuse(o *plannedObject, reason result.Reason, format string, args ...any) {
 	r.refuseField(o, reason, "", format, args...)

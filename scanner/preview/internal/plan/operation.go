@@ -32,10 +32,11 @@ type Operation struct {
 	// Helm is the major version of Helm, 3 or 4.
 	Helm  int
 	Apply result.Method
-	// Force, ForceConflicts and TakeOwnership are Helm's flags of those names.
-	Force          bool
-	ForceConflicts bool
-	TakeOwnership  bool
+	// Force, ForceConflicts, TakeOwnership and CreateNamespace are Helm's flags of those names.
+	Force           bool
+	ForceConflicts  bool
+	TakeOwnership   bool
+	CreateNamespace bool
 }
 
 // IsInstall reports whether there is no revision to start from.

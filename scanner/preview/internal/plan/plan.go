@@ -13,6 +13,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -87,6 +88,7 @@ func Run(ctx context.Context, in Input, out *result.Preview) error {
 		return err
 	}
 	r.objects = objects
+	out.Deployer = cmp.Or(r.markedController(), out.Deployer)
 
 	// Nothing is masked or shown before this point, since the live Secrets say what else is secret.
 	if err := (driftPredictor{r}).scan(ctx, fetched); err != nil {

@@ -41,6 +41,9 @@ func (p prerequisites) check(ctx context.Context) {
 		}
 	}
 
+	if own, isAsked := answers[p.ownNamespace()]; isAsked && own.Err == nil && own.JSON == nil {
+		p.out.Warn("Namespace %s does not exist. Helm fails unless you create it first, or give --create-namespace.", p.op.Namespace())
+	}
 	p.checkDuplicates(created)
 	p.checkForce()
 }
@@ -60,6 +63,9 @@ func (p prerequisites) createdObjects() []*plannedObject {
 // fetchNeeded fetches the namespaces that must exist for some new objects, and the hooks among them that must not.
 func (p prerequisites) fetchNeeded(ctx context.Context, created []*plannedObject) map[source.Ref]source.Answer {
 	wanted := source.Wanted{}
+	if p.op.IsInstall() && !p.op.CreateNamespace {
+		wanted[p.ownNamespace()] = 0
+	}
 	for _, o := range created {
 		if ref, isRequired := p.requiredNamespace(o); isRequired {
 			wanted[ref] = 0
@@ -71,8 +77,13 @@ func (p prerequisites) fetchNeeded(ctx context.Context, created []*plannedObject
 	return p.Cluster.fetchAll(ctx, wanted)
 }
 
+// ownNamespace returns the release's namespace. Its absence is no refusal, since the job that deploys often creates it.
+func (p prerequisites) ownNamespace() source.Ref {
+	return source.Ref{Resource: source.Namespaces, Name: p.op.Namespace()}
+}
+
 // requiredNamespace returns an object's namespace, and whether that must exist beforehand. It need not if the chart
-// declares it, or if it is the release's own, which --create-namespace can make.
+// declares it, or if it is the release's own.
 func (p prerequisites) requiredNamespace(o *plannedObject) (ref source.Ref, isRequired bool) {
 	name := o.resource.Namespace
 	ref = source.Ref{Resource: source.Namespaces, Name: name}

@@ -128,8 +128,8 @@ func (s simulator) refuseConflicts(o *plannedObject) {
 			Resource: new(o.resource),
 			Field:    name,
 			Manager:  conflict.Manager,
-			Message: fmt.Sprintf("%s: %s is owned by %s. Take its value into the chart, or give Helm --force-conflicts.",
-				o.resource, name, conflict.Manager),
+			Message: fmt.Sprintf("%s: %s is owned by %s.", o.resource, name, conflict.Manager) +
+				s.out.Advise("Take its value into the chart, or give Helm --force-conflicts."),
 		})
 	}
 }
