@@ -68,11 +68,15 @@ func (r *rewriter) addEntries(entries []entry, index int, added any, inFlow bool
 		return
 	}
 
-	offset := r.lineStart(first)
-	if index > 0 {
-		offset = r.nextLine(entries[index-1].end)
+	r.insert(r.lineFor(entries, index), r.formatBlock(added, r.column(first)))
+}
+
+// lineFor returns the offset of the line at which a new entry of a block gets an index.
+func (r *rewriter) lineFor(entries []entry, index int) int {
+	if index == 0 {
+		return r.lineStart(entries[0].start)
 	}
-	r.insert(offset, r.formatBlock(added, r.column(first)))
+	return r.nextLine(entries[index-1].end)
 }
 
 // replaceValue writes a whole value anew. Its anchor stays, and so does a comment after it.

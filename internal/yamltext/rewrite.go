@@ -32,6 +32,14 @@ func (t *Text) Rewrite(document int, before, after map[string]any) []udiff.Edit 
 	return r.edits
 }
 
+// Avoiding returns the same text, in which Rewrite adds keys where a patch need not quote a withheld line, if there is such a place.
+// isWithheld takes an offset in the line.
+func (t *Text) Avoiding(isWithheld func(offset int) bool) *Text {
+	avoiding := *t
+	avoiding.isWithheld = isWithheld
+	return &avoiding
+}
+
 // isAbsent reports whether a node is the null that stands where nothing is written, as in `key:`.
 func isAbsent(node *yaml.Node) bool { return node.Tag == "!!null" && node.Value == "" }
 
@@ -78,7 +86,7 @@ func (r *rewriter) rewriteValue(s slot, before, after any) {
 }
 
 // rewriteMap edits a map's own keys in place. A key that is new, or whose old value came through a merge key, is added at
-// the end.
+// placeForKeys.
 func (r *rewriter) rewriteMap(s slot, before, after map[string]any) {
 	node := s.node
 	inFlow := isFlow(node)
@@ -109,8 +117,22 @@ func (r *rewriter) rewriteMap(s slot, before, after map[string]any) {
 
 	r.removeEntries(entries, inFlow)
 	if len(added) > 0 {
-		r.addEntries(entries, len(entries), added, inFlow)
+		r.addEntries(entries, r.placeForKeys(entries, inFlow), added, inFlow)
 	}
+}
+
+// placeForKeys returns the index that a map's new keys get: the last at which a patch can be anchored, or else the end. Git places
+// new lines by the line that follows them, or at the end of a file by the one before.
+func (r *rewriter) placeForKeys(entries []entry, inFlow bool) int {
+	if r.isWithheld == nil || inFlow {
+		return len(entries)
+	}
+	for index := len(entries); index > 0 || (index == 0 && r.hasOwnLines(entries, inFlow)); index-- {
+		if !r.isWithheld(min(r.lineFor(entries, index), len(r.content)-1)) {
+			return index
+		}
+	}
+	return len(entries)
 }
 
 // rewriteList leaves alone the items that both lists begin and end with, and pairs those in between by position. The items

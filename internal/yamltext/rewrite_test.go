@@ -138,3 +138,27 @@ func TestAnyValuesCanBeRewrittenToAnyOthers(t *testing.T) {
 		}
 	}
 }
+
+func TestNewKeysAvoidWithheldLines(t *testing.T) {
+	for _, c := range []struct{ before, after string }{
+		{"a: 1\nb: 2\n", "a: 1\nb: 2\nnew: 3\n"},
+		{"a: 1\ndb:\n  key: secret\n", "a: 1\nnew: 3\ndb:\n  key: secret\n"},
+		{"a: 1\ndb:\n  key: secret", "a: 1\nnew: 3\ndb:\n  key: secret"},
+		{"a: 1\nkey: secret\n", "new: 3\na: 1\nkey: secret\n"},
+		{"db:\n  a: 1\nkey: secret\n", "db:\n  new: 3\n  a: 1\nkey: secret\n"},
+		{"key: secret\n", "key: secret\nnew: 3\n"},
+		{"list:\n- a: 1\n  key: secret\n", "list:\n- a: 1\n  key: secret\n  new: 3\n"},
+	} {
+		text, err := Parse(c.before)
+		if err != nil {
+			t.Fatal(err)
+		}
+		isWithheld := func(offset int) bool {
+			return strings.Contains(strings.Split(c.before, "\n")[strings.Count(c.before[:offset], "\n")], "secret")
+		}
+		got, err := udiff.Apply(c.before, text.Avoiding(isWithheld).Rewrite(0, decode(t, c.before), decode(t, c.after)))
+		if err != nil || got != c.after {
+			t.Errorf("got %q, %v; want %q", got, err, c.after)
+		}
+	}
+}

@@ -33,6 +33,8 @@ type Text struct {
 	lineStarts []int
 	// ownStyle is detectStyle, once.
 	ownStyle func() style
+	// isWithheld is set by Avoiding.
+	isWithheld func(offset int) bool
 }
 
 // Parse reads all documents of a text. An error is worded to follow a file's name, as in "is not valid YAML near line 3",
