@@ -308,7 +308,7 @@ checks:
 - id: release-undeclared
   severity: medium
   title: The desired state does not list a release
-  description: A release is installed that the desired state does not list, or lists as not installed. It is only info if no listed release has its namespace or its name.
+  description: A release is installed that the desired state does not list, or lists as not installed. It is only info unless a listed release has its namespace, or seems to have moved away from there.
   help: Add it to the file, or uninstall it. If another file holds it, give that to --desired too.
   type: release
   field: declared
