@@ -187,4 +187,11 @@ echo '# A comment' >>helmfile.yaml.gotmpl; sed -i s/v1/v2/ prod.yaml; sed -i s/s
 	wantNoSecret(t, result)
 	wantMoved(t, result.Report(t),
 		"values.replicaCount medium release 2", "values.image.tag info desired 0", "values.logLevel high - 1", "values.motd medium - 1")
+
+	// A commit for another environment is none to this one, from whichever folder it is scanned.
+	r.helmfile(helmfile + "sync")
+	r.shell(`helm upgrade web ./app --reuse-values --set image.tag=hotfix; sed -i s/s2/s3/ stage.yaml; commit`)
+	built := r.helmfile(helmfile + "build")
+	r.dir += "/app"
+	wantMoved(t, r.driftscan(built, "scan", "--desired", "-", "-o", "json").Report(t), "values.image.tag high release 4")
 }

@@ -46,6 +46,8 @@ type Entry struct {
 	Name string
 	// Namespace is empty if the entry leaves it to the kubeconfig.
 	Namespace string
+	// NamespaceVaries says that another deploy of the same files can choose another namespace, as that of another environment does.
+	NamespaceVaries bool
 	// Context is the kubeconfig context that the entry is for. It is empty if the entry is for every cluster.
 	Context  string
 	Labels   map[string]string

@@ -47,7 +47,7 @@ func (c *Cluster) missing(ctx context.Context, settings compare.Settings, key re
 }
 
 // undeclared returns the finding for an installed release that has no entry, or whose entry says that it should be absent. One
-// without an entry is only info if the desired state uses neither its namespace nor its name, and is no finding if another tool declares it.
+// without an entry is only info unless the desired state should know of it, and is no finding if another tool declares it.
 func (r *Release) undeclared(ctx context.Context) compare.Result {
 	isListed := r.past.entry != nil
 	deployer := r.past.installed.Entry.Deployer
@@ -60,7 +60,7 @@ func (r *Release) undeclared(ctx context.Context) compare.Result {
 		message = fmt.Sprintf("Release %s should not be installed, and is.", r.Ref)
 	}
 	difference := presenceDifference(report.FieldDeclared, message)
-	if isListed || r.past.cluster.listsNamespaceOrName(r.Ref) {
+	if isListed || r.past.cluster.shouldList(ctx, r.Ref, r.past.installed.Revision.BeganAt()) {
 		r.addMotion(ctx, &difference, nil)
 	} else {
 		difference.Severity = report.Info
@@ -70,11 +70,20 @@ func (r *Release) undeclared(ctx context.Context) compare.Result {
 	return result
 }
 
-// listsNamespaceOrName reports whether any entry has a release's namespace or its name. When an entry's namespace changes, the
-// deploy installs a second release, and leaves the first running.
-func (c *Cluster) listsNamespaceOrName(release report.ReleaseRef) bool {
-	for ref := range c.Entries {
-		if ref.Namespace == release.Namespace || ref.Name == release.Name {
+// shouldList reports whether an entry has the namespace of a release that was last deployed at some time, or seems to have left it
+// behind. When an entry's namespace changes, its release is missing until the deploy installs a second one, and the first keeps running.
+// Another environment's release has the entry's name too, but it is still being deployed, or the namespace is chosen by the deploy.
+func (c *Cluster) shouldList(ctx context.Context, release report.ReleaseRef, deployedAt time.Time) bool {
+	for ref, entry := range c.Entries {
+		if ref.Namespace == release.Namespace {
+			return true
+		}
+		if ref.Name != release.Name || entry.Presence.IsAbsent() {
+			continue
+		}
+		history, _ := c.Store.History(ctx, ref) // that release gets the error
+		isStillDeployed := len(history) > 0 && deployedAt.After(history[0].CreatedAt)
+		if c.Store.Lacks(ctx, ref) || !entry.NamespaceVaries && !isStillDeployed {
 			return true
 		}
 	}

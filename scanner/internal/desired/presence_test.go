@@ -55,11 +55,31 @@ func TestAReleaseWithoutAnEntryCountsOnlyBesideOthers(t *testing.T) {
 	}
 }
 
-func TestAReleaseThatAChangeOfNamespaceLeftBehindCounts(t *testing.T) {
-	server := newServer(t)
-	deploy(t, server, fixture.Record{}, pod("safe", false))
-	moved := &desired.Entry{Name: "app", Namespace: "elsewhere", Presence: desired.Undecided}
-	want(t, scan(t, server, scanner.Options{}, moved), "release-undeclared declared medium at <nil>")
+func TestANamesakeCountsIfAChangeOfNamespaceLeftItBehind(t *testing.T) {
+	for name, c := range map[string]struct {
+		listed desired.Entry
+		// age is that of the listed release, or 0 if it is not installed. The other is two hours old.
+		age  time.Duration
+		want string
+	}{
+		"before the deploy":        {desired.Entry{Presence: desired.Undecided, NamespaceVaries: true}, 0, "medium"},
+		"after it":                 {desired.Entry{}, time.Hour, "medium"},
+		"deployed since":           {desired.Entry{}, 3 * time.Hour, "info"},
+		"another environment's":    {desired.Entry{NamespaceVaries: true}, time.Hour, "info"},
+		"only in that environment": {desired.Entry{Presence: desired.Uninstalled}, 0, "info"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			server := newServer(t)
+			deploy(t, server, fixture.Record{Age: 2 * time.Hour}, pod("safe", false))
+			lines := []string{"release-undeclared declared " + c.want + " at <nil>"}
+			if c.age > 0 {
+				server.Install(t, fixture.Record{Namespace: "elsewhere", Age: c.age})
+				lines = append(lines, isNotFetched)
+			}
+			c.listed.Name, c.listed.Namespace, c.listed.Chart = "app", "elsewhere", remoteChart("app", "")
+			want(t, scan(t, server, scanner.Options{}, &c.listed), lines...)
+		})
+	}
 }
 
 func TestAReleaseIsMissingOnlyWhereTheScanLooked(t *testing.T) {

@@ -103,21 +103,19 @@ func (d *document) isLocalChart(reference string) bool {
 	if repository != nil && repository.OCI {
 		return false
 	}
-	if _, err := os.Stat(d.resolvePath(reference)); err == nil {
-		return true
-	}
 
 	first, rest, _ := strings.Cut(reference, "/")
-	if rest == "" || slices.Contains([]string{"", ".", ".."}, first) {
+	if exists(d.resolvePath(reference)) || rest == "" || slices.Contains([]string{"", ".", ".."}, first) || path.Ext(rest) == ".tgz" {
 		return true
 	}
 	if repository != nil {
 		return false
 	}
 
-	// If charts/ is a folder, charts/typo is more likely a path with a mistake than a chart in a repository.
+	// charts/typo is more likely a path that leads nowhere than a chart in a repository that nobody here knows.
 	info, err := os.Stat(d.resolvePath(first))
-	return err == nil && info.IsDir()
+	isFolder := first == "chart" || first == "charts" || err == nil && info.IsDir()
+	return isFolder && !render.HasRepository(first)
 }
 
 // repositoryOf splits REPOSITORY/NAME. The repository is nil if the document has none of that name.

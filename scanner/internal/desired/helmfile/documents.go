@@ -3,6 +3,7 @@ package helmfile
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -56,10 +57,15 @@ func documentsOf(file *File) ([]*document, error) {
 		return nil, parseErr
 	}
 
+	folder := filepath.Dir(file.Path)
+	if file.isPipe {
+		folder = "."
+	}
+
 	var documents []*document
 	var shared settingsSpec
 	for index, node := range text.Documents {
-		d := &document{file: file, index: index, folder: filepath.Dir(file.Path)}
+		d := &document{file: file, index: index, folder: folder}
 		if err := decode(file, node, &d.documentSpec); err != nil {
 			return nil, err
 		}
@@ -77,7 +83,7 @@ func documentsOf(file *File) ([]*document, error) {
 	for _, d := range documents {
 		d.siblings = documents
 		if d.isBuilt() {
-			d.folder = builtFolder(d.folder, text.Document(d.index), text.Document(len(documents)-1))
+			d.folder = builtFolder(folder, d.builtAt(text), documents[len(documents)-1].builtAt(text))
 		} else {
 			d.settingsSpec = shared
 		}
@@ -138,30 +144,47 @@ func markOverridden(text *yamltext.Text, documents []*document) {
 // See PrintState in https://github.com/helmfile/helmfile/blob/v1.5.2/pkg/app/app.go
 var sourceComment = regexp.MustCompile(`(?m)^# +Source: (.+?)\r?$`)
 
-// builtFolder returns the folder of the helmfile that a document was built from. base is the folder of the built file, and
-// outermost the text of its last document, which is that of the outermost helmfile.
-//
-// `helmfile build` leaves the paths of a nested helmfile relative to that helmfile, and names its folder only in a comment.
-func builtFolder(base, text, outermost string) string {
-	own := sourceComment.FindStringSubmatch(text)
-	top := sourceComment.FindStringSubmatch(outermost)
-	if own == nil || top == nil {
+// builtAt returns the full path that a document's helmfile had when it was built, or "". That is in the comment, except for a file
+// of a folder such as helmfile.d: it is then in `filepath`, and the comment is garbled.
+func (d *document) builtAt(text *yamltext.Text) string {
+	if filepath.IsAbs(d.FilePath) {
+		return d.FilePath
+	}
+	if match := sourceComment.FindStringSubmatch(text.Document(d.index)); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// builtFolder returns the folder of the helmfile that was built at the path own. base is the folder of the built file, and outermost
+// the path of the helmfile of its last document.
+func builtFolder(base, own, outermost string) string {
+	if own == "" {
 		return base
 	}
-	ownFolder := filepath.Dir(own[1])
-	topFolder := filepath.Dir(top[1])
-
-	// If the helmfile lies under base, it was built here.
-	absoluteBase, _ := filepath.Abs(base) // without a working directory, no file can be read
-	if inside, err := filepath.Rel(absoluteBase, ownFolder); err == nil && filepath.IsLocal(inside) {
-		return filepath.Join(base, inside)
+	if exists(own) {
+		here, _ := os.Getwd() // without it, Rel fails
+		here, _ = filepath.EvalSymlinks(here)
+		there, _ := filepath.EvalSymlinks(filepath.Dir(own))
+		if folder, err := filepath.Rel(here, there); err == nil {
+			return folder
+		}
 	}
 
-	// Otherwise it was built elsewhere, and base stands for the folder of the outermost helmfile.
-	if inside, err := filepath.Rel(topFolder, ownFolder); err == nil && topFolder != absoluteBase {
-		return filepath.Join(base, inside)
+	// It was built elsewhere. base stands for the outermost helmfile's folder, or for the nearest above that which leads to the file.
+	for top := filepath.Dir(outermost); top != filepath.Dir(top); top = filepath.Dir(top) {
+		if inside, _ := filepath.Rel(top, outermost); exists(filepath.Join(base, inside)) {
+			outermost = filepath.Join(top, filepath.Base(outermost))
+			break
+		}
 	}
-	return base
+	inside, _ := filepath.Rel(filepath.Dir(outermost), filepath.Dir(own))
+	return filepath.Join(base, inside)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 var (

@@ -134,7 +134,7 @@ func (r *Release) ByHand(key field.Path, deployed desired.Deployed) (why, where 
 		case layer.file == nil || layer.Reason == reasonEncrypted:
 		case layer.isRendered && layer.sharedWith() == "":
 			return layer.file.Path + " is a template", "at " + layer.line(key).String()
-		case (layer.isRendered || !layer.IsGenerated) && !layer.file.isStdin() && layer.sharedWith() != "":
+		case (layer.isRendered || !layer.IsGenerated) && !layer.file.isPipe && layer.sharedWith() != "":
 			return layer.file.Path + " is shared with " + layer.sharedWith(), ownFile
 		case len(layer.path) > 0 && layer.path[0].Key == "helmDefaults":
 			return "helmDefaults." + layer.path[1].Key + " sets it for every release", "in the entry, and take it out of helmDefaults"

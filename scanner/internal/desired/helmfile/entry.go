@@ -34,6 +34,7 @@ func (r *reader) readRelease(d *document, index int, node *yaml.Node) (*Release,
 	decodeErr := decode(d.file, node, &e.releaseSpec)
 	if decodeErr != nil {
 		e.Name, e.Namespace, e.KubeContext = textAt(node, "name"), textAt(node, "namespace"), textAt(node, "kubeContext")
+		decodeErr = cmp.Or(checkSetLists(d.file, node), decodeErr)
 	}
 	if err := e.refuseTemplatedIdentity(node); err != nil {
 		return nil, err
@@ -54,6 +55,7 @@ func (r *reader) readRelease(d *document, index int, node *yaml.Node) (*Release,
 	if release.Context == "" {
 		release.Context = r.environmentContext(d)
 	}
+	release.NamespaceVaries = release.Namespace == "" || d.isBuilt() && !r.statesNamespace(d, release.Namespace)
 	maps.Copy(release.Labels, e.Labels)
 	maps.Copy(release.Labels, d.CommonLabels)
 
@@ -102,16 +104,21 @@ func (r *reader) addFiles(release *Release) {
 			release.Templates[path] = file.Content
 		}
 	}
-	for _, file := range r.builtFrom(d) {
+	environment := anyEnvironment
+	if names := r.environmentsOf(d); len(names) == 1 {
+		environment = names[0]
+	}
+	evaluated := r.builtFrom(d, environment)
+	for _, file := range evaluated {
 		r.opened = append(r.opened, file.Path)
 		release.Templates[file.Path] = file.Content
 		if r.past != nil {
 			var err error
-			release.Templates[file.Path], err = r.past.textOf(file.Path)
+			release.Templates[file.Path], err = r.past.textOf(file.Path, environment)
 			release.Err = cmp.Or(release.Err, err)
 		}
 	}
-	if r.past != nil && r.builtFrom(d) == nil {
+	if r.past != nil && evaluated == nil {
 		release.Err = fmt.Errorf("the helmfile of release %s is not at hand", release.Name)
 	}
 	release.Files = r.takeOpened()
@@ -140,11 +147,11 @@ func (e *entry) presence() desired.Presence {
 
 // entrySource returns where a release is listed, given the entry's line in the file that is being read.
 //
-// The output of `helmfile build` on standard input has no lines that a user could open. For that, it opens the helmfile
+// The output of `helmfile build` in a pipe has no lines that a user could open. For that, it opens the helmfile
 // that was built, and returns the line that names the release, or nil unless there is exactly one.
 func (r *reader) entrySource(e *entry, line int) *report.Source {
 	d := e.document
-	if !d.file.isStdin() || !d.isBuilt() {
+	if !d.file.isPipe || !d.isBuilt() {
 		return d.file.source(line)
 	}
 

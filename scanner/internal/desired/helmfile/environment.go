@@ -32,28 +32,47 @@ func (r *reader) environmentsOf(d *document) []string {
 	if !d.isBuilt() {
 		return []string{defaultEnvironment}
 	}
-	if known, isKnown := r.state.environments[d.file]; isKnown {
-		return known
+	all, isKnown := r.state.environments[d.file]
+	if !isKnown {
+		if all = r.inferEnvironments(d.siblings); r.isFirst {
+			r.state.environments[d.file] = all
+		}
 	}
+	return all[d.index]
+}
 
+// inferEnvironments is environmentsOf for each document of a file. What one tells holds for the others, unless they disagree, as
+// the joined output of several builds does.
+func (r *reader) inferEnvironments(documents []*document) [][]string {
 	names := []string{defaultEnvironment}
-	for _, each := range d.siblings {
-		names = slices.AppendSeq(names, maps.Keys(each.Environments))
+	for _, d := range documents {
+		names = slices.AppendSeq(names, maps.Keys(d.Environments))
 	}
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
 
-	for _, each := range d.siblings {
-		names = narrow(names, func(name string) bool { return r.isNamedIn(each, name) })
+	own := make([][]string, len(documents))
+	common := func() []string {
+		return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+			return slices.ContainsFunc(own, func(each []string) bool { return !slices.Contains(each, name) })
+		})
 	}
-	for _, each := range d.siblings {
-		names = r.withBestValues(each, names)
+	for i, d := range documents {
+		own[i] = narrow(names, func(name string) bool { return r.isNamedIn(d, name) })
 	}
-	names = narrow(names, func(name string) bool { return name == os.Getenv(environmentVariable) })
 
-	if r.isFirst {
-		r.state.environments[d.file] = names
+	// A helmfile can override the values of one that it includes, so those do not speak against a name.
+	named, isNested := common(), slices.ContainsFunc(documents, func(d *document) bool { return !isEmpty(&d.Helmfiles) })
+	for i, d := range documents {
+		if isNested && len(named) > 0 {
+			own[i] = named
+		}
+		own[i] = r.withBestValues(d, own[i])
 	}
-	return names
+
+	if agreed := narrow(common(), func(name string) bool { return name == os.Getenv(environmentVariable) }); len(agreed) > 0 {
+		return slices.Repeat([][]string{agreed}, len(documents))
+	}
+	return own
 }
 
 // narrow returns the names that fit, or all if none does.
@@ -70,14 +89,14 @@ func narrow(names []string, fits func(string) bool) []string {
 // path or a namespace.
 func (r *reader) isNamedIn(d *document, name string) bool {
 	const mark = "\x00"
-	results := slices.Concat(d.listedFiles(), d.environmentFiles(), []string{d.Namespace})
+	results := slices.Concat(d.listedFiles(), d.environmentFiles(anyEnvironment), []string{d.Namespace})
 	for i := range d.Releases {
 		for _, key := range []string{"name", "namespace"} {
 			results = append(results, textAt(&d.Releases[i], key))
 		}
 	}
 
-	for _, s := range r.sourcesOf(d.origin()) {
+	for _, s := range r.sourcesOf(d.origin(), anyEnvironment) {
 		if !s.namesEnvironment {
 			continue
 		}
@@ -136,7 +155,7 @@ func (r *reader) readEnvironmentValues(d *document, items []yaml.Node) (merged v
 		file, node := d.file, yamltext.Resolve(&item)
 		if node.Kind == yaml.ScalarNode {
 			path := Relative(d.resolvePath(node.Value))
-			sources := r.sourcesOf(d.origin())
+			sources := r.sourcesOf(d.origin(), anyEnvironment)
 			i := slices.IndexFunc(sources, func(s *source) bool { return s.Path == path && !s.isTemplate() })
 			if i < 0 {
 				isWhole = false

@@ -28,6 +28,8 @@ type File struct {
 	Raw []byte
 	// Content is the file's text in UTF-8, without a byte order mark.
 	Content string
+	// isPipe says that the file is standard input or another pipe, and so has no folder, and no lines that a user could open.
+	isPipe bool
 
 	// parse parses Content as YAML, once.
 	parse func() (*yamltext.Text, error)
@@ -36,8 +38,9 @@ type File struct {
 	documents func() ([]*document, error)
 	// entries returns the text of a helmfile's entries by document, or nil if they cannot be edited apart.
 	entries func() [][]yamltext.Item
-	// linesByName is the function of that name, once.
-	linesByName func() map[string][]int
+	// linesByName and namespacesIn are the functions of those names, once.
+	linesByName  func() map[string][]int
+	namespacesIn func() map[string]bool
 	// isBuilt reports whether `helmfile build` wrote the file.
 	isBuilt func() bool
 }
@@ -48,7 +51,7 @@ func decodeFile(path string, raw []byte) *File {
 }
 
 func newFile(path string, raw []byte, content string) *File {
-	file := &File{Path: path, Raw: raw, Content: content}
+	file := &File{Path: path, Raw: raw, Content: content, isPipe: path == stdinPath}
 	file.parse = sync.OnceValues(func() (*yamltext.Text, error) {
 		text, err := yamltext.Parse(content)
 		if err != nil {
@@ -60,6 +63,7 @@ func newFile(path string, raw []byte, content string) *File {
 	file.documents = sync.OnceValues(func() ([]*document, error) { return documentsOf(file) })
 	file.entries = sync.OnceValue(func() [][]yamltext.Item { return entriesOf(file) })
 	file.linesByName = sync.OnceValue(func() map[string][]int { return linesByName(content) })
+	file.namespacesIn = sync.OnceValue(func() map[string]bool { return namespacesIn(content) })
 	file.isBuilt = sync.OnceValue(func() bool { return builtMark.MatchString(content) })
 	return file
 }
@@ -75,19 +79,17 @@ func (f *File) isTemplate() bool {
 	return strings.HasSuffix(f.Path, ".gotmpl") && strings.Contains(f.Content, openTemplate)
 }
 
-func (f *File) isStdin() bool { return f.Path == stdinPath }
-
 // String returns the file's name for a message.
 func (f *File) String() string {
-	if f.isStdin() {
+	if f.Path == stdinPath {
 		return stdinName
 	}
 	return f.Path
 }
 
-// source returns a line of the file as a report gives it, or nil for standard input.
+// source returns a line of the file as a report gives it, or nil for a pipe.
 func (f *File) source(line int) *report.Source {
-	if f.isStdin() {
+	if f.isPipe {
 		return nil
 	}
 	return &report.Source{File: f.Path, Line: line}

@@ -171,3 +171,52 @@ func TestWhatHelmfileMayHaveResolvedIsSecret(t *testing.T) {
 		}
 	}
 }
+
+func TestTheJoinedOutputOfTwoEnvironments(t *testing.T) {
+	t.Setenv(environmentVariable, "prod")
+	const environments = "environments: {test: {values: [{a: 1}]}, prod: {values: [{a: 2}]}}\n"
+	sources := files{"helmfile.yaml": "namespace: shop-{{ .Environment.Name }}", "v.gotmpl": "stage: {{ .Environment.Name }}"}
+	part := func(values, namespace string) string {
+		return environments + "renderedvalues: {" + values + "}\n" + cart("values: [v.gotmpl]", "namespace: "+namespace)
+	}
+
+	for want, parts := range map[string][]string{
+		"prod test":       {part("", "shop-prod"), part("", "shop-test")},
+		"test prod":       {part("a: 1", "a"), part("a: 2", "b")},
+		"test prod doubt": {part("", "shop-test"), part("a: 2", "b"), part("a: 3", "c")},
+		"test test":       {part("a: 2", "nested"), "helmfiles: [{path: x}]\n" + part("a: 1", "shop-test")},
+	} {
+		var got []string
+		for _, entry := range readBuilt(t, strings.Join(parts, "---\n"+built), sources).Entries {
+			stage := "doubt"
+			if resolved, _ := entry.Resolve(desired.Deployed{}); entry.Err == nil {
+				stage = fmt.Sprint(resolved.Values["stage"])
+			}
+			got = append(got, stage)
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("got %q, want %s", got, want)
+		}
+	}
+}
+
+func TestWhoseNamespaceVaries(t *testing.T) {
+	for source, want := range map[string]bool{
+		cart("namespace: shop"):                       false,
+		"releases: [{namespace: 'shop', name: cart}]": false,
+		cart("namespace: shop{{ .Values.suffix }}"):   true,
+		"environments:\n  a: {values: [{namespace: shop}]}\n" + cart("namespace: {{ .Values.namespace }}"): true,
+	} {
+		if got := readBuilt(t, cart("namespace: shop"), files{"helmfile.yaml": source}).Entries[0].NamespaceVaries; got != want {
+			t.Errorf("%s: got %t", source, got)
+		}
+	}
+}
+
+func TestASecretOfAnIncludingHelmfileIsHidden(t *testing.T) {
+	output := cart("values: [{a: new words}]") + "---\nfilepath: top.yaml\nhelmfiles: [{path: helmfile.yaml}]\n---\nfilepath: last.yaml\n"
+	state := readBuilt(t, output, files{"helmfile.yaml": "", "top.yaml": "{{ fetchSecretValue .Values.a }}", "last.yaml": ""})
+	if resolved, _ := state.Entries[0].Resolve(desired.Deployed{}); !slices.Contains(resolved.Secrets, any("new words")) {
+		t.Errorf("got the secrets %v", resolved.Secrets)
+	}
+}

@@ -42,9 +42,9 @@ type survey struct {
 	// namedByOthers holds the results of pathsNamedByOthers.
 	namedByOthers parallel.Memo[neighbourhood, map[string]string]
 
-	sources      map[string][]*source
-	builtFrom    map[*document][]*File
-	environments map[*File][]string
+	sources      map[seen[string]][]*source
+	builtFrom    map[seen[*document]][]*File
+	environments map[*File][][]string
 	clearTexts   map[*document]*clearText
 }
 

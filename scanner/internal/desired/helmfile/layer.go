@@ -53,7 +53,7 @@ func (l Layer) isValuesFile() bool { return len(l.path) == 0 }
 // IsEditable reports whether a draft can change the layer: it is not encrypted, and stands in a file that a person keeps for
 // this environment alone.
 func (l Layer) IsEditable() bool {
-	if l.file == nil || l.file.isStdin() || l.IsGenerated {
+	if l.file == nil || l.file.isPipe || l.IsGenerated {
 		return false
 	}
 	return l.Reason != reasonEncrypted && l.Reason != reasonVariable && l.sharedWith() == ""
@@ -67,7 +67,7 @@ func (l Layer) sharedWith() string {
 	return l.sharers()
 }
 
-// line returns the line that gives a path which the layer sets, or nil for standard input.
+// line returns the line that gives a path which the layer sets, or nil for a pipe.
 func (l Layer) line(path field.Path) *report.Source {
 	if l.isRendered {
 		return l.file.source(lineInTemplate(l.file.Content, path))

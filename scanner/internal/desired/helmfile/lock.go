@@ -23,7 +23,7 @@ type lockSpec struct {
 // lockPath returns the path of the document's lock, which need not exist.
 func (d *document) lockPath() string {
 	name := filepath.Base(d.origin())
-	if name == stdinPath {
+	if d.file.isPipe && !d.isBuilt() {
 		name = "helmfile"
 	}
 	for _, extension := range []string{".gotmpl", ".yaml", ".yml"} {

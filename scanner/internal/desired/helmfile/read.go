@@ -16,12 +16,13 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/desired"
 )
 
-// Read reads helmfiles, or the output of `helmfile build`, with the values files that they name. The path - is stdin. contents, which
-// can be nil, holds the bytes of those that the caller has read already, as a pipe can be only once.
-func Read(stdin io.Reader, contents map[string][]byte, paths ...string) (*State, error) {
+// Read reads helmfiles, or the output of `helmfile build`, with the values files that they name. The path - is stdin. pipes, which
+// can be nil, holds the bytes of other pipes, which the caller has read already.
+func Read(stdin io.Reader, pipes map[string][]byte, paths ...string) (*State, error) {
 	r := &reader{stdin: stdin, given: map[string]*File{}}
-	for path, raw := range contents {
-		r.given[Relative(path)] = decodeFile(Relative(path), raw)
+	for path, raw := range pipes {
+		file := decodeFile(Relative(path), raw)
+		file.isPipe, r.given[file.Path] = true, file
 	}
 	return newState(r, func(r *reader) error {
 		for _, path := range paths {
@@ -82,8 +83,8 @@ func newState(r *reader, load func(*reader) error) (*State, error) {
 	if r.isFirst = r.survey == nil; r.isFirst {
 		r.state.survey = &survey{
 			first:   r.state,
-			sources: map[string][]*source{}, builtFrom: map[*document][]*File{},
-			environments: map[*File][]string{}, clearTexts: map[*document]*clearText{},
+			sources: map[seen[string]][]*source{}, builtFrom: map[seen[*document]][]*File{},
+			environments: map[*File][][]string{}, clearTexts: map[*document]*clearText{},
 		}
 	}
 	if err := load(r); err != nil {
@@ -144,7 +145,7 @@ func textAt(entry *yaml.Node, key string) string {
 
 // takeOpened returns the sorted paths that have been asked for, whether or not the files exist.
 func (r *reader) takeOpened() []string {
-	paths := slices.DeleteFunc(r.opened, func(path string) bool { return path == stdinPath })
+	paths := slices.DeleteFunc(r.opened, func(path string) bool { return r.state.files[path] != nil && r.state.files[path].isPipe })
 	r.opened = nil
 	return slices.Compact(slices.Sorted(slices.Values(paths)))
 }
@@ -179,7 +180,7 @@ func markDuplicates(releases []*Release) {
 // location says where the release is listed, for an error.
 func (r *Release) location() string {
 	if r.Source == nil {
-		return stdinName
+		return r.entry.document.file.String()
 	}
 	return r.Source.String()
 }

@@ -1,6 +1,8 @@
 package helmfile
 
 import (
+	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -62,6 +64,8 @@ func TestWhatCannotBeReadIsRefused(t *testing.T) {
 		{"entry: a bad version", cart("chart: repo/cart", "version: newest"), "neither a version nor a range"},
 		{"entry: a missing file", cart("values: [absent.yaml]"), "cannot read absent.yaml"},
 		{"entry: values that are no map", cart("values: [list.yaml]"), "document 1 of list.yaml is not a map"},
+		{"entry: set as in Helm", cart("set: [a=canary]"), "expects a map here, as in `set: [{name: image.tag, value: v1}]`"},
+		{"entry: set as a map", cart("setString: {a: canary}"), "expects a list here, as in `setString: [{name: "},
 		{"entry: a nameless set", cart("set: [{value: canary}]"), "item 1 of its set has no name"},
 		{"entry: a release twice", "releases:\n- name: a\n- name: a\n", "in helmfile.yaml:2 and in helmfile.yaml:3"},
 		{"entry: a release under two conditions", "releases:\n- {name: a, condition: b.on}\n- {name: a, condition: c.on}\n", "evaluates their conditions"},
@@ -128,11 +132,16 @@ func TestWhereAChartIs(t *testing.T) {
 - {name: registry, url: registry.test/charts/, oci: true}
 `
 	t.Setenv("MY_REPO_USERNAME", "robot")
+	t.Setenv("HELM_REPOSITORY_CONFIG", "helm.yaml")
+	others := files{"apps/cart/Chart.yaml": "", "added/values.yaml": "", "helm.yaml": "repositories: [{name: added, url: https://charts.test}]"}
 
 	for reference, want := range map[string]desired.ChartSource{
 		"./absent":     {IsLocal: true, Source: render.Source{Reference: "absent"}},
-		"charts/cart":  {IsLocal: true, Source: render.Source{Reference: "charts/cart"}},
-		"charts/typo":  {IsLocal: true, Source: render.Source{Reference: "charts/typo"}},
+		"apps/cart":    {IsLocal: true, Source: render.Source{Reference: "apps/cart"}},
+		"apps/typo":    {IsLocal: true, Source: render.Source{Reference: "apps/typo"}},
+		"chart/cart":   {IsLocal: true, Source: render.Source{Reference: "chart/cart"}},
+		"absent/a.tgz": {IsLocal: true, Source: render.Source{Reference: "absent/a.tgz"}},
+		"added/app":    {Name: "app", Source: render.Source{Reference: "added/app"}},
 		"unlisted/app": {Name: "app", Source: render.Source{Reference: "unlisted/app"}},
 		"registry/app": {Name: "app", Source: render.Source{Reference: "oci://registry.test/charts/app"}},
 		"my-repo/app": {
@@ -145,7 +154,7 @@ func TestWhereAChartIs(t *testing.T) {
 		},
 		"https://charts.test/app.tgz": {Source: render.Source{Reference: "https://charts.test/app.tgz"}},
 	} {
-		state := read(t, repositories+cart("chart: "+reference), files{"charts/cart/Chart.yaml": ""})
+		state := read(t, repositories+cart("chart: "+reference), others)
 		if got := state.Releases[0].Chart; got != want {
 			t.Errorf("%s: got %+v, want %+v", reference, got, want)
 		}
@@ -195,5 +204,42 @@ func TestBuiltOutputPointsAtTheNestedHelmfileThatItCameFrom(t *testing.T) {
 	}
 	if got, want := state.Paths(), []string{"-", "shop/cart.yaml", "shop/helmfile.yaml"}; !reflect.DeepEqual(got, want) {
 		t.Errorf("read %q, want %q", got, want)
+	}
+}
+
+func TestWhereTheFilesOfBuiltOutputAre(t *testing.T) {
+	entry := cart("missingFileHandler: Warn", "values: [cart.yaml, absent.yaml]")
+	// helmfile garbles the comment of a file in a folder.
+	const single, ofFolder = "#  Source: %s/site/helmfile.yaml\n" + built, "#  Source: /work%[1]s/site/helmfile.yaml\nfilepath: %[1]s/site/helmfile.yaml\n"
+
+	for name, c := range map[string]struct{ head, builtIn, scannedIn, path, want string }{
+		"from a folder beside it":    {single, "", "other", "-", "../site/cart.yaml"},
+		"through a pipe":             {single, "/gone", "site", "/dev/fd/63", "cart.yaml"},
+		"of helmfile.d":              {ofFolder, "", ".", "-", "site/cart.yaml"},
+		"in another checkout":        {ofFolder, "/gone", ".", "-", "site/cart.yaml"},
+		"without the helmfile's own": {single, "/gone", "flat", "-", "cannot tell whether helmfile finds absent.yaml"},
+	} {
+		files{"site/helmfile.yaml": "", "site/cart.yaml": "", "other/helmfile.yaml": "", "other/cart.yaml": "", "flat/cart.yaml": ""}.enter(t)
+		root, _ := os.Getwd()
+		t.Chdir(c.scannedIn)
+
+		output := fmt.Sprintf(c.head, cmp.Or(c.builtIn, root)) + entry
+		state, err := Read(nil, map[string][]byte{c.path: []byte(output)}, c.path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		release := state.Releases[0]
+		if !strings.HasPrefix(fmt.Sprint(release.Err), c.want) && (release.Err != nil || !release.Reads(c.want)) {
+			t.Errorf("%s: got the files %q and the error %v, want %s", name, release.Files, release.Err, c.want)
+		}
+	}
+}
+
+func TestAVolumeWithoutFoldersCannotTellThatAFileIsAbsent(t *testing.T) {
+	for path, isError := range map[string]bool{"absent.yaml": false, "values/cart.yaml": true} {
+		entry := read(t, cart("missingFileHandler: Warn", "values: ["+path+"]"), files{"..data/helmfile.yaml": ""}).Entries[0]
+		if (entry.Err != nil) != isError {
+			t.Errorf("%s: got the error %v", path, entry.Err)
+		}
 	}
 }

@@ -37,7 +37,7 @@ func (r *reader) readTemplate(e *entry, file *File) ([]Layer, error) {
 			first = layers
 		} else if !slices.EqualFunc(first, layers, func(a, b Layer) bool { return reflect.DeepEqual(a.Table, b.Table) }) {
 			return nil, fmt.Errorf("%s depends on the environment, and the output of `helmfile build` could be for %s; "+
-				"name it in %s, which helmfile reads too", file, strings.Join(names, " or "), environmentVariable)
+				"build only one, and name it in %s, which helmfile reads too", file, strings.Join(names, " or "), environmentVariable)
 		}
 	}
 	return first, nil

@@ -13,6 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/driftscan/driftscan/internal/parallel"
 	"github.com/driftscan/driftscan/internal/yamltext"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/desired"
@@ -112,8 +113,8 @@ func (r *reader) wanted(d *document) []int {
 	return slices.Sorted(slices.Values(slices.Concat(d.listed[keys[0]], d.listed[keys[1]])))
 }
 
-// isInNoCommit reports whether the file is standard input, or was written by `helmfile build`. It is then the same at every commit.
-func (f *File) isInNoCommit() bool { return f.isStdin() || f.isBuilt() }
+// isInNoCommit reports whether the file is a pipe, or was written by `helmfile build`. It is then the same at every commit.
+func (f *File) isInNoCommit() bool { return f.isPipe || f.isBuilt() }
 
 // open returns a file as it was.
 func (p *past) open(path string) (*File, error) {
@@ -127,15 +128,15 @@ func (p *past) open(path string) (*File, error) {
 	return found.file(), nil
 }
 
-// textOf returns what a file held, which is nothing if it was absent.
-func (p *past) textOf(path string) (string, error) {
+// textOf returns what a file held for an environment, which is nothing if it was absent.
+func (p *past) textOf(path, environment string) (string, error) {
 	switch found, err := p.version(path); {
 	case errors.Is(err, fs.ErrNotExist):
 		return "", nil
 	case err != nil:
 		return "", err
 	default:
-		return found.file().Content, nil
+		return found.texts.Get(environment, func() (string, error) { return seenBy(environment, found.file().Content), nil })
 	}
 }
 
@@ -144,6 +145,8 @@ func (p *past) textOf(path string) (string, error) {
 type version struct {
 	outline func() outline
 	file    func() *File
+	// texts holds the results of textOf.
+	texts *parallel.Memo[string, string]
 }
 
 // versionKey identifies a content by the slice that holds it, so that a long one is not compared each time.
@@ -175,6 +178,7 @@ func (p *past) version(path string) (version, error) {
 		kept := sync.OnceValue(decode)
 		var wasRead atomic.Bool
 		return version{
+			texts:   new(parallel.Memo[string, string]),
 			outline: sync.OnceValue(func() outline { return outlineOf(decode()) }),
 			file: func() *File {
 				if wasRead.Swap(true) {

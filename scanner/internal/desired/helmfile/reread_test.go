@@ -1,6 +1,7 @@
 package helmfile
 
 import (
+	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
@@ -112,5 +113,34 @@ func TestOnlyVersionsThatAreReadTwiceAreKept(t *testing.T) {
 	}
 	if first, second, third := open(), open(), open(); first == second || second != third {
 		t.Errorf("got the files %p, %p and %p", first, second, third)
+	}
+}
+
+func TestOnlyWhatTheEnvironmentReadsIsAmongTheTemplates(t *testing.T) {
+	t.Setenv(environmentVariable, "prod")
+	const both = "environments: {test: {values: [test.yaml]}, prod: {values: [prod.yaml]}}\n"
+	const own = "environments: {prod: {values: [prod.yaml]}}\n"
+
+	for name, c := range map[string]struct{ source, output, want string }{
+		"listed":     {"environments:\r\n  test:\r\n    values: [test.yaml]\r\n\r\n  prod:\r\n    values: [prod.yaml]\r\n", both, "prod"},
+		"inline":     {"environments:\n  prod:\n    values: [of: prod]\n  test:\n    values:\n    - of: test\nreleases:", both, "prod"},
+		"by name":    {"environments:\n  {{ .Environment.Name }}:\n    values: ['{{ .Environment.Name }}.yaml']", own, "prod"},
+		"in a range": {"environments:\n{{ range $each }}\n  {{ . }}:\n    values: ['{{ . }}.yaml']\n{{ end }}", both, "prod"},
+		"an anchor":  {"environments:\n  test: &all\n    values: [of: test]\n  prod: *all", own, "test"},
+		"an action":  {"environments:\n  test: {}\n{{ readFile `prod.yaml` }}", own, "prod"},
+		"read too":   {"environments:\n  test:\n    values: [test.yaml]\nvalues: [{{ readFile `test.yaml` }}]", both, "test"},
+	} {
+		sources := files{"helmfile.yaml": c.source, "prod.yaml": "of: prod", "test.yaml": "of: test"}
+		state := readBuilt(t, c.output+"renderedvalues: {of: prod}\n"+cart(), sources)
+		earlier, err := state.Reread(report.ReleaseRef{Name: "cart"}, sources.read)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, entry := range append(earlier, state.Entries...) {
+			text := fmt.Sprint(entry.Templates)
+			if strings.Count(text, "of: ") != 1 || !strings.Contains(text, "of: "+c.want) {
+				t.Errorf("%s: got %s, want only that of %s", name, text, c.want)
+			}
+		}
 	}
 }

@@ -42,7 +42,7 @@ func (r *reader) clearTextOf(d *document) *clearText {
 			hasSecrets = hasSecrets || len(each.Environments[name].Secrets) > 0
 		}
 	}
-	evaluated := r.builtFrom(d)
+	evaluated := r.builtFrom(d, anyEnvironment)
 	for _, file := range evaluated {
 		// A values file can take a reference from the environment's values, or be downloaded.
 		hasSecrets = hasSecrets || fetchesSecret.MatchString(file.Content) ||
@@ -53,7 +53,7 @@ func (r *reader) clearTextOf(d *document) *clearText {
 	if hasSecrets || evaluated == nil {
 		open = &clearText{referenceKeys: map[string]bool{}}
 		var text strings.Builder
-		for _, s := range slices.Concat(r.sourcesOf(d.origin()), r.sourcesOf(d.siblings[len(d.siblings)-1].origin())) {
+		for _, s := range r.sourcesAbove(d, anyEnvironment) {
 			text.WriteString(wholeReference.ReplaceAllString(s.Content, "") + "\n")
 			for _, match := range keyOfReference.FindAllStringSubmatch(s.Content, -1) {
 				open.referenceKeys[match[1]] = true

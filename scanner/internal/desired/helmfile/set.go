@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"helm.sh/helm/v3/pkg/strvals"
 
+	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/yamltext"
 	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
@@ -71,6 +72,18 @@ func (r *reader) readSetFlags(e *entry) ([]Layer, error) {
 		layers = append(layers, layer)
 	}
 	return layers, nil
+}
+
+// checkSetLists returns an error that shows the form of `set` or its like, if an entry has one in another form.
+func checkSetLists(file *File, entry *yaml.Node) error {
+	for _, list := range []string{listSet, listEnv, listSetString} {
+		if place := yamltext.Find(entry, field.Keys(list)); place.Depth == 1 {
+			if err := decode(file, place.Value, new([]setSpec)); err != nil && !errors.As(err, new(needsHelmfileError)) {
+				return fmt.Errorf("%w, as in `%s: [{name: image.tag, value: v1}]`", err, list)
+			}
+		}
+	}
+	return nil
 }
 
 // assignmentsIn returns the assignments in a list of helmDefaults.

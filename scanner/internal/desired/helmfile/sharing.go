@@ -21,7 +21,7 @@ func (s *State) sharersOf(e *entry, environments []string, file *File) string {
 	d := e.document
 	var sources []*source
 	if d.isBuilt() {
-		sources = s.sources[d.origin()]
+		sources = s.sources[seen[string]{d.origin(), anyEnvironment}]
 	}
 
 	switch {
@@ -62,7 +62,7 @@ func (e *entry) isOwnFile(file *File, environments []string, sources []*source) 
 	for _, s := range sources {
 		if s.Path == file.Path {
 			// An environment's values can go into every release.
-			isPicked = !slices.Contains(s.patterns, file.Path) && !slices.Contains(e.document.environmentFiles(), file.Path)
+			isPicked = !slices.Contains(s.patterns, file.Path) && !slices.Contains(e.document.environmentFiles(anyEnvironment), file.Path)
 		} else if os.SameFile(info, s.info) {
 			return false
 		}
@@ -105,7 +105,7 @@ type neighbourhood struct {
 func (s *State) pathsNamedByOthers(d *document, pattern string) map[string]string {
 	own := d.origin()
 	isSource := map[string]bool{}
-	for _, source := range s.sources[own] {
+	for _, source := range s.sources[seen[string]{own, anyEnvironment}] {
 		for _, name := range source.patterns {
 			isSource[name] = true
 		}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftscan/driftscan/internal/textfile"
 	"github.com/driftscan/driftscan/internal/yamltext"
 )
 
@@ -26,6 +27,10 @@ var (
 	pathLike = regexp.MustCompile(`[\w.*/@+~-]+\.(?:ya?ml|json|gotmpl|hcl|tpl)\b`)
 	// wholeReference matches a reference of vals up to the end of its line.
 	wholeReference = regexp.MustCompile(`ref\+[\w-]+://.*`)
+	// environmentsSection matches the key `environments` with all that is indented under it, and indentedKey captures a line's
+	// indentation and key.
+	environmentsSection = regexp.MustCompile(`(?m)^environments:.*(?:\n(?:[ #\r].*|\{\{.*|$))*\n?`)
+	indentedKey         = regexp.MustCompile(`^( +)["']?([^\s#][^:#]*?)["']?:(?:\s|$)`)
 	// quotedAction matches what leaves an action to helmfile's second pass, as in {{`{{ .Release.Name }}`}}.
 	quotedAction = regexp.MustCompile("\\{\\{-? *`|` *-?\\}\\}")
 )
@@ -41,6 +46,48 @@ type source struct {
 	namesEnvironment bool
 }
 
+// anyEnvironment stands for all environments at once.
+const anyEnvironment = ""
+
+// seen is something as one environment sees it.
+type seen[T comparable] struct {
+	of T
+	by string
+}
+
+// sharedPart matches what other parts of a template can refer to: an anchor, or a variable.
+var sharedPart = regexp.MustCompile(`&\w|:=`)
+
+// seenBy returns a template's text with an environment's name filled in, and without what `environments` gives only to others.
+func seenBy(environment, text string) string {
+	if environment == anyEnvironment {
+		return text
+	}
+	text = environmentName.ReplaceAllLiteralString(text, environment)
+	return environmentsSection.ReplaceAllStringFunc(text, func(section string) string {
+		var kept, block strings.Builder
+		indent, isOthers := "", false
+		flush := func() {
+			if !isOthers || sharedPart.MatchString(block.String()) {
+				kept.WriteString(block.String())
+			}
+			block.Reset()
+		}
+		for line := range strings.Lines(section) {
+			if key := indentedKey.FindStringSubmatch(line); key != nil && (indent == "" || indent == key[1]) {
+				flush()
+				indent, isOthers = key[1], key[2] != environment && !strings.Contains(key[2], openTemplate)
+			} else if strings.HasPrefix(strings.TrimPrefix(line, indent), openTemplate) {
+				flush() // an action here can begin another environment
+				isOthers = false
+			}
+			block.WriteString(line)
+		}
+		flush()
+		return kept.String()
+	})
+}
+
 // patternsIn returns the paths that a text seems to name, with a star for each action.
 func patternsIn(text string) []string {
 	text = wholeReference.ReplaceAllString(commentLine.ReplaceAllString(text, ""), "")
@@ -51,10 +98,12 @@ func patternsIn(text string) []string {
 	return pathLike.FindAllString(action.ReplaceAllString(text, "*")+" "+inActions, -1)
 }
 
-// sourcesOf returns a helmfile and the files that it may draw on, or nil if it cannot be read. They are always today's.
-func (r *reader) sourcesOf(helmfile string) []*source {
+// sourcesOf returns a helmfile and the files that it may draw on, as an environment sees them, or nil if it cannot be read. They are
+// always today's.
+func (r *reader) sourcesOf(helmfile, environment string) []*source {
 	helmfile = Relative(helmfile)
-	if known, isKnown := r.state.sources[helmfile]; isKnown || !r.isFirst {
+	key := seen[string]{helmfile, environment}
+	if known, isKnown := r.state.sources[key]; isKnown || !r.isFirst {
 		return known
 	}
 
@@ -64,7 +113,7 @@ func (r *reader) sourcesOf(helmfile string) []*source {
 		if byPath[path] == nil && len(found) < maxSources {
 			if raw, err := r.readBounded(path); err == nil {
 				info, _ := os.Stat(path)
-				file := decodeFile(path, raw)
+				file := newFile(path, raw, seenBy(environment, string(textfile.Decode(raw))))
 				byPath[path] = &source{File: file, info: info, namesEnvironment: strings.Contains(file.Content, ".Environment.Name")}
 				found = append(found, byPath[path])
 			}
@@ -95,8 +144,19 @@ func (r *reader) sourcesOf(helmfile string) []*source {
 	}
 
 	found = slices.DeleteFunc(found, func(s *source) bool { return s.isBuilt() })
-	r.state.sources[helmfile] = found
+	r.state.sources[key] = found
 	return found
+}
+
+// sourcesAbove returns the sources of a built document's helmfile, and of those that may include it, which are printed after it.
+func (r *reader) sourcesAbove(d *document, environment string) []*source {
+	var all []*source
+	for _, each := range d.siblings[d.index:] {
+		if each == d || !isEmpty(&each.Helmfiles) {
+			all = append(all, r.sourcesOf(each.origin(), environment)...)
+		}
+	}
+	return all
 }
 
 // regularFiles returns the files that match a pattern, without folders, pipes and devices.
@@ -111,17 +171,19 @@ func regularFiles(pattern string) []string {
 	return paths
 }
 
-// builtFrom returns the files that helmfile may have evaluated to build a document: the sources of its helmfile and of the
-// outermost one, without the values files that it left for the deploy. It returns nil if the helmfile is not at hand.
-func (r *reader) builtFrom(d *document) []*File {
-	if known, isKnown := r.state.builtFrom[d]; isKnown || !r.isFirst {
+// builtFrom returns the files that helmfile may have evaluated to build a document for an environment: its sourcesAbove, without the
+// values files that helmfile left for the deploy. It returns nil if the helmfile is not at hand.
+func (r *reader) builtFrom(d *document, environment string) []*File {
+	key := seen[*document]{d, environment}
+	if known, isKnown := r.state.builtFrom[key]; isKnown || !r.isFirst {
 		return known
 	}
 
-	var listed, ofEnvironments []string
+	var listed, ofOwn, ofAny []string
 	for _, each := range d.siblings {
 		listed = append(listed, each.listedFiles()...)
-		ofEnvironments = append(ofEnvironments, each.environmentFiles()...)
+		ofOwn = append(ofOwn, each.environmentFiles(environment)...)
+		ofAny = append(ofAny, each.environmentFiles(anyEnvironment)...)
 	}
 	isForValues := map[string]bool{}
 	for _, path := range listed {
@@ -135,9 +197,11 @@ func (r *reader) builtFrom(d *document) []*File {
 	}
 
 	var files []*File
-	if own := r.sourcesOf(d.origin()); own != nil {
-		for _, s := range slices.Concat(own, r.sourcesOf(d.siblings[len(d.siblings)-1].origin())) {
-			if slices.ContainsFunc(s.patterns, isEvaluated) || slices.Contains(ofEnvironments, s.Path) {
+	if r.sourcesOf(d.origin(), environment) != nil {
+		for _, s := range r.sourcesAbove(d, environment) {
+			// A star can match another environment's file.
+			isOthers := slices.Contains(ofAny, s.Path) && !slices.Contains(s.patterns, s.Path)
+			if slices.Contains(ofOwn, s.Path) || !isOthers && slices.ContainsFunc(s.patterns, isEvaluated) {
 				files = append(files, s.File)
 			}
 		}
@@ -145,8 +209,25 @@ func (r *reader) builtFrom(d *document) []*File {
 	if raw, err := r.readBounded(d.lockPath()); err == nil && files != nil {
 		files = append(files, decodeFile(d.lockPath(), raw))
 	}
-	r.state.builtFrom[d] = files
+	r.state.builtFrom[key] = files
 	return files
+}
+
+// statesNamespace reports whether the helmfile of a built document gives a namespace as it is, and not by a template.
+func (r *reader) statesNamespace(d *document, namespace string) bool {
+	sources := r.sourcesOf(d.origin(), anyEnvironment)
+	return len(sources) > 0 && sources[0].namespacesIn()[namespace]
+}
+
+var namespaceLine = regexp.MustCompile(`(?m)\bnamespace: *["']?([a-z0-9-]+)["']? *(?:[,#}\r]|$)`)
+
+// namespacesIn returns the namespaces that a text gives as they are, outside `environments`.
+func namespacesIn(text string) map[string]bool {
+	found := map[string]bool{}
+	for _, match := range namespaceLine.FindAllStringSubmatch(environmentsSection.ReplaceAllString(text, ""), -1) {
+		found[match[1]] = true
+	}
+	return found
 }
 
 func matches(pattern, path string) bool {
@@ -172,11 +253,13 @@ func (d *document) findListedFiles() []string {
 	return paths
 }
 
-// environmentFiles returns the paths of the files that give the environments their values.
-func (d *document) environmentFiles() []string {
+// environmentFiles returns the paths of the files that give an environment its values.
+func (d *document) environmentFiles(environment string) []string {
 	paths := d.pathsIn("", d.DefaultValues)
-	for _, environment := range d.Environments {
-		paths = append(paths, d.pathsIn("", environment.Values, environment.Secrets)...)
+	for name, each := range d.Environments {
+		if environment == name || environment == anyEnvironment {
+			paths = append(paths, d.pathsIn("", each.Values, each.Secrets)...)
+		}
 	}
 	return paths
 }

@@ -36,7 +36,7 @@ type needsHelmfileError struct{ error }
 // needsHelmfile returns such an error. reason is worded to follow "since".
 func needsHelmfile(file *File, reason string) error {
 	command := "helmfile"
-	if !file.isStdin() && !file.isBuilt() {
+	if !file.isPipe && !file.isBuilt() {
 		command += " -f " + display.ShellWord(file.Path)
 	}
 	return needsHelmfileError{fmt.Errorf("%s needs helmfile's templating, since %s; give the output of `%s build` to --desired -, "+

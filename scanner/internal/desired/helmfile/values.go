@@ -102,7 +102,7 @@ func (r *reader) readListedFile(e *entry, name string) ([]Layer, error) {
 	file, err := r.open(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && e.skipsMissingFiles():
-		return nil, nil
+		return nil, e.document.checkAbsent(path)
 	case err != nil:
 		return nil, err
 	case file.isTemplate() && e.document.isBuilt():
@@ -133,6 +133,19 @@ func layersByHelmfile(file *File) ([]Layer, error) {
 func (e *entry) skipsMissingFiles() bool {
 	handler := cmp.Or(e.MissingFileHandler, e.document.MissingFileHandler)
 	return slices.Contains([]string{"Warn", "Info", "Debug"}, handler)
+}
+
+// checkAbsent returns an error unless a file that is absent here is absent for helmfile too.
+func (d *document) checkAbsent(path string) error {
+	const format = "cannot tell whether helmfile finds %s, since %s; scan in the helmfile's checkout"
+	switch {
+	case d.isBuilt() && !exists(d.origin()):
+		return fmt.Errorf(format, Relative(path), d.origin()+" is not here either")
+	case filepath.Dir(path) != d.folder && exists(d.resolvePath("..data")): // the kubelet's mark on such a volume
+		return fmt.Errorf(format, Relative(path), "a Secret or ConfigMap holds no folders")
+	default:
+		return nil
+	}
 }
 
 // readValuesFile returns the layers of the file at a path.

@@ -91,6 +91,12 @@ func (s Source) open(asHelm4 bool) (*chart.Chart, error) {
 	return OpenArchive(archive, asHelm4)
 }
 
+// HasRepository reports whether `helm repo list` has a name.
+func HasRepository(name string) bool {
+	listed, err := repo.LoadFile(cli.New().RepositoryConfig)
+	return err == nil && listed.Has(name)
+}
+
 // downloading allows one download at a time, since all go into the same folder of Helm's cache.
 var downloading sync.Mutex
 
