@@ -43,7 +43,7 @@ func ReadDesired(stdin io.Reader, paths ...string) (*Desired, error) {
 // ReadDesiredTargets is ReadDesired for only those of Terraform's resources that some addresses select, as its -target does. That
 // narrows a stack which deploys to several clusters. No targets select all.
 func ReadDesiredTargets(stdin io.Reader, targets []string, paths ...string) (*Desired, error) {
-	in := desiredInputs{stdin: stdin, consumed: map[string][]byte{}}
+	in := desiredInputs{stdin: stdin, consumed: map[string][]byte{}, isPipe: map[string]bool{}}
 	for _, path := range paths {
 		if err := in.add(path); err != nil {
 			return nil, err
@@ -61,6 +61,11 @@ func ReadDesiredTargets(stdin io.Reader, targets []string, paths ...string) (*De
 
 	state := files.State
 	state.Names = slices.Concat(files.Names, in.stacks)
+	for i, name := range state.Names {
+		if in.isPipe[name] {
+			state.Names[i] = "-" // no later command can read it by its name
+		}
+	}
 	state.Entries = nil
 	for _, resource := range resources {
 		state.Entries = append(state.Entries, resource.Entry)

@@ -26,6 +26,7 @@ type desiredInputs struct {
 	// helmfiles holds the other paths, and consumed the bytes of those that are pipes.
 	helmfiles []string
 	consumed  map[string][]byte
+	isPipe    map[string]bool
 }
 
 // add reads a file if it is Terraform's, and otherwise keeps it for helmfile's reader. A file that is given twice counts once.
@@ -47,6 +48,8 @@ func (in *desiredInputs) add(path string) error {
 		defer file.Close()
 		name, input, isPipe = path, file, !info.Mode().IsRegular()
 	}
+
+	in.isPipe[path] = isPipe
 
 	raw, err := readDesiredFile(input)
 	if err != nil {

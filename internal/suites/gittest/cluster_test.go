@@ -36,6 +36,7 @@ func TestAgainstGit(t *testing.T) {
 		"templated helmfile": testTemplatedHelmfile,
 		"moved":              testWhichSideMoved,
 		"moved templated":    testWhichSideMovedBehindTemplates,
+		"moved piped":        testAPipedTagIsNoHotfix,
 		"moved chart":        testWhichSideMovedTheChart,
 		"moved nights":       testABaselineTellsWhichSideMoved,
 		"committed hotfix":   testACommittedHotfixIsOneFinding,

@@ -195,3 +195,12 @@ echo '# A comment' >>helmfile.yaml.gotmpl; sed -i s/v1/v2/ prod.yaml; sed -i s/s
 	r.dir += "/app"
 	wantMoved(t, r.driftscan(built, "scan", "--desired", "-", "-o", "json").Report(t), "values.image.tag high release 4")
 }
+
+// testAPipedTagIsNoHotfix has a pipeline fill in its tag, of which git knows nothing.
+func testAPipedTagIsNoHotfix(t *testing.T, cluster *testcluster.Cluster) {
+	r := newRepository(t, cluster, nil)
+	r.shell("sleep 1; deploy --set image.tag=v1 --set replicaCount=5")
+	piped := r.read("helmfile.yaml") + "  set: [{name: image.tag, value: v2}]\n"
+	wantMoved(t, r.driftscan(piped, "scan", "--desired", "-", "-o", "json").Report(t),
+		"values.image.tag high - 1", "values.replicaCount medium release 1")
+}

@@ -96,6 +96,8 @@ func (p *past) motionOf(ctx context.Context, difference diff.Change) motion {
 		return revisions.againstApplied(p.appliedSide(difference, all), madeBy(entry.Deployer, revisions.first.creator))
 	case entry.takesFromOutside(difference):
 		return revisions.verdict("")
+	case entry.isPiped(difference) && slices.Contains(p.cluster.State.Names, "-"):
+		return revisions.alone()
 	}
 
 	spans := func(yield func(span) bool) {

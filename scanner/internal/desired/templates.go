@@ -81,6 +81,19 @@ func (e *Entry) takesFromOutside(difference diff.Change) bool {
 	return e.Templates != nil && isGenerated && !slices.ContainsFunc(slices.Collect(maps.Values(e.Templates)), hasValue)
 }
 
+// isPiped reports whether the desired side of a difference stands in no file but in the entry itself, which has none. git then has
+// no past of it, even if it has one of the entry's values files.
+func (e *Entry) isPiped(difference diff.Change) bool {
+	if e.Source != nil || e.Templates != nil {
+		return false
+	}
+	if difference.Path[0].Key != report.FieldValues {
+		return !e.Chart.IsLocal
+	}
+	key := difference.Path[1:].Declared()
+	return e.Line(key, Deployed{}) == nil && slices.ContainsFunc(e.Layers, func(l Layer) bool { return l.Sets(key) })
+}
+
 func isScalar(value any) bool { return value != nil && value != "" && !field.IsComposite(value) }
 
 // HasWhole reports whether a part stands in a text with no letter or digit next to it.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/helmflag"
 	"github.com/driftscan/driftscan/internal/yamltext"
 	"github.com/driftscan/driftscan/scanner/internal/desired"
 )
@@ -27,12 +28,8 @@ var (
 		--force-replace --force-conflicts --take-ownership --reset-values --skip-crds --no-hooks --skip-schema-validation
 		--plain-http --insecure-skip-tls-verify`))
 	// helmfile passes --reset-values unless reuseValues is set, and Helm then ignores the two flags that reuse values.
-	harmlessFlags = strings.Fields(`--reuse-values --reset-then-reuse-values --wait --wait-for-jobs --timeout --atomic
-		--rollback-on-failure --cleanup-on-fail --recreate-pods --history-max --create-namespace --install --verify --keyring
-		--debug --output --color --colour --hide-notes --render-subchart-notes --description --labels --dependency-update
-		--disable-openapi-validation --post-renderer-args --burst-limit --qps --kubeconfig --kube-as-user --kube-as-group
-		--kube-ca-file --kube-token --kube-insecure-skip-tls-verify --kube-tls-server-name --registry-config --repository-cache
-		--repository-config --content-cache --username --password --pass-credentials --ca-file --cert-file --key-file`)
+	harmlessFlags = strings.Fields(`--reuse-values --reset-then-reuse-values --verify --keyring --post-renderer-args --kubeconfig
+		--username --password --pass-credentials --ca-file --cert-file --key-file`)
 )
 
 // argument is one flag in a list of helmDefaults.
@@ -66,7 +63,7 @@ func argumentsOf(defaults defaultsSpec) arguments {
 // check returns an error for the first flag that is neither read nor known to be harmless.
 func (all arguments) check() error {
 	for _, a := range all {
-		if !slices.Contains(readFlags, a.flag) && !slices.Contains(harmlessFlags, a.flag) {
+		if !slices.Contains(readFlags, a.flag) && !slices.Contains(harmlessFlags, a.flag) && !helmflag.IsHarmless(strings.TrimPrefix(a.flag, "--")) {
 			return fmt.Errorf("driftscan does not read %s in helmDefaults.%s, which may change what helmfile deploys",
 				display.ShellWord(a.flag), a.list)
 		}

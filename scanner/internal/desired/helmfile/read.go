@@ -3,6 +3,7 @@ package helmfile
 import (
 	"cmp"
 	"errors"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -105,12 +106,13 @@ func (r *reader) readHelmfile(path string) error {
 	r.state.Names = append(r.state.Names, file.Path)
 
 	documents, err := file.documents()
-	if err != nil {
+	if err != nil && (strings.Contains(file.Content, "releases") || errors.As(err, new(needsHelmfileError))) {
 		return err
 	}
 	// If this counted as no releases, the empty output of a command that failed would pass for a clean scan.
 	if !slices.ContainsFunc(documents, func(d *document) bool { return d.Releases != nil || d.isBuilt() }) {
-		return fmt.Errorf("%s has no `releases:` list; give a helmfile, or the output of `helmfile build`", file)
+		return fmt.Errorf("%s has no `releases:` list, and is not Terraform's JSON; "+
+			"give a helmfile, or the output of `helmfile build` or `terraform show -json`", file)
 	}
 
 	var refusals []error

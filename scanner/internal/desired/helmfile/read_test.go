@@ -57,6 +57,7 @@ const built = "filepath: helmfile.yaml\n"
 func TestWhatCannotBeReadIsRefused(t *testing.T) {
 	for _, c := range []struct{ name, helmfile, want string }{
 		{"no output", "", "has no `releases:` list"},
+		{"another language", "resource \"helm_release\" \"canary\" {\n}", "or `terraform show -json`"},
 		{"no YAML", "releases: [canary", "is not valid YAML"},
 		{"entry: a wrong type", cart("values: canary"), "helmfile.yaml:3: helmfile expects a list here"},
 		{"entry: a repeated key", cart("name: canary"), "helmfile.yaml:3: this key is given twice"},
