@@ -25,7 +25,8 @@ type Adoption struct {
 type AdoptionOutcome = adopt.Outcome
 
 // Adopt scans one cluster against Options.Desired, and finds the change to the values that makes git say what is live.
-// It writes no file. For a release of Terraform's, the outcome's remark says which attribute to set.
+// It writes no file. For a release of Terraform's, the outcome's remark says which attribute to set. It refuses a [DesiredRelease]
+// that Flux or Argo CD deploys.
 //
 // Given the ids of findings, or their starts, it adopts only those. It never adopts a masked value, and adopts a critical finding only if
 // its id is given.
@@ -55,16 +56,30 @@ func Adopt(ctx context.Context, options Options, findings ...string) (*Adoption,
 		return nil, scans[0].err
 	}
 
+	if err := refuseFilesForController(scanned, options.Desired); err != nil {
+		return nil, err
+	}
 	if findings, err = scanned.ExpandIDs(findings...); err != nil {
 		return nil, err
 	}
-	desired := options.Desired
-	patch, outcomes, err := adopt.Run(ctx, desired.files, desired.resources, &releases, scanned.Findings, findings, options.SearchProgress)
+	patch, outcomes, err := adopt.Run(ctx, options.Desired.files, options.Desired.resources, &releases, scanned.Findings, findings, options.SearchProgress)
 	if err != nil {
 		return nil, err
 	}
 	outcomes = pointToControllers(outcomes, scanned, options.Desired, findings)
 	return &Adoption{Patch: patch, Outcomes: outcomes, Report: scanned}, nil
+}
+
+// refuseFilesForController returns an error if the desired state is only a chart with values files, and a HelmRelease or an
+// Application declares the release. Nothing shows that those files are what it deploys, or all of that.
+func refuseFilesForController(scanned *report.Report, files *Desired) error {
+	for _, release := range scanned.Releases {
+		if release.Controller != nil && files.files.IsOnlyFiles() {
+			return fmt.Errorf("%s declares release %s, so no values file is patched; make the change in the files that it comes from",
+				release.Controller.Resource, release.Ref())
+		}
+	}
+	return nil
 }
 
 // pointToControllers returns the outcomes with one for each finding that only a HelmRelease or an Application can keep, which says so.

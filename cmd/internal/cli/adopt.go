@@ -14,7 +14,7 @@ import (
 // adoptFlags holds the flags of `driftscan adopt`. The command has two forms: one release with its chart and values
 // files, or the releases of --desired.
 type adoptFlags struct {
-	namespace  string
+	namespaces []string
 	context    string
 	valueFiles []string
 	findings   []string
@@ -52,8 +52,8 @@ func (f *adoptFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 
-	flags.StringVarP(&f.namespace, "namespace", "n", "",
-		"the release's `namespace` (default: HELM_NAMESPACE or the context's, or with --desired all)")
+	flags.StringSliceVarP(&f.namespaces, "namespace", "n", nil,
+		"the release's `namespace` (default: HELM_NAMESPACE or the context's); with --desired, repeatable (default: all)")
 	flags.StringSliceVarP(&f.valueFiles, "values", "f", nil, "values `file` that the release is deployed with (repeatable)")
 	f.desired.register(cmd)
 	flags.StringSliceVar(&f.findings, "finding", nil,
@@ -100,14 +100,17 @@ func (f *adoptFlags) run(cmd *cobra.Command, args []string) error {
 // validate returns an error unless the arguments and flags are one of the command's two forms.
 func (f *adoptFlags) validate(cmd *cobra.Command, args []string) error {
 	switch {
-	case cmd.Flags().Changed("namespace") && f.namespace == "":
+	case cmd.Flags().Changed("namespace") && (len(f.namespaces) == 0 || slices.Contains(f.namespaces, "")):
 		return emptyFlagError("namespace")
 	case f.desired.isGiven() && len(f.valueFiles) > 0:
 		return errors.New("--desired names the values files itself; leave out -f")
 	case !f.desired.isGiven() && len(f.desired.targets) > 0:
 		return errTargetAlone
 	case !f.desired.isGiven() && (len(args) != 2 || len(f.valueFiles) == 0):
-		return errors.New("give a release, its chart and its values files with -f, or a helmfile or Terraform's state with --desired")
+		return errors.New("give a release, its chart and its values files with -f, or a helmfile or Terraform's state with --desired; " +
+			"a release of Flux's or Argo CD's is changed in its HelmRelease or Application")
+	case !f.desired.isGiven() && len(slices.Compact(slices.Clone(f.namespaces))) > 1:
+		return errors.New("one release has one namespace; give -n once")
 	case slices.Contains(f.valueFiles, "-"):
 		return errors.New("-f takes the files to patch, and so not standard input")
 	default:
@@ -151,7 +154,7 @@ func (f *adoptFlags) scannerOptions(cmd *cobra.Command, args []string) (scanner.
 // withDesiredFiles completes the options for the releases of --desired that have one of the names, or for all of them.
 func (f *adoptFlags) withDesiredFiles(cmd *cobra.Command, options scanner.Options, names []string) (scanner.Options, error) {
 	var err error
-	if options.Releases, options.Namespaces, err = splitReleases(names, f.namespace); err != nil {
+	if options.Releases, options.Namespaces, err = splitReleases(names, f.namespaces...); err != nil {
 		return options, err
 	}
 	options.DownloadCharts = f.desired.download
@@ -161,7 +164,7 @@ func (f *adoptFlags) withDesiredFiles(cmd *cobra.Command, options scanner.Option
 
 // withOneRelease completes the options for one release, whose desired state is the chart with the files of -f.
 func (f *adoptFlags) withOneRelease(options scanner.Options, name, chartReference string) (scanner.Options, error) {
-	release, err := oneRelease(name, f.namespace)
+	release, err := oneRelease(name, cmp.Or(f.namespaces...))
 	if err != nil {
 		return options, err
 	}

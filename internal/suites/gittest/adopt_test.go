@@ -125,6 +125,10 @@ var adoptions = map[string]struct {
 	"a new key after a secret": {
 		before: "password: canary-in-git\n", edits: "deploy --set logLevel=warn", says: `set logLevel to "warn" at values.yaml:2`,
 	},
+	"a new key in a file that ends in a secret": {
+		before: "replicaCount: 2\ndb:\n  password: canary-in-git\n", edits: "deploy --set logLevel=warn",
+		after: "replicaCount: 2\nlogLevel: warn\ndb:\n  password: canary-in-git\n",
+	},
 	"a key that the release lacks, before a secret": {
 		before: "logLevel: warn\npassword: canary-in-git\n", edits: "helm upgrade web ./app --set password=canary-in-git",
 		says: "remove logLevel at values.yaml:1",
@@ -197,6 +201,30 @@ func testAdoptNamed(t *testing.T, cluster *testcluster.Cluster) {
 	}
 }
 
+// testAdoptIntoAWrongFile names files that the release was never deployed with.
+func testAdoptIntoAWrongFile(t *testing.T, cluster *testcluster.Cluster) {
+	files := map[string]string{
+		"values.yaml":   "replicaCount: 2\nlogLevel: warn\nport: 81\n",
+		"manifest.yaml": "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nspec: {values: {replicaCount: 2}}\n",
+		"namesake.yaml": "replicaCount: 3\nlogLevel: error\nport: 81\n",
+		"larger.yaml":   "replicaCount: 2\nlogLevel: warn\nport: 81\nmotd: Hello.\npriorityClassName: urgent\n",
+	}
+	r := newRepository(t, cluster, files)
+	r.shell("deploy; deploy --set image.tag=1.5; k scale deployment/web --replicas 5")
+	wantRefusal := func(file string) {
+		t.Helper()
+		expect.Contains(t, r.adopt("web", "./app", "-f", file).Stderr, "the files may not be this release's", "adopted 0 of")
+		wantFile(t, r, file, files[file])
+	}
+	wantRefusal("manifest.yaml")
+	wantRefusal("namesake.yaml")
+	wantRefusal("larger.yaml")
+	expect.Contains(t, r.adopt(chartForm...).Stderr, "adopted 2 of 2")
+
+	r.shell("rm -rf .git")
+	wantRefusal("manifest.yaml")
+}
+
 // testAdoptShared has two releases read one file, of which only one was scaled.
 func testAdoptShared(t *testing.T, cluster *testcluster.Cluster) {
 	const second = "- name: other\n  namespace: NS\n  chart: ./app\n  values: [%s]\n"
@@ -207,7 +235,7 @@ func testAdoptShared(t *testing.T, cluster *testcluster.Cluster) {
 				map[string]string{"values.yaml": "replicaCount: 2\n", "helmfile.yaml": plainHelmfile + other})
 			r.shell("ln -s values.yaml link.yaml; deploy; helm install other ./app -f values.yaml; k scale deployment/web --replicas 5")
 
-			r.adopt("--desired", "helmfile.yaml")
+			expect.Contains(t, r.adopt("--desired", "helmfile.yaml").Stderr, "written in helmfile.yaml and in no values file")
 			wantFile(t, r, "values.yaml", "replicaCount: 2\n")
 			wantFile(t, r, "helmfile.yaml",
 				strings.Replace(plainHelmfile, "[values.yaml]", "[values.yaml, {replicaCount: 5}]", 1)+other)

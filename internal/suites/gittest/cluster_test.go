@@ -23,6 +23,7 @@ func TestAgainstGit(t *testing.T) {
 		"download":           testDownload,
 		"adopt":              testAdopt,
 		"adopt named":        testAdoptNamed,
+		"adopt wrong file":   testAdoptIntoAWrongFile,
 		"adopt shared":       testAdoptShared,
 		"adopt beside":       testAdoptBesideAnother,
 		"adopt saved":        testAdoptHoweverSaved,

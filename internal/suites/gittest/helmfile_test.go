@@ -170,8 +170,11 @@ config:
 
 	// Without a file of its own, an environment gets no patch.
 	r.shell("rm env/prod.yaml")
+	r.shell("k set image deployment/web web=mirror.test/hot/app:2.20; k set resources deployment/web -c web --limits memory=1Gi")
 	result = r.driftscan(built, "adopt", "--desired", "-")
-	expect.Contains(t, result.Stderr, "is shared with the helmfile's other environments; set logLevel to \"debug\" in a values file")
+	expect.Contains(t, result.Stderr, "is shared with the helmfile's other environments; set logLevel to \"debug\" in a values file",
+		`set image.registry to "mirror.test" and image.repository to "hot/app" and image.tag to "2.20" in a values file`,
+		`set resources.limits.cpu to "1" and resources.limits.memory to "1Gi" in a values file`)
 	if result.Stdout != "" {
 		t.Errorf("want no patch, got %s", result.Stdout)
 	}

@@ -167,6 +167,9 @@ func testAdoptByTheRecord(t *testing.T, cluster *testcluster.Cluster) {
 		k patch configmap extra -p '{"data": {"level": "warn"}}'; k scale deployment/web --replicas 4`)
 	r.adopt("--desired", "helmfile.yaml")
 	wantFile(t, r, "values.yaml", "level: warn\n")
+
+	r.shell("helm upgrade web ./wrap --set level=warn,app.replicaCount=4")
+	expect.Contains(t, r.adopt("--desired", "helmfile.yaml").Stderr, "may be critical (the chart is not local, and --download-charts is not given")
 }
 
 // testRecordReachesNothing checks that neither a record's templates nor its values can look an object up, and that its schema

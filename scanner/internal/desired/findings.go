@@ -40,13 +40,13 @@ func (r *Release) Findings(ctx context.Context) compare.Result {
 	presenter := r.Presenter(withDesiredValues, withDesiredChart, asDeployed)
 
 	var result compare.Result
-	r.ValuePaths, r.unknownEffects = map[string]field.Path{}, map[string]bool{}
+	r.ValuePaths, r.unknownEffects = map[string]field.Path{}, map[string]error{}
 	add := func(difference compare.Difference, found effects) (id string) {
 		live := r.alreadyLive(ctx, found)
 		r.addEffects(&difference, found)
 		r.addMotion(ctx, &difference, live)
 		finding, id := r.Comparer.Differs(difference)
-		r.unknownEffects[id] = found.err != nil
+		r.unknownEffects[id] = found.err
 		result.Add(finding)
 
 		// A rule that ignores the difference must not hide the drift too.

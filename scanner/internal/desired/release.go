@@ -50,8 +50,8 @@ type Release struct {
 	manifest *render.StoredComparison
 	// desiredSide is set by renderDesired.
 	desiredSide func() (render.Side, error)
-	// unknownEffects holds the ids of the findings whose differences could not be rendered.
-	unknownEffects map[string]bool
+	// unknownEffects holds, by a finding's id, why its difference could not be rendered.
+	unknownEffects map[string]error
 }
 
 // FindingsAndLines is Findings, with the line behind each drifted field where there is a better one than the entry's own.
@@ -171,7 +171,7 @@ func (r *Release) Stored() render.Rendering {
 	return r.record.stored()
 }
 
-// IsEffectUnknown reports whether a finding is about a difference that could not be rendered. Findings must have run.
-func (r *Release) IsEffectUnknown(id string) bool {
+// WhyEffectIsUnknown returns why a finding's difference could not be rendered, or nil. Findings must have run.
+func (r *Release) WhyEffectIsUnknown(id string) error {
 	return r.unknownEffects[id]
 }

@@ -12,8 +12,8 @@
 //
 // Many findings that have nothing to do with each other take these steps in groups (together.go).
 //
-// An edit that no patch can make without quoting a secret (patch.go) never enters the draft, so the patch is proved by itself.
-// What is left for that reason is adopted once more, into the patched files, and the user is told what to edit (byhand.go).
+// An edit that no patch can make without quoting a secret (patch.go), or that no file can take, never enters the draft, so the patch
+// is proved by itself. What is left is adopted once more, into the patched files, and the user is told what to edit (byhand.go).
 // A release of Terraform's has no file at all, so all its edits are left to the user (terraform.go).
 //
 // Two words have a meaning of their own here:
@@ -31,6 +31,8 @@ package adopt
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/driftscan/driftscan/internal/field"
@@ -40,6 +42,7 @@ import (
 	"github.com/driftscan/driftscan/scanner/internal/desired/terraform"
 	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
 	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
+	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
 
 // Outcome is what became of one finding.
@@ -53,7 +56,7 @@ type Outcome struct {
 	// Remark tells a person why the finding was not adopted, or what else follows from adopting it.
 	Remark string
 	// NeedsEdit says that the values were found, but their file cannot be patched: the patch would quote a secret, or the
-	// file is UTF-16. Remark then says what to edit once the patch is applied, and at which line.
+	// file is UTF-16, a template or shared. Remark then gives every edit to make once the patch is applied, and where.
 	NeedsEdit bool
 }
 
@@ -101,9 +104,14 @@ func Run(
 	var work []func()
 	sought := &tally{report: progress}
 	draft, files, secrets := state.Draft(), newReadFiles(state), newSecrets(state, releases)
+	draft.IsWithheld = secrets.isWithheld
 	for _, releaseFindings := range groupByRelease(findings) {
 		release := releases.byRef[releaseFindings[0].Release]
-		selected := selectFindings(releaseFindings, named, release)
+		var doubtOfFiles string
+		if release != nil && state.IsOnlyFiles() {
+			doubtOfFiles = release.DoubtOfFiles(ctx, releaseFindings)
+		}
+		selected := selectFindings(releaseFindings, named, release, doubtOfFiles)
 		outcomes = append(outcomes, selected.outcomes...)
 		if release == nil {
 			continue
@@ -133,6 +141,7 @@ func Run(
 			a.draft.edits = draft
 			a.draft.release, _ = draft.Release(a.entryIndex) // each edit that reaches it was verified
 			a.run(ctx)
+			a.remarkOnEditedEntry(draft)
 			draft = a.draft.edits.Keep()
 		})
 	}
@@ -206,6 +215,26 @@ func (a *adopter) run(ctx context.Context) {
 
 	a.adoptDrift(ctx)
 	a.remarkOnSupersededValues(afterValues)
+}
+
+// remarkOnEditedEntry adds a remark to each outcome whose values went into the release's entry since an earlier draft. A helmfile
+// may be kept only for driftscan, while the deploy reads just the values files.
+func (a *adopter) remarkOnEditedEntry(earlier helmfile.Draft) {
+	entry := a.release.Entry.Source
+	changes, _ := a.draft.edits.ChangesSince(earlier) // each edit was verified
+	if entry == nil || !slices.ContainsFunc(changes, func(change helmfile.Change) bool { return change.File.Path == entry.File }) {
+		return
+	}
+	isInEntry := func(path field.Path) bool {
+		line := a.draft.release.Line(values.Key(path), a.release.Deployed)
+		return line != nil && line.File == entry.File
+	}
+	for outcome, paths := range a.changedPaths {
+		if outcome.IsAdopted && slices.ContainsFunc(paths, isInEntry) {
+			remark := "that is written in " + entry.File + " and in no values file, so the deploy has to take it from there"
+			outcome.Remark = strings.TrimSuffix(remark+"; "+outcome.Remark, "; ")
+		}
+	}
 }
 
 // tally reports how many findings have been sought.

@@ -2,12 +2,17 @@ package adopt
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/desired/helmfile"
+	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
+	"github.com/driftscan/driftscan/scanner/internal/kube/object"
+	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
 
 // leaveToUser adds instructions to each outcome that needs an edit which cannot be patched. patched is the state that the
@@ -31,6 +36,8 @@ func (a *adopter) leaveToUser(ctx context.Context, patched *helmfile.State) {
 		instructions = append(instructions, instructionsFor(document, a.secrets.witnessesOf(document.File, owner))...)
 	}
 
+	instructions = append(instructions, hand.instructionsForUnplaced()...)
+
 	pending := map[*Outcome][]field.Path{}
 	for id, outcome := range a.wanted {
 		switch again := hand.wanted[id]; {
@@ -42,6 +49,30 @@ func (a *adopter) leaveToUser(ctx context.Context, patched *helmfile.State) {
 		}
 	}
 	handOut(instructions, pending)
+}
+
+// instructionsForUnplaced returns the instructions that set the keys which no file of the draft can take.
+func (a *adopter) instructionsForUnplaced() []instruction {
+	written, _ := a.valuesIn(parsedDraft{release: a.draft.release}) // the draft has been resolved before
+	presenter := a.presenter
+	presenter.Before, presenter.After = nil, a.draft.intended
+
+	var instructions []instruction
+	for _, each := range a.draft.unplaced {
+		if len(changedKeys(written, values.Take(written, a.draft.intended, each.key))) == 0 {
+			continue // a later edit took it back
+		}
+		name, _ := presenter.View.Path(a.draft.intended, each.key)
+		shown := "the chart's default"
+		if value, isSet := each.key.Lookup(a.draft.intended); isSet {
+			shown = "what is live"
+			if !presenter.Show(diff.Change{Type: report.TypeAdded, Path: each.key, Actual: value}).Redacted {
+				shown = string(object.JSON(value))
+			}
+		}
+		instructions = append(instructions, instruction{text: fmt.Sprintf("set %s to %s", name, shown), where: each.where, paths: []field.Path{each.key}})
+	}
+	return instructions
 }
 
 // byHand returns an adopter that does the release's work again in a state, with outcomes of its own. It leaves out the values
@@ -65,7 +96,7 @@ func (a *adopter) byHand(patched *helmfile.State) *adopter {
 // handOut gives each pending outcome the instructions that concern the paths which were changed for it. An instruction that
 // concerns no outcome goes to all, since the result is proved only with it.
 func handOut(instructions []instruction, pending map[*Outcome][]field.Path) {
-	texts := map[*Outcome][]string{}
+	own := map[*Outcome][]instruction{}
 	for _, each := range instructions {
 		var all, owners []*Outcome
 		for outcome, paths := range pending {
@@ -78,13 +109,13 @@ func handOut(instructions []instruction, pending map[*Outcome][]field.Path) {
 			owners = all
 		}
 		for _, outcome := range owners {
-			texts[outcome] = append(texts[outcome], each.text)
+			own[outcome] = append(own[outcome], each)
 		}
 	}
 
 	for outcome := range pending {
-		if outcome.NeedsEdit = len(texts[outcome]) > 0; outcome.NeedsEdit {
-			outcome.Remark += "; " + strings.Join(texts[outcome], ", and ")
+		if outcome.NeedsEdit = len(own[outcome]) > 0; outcome.NeedsEdit {
+			outcome.Remark += "; " + sentenceOf(own[outcome])
 		} else {
 			// A value of Helm's record was changed back in the cluster.
 			outcome.Remark = remarkAlreadyInGit
@@ -94,10 +125,28 @@ func handOut(instructions []instruction, pending map[*Outcome][]field.Path) {
 
 // instruction is one edit that the user is to make.
 type instruction struct {
-	// text is such as "set replicas to 5 at values.yaml:1".
-	text string
+	// text is such as "set replicas to 5 at values.yaml:1". If it names no place, where does.
+	text, where string
 	// paths are those among the release's values that the edit changes.
 	paths []field.Path
+}
+
+// sentenceOf joins some instructions. Those that follow each other in one place name it once.
+func sentenceOf(instructions []instruction) string {
+	var clauses []string
+	var clause string
+	for i, each := range instructions {
+		if clause != "" {
+			each.text = strings.TrimPrefix(each.text, "set ")
+		}
+		clause += each.text
+		if each.where != "" && i+1 < len(instructions) && instructions[i+1].where == each.where {
+			clause += " and "
+			continue
+		}
+		clauses, clause = append(clauses, strings.TrimSpace(clause+" "+each.where)), ""
+	}
+	return strings.Join(clauses, ", and ")
 }
 
 // concerns reports whether the instruction changes anything at a path of the release's values.

@@ -102,6 +102,12 @@ func (s *secrets) patchOf(changes []helmfile.Change, err error) ([]byte, error) 
 	return patch, nil
 }
 
+// isWithheld reports whether a patch must not quote the line at an offset of a file.
+func (s *secrets) isWithheld(file *helmfile.File, offset int) bool {
+	lines := s.linesOf(file)
+	return lines.all[lines.lineAt(offset)]
+}
+
 // linesOf returns the lines of a YAML file that a patch must not quote.
 func (s *secrets) linesOf(file *helmfile.File) withheldLines {
 	if lines, isKnown := s.lines[file]; isKnown {

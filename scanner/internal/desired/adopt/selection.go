@@ -2,6 +2,7 @@ package adopt
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -28,8 +29,8 @@ type selection struct {
 }
 
 // selectFindings selects among the findings of one release: those that are named, or if none are, all above info. release
-// is nil unless it was compared with an entry of the desired state.
-func selectFindings(findings []report.Finding, named []string, release *desired.Release) selection {
+// is nil unless it was compared with an entry of the desired state. doubtOfFiles is [desired.Release.DoubtOfFiles].
+func selectFindings(findings []report.Finding, named []string, release *desired.Release, doubtOfFiles string) selection {
 	s := selection{wanted: map[string]*Outcome{}, excluded: map[string]bool{}}
 	for _, f := range findings {
 		isNamed := slices.Contains(named, f.ID)
@@ -39,7 +40,7 @@ func selectFindings(findings []report.Finding, named []string, release *desired.
 		if len(named) == 0 && f.IsAgainstDesired() && f.Moved != report.SideRelease {
 			s.committed = append(s.committed, f.ID)
 		}
-		reason := whyNotAdoptable(&f, isNamed, release)
+		reason := whyNotAdoptable(&f, isNamed, release, doubtOfFiles)
 
 		if !isNamed && !isSelectedByDefault {
 			s.excluded[f.ID] = reason != "" || !isInfo
@@ -57,7 +58,7 @@ func selectFindings(findings []report.Finding, named []string, release *desired.
 }
 
 // whyNotAdoptable returns the reason why no change is even sought for a finding, or "" if there is none.
-func whyNotAdoptable(f *report.Finding, isNamed bool, release *desired.Release) string {
+func whyNotAdoptable(f *report.Finding, isNamed bool, release *desired.Release, doubtOfFiles string) string {
 	switch {
 	case f.IsAboutPresence():
 		return "no value says whether a release is installed; edit its entry"
@@ -89,16 +90,26 @@ func whyNotAdoptable(f *report.Finding, isNamed bool, release *desired.Release) 
 
 	var doubt string
 	switch {
+	case doubtOfFiles != "":
+		doubt = doubtOfFiles
 	case f.Severity == report.Critical:
 		doubt = "it is critical"
-	case release.IsEffectUnknown(f.ID):
-		doubt = "what it does is not known, and may be critical"
+	case release.WhyEffectIsUnknown(f.ID) != nil:
+		doubt = describeUnknownEffect(release, f.ID)
 	case f.IsAgainstDesired() && f.Moved == "":
 		doubt = "it is not known which side moved, and a patch may undo a commit"
 	default:
 		return ""
 	}
 	return doubt + "; if it is wanted, name it with --finding " + f.ID
+}
+
+// describeUnknownEffect returns the remark on a difference that could not be rendered, or "" if it could.
+func describeUnknownEffect(release *desired.Release, id string) string {
+	if err := release.WhyEffectIsUnknown(id); err != nil {
+		return fmt.Sprintf("what it does is not known, and may be critical (%v)", err)
+	}
+	return ""
 }
 
 // checkKeepsCommits returns an error if a change to the values, for the drift with an id, would take back what may be a commit.

@@ -39,7 +39,7 @@ func TestSelectFindings(t *testing.T) {
 					t.Errorf("%s: got %q, want %q", what, got, want)
 				}
 			}
-			selected := selectFindings(findings, test.named, test.release)
+			selected := selectFindings(findings, test.named, test.release, "")
 
 			var reported, excluded []string
 			for _, outcome := range selected.outcomes {

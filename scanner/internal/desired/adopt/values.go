@@ -76,9 +76,7 @@ func (a *adopter) recordValue(outcome *Outcome, draft parsedDraft, err error) {
 	a.changedPaths[outcome] = []field.Path{a.release.ValuePaths[outcome.Finding.ID]}
 	masked, _ := a.presenter.View.Path(a.release.Deployed.Values, a.keyOf(outcome))
 	*outcome = Outcome{Finding: outcome.Finding, IsAdopted: true, Keys: []string{masked.String()}}
-	if a.release.IsEffectUnknown(outcome.Finding.ID) {
-		outcome.Remark = "what it does is not known, and may be critical"
-	}
+	outcome.Remark = describeUnknownEffect(a.release, outcome.Finding.ID)
 }
 
 // withDeployedValue returns a draft in which a key has the value that it has in Helm's record.

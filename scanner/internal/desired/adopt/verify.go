@@ -24,7 +24,8 @@ var (
 // nothing else. An alias, a merge key or a file that two releases share can carry an edit further than was meant.
 func (a *adopter) verify(before parsedDraft, edits helmfile.Draft, target, defaults values.Table) (parsedDraft, error) {
 	release, err := edits.Release(a.entryIndex)
-	after := parsedDraft{edits: edits, release: release}
+	after := before
+	after.edits, after.release = edits, release
 	if err != nil || !a.givesValues(after, target, defaults) {
 		return parsedDraft{}, errOtherValues
 	}

@@ -2,14 +2,11 @@ package adopt
 
 import (
 	"cmp"
-	"fmt"
+	"errors"
 	"slices"
 
 	"github.com/driftscan/driftscan/internal/field"
-	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/desired/helmfile"
-	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
-	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
 
@@ -17,11 +14,23 @@ import (
 type parsedDraft struct {
 	edits   helmfile.Draft
 	release *helmfile.Release
+	// unplaced holds the keys that no file of the draft can take, and that a person is to set as they are in intended.
+	unplaced []unplacedKey
+	intended values.Table
+}
+
+// unplacedKey is a key with where a person can set it, in words that follow "set it".
+type unplacedKey struct {
+	key   field.Path
+	where string
 }
 
 // valuesIn returns the values that a draft gives the release.
 func (a *adopter) valuesIn(draft parsedDraft) (values.Table, error) {
 	resolved, err := draft.release.Resolve(a.release.Deployed)
+	for _, each := range draft.unplaced {
+		resolved.Values = values.Take(resolved.Values, draft.intended, each.key)
+	}
 	return resolved.Values, err
 }
 
@@ -75,7 +84,7 @@ func (a *adopter) checkPatch(since parsedDraft, edits helmfile.Draft) error {
 
 // writeKey returns a draft that gives the target values, which differ from the old draft's in one key. It takes the smallest
 // edit that passes verify and can be patched. If there is none, it says why the smallest that passes cannot be patched, or
-// else why the smallest of all fails.
+// else why the smallest of all fails. By hand, a key that has no place at all is noted in the draft.
 func (a *adopter) writeKey(draft parsedDraft, key field.Path, target, defaults values.Table) (parsedDraft, error) {
 	var firstErr, patchErr error
 	for _, way := range a.waysToWrite(draft, key, target, defaults) {
@@ -90,28 +99,22 @@ func (a *adopter) writeKey(draft parsedDraft, key field.Path, target, defaults v
 		patchErr = cmp.Or(patchErr, err)
 	}
 
-	a.needsHand = a.needsHand || patchErr != nil
-	return parsedDraft{}, cmp.Or(patchErr, firstErr, a.whyNoPlace(draft, key, target))
-}
+	if err := cmp.Or(patchErr, firstErr); err != nil {
+		a.needsHand = a.needsHand || patchErr != nil
+		return parsedDraft{}, err
+	}
 
-// whyNoPlace says why no file can take a key, and what a person can do.
-func (a *adopter) whyNoPlace(draft parsedDraft, key field.Path, target values.Table) error {
 	why, where := draft.release.ByHand(key, a.release.Deployed)
-	if why == "" {
-		return errNoFile
+	switch {
+	case why == "":
+		return parsedDraft{}, errNoFile
+	case !a.isByHand:
+		a.needsHand = true
+		return parsedDraft{}, errors.New(why)
 	}
-
-	presenter := a.presenter
-	presenter.Before, presenter.After = nil, target
-	name, _ := presenter.View.Path(target, key)
-	shown := "the chart's default"
-	if value, isSet := key.Lookup(target); isSet {
-		shown = "what is live"
-		if !presenter.Show(diff.Change{Type: report.TypeAdded, Path: key, Actual: value}).Redacted {
-			shown = string(object.JSON(value))
-		}
-	}
-	return fmt.Errorf("%s; set %s to %s %s", why, name, shown, where)
+	others := slices.DeleteFunc(slices.Clone(draft.unplaced), func(each unplacedKey) bool { return key.Contains(each.key) })
+	draft.unplaced, draft.intended = append(others, unplacedKey{key, where}), target
+	return draft, nil
 }
 
 // waysToWrite returns the drafts that might give a key its target value or remove it, the smallest first.

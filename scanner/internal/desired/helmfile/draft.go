@@ -19,6 +19,9 @@ import (
 // A draft keeps its changes by part: a document of a values file, or an entry of a helmfile. So a step costs as much as the parts that
 // it touches, however many releases there are.
 type Draft struct {
+	// IsWithheld, unless it is nil, reports whether a patch must not quote the line at an offset. New keys keep away from such lines.
+	IsWithheld func(file *File, offset int) bool
+
 	origin *State
 	// kept and changed hold the whole new content of each part that has changed, before the last call of Keep and since.
 	kept    map[string]map[part]*values.Table

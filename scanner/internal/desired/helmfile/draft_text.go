@@ -65,6 +65,9 @@ func (d Draft) Documents() []Document {
 
 func (d Draft) editsOf(p part) []udiff.Edit {
 	text, index := d.textOf(p)
+	if d.IsWithheld != nil && p.entry == wholeDocument {
+		text = text.Avoiding(func(offset int) bool { return d.IsWithheld(d.origin.files[p.path], offset) })
+	}
 	return text.Rewrite(index, d.savedContent(p), d.content(p))
 }
 
