@@ -18,13 +18,13 @@ func TestTerraformCheck(t *testing.T) {
 		script string
 		want   []string
 	}{
-		"drift":      {scan + ">drift.json", []string{drifted}},
-		"in sync":    {scan + "catalog >drift.json", nil},
+		"drift":      {scan + ">helm-drift.json", []string{drifted}},
+		"in sync":    {scan + "catalog >helm-drift.json", nil},
 		"no report":  {"true", []string{unknown}},
-		"cut short":  {"echo { >drift.json", []string{unknown}},
-		"incomplete": {scan + "catalog | jq '.complete = false' >drift.json", []string{unknown}},
-		"empty":      {scan + "-n shpo >drift.json || true", []string{unknown}},
-		"old":        {scan + "catalog | jq '.startedAt = (now - 2 * 86400 | todate)' >drift.json", []string{unknown}},
+		"cut short":  {"echo { >helm-drift.json", []string{unknown}},
+		"incomplete": {scan + "catalog | jq '.complete = false' >helm-drift.json", []string{unknown}},
+		"empty":      {scan + "-n shpo >helm-drift.json || true", []string{unknown}},
+		"old":        {scan + "catalog | jq '.startedAt = (now - 2 * 86400 | todate)' >helm-drift.json", []string{unknown}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
