@@ -8,7 +8,7 @@
 // Masking asks three questions, in this order.
 //
 // Is it secret? It is by any of these:
-//   - its place: it is in a Secret, or in a field that a rule marks (places.go);
+//   - its place: it is in a Secret, in a field that a rule marks (places.go), or where a known secret stood (replacements.go);
 //   - its name, which the rules of rules/secrets.yaml match (names.go; in text, lines.go and assignments.go);
 //   - its content, which is known to be in a Secret (known.go, copies.go);
 //   - its form, such as that of a password in a URL (shapes.go, idioms.go);
@@ -129,7 +129,17 @@ func (m *Masker) Object(subject *policy.Object, s *shape.Shape, live map[string]
 	if v.isSecretObject() {
 		v.known.parent = m.recorded
 	}
-	v.known.learn(func(known *Known) { known.AddLive(subject.Resource, live) })
+	v.known.learn(func(known *Known) {
+		known.AddLive(subject.Resource, live)
+		if v.isSecretObject() {
+			return
+		}
+		for _, one := range declared {
+			for _, other := range v.sides {
+				known.AddSecretValues(m.byRules(subject).replacements(m.live, s, one, other))
+			}
+		}
+	})
 	return v
 }
 
