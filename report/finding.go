@@ -69,6 +69,8 @@ type Finding struct {
 	Revision int `json:"revision,omitempty"`
 	// AlreadyLive says that the objects were edited to what the desired state gives, so that only Helm's record is behind.
 	AlreadyLive bool `json:"alreadyLive,omitempty"`
+	// WriteOnly says that the value is one of Terraform's set_wo, which an upgrade has dropped or is about to.
+	WriteOnly bool `json:"writeOnly,omitempty"`
 	// Reused says that no deploy takes the release's value away, since the deployer reuses those that it does not give.
 	Reused    bool    `json:"reused,omitempty"`
 	Cause     Cause   `json:"cause,omitempty"`

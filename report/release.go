@@ -20,6 +20,8 @@ type Release struct {
 	Storage          Storage `json:"storage"`
 	// Deployer is the tool that deploys the release. It is empty in a report that does not say.
 	Deployer Deployer `json:"deployer,omitempty"`
+	// DeployerRevision is Terraform's last revision, if Helm has been used since and the release can go back to it.
+	DeployerRevision int `json:"deployerRevision,omitempty"`
 	// Controller is set for a release that Flux or Argo CD deploys, if the scan read its HelmRelease or its Application.
 	Controller *Controller `json:"controller,omitempty"`
 	// ServerSide says that Helm uses server-side apply for the release. An upgrade then fails if it would change a field

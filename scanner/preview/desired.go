@@ -244,6 +244,8 @@ func (u *upgrade) takeOptionsFromEntry() error {
 		return errors.New("its condition is a value of an environment; give the output of `helmfile build`")
 	case chart.Reference == "":
 		return errors.New("the entry names no chart")
+	case chart.NotFound != "":
+		return errors.New(chart.NotFound)
 	case chart.RebuiltBy != "":
 		return fmt.Errorf("%s deploys a patched copy of the chart, which a preview cannot make", chart.RebuiltBy)
 	case chart.PostRenderedBy != "" && u.PostRenderer == "":

@@ -38,11 +38,14 @@ func (u *upgrade) addHotfixes(ctx context.Context, cluster desired.Cluster) erro
 	for _, f := range slices.Concat(found.Findings, found.Ignored) {
 		switch {
 		case f.Reused:
-		case f.Moved == report.SideRelease:
+		case f.Moved == report.SideRelease || release.IsDropping(f.ID):
 			hotfixes = append(hotfixes, result.Drift{Fate: result.Overwritten, Finding: f})
-		case f.Moved == "" && f.IgnoredBy == nil && !u.out.LeftAlone:
+		case f.Moved == "" && !f.WriteOnly && f.IgnoredBy == nil && !u.out.LeftAlone:
 			u.recorder.Warn("The deploy replaces %s, which may be a change that was made with Helm: it is not known which side moved.", f.Field)
 		}
+	}
+	if slices.ContainsFunc(found.Findings, func(f report.Finding) bool { return release.IsDropping(f.ID) }) {
+		u.recorder.Warn("This upgrade drops the values of set_wo. Raise set_wo_revision to send them again.")
 	}
 	u.out.Drift = slices.Insert(u.out.Drift, 0, hotfixes...)
 	return ctx.Err()

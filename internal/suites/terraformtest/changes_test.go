@@ -50,7 +50,12 @@ resource "helm_release" "pin" {
 		cp terraform.tfstate before.json
 		terraform apply -refresh-only -auto-approve
 		rm app-1.0.0.tgz`)
-	expect.SameItems(t, "findings before the refresh", findings(t, s.scan(t, "before.json")),
+	lacking := s.scan(t, "before.json")
+	if len(lacking.Errors) != 1 {
+		t.Fatalf("want one error without the archive, got %v", lacking.Errors)
+	}
+	expect.Contains(t, lacking.Errors[0].Message, "there is no chart at app-1.0.0.tgz", "root module's folder")
+	expect.SameItems(t, "findings before the refresh", placesOf(lacking),
 		"helm_release.bare chart.version", "helm_release.bare values.replicas", "helm_release.pin values.pin")
 	if errors := s.scan(t, "terraform.tfstate").Errors; len(errors) != 1 {
 		t.Errorf("want one error after the refresh, got %v", errors)

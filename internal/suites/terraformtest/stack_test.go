@@ -25,6 +25,7 @@ func TestWithOpenTofu(t *testing.T) {
 			"round-trip": {3, testRoundTrip},
 			"changes":    {3, testChanges},
 			"gate":       {3, testGate},
+			"write-only": {3, testWriteOnly},
 			"values-2":   {2, testValuesOfProvider2},
 			"values-3":   {3, testValuesOfProvider3},
 		} {
@@ -80,13 +81,17 @@ func (s *stack) scan(t *testing.T, file string) *report.Report {
 	return testcluster.Scan(t, s.Reader, "-n", s.namespace, "--desired", filepath.Join(s.folder, file)).Report(t)
 }
 
-// findings returns each finding of a report as its address, or its line without the folder, and its field.
+// findings is placesOf for a report that must be complete.
 func findings(t *testing.T, r *report.Report) []string {
 	t.Helper()
 	if !r.Complete {
 		t.Errorf("the scan is incomplete: %v", r.Errors)
 	}
+	return placesOf(r)
+}
 
+// placesOf returns each finding of a report as its address, or its line without the folder, and its field.
+func placesOf(r *report.Report) []string {
 	var all []string
 	for _, f := range r.Findings {
 		all = append(all, path.Base(fmt.Sprint(f.Source))+" "+f.Field)

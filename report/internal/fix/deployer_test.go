@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 
@@ -87,6 +88,38 @@ func TestAdviceOnAReleaseOfFlux(t *testing.T) {
 		}
 		if got := NewAdvisor(r).For(&r.Findings[0]).Sentences(); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s", f.Field, got)
+		}
+	}
+}
+
+func TestAdviceUnderTerraform(t *testing.T) {
+	ref := report.ReleaseRef{Namespace: "shop", Name: "web"}
+	about := func(field string, moved report.Side) report.Finding {
+		return report.Finding{Cluster: "c", Release: ref, Severity: report.High, Type: report.TypeRelease, Field: field, Moved: moved}
+	}
+	hotfix, accepted := about("values.debug", report.SideRelease), about("values.replicas", report.SideRelease)
+	accepted.ID, accepted.IgnoredBy = "1", &report.Waiver{Rule: "ours"}
+
+	for name, c := range map[string]struct {
+		finding        report.Finding
+		ignored        []report.Finding
+		revision       int
+		want, rollback string
+	}{
+		"a template":         {finding: about(`chart.files["templates/a.yaml"]`, report.SideDesired), want: "raise the chart's version"},
+		"a hotfix":           {finding: hotfix, revision: 3, want: "roll back to revision 3", rollback: "then helm rollback web 3 -n shop"},
+		"a pruned revision":  {finding: hotfix, want: "have Terraform upgrade"},
+		"one that must stay": {finding: hotfix, revision: 3, ignored: []report.Finding{accepted}, want: "have Terraform upgrade"},
+	} {
+		r := &report.Report{Findings: []report.Finding{c.finding}, Ignored: c.ignored, Releases: []report.Release{{
+			Cluster: "c", Namespace: "shop", Name: "web", Status: "deployed", Revision: 5, ComparedRevision: 5,
+			Deployer: report.Terraform, DeployerRevision: c.revision,
+		}}}
+		r.Rules.Accepted = []string{accepted.ID}
+		advice := NewAdvisor(r).For(&r.Findings[0])
+		rollback := cmp.Or(advice.Rollback, &Advice{}).Command
+		if !strings.Contains(advice.Text, c.want) || !strings.Contains(rollback, c.rollback) || (rollback == "") != (c.rollback == "") {
+			t.Errorf("%s: got %q and the rollback %q", name, advice.Text, rollback)
 		}
 	}
 }

@@ -1,26 +1,34 @@
 package fix
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/driftscan/driftscan/report"
 )
 
 // adviseAgainstDesired advises on a difference between Helm's record and the desired state. Only a person knows which
-// side is right, so no command here writes.
-func adviseAgainstDesired(scan report.Cluster, release report.Release, f *report.Finding) Advice {
+// side is right, so the advice names both ways.
+func (a *releaseAdvisor) adviseAgainstDesired(f *report.Finding) Advice {
+	scan, release := a.scan, a.release
 	deploy, advice := "deploy the desired state", Advice{}
-	if f.Source != nil && f.Source.Address != "" {
+	isTerraforms := release.Deployer == report.Terraform
+	switch {
+	case isTerraforms && f.IsWithin(report.FieldChart) && f.Field != report.FieldChart+".version" && f.Field != report.FieldChart+".name":
+		deploy = "raise the chart's version, and apply"
+		advice = advice.but("Terraform does not see a change to a chart's files.")
+	case f.Source != nil && f.Source.Address != "":
 		deploy = "apply " + f.Source.Address
-		if f.IsWithin(report.FieldChart) && f.Field != report.FieldChart+".version" && f.Field != report.FieldChart+".name" {
-			advice = advice.but("Terraform sees no change until you raise the chart's version.")
-		}
 	}
 	if f.Reused {
 		advice = advice.but("A deploy reuses the release's values: set the key, or have the deployer reset them.")
 	}
 
 	switch {
+	case f.WriteOnly:
+		return say("Raise set_wo_revision, and apply.",
+			"Any other upgrade drops the values of set_wo. If the resource no longer has any, remove set_wo_revision.")
 	case f.AlreadyLive:
 		advice.Text = "Only Helm's record is behind: " + deploy + "."
 		if release.MayConflict() {
@@ -32,21 +40,47 @@ func adviseAgainstDesired(scan report.Cluster, release report.Release, f *report
 		return advice
 	case f.Field == report.FieldInstalled:
 		return say("Deploy it, or stop listing it.")
-	case f.Field == report.FieldDeclared && release.Deployer == report.Terraform:
+	case f.Field == report.FieldDeclared && isTerraforms:
 		return say("Keep or remove it in Terraform.")
 	case f.Field == report.FieldDeclared:
 		return say("List it, or uninstall it.").run(helmHistory(scan.Context, release))
-	case f.IsWithin(report.FieldChart):
-		advice.Text = "To undo it, " + deploy + ". To keep it, put its chart there."
-		return advice.run(helmHistory(scan.Context, release))
-	case f.Moved == report.SideRelease && release.Deployer == report.Terraform && !f.Reused:
+	case f.Moved == report.SideRelease && isTerraforms && !f.IsWithin(report.FieldChart) && !f.Reused:
 		// A plan compares the values only with Terraform's own state.
-		deploy = "roll back to Terraform's last revision"
+		deploy = "have Terraform upgrade the release"
 		advice = advice.but("No plan shows this change, and the next upgrade by Terraform undoes it.")
 	}
 
-	advice.Text, advice.adopts = "To undo it, "+deploy+". To keep it, adopt it.", true
-	return advice.run(adoptCommand(scan, release, f))
+	if rollback := a.adviseTerraformsRevision(); rollback != nil && f.Moved == report.SideRelease {
+		deploy = fmt.Sprintf("roll back to revision %d", release.DeployerRevision)
+		advice.Rollback, advice.Caution = rollback, a.cautionFor(f, true)
+	}
+
+	undo := "To undo it, " + deploy + ". "
+	switch {
+	case !f.IsWithin(report.FieldChart):
+		advice.Text, advice.adopts = undo+"To keep it, adopt it.", true
+		return advice.run(adoptCommand(scan, release, f))
+	case isTerraforms:
+		advice.Text = undo + "To keep it, give Terraform its chart."
+	default:
+		advice.Text = undo + "To keep it, put its chart there."
+	}
+	return advice.run(helmHistory(scan.Context, release))
+}
+
+// adviseTerraformsRevision advises a rollback to the last revision that Terraform made. It returns nil if that is not known or not safe.
+func (a *releaseAdvisor) adviseTerraformsRevision() *Advice {
+	if a.release.DeployerRevision == 0 || a.release.Status != "deployed" {
+		return nil
+	}
+	if _, isUnsafe := a.insteadOfRollback(); isUnsafe || a.hasImmutableDrift || a.mustStand != "" || a.hasAcceptedHotfix {
+		return nil
+	}
+
+	revision := strconv.Itoa(a.release.DeployerRevision)
+	advice := say("Go back to revision "+revision+", Terraform's last.",
+		"A rollback runs its hooks, and undoes all that was changed with Helm since, and later edits too.")
+	return new(a.withRollback(advice, revision))
 }
 
 // adoptCommand returns the `driftscan adopt` command for some findings of a release, with the files and the cluster of its scan. It returns

@@ -32,6 +32,8 @@ type releaseAdvisor struct {
 	open []*report.Finding
 	// hasImmutableDrift says that a drifted field cannot be changed, so that a rollback may fail on it.
 	hasImmutableDrift bool
+	// hasAcceptedHotfix says that a rule accepts a change that was made with Helm, which an earlier revision would undo.
+	hasAcceptedHotfix bool
 	// isStalled says that Flux has stopped trying to reconcile the release.
 	isStalled bool
 	// mustStand names something that a rollback would undo and no fix may: what a rule accepts, or a controller or
@@ -106,6 +108,9 @@ func (a *releaseAdvisor) keep(f *report.Finding) {
 	if f.Baseline != report.Stale && isUndoneByRollback(a.release, f) {
 		a.mustStand = describe(f)
 	}
+	if f.Baseline != report.Stale && f.IsAgainstDesired() && f.Moved != report.SideDesired {
+		a.hasAcceptedHotfix = true
+	}
 	// An addition may be an overwritten field, where only the owners of fields are known.
 	mayBeReset := f.Type != report.TypeAdded || f.ExpectedUnknown || a.release.ServerSide || a.release.Synced(f.ObjectKey()).Method.Replaces()
 	if f.Baseline != report.Stale && f.Resource != nil && f.Field != "" && mayBeReset {
@@ -164,7 +169,7 @@ func (a *releaseAdvisor) forWhole(f *report.Finding) Advice {
 
 	switch {
 	case f.IsAgainstDesired():
-		return adviseAgainstDesired(scan, release, f)
+		return a.adviseAgainstDesired(f)
 	case f.Type == report.TypeAttached || f.Type == report.TypeUnlisted:
 		return a.adviseUndeclared(f)
 	case f.Resource != nil && f.Writer() != "":

@@ -81,7 +81,7 @@ func (a *releaseAdvisor) insteadOfRollback() (Advice, bool) {
 // Unlike an upgrade, a rollback needs neither the chart nor the values. Unlike kubectl, it gives a new object Helm's
 // ownership label and annotations, and makes Helm the manager of the fields.
 func (a *releaseAdvisor) adviseRollback() Advice {
-	kubeContext, release := a.scan.Context, a.release
+	release := a.release
 	revision := strconv.Itoa(release.ComparedRevision)
 	advice := say("Apply all of revision "+revision+" again.",
 		"A rollback runs its hooks, resets later edits too, and keeps additions.")
@@ -98,12 +98,18 @@ func (a *releaseAdvisor) adviseRollback() Advice {
 		advice = advice.but("The command needs Helm 4.")
 	}
 	advice.Covers = ifSeveral(a.fixedByRollback())
-	command := guardRevision(kubeContext, release, helmRollback(kubeContext, release))
+	return a.withRollback(advice, revision)
+}
+
+// withRollback returns some advice with the guarded command that rolls the release back to a revision.
+func (a *releaseAdvisor) withRollback(advice Advice, revision string) Advice {
+	kubeContext, release := a.scan.Context, a.release
+	command := guardRevision(kubeContext, release, helmRollback(kubeContext, release, revision))
 	// Whoever types the name out must not meet a namesake in the current namespace.
 	return advice.run(command, "helm", "rollback", release.Name, revision, "-n", release.Namespace)
 }
 
-func helmRollback(kubeContext string, release report.Release) string {
+func helmRollback(kubeContext string, release report.Release, revision string) string {
 	flags := helmFlags(kubeContext, release)
 	if release.ServerSide {
 		// Otherwise the rollback conflicts with whoever edited a field, and leaves the release failed.
@@ -111,8 +117,7 @@ func helmRollback(kubeContext string, release report.Release) string {
 		flags = append(flags, "--force-conflicts")
 	}
 
-	operands := []string{release.Name, strconv.Itoa(release.ComparedRevision)}
-	return releaseCommand(release, []string{"helm", "rollback"}, operands, flags)
+	return releaseCommand(release, []string{"helm", "rollback"}, []string{release.Name, revision}, flags)
 }
 
 // fixedByRollback names the open findings of a release that a rollback fixes.

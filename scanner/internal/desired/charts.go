@@ -54,6 +54,9 @@ func (c *Charts) load(entry ChartSource, deployedVersion string, asHelm4 bool) (
 	if source.Reference == "" {
 		return nil, errors.New("the entry names no chart")
 	}
+	if entry.NotFound != "" {
+		return nil, errors.New(entry.NotFound)
+	}
 	open := c.openLocal
 	if !entry.IsLocal {
 		open = c.download

@@ -74,6 +74,8 @@ type Entry struct {
 	IsLeftAlone bool
 	// IsReplaced says that the deployer's next run uninstalls the release, and installs it anew.
 	IsReplaced bool
+	// DropsWriteOnly says that the deployer's next run upgrades the release without the write-only values that it has.
+	DropsWriteOnly bool
 
 	// Err says why the release cannot be compared or previewed, in words that follow "since". Only the release's name and place,
 	// Presence and Source can then be relied on.
@@ -147,6 +149,8 @@ type ChartSource struct {
 	IsRefreshed bool
 	// MayBeLocal says that Reference may be a path on the deployer's disk, at which there is nothing here.
 	MayBeLocal bool
+	// NotFound is set if it can only be such a path. It says where the chart was sought, in words that follow "since".
+	NotFound string
 	// RebuiltBy names the tool that patches the chart, and deploys a new chart that it builds from the result.
 	RebuiltBy string
 	// PostRenderedBy names the tool that has a post-renderer change the manifest.

@@ -44,8 +44,14 @@ func (r *Release) Findings(ctx context.Context) compare.Result {
 	add := func(difference compare.Difference, found effects) (id string) {
 		live := r.alreadyLive(ctx, found)
 		r.addEffects(&difference, found)
-		r.addMotion(ctx, &difference, live)
+		isOfWriteOnly := r.explainWriteOnly(&difference)
+		if !isOfWriteOnly {
+			r.addMotion(ctx, &difference, live)
+		}
 		finding, id := r.Comparer.Differs(difference)
+		for i := range finding.Findings {
+			finding.Findings[i].WriteOnly = isOfWriteOnly
+		}
 		r.unknownEffects[id] = found.err
 		result.Add(finding)
 

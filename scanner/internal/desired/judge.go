@@ -67,7 +67,7 @@ func (r *Release) AwaitsOnlyDeploy(ctx context.Context) bool {
 	}
 
 	mayBeHotfix := func(change diff.Change) bool { return r.past.motionOf(ctx, change).moved != report.SideDesired }
-	if len(differences) == 0 || slices.ContainsFunc(differences, mayBeHotfix) {
+	if len(differences) == 0 || len(r.resolved.dropping) > 0 || slices.ContainsFunc(differences, mayBeHotfix) {
 		return false
 	}
 	unexplained, _ := r.manifestChanges(ctx)

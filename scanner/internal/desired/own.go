@@ -19,27 +19,35 @@ func madeBy(deployer report.Deployer, manager string) bool {
 	return declared.DeployerNamed(manager) == deployer
 }
 
-// lastOwn returns the last of some records that the entry's deployer made, if Helm has been used since. Otherwise it returns nil.
-func (e *Entry) lastOwn(ctx context.Context, store *helmstore.Store, current helmstore.Record, history helmstore.History) (*helmstore.Revision, error) {
-	if current.Creator == "" || madeBy(e.Deployer, current.Creator) {
-		return nil, nil //nolint:nilnil // there is none
-	}
-	for _, record := range slices.Backward(history) {
-		if record.Revision < current.Revision && record.Status != helmstore.Failed && madeBy(e.Deployer, record.Creator) {
-			own, err := store.Load(ctx, record)
-			if err != nil {
-				return nil, fmt.Errorf("the last revision by its deployer could not be read: %w", err)
+// lastOwnRecord returns the last of some records that the entry's deployer made, if Helm has been used since. Otherwise it is zero.
+func (e *Entry) lastOwnRecord(current helmstore.Record, history helmstore.History) helmstore.Record {
+	if current.Creator != "" && !madeBy(e.Deployer, current.Creator) {
+		for _, record := range slices.Backward(history) {
+			if record.Revision < current.Revision && record.Status != helmstore.Failed && madeBy(e.Deployer, record.Creator) {
+				return record
 			}
-			return own, nil
 		}
 	}
-	return nil, nil //nolint:nilnil // there is none
+	return helmstore.Record{}
+}
+
+// lastOwn returns the revision of lastOwnRecord, or nil.
+func (e *Entry) lastOwn(ctx context.Context, store *helmstore.Store, current helmstore.Record, history helmstore.History) (*helmstore.Revision, error) {
+	record := e.lastOwnRecord(current, history)
+	if record.Revision == 0 {
+		return nil, nil //nolint:nilnil // there is none
+	}
+	own, err := store.Load(ctx, record)
+	if err != nil {
+		return nil, fmt.Errorf("the last revision by its deployer could not be read: %w", err)
+	}
+	return own, nil
 }
 
 // DeployedIn returns what a revision says of the entry's release. It reads an older one only if a layer adds unknown keys.
 func (e *Entry) DeployedIn(ctx context.Context, store *helmstore.Store, revision *helmstore.Revision, history helmstore.History) (Deployed, error) {
 	deployed := deployedIn(revision)
-	if !slices.ContainsFunc(e.Layers, func(layer Layer) bool { return layer.AddsKeys }) {
+	if !e.appliedWriteOnly() && !slices.ContainsFunc(e.Layers, func(layer Layer) bool { return layer.AddsKeys }) {
 		return deployed, nil
 	}
 	own, err := e.lastOwn(ctx, store, revision.Record, history)

@@ -43,6 +43,8 @@ type Release struct {
 	// record and resolved are the two sides of the comparison.
 	record   *record
 	resolved Resolved
+	// lost holds the keys of the write-only values that an upgrade has dropped.
+	lost []field.Path
 	// valuesDiff and chartChanges are how they differ.
 	valuesDiff   valuesDiff
 	chartChanges []chartChange
@@ -99,6 +101,12 @@ func (c *Cluster) Compare(
 	if err != nil {
 		return nil, source.Errorf(report.CodeNotChecked, "its desired values cannot be worked out: %v", err)
 	}
+	if entry.Deployer == report.Terraform {
+		installed.Entry.DeployerRevision = entry.lastOwnRecord(revision.Record, installed.Older).Revision
+	}
+	if err := r.restoreLost(ctx, c.Store, installed); err != nil {
+		return nil, err
+	}
 	earlier.given = r.resolved.Values
 	if entry.Reconciled != nil && len(entry.Reconciled.Kept) > 0 {
 		own, _ := (&Entry{Layers: entry.Layers}).merge(r.Deployed) // the same layers were just merged
@@ -133,6 +141,9 @@ func (c *Cluster) Compare(
 	}
 
 	r.Chart.isAnother = len(r.chartChanges)+len(r.unchecked) > 0
+	if entry.Chart.NotFound != "" && len(r.unchecked) == 0 {
+		r.unchecked = []string{entry.Chart.NotFound}
+	}
 	r.Chart.distrustsValues = slices.ContainsFunc(r.valuesDiff.changes, bringsTemplate)
 
 	earlier.own = r.Deployed.Own

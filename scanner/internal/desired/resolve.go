@@ -37,6 +37,8 @@ type Resolved struct {
 	Secrets []any
 	// SecretPaths holds the keys that the entry marks as secret, whatever stands there.
 	SecretPaths []field.Path
+	// dropping holds the keys of the write-only values that the next upgrade drops.
+	dropping []field.Path
 }
 
 // Layer is one source of a release's values, such as a values file or one --set.
@@ -60,6 +62,8 @@ type Layer struct {
 	// AddsKeys says that the layer sets more than its Table, and that only the deployer knows what. A key that only the release
 	// has is then unread.
 	AddsKeys bool
+	// IsWriteOnly says that the deployer does not store the layer, and sends it only with some deploys.
+	IsWriteOnly bool
 
 	// IsSecret says that all that the layer sets is secret, and so is what the release has in its place.
 	IsSecret bool
@@ -94,6 +98,7 @@ func (e *Entry) Resolve(deployed Deployed) (Resolved, error) {
 		applied, _ := e.Applied.merge(deployed)
 		resolved.Secrets = append(resolved.Secrets, applied.Secrets...)
 		resolved.SecretPaths = append(resolved.SecretPaths, applied.SecretPaths...)
+		resolved.addDropping(e, deployed)
 	}
 	return resolved, err
 }
@@ -182,6 +187,9 @@ func (r *Resolved) copyDeployed(path field.Path, deployed values.Table, reason s
 // copyAddedKeys stands in for a layer that adds keys, by taking those that only the release has, unless they came after the deployer's
 // last revision. The layer may also have replaced a text, which then differs but can be secret.
 func (r *Resolved) copyAddedKeys(deployed Deployed, layer Layer) {
+	if layer.IsWriteOnly {
+		r.Unread[layer.Reason] = nil // it is unread even if the release shows none of its keys
+	}
 	for _, change := range (values.Differ{}).Compare(values.Plain(r.Values), deployed.Values) {
 		_, isText := change.Actual.(string)
 		_, isOwn := change.Path.Lookup(deployed.Own)

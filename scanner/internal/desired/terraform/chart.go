@@ -60,23 +60,44 @@ func (r *resource) locateChart() desired.ChartSource {
 	if local, exists := r.find(source.Reference); exists && (source.Repository == "" || isChart(local)) {
 		return desired.ChartSource{Source: render.Source{Reference: local}, IsLocal: true}
 	}
-	return desired.ChartSource{
-		Source:      source,
-		Name:        r.chartName(source),
-		IsRefreshed: !r.isPlanned,
-		MayBeLocal:  (r.Repository == "" || strings.HasPrefix(r.Repository, ".")) && !strings.Contains(source.Reference, "://"),
+
+	chart := desired.ChartSource{Source: source, Name: r.chartName(source), IsRefreshed: !r.isPlanned}
+	switch reference := source.Reference; {
+	case reference == "" || strings.Contains(reference, "://") || (r.Repository != "" && !strings.HasPrefix(r.Repository, ".")):
+	case isPath(reference) || !strings.Contains(reference, "/") || strings.HasSuffix(reference, ".tgz"):
+		chart.NotFound = r.describeAbsent(reference)
+	default:
+		chart.MayBeLocal = true // it looks like REPOSITORY/NAME
 	}
+	return chart
+}
+
+// describeAbsent says where find has looked for a chart.
+func (r *resource) describeAbsent(name string) string {
+	text := "there is no chart at " + filepath.Clean(name)
+	if filepath.IsAbs(name) {
+		return text
+	}
+	text += ", seen from the working directory"
+	if r.folder != "." {
+		text += " or from " + r.folder
+	}
+	return text + "; run driftscan in the root module's folder"
+}
+
+// isPath reports whether a chart's reference is more than a name, or REPOSITORY/NAME.
+func isPath(reference string) bool {
+	return strings.HasPrefix(reference, ".") || filepath.IsAbs(reference) || strings.Count(reference, "/") > 1
 }
 
 // chartName returns the name of a chart that is not on disk, or "" if it cannot be told.
 func (r *resource) chartName(source render.Source) string {
 	base := path.Base(source.Reference)
-	isPath := strings.HasPrefix(source.Reference, ".") || filepath.IsAbs(source.Reference) || strings.Count(source.Reference, "/") > 1
 	switch {
 	case strings.HasPrefix(source.Reference, "oci://"):
 		// A tag or a digest can follow the name.
 		return base[:strings.IndexAny(base+":", ":@")]
-	case isPath:
+	case isPath(source.Reference):
 		// A folder or a URL can have any name, but an archive usually has the chart's.
 		if name, isArchive := strings.CutSuffix(base, "-"+source.Version+".tgz"); isArchive {
 			return cmp.Or(r.Metadata.value.Chart, name)

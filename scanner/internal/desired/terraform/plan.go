@@ -95,12 +95,13 @@ func (p *plan) releasesOf(rc *tfjson.ResourceChange) []*Release {
 		r := newResource(rc.Address, change.After, p.folder)
 		r.sensitive, r.unknown, r.secrets = marks{change.AfterSensitive}, marks{change.AfterUnknown}, p.secrets
 		r.isPlanned = true
-		r.dropsWriteOnly = change.Actions.Update() && r.SetWORevision <= earlier.SetWORevision
+		keepsValues := r.ReuseValues && !r.ResetValues
+		r.dropsWriteOnly = change.Actions.Update() && !keepsValues && r.SetWORevision > 0 && r.SetWORevision <= earlier.SetWORevision
 		if r.Chart == earlier.Chart && r.Repository == earlier.Repository {
 			r.Metadata = earlier.Metadata // an update has none yet
 		}
 		after := r.release()
-		after.IsLeftAlone = change.Actions.NoOp()
+		after.IsLeftAlone, after.DropsWriteOnly = change.Actions.NoOp(), r.dropsWriteOnly
 		releases = append(releases, after)
 
 		if before != nil && (after.Presence == desired.Undecided || (after.Name == before.Name && after.Namespace == before.Namespace)) {

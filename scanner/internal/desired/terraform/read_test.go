@@ -173,9 +173,12 @@ func TestCharts(t *testing.T) {
 	}
 	absent := func(path string) desired.ChartSource {
 		source := remote("web", path, "")
-		source.MayBeLocal = true
+		source.NotFound = "there is no chart at " + strings.TrimPrefix(path, "./") +
+			", seen from the working directory; run driftscan in the root module's folder"
 		return source
 	}
+	either := remote("web", "modules/elsewhere", "")
+	either.MayBeLocal = true
 	for attributes, want := range map[string]desired.ChartSource{
 		"chart: ./charts/web":                                    local("charts/web"),
 		"chart: web, repository: ./charts":                       local("charts/web"),
@@ -187,7 +190,9 @@ func TestCharts(t *testing.T) {
 		"chart: 'https://r.example/redis-ha-1.2.3.tgz'":          remote("redis-ha", "https://r.example/redis-ha-1.2.3.tgz", ""),
 		"chart: web, repository: ./gone, metadata: {chart: web}": absent("./gone/web"),
 		"chart: ./elsewhere, metadata: [{chart: web}]":           absent("./elsewhere"),
-		"chart: modules/elsewhere, metadata: {chart: web}":       absent("modules/elsewhere"),
+		"chart: modules/elsewhere, metadata: {chart: web}":       either,
+		"chart: modules/app/chart, metadata: {chart: web}":       absent("modules/app/chart"),
+		"chart: elsewhere, metadata: {chart: web}":               absent("elsewhere"),
 	} {
 		wantSame(t, created(t, "version: 1.2.3, "+attributes, "").Chart, want)
 	}

@@ -107,7 +107,7 @@ type resource struct {
 	// isPlanned says that the attributes are what an apply will deploy, and not what a state holds.
 	isPlanned          bool
 	sensitive, unknown marks
-	// dropsWriteOnly says that an apply upgrades the release without a new set_wo_revision.
+	// dropsWriteOnly says that an apply upgrades the release without a new set_wo_revision, and reuses no values.
 	dropsWriteOnly bool
 	// secrets holds what else the file marks as sensitive.
 	secrets []any

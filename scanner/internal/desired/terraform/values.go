@@ -24,7 +24,7 @@ import (
 // These are the reasons why a value cannot be read. They are worded to follow "since".
 const (
 	reasonUnknown   = "the value is not known before the apply"
-	reasonWriteOnly = "the value may come from set_wo, which Terraform does not store"
+	reasonWriteOnly = "Terraform does not store the values of set_wo"
 )
 
 // These are the attributes that give values, in the order in which they apply.
@@ -92,23 +92,24 @@ func (r *resource) layers() ([]layer, error) {
 	})
 	add(inSetSensitive, r.orderOf(r.SetSensitive), func(i int, unknown marks) (layer, error) { return r.SetSensitive[i].layer(unknown) })
 
-	if r.SetWORevision > 0 || r.unknown.attribute("set_wo_revision").hasAny() {
-		layers = append(layers, r.writeOnlyLayer(layers))
-	}
-	return layers, firstErr
+	return append(layers, r.writeOnlyLayers(layers)...), firstErr
 }
 
-// writeOnlyLayer stands for set_wo. If no earlier layer gives a value, it leaves nothing to compare.
-func (r *resource) writeOnlyLayer(earlier []layer) layer {
-	reason := reasonWriteOnly
-	if r.dropsWriteOnly {
-		reason += ", and which provider 3.1 drops in this upgrade unless set_wo_revision rises"
+// writeOnlyLayers returns the layer that stands for set_wo, if there may be one. If no earlier layer gives a value, it leaves
+// nothing to compare.
+func (r *resource) writeOnlyLayers(earlier []layer) []layer {
+	l := desired.Layer{Reason: reasonWriteOnly, IsSecret: true, IsWriteOnly: true}
+	switch {
+	case r.SetWORevision <= 0 && !r.unknown.attribute("set_wo_revision").hasAny():
+		return nil
+	case !slices.ContainsFunc(earlier, func(l layer) bool { return len(l.Table) > 0 }):
+	case r.dropsWriteOnly:
+		return nil
+	default:
+		// What differs from a planned value can be the value before it. So it is the applied entry that tells what is secret.
+		l.Table, l.AddsKeys, l.IsSecret = values.Table{}, true, !r.isPlanned
 	}
-	if !slices.ContainsFunc(earlier, func(l layer) bool { return len(l.Table) > 0 }) {
-		return layer{Layer: desired.Layer{Reason: reason, IsSecret: true}}
-	}
-	// What differs from a planned value can be the value before it. So it is the applied entry that tells what is secret.
-	return layer{Layer: desired.Layer{Table: values.Table{}, AddsKeys: true, Reason: reason, IsSecret: !r.isPlanned}}
+	return []layer{{Layer: l}}
 }
 
 func indexes[T any](items []T) []int {

@@ -123,10 +123,11 @@ func TestInstructions(t *testing.T) {
 }
 
 func TestAnUpgradeDropsWriteOnlyValuesUnlessTheirRevisionRises(t *testing.T) {
-	for revision, drops := range map[string]bool{"1": true, "2": false} {
-		layers := read(t, planOf(
-			"change: {actions: [update], before: {name: web, set_wo_revision: 1}, after: {name: web, set_wo_revision: "+revision+"}}"))[0].Layers
-		wantSame(t, strings.Contains(layers[len(layers)-1].Reason, "drops"), drops)
+	for after, drops := range map[string]bool{"1": true, "2": false, "1, reuse_values: true": false} {
+		const start = "{name: web, values: ['a: 1'], set_wo_revision: "
+		r := read(t, planOf("change: {actions: [update], before: "+start+"1}, after: "+start+after+"}}"))[0]
+		resolved, _ := r.Resolve(deployed(t, "{a: 1, b: unstored}"))
+		wantSame(t, []bool{r.DropsWriteOnly, resolved.Values["b"] == nil}, []bool{drops, drops})
 	}
 }
 

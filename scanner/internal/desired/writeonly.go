@@ -1,0 +1,122 @@
+package desired
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
+	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
+	"github.com/driftscan/driftscan/scanner/internal/release/declared"
+	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
+	"github.com/driftscan/driftscan/scanner/internal/release/values"
+)
+
+// This file is about the values of Terraform's set_wo. No file holds them, and the provider leaves them out of every upgrade in which
+// set_wo_revision does not rise. Only Terraform's revisions show them: they are what those hold beyond the values that it stores.
+
+// appliedWriteOnly reports whether the entry was last applied with a layer of write-only values.
+func (e *Entry) appliedWriteOnly() bool {
+	return e.Applied != nil && slices.ContainsFunc(e.Applied.Layers, isWriteOnly)
+}
+
+func isWriteOnly(l Layer) bool { return l.IsWriteOnly }
+
+// lastOwn returns the values of the deployer's last revision, as well as they are known.
+func (d Deployed) lastOwn() values.Table {
+	if d.Own != nil {
+		return d.Own
+	}
+	return d.Values
+}
+
+// sentKeys returns the keys in which the deployer's last revision differs from the values that it stored. Applied must be set.
+func (e *Entry) sentKeys(deployed Deployed) []field.Path {
+	stored, _ := (&Entry{Layers: slices.DeleteFunc(slices.Clone(e.Applied.Layers), isWriteOnly)}).merge(deployed)
+	return values.KeysOf((values.Differ{}).Compare(values.Plain(stored.Values), deployed.lastOwn()))
+}
+
+// addDropping notes the write-only values that the next upgrade drops, which are secret however short.
+func (r *Resolved) addDropping(e *Entry, deployed Deployed) {
+	if !e.DropsWriteOnly || !e.appliedWriteOnly() {
+		return
+	}
+	r.dropping = e.sentKeys(deployed)
+	r.SecretPaths = append(r.SecretPaths, r.dropping...)
+	for _, key := range r.dropping {
+		if value, isSet := key.Lookup(deployed.lastOwn()); isSet {
+			r.Secrets = append(r.Secrets, fmt.Sprint(value))
+		}
+	}
+}
+
+// restoreLost looks at a release whose last revision by the deployer has no write-only value, although it should. It adds to the
+// desired values each secret that an earlier such revision had. Any other key was probably removed on purpose.
+func (r *Release) restoreLost(ctx context.Context, store *helmstore.Store, installed *declared.Contents) error {
+	if !r.Entry.appliedWriteOnly() || len(r.Entry.sentKeys(r.Deployed)) > 0 {
+		return nil
+	}
+
+	var older []*helmstore.Revision
+	err := store.LoadHistory(ctx, installed.Older, func(revision *helmstore.Revision) {
+		if revision.Record.Status != helmstore.Failed && madeBy(r.Entry.Deployer, revision.Record.Creator) {
+			older = append(older, revision.WithOnlySecrets())
+		}
+	})
+	if err != nil {
+		return fmt.Errorf("the revisions that show its write-only values could not be read: %w", err)
+	}
+	slices.SortFunc(older, func(a, b *helmstore.Revision) int { return b.Record.Revision - a.Record.Revision })
+
+	isBlank := func(path field.Path, table values.Table) bool {
+		value, _ := path.Lookup(table)
+		return value == nil || value == ""
+	}
+	view, readBySecrets := r.Comparer.Masker.Values().In(mask.Hide), mask.ReadBySecrets(installed.Revision)
+	for _, revision := range older {
+		earlier := revision.Exact()
+		field.Path{}.Walk(earlier, func(path field.Path, value any) {
+			_, isFlag := value.(bool)
+			if isFlag || field.IsComposite(value) || values.LeadsIntoList(path) || isBlank(path, earlier) || !isBlank(path, r.Deployed.lastOwn()) {
+				return
+			}
+			if !view.IsSecret(earlier, path) && !slices.ContainsFunc(readBySecrets, path.Overlaps) {
+				return
+			}
+
+			installed.Entry.DeployerRevision = 0 // a rollback to it would take the value away
+			if isBlank(path, r.resolved.Values) && isBlank(path, r.Deployed.Values) {
+				path = slices.Clone(path)
+				r.resolved.Values = values.Set(r.resolved.Values, path, value)
+				r.lost, r.resolved.SecretPaths = append(r.lost, path), append(r.resolved.SecretPaths, path)
+				r.Comparer.Masker.Learn(func(known *mask.Known) { known.AddSecretValues([]any{value}) })
+			}
+		})
+	}
+	return nil
+}
+
+// explainWriteOnly reports whether a difference is about a write-only value, and then says so in its message. Neither side has moved.
+func (r *Release) explainWriteOnly(d *compare.Difference) bool {
+	isAbout := func(key field.Path) bool { return valuesField(key).Overlaps(d.Change.Path) }
+	var sentence string
+	switch {
+	case slices.ContainsFunc(r.resolved.dropping, isAbout):
+		sentence = "It comes from set_wo, which the planned upgrade drops, since set_wo_revision does not rise."
+	case slices.ContainsFunc(r.lost, isAbout):
+		sentence = "An earlier revision had it, probably from set_wo, which an upgrade drops unless set_wo_revision rises."
+	default:
+		return false
+	}
+
+	describe := d.Describe
+	d.Describe = func(at string) string { return describe(at) + " " + sentence }
+	return true
+}
+
+// IsDropping reports whether a finding is about a write-only value that the next upgrade drops. Findings must have run.
+func (r *Release) IsDropping(id string) bool {
+	path, isOfValue := r.ValuePaths[id]
+	return isOfValue && slices.ContainsFunc(r.resolved.dropping, path.Overlaps)
+}
