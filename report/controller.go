@@ -13,6 +13,8 @@ type Controller struct {
 	Resource Resource `json:"resource"`
 	// Hub names the context or the file that holds it, if the release's own cluster does not.
 	Hub string `json:"hub,omitempty"`
+	// HubSaved says that Hub is saved output, and no context.
+	HubSaved bool `json:"hubSaved,omitempty"`
 	// Suspended says that the tool has been told to leave the release alone.
 	Suspended bool `json:"suspended,omitempty"`
 	// OnDrift is what the tool does when an object is edited. It is empty if that is nothing.
@@ -49,7 +51,7 @@ const (
 const (
 	// FieldSuspended says that the controller is suspended.
 	FieldSuspended = "suspended"
-	// FieldRevision says that the controller did not make the release's revision.
+	// FieldRevision says that the controller did not make the release's revision, or not from its own source.
 	FieldRevision = "revision"
 	// FieldSpec says that a person has overridden a part of the controller's object.
 	FieldSpec = "spec"

@@ -67,7 +67,8 @@ type Finding struct {
 	// Revision is the one that brought the release its side of such a difference, and ChangedBy then made that revision. It is 0
 	// if the revision is pruned, or if it is the desired state that moved.
 	Revision int `json:"revision,omitempty"`
-	// AlreadyLive says that the objects were edited to what the desired state gives, so that only Helm's record is behind.
+	// AlreadyLive says that the objects were edited to what the desired state gives, so that only Helm's record, or what Argo CD
+	// last applied, is behind.
 	AlreadyLive bool `json:"alreadyLive,omitempty"`
 	// WriteOnly says that the value is one of Terraform's set_wo, which an upgrade has dropped or is about to.
 	WriteOnly bool `json:"writeOnly,omitempty"`
@@ -165,7 +166,7 @@ type Author struct {
 	Manager string `json:"manager"`
 	// Time is when the edit was made, if an audit log tells. Otherwise it is the manager's last write to the object.
 	Time time.Time `json:"time,omitzero"`
-	// User is from an audit log: the impersonated user if there is one, and Impersonator then the real one.
+	// User started a sync, or is from an audit log: the impersonated user if there is one, and Impersonator then the real one.
 	User         string `json:"user,omitempty"`
 	Impersonator string `json:"impersonator,omitempty"`
 	// LastWrite is the manager's last write to the object. It is set only with User, since Time holds it otherwise.

@@ -90,6 +90,11 @@ const (
 	Incomplete State = "incomplete"
 )
 
+// IsUnsynced reports whether the release is an Application that was never synced, so that nothing could be compared.
+func (r Release) IsUnsynced() bool {
+	return r.Storage == StorageApplication && r.Status == "pending-install"
+}
+
 // Deployer is a tool that deploys releases.
 type Deployer string
 

@@ -53,6 +53,8 @@ func (r *Report) setReleaseStates() {
 			release.State = Drifted
 		case isUnsearched[place{release.Cluster, ""}] || isUnsearched[place{release.Cluster, release.TargetNamespace}]:
 			release.State = Incomplete
+		case release.IsUnsynced():
+			release.State = Incomplete
 		default:
 			release.State = InSync
 		}

@@ -25,7 +25,7 @@ func newHubs(ctx context.Context, options *Options, manifestBytes int) []*argocd
 			}
 			return client, nil
 		}
-		hubs = append(hubs, &argocd.Hub{Name: cmp.Or(hub.Name, hub.Context, hub.Path, "the hub"), Open: sync.OnceValues(open)})
+		hubs = append(hubs, &argocd.Hub{Name: cmp.Or(hub.Name, hub.Context, hub.Path, "the hub"), IsSaved: hub.Config == nil, Open: sync.OnceValues(open)})
 	}
 	return hubs
 }

@@ -130,7 +130,7 @@ func TestAnApplicationThatNeverSyncedLeavesHelmsReleaseOfItsNameAlone(t *testing
 
 	r := scanOf(t, server, scanner.Options{})
 	wantFindings(t, r, "high object-missing", "info release-not-synced sync")
-	if len(r.Releases) != 2 || r.Releases[0].Deployer != report.Helm || r.Releases[1].Name != "argocd_app" {
+	if len(r.Releases) != 2 || r.Releases[0].Deployer != report.Helm || r.Releases[1].Name != "argocd_app" || r.Releases[1].State == report.InSync {
 		t.Errorf("got %+v", r.Releases)
 	}
 }

@@ -65,10 +65,14 @@ func argoOfRelease(_ *releaseAdvisor, c report.Controller, f *report.Finding) Ad
 
 // onHub says which Argo CD a command is for, if that is not the cluster's own.
 func onHub(c report.Controller) string {
-	if c.Hub == "" {
+	switch {
+	case c.Hub == "":
 		return ""
+	case c.HubSaved:
+		return "Log in to the hub's Argo CD first."
+	default:
+		return "Log in to the Argo CD of " + c.Hub + " first."
 	}
-	return "Log in to the Argo CD of " + c.Hub + " first."
 }
 
 // argocd returns a command on an Application. It goes through Argo CD's API, which adds the Application's sync options to a sync.

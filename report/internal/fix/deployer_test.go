@@ -41,6 +41,7 @@ func TestAdviceFitsTheDeployer(t *testing.T) {
 		"Force":                {deployer: report.ArgoCD, method: report.Recreate, finding: edited, want: "deletes it", not: "keeps"},
 		"an atomic list":       {deployer: report.ArgoCD, isInList: true, finding: added, want: "argocd app sync", not: "keep what was added"},
 		"git is ahead":         {deployer: report.ArgoCD, controller: report.Controller{Ahead: true}, finding: edited, want: "a deleted object"},
+		"a saved hub":          {deployer: report.ArgoCD, controller: report.Controller{Hub: "hub.yaml", HubSaved: true}, finding: edited, want: "Log in", not: "hub.yaml"},
 		"self-heal":            {deployer: report.ArgoCD, controller: report.Controller{OnDrift: report.Corrects}, finding: edited, want: "self-heal"},
 		"RespectIgnoreDifferences": {
 			deployer: report.ArgoCD, controller: report.Controller{KeepsIgnored: true}, finding: edited, ignored: []report.Finding{ignored}, want: "argocd app sync",

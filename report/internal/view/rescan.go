@@ -43,7 +43,7 @@ func Rescan(r *report.Report, key report.ReleaseKey) string {
 	case release == nil: // it is only wanted, or only its objects are left
 		flags = append(flags, "--fail-on-empty=false")
 	case release.Controller == nil || release.Controller.Hub == "":
-	case isSaved:
+	case release.Controller.HubSaved:
 		flags = append(flags, "--argocd-from", "HUB")
 	default:
 		flags = append(flags, "--argocd-context", release.Controller.Hub)

@@ -104,9 +104,12 @@ func caveatClauses(r *report.Report, notInstalled int) string {
 		text += fmt.Sprintf(" at %s or above", least)
 	}
 
-	incomplete := countFunc(r.Releases, func(release report.Release) bool { return release.State == report.Incomplete })
+	incomplete := countFunc(r.Releases, func(release report.Release) bool { return release.State == report.Incomplete && !release.IsUnsynced() })
 	if incomplete > 0 {
 		text += fmt.Sprintf(", %d not fully checked", incomplete)
+	}
+	if unsynced := countFunc(r.Releases, report.Release.IsUnsynced); unsynced > 0 {
+		text += fmt.Sprintf(", %d never synced", unsynced)
 	}
 
 	if notInstalled > 0 {

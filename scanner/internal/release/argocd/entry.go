@@ -25,7 +25,7 @@ func (a *Application) Controller() *report.Controller {
 		Ahead:        a.isAhead() && a.Status.Sync.Status != statusSynced,
 	}
 	if a.hub != nil {
-		c.Hub = a.hub.Name
+		c.Hub, c.HubSaved = a.hub.Name, a.hub.IsSaved
 	}
 	if automated := a.Spec.SyncPolicy.Automated; automated.SelfHeal && ptr.Deref(automated.Enabled, true) {
 		c.OnDrift = report.Corrects

@@ -43,6 +43,8 @@ const (
 // Hub is another cluster, or its saved objects, whose Applications deploy to the scanned ones. It can serve many scans at once.
 type Hub struct {
 	Name string
+	// IsSaved says that it is read from files.
+	IsSaved bool
 	// Open returns the hub's source. It is called for each scan.
 	Open func() (source.Source, error)
 }
