@@ -341,10 +341,12 @@ checks:
 - id: release-overridden
   severity: medium
   title: A person has overridden what git declares for a release
-  description: A person wrote into the object from which Flux or Argo CD deploys the release, or into a source of its values, and something else declares the rest of that.
-  help: Put the change into git if it is wanted. If not, undo it in that object, and not in the objects of the release.
+  description: A person wrote into the object from which Flux or Argo CD deploys the release, or into a source of its values, and something else declares the rest of that. Or a person had Argo CD roll back, or sync local manifests or another revision.
+  help: Put the change into git if it is wanted. If not, undo it in that object, and not in the objects of the release. A sync is undone by the next.
   type: release
-  field: spec
+  anyOf:
+  - field: spec
+  - {field: revision, value: synced at *}
 
 - id: revision-foreign
   severity: low

@@ -274,3 +274,138 @@ func TestAnApplicationsOwnManagedFieldsAreNotEnough(t *testing.T) {
 		t.Errorf("got %+v and %v", r, err)
 	}
 }
+
+func TestASyncOfSomethingElseThanTheSourceIsAHotfix(t *testing.T) {
+	const hotfix = "medium release-overridden revision"
+	// stored returns an Application that has synced some revisions in turn, and whose target now leads to another.
+	stored := func(target, now string, revisions ...string) *object {
+		o := application{syncs: len(revisions), isOutOfSync: true}.stored(t)
+		source := map[string]any{"repoURL": "https://git.test", "path": "web", "targetRevision": target}
+		began, _, _ := unstructured.NestedString(o.Object, "status", "operationState", "startedAt")
+		alice := map[string]any{"username": "alice"}
+		var history []any
+		for id, revision := range revisions {
+			history = append(history, map[string]any{
+				"id": int64(id), "revision": revision, "source": source, "deployStartedAt": began, "deployedAt": began, "initiatedBy": alice,
+			})
+		}
+		for path, value := range map[string]any{
+			"history": history, "sync.revision": now, "sync.comparedTo.source": source, "operationState.operation.initiatedBy": alice,
+			"operationState.syncResult.revision": revisions[len(revisions)-1], "operationState.syncResult.source": source,
+		} {
+			o = with(t, o, value, "status."+path)
+		}
+		return o
+	}
+	const request = "status.operationState.operation.sync."
+	branch := stored("main", "a", "a", "hot")
+	local := with(t, with(t, stored("main", "main", "a", ""), []any{"{}"}, request+"manifests"), "Synced", "status.sync.status")
+	partial := with(t, stored("main", "a", "a"), "hot", "status.operationState.syncResult.revision")
+
+	for name, c := range map[string]struct {
+		application *object
+		isHotfix    bool
+	}{
+		"another branch":             {branch, true},
+		"one object of that":         {partial, true},
+		"past a pinned version":      {stored("1.0.0", "1.0.0", "1.1.0"), true},
+		"local manifests":            {local, true},
+		"a rollback, then a commit":  {with(t, stored("main", "c", "a", "b", "a"), map[string]any{}, request+"syncStrategy.apply"), true},
+		"the target's own commit":    {stored("main", "b", "a", "b"), false},
+		"a commit that waits":        {stored("main", "c", "a", "b"), false},
+		"one after an undone hotfix": {stored("main", "b", "a", "hot", "a"), false},
+		"a reverted version waits":   {with(t, stored("1.1.0", "1.0.0", "1.0.0", "1.1.0"), "1.0.0", "status.sync.comparedTo.source.targetRevision"), false},
+		"a status from before":       {with(t, branch, "2021-01-01T00:00:00Z", "status.reconciledAt"), false},
+		"no difference":              {with(t, branch, "Synced", "status.sync.status"), false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := scanOf(t, serving(t, c.application), scanner.Options{})
+			if !c.isHotfix {
+				wantFindings(t, r)
+			} else if wantFindings(t, r, hotfix); !t.Failed() && r.Findings[0].Author().User != "alice" {
+				t.Errorf("got %+v", r.Findings)
+			}
+		})
+	}
+
+	server := serving(t, branch)
+	first := scanAfter(t, server, nil)
+	server.Put(with(t, branch, "b", "status.sync.revision"))
+	if r := scanAfter(t, server, first); *r.Summary.Baseline != (report.BaselineCounts{Unchanged: 1}) {
+		t.Errorf("after a commit: got %+v", r.Findings)
+	}
+	if coverage := scanAfter(t, server, nil).Releases[0].Coverage; len(coverage.Skipped) != 1 {
+		t.Errorf("without a baseline: got %+v", coverage)
+	}
+}
+
+func TestAnEditThatGitHasTooGetsNoPatch(t *testing.T) {
+	applied := synced(t, clientSide, levels)
+	changed := edited(t, edited(t, applied, "kubectl-edit", "debug", "data", "log"), "kubectl-edit", "1", "data", "extra")
+	changed = dated(edited(t, changed, "kubectl-edit", nil, "data", "audit"), 30*time.Minute)
+	lookedAt := func(a application, ago time.Duration) *object {
+		a.objects = []*object{applied}
+		return with(t, a.stored(t), time.Now().Add(-ago).Format(time.RFC3339), "status.reconciledAt")
+	}
+	config := parse(t, "{apiVersion: v1, kind: ConfigMap, metadata: {name: argocd-cm, namespace: argocd}}")
+	rule := []any{map[string]any{"kind": "ConfigMap", "jqPathExpressions": []any{"not jq ("}}}
+
+	for name, c := range map[string]struct {
+		application      *object
+		severity, undone string
+	}{
+		"a commit":           {lookedAt(application{isAhead: true}, 0), "info", "/data/extra"},
+		"no commit":          {lookedAt(application{}, 0), "medium", "/data/audit /data/extra /data/log"},
+		"another commit":     {lookedAt(application{isAhead: true, isOutOfSync: true}, 0), "medium", "/data/audit /data/extra /data/log"},
+		"an older status":    {lookedAt(application{isAhead: true}, 45*time.Minute), "medium", "/data/extra /data/log"},
+		"a rule that is odd": {with(t, lookedAt(application{isAhead: true}, 0), rule, "spec.ignoreDifferences"), "medium", "/data/audit /data/extra /data/log"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := scanOf(t, serving(t, changed, config, c.application), scanner.Options{})
+			wantFindings(t, r, c.severity+" config-changed data.log", "medium config-changed data.extra", "medium config-changed data.audit")
+			if got := undoneBy(r); got != c.undone {
+				t.Errorf("the patch writes %q", got)
+			}
+		})
+	}
+
+	t.Run("what is critical and ignored", func(t *testing.T) {
+		safe := synced(t, clientSide, string(fixture.Encode(t, with(t, parse(t, workload), false, "spec.template.spec.hostIPC").Object)))
+		live := dated(edited(t, safe, "kubectl-edit", true, "spec", "template", "spec", "hostIPC"), 2*time.Hour)
+		rule := []any{map[string]any{"group": "apps", "kind": "Deployment", "jsonPointers": []any{"/spec"}}}
+		stored := with(t, application{isAhead: true, objects: []*object{live}}.stored(t), rule, "spec.ignoreDifferences")
+		if r := scanOf(t, serving(t, live, config, stored), scanner.Options{}); undoneBy(r) != "/spec/template/spec/hostIPC" {
+			t.Errorf("got %+v", r.Findings)
+		}
+	})
+}
+
+// undoneBy lists the fields that a report's patches write.
+func undoneBy(r *report.Report) string {
+	var paths []string
+	for _, patch := range r.Patches {
+		for _, operation := range patch.Patch {
+			if operation.Op != report.OpTest {
+				paths = append(paths, operation.Path)
+			}
+		}
+	}
+	slices.Sort(paths)
+	return strings.Join(paths, " ")
+}
+
+func TestWhatAServerSideSyncLeftGetsAPatch(t *testing.T) {
+	older := dated(edited(t, synced(t, serverSide, levels), "kubectl-patch", "1", "data", "extra"), 2*time.Hour)
+	live := edited(t, older, "kubectl-edit", "debug", "data", "log")
+	r := scanOf(t, serving(t, live, application{option: serverSide, objects: []*object{live}}.stored(t)), scanner.Options{})
+	wantFindings(t, r, "medium config-changed data.extra", "medium config-changed data.log")
+	if undoneBy(r) != "/data/extra" || r.Findings[0].ExpectedUnknown || !r.Findings[1].ExpectedUnknown {
+		t.Errorf("got %+v and %+v", r.Findings, r.Patches)
+	}
+
+	// A key of stringData stays with whoever wrote the declared value first.
+	secret := synced(t, serverSide, "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {key: one}}")
+	secret = dated(edited(t, secret, "kubectl-edit", "b25l", "data", "key"), 2*time.Hour)
+	unstructured.RemoveNestedField(secret.Object, "stringData")
+	wantFindings(t, scanOf(t, serving(t, secret, application{option: serverSide, objects: []*object{secret}}.stored(t)), scanner.Options{}))
+}

@@ -40,7 +40,7 @@ func argoRestore(a *releaseAdvisor, c report.Controller, f *report.Finding) Advi
 
 	advice := say(text, effect, onHub(c))
 	if f.Type != report.TypeMissing && !method.Replaces() && slices.ContainsFunc(a.patches[f.ObjectKey()].Unrestored, isUnknown) {
-		advice = advice.but("What is still there after a sync was added: remove that by hand.")
+		advice = advice.but("What is still there after the sync was added: scan again for a patch that removes it.")
 	}
 	if f.Resource.Kind == "Secret" && f.Resource.Group() == "" {
 		advice = advice.but("A value that the chart generates comes out new, and not as it was.")
@@ -55,10 +55,21 @@ func argoRestore(a *releaseAdvisor, c report.Controller, f *report.Finding) Advi
 	return advice.run(argocd(c, "sync", "--resource", object))
 }
 
+// argoCatchUp advises on an edit that git has too.
+func argoCatchUp(a *releaseAdvisor, f *report.Finding) Advice {
+	_, controller, _ := a.deployerOf(f)
+	advice := argoRestore(a, controller, f)
+	advice.Text = cmp.Or(advice.Text, noCommand)
+	return advice.but("Git has this change already, and Argo CD sees no need to sync it.")
+}
+
 func argoOfRelease(_ *releaseAdvisor, c report.Controller, f *report.Finding) Advice {
 	if f.Field == report.FieldDeployer {
 		return say("Choose between Helm and Argo CD.", "The next sync undoes what Helm deployed. To stay with Helm, delete the "+
 			"Application with --cascade=false, which leaves its objects. To stay with Argo CD, put the change into git, and sync.")
+	}
+	if f.Field == report.FieldRevision {
+		return say("To keep it, put it into git. To undo it, sync the Application.", onHub(c)).run(argocd(c, "sync"))
 	}
 	return say("Fix the cause, and sync again.", onHub(c)).run(argocd(c, "get"))
 }

@@ -63,19 +63,23 @@ func (a *releaseAdvisor) adviseDeployed(f *report.Finding) (Advice, bool) {
 }
 
 // noCommand is the text of advice that has only caveats.
-const noCommand = "No command restores it."
+const noCommand = "No command is safe to offer."
 
 // addDeployer adds to the advice on an object's fields what the controller will do, and how to have it restore them.
 func (a *releaseAdvisor) addDeployer(advice Advice, tool deployer, controller report.Controller, f *report.Finding) Advice {
+	mayBeOverwrite := func(other *report.Finding) bool {
+		return other.ObjectKey() == f.ObjectKey() && (other.Type != report.TypeAdded || other.ExpectedUnknown)
+	}
 	// Neither controller takes away what was only added, unless it writes the list or the object whole.
 	mayRestore := a.patches[f.ObjectKey()].InDeclaredList || a.release.Synced(f.ObjectKey()).Method.Replaces() ||
-		slices.ContainsFunc(advice.Unrestored, isUnknown) ||
-		slices.ContainsFunc(a.open, func(other *report.Finding) bool {
-			return other.ObjectKey() == f.ObjectKey() && other.Type != report.TypeAdded && other.Writer() == ""
-		})
+		slices.ContainsFunc(a.open, func(other *report.Finding) bool { return mayBeOverwrite(other) && other.Writer() == "" })
 
 	switch restore := tool.restore(a, controller, f); {
 	case f.Resource.Origin != "":
+	case !mayRestore && slices.ContainsFunc(a.open, mayBeOverwrite):
+		// No command is offered, since it would undo what a program wrote.
+		advice.Text = cmp.Or(advice.Text, "Change it where it is written.")
+		advice = advice.but("Deploying again restores what was overwritten, until its writer runs again, and keeps what was added.")
 	case !mayRestore:
 		advice = advice.but("Deploying again would keep what was added.")
 	case restore.Command == "":

@@ -17,6 +17,8 @@ func TestAdviceFitsTheDeployer(t *testing.T) {
 	edited, added, missing := about(report.TypeChanged, "spec.size"), about(report.TypeAdded, "spec.debug"), about(report.TypeMissing, "")
 	ignored := about(report.TypeChanged, "spec.replicas")
 	ignored.ID, ignored.IgnoredBy = "1", &report.Waiver{Rule: "ignoreDifferences"}
+	scripted, committed := added, edited
+	scripted.ExpectedUnknown, scripted.Cause, committed.AlreadyLive = true, report.CauseController, true
 	desired := ignored
 	desired.Resource = &report.Resource{APIVersion: "apps/v1", Kind: "Deployment", Namespace: "shop", Name: "web"}
 	desired.IgnoredBy = &report.Waiver{Rule: report.RuleDesiredState}
@@ -37,6 +39,8 @@ func TestAdviceFitsTheDeployer(t *testing.T) {
 		"a deleted object":     {deployer: report.ArgoCD, finding: missing, want: "argocd app sync tools/web --resource example.test:Cache:shop/web", not: "helm"},
 		"an overwritten field": {deployer: report.ArgoCD, finding: edited, want: "argocd app sync", not: "helm"},
 		"an addition":          {deployer: report.ArgoCD, finding: added, want: "keep what was added", not: "argocd app sync"},
+		"a program's write":    {deployer: report.ArgoCD, finding: scripted, want: "restores what was overwritten", not: "argocd app sync"},
+		"an edit that git has": {deployer: report.ArgoCD, finding: committed, want: "no need to sync it. argocd app sync", not: "patch"},
 		"Replace":              {deployer: report.ArgoCD, method: report.Replace, finding: added, want: "drops what was added"},
 		"Force":                {deployer: report.ArgoCD, method: report.Recreate, finding: edited, want: "deletes it", not: "keeps"},
 		"an atomic list":       {deployer: report.ArgoCD, isInList: true, finding: added, want: "argocd app sync", not: "keep what was added"},

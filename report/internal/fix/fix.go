@@ -140,6 +140,10 @@ func (a *Advisor) For(f *report.Finding) Advice {
 
 	release := a.of(f.ReleaseKey())
 
+	if f.AlreadyLive && f.Resource != nil {
+		return argoCatchUp(release, f)
+	}
+
 	// An outdated definition is applied as a whole, whichever of its fields differ, unless its patch says why not.
 	key := f.ObjectKey()
 	_, isLeftOut := whyUnrestored(release.patches[key].Unrestored, f.Field)
@@ -243,7 +247,7 @@ func isOfSavedFiles(scan report.Cluster) bool { return scan.ServerVersion == "" 
 func (a *releaseAdvisor) patchedFields(f *report.Finding, patch report.Patch) []string {
 	var fields []string
 	for _, other := range a.open {
-		if other.Field == "" || other.Resource == nil || *other.Resource != *f.Resource {
+		if other.Field == "" || other.AlreadyLive || other.Resource == nil || *other.Resource != *f.Resource {
 			continue
 		}
 		if _, isLeftOut := whyUnrestored(patch.Unrestored, other.Field); !isLeftOut {

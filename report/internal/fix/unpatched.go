@@ -58,7 +58,7 @@ func overwrites(o report.Operation, pointer string) bool {
 // Label returns the words that stand before a field which a patch leaves out. The work of others is not
 // to be restored by hand either, but where the reason says.
 func Label(u report.Unrestored) string {
-	if u.Obstacle.IsOthersWork() {
+	if u.Obstacle.IsOthersWork() || isUnknown(u) {
 		return noPatch
 	}
 	return "Undo by hand"

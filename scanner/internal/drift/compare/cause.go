@@ -2,6 +2,7 @@ package compare
 
 import (
 	"slices"
+	"time"
 
 	"k8s.io/utils/ptr"
 
@@ -42,6 +43,9 @@ func (a attribution) author() *report.Author {
 
 // manager returns the name of the author, or "".
 func (a attribution) manager() string { return ptr.Deref(a.author(), report.Author{}).Manager }
+
+// writtenAt returns the time of the author's last write, or zero.
+func (a attribution) writtenAt() time.Time { return ptr.Deref(a.author(), report.Author{}).Time }
 
 // isByOthers reports whether a person or a controller made the change.
 func (a attribution) isByOthers() bool {

@@ -34,6 +34,8 @@ type candidate struct {
 	conditions []policy.Condition
 	// isUnstored says that the change is a declared field which the server's schema does not have.
 	isUnstored bool
+	// isAlreadyLive says that the deployer's source has the change too, and has yet to be applied.
+	isAlreadyLive bool
 	// isSummary says that the change's values only describe other changes, whose fields changedKeys names.
 	isSummary   bool
 	changedKeys []string

@@ -98,6 +98,7 @@ func (r *Comparer) Compare(resource report.Resource, declaration declared.Object
 	}
 
 	c.addVerdict()
+	c.markAlreadyLive()
 
 	switch {
 	case c.isDefinition():

@@ -154,7 +154,14 @@ func (c *comparison) describeField(f *report.Finding, cand *candidate) {
 	f.Redacted = f.Redacted || shown.Redacted
 	f.Truncated = shown.Truncated
 	f.Digest = shown.Digest
-	f.ExpectedUnknown = c.isKnownByOwnership()
+	f.ExpectedUnknown = c.mayBeDeclared(cand.change)
+	if cand.isAlreadyLive {
+		f.AlreadyLive = true
+		f.Message += " Argo CD finds it in sync with a newer source, which it has not applied."
+		if f.Severity == report.Info {
+			f.Moved = report.SideDesired
+		}
+	}
 }
 
 // shownValues returns the values of a change to a field as a report has them: masked and bounded.
@@ -194,7 +201,7 @@ func (c *comparison) messageFor(cand *candidate, at string) string {
 		return fmt.Sprintf("Release %s declares %s for %s, a field that the server does not store.", release, at, resource)
 	case cand.change.Moved != nil:
 		return fmt.Sprintf("%s has %s in another order than release %s declares.", resource, at, release)
-	case cand.change.Type == report.TypeAdded && c.isKnownByOwnership():
+	case cand.change.Type == report.TypeAdded && c.mayBeDeclared(cand.change):
 		return fmt.Sprintf("%s has %s, which the last sync of release %s did not write.", resource, at, release)
 	case cand.change.Type == report.TypeAdded:
 		return fmt.Sprintf("%s has %s, which release %s does not declare.", resource, at, release)

@@ -18,6 +18,21 @@ import (
 // declared value.
 func (c *comparison) isKnownByOwnership() bool { return c.declaration.Known == declared.OwnedFields }
 
+// mayBeDeclared reports whether a live field that the deployer does not own may have replaced a declared value. It has not if an apply
+// came after all of its writers, and left it to them.
+func (c *comparison) mayBeDeclared(change diff.Change) bool {
+	if !c.isKnownByOwnership() {
+		return false
+	}
+	// The deployer can own an empty map in which the others have written.
+	isDeployers := func(e *object.FieldsEntry) bool { return slices.Contains(c.release.Writers, e.Manager) }
+	owners := slices.DeleteFunc(slices.Clone(c.ownersOf(change.Path)), isDeployers)
+	mayBeLater := func(e *object.FieldsEntry) bool {
+		return e.WrittenAt().IsZero() || !e.WrittenAt().Before(c.declaration.AppliedAt)
+	}
+	return change.Type != report.TypeAdded || len(owners) == 0 || slices.ContainsFunc(owners, mayBeLater)
+}
+
 // isContested reports whether the deployer says that some declared value is gone, which the known fields cannot show.
 func (c *comparison) isContested() bool {
 	return c.isKnownByOwnership() && c.declaration.Verdict == declared.OutOfSync

@@ -134,7 +134,7 @@ func (c *comparison) parts(restorable []candidate, stored map[string]any) []repo
 
 // shouldRevert reports whether a candidate is drift that a patch should undo.
 func (c *comparison) shouldRevert(cand candidate) bool {
-	if cand.isIgnored() || cand.isUnstored || cand.isSummary || len(cand.change.Path) == 0 {
+	if cand.isIgnored() || cand.isAlreadyLive || cand.isUnstored || cand.isSummary || len(cand.change.Path) == 0 {
 		return false
 	}
 	// A severity rule can raise what Helm is still at above info, and a patch would then work against Helm.
@@ -194,7 +194,7 @@ func (c *comparison) obstacleTo(cand candidate, hasTooMany bool) (obstacle repor
 	if c.holdsIgnored(cand) {
 		return report.ObstacleIgnored, 0
 	}
-	if c.isKnownByOwnership() {
+	if c.mayBeDeclared(change) {
 		return report.ObstacleUnknown, 0
 	}
 	if hasTooMany || len(change.Moved) > maxPatchChanges {

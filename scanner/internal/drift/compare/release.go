@@ -47,7 +47,7 @@ func (r *Comparer) Notice(n declared.Notice, controller *report.Controller) Resu
 	c := r.newComparison(report.Resource{}, schema.GroupVersionKind{})
 	found := attribution{cause: report.CauseUnknown}
 	if n.Manager != "" {
-		found = attribution{cause: report.CauseManual, deployer: &report.Author{Manager: n.Manager, Time: n.WrittenAt.UTC()}}
+		found = attribution{cause: report.CauseManual, deployer: &report.Author{Manager: n.Manager, User: n.User, Time: n.WrittenAt.UTC()}}
 	}
 
 	cand := candidate{change: diff.Change{Type: report.TypeRelease, Path: n.Path}, attribution: func() attribution { return found }, message: n.Message}

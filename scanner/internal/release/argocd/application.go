@@ -74,13 +74,16 @@ type Application struct {
 // pastSync is an entry of the history.
 type pastSync struct {
 	version
-	ID         int       `json:"id"`
-	StartedAt  time.Time `json:"deployStartedAt"`
-	DeployedAt time.Time `json:"deployedAt"`
-	// InitiatedBy has no name for an automatic sync.
-	InitiatedBy struct {
-		Username string `json:"username"`
-	} `json:"initiatedBy"`
+	ID          int       `json:"id"`
+	StartedAt   time.Time `json:"deployStartedAt"`
+	DeployedAt  time.Time `json:"deployedAt"`
+	InitiatedBy initiator `json:"initiatedBy"`
+}
+
+// initiator is who asked for a sync. It has no name if that was automatic, or if Argo CD has no logins.
+type initiator struct {
+	Username  string `json:"username"`
+	Automated bool   `json:"automated"`
 }
 
 // operation is the last sync, or the one under way.
@@ -90,10 +93,15 @@ type operation struct {
 	FinishedAt time.Time `json:"finishedAt"`
 	Request    struct {
 		Sync struct {
-			DryRun  bool       `json:"dryRun"`
-			Only    []resource `json:"resources"`
-			Options []string   `json:"syncOptions"`
+			DryRun    bool       `json:"dryRun"`
+			Only      []resource `json:"resources"`
+			Options   []string   `json:"syncOptions"`
+			Manifests []string   `json:"manifests"`
+			Strategy  struct {
+				Apply *struct{} `json:"apply"`
+			} `json:"syncStrategy"`
 		} `json:"sync"`
+		InitiatedBy initiator `json:"initiatedBy"`
 	} `json:"operation"`
 	Result struct {
 		version
@@ -102,6 +110,9 @@ type operation struct {
 }
 
 func (o *operation) isRunning() bool { return o.Phase == "Running" || o.Phase == "Terminating" }
+
+// isLocal reports whether the sync brought its own manifests. Argo CD then compares with those, and not with the source.
+func (o *operation) isLocal() bool { return len(o.Request.Sync.Manifests) > 0 }
 
 func (o *operation) hasFailed() bool { return o.Phase == "Failed" || o.Phase == "Error" }
 
@@ -144,16 +155,22 @@ func (v version) equals(other version) bool {
 
 // chartSource is a source, as far as it names a chart and gives it values.
 type chartSource struct {
-	Chart   string        `json:"chart"`
-	Path    string        `json:"path"`
-	RepoURL string        `json:"repoURL"`
-	Helm    *helmSettings `json:"helm"`
+	Chart          string        `json:"chart"`
+	Path           string        `json:"path"`
+	RepoURL        string        `json:"repoURL"`
+	TargetRevision string        `json:"targetRevision"`
+	Helm           *helmSettings `json:"helm"`
 
 	// One of these is set for some sources that Helm does not render, and Ref for one that may only hold values.
 	Kustomize *struct{} `json:"kustomize"`
 	Directory *struct{} `json:"directory"`
 	Plugin    *struct{} `json:"plugin"`
 	Ref       string    `json:"ref"`
+}
+
+// isAt reports whether two sources name the same chart or folder, at whatever revision.
+func (s chartSource) isAt(other chartSource) bool {
+	return s.Chart == other.Chart && s.Path == other.Path && s.RepoURL == other.RepoURL
 }
 
 func decodeSource(encoded jsontext.Value) (s chartSource) {
@@ -232,10 +249,7 @@ func (a *Application) chartIndex() int {
 	// The status has the type of the source as it is now, and none while that cannot be rendered. A folder that was deployed may then
 	// be a chart, and must not drop out of the scan until the next sync, or for as long as its repository is down.
 	deployed := a.deployed().all()
-	isSamePlace := func(x, y jsontext.Value) bool {
-		s, other := decodeSource(x), decodeSource(y)
-		return s.Chart == other.Chart && s.Path == other.Path && s.RepoURL == other.RepoURL
-	}
+	isSamePlace := func(x, y jsontext.Value) bool { return decodeSource(x).isAt(decodeSource(y)) }
 	wasChart := a.earlier.release != nil && a.earlier.release.Revision == a.revision()
 	candidates := deployed
 	switch hasType := slices.Max(types) != ""; {

@@ -2,6 +2,7 @@ package argocd
 
 import (
 	"slices"
+	"time"
 
 	"github.com/driftscan/driftscan/report"
 )
@@ -10,7 +11,7 @@ import (
 // is nothing.
 type memory struct {
 	release *report.Release
-	// drift holds the findings above info about whole objects.
+	// drift holds the findings above info about whole objects, and that of a hotfix.
 	drift []*report.Finding
 }
 
@@ -19,9 +20,10 @@ func recall(baseline *report.Report, cluster string) map[report.ObjectKey]memory
 	if baseline == nil {
 		return nil
 	}
+	isWhole := func(f *report.Finding) bool { return (f.Resource != nil && f.Field == "") || isHotfix(f) }
 	drift := map[report.ReleaseKey][]*report.Finding{}
 	for i := range baseline.Findings {
-		if f := &baseline.Findings[i]; f.Resource != nil && f.Field == "" && f.Severity != report.Info {
+		if f := &baseline.Findings[i]; isWhole(f) && f.Severity != report.Info {
 			drift[f.ReleaseKey()] = append(drift[f.ReleaseKey()], f)
 		}
 	}
@@ -47,4 +49,13 @@ func (m memory) hadLostField(object report.ObjectKey, now report.SyncedObject) b
 	return slices.ContainsFunc(m.drift, func(f *report.Finding) bool {
 		return f.Check == "object-out-of-sync" && f.Resource.Key() == object && !now.WasWrittenSince(m.release.Synced(object))
 	})
+}
+
+// hadHotfix reports whether the baseline took the sync that began at some time for a hotfix. The next commit takes the evidence away.
+func (m memory) hadHotfix(began time.Time) bool {
+	return slices.ContainsFunc(m.drift, func(f *report.Finding) bool { return isHotfix(f) && f.Author().Time.Equal(began) })
+}
+
+func isHotfix(f *report.Finding) bool {
+	return f.Type == report.TypeRelease && f.Field == report.FieldRevision
 }

@@ -157,6 +157,9 @@ func (s *synced) declare(o *declared.Object) {
 		o.JSON, o.Known = annotation, declared.Whole
 	case len(s.own) > 0:
 		o.JSON, o.Known = encode(o, s.ownedFields(o.IsSecret())), declared.OwnedFields
+		if s.method == report.ServerSideApply {
+			o.AppliedAt = s.at
+		}
 	default:
 		return
 	}
@@ -201,24 +204,24 @@ func (s *synced) ownedFields(isSecret bool) map[string]any {
 
 	fields := s.entries.Extract(s.Fields, func(e *object.FieldsEntry) bool { return slices.Contains(own, e) })
 	if isSecret {
-		addStringData(fields, s.Object, own, s.entries)
+		s.addStringData(fields, own)
 	}
 	return fields
 }
 
 // addStringData adds the keys that Argo CD applied as a Secret's stringData. It owns them under that name, which the server does
 // not store, so nobody owns them in data until someone changes them. A key that is gone is declared with no value.
-func addStringData(fields map[string]any, live object.Object, own []*object.FieldsEntry, entries object.ManagedFields) {
+func (s *synced) addStringData(fields map[string]any, own []*object.FieldsEntry) {
 	for _, applied := range own {
 		// A later sync restores the value, and leaves the key with whoever had changed it.
 		hasOverwritten := func(e *object.FieldsEntry) bool {
-			return !slices.Contains(own, e) && !e.WrittenAt().Before(applied.WrittenAt())
+			return !slices.Contains(own, e) && !e.WrittenAt().Before(applied.WrittenAt()) && !s.isBeforeSync(e)
 		}
 
 		for _, key := range applied.KeysUnder("stringData") {
 			path := field.Keys("data", key)
-			value, exists := path.Lookup(live.Fields)
-			writers, depth := entries.Of(path, live.Fields)
+			value, exists := path.Lookup(s.Fields)
+			writers, depth := s.entries.Of(path, s.Fields)
 			switch {
 			case !exists:
 				object.Child(fields, "data")[key] = ""

@@ -112,7 +112,7 @@ func (a *Application) addHistory(entry *report.Release, seen int) {
 		switch {
 		case sync.ID == 0:
 			deploy.Type = report.Installed
-		case i > 0 && !sync.equals(history[i-1].version) && slices.ContainsFunc(history[:i], func(e pastSync) bool { return e.equals(sync.version) }):
+		case a.goesBack(i):
 			deploy.Type = report.RolledBack
 		}
 		if sync.ID == last.ID || (seen > 0 && deploy.Revision > seen) {

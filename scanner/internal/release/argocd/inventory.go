@@ -83,6 +83,8 @@ func (a *Application) inventory(namespace string) []declared.Object {
 			o.Presence = declared.Transient
 		case presence == declared.Unconfirmed && r.runs():
 			o.Presence = declared.Planned
+		case watched[r.key()].Status == statusSynced && presence == declared.Required && isCurrent && !isAtSource && !last.isLocal():
+			o.AgreedAt = a.Status.ReconciledAt
 		case watched[r.key()].Status != statusOutOfSync:
 		case isAtSource && isCurrent:
 			o.Verdict = declared.OutOfSync

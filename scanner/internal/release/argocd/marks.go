@@ -83,13 +83,7 @@ func (s *Store) Observe(key report.ObjectKey, meta *metav1.ObjectMeta) {
 
 // ObserveHelms is Observe for an object that Helm deployed at some time. Marks from before then are left over from a move to Helm.
 func (s *Store) ObserveHelms(key report.ObjectKey, meta *metav1.ObjectMeta, deployedAt time.Time) {
-	syncs := slices.DeleteFunc(slices.Clone(meta.ManagedFields), func(e metav1.ManagedFieldsEntry) bool {
-		return e.Manager != applyManager && e.Manager != controllerManager
-	})
-	isLater := func(e metav1.ManagedFieldsEntry) bool {
-		return e.Time == nil || !e.Time.Time.Before(deployedAt.Truncate(time.Second))
-	}
-	if s.unknown == nil || len(syncs) == 0 || slices.ContainsFunc(syncs, isLater) {
+	if s.unknown == nil || !isReclaimed(meta, deployedAt) {
 		s.Observe(key, meta)
 		return
 	}

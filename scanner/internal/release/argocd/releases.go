@@ -100,9 +100,14 @@ func (s *Store) Read(ctx context.Context, ref report.ReleaseRef, seen int) (*dec
 	}
 	contents.Exemptions = slices.Concat(IgnoredBy(a.Metadata.Name, a.Spec.IgnoreDifferences), shared)
 	contents.Objects = a.inventory(ref.Namespace)
+	contents.MayOverlookMore = err != nil
 
+	contents.Notices = a.hotfixNotices()
+	if len(contents.Notices) == 0 && a.mayHideHotfix() {
+		contents.Skip(report.Skipped{What: "the revision", Reason: "a commit that waits for its sync looks like a sync of another branch"})
+	}
 	if !s.isComparedAsObject(a) {
-		contents.Notices = a.overrideNotices()
+		contents.Notices = append(contents.Notices, a.overrideNotices()...)
 	}
 	if a.isUnsynced() {
 		message := fmt.Sprintf("%s has never been synced, so nothing is known of what it declares.", a.resource())

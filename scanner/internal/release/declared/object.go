@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
@@ -29,6 +30,9 @@ type Object struct {
 	Verdict  Verdict
 	// HasLostField says that something besides the Verdict points to a write which left no owner, as a removal does.
 	HasLostField bool
+	// AppliedAt is when a server-side apply of the object began, which took a share in every declared field. AgreedAt is when the
+	// deployer last found the object in sync with a newer source than it applied. Either can be zero.
+	AppliedAt, AgreedAt time.Time
 	// Synced is what the report's coverage says of an Application's object, but for its Resource.
 	Synced report.SyncedObject
 

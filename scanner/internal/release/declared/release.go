@@ -53,6 +53,8 @@ type Release struct {
 
 	// Exemptions holds what the deployer has been told to overlook.
 	Exemptions []Exemption
+	// MayOverlookMore says that some of those could not be read.
+	MayOverlookMore bool
 
 	// ChecksumKeys holds secrets under which a finding's hidden values can be hashed. The first is the current one.
 	ChecksumKeys []string
@@ -126,9 +128,9 @@ type Notice struct {
 	Declared map[string]any
 	// Message has no text of the Path's or the value's, since it is not masked.
 	Message string
-	// Manager wrote the value, at WrittenAt.
-	Manager   string
-	WrittenAt time.Time
+	// Manager wrote the value, at WrittenAt, for a User who may be known.
+	Manager, User string
+	WrittenAt     time.Time
 	// IsStandalone says that nothing else declares the object which holds the value.
 	IsStandalone bool
 }
