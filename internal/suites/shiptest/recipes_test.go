@@ -104,7 +104,7 @@ func testPipelines(t *testing.T, cluster *testcluster.Cluster) {
 
 	// With a helmfile in the repository, GitHub's alerts point at it.
 	helmfile := write(t, filepath.Join(t.TempDir(), "helmfile.yaml"),
-		"releases:\n- {name: web, namespace: shop, chart: charts/app}\n")
+		"releases:\n- {name: web, namespace: shop, chart: repo/app}\n")
 	dir := filepath.Dir(helmfile)
 	wantExit(t, shell(t, dir, scanStep, "KUBECONFIG_CONTENT="+read(t, cluster.Reader), "RUNNER_TEMP="+t.TempDir(),
 		"GITHUB_STEP_SUMMARY=summary"), 0)
