@@ -112,8 +112,8 @@ func (a *adopter) writeKey(draft parsedDraft, key field.Path, target, defaults v
 		a.needsHand = true
 		return parsedDraft{}, errors.New(why)
 	}
-	others := slices.DeleteFunc(slices.Clone(draft.unplaced), func(each unplacedKey) bool { return key.Contains(each.key) })
-	draft.unplaced, draft.intended = append(others, unplacedKey{key, where}), target
+	draft.unplaced = slices.DeleteFunc(slices.Clone(draft.unplaced), func(each unplacedKey) bool { return key.Contains(each.key) })
+	draft.unplaced, draft.intended = append(draft.unplaced, unplacedKey{key, where}), target
 	return draft, nil
 }
 
