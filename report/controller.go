@@ -17,6 +17,8 @@ type Controller struct {
 	HubSaved bool `json:"hubSaved,omitempty"`
 	// Suspended says that the tool has been told to leave the release alone.
 	Suspended bool `json:"suspended,omitempty"`
+	// Stalled says that Flux has given up, and tries again only when it is asked to or the HelmRelease changes.
+	Stalled bool `json:"stalled,omitempty"`
 	// OnDrift is what the tool does when an object is edited. It is empty if that is nothing.
 	OnDrift Reaction `json:"onDrift,omitempty"`
 	// KeepsIgnored says that a sync leaves alone what ignoreDifferences covers.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/driftscan/driftscan/internal/field"
+	"github.com/driftscan/driftscan/internal/placeholder"
 	"github.com/driftscan/driftscan/report"
 )
 
@@ -48,7 +50,7 @@ func (a *releaseAdvisor) adviseDeployed(f *report.Finding) (Advice, bool) {
 	case f.IsAgainstDesired() && f.Controller == nil:
 		return Advice{}, false
 	case f.Type == report.TypeRelease && f.IsWithin(report.FieldSpec):
-		return a.adviseOverridden(controller), true
+		return a.adviseOverridden(controller, f), true
 	case f.Type == report.TypeRelease:
 		return tool.ofRelease(a, controller, f), true
 	case f.Type == report.TypeUnlisted || f.Type == report.TypeAttached || f.Writer() != "":
@@ -100,11 +102,18 @@ func (a *releaseAdvisor) addDeployer(advice Advice, tool deployer, controller re
 
 func isUnknown(u report.Unrestored) bool { return u.Obstacle == report.ObstacleUnknown }
 
-// adviseOverridden advises on what a person wrote into a controller's object.
-func (a *releaseAdvisor) adviseOverridden(controller report.Controller) Advice {
-	advice := say("Put it into git, or undo it where it was made.", "An edit of the release's objects would not last.")
+// adviseOverridden advises on what a person wrote into a controller's object, or into a source of its values.
+func (a *releaseAdvisor) adviseOverridden(controller report.Controller, f *report.Finding) Advice {
+	edited, where := controller.Resource, "where it was made"
+	// The field of a source of values is spec.valuesFrom.KIND.NAME.KEY.
+	if path := field.Parse(f.Field); len(path) == 5 && f.IsWithin(report.FieldSpec+".valuesFrom") && !placeholder.In(path[3].Key) {
+		edited = report.Resource{APIVersion: "v1", Kind: path[2].Key, Namespace: edited.Namespace, Name: path[3].Key}
+		where = "in " + edited.String()
+	}
+
+	advice := say("Put it into git, or undo it "+where+".", "An edit of the release's objects would not last.")
 	if controller.Hub == "" {
-		advice.Command = kubectl(a.scan.Context, "describe", controller.Resource)
+		advice.Command = kubectl(a.scan.Context, "describe", edited)
 	}
 	return advice
 }

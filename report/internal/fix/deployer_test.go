@@ -128,3 +128,33 @@ func TestAdviceUnderTerraform(t *testing.T) {
 		}
 	}
 }
+
+func TestAdviceSaysWhatFluxHasYetToDo(t *testing.T) {
+	ref := report.ReleaseRef{Namespace: "shop", Name: "web"}
+	object := &report.Resource{APIVersion: "v1", Kind: "Service", Namespace: "shop", Name: "web"}
+	findings := []report.Finding{
+		{Type: report.TypeMissing, Severity: report.High, Resource: object},
+		{Type: report.TypeRelease, Severity: report.Info, Field: "values.replicas", Moved: report.SideDesired},
+		{Type: report.TypeRelease, Severity: report.Medium, Field: `spec.valuesFrom.ConfigMap.sizes["values.yaml"]`},
+		{Type: report.TypeRelease, Severity: report.Medium},
+	}
+	for isStalled, want := range map[bool][]string{
+		false: {"also deploys what waits: values.replicas", "unless it comes from the edit", "describe configmap.v1. sizes", "at its next interval"},
+		true:  {"restores nothing", "Flux has given up", "undo it in ConfigMap shop/sizes", "Flux has given up"},
+	} {
+		controller := &report.Controller{Resource: report.Resource{Kind: "HelmRelease", Namespace: "shop", Name: "web"}, OnDrift: report.Corrects, Stalled: isStalled}
+		for i := range findings {
+			findings[i].Cluster, findings[i].Release, findings[i].Controller = "c", ref, controller
+		}
+		advisor := NewAdvisor(&report.Report{
+			Clusters: []report.Cluster{{Name: "c", ServerVersion: "v1.34.0"}},
+			Releases: []report.Release{{Cluster: "c", Namespace: "shop", Name: "web", Deployer: report.Flux, Controller: controller}},
+			Findings: findings,
+		})
+		for i := range findings {
+			if advice := advisor.For(&findings[i]); !strings.Contains(advice.Sentences()+advice.Command, want[i]) {
+				t.Errorf("want %q, got %s %s", want[i], advice.Sentences(), advice.Command)
+			}
+		}
+	}
+}

@@ -34,8 +34,8 @@ type releaseAdvisor struct {
 	hasImmutableDrift bool
 	// hasAcceptedHotfix says that a rule accepts a change that was made with Helm, which an earlier revision would undo.
 	hasAcceptedHotfix bool
-	// isStalled says that Flux has stopped trying to reconcile the release.
-	isStalled bool
+	// waiting holds the fields in which a HelmRelease has changed, and waits for a deploy.
+	waiting []string
 	// mustStand names something that a rollback would undo and no fix may: what a rule accepts, or a controller or
 	// admission wrote.
 	mustStand string
@@ -61,8 +61,8 @@ func NewAdvisor(r *report.Report) *Advisor {
 		if isFilledKey(f) {
 			a.release.HasFilledKeys = true
 		}
-		if f.Type == report.TypeRelease && f.Field == report.FieldSync && string(f.Actual) == `"Stalled"` {
-			a.isStalled = true
+		if f.Controller != nil && f.Moved == report.SideDesired && f.Baseline != report.Stale && !f.Reused {
+			a.waiting = append(a.waiting, f.Field)
 		}
 		if f.IsDrift() {
 			a.open = append(a.open, f)

@@ -3,6 +3,7 @@ package fix
 import (
 	"slices"
 
+	"github.com/driftscan/driftscan/internal/display"
 	"github.com/driftscan/driftscan/report"
 )
 
@@ -15,6 +16,8 @@ func fluxReaction(c report.Controller) string {
 		return ""
 	case c.OnDrift == report.Corrects && c.Suspended:
 		return "Flux restores what is declared once it is resumed, and keeps what was added."
+	case c.OnDrift == report.Corrects && c.Stalled:
+		return "Flux has given up on the release, and restores nothing until an upgrade succeeds."
 	case c.OnDrift == report.Corrects:
 		return "Flux restores what is declared at its next interval, and keeps what was added."
 	case c.Suspended:
@@ -42,8 +45,9 @@ func fluxRestore(a *releaseAdvisor, c report.Controller, f *report.Finding) Advi
 		advice = advice.but("Do not force a reconcile: that would also reset " + kept + ".")
 	case f.Type == report.TypeMissing || isRestoredByHelm(a.release, *f.Resource):
 		advice = say("Force a reconcile.",
-			"A forced reconcile upgrades the release, which runs its hooks, restores what is declared and keeps what was added.")
-		if a.awaitsUpgrade() {
+			"A forced reconcile deploys the HelmRelease and its valuesFrom as they are now, with any edit by hand.",
+			"An upgrade by Flux runs the hooks, restores what is declared and keeps what was added.")
+		if a.hasHotfix() {
 			advice = advice.but("The upgrade also undoes any hotfix made with Helm.")
 		}
 		advice.Covers, advice.Caution = ifSeveral(a.fixedByRollback()), a.cautionFor(f, true)
@@ -57,9 +61,12 @@ func fluxRestore(a *releaseAdvisor, c report.Controller, f *report.Finding) Advi
 }
 
 // awaitsUpgrade reports whether Flux will upgrade the release at its next reconcile, and not just correct its objects.
-func (a *releaseAdvisor) awaitsUpgrade() bool {
+func (a *releaseAdvisor) awaitsUpgrade() bool { return len(a.waiting) > 0 || a.hasHotfix() }
+
+// hasHotfix reports whether Helm may have been used on the release since Flux deployed it.
+func (a *releaseAdvisor) hasHotfix() bool {
 	return slices.ContainsFunc(a.open, func(f *report.Finding) bool {
-		return f.Controller != nil && (f.IsAgainstDesired() || f.Field == report.FieldRevision)
+		return f.Controller != nil && f.Moved != report.SideDesired && (f.IsAgainstDesired() || f.Field == report.FieldRevision)
 	})
 }
 
@@ -67,10 +74,11 @@ func fluxOfRelease(a *releaseAdvisor, c report.Controller, f *report.Finding) Ad
 	when := "at its next interval"
 	if c.Suspended {
 		when = "once it is resumed"
-	} else if a.isStalled {
+	} else if c.Stalled {
 		when = "once the HelmRelease changes or a reconcile is forced"
 	}
 
+	hasGivenUp := "Flux has given up, and tries again only " + when + "."
 	fixCause := say("Fix the cause, which the HelmRelease's status names.").run(kubectl(a.scan.Context, "describe", c.Resource))
 	// A report can set each caveat apart from the others, so none refers to another.
 	advice, now := say("Leave it to Flux."), "upgrade the release now"
@@ -80,8 +88,8 @@ func fluxOfRelease(a *releaseAdvisor, c report.Controller, f *report.Finding) Ad
 	case f.Reused:
 		return say("Set the key in the HelmRelease, to the value that it should have.",
 			"With preserveValues, no reconcile changes a value that the HelmRelease does not set.")
-	case a.isStalled && (f.Field == report.FieldSync || f.Moved == report.SideDesired):
-		return fixCause.but("Flux has given up, and tries again only " + when + ".")
+	case c.Stalled && (f.Field == report.FieldSync || f.Moved == report.SideDesired):
+		return fixCause.but(hasGivenUp)
 	case f.Field == report.FieldSync:
 		return fixCause
 	case f.Field == report.FieldRevision:
@@ -92,6 +100,11 @@ func fluxOfRelease(a *releaseAdvisor, c report.Controller, f *report.Finding) Ad
 	case f.Field == report.FieldInstalled || f.Moved == report.SideDesired:
 		advice = advice.but("Flux deploys it " + when + ", unless something stops it: the HelmRelease's status says what.")
 		now = "deploy the release now"
+		if slices.ContainsFunc(a.open, func(other *report.Finding) bool { return other.Resource == nil && other.IsWithin(report.FieldSpec) }) {
+			advice.Text = "Leave it to Flux, unless it comes from the edit by hand."
+		}
+	case f.Field == "" && c.Stalled:
+		advice, now = say(fixCause.Text, hasGivenUp), "try again now"
 	case f.Field == "":
 		advice = say(fixCause.Text, "Flux tries again "+when+", unless it has used up its retries.")
 		now = "try again now"
@@ -131,6 +144,9 @@ func (a *releaseAdvisor) reconcile(advice Advice, c report.Controller, isForced 
 		` "reconcile.fluxcd.io/requestedAt=$now"`
 	if isForced {
 		command += ` "reconcile.fluxcd.io/forceAt=$now"`
+	}
+	if len(a.waiting) > 0 {
+		advice = advice.but("A reconcile also deploys what waits: " + display.JoinFirst(a.waiting, 3) + ".")
 	}
 	return advice.run(command, "kubectl", "annotate", "helmrelease", c.Resource.Name)
 }

@@ -172,6 +172,9 @@ func valueLines(f *report.Finding) (_ []Line, namesSource bool) {
 // whyNoEffects returns the message of a difference in values or chart that lists no effects, since only the message says
 // why. It leaves out a first sentence that only says that the field differs. For any other finding it returns "".
 func whyNoEffects(f *report.Finding) string {
+	if at := strings.Index(f.Message, "Its effect is not known"); at >= 0 && isOverride(f) {
+		return f.Message[at:]
+	}
 	if len(f.Effects) > 0 || !f.IsAgainstDesired() || f.IsAboutPresence() {
 		return ""
 	}

@@ -145,6 +145,7 @@ func (h *helmRelease) controller() *report.Controller {
 	return &report.Controller{
 		Resource:  h.resource(),
 		Suspended: h.Spec.Suspend,
+		Stalled:   h.condition("Stalled").Status == metav1.ConditionTrue,
 		OnDrift:   map[string]report.Reaction{"enabled": report.Corrects, "warn": report.Warns}[h.Spec.DriftDetection.Mode],
 	}
 }
