@@ -85,6 +85,7 @@ func TestFlux(t *testing.T) {
 	}
 
 	t.Run("findings", func(t *testing.T) {
+		const given = `release-overridden spec.valuesFrom.ConfigMap.given["values.yaml"]`
 		r := first.Report(t)
 		wantFindings(t, r.Findings, map[string]string{
 			"rotated":       "values-differ values.note info desired",
@@ -109,6 +110,14 @@ func TestFlux(t *testing.T) {
 			"stalled":       "release-stuck sync medium",
 			"unready":       "release-stuck sync info",
 			"far-behind":    "release-stuck sync medium",
+			"source-twice":  given + " critical",
+			"source-beside": given + " medium",
+			"source-pruned": given + " critical",
+			"source-bared":  given + " critical; values-differ values.hostNetwork info desired",
+			"patched":       "release-overridden spec.postRenderers high",
+			"relinked":      "release-overridden spec.valuesFrom high; values-differ values.tag info desired",
+			"with-helper":   "values-differ values.size high release",
+			"with-subchart": "values-differ values.cache.size high release",
 		})
 		skipped := map[string]string{}
 		for _, release := range r.Releases {
@@ -116,13 +125,16 @@ func TestFlux(t *testing.T) {
 				skipped[release.Namespace] += fmt.Sprint(part.Fields)
 			}
 		}
-		if want := map[string]string{"behind": "[sync]", "preserved": "[values.tag]", "carried": "[values.note]"}; !maps.Equal(skipped, want) {
+		want := map[string]string{
+			"behind": "[sync]", "preserved": "[values.tag]", "carried": "[values.note]", "with-helper": "[chart.manifest]", "with-subchart": "[][chart.manifest]",
+		}
+		if !maps.Equal(skipped, want) {
 			t.Errorf("got the skipped fields %v, want %v", skipped, want)
 		}
 		wantFindings(t, r.Ignored, map[string]string{"ignoring": "replicas-changed spec.replicas medium", "half-done": "config-changed data.note medium"})
 		wantNote(t, r, "path 3 is no JSON Pointer")
 		wantNote(t, r, "another cluster: HelmRelease remote/shop")
-		for _, secret := range []string{"correct-horse", "battery-staple", "purple-monkey", "quiet-meadow", "silver-otter", "amber-falcon", "copper-heron"} {
+		for _, secret := range []string{"correct-horse", "battery-staple", "purple-monkey", "quiet-meadow", "silver-otter", "amber-falcon", "copper-heron", "olive-heron"} {
 			if strings.Contains(first.Stdout+first.Stderr, secret) {
 				t.Errorf("the report holds %s", secret)
 			}
@@ -131,6 +143,28 @@ func TestFlux(t *testing.T) {
 			t.Error("an image's tag is masked")
 		}
 		cluster.WantOnlyReads(t, "reader")
+	})
+
+	t.Run("another edit of the same size changes an override", func(t *testing.T) {
+		wantState := func(want report.Novelty) {
+			t.Helper()
+			r := testcluster.Scan(t, reader, "-n", "source-beside,patched,relinked", "--baseline", baseline).Report(t)
+			isOther := func(f report.Finding) bool { return f.Check != "release-overridden" || f.Baseline == report.Stale }
+			if r.Findings = slices.DeleteFunc(r.Findings, isOther); len(r.Findings) != 3 {
+				t.Errorf("got %v", summary(r.Findings))
+			}
+			for _, f := range r.Findings {
+				if f.Baseline != want {
+					t.Errorf("%s: got %s, want %s", f.Release, f.Baseline, want)
+				}
+			}
+		}
+		wantState(report.Unchanged)
+		cluster.Kubectl(t, "-n", "source-beside", "patch", "configmap", "given", "-p", `{"data": {"values.yaml": "{hostNetwork: true, note: eighth}"}}`)
+		cluster.Kubectl(t, "-n", "relinked", "patch", "configmap", "given", "-p", `{"data": {"values.yaml": "tag: b"}}`)
+		cluster.Kubectl(t, "-n", "patched", "patch", "helmrelease", "shop", "--type", "json",
+			"-p", `[{"op": "replace", "path": "/spec/postRenderers/0/kustomize/images/0/name", "value": "b"}]`)
+		wantState(report.Changed)
 	})
 
 	t.Run("values and preview mask what came from a Secret", func(t *testing.T) {

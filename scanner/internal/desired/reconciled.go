@@ -1,7 +1,9 @@
 package desired
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"reflect"
 	"slices"
 	"time"
@@ -9,6 +11,7 @@ import (
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
+	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
 	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
 	"github.com/driftscan/driftscan/scanner/internal/release/declared"
@@ -88,7 +91,8 @@ func (r *Release) changesSinceReconciled(ctx context.Context) ([]render.ObjectCh
 }
 
 // withoutValueEffects returns those changes since an earlier manifest that its values and the release's do not explain. They explain
-// one if the chart renders both manifests as they are in that place, or if the field is random.
+// one if the chart renders both manifests as they are in that place, or if the field is random. Where their effect is not
+// known they may explain any, so that part is not compared.
 func (r *Release) withoutValueEffects(
 	ctx context.Context, changes []render.ObjectChange, earlier values.Table, manifest render.Rendering,
 ) []render.ObjectChange {
@@ -97,27 +101,42 @@ func (r *Release) withoutValueEffects(
 		// A value that could not be compared has no finding of its own.
 		current = values.Take(earlier, current, values.KeysOf(r.valuesDiff.changes)...)
 	}
-	if len(changes) == 0 || len(CompareComputed(Computed(r.record.defaults(), earlier), Computed(r.record.defaults(), current))) == 0 {
+	keys := values.KeysOf(CompareComputed(Computed(r.record.defaults(), earlier), Computed(r.record.defaults(), current)))
+	if len(changes) == 0 || len(keys) == 0 {
 		return changes
 	}
 
-	before, beforeErr := r.Chart.Render(ctx, earlier)
-	after, afterErr := r.Chart.Render(ctx, current)
-	if beforeErr != nil || afterErr != nil {
-		return changes
-	}
-	unrenderedBefore, beforeErr := render.ChangesBetween(before, render.Side{Rendering: manifest})
-	unrenderedAfter, afterErr := render.ChangesBetween(after, render.Side{Rendering: r.Stored()})
-	if beforeErr != nil || afterErr != nil {
-		return changes
+	unrenderedBefore, beforeErr := r.unrendered(ctx, earlier, manifest)
+	unrenderedAfter, afterErr := r.unrendered(ctx, current, r.Stored())
+	if err := cmp.Or(beforeErr, afterErr); err != nil {
+		skip(r.Chart.installed, "the manifest", "its values differ too, and "+err.Error(), manifestField.String())
+		return nil
 	}
 
-	unrendered := slices.DeleteFunc(slices.Concat(unrenderedBefore, unrenderedAfter), isDeployersLabel)
+	recorded, _ := r.Chart.recorded() // it has just been rendered
+	reachesSubchart := func(key field.Path) bool { return errors.Is(recorded.vouchFor(key, effects{}).err, errSubchart) }
+	isOfSubchart := func(change render.ObjectChange) bool { return subchartOf(change.Object().Template) != "" }
+	if slices.ContainsFunc(changes, isOfSubchart) && slices.ContainsFunc(keys, reachesSubchart) {
+		skip(r.Chart.installed, "the manifest of subcharts", errSubchart.Error(), manifestField.String())
+		changes = slices.DeleteFunc(changes, isOfSubchart)
+	}
+
+	unrendered := slices.Concat(unrenderedBefore, unrenderedAfter)
 	return slices.DeleteFunc(changes, func(change render.ObjectChange) bool {
 		return !slices.ContainsFunc(unrendered, func(other render.ObjectChange) bool {
 			return other.Key == change.Key && other.Path.Overlaps(change.Path)
 		})
 	})
+}
+
+// unrendered returns how a manifest differs from what the chart renders with some values.
+func (r *Release) unrendered(ctx context.Context, given values.Table, manifest render.Rendering) ([]render.ObjectChange, error) {
+	rendered, err := r.Chart.Render(ctx, given)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := render.ChangesBetween(rendered, render.Side{Rendering: manifest})
+	return slices.DeleteFunc(changes, isDeployersLabel), err
 }
 
 // dropsDeployersLabel is the reverse of isDeployersLabel.
@@ -135,23 +154,42 @@ func (c ChartSource) isStamp(change render.ObjectChange) bool {
 	return isDeployersLabel(change) || (c.PostRenderedBy != "" && change.Type == report.TypeAdded && labelsAndAnnotations.Cover(change.Path))
 }
 
-// Overridden returns the difference for a key of the entry's values that a person wrote. What it replaced is not known, so it is as
-// severe as its effects against the chart's default, and medium at least.
-func (r *Release) Overridden(ctx context.Context, key field.Path, value any) compare.Difference {
-	with, without := r.resolved.Values, values.Delete(r.resolved.Values, key)
-	found, rendering := r.Chart.valueEffects(ctx, without, with, []field.Path{key})
+// Overridden makes a difference that of a key of the entry's values that a person wrote. What it replaced is not known, so its effects
+// are those against the chart's default.
+func (r *Release) Overridden(ctx context.Context, d *compare.Difference, key field.Path) {
+	presenter := r.RankEdit(ctx, d, nil, []field.Path{key})
+	d.Change.Type, d.Change.Actual = report.TypeAdded, values.Plain(d.Change.Actual)
+	d.Show = r.valueDifference(diff.Change{Type: report.TypeAdded, Path: key, Actual: d.Change.Actual}, presenter).Show
+}
+
+// Values returns those that the entry gives.
+func (r *Release) Values() values.Table { return r.resolved.Values }
+
+// RankEdit gives a difference the effects that some keys of the entry's values have against earlier values, which can be nil. It only
+// ever raises the severity above medium. It returns a presenter for those keys.
+func (r *Release) RankEdit(ctx context.Context, d *compare.Difference, earlier values.Table, keys []field.Path) mask.Presenter {
+	with, without := r.resolved.Values, values.Take(r.resolved.Values, earlier, keys...)
+	byKey, rendering := r.Chart.valueEffects(ctx, without, with, keys)
 
 	presenter := r.Presenter(rendering)
 	presenter.Defaults = r.record.defaults()
 	presenter.Before, presenter.After = Computed(presenter.Defaults, without), Computed(presenter.Defaults, with)
-	difference := r.valueDifference(diff.Change{Type: report.TypeAdded, Path: key, Actual: values.Plain(value)}, presenter)
 
-	ranked := difference
-	r.addEffects(&ranked, found[key.String()])
-	if ranked.Severity.Rank() > report.Medium.Rank() {
-		difference.Severity, difference.Effects = ranked.Severity, ranked.Effects
+	var known, unknown effects
+	for _, key := range keys {
+		found := byKey[key.String()]
+		known, unknown.err = union(known, effects{changes: found.changes}), cmp.Or(unknown.err, found.err)
 	}
-	return difference
+	if len(known.changes) > 0 {
+		r.addEffects(d, known)
+	}
+	if unknown.err != nil && d.Severity.Rank() < report.High.Rank() {
+		r.addEffects(d, unknown)
+	}
+	if d.Severity.Rank() <= report.Medium.Rank() {
+		d.Severity = ""
+	}
+	return presenter
 }
 
 // Since returns when a state began that gives a finding: at the earlier of a time, which can be zero, and the finding's first sighting.

@@ -34,6 +34,30 @@ reconcile() {
 
 from_secret='"valuesFrom": [{"kind": "Secret", "name": "login", "valuesKey": "word", "targetPath": "note"}]'
 
+# declare_values NAME VALUES applies a ConfigMap as git's.
+declare_values() {
+  kubectl -n "$namespace" apply --server-side --field-manager kustomize-controller -f - <<END
+{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "$1", "labels": {"from": "git"}}, "data": {"values.yaml": "$2"}}
+END
+}
+edit_values() { kubectl -n "$1" patch configmap "$2" -p '{"data": {"values.yaml": "'"$3"'"}}'; }
+
+# These are edited at the end, so that their first revisions are older by a second or more.
+for name in source-twice source-beside source-pruned; do
+  declare_release $name '"valuesFrom": [{"kind": "ConfigMap", "name": "given"}]'
+  if [ $name = source-twice ]; then
+    declare_values given 'note: first'
+    reconcile --set note=first
+  else
+    declare_values given 'hostNetwork: true'
+    reconcile --set hostNetwork=true
+  fi
+done
+declare_release source-bared '"valuesFrom": [{"kind": "ConfigMap", "name": "base"}, {"kind": "ConfigMap", "name": "given"}]'
+declare_values base 'hostNetwork: true'
+declare_values given 'hostNetwork: false'
+reconcile --set hostNetwork=false
+
 declare_release untouched "$from_secret"
 kubectl -n untouched create secret generic login --from-literal word=correct-horse
 reconcile --set note=correct-horse
@@ -176,3 +200,45 @@ fall_behind
 # The server drops an update that changes only these times.
 kubectl -n far-behind get helmrelease shop -o json --show-managed-fields |
   jq '.metadata.managedFields[].time = "2020-01-01T00:00:00Z" | .metadata.labels.aged = "yes"' | kubectl replace -f -
+
+declare_release patched
+reconcile
+edit helmrelease '{"spec": {"postRenderers": [{"kustomize": {"images": [{"name": "a", "newTag": "olive-heron"}]}}]}}'
+
+declare_release relinked
+reconcile
+kubectl -n relinked create configmap given --from-literal values.yaml='tag: a'
+edit helmrelease '{"spec": {"valuesFrom": [{"kind": "ConfigMap", "name": "given"}]}}'
+
+# Helm's record lacks a subchart, whose helper the one chart calls, and whose object the other has.
+for name in with-helper with-subchart; do
+  cp -r "$TESTDATA/chart" $name
+  chart=$PWD/$name
+  mkdir -p $name/charts/cache/templates
+  echo '{apiVersion: v2, name: cache, version: 1.0.0}' >$name/charts/cache/Chart.yaml
+  echo '{{ define "size" }}{{ .Values.size }}{{ end }}' >$name/charts/cache/templates/_size.tpl
+  [ $name = with-helper ] && folder=$name/templates || folder=$name/charts/cache/templates
+  printf 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: cache}\ndata: {size: "{{ include "size" . }}"}\n' >$folder/cache.yaml
+  declare_release $name
+  reconcile
+  [ $name = with-helper ] && key=size || key=cache.size
+  upgrade "$chart" --reuse-values --set $key=large
+done
+chart=$TESTDATA/chart
+
+# deploy_edit NAMESPACE VALUES edits the ConfigMap, and has Flux deploy that.
+deploy_edit() {
+  namespace=$1
+  edit_values "$1" given "$2"
+  upgrade "$chart" --set replicas=2 --post-renderer ./labels -f - <<<"$2"
+}
+deploy_edit source-twice '{hostNetwork: true}'
+sleep 1
+deploy_edit source-twice '{hostNetwork: true, note: second}'
+by_flux 2 3
+deploy_edit source-beside '{hostNetwork: true, note: second}'
+by_flux 2
+deploy_edit source-pruned '{hostNetwork: true, note: second}'
+by_flux 2
+kubectl -n source-pruned delete secret sh.helm.release.v1.shop.v1
+edit_values source-bared given '{}'

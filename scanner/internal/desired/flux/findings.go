@@ -12,7 +12,6 @@ import (
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/scanner/internal/desired"
 	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
 	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
 	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
@@ -81,7 +80,9 @@ func (r *Releases) compareRecord(
 		result.Add(foreignRevision(installed.Revision, comparer))
 	}
 	for _, o := range overrides {
-		result.Add(o.finding(ctx, release))
+		found, err := r.overridden(ctx, o, current, installed, release)
+		result.Add(found)
+		current.failures = append(current.failures, err)
 	}
 	for _, reason := range current.withheld {
 		message := fmt.Sprintf("Some values of release %s were not compared, since %s.", installed.Entry.Ref(), reason)
@@ -234,23 +235,6 @@ func foreignRevision(revision *helmstore.Revision, comparer *compare.Comparer) c
 	}
 
 	result, _ := comparer.Differs(difference)
-	return result
-}
-
-func (o override) finding(ctx context.Context, release *desired.Release) compare.Result {
-	difference := plainDifference(o.path, nil, o.value, "")
-	if valuesField.Contains(o.path) {
-		difference = release.Overridden(ctx, o.path[len(valuesField):], o.value)
-	}
-	difference.Change.Path, difference.ChangedBy, difference.Cause = o.path, o.by, report.CauseManual
-	difference.Describe = func(at string) string {
-		if o.object.Kind != helmReleases.Kind.Kind {
-			at = "the values of release " + release.Ref.Name
-		}
-		return fmt.Sprintf("A person wrote %s in %s, which %s otherwise declares.", at, o.object, o.declarer)
-	}
-
-	result, _ := release.Comparer.Differs(difference)
 	return result
 }
 

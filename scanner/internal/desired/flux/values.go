@@ -37,6 +37,11 @@ type reference struct {
 func (r reference) key() string    { return cmp.Or(r.Key, "values.yaml") }
 func (r reference) isSecret() bool { return r.Kind == source.Secrets.Kind.Kind }
 
+// field returns the field of a finding about the reference's content.
+func (r reference) field() field.Path {
+	return slices.Concat(valuesFromField, field.Keys(r.Kind, r.Name, r.key()))
+}
+
 // holder is the ConfigMap or Secret of a reference.
 type holder struct {
 	Metadata metadata          `json:"metadata"`

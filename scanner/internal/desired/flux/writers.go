@@ -1,9 +1,7 @@
 package flux
 
 import (
-	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -12,7 +10,6 @@ import (
 	"github.com/driftscan/driftscan/internal/policy"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/kube/object"
-	"github.com/driftscan/driftscan/scanner/internal/release/declared"
 	"github.com/driftscan/driftscan/scanner/internal/release/values"
 )
 
@@ -25,6 +22,7 @@ var (
 	chartNameField      = field.Keys(report.FieldSpec, "chart", "spec", "chart")
 	kubeConfigField     = field.Keys(report.FieldSpec, "kubeConfig")
 	commonMetadataField = field.Keys(report.FieldSpec, "commonMetadata")
+	valuesFromField     = field.Keys(report.FieldSpec, "valuesFrom")
 
 	// requiredFields holds the fields by which it shows who declares a HelmRelease.
 	requiredFields = specFields("interval", "chartRef", "chart.spec.sourceRef")
@@ -88,83 +86,6 @@ func (w writers) personAt(path field.Path) *report.Author {
 
 func authorOf(e *object.FieldsEntry) *report.Author {
 	return &report.Author{Manager: e.Manager, Time: e.WrittenAt().UTC()}
-}
-
-// override is something that a person wrote into an object that a program declares.
-type override struct {
-	// path is the finding's field, and value is what stands there. That is nil if it was not kept.
-	path  field.Path
-	value any
-	by    *report.Author
-	// object is what was edited, and declarer the field manager of the rest.
-	object   report.Resource
-	declarer string
-}
-
-// overrides returns what people wrote into the HelmRelease and its inputs. An object of a Helm release is left to that release's scan.
-func (r *Releases) overrides(h *helmRelease, inputs []input) []override {
-	var found []override
-
-	w := r.writersOf(h.Metadata)
-	var declarers []*object.FieldsEntry
-	for _, path := range requiredFields {
-		declarers = append(declarers, w.of(path)...)
-	}
-	// helm-controller comes to own an interval by writing it back in another form.
-	declarers = slices.DeleteFunc(declarers, func(e *object.FieldsEntry) bool { return declared.DeployerNamed(e.Manager) == report.Flux })
-	if i := slices.IndexFunc(declarers, w.isProgram); i >= 0 && h.Metadata.Annotations.Release == "" {
-		found = w.overridesIn(h, declarers[i].Manager)
-	}
-
-	for _, in := range inputs {
-		w := r.writersOf(in.Metadata)
-		by := w.personAt(field.Keys("data", in.key()))
-		i := slices.IndexFunc(w.entries, func(e *object.FieldsEntry) bool { return e.IsApply() && w.isProgram(e) })
-		path := field.Keys(report.FieldSpec, "valuesFrom", in.Kind, in.Name, in.key())
-		isListed := slices.ContainsFunc(found, func(o override) bool { return o.path.Contains(path) })
-		if by != nil && i >= 0 && in.Metadata.Annotations.Release == "" && !isListed {
-			edited := report.Resource{APIVersion: "v1", Kind: in.Kind, Namespace: h.Metadata.Namespace, Name: in.Name}
-			found = append(found, override{path: path, by: by, object: edited, declarer: w.entries[i].Manager})
-		}
-	}
-	return found
-}
-
-// overridesIn returns an override for each part of the spec that is a person's alone. declarer is the field manager of the rest.
-func (w writers) overridesIn(h *helmRelease, declarer string) []override {
-	var found []override
-	var walk func(field.Path, map[string]any)
-	walk = func(outer field.Path, table map[string]any) {
-		if !slices.ContainsFunc(w.of(outer), w.isPerson) {
-			return
-		}
-		for _, key := range slices.Sorted(maps.Keys(table)) {
-			path, value := outer.With(field.Step{Key: key}), table[key]
-			o := override{path: path, value: value, by: w.personAt(path), object: h.resource(), declarer: declarer}
-			inner, isMap := value.(map[string]any)
-			switch isValue := valuesField.Contains(path); {
-			case o.by == nil || (isMap && !isValue):
-				walk(path, inner)
-			case isValue:
-				found = append(found, o)
-			case field.IsComposite(value) || commonMetadataField.Contains(path):
-				o.value = nil // it can hold anything
-				found = append(found, o)
-			case !isFilledIn(value):
-				found = append(found, o)
-			}
-		}
-	}
-	walk(valuesField, h.Spec.Values)
-	walk(field.Keys(report.FieldSpec), h.Settings)
-	return found
-}
-
-// isFilledIn reports whether a setting comes to be a writer's without being chosen: a default of the server's, or a duration as a Go
-// client writes it back.
-func isFilledIn(setting any) bool {
-	text, _ := setting.(string)
-	return text == "*" || text == "ChartVersion" || text == "background" || strings.HasSuffix(text, "m0s")
 }
 
 // isForAnotherCluster reports whether a HelmRelease has a kubeConfig, unless a person added that to one whose release is here.
