@@ -63,10 +63,10 @@ func TestTheSchemaAndTheParserAgree(t *testing.T) {
 		"acknowledge: {code: forbidden}":        false,
 	}
 
-	// A block of the manual that starts with a comment is no rule file.
-	examples := regexp.MustCompile("(?s)```yaml\n([^#].*?)```").FindAllSubmatch(read(t, "../docs/reference/rules.md"), -1)
-	if len(examples) < 5 {
-		t.Fatalf("found only %d examples in the manual", len(examples))
+	page := read(t, "../docs/reference/rules.md")
+	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllSubmatch(page, -1)
+	if blocks := bytes.Count(page, []byte("```yaml")); blocks == 0 || len(examples) != blocks {
+		t.Fatalf("found %d of the manual's %d examples", len(examples), blocks)
 	}
 	for _, example := range examples {
 		isValid[string(example[1])] = true
