@@ -55,7 +55,7 @@ func (w *world) testScope(t *testing.T) {
 	})
 
 	t.Run("a release that is not there", func(t *testing.T) {
-		wantFailure(t, testcluster.Scan(t, w.Reader, "web", "wbe"), `"wbe"`, "helm list")
+		wantFailure(t, testcluster.Scan(t, w.Reader, "web", "wbe"), `"wbe"`, "driftscan scan -o json")
 		wantFailure(t, testcluster.Scan(t, w.Reader, "web", "-n", "ops"), `"web"`)
 	})
 
