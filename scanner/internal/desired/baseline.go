@@ -16,6 +16,8 @@ type Baseline struct {
 	releases  map[report.ReleaseRef]report.Release
 	// findings holds the open and the ignored ones by id.
 	findings map[string]report.Finding
+	// writeOnly holds the fields of those that are about write-only values.
+	writeOnly map[report.ReleaseKey][]string
 	// wasInstalled holds the releases that any part of the report knows to have existed.
 	wasInstalled map[report.ReleaseRef]bool
 }
@@ -35,6 +37,7 @@ func NewBaseline(earlier *report.Report, scan report.Cluster) *Baseline {
 		covers:       earlier.Coverage(),
 		releases:     map[report.ReleaseRef]report.Release{},
 		findings:     map[string]report.Finding{},
+		writeOnly:    map[report.ReleaseKey][]string{},
 		wasInstalled: map[report.ReleaseRef]bool{},
 	}
 	for _, release := range slices.Concat(earlier.Unscanned, earlier.Releases) {
@@ -47,6 +50,9 @@ func NewBaseline(earlier *report.Report, scan report.Cluster) *Baseline {
 	}
 	for _, f := range slices.Concat(earlier.Ignored, earlier.Findings) {
 		b.findings[f.ID] = f
+		if f.WriteOnly {
+			b.writeOnly[f.ReleaseKey()] = append(b.writeOnly[f.ReleaseKey()], f.Field)
+		}
 	}
 	return b
 }
@@ -56,6 +62,14 @@ func (b *Baseline) lacked(f report.Finding) bool {
 	_, isKnown := b.findings[f.ID]
 	f.Severity = report.Info
 	return !isKnown && b.covers(&f)
+}
+
+// writeOnlyFields returns the fields of a release's findings about write-only values.
+func (b *Baseline) writeOnlyFields(release report.ReleaseKey) []string {
+	if b == nil {
+		return nil
+	}
+	return b.writeOnly[release]
 }
 
 // firstSeen returns since when a finding is known, which for a new one is now. It is zero if the baseline cannot tell.

@@ -19,29 +19,24 @@ func madeBy(deployer report.Deployer, manager string) bool {
 	return declared.DeployerNamed(manager) == deployer
 }
 
-// lastOwnRecord returns the last of some records that the entry's deployer made, if Helm has been used since. Otherwise it is zero.
-func (e *Entry) lastOwnRecord(current helmstore.Record, history helmstore.History) helmstore.Record {
-	if current.Creator != "" && !madeBy(e.Deployer, current.Creator) {
-		for _, record := range slices.Backward(history) {
-			if record.Revision < current.Revision && record.Status != helmstore.Failed && madeBy(e.Deployer, record.Creator) {
-				return record
-			}
+// lastOwn returns the last revision that the entry's deployer made with success, if Helm has been used since. Otherwise it is nil.
+func (e *Entry) lastOwn(ctx context.Context, store *helmstore.Store, current helmstore.Record, history helmstore.History) (*helmstore.Revision, error) {
+	if current.Creator == "" || madeBy(e.Deployer, current.Creator) {
+		history = nil
+	}
+	for _, record := range slices.Backward(history) {
+		if record.Revision >= current.Revision || !madeBy(e.Deployer, record.Creator) {
+			continue
+		}
+		own, err := store.Load(ctx, record)
+		if err != nil {
+			return nil, fmt.Errorf("the last revision by its deployer could not be read: %w", err)
+		}
+		if _, hasSucceeded := own.Operation(); hasSucceeded {
+			return own, nil
 		}
 	}
-	return helmstore.Record{}
-}
-
-// lastOwn returns the revision of lastOwnRecord, or nil.
-func (e *Entry) lastOwn(ctx context.Context, store *helmstore.Store, current helmstore.Record, history helmstore.History) (*helmstore.Revision, error) {
-	record := e.lastOwnRecord(current, history)
-	if record.Revision == 0 {
-		return nil, nil //nolint:nilnil // there is none
-	}
-	own, err := store.Load(ctx, record)
-	if err != nil {
-		return nil, fmt.Errorf("the last revision by its deployer could not be read: %w", err)
-	}
-	return own, nil
+	return nil, nil //nolint:nilnil // there is none
 }
 
 // DeployedIn returns what a revision says of the entry's release. It reads an older one only if a layer adds unknown keys.

@@ -102,9 +102,12 @@ func (c *Cluster) Compare(
 		return nil, source.Errorf(report.CodeNotChecked, "its desired values cannot be worked out: %v", err)
 	}
 	if entry.Deployer == report.Terraform {
-		installed.Entry.DeployerRevision = entry.lastOwnRecord(revision.Record, installed.Older).Revision
+		// No rollback is advised to a revision that cannot be read.
+		if own, _ := entry.lastOwn(ctx, c.Store, revision.Record, installed.Older); own != nil {
+			installed.Entry.DeployerRevision = own.Record.Revision
+		}
 	}
-	if err := r.restoreLost(ctx, c.Store, installed); err != nil {
+	if err := r.restoreLost(ctx, c, installed); err != nil {
 		return nil, err
 	}
 	earlier.given = r.resolved.Values
@@ -112,7 +115,11 @@ func (c *Cluster) Compare(
 		own, _ := (&Entry{Layers: entry.Layers}).merge(r.Deployed) // the same layers were just merged
 		earlier.given = own.Values
 	}
+	// A write-only value that the baseline missed is there again, which resolves its finding.
+	missed := c.Baseline.writeOnlyFields(installed.Entry.Key())
+	wasLost := func(key field.Path) bool { return slices.Contains(missed, valuesField(key).String()) }
 	for reason, keys := range r.resolved.Unread {
+		keys = slices.DeleteFunc(slices.Clone(keys), wasLost)
 		skipKeys(installed.Release, comparer.Masker, r.Deployed.Values, keys, reason)
 	}
 

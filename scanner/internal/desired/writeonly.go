@@ -3,11 +3,13 @@ package desired
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/scanner/internal/drift/compare"
 	"github.com/driftscan/driftscan/scanner/internal/drift/mask"
+	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 	"github.com/driftscan/driftscan/scanner/internal/release/declared"
 	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/release/values"
@@ -23,8 +25,8 @@ func (e *Entry) appliedWriteOnly() bool {
 
 func isWriteOnly(l Layer) bool { return l.IsWriteOnly }
 
-// lastOwn returns the values of the deployer's last revision, as well as they are known.
-func (d Deployed) lastOwn() values.Table {
+// ownValues returns the values of the deployer's last revision, as well as they are known.
+func (d Deployed) ownValues() values.Table {
 	if d.Own != nil {
 		return d.Own
 	}
@@ -34,7 +36,7 @@ func (d Deployed) lastOwn() values.Table {
 // sentKeys returns the keys in which the deployer's last revision differs from the values that it stored. Applied must be set.
 func (e *Entry) sentKeys(deployed Deployed) []field.Path {
 	stored, _ := (&Entry{Layers: slices.DeleteFunc(slices.Clone(e.Applied.Layers), isWriteOnly)}).merge(deployed)
-	return values.KeysOf((values.Differ{}).Compare(values.Plain(stored.Values), deployed.lastOwn()))
+	return values.KeysOf((values.Differ{}).Compare(values.Plain(stored.Values), deployed.ownValues()))
 }
 
 // addDropping notes the write-only values that the next upgrade drops, which are secret however short.
@@ -45,56 +47,89 @@ func (r *Resolved) addDropping(e *Entry, deployed Deployed) {
 	r.dropping = e.sentKeys(deployed)
 	r.SecretPaths = append(r.SecretPaths, r.dropping...)
 	for _, key := range r.dropping {
-		if value, isSet := key.Lookup(deployed.lastOwn()); isSet {
+		if value, isSet := key.Lookup(deployed.ownValues()); isSet {
 			r.Secrets = append(r.Secrets, fmt.Sprint(value))
 		}
 	}
 }
 
 // restoreLost looks at a release whose last revision by the deployer has no write-only value, although it should. It adds to the
-// desired values each secret that an earlier such revision had. Any other key was probably removed on purpose.
-func (r *Release) restoreLost(ctx context.Context, store *helmstore.Store, installed *declared.Contents) error {
+// desired values what that revision has probably lost.
+func (r *Release) restoreLost(ctx context.Context, c *Cluster, installed *declared.Contents) error {
 	if !r.Entry.appliedWriteOnly() || len(r.Entry.sentKeys(r.Deployed)) > 0 {
 		return nil
 	}
+	installed.Entry.DeployerRevision = 0 // a rollback to it would not bring them, and could take them away again
 
+	lost, err := r.lostSecrets(ctx, c.Store, installed)
+	if err != nil {
+		return err
+	}
+	for _, secret := range lost {
+		r.lost, r.resolved.SecretPaths = append(r.lost, secret.Path), append(r.resolved.SecretPaths, secret.Path)
+		r.Comparer.Masker.Learn(func(known *mask.Known) { known.AddSecretValues([]any{secret.Expected}) })
+		if isSameAt(secret.Path, r.resolved.Values, r.Deployed.Values) { // otherwise there is a difference already
+			r.resolved.Values = values.Set(r.resolved.Values, secret.Path, secret.Expected)
+		}
+	}
+	if known := c.Baseline.writeOnlyFields(installed.Entry.Key()); len(lost) == 0 && len(known) > 0 {
+		skip(installed.Release, describeKeys(known), "set_wo has not been sent again, and no revision that had it is left", known...)
+	}
+	return nil
+}
+
+// lostSecrets returns the secrets of earlier revisions by the deployer that its last one lacks. Any other key was probably removed on
+// purpose. If there are none, the write-only values must have stood over placeholders, so it returns the secrets that have changed.
+func (r *Release) lostSecrets(ctx context.Context, store *helmstore.Store, installed *declared.Contents) ([]diff.Change, error) {
 	var older []*helmstore.Revision
 	err := store.LoadHistory(ctx, installed.Older, func(revision *helmstore.Revision) {
-		if revision.Record.Status != helmstore.Failed && madeBy(r.Entry.Deployer, revision.Record.Creator) {
+		if _, hasSucceeded := revision.Operation(); hasSucceeded && madeBy(r.Entry.Deployer, revision.Record.Creator) {
 			older = append(older, revision.WithOnlySecrets())
 		}
 	})
 	if err != nil {
-		return fmt.Errorf("the revisions that show its write-only values could not be read: %w", err)
+		return nil, fmt.Errorf("the revisions that show its write-only values could not be read: %w", err)
 	}
 	slices.SortFunc(older, func(a, b *helmstore.Revision) int { return b.Record.Revision - a.Record.Revision })
 
-	isBlank := func(path field.Path, table values.Table) bool {
-		value, _ := path.Lookup(table)
-		return value == nil || value == ""
-	}
-	view, readBySecrets := r.Comparer.Masker.Values().In(mask.Hide), mask.ReadBySecrets(installed.Revision)
+	var lacked, changed []diff.Change
+	isSeen := map[string]bool{}
+	own, view, readBySecrets := r.Deployed.ownValues(), r.Comparer.Masker.Values().In(mask.Hide), mask.ReadBySecrets(installed.Revision)
 	for _, revision := range older {
 		earlier := revision.Exact()
 		field.Path{}.Walk(earlier, func(path field.Path, value any) {
 			_, isFlag := value.(bool)
-			if isFlag || field.IsComposite(value) || values.LeadsIntoList(path) || isBlank(path, earlier) || !isBlank(path, r.Deployed.lastOwn()) {
+			if isFlag || field.IsComposite(value) || values.LeadsIntoList(path) || isBlankAt(path, earlier) || isSameAt(path, earlier, own) {
 				return
 			}
-			if !view.IsSecret(earlier, path) && !slices.ContainsFunc(readBySecrets, path.Overlaps) {
+			if isSeen[path.String()] || (!view.IsSecret(earlier, path) && !slices.ContainsFunc(readBySecrets, path.Overlaps)) {
 				return
 			}
-
-			installed.Entry.DeployerRevision = 0 // a rollback to it would take the value away
-			if isBlank(path, r.resolved.Values) && isBlank(path, r.Deployed.Values) {
-				path = slices.Clone(path)
-				r.resolved.Values = values.Set(r.resolved.Values, path, value)
-				r.lost, r.resolved.SecretPaths = append(r.lost, path), append(r.resolved.SecretPaths, path)
-				r.Comparer.Masker.Learn(func(known *mask.Known) { known.AddSecretValues([]any{value}) })
+			isSeen[path.String()] = true
+			switch secret := (diff.Change{Path: slices.Clone(path), Expected: value}); {
+			case isBlankAt(path, own):
+				lacked = append(lacked, secret)
+			case !slices.ContainsFunc(r.resolved.SecretPaths, path.Overlaps): // nobody marks a placeholder as sensitive
+				changed = append(changed, secret)
 			}
 		})
 	}
-	return nil
+	if len(lacked) > 0 {
+		return lacked, nil
+	}
+	return changed, nil
+}
+
+func isBlankAt(path field.Path, table values.Table) bool {
+	value, _ := path.Lookup(table)
+	return value == nil || value == ""
+}
+
+// isSameAt reports whether two tables have the same value at a path, or are both blank there.
+func isSameAt(path field.Path, a, b values.Table) bool {
+	inA, _ := path.Lookup(a)
+	inB, _ := path.Lookup(b)
+	return reflect.DeepEqual(values.Plain(inA), values.Plain(inB)) || (isBlankAt(path, a) && isBlankAt(path, b))
 }
 
 // explainWriteOnly reports whether a difference is about a write-only value, and then says so in its message. Neither side has moved.
