@@ -10,6 +10,7 @@ import (
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner/internal/desired"
+	"github.com/driftscan/driftscan/scanner/internal/kube/diff"
 	"github.com/driftscan/driftscan/scanner/internal/release/declared"
 	"github.com/driftscan/driftscan/scanner/internal/release/helmstore"
 	"github.com/driftscan/driftscan/scanner/internal/release/values"
@@ -82,7 +83,7 @@ func (h *helmRelease) mayKeepHotfix(installed *declared.Release) bool {
 }
 
 // keptWithoutHotfixes returns the values that Flux would have kept if Helm had not been used since Flux's oldest revision at hand:
-// those of that one, with what each later one by Flux changed.
+// those of that one, with what each later one by Flux changed. A key that Flux has deployed without is dropped, since nothing declares it.
 func (r *Releases) keptWithoutHotfixes(ctx context.Context, h *helmRelease, installed *declared.Contents) (values.Table, error) {
 	type deploy struct {
 		given values.Table
@@ -106,6 +107,8 @@ func (r *Releases) keptWithoutHotfixes(ctx context.Context, h *helmRelease, inst
 		d := deploys[number]
 		if d.isOwn {
 			kept, hasBegun = values.Take(kept, d.given, values.KeysOf(values.Differ{}.Compare(before, d.given))...), true
+			isThere := func(change diff.Change) bool { return change.Type != report.TypeRemoved }
+			kept = values.Take(kept, d.given, values.KeysOf(slices.DeleteFunc(values.Differ{}.Compare(kept, d.given), isThere))...)
 		}
 		if hasBegun {
 			before = d.given
