@@ -302,6 +302,11 @@ func TestASyncOfSomethingElseThanTheSourceIsAHotfix(t *testing.T) {
 	local := with(t, with(t, stored("main", "main", "a", ""), []any{"{}"}, request+"manifests"), "Synced", "status.sync.status")
 	partial := with(t, stored("main", "a", "a"), "hot", "status.operationState.syncResult.revision")
 
+	rollback := with(t, stored("main", "c", "a", "b", "a"), map[string]any{}, request+"syncStrategy.apply")
+	tried := stored("main", "f", "a", "f", "a")
+	history, _, _ := unstructured.NestedSlice(tried.Object, "status", "history")
+	history[1] = with(t, &object{Object: history[1].(map[string]any)}, "feature", "source.targetRevision").Object
+
 	for name, c := range map[string]struct {
 		application *object
 		isHotfix    bool
@@ -310,7 +315,8 @@ func TestASyncOfSomethingElseThanTheSourceIsAHotfix(t *testing.T) {
 		"one object of that":         {partial, true},
 		"past a pinned version":      {stored("1.0.0", "1.0.0", "1.1.0"), true},
 		"local manifests":            {local, true},
-		"a rollback, then a commit":  {with(t, stored("main", "c", "a", "b", "a"), map[string]any{}, request+"syncStrategy.apply"), true},
+		"a rollback, then a commit":  {rollback, true},
+		"a tried branch is merged":   {with(t, tried, history, "status.history"), false},
 		"the target's own commit":    {stored("main", "b", "a", "b"), false},
 		"a commit that waits":        {stored("main", "c", "a", "b"), false},
 		"one after an undone hotfix": {stored("main", "b", "a", "hot", "a"), false},
@@ -336,6 +342,16 @@ func TestASyncOfSomethingElseThanTheSourceIsAHotfix(t *testing.T) {
 	}
 	if coverage := scanAfter(t, server, nil).Releases[0].Coverage; len(coverage.Skipped) != 1 {
 		t.Errorf("without a baseline: got %+v", coverage)
+	}
+
+	// Git takes a rollback over, and then moves on.
+	server.Put(rollback)
+	last := scanAfter(t, server, nil)
+	wantFindings(t, last, hotfix)
+	for _, next := range []*object{with(t, rollback, "Synced", "status.sync.status"), with(t, rollback, "d", "status.sync.revision")} {
+		server.Put(next)
+		last = scanAfter(t, server, last)
+		wantFindings(t, last)
 	}
 }
 

@@ -56,6 +56,11 @@ func (m memory) hadHotfix(began time.Time) bool {
 	return slices.ContainsFunc(m.drift, func(f *report.Finding) bool { return isHotfix(f) && f.Author().Time.Equal(began) })
 }
 
+// hadSettled reports whether the baseline found that the source had what a sync deployed. A later commit makes no hotfix of it.
+func (m memory) hadSettled(sync pastSync) bool {
+	return m.release != nil && !m.release.Controller.Ahead && !m.release.DeployedAt.Before(sync.DeployedAt) && !m.hadHotfix(sync.StartedAt)
+}
+
 func isHotfix(f *report.Finding) bool {
 	return f.Type == report.TypeRelease && f.Field == report.FieldRevision
 }

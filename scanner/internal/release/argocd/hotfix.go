@@ -47,7 +47,7 @@ func (a *Application) hotfixIn(sync pastSync) string {
 	switch {
 	case isLast && op.isLocal():
 		return "synced to local manifests"
-	case sync.InitiatedBy.Automated || a.Status.Sync.Status == statusSynced || a.isComparedWith(sync.version):
+	case sync.InitiatedBy.Automated || a.Status.Sync.Status == statusSynced || a.isComparedWith(sync.version) || a.earlier.hadSettled(sync):
 		return ""
 	case revisions == "" && len(sync.all()) > 0:
 		return "synced to local manifests"
@@ -63,7 +63,7 @@ func (a *Application) hotfixIn(sync pastSync) string {
 // missedTarget reports whether a sync's revision cannot have been its source's target at the time.
 //
 // Argo CD records only the commit that a requested branch led to, so such a sync looks like one after which the target moved on.
-// But a target has not moved if it is pinned, or if it still leads to something that was deployed before.
+// But a target has not moved if it is pinned, or if it still leads to something that it led to before.
 func (a *Application) missedTarget(sync pastSync) bool {
 	now := version{sources: a.Status.Sync.ComparedTo, revisions: a.Status.Sync.revisions}
 	if a.Status.Sync.Status != statusOutOfSync || a.Status.ReconciledAt.Before(sync.DeployedAt) {
@@ -72,7 +72,10 @@ func (a *Application) missedTarget(sync pastSync) bool {
 
 	for i := range min(len(now.all()), len(now.each()), len(sync.all()), len(sync.each())) {
 		source, then, target := decodeSource(now.all()[i]), decodeSource(sync.all()[i]), now.each()[i]
-		hadTarget := func(earlier pastSync) bool { return i < len(earlier.each()) && earlier.each()[i] == target }
+		hadTarget := func(earlier pastSync) bool {
+			return i < min(len(earlier.all()), len(earlier.each())) && earlier.each()[i] == target &&
+				decodeSource(earlier.all()[i]).TargetRevision == source.TargetRevision
+		}
 		hasStayed := target == source.TargetRevision || slices.ContainsFunc(a.Status.History, hadTarget)
 		if hasStayed && source.isAt(then) && source.TargetRevision == then.TargetRevision && sync.each()[i] != target {
 			return true
