@@ -1,6 +1,7 @@
 package desired
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -81,13 +82,21 @@ func (c *Cluster) shouldList(ctx context.Context, release report.ReleaseRef, dep
 		if ref.Name != release.Name || entry.Presence.IsAbsent() {
 			continue
 		}
-		history, _ := c.Store.History(ctx, ref) // that release gets the error
-		isStillDeployed := len(history) > 0 && deployedAt.After(history[0].CreatedAt)
-		if c.Store.Lacks(ctx, ref) || !entry.NamespaceVaries && !isStillDeployed {
+		if c.Store.Lacks(ctx, ref) || (!entry.NamespaceVaries && !c.wasInstalledBy(ctx, ref, deployedAt)) {
 			return true
 		}
 	}
 	return false
+}
+
+// wasInstalledBy reports whether a release is known to have existed at some time. Its record tells, even if the first one is pruned.
+func (c *Cluster) wasInstalledBy(ctx context.Context, ref report.ReleaseRef, at time.Time) bool {
+	history, _ := c.Store.History(ctx, ref) // that release gets the errors
+	if len(history) == 0 {
+		return false
+	}
+	oldest, err := c.Store.Load(ctx, history[0])
+	return err == nil && cmp.Or(oldest.InstalledAt(), history[0].CreatedAt).Before(at)
 }
 
 // presenceDifference returns a difference whose field, "installed" or "declared", should be true and is false.

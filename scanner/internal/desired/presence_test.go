@@ -82,6 +82,14 @@ func TestANamesakeCountsIfAChangeOfNamespaceLeftItBehind(t *testing.T) {
 	}
 }
 
+func TestANamesakeIsNotLeftBehindByAReleaseWhoseFirstRevisionsArePruned(t *testing.T) {
+	server := newServer(t)
+	deploy(t, server, fixture.Record{Age: 2 * time.Hour}, pod("safe", false))
+	server.Install(t, fixture.Record{Namespace: "elsewhere", Revision: 30, Age: time.Hour, InstalledAt: time.Now().Add(-3 * time.Hour)})
+	listed := &desired.Entry{Name: "app", Namespace: "elsewhere", Chart: remoteChart("app", "")}
+	want(t, scan(t, server, scanner.Options{}, listed), "release-undeclared declared info at <nil>", isNotFetched)
+}
+
 func TestAReleaseIsMissingOnlyWhereTheScanLooked(t *testing.T) {
 	e := entry(remoteChart("app", ""))
 	e.Labels = map[string]string{"team": "shop"}
