@@ -61,3 +61,19 @@ func testHotfix(t *testing.T, value string) {
 		})
 	}
 }
+
+func TestTwoFilesMayListAReleaseAlike(t *testing.T) {
+	const file = "releases: [{name: app, namespace: a, chart: repo/app, values: [{level: %s}]}]"
+	server := fixture.NewServer(t)
+	server.Install(t, fixture.Record{Namespace: "a", Values: "level: info"})
+	for level, wantErrors := range map[string]int{"info": 0, "debug": 1} {
+		enterFolder(t, map[string]string{"prod.yaml": fmt.Sprintf(file, "info"), "staging.yaml": fmt.Sprintf(file, level)})
+		desired, err := scanner.ReadDesired(nil, "prod.yaml", "staging.yaml")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if r := scanOf(t, server, scanner.Options{Desired: desired}); len(r.Errors) != wantErrors || len(r.Findings) > 0 {
+			t.Errorf("%s: got %+v and %+v", level, r.Errors, r.Findings)
+		}
+	}
+}

@@ -3,13 +3,13 @@ package helmfile
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-
-	"fmt"
-	"io"
-	"slices"
 
 	"github.com/driftscan/driftscan/internal/field"
 	"github.com/driftscan/driftscan/internal/yamltext"
@@ -153,6 +153,7 @@ func (r *reader) takeOpened() []string {
 }
 
 // markDuplicates gives an error to the entries that would install one release, and to those among which only a condition chooses.
+// Two files may list a release alike, as the builds of two environments do with one that they share.
 func markDuplicates(releases []*Release) {
 	type identity struct {
 		context, namespace, name string
@@ -166,7 +167,7 @@ func markDuplicates(releases []*Release) {
 		}
 
 		id := identity{release.Context, release.Namespace, release.Name, release.Presence}
-		if first := seen[id]; first != nil {
+		if first := seen[id]; first != nil && (first.entry.document.file == release.entry.document.file || !first.deploysAs(release)) {
 			remedy := "keep one, or give each its kubeContext"
 			if release.Presence == desired.Undecided {
 				remedy = "give the output of `helmfile build`, which evaluates their conditions"
@@ -177,6 +178,13 @@ func markDuplicates(releases []*Release) {
 		}
 		seen[id] = release
 	}
+}
+
+// deploysAs reports whether two entries give the same chart, flags and values.
+func (r *Release) deploysAs(other *Release) bool {
+	isSame := func(a, b desired.Layer) bool { return reflect.DeepEqual(a.Table, b.Table) }
+	return r.Err == nil && other.Err == nil && reflect.DeepEqual(r.Chart, other.Chart) && r.Flags == other.Flags &&
+		slices.EqualFunc(r.Layers, other.Layers, isSame)
 }
 
 // location says where the release is listed, for an error.
