@@ -26,7 +26,7 @@ type AdoptionOutcome = adopt.Outcome
 
 // Adopt scans one cluster against Options.Desired, and finds the change to the values that makes git say what is live.
 // It writes no file. For a release of Terraform's, the outcome's remark says which attribute to set. It refuses a [DesiredRelease]
-// that Flux or Argo CD deploys.
+// that Argo CD deploys.
 //
 // Given the ids of findings, or their starts, it adopts only those. It never adopts a masked value, and adopts a critical finding only if
 // its id is given.
@@ -56,7 +56,7 @@ func Adopt(ctx context.Context, options Options, findings ...string) (*Adoption,
 		return nil, scans[0].err
 	}
 
-	if err := refuseFilesForController(scanned, options.Desired); err != nil {
+	if err := refuseFilesForApplication(scanned, options.Desired); err != nil {
 		return nil, err
 	}
 	if findings, err = scanned.ExpandIDs(findings...); err != nil {
@@ -70,11 +70,11 @@ func Adopt(ctx context.Context, options Options, findings ...string) (*Adoption,
 	return &Adoption{Patch: patch, Outcomes: outcomes, Report: scanned}, nil
 }
 
-// refuseFilesForController returns an error if the desired state is only a chart with values files, and a HelmRelease or an
-// Application declares the release. Nothing shows that those files are what it deploys, or all of that.
-func refuseFilesForController(scanned *report.Report, files *Desired) error {
+// refuseFilesForApplication returns an error if the desired state is only a chart with values files, and the release is an
+// Application. It has no record with which a patch could be proved.
+func refuseFilesForApplication(scanned *report.Report, files *Desired) error {
 	for _, release := range scanned.Releases {
-		if release.Controller != nil && files.files.IsOnlyFiles() {
+		if release.Storage == report.StorageApplication && files.files.IsOnlyFiles() {
 			return fmt.Errorf("%s declares release %s, so no values file is patched; make the change in the files that it comes from",
 				release.Controller.Resource, release.Ref())
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/scanner"
 	"github.com/driftscan/driftscan/scanner/internal/fixture"
 )
@@ -102,6 +103,28 @@ func TestAdoptingAllIsAdoptingEach(t *testing.T) {
 		if added := strings.Count(string(all.Patch), "\n+") - strings.Count(string(all.Patch), "\n+++"); added != len(changed) || len(all.Outcomes) == 0 {
 			t.Errorf("seed %d: the patch has %d lines for %d keys:\n%s", seed, added, len(changed), all.Patch)
 		}
+	}
+}
+
+func TestAFileIsPatchedForAHelmReleaseOnlyIfTheFindingIsNamed(t *testing.T) {
+	template := fmt.Sprintf(configMap, "c", "level: {{ .Values.level }}")
+	enterFolder(t, map[string]string{"values.yaml": "level: info\n", "app/Chart.yaml": chartMetadata, "app/templates/c.yaml": template})
+	record := made(byFlux, "level: info")
+	record.Objects, record.Templates = []string{fmt.Sprintf(configMap, "c", "level: info")}, map[string]string{"templates/c.yaml": template}
+	server := servingFlux(t, "{level: info}", revisions(t, 1, record))
+	server.Put(fixture.Live(t, "a", fmt.Sprintf(configMap, "c", "level: debug")))
+
+	desired, err := scanner.DesiredRelease(report.ReleaseRef{Namespace: "a", Name: "app"}, scanner.Chart{Reference: "./app"}, "values.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	options := scanner.Options{Clusters: []scanner.Cluster{{Name: "prod", Config: server.Config}}, Desired: desired}
+	all, err := scanner.Adopt(t.Context(), options)
+	if err != nil || len(all.Patch) > 0 || len(all.Outcomes) != 1 || !strings.Contains(all.Outcomes[0].Remark, "HelmRelease a/app declares") {
+		t.Fatalf("got %+v and %v", all, err)
+	}
+	if named, err := scanner.Adopt(t.Context(), options, all.Outcomes[0].Finding.ID); err != nil || !strings.Contains(string(named.Patch), "+level: debug") {
+		t.Errorf("got %+v and %v", named, err)
 	}
 }
 

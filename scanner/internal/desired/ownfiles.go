@@ -15,6 +15,10 @@ import (
 // Key by key, a file that was never deployed looks like one that each deploy overrides with --set. So it is judged whole: --set
 // overrides a few of a file's values, and hardly removes any.
 func (r *Release) DoubtOfFiles(ctx context.Context, findings []report.Finding) string {
+	if controller := r.past.installed.Entry.Controller; controller != nil {
+		return fmt.Sprintf("%s declares the release, and may not take its values from these files", controller.Resource)
+	}
+
 	moved := map[string]report.Side{}
 	for _, f := range findings {
 		if path := r.ValuePaths[f.ID]; path != nil {
