@@ -263,6 +263,7 @@ func (u *upgrade) takeOptionsFromEntry() error {
 	u.Force = u.Force || flags.Force
 	u.ForceConflicts = u.ForceConflicts || flags.ForceConflicts
 	u.TakeOwnership = u.TakeOwnership || flags.TakeOwnership
+	u.CreateNamespace = u.CreateNamespace || flags.CreateNamespace
 	u.SkipCRDs = u.SkipCRDs || flags.SkipCRDs
 	u.NoHooks = u.NoHooks || flags.NoHooks
 	u.SkipSchemaValidation = u.SkipSchemaValidation || flags.SkipSchemaValidation

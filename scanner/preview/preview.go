@@ -126,14 +126,13 @@ func (u *upgrade) start(ctx context.Context, out *result.Preview) error {
 	u.out = out
 	u.recorder = plan.Recorder{Preview: out}
 	u.op = plan.Operation{
-		KubeContext:    u.Context,
-		Release:        u.Release,
-		Uninstall:      out.Uninstall,
-		Force:          u.Force,
-		ForceConflicts: u.ForceConflicts,
-		TakeOwnership:  u.TakeOwnership,
-		// helmfile does by default, and what an entry says of it is not read.
-		CreateNamespace: u.CreateNamespace || u.entry != nil,
+		KubeContext:     u.Context,
+		Release:         u.Release,
+		Uninstall:       out.Uninstall,
+		Force:           u.Force,
+		ForceConflicts:  u.ForceConflicts,
+		TakeOwnership:   u.TakeOwnership,
+		CreateNamespace: u.CreateNamespace,
 	}
 	if u.entry != nil && u.entry.Deployer == report.Terraform {
 		out.Deployer = report.Terraform

@@ -107,9 +107,10 @@ func (e *Entry) WhyUnreadable(deployed Deployed) []string {
 // Flags are those of Helm's flags that an entry's deploy passes, and that change what it does.
 type Flags struct {
 	// Force replaces objects in place of patching them.
-	Force          bool
-	ForceConflicts bool
-	TakeOwnership  bool
+	Force           bool
+	ForceConflicts  bool
+	TakeOwnership   bool
+	CreateNamespace bool
 	// ReuseValues merges the entry's values over the release's. Without it they take their place.
 	ReuseValues bool
 	// ReuseIfNoneGiven keeps the release's values if the entry has none at all, as Helm does without --reset-values.

@@ -101,11 +101,12 @@ func (all arguments) isOn(otherwise bool, flags ...string) bool {
 func (e *entry) flags() desired.Flags {
 	defaults, given := e.document.HelmDefaults, e.arguments
 	return desired.Flags{
-		Force:          given.isOn(firstGiven(e.Force, defaults.Force), "--force", "--force-replace"),
-		ForceConflicts: given.isOn(firstGiven(e.ForceConflicts, defaults.ForceConflicts), "--force-conflicts"),
-		ReuseValues:    firstGiven(e.ReuseValues, defaults.ReuseValues) && !given.isOn(false, "--reset-values"),
-		SkipCRDs:       given.isOn(defaults.SkipCRDs, "--skip-crds"),
-		NoHooks:        given.isOn(false, "--no-hooks"),
+		Force:           given.isOn(firstGiven(e.Force, defaults.Force), "--force", "--force-replace"),
+		ForceConflicts:  given.isOn(firstGiven(e.ForceConflicts, defaults.ForceConflicts), "--force-conflicts"),
+		ReuseValues:     firstGiven(e.ReuseValues, defaults.ReuseValues) && !given.isOn(false, "--reset-values"),
+		SkipCRDs:        given.isOn(defaults.SkipCRDs, "--skip-crds"),
+		NoHooks:         given.isOn(false, "--no-hooks"),
+		CreateNamespace: given.isOn(firstGiven(e.CreateNamespace, defaults.CreateNamespace, new(true)), "--create-namespace"),
 		// An entry cannot turn these two off.
 		TakeOwnership:        given.isOn(e.TakeOwnership || defaults.TakeOwnership, "--take-ownership"),
 		SkipSchemaValidation: given.isOn(e.SkipSchemaValidation || defaults.SkipSchemaValidation, "--skip-schema-validation"),

@@ -46,10 +46,10 @@ func TestTheChartAndItsVersion(t *testing.T) {
 
 func TestFlags(t *testing.T) {
 	for helmfile, want := range map[string]desired.Flags{
-		"helmDefaults: {force: true, reuseValues: true}\n" + cart("wait: true"):                                                  {Force: true, ReuseValues: true},
-		"helmDefaults: {force: true, takeOwnership: true}\n" + cart("force: false", "takeOwnership: false"):                      {TakeOwnership: true},
-		"helmDefaults: {args: [--force-conflicts --no-hooks, --reuse-values]}\n" + cart():                                        {ForceConflicts: true, NoHooks: true},
-		"helmDefaults: {syncArgs: [--force=false, --reset-values], skipCRDs: true}\n" + cart("force: true", "reuseValues: true"): {SkipCRDs: true},
+		"helmDefaults: {force: true, reuseValues: true}\n" + cart("wait: true"):                                                                          {Force: true, ReuseValues: true, CreateNamespace: true},
+		"helmDefaults: {force: true, takeOwnership: true}\n" + cart("force: false", "takeOwnership: false", "createNamespace: false"):                    {TakeOwnership: true},
+		"helmDefaults: {args: [--force-conflicts --no-hooks, --reuse-values]}\n" + cart():                                                                {ForceConflicts: true, NoHooks: true, CreateNamespace: true},
+		"helmDefaults: {syncArgs: [--force=false, --reset-values], skipCRDs: true, createNamespace: false}\n" + cart("force: true", "reuseValues: true"): {SkipCRDs: true},
 	} {
 		if entry := read(t, helmfile, nil).Entries[0]; entry.Flags != want || entry.Err != nil {
 			t.Errorf("%s: got %+v and the error %v, want %+v", helmfile, entry.Flags, entry.Err, want)

@@ -18,7 +18,7 @@ import (
 
 // harmlessForHelm holds the keys that helmDefaults and an entry both have.
 const harmlessForHelm = `wait waitRetries waitForJobs timeout atomic rollbackOnFailure cleanupOnFail recreatePods historyMax
-	createNamespace verify keyring skipDeps skipRefresh postRendererArgs syncReleaseLabels cascade deleteWait deleteTimeout
+	verify keyring skipDeps skipRefresh postRendererArgs syncReleaseLabels cascade deleteWait deleteTimeout
 	disableValidation disableOpenAPIValidation disableAutoDetectedKubeVersionForDiff suppressOutputLineRegex trackMode
 	helmStuckGrace `
 

@@ -53,6 +53,7 @@ type helmSpec struct {
 
 	Force                *bool `yaml:"force"`
 	ForceConflicts       *bool `yaml:"forceConflicts"`
+	CreateNamespace      *bool `yaml:"createNamespace"`
 	ReuseValues          *bool `yaml:"reuseValues"`
 	TakeOwnership        bool  `yaml:"takeOwnership"`
 	SkipSchemaValidation bool  `yaml:"skipSchemaValidation"`

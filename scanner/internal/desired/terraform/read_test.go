@@ -205,7 +205,7 @@ func TestCharts(t *testing.T) {
 func TestFlags(t *testing.T) {
 	got := created(t, "force_update: true, take_ownership: true, reuse_values: true, skip_crds: true, disable_webhooks: true", "").Flags
 	wantSame(t, got, desired.Flags{Force: true, TakeOwnership: true, ReuseValues: true, ReuseIfNoneGiven: true, SkipCRDs: true, NoHooks: true})
-	wantSame(t, created(t, "reuse_values: true, reset_values: true", "").Flags, desired.Flags{})
+	wantSame(t, created(t, "reuse_values: true, reset_values: true, create_namespace: true", "").Flags, desired.Flags{CreateNamespace: true})
 }
 
 func FuzzRead(f *testing.F) {

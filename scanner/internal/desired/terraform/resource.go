@@ -36,6 +36,7 @@ type attributes struct {
 
 	ForceUpdate     bool `json:"force_update"`
 	TakeOwnership   bool `json:"take_ownership"`
+	CreateNamespace bool `json:"create_namespace"`
 	ReuseValues     bool `json:"reuse_values"`
 	ResetValues     bool `json:"reset_values"`
 	SkipCRDs        bool `json:"skip_crds"`
@@ -142,6 +143,7 @@ func (r *resource) release() *Release {
 		Flags: desired.Flags{
 			Force:            r.ForceUpdate,
 			TakeOwnership:    r.TakeOwnership,
+			CreateNamespace:  r.CreateNamespace,
 			ReuseValues:      r.ReuseValues && !r.ResetValues,
 			ReuseIfNoneGiven: !r.ResetValues,
 			SkipCRDs:         r.SkipCRDs,
