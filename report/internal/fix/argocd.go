@@ -60,6 +60,9 @@ func argoCatchUp(a *releaseAdvisor, f *report.Finding) Advice {
 	_, controller, _ := a.deployerOf(f)
 	advice := argoRestore(a, controller, f)
 	advice.Text = cmp.Or(advice.Text, noCommand)
+	if f.Type == report.TypeRemoved { // nothing dates a removal, so it may be newer than Argo CD's last look
+		return advice.but("Git may have this change already, and Argo CD then sees no need to sync it.")
+	}
 	return advice.but("Git has this change already, and Argo CD sees no need to sync it.")
 }
 

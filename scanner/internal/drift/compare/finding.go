@@ -157,7 +157,7 @@ func (c *comparison) describeField(f *report.Finding, cand *candidate) {
 	f.ExpectedUnknown = c.mayBeDeclared(cand.change)
 	if cand.isAlreadyLive {
 		f.AlreadyLive = true
-		f.Message += " Argo CD finds it in sync with a newer source, which it has not applied."
+		f.Message += " Argo CD last found it in sync with a newer source, which it has not applied."
 		if f.Severity == report.Info {
 			f.Moved = report.SideDesired
 		}
