@@ -14,8 +14,9 @@ func TestCases(t *testing.T) {
 	cases := loadCases(t)
 	testcluster.Program(t, "jq")
 	cluster := testcluster.Start(t)
+	stopControllers := func() {}
 	if testcluster.Installed("kube-controller-manager") {
-		cluster.StartControllers(t)
+		stopControllers = cluster.StartControllers(t)
 	}
 
 	cluster.Shell(t, `kubectl create -f "$DIR/queue-definition.yaml" -f "$DIR/virtual-service-definition.yaml" -f "$DIR/operators.yaml"
@@ -38,7 +39,10 @@ func TestCases(t *testing.T) {
 	t.Run("whole report", func(t *testing.T) { checkWholeReport(t, result, cases) })
 	t.Run("schema", func(t *testing.T) { checkAgainstSchema(t, result.Stdout) })
 	checkSavedFiles(t, cluster, played, found)
-	checkPatches(t, cluster, played, found)
+
+	// A patch that tests resourceVersion is refused after any write, such as that of a rollout's deadline ten minutes on.
+	stopControllers()
+	checkPatches(t, cluster, played, testcluster.Scan(t, cluster.Reader).Report(t))
 
 	t.Run("only reads", func(t *testing.T) { cluster.WantOnlyReads(t, "reader") })
 }

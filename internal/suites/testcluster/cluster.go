@@ -88,9 +88,9 @@ func join(t testing.TB, plane controlPlane) *Cluster {
 	return c
 }
 
-// StartControllers adds kube-controller-manager, which is stopped when the test ends. Without it nothing scales,
+// StartControllers adds kube-controller-manager, which runs until stop or the end of the test. Without it nothing scales,
 // binds, aggregates or collects garbage, and a namespace has no default ServiceAccount.
-func (c *Cluster) StartControllers(t testing.TB) {
+func (c *Cluster) StartControllers(t testing.TB) (stop func()) {
 	t.Helper()
 	if c.isShared {
 		t.Fatal("controllers would act on the objects of other tests; take the cluster from Start, not from Shared")
@@ -108,11 +108,13 @@ func (c *Cluster) StartControllers(t testing.TB) {
 	cmd.Stdout = log
 	cmd.Stderr = log
 	must(t, cmd.Start())
-	t.Cleanup(func() { _ = cmd.Wait() }) // the end of the test's context has killed it
+	stop = func() { _, _ = cmd.Process.Kill(), cmd.Wait() } // it may have ended already
+	t.Cleanup(stop)
 
 	if _, err := c.TryShell(t, "eventually kubectl -n default get serviceaccount default"); err != nil {
 		t.Fatalf("the controllers did not start: %v\n%s", err, tail(log.Name()))
 	}
+	return stop
 }
 
 // path returns the path of a file in the test's temporary folder for the cluster.
