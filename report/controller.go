@@ -25,6 +25,8 @@ type Controller struct {
 	KeepsIgnored bool `json:"keepsIgnored,omitempty"`
 	// Ahead says that the Application's source is not what was last synced, so that a sync also deploys a change.
 	Ahead bool `json:"ahead,omitempty"`
+	// Settled says that a person made the last sync, and that the source has since had what it deployed. It is then no hotfix.
+	Settled bool `json:"settled,omitempty"`
 }
 
 // The rules of two waivers: of an edit that the desired state has too, and of what Argo CD ignores.

@@ -348,11 +348,18 @@ func TestASyncOfSomethingElseThanTheSourceIsAHotfix(t *testing.T) {
 	server.Put(rollback)
 	last := scanAfter(t, server, nil)
 	wantFindings(t, last, hotfix)
-	for _, next := range []*object{with(t, rollback, "Synced", "status.sync.status"), with(t, rollback, "d", "status.sync.revision")} {
+	agreed, movedOn := with(t, rollback, "Synced", "status.sync.status"), with(t, rollback, "d", "status.sync.revision")
+	for _, next := range []*object{agreed, movedOn, movedOn} {
 		server.Put(next)
 		last = scanAfter(t, server, last)
 		wantFindings(t, last)
 	}
+
+	// A status from before the sync settles nothing.
+	server.Put(with(t, agreed, "2021-01-01T00:00:00Z", "status.reconciledAt"))
+	last = scanAfter(t, server, nil)
+	server.Put(rollback)
+	wantFindings(t, scanAfter(t, server, last), hotfix)
 }
 
 func TestAnEditThatGitHasTooGetsNoPatch(t *testing.T) {

@@ -56,9 +56,9 @@ func (m memory) hadHotfix(began time.Time) bool {
 	return slices.ContainsFunc(m.drift, func(f *report.Finding) bool { return isHotfix(f) && f.Author().Time.Equal(began) })
 }
 
-// hadSettled reports whether the baseline found that the source had what a sync deployed. A later commit makes no hotfix of it.
-func (m memory) hadSettled(sync pastSync) bool {
-	return m.release != nil && !m.release.Controller.Ahead && !m.release.DeployedAt.Before(sync.DeployedAt) && !m.hadHotfix(sync.StartedAt)
+// hadSettled reports whether the baseline knew a revision to be settled.
+func (m memory) hadSettled(revision int) bool {
+	return m.release != nil && m.release.Revision == revision && m.release.Controller.Settled
 }
 
 func isHotfix(f *report.Finding) bool {

@@ -23,6 +23,7 @@ func (a *Application) Controller() *report.Controller {
 		Resource:     a.resource(),
 		KeepsIgnored: slices.Contains(a.Spec.SyncPolicy.Options, "RespectIgnoreDifferences=true"),
 		Ahead:        a.isAhead() && a.Status.Sync.Status != statusSynced,
+		Settled:      a.isSettled(),
 	}
 	if a.hub != nil {
 		c.Hub, c.HubSaved = a.hub.Name, a.hub.IsSaved

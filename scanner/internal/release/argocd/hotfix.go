@@ -47,7 +47,9 @@ func (a *Application) hotfixIn(sync pastSync) string {
 	switch {
 	case isLast && op.isLocal():
 		return "synced to local manifests"
-	case sync.InitiatedBy.Automated || a.Status.Sync.Status == statusSynced || a.isComparedWith(sync.version) || a.earlier.hadSettled(sync):
+	case sync.InitiatedBy.Automated || a.Status.Sync.Status == statusSynced || a.isComparedWith(sync.version):
+		return ""
+	case a.isSettled() && sync.equals(a.deployed()):
 		return ""
 	case revisions == "" && len(sync.all()) > 0:
 		return "synced to local manifests"
@@ -84,10 +86,23 @@ func (a *Application) missedTarget(sync pastSync) bool {
 	return false
 }
 
-// mayHideHotfix reports whether a person made the last sync of all objects, and the source is not what that deployed.
+// isSettled reports whether a person made the last sync of all objects, and the source has since had what that deployed. A later commit
+// makes no hotfix of it, but only a baseline can then tell.
+func (a *Application) isSettled() bool {
+	history := a.Status.History
+	if len(history) == 0 {
+		return false
+	}
+	last := history[len(history)-1]
+	isLocal := strings.Join(last.each(), "") == ""
+	agrees := !a.Status.ReconciledAt.Before(last.DeployedAt) && (a.Status.Sync.Status == statusSynced || !a.isAhead())
+	return !last.InitiatedBy.Automated && !isLocal && (agrees || a.earlier.hadSettled(a.revision()))
+}
+
+// mayHideHotfix reports whether a person made the last sync of all objects, and the source may never have had what that deployed.
 func (a *Application) mayHideHotfix() bool {
 	history := a.Status.History
-	return a.Controller().Ahead && !history[len(history)-1].InitiatedBy.Automated
+	return a.Controller().Ahead && !a.isSettled() && !history[len(history)-1].InitiatedBy.Automated
 }
 
 // goesBack reports whether an entry of the history deployed again what the one before it had replaced.
