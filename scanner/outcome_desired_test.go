@@ -67,8 +67,8 @@ func TestTwoFilesMayListAReleaseAlike(t *testing.T) {
 	server := fixture.NewServer(t)
 	server.Install(t, fixture.Record{Namespace: "a", Values: "level: info"})
 	for level, wantErrors := range map[string]int{"info": 0, "debug": 1} {
-		enterFolder(t, map[string]string{"prod.yaml": fmt.Sprintf(file, "info"), "staging.yaml": fmt.Sprintf(file, level)})
-		desired, err := scanner.ReadDesired(nil, "prod.yaml", "staging.yaml")
+		enterFolder(t, map[string]string{"a.yaml": fmt.Sprintf(file, "info"), "b.yaml": fmt.Sprintf(file, "info"), "c.yaml": fmt.Sprintf(file, level)})
+		desired, err := scanner.ReadDesired(nil, "a.yaml", "b.yaml", "c.yaml")
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -167,7 +167,9 @@ func markDuplicates(releases []*Release) {
 		}
 
 		id := identity{release.Context, release.Namespace, release.Name, release.Presence}
-		if first := seen[id]; first != nil && (first.entry.document.file == release.entry.document.file || !first.deploysAs(release)) {
+		if first := seen[id]; first == nil {
+			seen[id] = release
+		} else if first.entry.document.file == release.entry.document.file || !first.deploysAs(release) {
 			remedy := "keep one, or give each its kubeContext"
 			if release.Presence == desired.Undecided {
 				remedy = "give the output of `helmfile build`, which evaluates their conditions"
@@ -176,7 +178,6 @@ func markDuplicates(releases []*Release) {
 				first.location(), release.location(), remedy)
 			first.Err, release.Err = cmp.Or(first.Err, err), cmp.Or(release.Err, err)
 		}
-		seen[id] = release
 	}
 }
 
