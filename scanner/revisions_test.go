@@ -95,6 +95,26 @@ func TestALostWriteOnlyValue(t *testing.T) {
 		})
 	}
 
+	t.Run("is resolved by sending it over its placeholder", func(t *testing.T) {
+		const attributes = `"set_wo_revision": 1, "values": ["` + changeMe + `"]`
+		bare, again := made(byTerraform, changeMe), made(byTerraform, "{tag: new, password: "+secret+"}")
+		first := scanWithState(t, attributes, nil, revisions(t, 1, sent, bare))
+		if r := scanWithState(t, attributes, first, revisions(t, 1, sent, bare, again)); *r.Summary.Baseline != (report.BaselineCounts{Resolved: 1}) {
+			t.Errorf("got %+v", r.Findings)
+		}
+		hotfix := made(byHelm, "{tag: new, password: another}")
+		wantFindings(t, scanWithState(t, attributes, nil, revisions(t, 1, again, hotfix)), "high values-differ values.password")
+		wantFindings(t, scanWithState(t, attributes, nil, revisions(t, 1, sent)), "high values-differ values.tag")
+	})
+
+	t.Run("that Helm put back is no hotfix after pruning", func(t *testing.T) {
+		repair := made(byHelm, "{tag: new, password: "+secret+"}")
+		first := scanWithState(t, stored, nil, revisions(t, 1, sent, lost, repair))
+		if r := scanWithState(t, stored, first, revisions(t, 2, lost, repair)); len(r.Findings) != 1 || !r.Findings[0].WriteOnly {
+			t.Errorf("got %+v", r.Findings)
+		}
+	})
+
 	t.Run("is resolved by sending it, and not by pruning", func(t *testing.T) {
 		first := scanWithState(t, stored, nil, revisions(t, 1, sent, lost))
 		pruned := scanWithState(t, stored, first, revisions(t, 2, lost, lost))
@@ -117,6 +137,13 @@ func servingFlux(t *testing.T, values string, records []*object) *fixture.Server
 		status: {observedGeneration: 1, lastAttemptedGeneration: 1, storageNamespace: a,
 		history: [{name: app, version: %s, status: deployed, chartName: app, lastDeployed: %q}]}}`,
 		values, last.GetLabels()["version"], last.GetCreationTimestamp().Format(time.RFC3339))))...)
+}
+
+func TestAHotfixOfAKeptListIsReported(t *testing.T) {
+	const hot = "{tag: a, env: [{name: DEBUG, value: z}]}"
+	records := revisions(t, 1, made(byFlux, "{tag: a, env: [{name: ZONE, value: x}]}"), made(byHelm, hot), made(byFlux, hot))
+	wantFindings(t, scanOf(t, servingFlux(t, "{tag: a}", records), scanner.Options{}),
+		"high values-differ values.env[name=DEBUG]", "high values-differ values.env[name=ZONE]")
 }
 
 func TestAnUndoneHotfixDoesNotComeBackByPruning(t *testing.T) {

@@ -43,8 +43,9 @@ type Release struct {
 	// record and resolved are the two sides of the comparison.
 	record   *record
 	resolved Resolved
-	// lost holds the keys of the write-only values that an upgrade has dropped.
-	lost []field.Path
+	// lost holds the keys of the write-only values that an upgrade has dropped, and missed the fields of those that the baseline knew.
+	lost   []field.Path
+	missed []string
 	// valuesDiff and chartChanges are how they differ.
 	valuesDiff   valuesDiff
 	chartChanges []chartChange
@@ -107,6 +108,7 @@ func (c *Cluster) Compare(
 			installed.Entry.DeployerRevision = own.Record.Revision
 		}
 	}
+	r.takeOverPlaceholders(revision.Record)
 	if err := r.restoreLost(ctx, c, installed); err != nil {
 		return nil, err
 	}

@@ -33,10 +33,15 @@ func (d Deployed) ownValues() values.Table {
 	return d.Values
 }
 
-// sentKeys returns the keys in which the deployer's last revision differs from the values that it stored. Applied must be set.
-func (e *Entry) sentKeys(deployed Deployed) []field.Path {
+// storedValues returns the values that the deployer stored when it last applied the entry. Applied must be set.
+func (e *Entry) storedValues(deployed Deployed) values.Table {
 	stored, _ := (&Entry{Layers: slices.DeleteFunc(slices.Clone(e.Applied.Layers), isWriteOnly)}).merge(deployed)
-	return values.KeysOf((values.Differ{}).Compare(values.Plain(stored.Values), deployed.ownValues()))
+	return values.Plain(stored.Values)
+}
+
+// sentKeys returns the keys in which the deployer's last revision differs from the stored values.
+func (e *Entry) sentKeys(deployed Deployed) []field.Path {
+	return values.KeysOf((values.Differ{}).Compare(e.storedValues(deployed), deployed.ownValues()))
 }
 
 // addDropping notes the write-only values that the next upgrade drops, which are secret however short.
@@ -49,6 +54,24 @@ func (r *Resolved) addDropping(e *Entry, deployed Deployed) {
 	for _, key := range r.dropping {
 		if value, isSet := key.Lookup(deployed.ownValues()); isSet {
 			r.Secrets = append(r.Secrets, fmt.Sprint(value))
+		}
+	}
+}
+
+// takeOverPlaceholders takes for unread each secret that the deployer's last revision has in place of the one that it stores. Only a
+// write-only value can have put it there.
+func (r *Release) takeOverPlaceholders(current helmstore.Record) {
+	e, own := r.Entry, r.Deployed.ownValues()
+	i := slices.IndexFunc(e.Layers, isWriteOnly)
+	if i < 0 || !e.appliedWriteOnly() || (r.Deployed.Own == nil && !madeBy(e.Deployer, current.Creator)) {
+		return
+	}
+
+	view, stored := r.Comparer.Masker.Values().In(mask.Hide), e.storedValues(r.Deployed)
+	for _, key := range e.sentKeys(r.Deployed) {
+		isPlaceholder := !isBlankAt(key, own) && view.IsSecret(stored, key)
+		if isPlaceholder && isSameAt(key, stored, r.resolved.Values) && isSameAt(key, own, r.Deployed.Values) {
+			r.resolved.copyDeployed(key, r.Deployed.Values, e.Layers[i].Reason)
 		}
 	}
 }
@@ -72,8 +95,8 @@ func (r *Release) restoreLost(ctx context.Context, c *Cluster, installed *declar
 			r.resolved.Values = values.Set(r.resolved.Values, secret.Path, secret.Expected)
 		}
 	}
-	if known := c.Baseline.writeOnlyFields(installed.Entry.Key()); len(lost) == 0 && len(known) > 0 {
-		skip(installed.Release, describeKeys(known), "set_wo has not been sent again, and no revision that had it is left", known...)
+	if r.missed = c.Baseline.writeOnlyFields(installed.Entry.Key()); len(lost) == 0 && len(r.missed) > 0 {
+		skip(installed.Release, describeKeys(r.missed), "set_wo has not been sent again, and no revision that had it is left", r.missed...)
 	}
 	return nil
 }
@@ -139,7 +162,7 @@ func (r *Release) explainWriteOnly(d *compare.Difference) bool {
 	switch {
 	case slices.ContainsFunc(r.resolved.dropping, isAbout):
 		sentence = "It comes from set_wo, which the planned upgrade drops, since set_wo_revision does not rise."
-	case slices.ContainsFunc(r.lost, isAbout):
+	case slices.ContainsFunc(r.lost, isAbout) || slices.Contains(r.missed, d.Change.Path.String()):
 		sentence = "An earlier revision had it, probably from set_wo, which an upgrade drops unless set_wo_revision rises."
 	default:
 		return false

@@ -107,7 +107,9 @@ func (r *Releases) keptWithoutHotfixes(ctx context.Context, h *helmRelease, inst
 		d := deploys[number]
 		if d.isOwn {
 			kept, hasBegun = values.Take(kept, d.given, values.KeysOf(values.Differ{}.Compare(before, d.given))...), true
-			isThere := func(change diff.Change) bool { return change.Type != report.TypeRemoved }
+			isThere := func(change diff.Change) bool {
+				return change.Type != report.TypeRemoved || values.LeadsIntoList(change.Path)
+			}
 			kept = values.Take(kept, d.given, values.KeysOf(slices.DeleteFunc(values.Differ{}.Compare(kept, d.given), isThere))...)
 		}
 		if hasBegun {
