@@ -83,13 +83,15 @@ func TestALostWriteOnlyValue(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := scanWithState(t, c.attributes, nil, revisions(t, 1, append([]fixture.Record{sent}, c.later...)...))
-			var got string
+			var fields []string
 			for _, f := range r.Findings {
-				if got += f.Field; !f.WriteOnly {
+				fields = append(fields, f.Field)
+				if !f.WriteOnly {
 					t.Errorf("got %+v", f)
 				}
 			}
-			if out := string(fixture.Encode(t, r)); got != c.want || r.Releases[0].DeployerRevision != 0 || strings.Contains(out, secret) {
+			out := string(fixture.Encode(t, r))
+			if strings.Join(fields, " ") != c.want || r.Releases[0].DeployerRevision != 0 || strings.Contains(out, secret) {
 				t.Errorf("got %s", out)
 			}
 		})
