@@ -162,6 +162,7 @@ func (all deeds) nameUsers(logged stretches) {
 			slices.SortStableFunc(d.writes, func(a, b recordWrite) int { return a.at.Compare(b.at) })
 			find := d.creation
 			if d.isUninstall {
+				d.dropEarlierInstalls()
 				find = d.uninstall
 			}
 			if w := find(logged); w.actor.user != "" {
@@ -186,6 +187,18 @@ func (d *deed) creation(logged stretches) (created recordWrite) {
 		return recordWrite{}
 	}
 	return created
+}
+
+// dropEarlierInstalls drops the writes from before the creation of the record that the baseline saw. The window's start is cut to
+// whole seconds, so it can hold the end of an earlier release of the same name.
+func (d *deed) dropEarlierInstalls() {
+	for i, w := range slices.Backward(d.writes) {
+		if w.verb == verbCreate && w.revision == d.revision && w.at.Before(d.window.first.Add(time.Second)) {
+			d.writes = d.writes[i:]
+			d.removals = slices.DeleteFunc(d.removals, func(removal recordWrite) bool { return removal.at.Before(w.at) })
+			return
+		}
+	}
 }
 
 // uninstall returns the write that ended a release, or the zero value. Helm marks the newest record, and then deletes all of

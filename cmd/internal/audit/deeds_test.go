@@ -56,6 +56,7 @@ func TestAnUninstallHasItsUser(t *testing.T) {
 	toTheScan := []request{look(21)}
 	namespace := []request{send("alice", 15, "delete").to(objectRef{Resource: "namespaces", Namespace: "shop", Name: "shop", APIVersion: "v1"})}
 	upgrade := slices.Concat(onRecord("ci", 13, 4, "delete"), onRecord("ci", 13, 5, "create", "update"))
+	reinstall := slices.Concat(onRecord("bob", 12, 7, "update", "delete"), onRecord("ci", 12, 4, "create", "update"))
 
 	for name, c := range map[string]struct {
 		log  [][]request
@@ -65,6 +66,7 @@ func TestAnUninstallHasItsUser(t *testing.T) {
 		"after an upgrade":           {[][]request{upgrade, onRecord("alice", 15, 5, "update", "delete")}, "alice"},
 		"the log has only that":      {[][]request{upgrade, toTheScan}, ""},
 		"an earlier one":             {[][]request{onRecord("bob", 2, 4, "update", "delete")}, ""},
+		"in the baseline's second":   {[][]request{reinstall, onRecord("alice", 15, 4, "update", "delete")}, "alice"},
 		"with its history kept":      {[][]request{onRecord("alice", 15, 4, "update", "update"), toTheScan}, "alice"},
 		"or that was only a test":    {[][]request{onRecord("bob", 15, 4, "update", "update")}, ""},
 		"which another clears later": {[][]request{onRecord("alice", 15, 4, "update", "update"), onRecord("bob", 16, 4, "delete")}, ""},
