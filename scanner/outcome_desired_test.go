@@ -77,3 +77,18 @@ func TestTwoFilesMayListAReleaseAlike(t *testing.T) {
 		}
 	}
 }
+
+func TestALaterFileMayNotListAReleaseTwice(t *testing.T) {
+	const entry = "- {name: app, namespace: a, chart: repo/app}\n"
+	server := fixture.NewServer(t)
+	server.Install(t, fixture.Record{Namespace: "a"})
+	enterFolder(t, map[string]string{"a.yaml": "releases:\n" + entry, "b.yaml": "releases:\n" + entry + entry})
+	desired, err := scanner.ReadDesired(nil, "a.yaml", "b.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := scanOf(t, server, scanner.Options{Desired: desired})
+	if len(r.Errors) != 1 || !strings.Contains(r.Errors[0].Message, "listed twice") {
+		t.Errorf("got %+v", r.Errors)
+	}
+}

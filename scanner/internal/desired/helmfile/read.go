@@ -160,22 +160,27 @@ func markDuplicates(releases []*Release) {
 		presence                 desired.Presence
 	}
 
-	seen := map[identity]*Release{}
+	seen := map[identity][]*Release{}
 	for _, release := range releases {
 		if release.Presence.IsAbsent() {
 			continue
 		}
 
 		id := identity{release.Context, release.Namespace, release.Name, release.Presence}
-		if first := seen[id]; first == nil {
-			seen[id] = release
-		} else if first.entry.document.file == release.entry.document.file || !first.deploysAs(release) {
+		earlier := seen[id]
+		seen[id] = append(earlier, release)
+		if len(earlier) == 0 {
+			continue
+		}
+
+		first, previous := earlier[0], earlier[len(earlier)-1]
+		if previous.entry.document.file == release.entry.document.file || !previous.deploysAs(release) {
 			remedy := "keep one, or give each its kubeContext"
 			if release.Presence == desired.Undecided {
 				remedy = "give the output of `helmfile build`, which evaluates their conditions"
 			}
 			err := fmt.Errorf("it is listed twice for one namespace and context, in %s and in %s; %s",
-				first.location(), release.location(), remedy)
+				previous.location(), release.location(), remedy)
 			first.Err, release.Err = cmp.Or(first.Err, err), cmp.Or(release.Err, err)
 		}
 	}
