@@ -108,8 +108,7 @@ func (c *Cluster) Compare(
 			installed.Entry.DeployerRevision = own.Record.Revision
 		}
 	}
-	r.takeOverPlaceholders(revision.Record)
-	if err := r.restoreLost(ctx, c, installed); err != nil {
+	if err := r.resolveWriteOnly(ctx, c, installed); err != nil {
 		return nil, err
 	}
 	earlier.given = r.resolved.Values

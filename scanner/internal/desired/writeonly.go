@@ -33,15 +33,12 @@ func (d Deployed) ownValues() values.Table {
 	return d.Values
 }
 
-// storedValues returns the values that the deployer stored when it last applied the entry. Applied must be set.
-func (e *Entry) storedValues(deployed Deployed) values.Table {
-	stored, _ := (&Entry{Layers: slices.DeleteFunc(slices.Clone(e.Applied.Layers), isWriteOnly)}).merge(deployed)
-	return values.Plain(stored.Values)
-}
-
-// sentKeys returns the keys in which the deployer's last revision differs from the stored values.
-func (e *Entry) sentKeys(deployed Deployed) []field.Path {
-	return values.KeysOf((values.Differ{}).Compare(e.storedValues(deployed), deployed.ownValues()))
+// sentKeys returns the keys in which the deployer's last revision differs from the values that it stored, and those values. Applied
+// must be set.
+func (e *Entry) sentKeys(deployed Deployed) (sent []field.Path, stored values.Table) {
+	merged, _ := (&Entry{Layers: slices.DeleteFunc(slices.Clone(e.Applied.Layers), isWriteOnly)}).merge(deployed)
+	stored = values.Plain(merged.Values)
+	return values.KeysOf((values.Differ{}).Compare(stored, deployed.ownValues())), stored
 }
 
 // addDropping notes the write-only values that the next upgrade drops, which are secret however short.
@@ -49,7 +46,7 @@ func (r *Resolved) addDropping(e *Entry, deployed Deployed) {
 	if !e.DropsWriteOnly || !e.appliedWriteOnly() {
 		return
 	}
-	r.dropping = e.sentKeys(deployed)
+	r.dropping, _ = e.sentKeys(deployed)
 	r.SecretPaths = append(r.SecretPaths, r.dropping...)
 	for _, key := range r.dropping {
 		if value, isSet := key.Lookup(deployed.ownValues()); isSet {
@@ -58,17 +55,30 @@ func (r *Resolved) addDropping(e *Entry, deployed Deployed) {
 	}
 }
 
+// resolveWriteOnly corrects the desired values by the write-only ones that the deployer's last revision has, or has lost.
+func (r *Release) resolveWriteOnly(ctx context.Context, c *Cluster, installed *declared.Contents) error {
+	if !r.Entry.appliedWriteOnly() {
+		return nil
+	}
+	sent, stored := r.Entry.sentKeys(r.Deployed)
+	if len(sent) == 0 {
+		return r.restoreLost(ctx, c, installed)
+	}
+	r.takeOverPlaceholders(sent, stored, installed.Revision.Record)
+	return nil
+}
+
 // takeOverPlaceholders takes for unread each secret that the deployer's last revision has in place of the one that it stores. Only a
 // write-only value can have put it there.
-func (r *Release) takeOverPlaceholders(current helmstore.Record) {
+func (r *Release) takeOverPlaceholders(sent []field.Path, stored values.Table, current helmstore.Record) {
 	e, own := r.Entry, r.Deployed.ownValues()
 	i := slices.IndexFunc(e.Layers, isWriteOnly)
-	if i < 0 || !e.appliedWriteOnly() || (r.Deployed.Own == nil && !madeBy(e.Deployer, current.Creator)) {
+	if i < 0 || (r.Deployed.Own == nil && !madeBy(e.Deployer, current.Creator)) {
 		return
 	}
 
-	view, stored := r.Comparer.Masker.Values().In(mask.Hide), e.storedValues(r.Deployed)
-	for _, key := range e.sentKeys(r.Deployed) {
+	view := r.Comparer.Masker.Values().In(mask.Hide)
+	for _, key := range sent {
 		isPlaceholder := !isBlankAt(key, own) && view.IsSecret(stored, key)
 		if isPlaceholder && isSameAt(key, stored, r.resolved.Values) && isSameAt(key, own, r.Deployed.Values) {
 			r.resolved.copyDeployed(key, r.Deployed.Values, e.Layers[i].Reason)
@@ -79,9 +89,6 @@ func (r *Release) takeOverPlaceholders(current helmstore.Record) {
 // restoreLost looks at a release whose last revision by the deployer has no write-only value, although it should. It adds to the
 // desired values what that revision has probably lost.
 func (r *Release) restoreLost(ctx context.Context, c *Cluster, installed *declared.Contents) error {
-	if !r.Entry.appliedWriteOnly() || len(r.Entry.sentKeys(r.Deployed)) > 0 {
-		return nil
-	}
 	installed.Entry.DeployerRevision = 0 // a rollback to it would not bring them, and could take them away again
 
 	lost, err := r.lostSecrets(ctx, c.Store, installed)
@@ -95,7 +102,8 @@ func (r *Release) restoreLost(ctx context.Context, c *Cluster, installed *declar
 			r.resolved.Values = values.Set(r.resolved.Values, secret.Path, secret.Expected)
 		}
 	}
-	if r.missed = c.Baseline.writeOnlyFields(installed.Entry.Key()); len(lost) == 0 && len(r.missed) > 0 {
+	r.missed = c.Baseline.writeOnlyFields(installed.Entry.Key())
+	if len(lost) == 0 && len(r.missed) > 0 {
 		skip(installed.Release, describeKeys(r.missed), "set_wo has not been sent again, and no revision that had it is left", r.missed...)
 	}
 	return nil
