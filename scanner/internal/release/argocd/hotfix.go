@@ -101,8 +101,8 @@ func (a *Application) isSettled() bool {
 
 // mayHideHotfix reports whether a person made the last sync of all objects, and the source may never have had what that deployed.
 func (a *Application) mayHideHotfix() bool {
-	history := a.Status.History
-	return a.Controller().Ahead && !a.isSettled() && !history[len(history)-1].InitiatedBy.Automated
+	controller, history := a.Controller(), a.Status.History
+	return controller.Ahead && !controller.Settled && !history[len(history)-1].InitiatedBy.Automated
 }
 
 // goesBack reports whether an entry of the history deployed again what the one before it had replaced.
